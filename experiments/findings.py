@@ -1,0 +1,142 @@
+"""What a question returns: a sentence, and the data behind it in shapes that any page can draw.
+
+A report is drawn from these alone, so they hold plain JSON values and read back whole.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number with its 95% interval. An exact one has no interval and no games."""
+
+    value: float | None  # None: past the cap on turns
+    low: float | None = None
+    high: float | None = None
+    games: int | None = None
+    style: Style = "number"
+    plausible: tuple[float, float] | None = None  # with the uncertainty of measured inputs
+    unfinished: float = 0.0  # share of those games
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    figures: list[Figure | None]  # one for each of the chart's `x`
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`lines`: numeric x. `bars`: x names the rows, each drawn as a mark with its interval.
+    `stack`: shares that add up to 1 for each x. `grid`: x names columns, each series a row.
+    """
+
+    kind: Literal["lines", "bars", "stack", "grid"]
+    title: str
+    x_label: str  # with its unit
+    y_label: str
+    x: list[Any]
+    series: list[Series]
+    band: tuple[float, float] | None = None  # a range of y to shade
+    band_label: str = "fair"
+
+
+@dataclass(frozen=True)
+class TableMap:
+    """A Countermand table to scale, in cm, with p1's edge at y = 0."""
+
+    title: str
+    width: float
+    depth: float
+    card_size: tuple[float, float]
+    cards: list[tuple[float, float]]  # centres
+    seats: list[tuple[float, float]]
+    # [player][card]: seconds for one flip from the seat; None where it cannot be flipped
+    seconds: list[list[float | None]]
+    access: list[list[Literal["easy", "lean", "walk", "out"]]]
+    kind: Literal["table_map"] = "table_map"
+
+
+@dataclass(frozen=True)
+class CardFace:
+    """The Quick & Durdle card: for each move ("Q4"), the most that any best play uses it."""
+
+    title: str
+    use: dict[str, float]
+    dead: list[str]
+    kind: Literal["card"] = "card"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[list[Figure | str | int | float | None]]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that a question found wrong with the rules, for the verdict to weigh."""
+
+    reason: str
+    wording: str | None = None  # the sentence that would fix it
+    changes: dict[str, Any] = field(default_factory=dict)  # the same fix, as settings
+
+
+@dataclass(frozen=True)
+class Finding:
+    answer: str  # one or two sentences, derived from the data
+    pictures: list[Chart | TableMap | CardFace] = field(default_factory=list)  # the first leads
+    tables: list[Table] = field(default_factory=list)  # beyond the charts' own numbers
+    notes: list[str] = field(default_factory=list)  # further conclusions, method and caveats
+    problems: list[Problem] = field(default_factory=list)
+    data: dict[str, Any] = field(default_factory=dict)  # named results for scripts
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str  # `balancelab report GAME --question KEY` runs it alone
+    question: str
+    command: str
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Verdict:
+    call: Literal["print", "fix first", "measure first"]
+    reasons: list[str]  # at most three
+    wording: list[str]  # sentences to change on the rule sheet
+    changes: dict[str, Any]  # the same, as settings
+    thresholds: dict[str, str]  # each one's value and meaning, by key
+
+
+@dataclass(frozen=True)
+class Input:
+    key: str
+    value: str  # with its unit
+    origin: str
+    help: str
+    plausible: str | None
+
+
+@dataclass(frozen=True)
+class GameReport:
+    game: str
+    title: str
+    verdict: Verdict | None  # None when only some questions were asked
+    sections: list[Section]
+    inputs: list[Input]
+    settings: dict[str, Any]
+    replay: dict[str, Any] | None  # one recorded game, as `replay --json` gives it
+
+
+@dataclass(frozen=True)
+class Report:
+    seed: int
+    effort: str
+    command: str
+    reports: list[GameReport]
+    interrupted: bool = False

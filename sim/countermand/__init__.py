@@ -1,0 +1,1 @@
+"""Countermand: flip cards while a coin spins."""

@@ -1,0 +1,1 @@
+"""Players: one small class each, by game, and the loader for users' own."""
