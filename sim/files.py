@@ -1,6 +1,7 @@
-"""Reading a user's file: its size, and its text in whichever encoding it was saved."""
+"""Files: reading within a limit, text in whichever encoding it was saved, and safe writing."""
 
 import codecs
+import os
 from pathlib import Path
 
 from sim.errors import InputError
@@ -39,3 +40,19 @@ def decode(content: bytes, path: Path) -> str:
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     raise InputError(f"{path} is not a text file. Save it as plain text (UTF-8) and try again.")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever happens part-way, `path` holds either its old content or all of the new."""
+    path = path.resolve()
+    draft = path.with_name(f".{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
