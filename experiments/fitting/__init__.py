@@ -1,0 +1,1 @@
+"""From stopwatch times and playtest logs to settings, with their uncertainty."""
