@@ -1,0 +1,191 @@
+"""Zero-sum matrix games, by the simplex method. Payoffs go to the row player.
+
+A duel is thousands of tiny games, where a general LP solver spends its time on set-up. Nearly
+decided positions also give nearly constant matrices, so payoffs are first stretched over [1, 2].
+The column player's problem is then to maximise sum(y) under payoffs @ y <= 1 and y >= 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sim.compiling import kernel, rare_step
+from sim.errors import BeyondSolverError, InputError
+
+Floats = NDArray[np.float64]
+
+# Each of these is a share of the distance between the matrix's least and greatest payoff.
+ROUNDING = 1e-14  # a smaller gain or weight is noise
+SMALLEST_PIVOT = 1e-11
+TIE = 1e-9  # a mix that gives up less than this counts as optimal, in a range
+
+# The tableau has a row for each row of the game, and below them these two objectives.
+_SHARE, _VALUE = -2, -1
+
+
+class MatrixSolution(NamedTuple):
+    value: float
+    row: Floats
+    column: Floats
+
+
+class _Tableau(NamedTuple):
+    """Variables are numbered: the columns' weights first, then the rows' slacks."""
+
+    cells: Floats  # [row or objective, column or right-hand side]
+    basic: NDArray[np.int64]  # the variable of each row
+    free: NDArray[np.int64]  # the variable of each column
+
+
+def solve_matrix(payoffs: ArrayLike) -> MatrixSolution:
+    """The value, and one optimal mix for each player."""
+    matrix = np.array(payoffs, float, order="C")
+    if matrix.ndim != 2 or not matrix.size or not np.isfinite(matrix).all():
+        raise InputError("A matrix game needs a table of finite payoffs, with at least one cell.")
+    row, column = np.empty(matrix.shape[0]), np.empty(matrix.shape[1])
+    value = saddle_point(matrix, row, column)
+    above_least = matrix - matrix.min()
+    if not (above_least @ column).max() - (row @ above_least).min() <= TIE * above_least.max():
+        raise BeyondSolverError("The simplex method did not reach a solution of this matrix.")
+    return MatrixSolution(value, row, column)
+
+
+@kernel(allocates=True)
+def saddle_point(payoffs: Floats, row: Floats, column: Floats) -> float:
+    """Fill in both mixes and return the value. Unchecked: the caller must certify the mixes."""
+    rows, columns = payoffs.shape
+    tableau, least, spread = _solved(payoffs)
+    row[:] = column[:] = 0.0
+    for i in range(rows):
+        if tableau.basic[i] < columns:
+            column[tableau.basic[i]] = tableau.cells[i, -1]
+    for j in range(columns):
+        if tableau.free[j] >= columns:
+            row[tableau.free[j] - columns] = tableau.cells[_VALUE, j]
+    _normalise(row)
+    _normalise(column)
+    return least + spread * (1 / tableau.cells[_VALUE, -1] - 1)
+
+
+@kernel(allocates=True)
+def column_ranges(payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high: Floats) -> None:
+    """The least and most weight that any optimal column mix gives to each of `groups` of columns.
+
+    The optimal mixes are those that leave at zero every variable with a cost in the solved
+    tableau. With these struck out, pivoting can only move from one optimal mix to another.
+    """
+    rows, columns = payoffs.shape
+    tableau, _, _ = _solved(payoffs)
+    cells, basic, free = tableau
+    for j in range(columns):
+        if cells[_VALUE, j] > TIE:
+            cells[:, j] = 0.0
+            free[j] = rows + columns  # in no group
+    for g in range(len(groups)):
+        for sign, extreme in ((-1.0, low), (1.0, high)):
+            cells[_SHARE] = 0.0
+            for j in range(columns):
+                if free[j] < columns and groups[g, free[j]]:
+                    cells[_SHARE, j] = -sign
+            for i in range(rows):
+                if basic[i] < columns and groups[g, basic[i]]:
+                    for j in range(columns + 1):
+                        cells[_SHARE, j] += sign * cells[i, j]
+            solved = _maximise(tableau, _SHARE)
+            share = sign * cells[_SHARE, -1] / cells[_VALUE, -1]
+            extreme[g] = np.nan if not solved else 0.0 if share < TIE else min(share, 1.0)
+
+
+@kernel(allocates=True)
+def _solved(payoffs: Floats) -> tuple[_Tableau, float, float]:
+    rows, columns = payoffs.shape
+    least, most = np.inf, -np.inf
+    for payoff in payoffs.flat:
+        least, most = min(least, payoff), max(most, payoff)
+    spread = most - least
+    cells = np.zeros((rows + 2, columns + 1))
+    for i in range(rows):
+        for j in range(columns):
+            cells[i, j] = 1 + ((payoffs[i, j] - least) / spread if spread else 0.0)
+    cells[:rows, -1] = 1.0
+    cells[_VALUE, :columns] = -1.0
+    tableau = _Tableau(cells, np.arange(columns, columns + rows), np.arange(columns))
+    _maximise(tableau, _VALUE)
+    return tableau, least, spread
+
+
+@rare_step
+def _maximise(tableau: _Tableau, objective: int) -> bool:
+    """Pivot until nothing raises the objective. False if the cap on pivots came first."""
+    size = len(tableau.basic) + len(tableau.free)
+    for pivots in range(50 * size):
+        # The steepest column is quick, but can cycle among ties. Bland's rule cannot.
+        bland = pivots > 5 * size
+        column = _entering(tableau, objective, bland)
+        if column < 0:
+            return True
+        row = _leaving(tableau, column, bland)
+        if row < 0:
+            return False
+        _pivot(tableau, row, column)
+    return False
+
+
+@rare_step
+def _entering(tableau: _Tableau, objective: int, bland: bool) -> int:
+    costs, free = tableau.cells[objective], tableau.free
+    enough = ROUNDING if objective == _VALUE else TIE
+    best = -1
+    for j in range(len(free)):
+        if costs[j] < -enough and (
+            best < 0 or (free[j] < free[best] if bland else costs[j] < costs[best])
+        ):
+            best = j
+    return best
+
+
+@rare_step
+def _leaving(tableau: _Tableau, column: int, bland: bool) -> int:
+    """The row that binds first. Of rows that tie, the largest pivot loses the fewest digits."""
+    cells, basic, _ = tableau
+    room = np.inf
+    for i in range(len(basic)):
+        if cells[i, column] > SMALLEST_PIVOT:
+            room = min(room, (max(cells[i, -1], 0.0) + ROUNDING) / cells[i, column])
+    best = -1
+    for i in range(len(basic)):
+        pivot = cells[i, column]
+        binds = pivot > SMALLEST_PIVOT and cells[i, -1] <= room * pivot
+        if binds and (
+            best < 0 or (basic[i] < basic[best] if bland else pivot > cells[best, column])
+        ):
+            best = i
+    return best
+
+
+@rare_step
+def _pivot(tableau: _Tableau, row: int, column: int) -> None:
+    cells, basic, free = tableau
+    scale = 1 / cells[row, column]
+    cells[row, column] = 1.0
+    cells[row, -1] = max(cells[row, -1], 0.0)
+    for j in range(cells.shape[1]):
+        cells[row, j] *= scale
+    for i in range(len(cells)):
+        if i != row:
+            factor, cells[i, column] = cells[i, column], 0.0
+            for j in range(cells.shape[1]):
+                cells[i, j] -= factor * cells[row, j]
+    basic[row], free[column] = free[column], basic[row]
+
+
+@rare_step
+def _normalise(weights: Floats) -> None:
+    total = 0.0
+    for i in range(len(weights)):
+        if weights[i] < ROUNDING:
+            weights[i] = 0.0
+        total += weights[i]
+    for i in range(len(weights)):
+        weights[i] /= total
