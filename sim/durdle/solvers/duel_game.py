@@ -76,7 +76,7 @@ def duel_game(rules: DuelRules) -> DuelGame:
             quiet = 0 if losses[i, j] or losses[j, i] else memory.quiet_rounds + 1
             stalled = quiet == rules.stall_rounds
             last = (i, j) if rules.no_repeat else (NO_MOVE, NO_MOVE)
-            after = Memory(*last, quiet if rules.stall_rounds and not stalled else 0)
+            after = Memory(last[0], last[1], quiet if rules.stall_rounds and not stalled else 0)
             if after not in place:
                 place[after] = len(memories)
                 memories.append(after)

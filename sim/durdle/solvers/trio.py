@@ -1,0 +1,146 @@
+"""An equilibrium for three players, over all three lives and with targets. There may be others.
+
+Two players locked on their best Quick may both prefer never to move, so the answer depends on
+what endless play is worth. Here the table gets bored: while three live, each quiet round abandons
+the game one time in `patience`, and then nobody wins. The last two play the solved duel.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from sim.durdle.solvers.duel_game import DuelRules
+from sim.durdle.solvers.logit import logit_duel, precision_of
+from sim.durdle.solvers.logit_path import MAX_PRECISION, logit_equilibrium
+from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.trio_game import (
+    SEATS,
+    Lives,
+    Outlook,
+    TrioGame,
+    final_values,
+    outlook,
+    trio_game,
+)
+from sim.errors import BeyondSolverError
+from sim.settings import Settings
+
+PROOF = 0.005  # the most exploitability that still counts as an equilibrium
+ROUND_GAIN = 1e-5  # a position is solved once nobody can gain this much there
+TRACE = 1e-7  # a smaller chance is only what a finite precision leaves behind
+MAX_ACTIONS = 36
+MAX_WORK = 10_000_000  # positions x triples of actions
+
+
+@dataclass(frozen=True, eq=False)
+class Trio:
+    game: TrioGame
+    mixes: Floats  # [my life, next player's, previous player's, action]
+    duel_values: Floats
+    patience: float
+
+    @cached_property
+    def bored(self) -> Outlook:
+        return outlook(self.game, self.mixes, self.duel_values, self.patience)
+
+    @cached_property
+    def endless(self) -> Outlook:
+        """The same mixes at a table that never gives up."""
+        return outlook(self.game, self.mixes, self.duel_values, math.inf)
+
+    @property
+    def exploitability(self) -> float:
+        """The most that a counter-strategy gains at the bored table, from any position."""
+        return max(float((self.bored.best - self.bored.values).max()), 0.0)
+
+    def wins(self, lives: Lives) -> list[float]:
+        return [float(self.bored.values[_seen_from(seat, lives)]) for seat in SEATS]
+
+    def abandoned(self, lives: Lives) -> float:
+        return max(1 - sum(self.wins(lives)), 0.0)
+
+    def patient_gain(self, lives: Lives) -> float:
+        """The most that one player gains by a counter-strategy, if nobody ever gives up."""
+        gains = self.endless.best - self.endless.values
+        return max(0.0, *(float(gains[_seen_from(seat, lives)]) for seat in SEATS))
+
+    def move_mix(self, lives: Lives) -> Floats:
+        """The first player's mix over the card, whoever the target."""
+        return np.bincount(self.game.move, self.mixes[lives])
+
+
+def solve_trio(settings: Settings, skill: float = 1.0) -> Trio:
+    """Perfect players, with a proof, or else logit players of this skill."""
+    rules = DuelRules.of(settings)
+    _refuse_if_beyond(settings, rules)
+    trio = _solve(rules, settings["patience"], skill)
+    if precision_of(skill) == math.inf and not trio.exploitability <= PROOF:
+        raise BeyondSolverError(
+            f"The three-player solver found no equilibrium: a counter-strategy gains "
+            f"{trio.exploitability:.3f}, and the limit is {PROOF}. Try a lower patience."
+        )
+    return trio
+
+
+def _refuse_if_beyond(settings: Settings, rules: DuelRules) -> None:
+    for key, needed in (("targeting", "blind"), ("no_repeat", "false"), ("stall_rounds", "none")):
+        if settings[key] != settings.game.declared[key].default:
+            raise BeyondSolverError(f"The three-player solver needs {key}={needed}.")
+    actions = len(rules.damage.moves) + len(rules.damage.quick)
+    if actions > MAX_ACTIONS:
+        raise BeyondSolverError(
+            f"The three-player solver takes {MAX_ACTIONS} choices of move and target, and this "
+            f"card has {actions}. Print fewer numbers."
+        )
+    work = max(actions, 15) ** 3  # a smaller card is hardly quicker
+    most = max(life for life in range(100) if math.comb(life + 2, 3) * work <= MAX_WORK)
+    if rules.life > most:
+        raise BeyondSolverError(
+            f"With this card the three-player solver goes up to {most} lives, not "
+            f"{rules.life:,}. Lower life, or print fewer numbers."
+        )
+
+
+@lru_cache(maxsize=16)
+def _solve(rules: DuelRules, patience: float, skill: float) -> Trio:
+    game, duel_values = trio_game(rules.damage), logit_duel(rules, skill).values
+    precision = precision_of(skill, players=3)
+    values = final_values(duel_values)
+    mixes = np.zeros((*values.shape, len(game.move)))
+    for low, middle, high in combinations_with_replacement(range(1, rules.life + 1), 3):
+        lives = (low, middle, high)
+        found = logit_equilibrium(
+            np.stack([game.after(values, lives, seat)[game.outcome] for seat in SEATS]),
+            min(precision, MAX_PRECISION),
+            quiet=game.quiet,
+            patience=patience,
+            twins=_twins(game, lives),
+            enough=ROUND_GAIN if precision == math.inf else 0.0,
+        )
+        if not found.reached and precision < math.inf:
+            raise BeyondSolverError(f"The logit solver lost its way at lives {lives}.")
+        for seat, mix in enumerate(found.mixes):
+            me, following, previous = _seen_from(seat, lives)
+            played = mix * (mix > TRACE) / mix[mix > TRACE].sum()
+            values[me, following, previous] = values[me, previous, following] = found.values[seat]
+            mixes[me, following, previous] = played
+            mixes[me, previous, following] = played[game.mirrored]
+    mixes.flags.writeable = False
+    return Trio(game, mixes, duel_values, patience)
+
+
+def _seen_from(seat: int, lives: Lives) -> Lives:
+    return lives[seat], lives[(seat + 1) % 3], lives[(seat + 2) % 3]
+
+
+def _twins(game: TrioGame, lives: Lives) -> list[int]:
+    """Actions are twins if they share the move, the player's life and the target's life."""
+    keys = [
+        (move, lives[seat], lives[(seat + aim) % 3])
+        for seat in SEATS
+        for move, aim in zip(game.move.tolist(), game.aim.tolist(), strict=True)
+    ]
+    return [keys.index(key) for key in keys]
