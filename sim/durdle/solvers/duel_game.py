@@ -57,6 +57,9 @@ class DuelRules(NamedTuple):
         life = max(settings.of(seat, "life") for seat in range(settings.players))
         return cls(Rules.of(settings), settings["no_repeat"], settings["stall_rounds"], life)
 
+    def without_memory(self) -> "DuelRules":
+        return self._replace(no_repeat=False, stall_rounds=None)
+
 
 def starting_lives(settings: Settings) -> tuple[int, int]:
     return settings.of(0, "life"), settings.of(1, "life")

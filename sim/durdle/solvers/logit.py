@@ -44,7 +44,7 @@ def logit_mixes(settings: Settings, skill: float) -> Floats:
 
 
 def logit_duel(rules: DuelRules, skill: float) -> LogitDuel:
-    return _solve(rules._replace(no_repeat=False, stall_rounds=None), precision_of(skill))
+    return _solve(rules.without_memory(), precision_of(skill))
 
 
 @lru_cache(maxsize=32)
@@ -75,7 +75,7 @@ def _solve(rules: DuelRules, precision: float) -> LogitDuel:
         )
         if not found.reached:
             raise BeyondSolverError(
-                f"The logit solver lost its way at {mine} lives against {theirs}. Try another skill."
+                f"The logit solver failed at {mine} lives against {theirs}. Try another skill."
             )
         values[mine, theirs], values[theirs, mine] = EVEN + found.values
         mixes[mine, theirs], mixes[theirs, mine] = found.mixes

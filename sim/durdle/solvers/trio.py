@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,16 @@ ROUND_GAIN = 1e-5  # a position is solved once nobody can gain this much there
 TRACE = 1e-7  # a smaller chance is only what a finite precision leaves behind
 MAX_ACTIONS = 36
 MAX_WORK = 10_000_000  # positions x triples of actions
+
+
+class TrioRules(NamedTuple):
+    duel: DuelRules
+    targeting: str
+    patience: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "TrioRules":
+        return cls(DuelRules.of(settings), settings["targeting"], settings["patience"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +80,22 @@ class Trio:
 
     def move_mix(self, lives: Lives) -> Floats:
         """The first player's mix over the card, whoever the target."""
-        return np.bincount(self.game.move, self.mixes[lives])
+        return np.bincount(self.game.move, self.mixes[lives]).astype(float)
 
 
 def solve_trio(settings: Settings, skill: float = 1.0) -> Trio:
     """Perfect players, with a proof, or else logit players of this skill."""
-    rules = DuelRules.of(settings)
-    _refuse_if_beyond(settings, rules)
-    trio = _solve(rules, settings["patience"], skill)
-    if precision_of(skill) == math.inf and not trio.exploitability <= PROOF:
+    return solve_trio_rules(TrioRules.of(settings), skill)
+
+
+def solve_trio_rules(rules: TrioRules, skill: float) -> Trio:
+    """Logit players do not plan around the readings that perfect ones are refused for."""
+    perfect = precision_of(skill) == math.inf
+    if perfect:
+        _refuse_readings(rules)
+    _refuse_if_too_large(rules.duel)
+    trio = _solve(rules.duel, rules.patience, skill)
+    if perfect and not trio.exploitability <= PROOF:
         raise BeyondSolverError(
             f"The three-player solver found no equilibrium: a counter-strategy gains "
             f"{trio.exploitability:.3f}, and the limit is {PROOF}. Try a lower patience."
@@ -85,10 +103,17 @@ def solve_trio(settings: Settings, skill: float = 1.0) -> Trio:
     return trio
 
 
-def _refuse_if_beyond(settings: Settings, rules: DuelRules) -> None:
-    for key, needed in (("targeting", "blind"), ("no_repeat", "false"), ("stall_rounds", "none")):
-        if settings[key] != settings.game.declared[key].default:
-            raise BeyondSolverError(f"The three-player solver needs {key}={needed}.")
+def _refuse_readings(rules: TrioRules) -> None:
+    needs = {
+        "targeting=blind": rules.targeting == "blind",
+        "no_repeat=false": not rules.duel.no_repeat,
+        "stall_rounds=none": not rules.duel.stall_rounds,
+    }
+    if unmet := [reading for reading, met in needs.items() if not met]:
+        raise BeyondSolverError(f"The three-player solver needs {' and '.join(unmet)}.")
+
+
+def _refuse_if_too_large(rules: DuelRules) -> None:
     actions = len(rules.damage.moves) + len(rules.damage.quick)
     if actions > MAX_ACTIONS:
         raise BeyondSolverError(
@@ -121,7 +146,7 @@ def _solve(rules: DuelRules, patience: float, skill: float) -> Trio:
             enough=ROUND_GAIN if precision == math.inf else 0.0,
         )
         if not found.reached and precision < math.inf:
-            raise BeyondSolverError(f"The logit solver lost its way at lives {lives}.")
+            raise BeyondSolverError(f"The logit solver failed at lives {lives}. Try another skill.")
         for seat, mix in enumerate(found.mixes):
             me, following, previous = _seen_from(seat, lives)
             played = mix * (mix > TRACE) / mix[mix > TRACE].sum()

@@ -61,7 +61,7 @@ def trio_game(rules: Rules) -> TrioGame:
         lost[seat] += hit[:, 1]
     losses, outcome = np.unique(lost.T, axis=0, return_inverse=True)
     outcome = outcome.reshape((len(move),) * 3)
-    return TrioGame(move, aim, mirrored, losses, outcome, ~losses.any(axis=1)[outcome])
+    return TrioGame(move, aim, mirrored, losses, outcome, losses.sum(axis=1)[outcome] == 0)
 
 
 def final_values(duel_values: Floats) -> Floats:
@@ -75,11 +75,10 @@ def final_values(duel_values: Floats) -> Floats:
 def outlook(game: TrioGame, mixes: Floats, duel_values: Floats, patience: float) -> Outlook:
     """Evaluate `mixes` and find the best response to them, apart from how they were found."""
     values, best = final_values(duel_values), final_values(duel_values)
-    hurts = ~game.quiet
-    for lives in product(range(1, len(mixes)), repeat=3):
-        me, following, previous = lives
+    for me, following, previous in product(range(1, len(mixes)), repeat=3):
+        lives = (me, following, previous)
         others = np.outer(mixes[following, previous, me], mixes[previous, me, following])
-        ending = hurts * others
+        ending = np.where(game.quiet, 0.0, others)
         ends = ending.sum(axis=(1, 2))
         leaves = ends + (1 - ends) / patience
         kept, countered = (
