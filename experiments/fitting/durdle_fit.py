@@ -1,0 +1,157 @@
+"""A Quick & Durdle playtest as a whole: everyone's habits, and each player's own."""
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from experiments.fitting.evidence import Entry, seat_name
+from experiments.fitting.habit_fit import SKILLS, Habit, Skill
+from experiments.fitting.measurement import Floats, estimates
+from experiments.fitting.records import DurdleGame, Playtest
+from experiments.fitting.results import FitResult, HabitFit
+from sim.durdle.rules import Rules, duel_losses, move_name
+from sim.errors import BeyondSolverError, InputError
+from sim.estimates import rate
+from sim.settings import Settings
+
+NEARLY_PERFECT = 0.995  # stands in for a skill of 1, at which one slip would be impossible
+RAREST = 1e-9  # chance of a move
+
+
+class DuelPlay(NamedTuple):
+    my_life: int
+    their_life: int
+    move: int  # its place in Rules.moves
+    barred: int | None  # the move that no_repeat forbade
+
+
+def fit_durdle(
+    playtest: Playtest, base: Settings, seats: list[str], result: FitResult
+) -> list[Entry]:
+    """Fills in `result`, and returns the measurements that become settings."""
+    rules = Rules.of(base)
+    moves = _moves_of_each(playtest.durdle_games, rules)
+    duels = _duel_plays(playtest.durdle_games, base, seats, result.notes)
+    mixes = _mixes_by_skill(base, result.notes) if duels else None
+    everyone = sum(moves.values(), Counter()), [play for own in duels.values() for play in own]
+    people = [("everyone", *everyone)] + [(who, moves[who], duels.get(who, [])) for who in moves]
+    entries = []
+    for at, (who, counts, plays) in enumerate(people):
+        habit = Habit(rules.quick, rules.durdle, tuple(counts[move] for move in rules.moves))
+        skill = _skill(plays, mixes) if plays and mixes is not None else None
+        seat = seats.index(who) if at and who in seats else None
+        is_used = at == 0 or seat is not None
+        if is_used:
+            entries.append(Entry("habits", seat, habit))
+            entries += [Entry("skills", seat, skill)] if skill else []
+        total = counts.total()
+        result.habits.append(
+            HabitFit(
+                who,
+                seat_name(seat) if is_used else None,
+                total,
+                habit.best()["strategy"],
+                {move_name(move): rate(counts[move], total) for move in rules.moves},
+                rate(sum(count for move, count in counts.items() if move < 0), total),
+                len(plays),
+                estimates(skill)["skill"] if skill else None,
+            )
+        )
+    return entries
+
+
+def _moves_of_each(games: list[DurdleGame], rules: Rules) -> dict[str, Counter[int]]:
+    moves: dict[str, Counter[int]] = defaultdict(Counter)
+    printed = set(rules.moves)
+    for game in games:
+        for play in (play for round_ in game.rounds for play in round_):
+            if play.move not in printed:
+                side = "quick" if play.move > 0 else "durdle"
+                numbers = ",".join(map(str, sorted({*getattr(rules, side), abs(play.move)})))
+                raise InputError(
+                    f"{game.file}, line {play.line}: {move_name(play.move)} is not on the card. "
+                    f"Correct it, or name the card that you played with: --set {side}={numbers}"
+                )
+            moves[play.player][play.move] += 1
+    return moves
+
+
+def _duel_plays(
+    games: list[DurdleGame], base: Settings, seats: list[str], notes: list[str]
+) -> dict[str, list[DuelPlay]]:
+    duels = [
+        game
+        for game in games
+        if game.whole
+        and all(len(round_) == 2 for round_ in game.rounds)
+        and len({play.player for round_ in game.rounds for play in round_}) == 2
+    ]
+    plays: dict[str, list[DuelPlay]] = defaultdict(list)
+    misfits = 0
+    for duel in duels:
+        replayed = _replay(duel, base, seats)
+        misfits += not replayed
+        for who, own in replayed.items():
+            plays[who] += own
+    if len(duels) < len(games):
+        notes.append(
+            f"Skill is judged from duels with every round logged, which leaves out "
+            f"{len(games) - len(duels)} of the {len(games)} games."
+        )
+    if misfits:
+        notes.append(
+            f"{misfits} of {len(duels)} duels do not end where they would with life = "
+            f"{base['life']} and these rules, and are left out of the skill. Name what you "
+            "played with, as in --set life=15."
+        )
+    return plays
+
+
+def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, list[DuelPlay]]:
+    """Each play with the lives at which it was made; empty if the rules contradict the log."""
+    rules = Rules.of(base)
+    losses, place = _losses(rules), {move: at for at, move in enumerate(rules.moves)}
+    names = [play.player for play in duel.rounds[0]]
+    lives = [base.of(seats.index(who), "life") if who in seats else base["life"] for who in names]
+    plays: dict[str, list[DuelPlay]] = {who: [] for who in names}
+    quiet_rounds = 0
+    for round_ in duel.rounds:
+        if min(lives) <= 0:
+            return {}
+        moves = [place[play.move] for play in sorted(round_, key=lambda p: names.index(p.player))]
+        for me, who in enumerate(names):
+            barred = plays[who][-1].move if base["no_repeat"] and plays[who] else None
+            plays[who].append(DuelPlay(lives[me], lives[1 - me], moves[me], barred))
+        lost = [int(losses[moves[me], moves[1 - me]]) for me in (0, 1)]
+        quiet_rounds = 0 if any(lost) else quiet_rounds + 1
+        if quiet_rounds == base["stall_rounds"]:
+            lost, quiet_rounds = [1, 1], 0
+        lives = [life - loss for life, loss in zip(lives, lost, strict=True)]
+    return {} if duel.finished and min(lives) > 0 else plays
+
+
+_losses = lru_cache(maxsize=1)(duel_losses)
+
+
+def _mixes_by_skill(base: Settings, notes: list[str]) -> Floats | None:
+    """[skill, my life, their life, move]"""
+    from sim.durdle.solvers.logit import logit_mixes
+
+    most = max(base["life"], *(base.of(seat, "life") for seat in range(base.players)))
+    duel = base.for_all({"life": most})
+    try:
+        return np.array([logit_mixes(duel, min(skill, NEARLY_PERFECT)) for skill in SKILLS])
+    except BeyondSolverError as error:
+        notes.append(f"Skill is not fitted. {error}")
+        return None
+
+
+def _skill(plays: list[DuelPlay], mixes: Floats) -> Skill:
+    log_likelihoods = np.zeros(len(SKILLS))
+    for play, count in Counter(plays).items():
+        chances = np.maximum(mixes[:, play.my_life, play.their_life], RAREST)
+        allowed = np.delete(chances, [] if play.barred in (None, play.move) else [play.barred], 1)
+        log_likelihoods += count * np.log(chances[:, play.move] / allowed.sum(axis=1))
+    return Skill(tuple(np.minimum(log_likelihoods, 0).round(3).tolist()))

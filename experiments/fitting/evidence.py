@@ -1,0 +1,148 @@
+"""The [measured] table of a settings file: the data behind each fitted value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from experiments.fitting.flip_fit import FlipSample
+from experiments.fitting.habit_fit import Habit, Skill
+from experiments.fitting.measurement import Measurement
+from experiments.fitting.records import LoggedGame
+from experiments.fitting.spin_fit import SpinSample
+from sim.durdle.settings import MAX_PLAYERS
+from sim.errors import InputError, quoted
+from sim.settings import Settings, seat_key
+from sim.values import Flag, Kind, Number, Whole, word
+
+KINDS: dict[str, dict[str, Any]] = {
+    "countermand": {"spins": SpinSample, "flips": FlipSample},
+    "durdle": {"habits": Habit, "skills": Skill},
+}
+MAX_ENTRIES = 50  # of one kind
+MAX_GAMES = 5_000
+
+
+class _Name:
+    wanted = "a name in quotes"
+
+    def read(self, given: Any) -> str:
+        if not isinstance(given, str):
+            raise ValueError
+        return given
+
+
+_GAME_FIELDS: dict[str, Kind] = {
+    "players": Whole(1, MAX_PLAYERS),
+    "turns": Whole(1, 1_000_000),
+    "minutes": Number(1e-4, 1440),
+    "first": _Name(),
+    "first_won": Flag(),
+}
+
+
+class Entry(NamedTuple):
+    kind: str
+    seat: int | None  # None: everyone without an entry of their own
+    measurement: Measurement
+
+    def best(self) -> dict[str, Any]:
+        return {seat_key(self.seat, key): v for key, v in self.measurement.best().items()}
+
+
+@dataclass
+class Evidence:
+    seats: list[str] = field(default_factory=list)  # who p1, p2, ... are
+    entries: list[Entry] = field(default_factory=list)
+    games: list[LoggedGame] = field(default_factory=list)
+
+    def table(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """As plain values, with the fitted `values` that `Settings` looks for."""
+        table: dict[str, Any] = {"seats": self.seats} if self.seats else {}
+        if self.games:
+            table["games"] = [
+                {name: value for name, value in game._asdict().items() if value is not None}
+                for game in self.games
+            ]
+        table["values"] = dict(values)
+        for kind, seat, measurement in self.entries:
+            stored = {name: getattr(measurement, name) for name in measurement.STORED}
+            table.setdefault(kind, []).append({"seat": seat_name(seat), **stored})
+        return table
+
+
+def seat_name(seat: int | None) -> str:
+    return "all" if seat is None else f"p{seat + 1}"
+
+
+def evidence_of(settings: Settings) -> Evidence:
+    """Checked in full, because the table is text that anyone may have edited."""
+    table, kinds = _by_word(settings.evidence), KINDS[settings.game.name]
+    try:
+        _check_keys(table, "[measured]", {"seats", "games", "values", *kinds})
+        entries = [
+            _entry(kind, stored, kinds[kind])
+            for kind in kinds
+            for stored in _tables(table, kind, MAX_ENTRIES)
+        ]
+        if len({entry[:2] for entry in entries}) < len(entries):
+            raise InputError("one seat has two entries of the same kind.")
+        seats = table.get("seats", [])
+        if not isinstance(seats, list) or not all(isinstance(name, str) for name in seats):
+            raise InputError("seats must be a list of names.")
+        return Evidence(seats, entries, [_game(g) for g in _tables(table, "games", MAX_GAMES)])
+    except InputError as error:
+        raise damaged(str(error)) from None
+
+
+def damaged(problem: str) -> InputError:
+    return InputError(
+        f"The [measured] part of the settings file cannot be used: {problem} Undo the change, or "
+        "delete that part and run `balancelab fit` again."
+    )
+
+
+def _by_word(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {word(key): value for key, value in table.items()}
+
+
+def _check_keys(table: Mapping[str, Any], where: str, known: set[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise InputError(
+                f"{quoted(key)} does not belong in {where}. A setting of your own must stand "
+                "above the line [measured]."
+            )
+
+
+def _tables(table: Mapping[str, Any], name: str, most: int) -> list[dict[str, Any]]:
+    tables = table.get(name, [])
+    if not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
+        raise InputError(f"{name} must be a list of tables.")
+    if len(tables) > most:
+        raise InputError(f"{name} is past the limit of {most:,} entries.")
+    return [_by_word(each) for each in tables]
+
+
+def _read(kind: Kind, stored: Mapping[str, Any], name: str) -> Any:
+    try:
+        return kind.read(stored[name])
+    except (KeyError, ValueError, OverflowError):
+        raise InputError(f"{name} must be {kind.wanted}.") from None
+
+
+def _entry(kind: str, stored: Mapping[str, Any], make: Any) -> Entry:
+    _check_keys(stored, f"[[measured.{kind}]]", {"seat", *make.STORED})
+    seats = {seat_name(seat): seat for seat in (None, *range(MAX_ENTRIES))}
+    if word(stored.get("seat")) not in seats:
+        raise InputError(f'each of the {kind} needs a seat, such as "all" or "p1".')
+    fields = {name: _read(reader, stored, name) for name, reader in make.STORED.items()}
+    return Entry(kind, seats[word(stored["seat"])], make(**fields))
+
+
+def _game(stored: Mapping[str, Any]) -> LoggedGame:
+    _check_keys(stored, "a game", set(_GAME_FIELDS))
+    fields: dict[str, Any] = {
+        name: _read(kind, stored, name) if name in stored or name == "players" else None
+        for name, kind in _GAME_FIELDS.items()
+    }
+    return LoggedGame(**fields)

@@ -1,0 +1,126 @@
+"""The text of a settings file with a fit in it, keeping whatever else the user wrote there."""
+
+import re
+import textwrap
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AbstractTable
+
+from sim import FORMAT
+from sim.errors import InputError
+from sim.settings import Settings, find_key
+from sim.settings_file import MAX_BYTES
+from sim.values import word
+
+MARK = "# measured"
+PREAMBLE = (
+    "# Written by `balancelab fit`: the data from which every answer gets its plausible range.",
+    "# A key counts as measured while it has the value below. Your own keys go above this part.",
+)
+
+_TABLE = re.compile(r"""^[ \t]*\[\[?[ \t]*["']?([A-Za-z]\w*)""", re.MULTILINE)
+
+
+def fitted_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
+    """`old`, which may be empty, brought up to `settings`. The `fitted` keys are always written."""
+    text = old or f'game = "{settings.game.name}"\n'
+    try:
+        document = tomlkit.parse(_without_evidence(text))
+    except TOMLKitError as error:
+        raise InputError(f"The settings file cannot be updated: {error}. Use a new one.") from None
+    missing = dict(settings.given)
+    for table, name, spelt in list(_leaves(document, "")):
+        if word(spelt) in ("format", "game"):
+            continue
+        key, setting = find_key(settings.game, spelt)
+        if key not in settings.given:
+            del table[name]
+        elif key in fitted or setting.read(_plain(table[name]), key) != settings.given[key]:
+            table[name] = _item(settings.given[key])
+        missing.pop(key, None)
+    head = _with_new_keys(tomlkit.dumps(document), missing, settings)
+    text = f"{head.rstrip()}\n\n{_evidence_text(settings.evidence)}"
+    if len(text.encode()) > MAX_BYTES:
+        raise InputError(f"The settings would pass {MAX_BYTES / 1e6:g} MB. Fit less at a time.")
+    return text
+
+
+def _without_evidence(text: str) -> str:
+    """Without the [measured] tables, but with any comments that the user left among them."""
+    kept, inside = [], False
+    for line in text.split("\n"):
+        if header := _TABLE.match(line):
+            inside = word(header[1]) == "measured"
+        if not inside or line.lstrip().startswith("#"):
+            kept.append(line)
+        elif remark := re.search(r"""#[^"']*$""", line):
+            kept.append(remark[0])
+    return "\n".join(line for line in kept if line not in PREAMBLE)
+
+
+def _leaves(table: Container, above: str) -> Iterator[tuple[Container, str, str]]:
+    """Through `body`, as written: tomlkit's merged view of dotted keys cannot delete them all."""
+    for key, item in table.body:
+        if key and isinstance(item, AbstractTable):
+            yield from _leaves(item.value, f"{above}{key.key}.")
+        elif key:
+            yield table, key.key, above + key.key
+
+
+def _with_new_keys(text: str, values: Mapping[str, Any], settings: Settings) -> str:
+    """New keys go under the game's name, the one place that is surely outside every table."""
+    parsed = tomllib.loads(text)
+    game = re.search(r"""^[ \t]*["']?game["']?[ \t]*=.*\n?""", text, re.MULTILINE | re.IGNORECASE)
+    assert game, "the file was loaded as settings, so it names its game"
+    tables = {word(name) for name, value in parsed.items() if isinstance(value, dict)}
+    tables -= set(re.findall(r"^(\w+)\.", text, re.MULTILINE)) - set(_TABLE.findall(text))
+    lines = []
+    for key, value in values.items():
+        # TOML forbids a bare spin.median in a file that also has a [spin] table.
+        line = _line(f'"{key}"' if key.partition(".")[0] in tables else key, value)
+        lines.append(f"{line}  {MARK}\n" if settings.origin(key) == "measured" else f"{line}\n")
+    version = "" if "format" in map(word, parsed) else f"format = {FORMAT}\n"
+    block = "".join(["\n", *lines]) if lines else ""
+    return f"{text[: game.start()]}{version}{game[0].rstrip()}\n{block}{text[game.end() :]}"
+
+
+def _evidence_text(table: Mapping[str, Any]) -> str:
+    lines = [*PREAMBLE, "[measured]"]
+    for name, content in table.items():
+        if name == "seats":
+            lines.append(_line(name, content))
+        elif name == "games":
+            games = [", ".join(_line(*field) for field in game.items()) for game in content]
+            lines += ["games = [", *(f"    {{ {game} }}," for game in games), "]"]
+        elif name == "values":
+            lines += ["", "[measured.values]", *(_line(f'"{k}"', v) for k, v in content.items())]
+        else:
+            for entry in content:
+                lines += ["", f"[[measured.{name}]]", *(_line(*field) for field in entry.items())]
+    return "\n".join([*lines, ""])
+
+
+def _plain(item: Any) -> Any:
+    return item.unwrap() if hasattr(item, "unwrap") else item
+
+
+def _line(key: str, value: Any) -> str:
+    return f"{key} = {_written(value)}"
+
+
+def _item(value: Any) -> Any:
+    return tomlkit.value(_written(value))
+
+
+def _written(value: Any) -> str:
+    if not isinstance(value, tuple):
+        return tomlkit.item("none" if value is None else value).as_string()
+    numbers = ", ".join(repr(number).removesuffix(".0") for number in value)
+    if len(numbers) < 70:
+        return f"[{numbers}]"
+    return "[\n" + textwrap.indent(textwrap.fill(numbers, 90), "    ") + ",\n]"

@@ -1,0 +1,81 @@
+"""Lengths of time as people and stopwatches write them: 9.4s, 9,41, 0:09.41, 0 09.41."""
+
+import re
+
+from sim.errors import quoted
+
+SECONDS_IN = (
+    dict.fromkeys(("s", "sec", "secs", "second", "seconds", "sek"), 1.0)
+    | dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60.0)
+    | dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 0.001)
+)
+DAY = 86_400
+# Nothing at the table is timed at under a hundredth, so such a number is a fraction of a day.
+_DAY_FRACTION_BELOW = 0.01
+
+_NUMBER = r"(?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?"
+_UNIT = "|".join(sorted(SECONDS_IN, key=len, reverse=True))
+_PLAIN = re.compile(rf"[+~]?({_NUMBER}) ?(?:({_UNIT})\.?)?")
+_CLOCK = re.compile(r"\+?(?:(\d{1,2})[: ])?(\d{1,3})[: ]([0-5]?\d[.,]\d{1,9}) ?(?:s|min)?")
+_WHOLE_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d) ?(?:s|min)?")
+_DOTTED_CLOCK = re.compile(r"(\d{1,2})[.']([0-5]\d)[.\"](\d\d)")  # 00.09.41 and 0'09"41
+_IN_WORDS = re.compile(r"(\d{1,3}) ?m(?:in)? ?(\d{1,2}(?:[.,]\d{1,3})?) ?s(?:ec)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_FORMS = (_PLAIN, _CLOCK, _WHOLE_CLOCK, _DOTTED_CLOCK, _IN_WORDS)
+
+
+class TwoReadingsError(ValueError):
+    """A time that can honestly be read in two ways."""
+
+
+def is_duration(text: str) -> bool:
+    return len(text) < 50 and any(form.fullmatch(text.lower()) for form in _FORMS)
+
+
+def seconds(text: str, unit: float = 1.0, colon: str | None = None) -> float | None:
+    """None if `text` is not a time. A bare number counts `unit` seconds each."""
+    text = text.lower()
+    if not is_duration(text):
+        return None
+    if parts := _PLAIN.fullmatch(text):
+        return round(_plain(parts[1], parts[2], unit), 6)
+    if parts := _WHOLE_CLOCK.fullmatch(text):
+        return _whole_clock(text, parts, colon)
+    if parts := _DOTTED_CLOCK.fullmatch(text):
+        return round(60 * int(parts[1]) + int(parts[2]) + int(parts[3]) / 100, 6)
+    parts = _CLOCK.fullmatch(text) or _IN_WORDS.fullmatch(text)
+    assert parts
+    places = reversed(parts.groups("0"))
+    return round(sum(_number(place) * 60**power for power, place in enumerate(places)), 6)
+
+
+def is_day_fraction(text: str) -> bool:
+    parts = _PLAIN.fullmatch(text.lower()) if len(text) < 50 else None
+    return bool(parts and not parts[2] and 0 < _number(parts[1]) < _DAY_FRACTION_BELOW)
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _plain(digits: str, written_unit: str | None, unit: float) -> float:
+    unit = SECONDS_IN[written_unit] if written_unit else unit
+    if unit < 1 and _GROUPED.fullmatch(digits):  # 9,410 ms
+        return int(re.sub(r"\D", "", digits)) * unit
+    if not written_unit and is_day_fraction(digits):
+        return round(_number(digits) * DAY, 3)
+    return _number(digits) * unit
+
+
+def _whole_clock(text: str, parts: re.Match[str], colon: str | None) -> float:
+    first, middle, last = (int(part) for part in parts.groups("0"))
+    as_minutes = 3600 * first + 60 * middle + last
+    as_decimal = round(60 * first + middle + last / 100, 6)
+    if colon == "decimal" or (colon is None and last >= 60):
+        return as_decimal
+    if colon == "minutes" or as_minutes < 60:
+        return as_minutes
+    raise TwoReadingsError(
+        f"{quoted(text)} could be {as_decimal:g} seconds, or {as_minutes // 60} minutes and "
+        f"{last} seconds. Add --colon decimal for the first, or --colon minutes for the second."
+    )

@@ -1,0 +1,31 @@
+import pytest
+
+from experiments.fitting.fit import fit_playtest, game_of
+from experiments.fitting.options import Options
+from experiments.fitting.readers.playtest import read_playtest
+from sim.settings_file import load_settings
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read each text, or each lot of bytes, as a file of its own."""
+
+    def read(*contents, **options):
+        paths = [tmp_path / f"file{number}" for number in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_playtest(paths, Options(**options))
+
+    return read
+
+
+@pytest.fixture
+def fitted(read):
+    """The result and the settings from fitting those files."""
+
+    def fitted(*contents, base=None, **options):
+        playtest = read(*contents, **options)
+        base = base or load_settings(game_of(playtest))
+        return fit_playtest(playtest, base, Options(**options))
+
+    return fitted

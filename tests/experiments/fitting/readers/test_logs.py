@@ -1,0 +1,101 @@
+import pytest
+
+from experiments.fitting.records import LoggedGame, TimedRow, Turn
+from sim.errors import InputError
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Player,Row,Hands,Cards,Seconds\nA,near,1,10,8.2\nA,far,1,10,9.9\nA,far,2,10,6.5\n",
+        "Friday\n\nNAME;REACH;HANDS;FLIPS;TIME (S)\n"
+        "A;Near;one;10;8,2\n;FAR;;;9,9s\n;;both;;0:06,5\n",
+        "Player  Row   Hands  Cards  Seconds\nA       near  1      10     8.2\n"
+        "        40cm         10     9.9\n              2      10     6.5\nAverage  8.2\n",
+    ],
+)
+def test_timed_rows(read, text):
+    assert read(text).timed_rows == [
+        TimedRow("A", 10, 1, 10, 8.2),
+        TimedRow("A", 40, 1, 10, 9.9),
+        TimedRow("A", 40, 2, 10, 6.5),
+    ]
+
+
+def test_an_unreadable_row_is_listed(read):
+    playtest = read("Row,Hands,Cards,Seconds\nnear,1,10,8\nnear,3,10,8\nmid,1,10,8\nfar,1,10,\n")
+    assert [(skipped.line, skipped.reason) for skipped in playtest.skipped] == [
+        (3, "'3' is not one hand or two"),
+        (4, "'mid' is not near, far or a distance in cm"),
+        (5, "no time"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Game,Player,Spin (s),Flips,Caught,Winner,Minutes\n1,A,9.4,12,,,\n,B,1.1,0,x,,\n"
+        ",A,8,14,,A,1.5\n2,B,7.5,9,no,,\n,A,9,11,YES,a,2\n",
+        "player;spin;flips;caught;winner;minutes\nA;9,4;12;n\nB;1,1;0;y\nA;8;14;n;x;1:30\n"
+        "B;7,5;9;n\nA;9;11;y;yes;2 min\n",
+        "game,player,spin,flips,caught,winner,minutes\n1,A,9.4,12,0,A,1.5\n1,B,1.1,0,1,A,1.5\n"
+        "1,A,8,14,0,A,1.5\n2,B,7.5,9,0,A,2\n2,A,9,11,1,A,2\n",
+    ],
+)
+def test_countermand_log(read, text):
+    playtest = read(text)
+    assert [spin.seconds for spin in playtest.spins] == [9.4, 1.1, 8, 7.5, 9]
+    assert playtest.turns[:2] == [Turn("A", 12, False), Turn("B", 0, True)]
+    assert playtest.games == [LoggedGame(2, 3, 1.5, "A", True), LoggedGame(2, 2, 2, "B", False)]
+    assert not playtest.skipped
+
+
+def test_a_line_for_each_game(read):
+    games = read("First,Winner,Turns,Minutes\nA,A,12,2.5\nA,B,,4\n").games
+    assert games == [LoggedGame(2, 12, 2.5, "A", True), LoggedGame(2, None, 4, "A", False)]
+
+
+def test_a_game_without_a_winner_is_not_a_whole_game(read):
+    playtest = read("Player,Spin,Winner\nA,9,\nB,8,B\nA,7,\n")
+    assert (len(playtest.games), len(playtest.spins)) == (1, 3)
+    assert "line 4 has no winner" in playtest.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Round,Player,Side,Number,Target\n1,A,Q,4,B\n1,B,D,3,\n2,A,Q,5,B\n2,B,Q,1,A\n"
+        "1,A,D,2,\n1,B,D,2,\n",
+        "game;round;name;side;number\n1;1;A;Quick;4\n;;B;green;3\n;2;A;ORANGE;5\n;;B;;1\n"
+        "2;1;A;durdle;2\n;;B;;2\n",
+        "Round,Player,Move\n1,A,Q4\n1,B,d3\n2,A,Q 5\n2,B,Quick 1\n1,A,D2\n1,B,D2\n",
+        "Round,A,B\n1,Q4,D3\n2,Q5,Q1\n1,D2,D2\n",
+    ],
+)
+def test_durdle_log(read, text):
+    games = read(text).durdle_games
+    moves = [[[(p.player, p.move) for p in round_] for round_ in game.rounds] for game in games]
+    assert moves == [
+        [[("A", 4), ("B", -3)], [("A", 5), ("B", 1)]],
+        [[("A", -2), ("B", -2)]],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Round,Player,Side,Number\n1,A,Q,4\n1,A,Q,5\n", "plays twice in round 1"),
+        ("Side,Number\nQ,4\n", "no column for round"),
+        ("Player,Spin,Winner\nA,9,A\nB,8,A\nA,7,A\n", "where each game ends"),
+        ("Player,Spin,Flips\nA,9,3\nPlayer,Row,Hands,Cards\n", "second table"),
+        ("Player,Winner,Minutes\nA,A,long\n", "length of a game"),
+    ],
+)
+def test_refusals(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_one_file_twice_would_count_its_spins_twice(read):
+    with pytest.raises(InputError, match="Give each file once"):
+        read("9.4\n8.8\n", "9.4\n8.8\n")

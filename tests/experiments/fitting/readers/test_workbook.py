@@ -1,0 +1,79 @@
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+from sim.errors import InputError
+
+THREE = [9.41, 4.10, 11.02]
+
+
+def workbook(*sheets, number_format=None, cells=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        for cell in sheet["A"] if number_format else ():
+            cell.number_format = number_format
+    for place in cells:
+        sheet[place] = 1
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def times(playtest):
+    return [spin.seconds for spin in playtest.spins]
+
+
+@pytest.mark.parametrize("number_format", ["General", "mm:ss.00", "[h]:mm:ss.00"])
+def test_times_stored_as_fractions_of_a_day(read, number_format):
+    rows = [["Spin"], *([time / 86_400] for time in THREE)]
+    assert times(read(workbook(rows, number_format=number_format))) == THREE
+
+
+def test_lines_are_numbered_as_the_spreadsheet_shows_them(read):
+    rows = [[], [None, "Friday"], [], [None, "No", "Spin"], [None, 1, 9.41], [None, 2, "4,10"]]
+    playtest = read(workbook([*rows, [None, 3, 11.02], [None, "Average", 8.18]]))
+    assert times(playtest) == THREE
+    assert [skipped.line for skipped in playtest.skipped] == [2, 8]
+
+
+def test_a_typed_colon_that_the_spreadsheet_took_for_hours_is_a_doubt(read):
+    content = workbook([[datetime.time(9, 41)], [datetime.time(4, 10)]])
+    with pytest.raises(InputError, match="--colon"):
+        read(content)
+    assert times(read(content, colon="decimal")) == [9.41, 4.1]
+
+
+def test_pasted_laps(read):
+    rows = [["Lap times:"], ["1. 0 09.41"], ["2. 0 04.10"], ["3. 0 11.02"]]
+    assert times(read(workbook(rows))) == THREE
+
+
+def test_every_sheet_is_read(read):
+    flips = [["Player", "Row", "Hands", "Cards", "Seconds"], ["A", "near", 1, 10, 8]]
+    playtest = read(workbook([["Read me"]], [[time] for time in THREE], flips, []))
+    assert (times(playtest), len(playtest.timed_rows)) == (THREE, 1)
+
+
+def test_one_far_cell_is_refused_before_it_fills_memory(read):
+    with pytest.raises(InputError, match="past the limit"):
+        read(workbook([[9.4]], cells=["XFD1048576"]))
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused(read):
+    file = io.BytesIO(workbook([[9.4]]))
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings2.xml", b" " * 31_000_000)
+    with pytest.raises(InputError, match="unpacked"):
+        read(file.getvalue())
+
+
+@pytest.mark.parametrize("content", [b"PK\x03\x04 cut off", b"\xd0\xcf\x11\xe0 an old xls"])
+def test_what_is_not_a_workbook_is_named(read, content):
+    with pytest.raises(InputError, match="save it as xlsx or CSV"):
+        read(content)

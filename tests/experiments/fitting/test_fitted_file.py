@@ -1,0 +1,86 @@
+import pytest
+
+from experiments.fitting.evidence import evidence_of
+from experiments.fitting.fitted_file import fitted_text
+from sim.errors import InputError
+from sim.settings_file import load_settings
+
+SPINS = "9.4\n7.1\n10.2\n0.8\n8.8\n"
+LOG = 'Player,Spin,Winner,Minutes\nA,9.4,,\n"B ""#1"" \\",7.1,A,2\n'
+
+
+@pytest.fixture
+def update(fitted, tmp_path):
+    """The text and the settings of a file after fitting `data` into it."""
+
+    def update(old, data):
+        path = tmp_path / "mine.toml"
+        path.write_text(old)
+        result, settings = fitted(data, base=load_settings(path) if old else None)
+        path.write_text(fitted_text(old, settings, result.fitted))
+        loaded = load_settings(path)
+        assert loaded.flat() == settings.flat()
+        assert evidence_of(loaded) == evidence_of(settings)
+        return path.read_text(), loaded
+
+    return update
+
+
+def test_a_new_file_is_versioned_and_marks_what_was_measured(update):
+    text, settings = update("", SPINS)
+    assert text.startswith('format = 1\ngame = "countermand"\n')
+    assert "spin.duds = 0.2  # measured\n" in text
+    assert (settings.origin("spin.median"), settings.origin("flip_time")) == ("measured", "assumed")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "spin.median = 5  # my guess\nspin.rattle = 1.5\n",
+        "[spin]\nmedian = 5  # my guess\nrattle = 1.5\n",
+        "[Spin]\nMedian = 5  # my guess\nRattle = 1.5\n",
+        "all.spin.median = 5  # my guess\nspin = { rattle = 1.5 }\n",
+        "spin.rattle = 1.5  # my guess\n[p1]\nheight = '5ft 4in'\n",
+    ],
+)
+def test_the_users_keys_and_comments_survive(update, keys):
+    text, settings = update(f'# For Friday\ngame = "countermand"\npenalty = 3 # hm\n{keys}', SPINS)
+    assert all(kept in text for kept in ("# For Friday\n", "penalty = 3 # hm\n", "# my guess"))
+    assert (settings["spin.rattle"], settings.origin("spin.median")) == (1.5, "measured")
+
+
+@pytest.mark.parametrize("data", [SPINS, LOG, "\n".join(map(str, [9, 7.5, 8.25] * 40))])
+def test_fitting_again_changes_nothing(update, data):
+    text, _ = update("", data)
+    assert update(text, data)[0] == text
+
+
+def test_what_the_user_wrote_after_the_measurements_survives(update):
+    text, _ = update("", SPINS)
+    text, settings = update(text + "# second evening\n[table]\nwidth = 100\n", "6\n5\n5.5\n")
+    assert "# second evening\n[table]" in text
+    assert (settings["table.width"], settings["spin.duds"]) == (100, 0)
+
+
+def test_keys_of_an_earlier_fit_go_with_it(update):
+    text, _ = update("", "A,B\n5.1,12.2\n4.9,11.1\n5.3,12.9\n5.2,11.8\n")
+    assert "p2.spin.median" in text
+    assert "p2." not in update(text, SPINS)[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("times = [9.4,", 'times = ["long",', "times must be a list"),
+        ("dud_time = 2.0\n", "", "dud_time must be"),
+        ('seat = "all"', 'seat = "p0"', "needs a seat"),
+        ("0.8, 8.8]", "0.8, 8.8]\npenalty = 3", "must stand above"),
+        ("[[measured.spins]]", "[measured.spins]", "list of tables"),
+        ("[9.4, 7.1, 10.2, 0.8, 8.8]", "[9.4]", "One spin"),
+    ],
+)
+def test_edited_evidence_is_checked(update, tmp_path, old, new, message):
+    text, _ = update("", SPINS)
+    (tmp_path / "edited.toml").write_text(text.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        evidence_of(load_settings(tmp_path / "edited.toml"))
