@@ -22,16 +22,17 @@ from sim.files import write_atomically
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger("balancelab")
 COMPILING = "Compiling the simulator. This happens once, and takes some seconds."
+_STEP = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def step(function: F) -> F:
     """A small piece of a kernel: inlined there, and plain Python elsewhere. It cannot allocate."""
-    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+    return register_jitable(forceinline=True, **_STEP)(function)
 
 
 def rare_step(function: F) -> F:
     """Like `step`, but kept out of line, so that it does not crowd a hot loop."""
-    return register_jitable(_nrt=False, error_model="numpy")(function)
+    return register_jitable(**_STEP)(function)
 
 
 @overload
@@ -72,7 +73,13 @@ class _DiskCache(NullCache):
         source = Path(inspect.getfile(self.function))
         if folder is None or not source.exists():
             return None
-        key = (signature, codegen.magic_tuple(), numba.__version__, sys.version, source.read_bytes())
+        key = (
+            signature,
+            codegen.magic_tuple(),
+            numba.__version__,
+            sys.version,
+            source.read_bytes(),
+        )
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
         return folder / f"{self.function.__module__}.{self.function.__qualname__}-{digest}"
 

@@ -3,6 +3,7 @@
 Validation, `init`, the docs' tables, the list of guesses and the rule sheet all read these.
 """
 
+import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -69,6 +70,10 @@ class Game:
     sections: Mapping[str, tuple[Setting, ...]] = field(repr=False)
     # Checks the settings against each other and returns the values that follow from them.
     complete: Callable[["Settings"], dict[str, Any]] = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to other machines by name."""
+        return pkgutil.resolve_name, (f"sim.{self.name}.settings:{self.name.upper()}",)
 
     @cached_property
     def declared(self) -> dict[str, Setting]:

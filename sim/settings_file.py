@@ -40,7 +40,7 @@ def load_settings(game: str | os.PathLike[str], changes: Mapping[str, Any] = {})
     replaced = {find_key(found, name)[0] for name in over}
     try:
         own = {
-            name: _not_code(name, value)
+            name: refuse_code(name, value)
             for name, value in flatten(table).items()
             if find_key(found, name)[0] not in replaced
         }
@@ -104,7 +104,7 @@ def _leaves(table: Mapping[str, Any], above: tuple[str, ...]) -> Iterator[tuple[
             yield ".".join((*above, str(key))), value
 
 
-def _not_code(name: str, value: Any) -> Any:
+def refuse_code(name: str, value: Any) -> Any:
     """A settings file may come from anyone, so it may not name Python code to run."""
     if word(name).endswith("strategy") and re.search(r"\.py\s*(:|$)", str(value), re.IGNORECASE):
         raise InputError(

@@ -102,7 +102,7 @@ COIN = (
           "how long the coin rattles before it stops", (1.0, 3.0)),
     _real("spin.abrupt", 0.15, _SHARE, "assumed", "share of stops that come without a rattle",
           (0.05, 0.3)),
-    Setting("pause", 3.0, Number(0, 3600, "s"), "assumed", "the pause that each turn adds",
+    Setting("pause", 3.0, Number(0, 3600, "s"), "assumed", "the pause between turns",
             (1.5, 6.0)),
 )
 

@@ -90,9 +90,9 @@ PLAYERS = (
 )
 
 CLOCK = (
-    Setting("round_seconds", 5.0, Number(0, 3600, "s"), "assumed",
+    Setting("round_seconds", 5.0, Number(0, 600, "s"), "assumed",
             "the time that every round takes", (3.0, 10.0)),
-    Setting("player_seconds", 0.5, Number(0, 3600, "s"), "assumed",
+    Setting("player_seconds", 0.5, Number(0, 60, "s"), "assumed",
             "the time that each living player adds to a round", (0.2, 1.5)),
     Setting("max_rounds", 2000, Whole(1, MAX_ROUNDS), "limit",
             "rounds after which a game counts as unfinished"),

@@ -1,0 +1,133 @@
+"""Settings and plans, flattened for the kernel of the chosen table."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.countermand import even_kernel, real_kernel
+from sim.countermand.body import Crowd
+from sim.countermand.coin import Coin, noise_table, spin_table
+from sim.countermand.geometry import Geometry, lay_table
+from sim.countermand.player import Plan
+from sim.countermand.real_turn import Sounds
+from sim.countermand.replay import Replay, tell
+from sim.countermand.rules import SAME_MOMENT, Rules, most_flips
+from sim.countermand.state import BODY_KEYS, ENTRY, HAND, LANES, NOISE_STEPS, PLAYER, SIGHT
+from sim.counting import Batch, Counts, Log
+from sim.errors import StrategyError
+from sim.scripting.calling import new_memories
+from sim.settings import Settings, seat_key
+from sim.tally import Tally
+
+_WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
+_NOBODY = -1
+
+
+class Match:
+    entry = ENTRY
+
+    def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
+        self.settings, self.plans = settings, plans
+        self.real = settings["table.model"] == "real"
+        self.rules = Rules.of(settings)
+        self.players = np.zeros(2, PLAYER)
+        coins = list(dict.fromkeys(Coin.of(settings, seat) for seat in (0, 1)))
+        tables = [spin_table(coin) for coin in coins]
+        self.spins = tables[0] if len(tables) == 1 else np.concatenate(tables)
+        for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
+            which = coins.index(Coin.of(settings, seat))
+            player["first_cell"], player["cells"] = which * len(tables[0]), len(tables[which])
+            describe_body(player, settings, seat)
+            tries = tries_by_cards_held(settings, seat, plan)
+            player["tries"][: len(tries)] = tries
+            player["deadline"] = plan.deadline
+            player["nerve"] = -1 if plan.nerve is None else plan.nerve
+            player["keep_going_at"] = _address(plan) if plan.script else 0
+
+    def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
+        return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
+
+    def run(self, batch: Batch, counts: Counts, log: Log) -> None:
+        settings, scripts = self.settings, [plan.script for plan in self.plans]
+        players, sights = self.players.view(np.uint8).copy().view(PLAYER), np.zeros(1, SIGHT)
+        memories, players["memory_at"] = new_memories(scripts)
+        sights["me"] = _NOBODY
+        try:
+            if self.real:
+                setup = real_kernel.Setup(
+                    self.rules,
+                    self.spins,
+                    Sounds(*(settings[f"spin.{key}"] for key in Sounds._fields)),
+                    Crowd(*(settings[f"people.{key}"] for key in Crowd._fields)),
+                    lay_table(Geometry.of(settings)),
+                )
+                hands, sides = np.zeros((3, 2), HAND), _aligned_sides()
+                seats = real_kernel.Seats(players, sights, memories, hands, sides)
+                real_kernel.play_games(setup, seats, batch, counts, log)
+            else:
+                even = even_kernel.Setup(self.rules, self.spins, any(scripts))
+                even_seats = even_kernel.Seats(players, sights, memories)
+                even_kernel.play_games(even, even_seats, batch, counts, log)
+        except Exception as error:
+            seat = int(sights[0]["me"])
+            if seat == _NOBODY:
+                raise
+            raise StrategyError(
+                f"Strategy {self.plans[seat].name} (p{seat + 1}), in turn {sights[0]['number']}, "
+                f"raised {type(error).__name__}: {error}. Mend it and run again."
+            ) from None
+
+
+def tries_by_cards_held(settings: Settings, seat: int, plan: Plan) -> NDArray[np.int64]:
+    """The most flips that a plan tries in a turn. On the even table that is all there is to it."""
+    tries = _most_flips(Rules.of(settings), plan.stops_when_winning)
+    if plan.quota is not None:
+        tries = np.minimum(tries, plan.quota)
+    if settings["table.model"] == "even" and plan.deadline < math.inf:
+        in_time = math.ceil(plan.deadline / settings.of(seat, "flip_time") - SAME_MOMENT)
+        tries = np.minimum(tries, in_time)
+    return tries
+
+
+@lru_cache(maxsize=64)
+def _most_flips(rules: Rules, stops_when_winning: bool) -> NDArray[np.int64]:
+    return np.array([most_flips(rules, n, stops_when_winning) for n in range(rules.cards + 1)])
+
+
+def describe_body(player: Any, settings: Settings, seat: int) -> None:
+    """Fill a PLAYER record from the settings."""
+    own = partial(settings.of, seat)
+    for key in BODY_KEYS:
+        player[key] = own(key)
+    if settings["caught_when"] == "touching":
+        player["grasp"] = 0
+    player["reach"], player["usual_flip_time"] = own("reach") or math.nan, own("flip_time")
+    player["duds"], player["walks"] = own("spin.duds"), own("mobility") == "walks"
+    player["left_handed"] = own("handedness") == "left"
+    player["ambidextrous"] = own("handedness") == "both"
+    player["flip_noise"] = noise_table(own("flip_spread"), NOISE_STEPS)
+    player["judgement"] = noise_table(own("rattle_error"), NOISE_STEPS)
+    if own("population") != "none":
+        player["women"], player["draws_reach"] = _WOMEN[own("population")], own("reach") is None
+        player["draws_height"] = not settings.is_given(seat_key(seat, "height"))
+        player["draws_hand"] = not settings.is_given(seat_key(seat, "handedness"))
+        # A flip time for everyone is the population's median; a player's own is theirs.
+        player["draws_speed"] = seat_key(seat, "flip_time") not in settings.given
+
+
+def _aligned_sides() -> NDArray[np.uint16]:
+    """On a cache line, since a vector store that straddles two is slow to load back."""
+    room = np.zeros(LANES + 32, np.uint16)
+    start = -room.ctypes.data % 64 // 2
+    return room[start : start + LANES]
+
+
+def _address(plan: Plan) -> int:
+    from sim.countermand.view import TURN, Turn
+    from sim.scripting.compiler import address_of
+
+    return address_of(plan.script, "keep_going", TURN, Turn)

@@ -1,0 +1,130 @@
+"""One game of Countermand, from the kernel's log. Times are seconds from each turn's spin."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from sim.countermand import state
+from sim.countermand.geometry import Geometry
+from sim.estimates import Ending, ending_of
+from sim.settings import Settings
+from sim.tally import Tally
+
+_ACTIONS = {
+    state.FLIPPED: "flips",
+    state.CAUGHT: "caught",
+    state.LET_GO: "lets go",  # touching but not yet lifting, when only lifting is caught
+    state.WALKED: "walks",
+}
+
+
+@dataclass(frozen=True)
+class Action:
+    what: str
+    card: int | None  # an index into `Layout.cards`; the even table has no places
+    hand: str | None
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Turn:
+    number: int
+    player: str
+    spin: float
+    rattle_from: float | None
+    dud: bool
+    forgot: bool
+    actions: list[Action]
+    paid: list[int | None]  # the penalty cards
+    held: tuple[int, int]  # by p1 and p2, after the turn
+
+
+@dataclass(frozen=True)
+class Person:
+    height: float
+    reach: float
+    strong_hand: str
+    flip_time: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    """In cm, with p1's edge at y = 0."""
+
+    width: float
+    depth: float
+    card_size: tuple[float, float]
+    cards: list[tuple[float, float]]
+    places: list[tuple[int, int]]  # row and column, from 0
+    seats: list[tuple[float, float]]
+    owners: list[str]  # at the start
+    people: list[Person]
+
+
+@dataclass(frozen=True)
+class Replay:
+    strategies: list[str]
+    held: tuple[int, int]  # at the start
+    layout: Layout | None  # None on the even table
+    turns: list[Turn]  # stops early once a game is certain never to end
+    ending: Ending
+
+
+def tell(settings: Settings, strategies: list[str], tally: Tally, log: NDArray[Any]) -> Replay:
+    real, cards = settings["table.model"] == "real", settings["cards"]
+
+    def both(seat: int, held: int) -> tuple[int, int]:
+        return (cards - held, held) if seat else (held, cards - held)
+
+    turns: list[Turn] = []
+    actions: list[Action] = []
+    paid: list[int | None] = []
+    for entry in log:
+        kind, card = int(entry["kind"]), int(entry["card"]) if real else None
+        start, end = float(entry["start"]), float(entry["end"])
+        if kind in _ACTIONS:
+            hand = _hand(entry) if real and kind != state.WALKED else None
+            actions.append(Action(_ACTIONS[kind], card, hand, start, end))
+        elif kind == state.PAID:
+            paid.append(card)
+        elif kind == state.TURN_OVER:
+            turn = Turn(
+                number=len(turns) + 1,
+                player=f"p{entry['seat'] + 1}",
+                spin=end,
+                rattle_from=start if math.isfinite(start) else None,
+                dud=bool(entry["dud"]),
+                forgot=bool(entry["forgot"]),
+                actions=actions,
+                paid=paid,
+                held=both(entry["seat"], int(entry["held"])),
+            )
+            turns.append(turn)
+            actions, paid = [], []
+    start_held = both(turns[0].player == "p2", settings["start"])
+    layout = _layout(settings, log) if real else None
+    return Replay(strategies, start_held, layout, turns, ending_of(tally))
+
+
+def _hand(entry: Any) -> str:
+    return "left" if entry["arm"] in (state.LEFT, state.LEFT_ALONE) else "right"
+
+
+def _layout(settings: Settings, log: NDArray[Any]) -> Layout:
+    geometry = Geometry.of(settings)
+    return Layout(
+        geometry.width,
+        geometry.depth,
+        geometry.card_size,
+        [(x, y) for x, y in geometry.cards.tolist()],
+        geometry.places,
+        [(x, y) for x, y in geometry.seats.tolist()],
+        [f"p{seat + 1}" for seat in log[log["kind"] == state.DEALT]["seat"]],
+        [
+            Person(float(entry["height"]), float(entry["reach"]), _hand(entry), float(entry["end"]))
+            for entry in log[log["kind"] == state.PERSON]
+        ],
+    )

@@ -1,0 +1,169 @@
+"""Settings and plans, flattened for the kernel."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.counting import Batch, Counts, Log
+from sim.durdle import kernel
+from sim.durdle.player import Plan
+from sim.durdle.replay import Replay, tell
+from sim.durdle.rules import Rules, damage_table, move_name, outdraws_table
+from sim.durdle.settings import TARGETS
+from sim.durdle.state import ENTRY, LAST_ATTACKER, NOBODY, STATE
+from sim.errors import StrategyError
+from sim.scripting.calling import new_memories
+from sim.settings import Settings
+from sim.streams import ALL_BITS
+from sim.tally import Tally
+from sim.values import typed
+
+
+class Match:
+    entry = ENTRY
+
+    def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
+        self.settings, self.plans = settings, plans
+        self.rules = Rules.of(settings)
+        uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
+        rows = {odds: row for row, odds in enumerate({p.odds or uniform: 0 for p in plans})}
+        self.state = self._seat_everyone([rows[plan.odds or uniform] for plan in plans])
+        self.setup = self._setup(np.concatenate([_alias_cells(odds) for odds in rows]))
+
+    def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
+        return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
+
+    def _seat_everyone(self, odds_rows: list[int]) -> NDArray[Any]:
+        settings, moves, seats = self.settings, self.rules.moves, slice(len(self.plans))
+        states = np.zeros(1, STATE)
+        state = states[0]
+        state["players"], state["no_repeat"] = len(self.plans), settings["no_repeat"]
+        state["quicks"], state["choices"] = len(self.rules.quick), len(moves)
+        state["moves"][: len(moves)] = moves
+        state["odds_row"][seats] = odds_rows
+        for seat, plan in enumerate(self.plans):
+            state["start_life"][seat] = settings.of(seat, "life")
+            state["target_rule"][seat] = TARGETS.index(plan.target or settings.of(seat, "target"))
+            if plan.script:
+                state["choose_at"][seat] = _address(plan, "choose")
+                state["target_at"][seat] = _address(plan, "target")
+            if plan.book is not None:
+                state["book_at"][seat] = plan.book.ctypes.data
+                state["book_size"][seat] = plan.book.size
+            if settings["no_repeat"] and plan.odds and np.count_nonzero(plan.odds) < 2:
+                raise StrategyError(
+                    f"Strategy {plan.name} (p{seat + 1}) has only one move, and no_repeat forbids "
+                    "playing it twice running. Give it a second move, or set no_repeat=false."
+                )
+        return states
+
+    def _setup(self, cells: NDArray[Any]) -> kernel.Setup:
+        settings, state = self.settings, self.state[0]
+        rules = state["target_rule"][: len(self.plans)]
+        scripted = any(plan.script for plan in self.plans)
+        passes = {
+            "scripted": scripted,
+            "aimed": bool(rules.any() or (scripted and state["target_at"].any())),
+            "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
+            "aims_matter": _aims_matter(self.rules),
+        }
+        return kernel.Setup(
+            hits=damage_table(self.rules).view(kernel.HIT).ravel(),
+            outdraws=outdraws_table(self.rules),
+            gains=_gains(self.rules),
+            cells=cells,
+            choice_of=_choice_of(self.rules.moves),
+            choices=len(self.rules.moves),
+            targeting=settings.game.declared["targeting"].options.index(settings["targeting"]),
+            stall_rounds=settings["stall_rounds"] or 0,
+            max_rounds=settings["max_rounds"],
+            round_seconds=settings["round_seconds"],
+            player_seconds=settings["player_seconds"],
+            plain=not any(passes.values()) and not settings["stall_rounds"],
+            **passes,
+        )
+
+    def run(self, batch: Batch, counts: Counts, log: Log) -> None:
+        states = self.state.view(np.uint8).copy().view(STATE)
+        memories, addresses = new_memories([plan.script for plan in self.plans])
+        state = states[0]
+        state["memory_at"][: len(addresses)] = addresses
+        state["me"] = NOBODY
+        try:
+            kernel.play_games(self.setup, states, memories, batch, counts, log)
+        except Exception as error:
+            if state["me"] == NOBODY:
+                raise
+            raise StrategyError(self._blame(state, error)) from None
+
+    def _blame(self, state: Any, error: Exception) -> str:
+        seat, decision = int(state["me"]), int(state["decision"])
+        who = f"Strategy {self.plans[seat].name} (p{seat + 1}), in round {state['round']},"
+        if isinstance(error, kernel.IllegalTarget):
+            why = "itself" if decision == seat else f"seat {decision}, who is out"
+            if not 0 <= decision < len(self.plans):
+                why = f"seat {decision}, which does not exist"
+            return f"{who} attacked {why}. Return a living opponent, such as table.anyone()."
+        if not isinstance(error, kernel.IllegalMove):
+            return f"{who} raised {type(error).__name__}: {error}. Mend it and run again."
+        if decision in self.rules.moves:
+            return (
+                f"{who} played {move_name(decision)} twice running, which no_repeat forbids. "
+                "Check a move with table.allowed(move)."
+            )
+        return (
+            f"{who} played {move_name(decision) if decision else 'a number below 1'}, which is "
+            f"not on the card. It has Quick {typed(self.rules.quick)} and Durdle "
+            f"{typed(self.rules.durdle)}."
+        )
+
+
+def _address(plan: Plan, method: str) -> int:
+    from sim.durdle.view import TABLE, Table
+    from sim.scripting.compiler import address_of
+
+    return address_of(plan.script, method, TABLE, Table)
+
+
+@lru_cache(maxsize=256)
+def _alias_cells(odds: tuple[float, ...]) -> NDArray[Any]:
+    total = sum(odds)
+    filled = [share / total * len(odds) for share in odds]
+    cells = np.zeros(len(odds), kernel.CELL)
+    cells["odds"], cells["keeps"] = np.divide(odds, total), ALL_BITS
+    short = [choice for choice, share in enumerate(filled) if share < 1]
+    over = [choice for choice, share in enumerate(filled) if share >= 1]
+    while short and over:
+        taker, giver = short.pop(), over.pop()
+        cells["keeps"][taker], cells["other"][taker] = round(filled[taker] * ALL_BITS), giver
+        filled[giver] -= 1 - filled[taker]
+        (short if filled[giver] < 1 else over).append(giver)
+    return cells
+
+
+@lru_cache(maxsize=64)
+def _choice_of(moves: tuple[int, ...]) -> NDArray[np.int16]:
+    highest = max(map(abs, moves))
+    table = np.full(2 * highest + 1, NOBODY, np.int16)
+    table[np.add(moves, highest)] = range(len(moves))
+    return table
+
+
+@lru_cache(maxsize=64)
+def _aims_matter(rules: Rules) -> bool:
+    table = damage_table(rules)
+    return bool((table != table[0, 0]).any())
+
+
+@lru_cache(maxsize=64)
+def _gains(rules: Rules) -> NDArray[np.float64]:
+    """Damage dealt less damage taken: averaged over the target's side, then for its number."""
+    hits = damage_table(rules)[0, 0].astype(float)
+    by_number = hits[..., 0] - hits[..., 1]
+    by_side = by_number.copy()
+    for side in np.split(by_side, [len(rules.quick)], axis=1):
+        side[:] = side.mean(axis=1, keepdims=True)
+    return np.stack([by_side, by_number])

@@ -1,0 +1,64 @@
+"""What a batch of games adds up to: whole counts, so memory is flat and merging is exact."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Games are counted by winning seat, and these three follow the seats.
+FIRST_MOVER_WON, DRAW, UNFINISHED = -3, -2, -1
+
+# Each game gives four whole numbers: turns, time, and two that are the game's own.
+TURNS, TIME = 0, 1
+MEASURES = 4
+TICKS_PER_SECOND = 100
+
+# Histogram bins are exact below 2 ** 9, and then at most 1/256 of their value wide.
+EXACT_BITS = 9
+BINS = (46 - EXACT_BITS + 2) << (EXACT_BITS - 1)
+# Floats hold whole numbers exactly up to 9e15, and past that they round but never wrap.
+BIN = np.dtype([("games", "f8"), ("total", "f8")])
+SHAPE = (2, MEASURES, BINS)  # finished games, then unfinished ones
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The bins that were used, in rising order."""
+
+    games: NDArray[np.float64]
+    values: NDArray[np.float64]  # the mean of what fell in each
+    edges: NDArray[np.float64]  # [bin] -> (least, greatest) that can fall in it
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    outcomes: NDArray[np.int64]
+    places: NDArray[np.int64]  # of the bins in use, in a flattened array of SHAPE
+    bins: NDArray[Any]
+
+    @property
+    def wins(self) -> NDArray[np.int64]:
+        return self.outcomes[:FIRST_MOVER_WON]
+
+    @property
+    def games(self) -> int:
+        return int(self.outcomes.sum() - self.outcomes[FIRST_MOVER_WON])
+
+    def __add__(self, other: "Tally") -> "Tally":
+        places = np.union1d(self.places, other.places)
+        bins = np.zeros(len(places), BIN)
+        for part in (self, other):
+            at = np.searchsorted(places, part.places)
+            for field in ("games", "total"):
+                bins[field][at] += part.bins[field]
+        return Tally(self.outcomes + other.outcomes, places, bins)
+
+    def histogram(self, measure: int, finished: bool = True) -> Histogram:
+        first = (measure + (0 if finished else MEASURES)) * BINS
+        start, end = np.searchsorted(self.places, (first, first + BINS))
+        bins, index = self.bins[start:end], self.places[start:end] - first
+        shift = np.maximum((index >> (EXACT_BITS - 1)) - 1, 0)
+        least = (index - (shift << (EXACT_BITS - 1))) << shift
+        edges = np.column_stack([least, least + (1 << shift) - 1]).astype(float)
+        return Histogram(bins["games"], bins["total"] / bins["games"], edges)
