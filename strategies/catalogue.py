@@ -1,0 +1,102 @@
+"""The built-in strategies by name, and the way from a `strategy` setting to a plan."""
+
+import copy
+import pkgutil
+import re
+from typing import Any
+
+from sim.errors import StrategyError, did_you_mean, quoted
+from sim.settings import Settings
+from strategies.base import Strategy
+from strategies.loader import load_class
+
+# Named as text, so that a run imports only the strategies that it plays.
+BUILT_IN = {
+    "countermand": {
+        "greedy": "stoppers:Greedy",
+        "quota": "stoppers:Quota",
+        "timer": "stoppers:Timer",
+        "listener": "stoppers:Listener",
+        "optimal": "optimal:Optimal",
+    },
+    "durdle": {
+        "random": "mixes:Random",
+        "fixed": "mixes:Fixed",
+        "mix": "mixes:Mix",
+        "habit": "mixes:Habit",
+        "wary": "reactive:Wary",
+        "avenger": "reactive:Avenger",
+        "learner": "reactive:Learner",
+        "human": "human:Human",
+        "optimal": "optimal:Optimal",
+    },
+}
+_IN_A_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.IGNORECASE)
+
+
+def built_in(game: str, name: str) -> type[Strategy]:
+    return pkgutil.resolve_name(f"strategies.{game}.{BUILT_IN[game][name]}")
+
+
+class Cast:
+    """Turns settings into plans. One cast reads each of the user's files once, so a run sees one
+    version of it, and the next run sees any edit.
+    """
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[str, str], Strategy] = {}
+
+    def plans(self, settings: Settings) -> tuple[Any, ...]:
+        plans = []
+        for seat in range(settings.players):
+            try:
+                strategy = self.strategy(settings.game.name, settings.of(seat, "strategy"))
+                plans.append(strategy.plan(settings, seat))
+            except StrategyError as error:
+                raise StrategyError(f"p{seat + 1}.strategy: {error}") from None
+        return tuple(plans)
+
+    def strategy(self, game: str, given: Any) -> Strategy:
+        if not isinstance(given, str):
+            return _for_game(
+                game, _made(given, "") if isinstance(given, type) else copy.copy(given)
+            )
+        if (game, given) not in self._made:
+            strategy = _for_game(game, _named(game, given))
+            vars(strategy)["_label"] = given
+            self._made[game, given] = strategy
+        return self._made[game, given]
+
+
+def _named(game: str, text: str) -> Strategy:
+    if parts := _IN_A_FILE.fullmatch(text):
+        return _made(load_class(parts[1], parts[2]), parts[3] or "")
+    name, _, values = text.partition(":")
+    name = name.strip().lower()
+    if name not in BUILT_IN[game]:
+        raise StrategyError(
+            f"There is no strategy {quoted(name)}.{did_you_mean(name, BUILT_IN[game])} Choose "
+            f"from {', '.join(BUILT_IN[game])}, or name your own as FILE.py:ClassName."
+        )
+    return built_in(game, name).from_text(values)
+
+
+def _made(kind: type[Strategy], values: str) -> Strategy:
+    try:
+        return kind.from_text(values)
+    except StrategyError:
+        raise
+    except Exception as error:
+        raise StrategyError(
+            f"Strategy {kind.__name__} could not be made: {type(error).__name__}: {error}. "
+            "Its __init__ must work without arguments."
+        ) from None
+
+
+def _for_game(game: str, strategy: Strategy) -> Strategy:
+    if getattr(strategy, "game", None) != game:
+        raise StrategyError(
+            f"Strategy {strategy} is not for this game. It must extend "
+            f"balancelab.{game.title()}Strategy."
+        )
+    return strategy

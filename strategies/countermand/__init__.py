@@ -1,0 +1,1 @@
+"""Countermand players. They differ in when they stop."""

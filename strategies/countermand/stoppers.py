@@ -1,0 +1,43 @@
+"""Stopping rules that are only data: the kernel follows them without a call."""
+
+from sim.countermand.player import Plan
+from sim.settings import Settings
+from sim.values import Number, Whole
+from strategies.countermand.base import CountermandStrategy
+
+
+class Greedy(CountermandStrategy):
+    """Never stops."""
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        return Plan(str(self), stops_when_winning=False)
+
+
+class Quota(CountermandStrategy):
+    """Tries so many flips a turn."""
+
+    parameters = {"flips": Whole(0, 1_000_000)}
+    flips = 8
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        return Plan(str(self), quota=(self.flips,) * (settings["cards"] + 1))
+
+
+class Timer(CountermandStrategy):
+    """Touches no new card once so many seconds have passed."""
+
+    parameters = {"seconds": Number(0, 1e6, "s")}
+    seconds = 6.0
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        return Plan(str(self), deadline=self.seconds)
+
+
+class Listener(CountermandStrategy):
+    """Stops on the rattle. With nerve 0 at once; with 1, only when a flip seems sure to be late."""
+
+    parameters = {"nerve": Number(0, 10, "share")}
+    nerve = 0.8
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        return Plan(str(self), nerve=self.nerve)
