@@ -1,0 +1,103 @@
+"""A balance lab for Countermand and Quick & Durdle.
+
+    import balancelab
+
+    result = balancelab.play("countermand", set={"penalty": 4}, games=100_000, seed=1)
+    print(result.first_player)
+
+The names in `__all__` are the whole public interface, with the fields of the results that they
+return. Each is imported on first use, so that the command line starts at once.
+"""
+
+import pkgutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if sys.argv[:1] == ["-m"] and "balancelab" in sys.orig_argv and not sys.flags.safe_path:
+    # `python -m` puts the user's folder first, where a strategies.py would hide our package.
+    sys.path.append(sys.path.pop(0))
+
+for _package in ("sim", "strategies", "experiments"):
+    _found = getattr(find_spec(_package), "origin", None)
+    if _found and Path(_found).parent.resolve() != Path(__file__).resolve().parents[1] / _package:
+        raise ImportError(
+            f"{_found} hides balancelab's own `{_package}` package. Rename it (to "
+            f"my_{_package}.py, say), or use the balancelab command, which works beside it."
+        )
+
+from sim import VERSION as __version__  # noqa: E402
+
+if TYPE_CHECKING:
+    from balancelab.serialise import to_json
+    from balancelab.verbs.compare import compare
+    from balancelab.verbs.fit import fit
+    from balancelab.verbs.init import init
+    from balancelab.verbs.play import play
+    from balancelab.verbs.print_kit import print_kit
+    from balancelab.verbs.replay import replay
+    from balancelab.verbs.report import report
+    from balancelab.verbs.sensitivity import sensitivity
+    from balancelab.verbs.solve import solve
+    from balancelab.verbs.strategies import list_strategies
+    from balancelab.verbs.sweep import sweep
+    from balancelab.verbs.tournament import tournament
+    from balancelab.verbs.tune import tune
+    from experiments.results import PlayResult
+    from sim.countermand.view import Turn
+    from sim.durdle.view import Table, durdle, quick
+    from sim.errors import InputError
+    from sim.estimates import Rate
+    from strategies.countermand.base import CountermandStrategy
+    from strategies.durdle.base import DurdleStrategy
+
+_VERBS = "compare fit init play print_kit replay report sensitivity solve sweep tournament tune"
+_HOMES = {verb: f"balancelab.verbs.{verb}" for verb in _VERBS.split()} | {
+    "list_strategies": "balancelab.verbs.strategies",
+    "to_json": "balancelab.serialise",
+    "PlayResult": "experiments.results",
+    "Rate": "sim.estimates",
+    "InputError": "sim.errors",
+    "CountermandStrategy": "strategies.countermand.base",
+    "Turn": "sim.countermand.view",
+    "DurdleStrategy": "strategies.durdle.base",
+    **dict.fromkeys(("Table", "quick", "durdle"), "sim.durdle.view"),
+}
+
+__all__ = [
+    "CountermandStrategy",
+    "DurdleStrategy",
+    "InputError",
+    "PlayResult",
+    "Rate",
+    "Table",
+    "Turn",
+    "__version__",
+    "compare",
+    "durdle",
+    "fit",
+    "init",
+    "list_strategies",
+    "play",
+    "print_kit",
+    "quick",
+    "replay",
+    "report",
+    "sensitivity",
+    "solve",
+    "sweep",
+    "to_json",
+    "tournament",
+    "tune",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'balancelab' has no attribute {name!r}")
+    return pkgutil.resolve_name(f"{_HOMES[name]}:{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

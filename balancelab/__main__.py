@@ -1,0 +1,3 @@
+from balancelab.cli import run
+
+run()

@@ -1,0 +1,40 @@
+"""Tell one game of a run, move by move, from the kernel that counted it."""
+
+import contextlib
+import sys
+from argparse import ArgumentParser, Namespace
+
+from balancelab import flags
+from balancelab.narration import narrate
+from balancelab.output import check_file, write_file
+from balancelab.serialise import dumps, to_json
+from balancelab.verbs.replay import ReplayResult, replay
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    flags.add_game(parser)
+    parser.add_argument("--game", dest="number", default=1, metavar="N", help="which, from 1")
+    flags.add_running(parser)  # so that `play` can be changed to `replay` and the rest left alone
+    flags.add_output(parser, purpose="a .html page to step through, or a .json file")
+
+
+def run(args: Namespace) -> None:
+    out = check_file(args.out, args.force) if args.out else None
+    with contextlib.redirect_stdout(sys.stderr):
+        result = replay(args.game, args.number, set=flags.changes(args), seed=args.seed)
+    if out and out.suffix.lower() == ".json":
+        write_file(out, dumps(to_json(result)) + "\n", args.force)
+    elif out:
+        from balancelab.pages import replay_page
+
+        write_file(out, replay_page(to_json(result)), args.force)
+    flags.show(args, result, lambda told: describe(told) + [f"Wrote {out}."] * bool(out))
+
+
+def describe(result: ReplayResult) -> list[str]:
+    lines = [
+        f"{result.settings.game.title}, game {result.number:,} of the run with --seed {result.seed}."
+    ]
+    for step in narrate(to_json(result)):
+        lines += ["", step.heading, *(f"  {line}" for line in step.lines)]
+    return lines

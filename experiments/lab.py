@@ -1,0 +1,77 @@
+"""The bench that every experiment works at: a seed, a runner and the strategies."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from experiments.results import PlayResult, summarise
+from sim import counting
+from sim.effort import Effort
+from sim.jobs import Job, Played
+from sim.runner import Interrupted, Runner
+from sim.settings import Settings
+from sim.tally import Tally
+from strategies.catalogue import Cast
+
+
+@dataclass(frozen=True)
+class Lab:
+    """Cells played at one lab share their random numbers, game for game."""
+
+    seed: int
+    runner: Runner = field(default_factory=Runner)
+    cast: Cast = field(default_factory=Cast)
+    draws: int = 128  # of measured inputs, for plausible ranges; 0 for none
+
+    def fresh(self, purpose: str) -> "Lab":
+        """A lab whose games share nothing with this one's."""
+        digest = hashlib.sha256(f"{self.seed} {purpose}".encode()).digest()
+        return replace(self, seed=int.from_bytes(digest[:6]))
+
+    def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
+        return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
+
+    def tallies(
+        self, cells: Sequence[Settings], effort: Effort, first_game: int = 0
+    ) -> list[Tally]:
+        jobs = [self.job(cell, effort, first_game) for cell in cells]
+        return [played.tally for played in self.runner.run(jobs)]
+
+    def play(self, settings: Settings, effort: Effort) -> PlayResult:
+        try:
+            return self.play_all([settings], effort)[0]
+        except Interrupted as stop:
+            raise Interrupted(stop.gathered[0]) from None
+
+    def play_all(self, cells: Sequence[Settings], effort: Effort) -> list[PlayResult]:
+        """After Ctrl-C, `Interrupted.gathered` holds a result, or None, for each cell."""
+        results: list[Any] = []
+        try:
+            played = self.runner.run([self.job(cell, effort) for cell in cells])
+            results = list(map(self._summary, cells, played))
+            for index, result in enumerate(results):
+                if self.draws and result.settings.measured:
+                    results[index] = self._with_plausible_ranges(result)
+        except Interrupted as stop:
+            results = results or list(map(self._summary, cells, stop.gathered))
+            raise Interrupted([r and replace(r, interrupted=True) for r in results]) from None
+        return results
+
+    def replay(self, settings: Settings, game: int) -> Any:
+        """Game `game`, from 0, as the game's own `Replay`."""
+        return counting.replay(self.job(settings, Effort(1)).match(), self.seed, game)
+
+    def _summary(self, settings: Settings, played: Played | None) -> PlayResult | None:
+        return played and summarise(settings, self.seed, played.tally, played.seconds)
+
+    def _with_plausible_ranges(self, result: PlayResult) -> PlayResult:
+        from experiments.plausible import draw_inputs, widen
+
+        drawn = draw_inputs(result.settings, self.draws, self.seed)
+        if not drawn:
+            return result
+        games = min(max(result.games // self.draws, 200), 20_000)
+        # Each draw has games of its own, so that their noise is independent.
+        jobs = [self.job(cell, Effort(games), n * games) for n, cell in enumerate(drawn)]
+        return widen(result, [played.tally for played in self.runner.run(jobs)])

@@ -1,0 +1,111 @@
+"""Play every cell of a grid, on the same random numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from experiments.findings import Chart, Figure, Series, Table
+from experiments.grid import as_typed
+from experiments.lab import Lab
+from experiments.results import PlayResult
+from sim.effort import Effort
+from sim.runner import Interrupted
+from sim.settings import Settings, split_key
+from sim.values import typed
+
+MOST_LINES = 8  # in a chart; more become a shaded grid
+MOST_DRAWN = 60  # rows or columns of that grid, or bars
+
+
+@dataclass(frozen=True)
+class Row:
+    set: dict[str, Any]  # the varied keys
+    result: PlayResult
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    settings: Settings = field(repr=False)
+    seed: int
+    rows: list[Row]
+    interrupted: bool = False
+    files: list[str] = field(default_factory=list, compare=False)
+
+
+def sweep(
+    lab: Lab, settings: Settings, cells: Sequence[tuple[dict[str, Any], Settings]], effort: Effort
+) -> SweepResult:
+    def gather(results: Sequence[PlayResult | None], interrupted: bool) -> SweepResult:
+        pairs = zip(cells, results, strict=True)
+        rows = [Row(changes, result) for (changes, _), result in pairs if result]
+        return SweepResult(settings, lab.seed, rows, interrupted)
+
+    try:
+        return gather(lab.play_all([cell for _, cell in cells], effort), False)
+    except Interrupted as stop:
+        raise Interrupted(gather(stop.gathered, True)) from None
+
+
+def main_share(result: PlayResult) -> tuple[str, Figure]:
+    """The win share that a sweep of this game is mostly about, with its name."""
+    if result.first_player:
+        return "first player wins", result.figure(result.first_player)
+    return "p1 wins", result.figure(result.wins[0])
+
+
+def key_figures(result: PlayResult) -> dict[str, Figure]:
+    figures = dict([main_share(result)])
+    figures["p1 wins"] = result.figure(result.wins[0])
+    figures["draws"] = result.figure(result.draws)
+    figures["unfinished"] = result.figure(result.unfinished)
+    figures["median minutes"] = result.figure(result.minutes, "median")
+    if result.catches:
+        figures["catches a game"] = result.figure(result.catches)
+    else:
+        figures["mean rounds"] = result.figure(result.turns)
+    return figures
+
+
+def rows_table(title: str, rows: Sequence[Row]) -> Table:
+    """Columns that say nothing, being all zero or a copy of another, are left out."""
+    figures = [key_figures(row.result) for row in rows]
+    kept: dict[tuple[float | None, ...], str] = {}
+    for name in figures[0]:
+        values = tuple(row[name].value for row in figures)
+        if name not in ("draws", "unfinished") or any(values):
+            kept.setdefault((*values, name.endswith("wins") or len(kept) + 2), name)
+    keys = list(rows[0].set)
+    body: list[list[Any]] = [
+        [typed(row.set[key]) for key in keys] + [shown[name] for name in kept.values()]
+        for row, shown in zip(rows, figures, strict=True)
+    ]
+    return Table(title, [*keys, *kept.values()], body)
+
+
+def sweep_charts(result: SweepResult) -> list[Chart]:
+    """The win share and the length against the first key, with a line for each of the others."""
+    key, *others = result.rows[0].set
+    x = list(dict.fromkeys(row.set[key] for row in result.rows))
+    groups: dict[str, dict[Any, PlayResult]] = {}
+    for row in result.rows:
+        groups.setdefault(as_typed({k: row.set[k] for k in others}), {})[row.set[key]] = row.result
+    numeric = len(x) > 1 and all(type(value) in (int, float) for value in x)
+    kind: Any = "grid" if len(groups) > MOST_LINES else "lines" if numeric else "bars"
+    x = sorted(x) if numeric else x
+    shown_x = x if kind == "lines" else x[:MOST_DRAWN]
+    cut = f" (first {MOST_DRAWN} values)" * (shown_x != x or len(groups) > MOST_DRAWN)
+    unit = result.settings.game.declared[split_key(key)[1]].unit
+
+    def chart(name: str, y_label: str) -> Chart:
+        series = [
+            Series(
+                label or name, [key_figures(by_x[v])[name] if v in by_x else None for v in shown_x]
+            )
+            for label, by_x in list(groups.items())[:MOST_DRAWN]
+        ]
+        labels = shown_x if kind == "lines" else list(map(typed, shown_x))
+        title = f"{name.capitalize()}, by {key}{cut}"
+        return Chart(kind, title, key + f" ({unit})" * bool(unit), y_label, labels, series)
+
+    share = main_share(result.rows[0].result)[0]
+    return [chart(share, f"{share} (%)"), chart("median minutes", "minutes")]
