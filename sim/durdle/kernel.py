@@ -19,6 +19,7 @@ from sim.durdle.state import (
     NOBODY,
     NOTHING,
     STRONGEST,
+    USUAL_TARGET,
     WEAKEST,
 )
 from sim.scripting.calling import Memories, call, forget_everything
@@ -210,8 +211,8 @@ def _choose_another(setup: Setup, state: Any, seat: int, bits: Bits) -> int:
 @step
 def _aim(setup: Setup, state: Any, place: int, dice: Stream) -> int:
     seat = state.living[place]
-    if state.target_at[seat]:
-        target = _ask(state, state.target_at[seat], place)
+    target = _ask(state, state.target_at[seat], place) if state.target_at[seat] else USUAL_TARGET
+    if target != USUAL_TARGET:
         if not 0 <= target < state.players or target == seat or state.life[target] <= 0:
             raise IllegalTarget
         return target

@@ -5,6 +5,7 @@ import numpy as np
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE, MAX_PLAYERS, TARGETS
 
 NOBODY = -1
+USUAL_TARGET = -(2**40)  # from a script's `target`: leave this round to the target rule
 NOTHING, SIDES, EVERYTHING = range(3)  # what has been revealed of this round
 RANDOM, WEAKEST, STRONGEST, LAST_ATTACKER, NEIGHBOUR, EXPOSED = range(len(TARGETS))
 

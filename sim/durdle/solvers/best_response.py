@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling import kernel, rare_step
+from sim.compiling import kernel, rare_step, step
 from sim.durdle.solvers.duel_game import (
     EVEN,
     DuelGame,
@@ -37,6 +37,7 @@ class _Choices(NamedTuple):
 
     ends: Floats  # the chance of damage
     worth: Floats  # that chance, times my value after it
+    trade: Floats  # the damage that I expect to deal, less what I expect to take
     leads_to: Floats  # [memory, move, next memory]: the chance of a quiet round
 
 
@@ -54,8 +55,8 @@ def best_response(game: DuelGame, their_mixes: Floats) -> Response:
 @kernel(allocates=True)
 def _respond(game: DuelGame, mixes: Floats, positions: Ints, values: Floats, moves: Ints) -> None:
     memories, count = game.following.shape[:2]
-    shape = (memories, count)
-    choices = _Choices(np.empty(shape), np.empty(shape), np.empty((memories, count, memories)))
+    by_move = np.empty((3, memories, count))
+    choices = _Choices(by_move[0], by_move[1], by_move[2], np.empty((memories, count, memories)))
     waiting = np.empty(memories, np.int64)
     can_wait = np.empty(memories, np.bool_)
     chain, ends = np.empty((memories, memories)), np.empty(memories)
@@ -75,14 +76,15 @@ def _respond(game: DuelGame, mixes: Floats, positions: Ints, values: Floats, mov
         for memory in range(memories):
             if policy[memory] == _WAIT:
                 policy[memory] = waiting[memory]
+        _break_ties(game, choices, value, policy)
 
 
 @rare_step
 def _list_choices(
     game: DuelGame, mixes: Floats, values: Floats, mine: int, theirs: int, choices: _Choices
 ) -> None:
-    ends, worth, leads_to = choices
-    ends[:] = worth[:] = leads_to[:] = 0.0
+    ends, worth, trade, leads_to = choices
+    ends[:] = worth[:] = trade[:] = leads_to[:] = 0.0
     for memory in range(len(ends)):
         for j, chance in enumerate(mixes[game.mirror[memory]]):
             for i in range(ends.shape[1] if chance else 0):
@@ -92,6 +94,8 @@ def _list_choices(
                     after = value_after(game, values, mine, theirs, memory, i, j)
                     ends[memory, i] += chance
                     worth[memory, i] += chance * after
+                    dealt, taken = game.their_loss[memory, i, j], game.my_loss[memory, i, j]
+                    trade[memory, i] += chance * (dealt - taken)
 
 
 @rare_step
@@ -149,16 +153,32 @@ def _evaluate(choices: _Choices, policy: Ints, chain: Floats, ends: Floats, valu
 
 @rare_step
 def _improve(game: DuelGame, choices: _Choices, value: Floats, policy: Ints) -> bool:
-    """Switch to better moves, each judged as if kept up until the memory or a life changes."""
     improved = False
     for memory in range(len(policy)):
         best = value[memory]
         for move in range(choices.ends.shape[1]):
-            leaves, worth = choices.ends[memory, move], choices.worth[memory, move]
-            for after, chance in enumerate(choices.leads_to[memory, move]):
-                if after != memory:
-                    leaves += chance
-                    worth += chance * value[after]
-            if move != game.barred[memory] and leaves > 0 and worth / leaves > best + BETTER:
-                best, policy[memory], improved = worth / leaves, move, True
+            worth = _kept_up(game, choices, value, memory, move)
+            if worth > best + BETTER:
+                best, policy[memory], improved = worth, move, True
     return improved
+
+
+@rare_step
+def _break_ties(game: DuelGame, choices: _Choices, value: Floats, policy: Ints) -> None:
+    """A player who is sure to win could throw lives away. Better advice is to get on with it."""
+    for memory, trades in enumerate(choices.trade):
+        for move, trade in enumerate(trades):
+            quicker = choices.ends[memory, move] > 0 and trade > trades[policy[memory]]
+            if quicker and _kept_up(game, choices, value, memory, move) >= value[memory]:
+                policy[memory] = move
+
+
+@step
+def _kept_up(game: DuelGame, choices: _Choices, value: Floats, memory: int, move: int) -> float:
+    """A move's worth if it is played until the memory or a life changes; -1 if that cannot be."""
+    leaves, worth = choices.ends[memory, move], choices.worth[memory, move]
+    for after, chance in enumerate(choices.leads_to[memory, move]):
+        if after != memory:
+            leaves += chance
+            worth += chance * value[after]
+    return worth / leaves if leaves > 0 and move != game.barred[memory] else -1.0

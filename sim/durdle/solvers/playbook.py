@@ -15,10 +15,10 @@ from sim.durdle.rules import damage_table, outdraws_table
 from sim.durdle.solvers.crowd import shared_mix
 from sim.durdle.solvers.crowd_edges import Crowd
 from sim.durdle.solvers.duel import solve_rules
-from sim.durdle.solvers.duel_game import DuelRules
+from sim.durdle.solvers.duel_game import DuelRules, starting_lives
 from sim.durdle.solvers.logit import logit_duel, precision_of
 from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.trio import Trio, TrioRules, solve_trio_rules
+from sim.durdle.solvers.trio import Trio, TrioRules, solve_trio_rules, starting_trio
 from sim.errors import BeyondSolverError
 from sim.settings import Settings
 
@@ -34,6 +34,15 @@ class Playbook:
     trio: Trio | None
     shared: Floats | None  # odds over the card, for any round that the other two do not cover
     refusals: tuple[str, ...]
+
+    def opening(self, settings: Settings) -> Floats:
+        """p1's odds over the card in the first round."""
+        if self.shared is not None:
+            return self.shared
+        if self.trio:
+            return self.trio.move_mix(starting_trio(settings))
+        mine, theirs = np.minimum(starting_lives(settings), self.duel_rules.life)
+        return self.duel_mixes[mine, theirs, 0]
 
 
 def playbook(settings: Settings, skill: float = 1.0) -> Playbook:

@@ -73,6 +73,10 @@ class Trio:
     def abandoned(self, lives: Lives) -> float:
         return max(1 - sum(self.wins(lives)), 0.0)
 
+    def never_ends(self, lives: Lives) -> float:
+        """The share of games that would go on for ever, if nobody gave up."""
+        return max(1 - sum(self.endless.values[_seen_from(seat, lives)] for seat in SEATS), 0.0)
+
     def patient_gain(self, lives: Lives) -> float:
         """The most that one player gains by a counter-strategy, if nobody ever gives up."""
         gains = self.endless.best - self.endless.values
@@ -81,6 +85,10 @@ class Trio:
     def move_mix(self, lives: Lives) -> Floats:
         """The first player's mix over the card, whoever the target."""
         return np.bincount(self.game.move, self.mixes[lives]).astype(float)
+
+
+def starting_trio(settings: Settings) -> Lives:
+    return settings.of(0, "life"), settings.of(1, "life"), settings.of(2, "life")
 
 
 def solve_trio(settings: Settings, skill: float = 1.0) -> Trio:
