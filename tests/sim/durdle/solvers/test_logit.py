@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from sim.durdle.rules import Rules, duel_losses
+from sim.durdle.settings import DURDLE
+from sim.durdle.solvers.best_response import best_response
+from sim.durdle.solvers.duel_game import DuelRules, duel_game
+from sim.durdle.solvers.logit import logit_duel, logit_mixes, precision_of
+from sim.durdle.solvers.logit_path import logit_equilibrium
+from sim.errors import BeyondSolverError, InputError
+from sim.settings import Settings
+
+DEFAULTS = Settings(DURDLE)
+OCHS = np.array([[[1.1141, 0], [0, 0.2785]], [[0, 1.1141], [1.1141, 0]]])
+
+
+def test_the_ochs_game_as_published_in_gambits_documentation():
+    row, column = logit_equilibrium(OCHS, 1.0).mixes
+    assert (row[0], column[0]) == pytest.approx((0.586784, 0.451807), abs=1e-6)
+
+
+def test_the_path_ends_at_the_nash_equilibrium():
+    row, column = logit_equilibrium(OCHS, enough=1e-8).mixes
+    assert (row[0], column[0]) == pytest.approx((0.5, 0.2785 / (1.1141 + 0.2785)), abs=1e-6)
+
+
+@pytest.mark.parametrize(("mine", "theirs"), [(10, 10), (3, 7), (9, 1)])
+def test_each_mix_is_the_logit_answer_to_the_other(mine, theirs):
+    values, mixes = logit_duel(DuelRules.of(DEFAULTS), 0.7)
+    losses = duel_losses(Rules.of(DEFAULTS))
+    after = values[np.maximum(mine - losses, 0), np.maximum(theirs - losses.T, 0)]
+    by_move = after @ mixes[theirs, mine]
+    assert mixes[mine, theirs] == pytest.approx(softmax(precision_of(0.7) * by_move), abs=1e-5)
+    assert values[mine, theirs] == pytest.approx(mixes[mine, theirs] @ by_move, abs=1e-6)
+
+
+def test_skill_runs_from_random_to_perfect():
+    game = duel_game(DuelRules.of(DEFAULTS))
+    mixes = [logit_mixes(DEFAULTS, skill) for skill in (0, 0.3, 0.6, 0.9, 0.999, 1)]
+    countered = [best_response(game, mix[:, :, None]).values[10, 10, 0] for mix in mixes]
+    assert mixes[0] == pytest.approx(0.1)
+    assert countered == sorted(countered, reverse=True)
+    assert countered[-2:] == pytest.approx([0.5, 0.5], abs=1e-3)
+
+
+def test_a_card_that_stalls_is_no_obstacle():
+    mixes = logit_mixes(DEFAULTS.changed({"quick": 5, "durdle": 5}), 0.99)
+    assert mixes[10, 10] == pytest.approx([0, 1], abs=1e-6)
+
+
+def test_refusals_name_the_limit():
+    with pytest.raises(InputError, match="from 0"):
+        logit_mixes(DEFAULTS, 1.5)
+    with pytest.raises(BeyondSolverError, match="150 lives"):
+        logit_mixes(DEFAULTS.changed({"life": 151}), 0.5)

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from sim.durdle.rules import Rules
+from sim.durdle.settings import DURDLE
+from sim.durdle.solvers.trio import solve_trio
+from sim.durdle.solvers.trio_game import outlook, trio_game
+from sim.errors import BeyondSolverError
+from sim.settings import Settings
+
+THREE = Settings(DURDLE, {"players": 3})
+NEXT, PREVIOUS, DURDLING = -1, 4, 9  # added to a number, these give its action
+
+
+@pytest.mark.parametrize(
+    ("changes", "actions", "losses"),
+    [
+        ({}, (5 + NEXT, 2 + NEXT, 2 + DURDLING), [0, 3 + 2, 0]),
+        ({}, (4 + PREVIOUS, 3 + NEXT, 5 + DURDLING), [0, 0, 4 + 3]),
+        ({}, (5 + NEXT, 5 + PREVIOUS, 1 + NEXT), [0, 0, 0]),
+        ({"quick_compare": "mutual"}, (5 + NEXT, 3 + PREVIOUS, 1 + NEXT), [1, 2, 0]),
+        ({"quick_compare": "all_attackers"}, (4 + NEXT, 1 + NEXT, 5 + NEXT), [1, 0, 0]),
+    ],
+)
+def test_rounds_worked_by_hand(changes, actions, losses):
+    game = trio_game(Rules.of(THREE.changed(changes)))
+    assert game.losses[game.outcome[actions]].tolist() == losses
+
+
+def test_the_default_game_is_an_equilibrium_that_favours_no_seat():
+    trio = solve_trio(THREE)
+    assert trio.exploitability < 0.005
+    assert trio.mixes[7, 4, 4] == pytest.approx(trio.mixes[7, 4, 4][trio.game.mirrored])
+    assert trio.wins((9, 5, 2)) == pytest.approx(trio.wins((2, 5, 9))[::-1])
+
+
+def test_the_proof_catches_a_mix_that_can_be_exploited():
+    trio = solve_trio(THREE.changed({"life": 1}))
+    always_quick_5 = np.broadcast_to(np.eye(15)[5 + NEXT], trio.mixes.shape)
+    values, best = outlook(trio.game, always_quick_5, trio.duel_values, patience=100)
+    # They stall for ever. Durdle 5 puts my attacker out, and leaves an even duel.
+    assert (values[1, 1, 1], best[1, 1, 1]) == (0, pytest.approx(0.5))
+
+
+def test_a_more_patient_table_abandons_fewer_games():
+    small = THREE.changed({"life": 3})
+    shares = [solve_trio(small.changed({"patience": p})).abandoned((3, 3, 3)) for p in (2, 20, 200)]
+    assert 1 > shares[0] > shares[1] > shares[2] > 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"targeting": "open"}, "targeting=blind"),
+        ({"no_repeat": True, "stall_rounds": 2}, "no_repeat=false and stall_rounds=none"),
+        ({"life": 26}, "25 lives"),
+        ({"quick": "1-20"}, "36 choices"),
+    ],
+)
+def test_what_is_beyond_the_solver_is_refused_with_the_reason(changes, reason):
+    with pytest.raises(BeyondSolverError, match=reason):
+        solve_trio(THREE.changed(changes))
