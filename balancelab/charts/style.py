@@ -1,0 +1,55 @@
+"""The look that all pictures share. Series differ in shape and dash as well as in colour."""
+
+from typing import Any, NamedTuple
+
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
+
+INK, MUTED, RULE, PALE = "#1c2430", "#5a6472", "#d9dde3", "#f2f4f6"
+BAND, BAND_INK = "#e1f0e6", "#23633f"
+SIZE, SMALL = 10.0, 8.5  # points
+
+# Steadily darker, so that it reads the same in grey.
+RAMP = LinearSegmentedColormap.from_list("ramp", ["#fdf6dc", "#a9d6c4", "#3d93b8", "#17335f"])
+
+# Okabe and Ito's colours for colour-blind readers, the paler ones darkened to serve as text.
+_COLOURS = ("#0072b2", "#c85400", "#007d5b", INK, "#b0568a", "#9c6d00", "#3a93c6", "#727272")
+_MARKERS = "osD^vPX*h"
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
+
+RC: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": SIZE,
+    "text.parse_math": False,  # a name with dollar signs is still a name
+    "text.hinting": "no_hinting",  # so that text is as wide as it was measured to be
+    "text.color": INK,
+    "axes.edgecolor": MUTED,
+    "axes.facecolor": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.axisbelow": True,
+    "axes.titley": 1.0,  # saves a search for room for a title that is never there
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "hatch.linewidth": 0.6,
+    "xtick.color": MUTED,
+    "xtick.labelsize": 9,
+    "ytick.color": MUTED,
+    "ytick.labelsize": 9,
+    "ytick.major.size": 0,
+}
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+    dashes: Any
+
+
+def look(series: int) -> Look:
+    return Look(*(each[series % len(each)] for each in (_COLOURS, _MARKERS, _DASHES)))
+
+
+def ink_on(colour: Any) -> str:
+    red, green, blue = to_rgb(colour)
+    return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.52 else "white"

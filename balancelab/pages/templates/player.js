@@ -1,0 +1,211 @@
+"use strict";
+// Steps through the scenes that scenes.py prepares. Text only ever goes in as text.
+
+const WIDTH = 600;
+const STEP_MS = 1400;
+const MOST_IN_A_RING = 10;
+
+function html(parent, tag, className = "", text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+}
+
+function svg(parent, tag, attributes = {}, text = "") {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.textContent = text;
+  return parent.appendChild(node);
+}
+
+function picture(parent, height, label) {
+  return svg(parent, "svg", { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": label });
+}
+
+// Countermand
+
+function drawCountermand(parent, stage, scene) {
+  drawTable(parent, stage, scene);
+  drawClock(parent, scene);
+  html(parent, "p", "fine legend",
+    "Dark cards are p1's and pale cards p2's. Numbers: the order of this turn's flips. " +
+    "!: caught with it. ×: paid as the penalty.");
+}
+
+function cardMarks(scene) {
+  const marks = new Map();
+  let flips = 0;
+  for (const [what, card] of scene.actions ?? []) {
+    if (what === "flips") marks.set(card, ["flipped", ++flips]);
+    if (what === "caught") marks.set(card, ["caught", "!"]);
+  }
+  for (const card of scene.paid ?? []) marks.set(card, ["paid", "×"]);
+  return marks;
+}
+
+function drawTable(parent, stage, scene) {
+  const [width, depth] = stage.size;
+  const margin = 44;
+  const zoom = Math.min((WIDTH - 2 * margin) / width, 340 / depth);
+  const at = ([x, y]) => [WIDTH / 2 + (x - width / 2) * zoom, margin + (depth - y) * zoom];
+  const label = `p1 has ${scene.held[0]} cards and p2 has ${scene.held[1]}`;
+  const table = picture(parent, depth * zoom + 2 * margin, label);
+  const [left, top] = at([0, depth]);
+  svg(table, "rect", { class: "cloth", x: left, y: top, width: width * zoom, height: depth * zoom });
+
+  const [wide, tall] = stage.card.map((side) => side * zoom);
+  const marks = cardMarks(scene);
+  stage.cards.forEach((centre, index) => {
+    const [x, y] = at(centre);
+    const [state, mark] = marks.get(index) ?? ["", ""];
+    const card = svg(table, "g", { class: `card p${scene.owners[index]} ${state}`, "font-size": 0.66 * wide });
+    svg(card, "rect", { x: x - wide / 2, y: y - tall / 2, width: wide, height: tall, rx: wide / 10 });
+    if (mark) svg(card, "text", { x, y }, mark);
+  });
+
+  stage.seats.forEach((place, index) => {
+    const [edgeX, edgeY] = at(place);
+    const outward = place[1] <= 0 ? 1 : place[1] >= depth ? -1 : 0;
+    const [x, y] = [edgeX + (outward ? 0 : 23), edgeY + 23 * outward];
+    const seat = svg(table, "g", { class: `p${index + 1} ${scene.mover === index + 1 ? "mover" : ""}` });
+    svg(seat, "circle", { cx: x, cy: y, r: 17 });
+    svg(seat, "text", { x, y }, `p${index + 1}`);
+    const count = scene.held[index];
+    if (outward) svg(table, "text", { class: "left", x: x + 25, y }, `${count} card${count === 1 ? "" : "s"}`);
+    else svg(table, "text", { x, y: y + 32 }, count);
+  });
+}
+
+// What each hand did while the coin spun.
+function drawClock(parent, scene) {
+  const clock = picture(parent, 100, scene.actions ? "The turn, second by second" : "");
+  if (!scene.actions) return clock.setAttribute("aria-hidden", "true");
+  const [left, room] = [58, WIDTH - 66];
+  const at = (seconds) => left + (room * Math.min(seconds, scene.spin)) / (scene.spin || 1);
+  const bar = (name, lane, from, to) =>
+    svg(clock, "rect", { class: name, x: at(from), y: 4 + 24 * lane, width: Math.max(at(to) - at(from), 0), height: 20 });
+  const lanes = scene.actions.some((action) => action[2]) ? ["coin", "left", "right"] : ["coin", "flips"];
+  lanes.forEach((name, lane) => svg(clock, "text", { class: "left", x: 0, y: 14 + 24 * lane }, name));
+  bar("coin", 0, 0, scene.spin);
+  if (scene.rattle !== null) {
+    bar("rattle", 0, scene.rattle, scene.spin);
+    if (at(scene.spin) - at(scene.rattle) > 60) svg(clock, "text", { class: "left", x: at(scene.rattle) + 5, y: 14 }, "rattle");
+  }
+  let flips = 0;
+  for (const [what, , hand, start, end] of scene.actions) {
+    const lane = Math.max(lanes.indexOf(hand), 1);
+    const mark = { flips: what === "flips" && ++flips, caught: "!", walks: "walk" }[what] ?? "";
+    bar(`act ${what}`, lane, start, end);
+    if (at(end) - at(start) > 9 * String(mark).length) svg(clock, "text", { x: (at(start) + at(end)) / 2, y: 14 + 24 * lane }, mark);
+  }
+  svg(clock, "line", { class: "still", x1: left + room, x2: left + room, y1: 0, y2: 76 });
+  svg(clock, "text", { class: "left", x: left, y: 88 }, "0 s");
+  svg(clock, "text", { class: "right", x: left + room, y: 88 }, `still at ${scene.spin.toFixed(2)} s`);
+}
+
+// Quick & Durdle
+
+function drawDurdle(parent, stage, scene) {
+  const seats = scene.lives.map((life, index) => ({ name: `p${index + 1}`, life, move: "", target: null, lost: 0 }));
+  for (const [index, move, target, lost] of scene.moves ?? []) Object.assign(seats[index], { move, target, lost });
+  for (const seat of seats) {
+    seat.style = seat.move ? seat.move[0] : seat.life ? "" : "out";
+    seat.state = (seat.life ? `life ${seat.life}` : "out") + (seat.lost ? ` (−${seat.lost})` : "");
+  }
+  (seats.length > MOST_IN_A_RING ? drawTiles : drawRing)(parent, seats);
+}
+
+function drawTiles(parent, seats) {
+  const tiles = Object.assign(html(parent, "div", "tiles"), { tabIndex: 0 });
+  for (const { name, move, target, style, state } of seats) {
+    html(tiles, "div", style, `${name}\n${move}${target === null ? "" : ` → p${target + 1}`}\n${state}`);
+  }
+}
+
+function drawRing(parent, seats) {
+  const [wide, tall] = [112, 68];
+  const height = seats.length === 2 ? 110 : seats.length < 7 ? 320 : 440;
+  const ring = picture(parent, height, seats.map((seat) => `${seat.name}: ${seat.state}`).join(", "));
+  const places = seats.map((_, index) => {
+    const angle = Math.PI * (1 + (2 * index) / seats.length);
+    return [WIDTH / 2 + (WIDTH / 2 - wide / 2 - 4) * Math.cos(angle), height / 2 + (height / 2 - tall / 2 - 4) * Math.sin(angle)];
+  });
+  seats.forEach((seat, index) => {
+    const [x, y] = places[index];
+    const box = svg(ring, "g", { class: `seat ${seat.style}` });
+    svg(box, "rect", { x: x - wide / 2, y: y - tall / 2, width: wide, height: tall, rx: 6 });
+    svg(box, "text", { x, y: y - 21 }, seat.name);
+    svg(box, "text", { class: "move", x, y }, seat.move.replace("Q", "Quick ").replace("D", "Durdle "));
+    svg(box, "text", { x, y: y + 21 }, seat.state);
+  });
+  seats.forEach((seat, index) => {
+    if (places[seat.target]) drawArrow(ring, places[index], places[seat.target], wide, tall);
+  });
+}
+
+// From the edge of one box to the edge of another, a little to one side so that a reply shows too.
+function drawArrow(ring, [x, y], [toX, toY], wide, tall) {
+  const angle = Math.atan2(toY - y, toX - x);
+  const edge = 4 + Math.min(wide / 2 / Math.abs(Math.cos(angle)), tall / 2 / Math.abs(Math.sin(angle)));
+  const tip = Math.hypot(toX - x, toY - y) - edge;
+  svg(ring, "path", {
+    class: "attack",
+    d: `M${edge} 6H${tip - 9}v-4l9 4l-9 4v-4`,
+    transform: `translate(${x} ${y}) rotate(${(angle * 180) / Math.PI})`,
+  });
+}
+
+// The controls
+
+function startPlayer(player) {
+  const find = (selector) => player.querySelector(selector);
+  const { game, stage, scenes } = JSON.parse(find("script").textContent);
+  const draw = game === "countermand" ? drawCountermand : drawDurdle;
+  const [slider, playButton, last] = [find("input"), find('[data-go="play"]'), scenes.length - 1];
+  let [now, timer] = [0, null];
+
+  function show(index) {
+    now = slider.value = Math.min(Math.max(index, 0), last);
+    const scene = scenes[now];
+    slider.setAttribute("aria-valuetext", scene.heading);
+    find(".heading").textContent = scene.heading;
+    find(".lines").replaceChildren();
+    for (const line of scene.lines) html(find(".lines"), "li", "", line);
+    find(".stage").replaceChildren();
+    draw(find(".stage"), stage, scene);
+    if (now === last) pause();
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    playButton.textContent = "Play";
+  }
+
+  function play() {
+    timer = setInterval(() => show(now + 1), STEP_MS);
+    playButton.textContent = "Pause";
+    show(now === last ? 0 : now + 1);
+  }
+
+  function go(where) {
+    if (where === "play" && timer === null) return play();
+    pause();
+    show({ first: 0, back: now - 1, next: now + 1, last }[where] ?? now);
+  }
+
+  for (const button of player.querySelectorAll("button")) button.addEventListener("click", () => go(button.dataset.go));
+  slider.addEventListener("input", () => {
+    pause();
+    show(slider.valueAsNumber);
+  });
+  player.addEventListener("keydown", (event) => {
+    const where = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play" }[event.key];
+    const pressesButton = event.key === " " && event.target.matches("button");
+    if (!where || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    go(where);
+  });
+  find(".controls").hidden = false;
+  show(0);
+}
+
+document.querySelectorAll(".player").forEach(startPlayer);
