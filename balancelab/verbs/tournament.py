@@ -1,0 +1,39 @@
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Unpack
+
+from balancelab.running import Changes, Count, GameOrFile, Running, open_lab
+from sim.effort import Effort
+from sim.settings_file import load_settings
+
+if TYPE_CHECKING:
+    from experiments.tournament import TournamentResult
+
+USUAL_GAMES = 20_000  # for each pairing
+FULL_GAMES_UP_TO = 8  # players. Games among more are longer, so fewer are played.
+
+
+def tournament(
+    game: GameOrFile,
+    strategies: Iterable[Any] | None = None,
+    *,
+    set: Changes = None,
+    games: Count = None,
+    precision: Count = None,
+    **running: Unpack[Running],
+) -> "TournamentResult":
+    """Play `strategies` (names, classes or objects) against each other, `games` for each pairing.
+
+    Without them the usual built-in ones play, and a single strategy joins those.
+    """
+    settings, effort = load_settings(game, set or {}), Effort.read(games, precision)
+    if games is None and precision is None:
+        effort = Effort(USUAL_GAMES * FULL_GAMES_UP_TO // max(settings.players, FULL_GAMES_UP_TO))
+    lone = isinstance(strategies, str) or not isinstance(strategies, Iterable | None)
+    named = [strategies] if lone else list(strategies or ())
+
+    from experiments.rosters import roster
+    from experiments.tournament import tournament
+
+    command = ("tournament", settings.flat(), list(map(str, named)), effort)
+    with open_lab(running, resumable=command) as lab:
+        return tournament(lab, settings, roster(lab, settings, named), effort)
