@@ -1,5 +1,6 @@
 """A Countermand playtest as a whole: which spins belong together, and whose seat is whose."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from statistics import fmean, median
@@ -23,7 +24,7 @@ from sim.settings import Settings
 
 DIFFERENT_BY_CHANCE = 0.01  # spinners differ if equal ones would look so unlike this seldom
 SPINS_TO_COMPARE = 3  # from each
-ODDLY_LONG = 4  # times the median
+ODDLY_LONG, ODDLY_SHORT = 4, 3  # times longer, and shorter, than the median
 
 T = TypeVar("T")
 
@@ -42,6 +43,11 @@ def fit_countermand(
             if not (entries or playtest.games):
                 raise
             result.notes.append(f"The spins are not fitted. {error}")
+    if any(entry.seat is not None for entry in entries) and not base.is_given("first"):
+        result.notes.append(
+            "The players now differ, so the first player's wins also show who is quicker. "
+            "--set first=random parts the two."
+        )
     return entries
 
 
@@ -145,6 +151,13 @@ def _cautions(
         for spin in proper
         if spin.seconds > ODDLY_LONG * typical
     ][:5]
+    cautions += [
+        f"{spin.file}, line {spin.line}: {spin.seconds:g} s is very short, but longer than a dud "
+        f"({pooled.dud_time:g} s), so it widens the spread. If it was a dud, add --set "
+        f"spin.dud_time={math.ceil(spin.seconds)}."
+        for spin in proper
+        if pooled.dud_time < spin.seconds < typical / ODDLY_SHORT
+    ][:5]
     if pooled.chosen == "empirical" and not options.distribution and not spinners_differ:
         cautions.append("No curve fits these spins, so games draw from the times themselves.")
     return cautions
@@ -160,6 +173,8 @@ def _fit_flips(
     rows: list[TimedRow], base: Settings, seats: list[str], result: FitResult
 ) -> list[Entry]:
     people = _by(rows, _player)
+    earlier = [key for key in base.given if base.origin(key) == "measured"]
+    usual = Settings(base.game, {k: v for k, v in base.given.items() if k not in earlier})
     entries = []
     for who, own in people.items():
         seat = seats.index(who) if who in seats else None
@@ -169,8 +184,8 @@ def _fit_flips(
             tuple(row.hands for row in own),
             tuple(round(row.seconds / row.cards, 4) for row in own),
             CARD_SIZES[base["table.card"]][0],
-            base.of(seat or 0, "two_hands"),
-            base.of(seat or 0, "distance_cost"),
+            usual.of(seat or 0, "two_hands"),
+            usual.of(seat or 0, "distance_cost"),
         )
         if for_all or seat is not None:
             entries.append(Entry("flips", None if for_all else seat, sample))

@@ -27,14 +27,12 @@ def game_of(playtest: Playtest) -> str:
     return "durdle"
 
 
-def fit_playtest(
-    playtest: Playtest, base: Settings, options: Options
-) -> tuple[FitResult, Settings]:
+def fit_playtest(playtest: Playtest, base: Settings, options: Options) -> FitResult:
     """Measurements of other kinds in `base` are kept, and those of the same kind replaced."""
     if len(playtest.games) > MAX_GAMES:
         raise InputError(f"{len(playtest.games):,} games are past the limit of {MAX_GAMES:,}.")
     earlier = evidence_of(base)
-    result = FitResult(base.game.name, playtest.sources, playtest.skipped, list(playtest.notes))
+    result = FitResult(base, playtest.sources, playtest.skipped, list(playtest.notes))
     if playtest.durdle_games and "players" not in base.given:
         sizes = Counter(len(game.rounds[0]) for game in playtest.durdle_games)
         if (usual := sizes.most_common(1)[0][0]) > 2:
@@ -60,7 +58,8 @@ def fit_playtest(
             "in that order. Keep that order in --players, or write to a new file."
         )
     evidence = Evidence(seats, kept + entries, playtest.games or earlier.games)
-    return result, _measured(base, evidence, kept, result)
+    result.settings = _measured(base, evidence, kept, result)
+    return result
 
 
 def _seats(

@@ -13,8 +13,8 @@ from tomlkit.items import AbstractTable
 
 from sim import FORMAT
 from sim.errors import InputError
-from sim.settings import Settings, find_key
-from sim.settings_file import MAX_BYTES
+from sim.settings import Settings, find_key, plain_value
+from sim.settings_file import MAX_BYTES, refuse_code
 from sim.values import word
 
 MARK = "# measured"
@@ -33,6 +33,8 @@ def fitted_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
         document = tomlkit.parse(_without_evidence(text))
     except TOMLKitError as error:
         raise InputError(f"The settings file cannot be updated: {error}. Use a new one.") from None
+    for key, value in settings.given.items():
+        refuse_code(key, plain_value(value))
     missing = dict(settings.given)
     for table, name, spelt in list(_leaves(document, "")):
         if word(spelt) in ("format", "game"):
@@ -118,8 +120,10 @@ def _item(value: Any) -> Any:
 
 
 def _written(value: Any) -> str:
+    if isinstance(value, list):  # of names
+        return f"[{', '.join(map(_written, value))}]"
     if not isinstance(value, tuple):
-        return tomlkit.item("none" if value is None else value).as_string()
+        return tomlkit.item("none" if value is None else plain_value(value)).as_string()
     numbers = ", ".join(repr(number).removesuffix(".0") for number in value)
     if len(numbers) < 70:
         return f"[{numbers}]"

@@ -22,6 +22,12 @@ WIDEST_SHARE = 0.4  # of their interval for a share
 WIDEST_RATIO = 2.0  # between the ends of their interval for a median
 FEWEST_FOR_RANKS = 6  # with fewer, even the shortest and longest game do not make a 95% interval
 
+_IN_WORDS = {
+    "disagrees": "the model disagrees on {}",
+    "agrees": "the model agrees on {}",
+    "too few games to tell": "there are too few games to tell about {}",
+}
+
 
 class Comparison(NamedTuple):
     key: str
@@ -56,11 +62,13 @@ def logged_games(lab: Lab, settings: Settings, effort: Effort) -> Finding | None
     comparisons = []
     if wins := [game.first_won for game in games if game.first_won is not None]:
         predicted = result.figure(result.first_player)
-        comparisons.append(Comparison("first_player", "first player wins", _share(wins), predicted))
+        comparisons.append(
+            Comparison("first_player", "the first player's wins", _share(wins), predicted)
+        )
     for key, unit in (("turns", f"{settings.game.turn}s"), ("minutes", "minutes")):
         if lengths := [getattr(game, key) for game in games if getattr(game, key)]:
             predicted = result.figure(getattr(result, key), "median")
-            comparisons.append(Comparison(key, f"median {unit}", _median(lengths), predicted))
+            comparisons.append(Comparison(key, f"the median {unit}", _median(lengths), predicted))
     if not comparisons:
         return None
     notes = [
@@ -75,12 +83,13 @@ def logged_games(lab: Lab, settings: Settings, effort: Effort) -> Finding | None
     if len(games) < len(playable):
         notes.append(f"Only the games with {players} players are compared, as the most logged.")
     calls = "; ".join(
-        f"on {listed([each.what for each in comparisons if each.call == call])}: {call}"
-        for call in dict.fromkeys(each.call for each in comparisons)
+        _IN_WORDS[call].format(listed([each.what for each in comparisons if each.call == call]))
+        for call in _IN_WORDS
+        if any(each.call == call for each in comparisons)
     )
     rows: list = [[each.what, each.logged, each.predicted, each.call] for each in comparisons]
     return Finding(
-        f"The model against {plural(len(games), 'logged game')}, {calls}.",
+        f"With {plural(len(games), 'game')} logged, {calls}.",
         pictures=[_chart(each) for each in comparisons],
         tables=[Table("Logged games", ["", "logged", "predicted", "the model"], rows)],
         notes=notes,

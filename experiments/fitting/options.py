@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.fitting.columns import FAR_MOVE, NEAR_MOVE
+from experiments.fitting.columns import FAR_MOVE
 from sim.errors import InputError, quoted
 
 CURVES = ("lognormal", "gamma", "weibull")
@@ -29,8 +29,6 @@ class Options:
     far: float = FAR_MOVE
 
     def __post_init__(self) -> None:
-        if not NEAR_MOVE < self.far <= 300:
-            raise InputError(f"--far cannot be {self.far:g}: give over {NEAR_MOVE:g}, to 300 cm.")
         for flag, choices in CHOICES.items():
             if getattr(self, flag) not in (None, *choices):
                 raise InputError(

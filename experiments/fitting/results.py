@@ -6,6 +6,7 @@ from experiments.findings import Finding
 from experiments.fitting.measurement import Estimate
 from experiments.fitting.records import Skipped, Source
 from sim.estimates import Rate
+from sim.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class TurnCounts:
 
 @dataclass
 class FitResult:
-    game: str
+    settings: Settings = field(repr=False)  # with the fit in them, once it is made
     read: list[Source]
     skipped: list[Skipped]
     notes: list[str]
@@ -68,4 +69,5 @@ class FitResult:
     fitted: dict[str, object] = field(default_factory=dict)  # the settings that were measured
     logged_games: Finding | None = None
     seed: int | None = None  # of the games simulated for that comparison
-    written: list[str] = field(default_factory=list)
+    settings_file: str | None = None
+    picture: str | None = None

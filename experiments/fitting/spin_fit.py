@@ -71,7 +71,7 @@ class SpinSample:
     def is_dud(self) -> NDArray[np.bool_]:
         """A short time is a dud only if it is also short for this coin."""
         times = np.array(self.times)
-        return times < min(self.dud_time, float(np.quantile(times, 0.75)) / 2.5)
+        return times <= min(self.dud_time, float(np.quantile(times, 0.75)) / 2.5)
 
     @cached_property
     def proper(self) -> Floats:

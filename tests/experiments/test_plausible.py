@@ -21,9 +21,8 @@ EVENLY = (np.arange(128) + 0.5) / 128
 @pytest.fixture(scope="module")
 def measured():
     playtest = Playtest(spins=[Spin(time) for time in TEN])
-    return fit_playtest(playtest, load_settings("countermand"), Options(distribution="lognormal"))[
-        1
-    ]
+    options = Options(distribution="lognormal")
+    return fit_playtest(playtest, load_settings("countermand"), options).settings
 
 
 def test_nothing_measured_nothing_drawn():
@@ -55,7 +54,7 @@ def test_values_without_their_data_are_refused(measured):
 def test_habits_are_drawn_from_the_dirichlet():
     rounds = [[Play("A", 4 if n < 15 else -5, n)] for n in range(20)]
     playtest = Playtest(durdle_games=[DurdleGame("log", rounds, whole=False, finished=False)])
-    settings = fit_playtest(playtest, load_settings("durdle"), Options())[1]
+    settings = fit_playtest(playtest, load_settings("durdle"), Options()).settings
     mixes = [each["p1.strategy"] for each in draw_inputs(settings, 256, seed=1)]
     shares = [float(mix.split("Q4=")[1].split(",")[0]) for mix in mixes]
     assert np.quantile(shares, [0.1, 0.9]) == pytest.approx(
@@ -76,14 +75,14 @@ def tally(first_wins, turns, unfinished=0):
     return Tally(np.array(outcomes), places, bins)
 
 
-def widened(shares, medians, games, seed):
+def widened(shares, medians, games, seed, inputs=()):
     rng = np.random.default_rng(seed)
     tallies = [
         tally(rng.binomial(games, share), rng.lognormal(np.log(median), 0.35, games).astype(int))
         for share, median in zip(shares, medians, strict=True)
     ]
     own = tally(600_000, np.full(1_000_000, 60))
-    return widen(summarise(load_settings("countermand"), 0, own), tallies)
+    return widen(summarise(load_settings("countermand"), 0, own), tallies, inputs)
 
 
 @pytest.mark.parametrize("games", [200, 5000])
@@ -100,6 +99,18 @@ def test_the_draws_own_noise_neither_widens_nor_narrows_the_range(games):
     assert turns == pytest.approx([55.4, 64.9], abs=0.8)
     assert results[0].wins[1].plausible == pytest.approx(1 - np.flip(results[0].wins[0].plausible))
     assert results[0].draws.plausible == (0, results[0].draws.high)
+
+
+@pytest.mark.parametrize(("power", "games"), [(1, 200), (2, 20_000)])
+def test_known_inputs_show_an_effect_that_the_noise_would_hide(measured, power, games):
+    """A straight effect is a third of the noise here; a curved one has no trend to find."""
+    inputs = draw_inputs(measured, 128, seed=1)
+    effect = 0.012 * stats.zscore(stats.zscore([each["spin.median"] for each in inputs]) ** power)
+    true_width = np.ptp(np.quantile(effect, [0.025, 0.975], method="hazen"))
+    results = [widened(0.6 + effect, [60] * 128, games, seed, inputs) for seed in range(8)]
+    widths = np.array([np.ptp(result.first_player.plausible) for result in results])
+    assert widths.mean() == pytest.approx(true_width, rel=0.2)
+    assert widths.min() > 0.4 * true_width
 
 
 def test_a_range_that_reaches_past_the_cap_is_open():

@@ -69,11 +69,13 @@ def _laps(texts: dict[int, str]) -> dict[int, re.Match[str]]:
     numbers = [int(lap["number"]) for lap in laps.values()]
     steps = [after - before for before, after in pairwise(numbers)]
     counted = max(steps.count(1), steps.count(-1)) >= 0.6 * len(steps)
+    counted |= all(lap[0].lower().startswith("lap") for lap in laps.values())
     begun = 1 in numbers or len(laps) > 3 or all(lap["word"] for lap in laps.values())
     unnumbered = sum(
         bool(_times(text, None).times) for line, text in texts.items() if line not in laps
     )
-    return laps if counted and begun and len(laps) > max(unnumbered, 1) else {}
+    lone = len(laps) == 1 and not any(lap["word"] for lap in laps.values())
+    return laps if counted and begun and len(laps) > unnumbered and not lone else {}
 
 
 def _named_times(text: str, comma: str | None) -> _Line:

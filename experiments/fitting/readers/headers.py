@@ -18,7 +18,8 @@ _HEADINGS = {
     "total": "total, total time, overall, overall time, cumulative, cumulative time, elapsed, "
              "running total",
     "aside": "note, comment, remark, date, day, timestamp, time of day, clock, height, age, "
-             "surface, table, average, mean, avg, median, dud, abrupt, life, damage",
+             "surface, table, average, mean, avg, median, dud, abrupt, life, damage, "
+             "start, end, stop",
     "row": "row, reach, distance, position, where, near far, near or far, move cm",
     "hands": "hand, hands used, number of hand",
     "cards": "card, cards in row, number of card",
@@ -40,6 +41,7 @@ _SUMMARY = re.compile(
     r"maximum|shortest|longest|best|worst)s?(?: (?:spin|time|lap|spin time)s?)?"
 )
 # fmt: on
+_OTHER_UNITS = ("-", "#", "%", "cm", "n", "y/n", "name", "text", "count", "cards")
 _ALSO_NAMES = ("min", "max", "best")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
@@ -73,6 +75,12 @@ def unit(heading: str, usual: float = 1.0) -> float:
     words = _words(heading)
     named = role(heading) or len(words) > 1  # a player may be called Min
     return SECONDS_IN.get(words[-1], usual) if words and named else usual
+
+
+def is_row_of_units(row: Row) -> bool:
+    words = [cell.lower().strip("()[]") for cell in row.filled]
+    known = all(word in SECONDS_IN or word in _OTHER_UNITS for word in words)
+    return known and any(word in SECONDS_IN for word in words)
 
 
 def label(heading: str) -> str:

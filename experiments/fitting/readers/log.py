@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from experiments.fitting.readers import durations, headers
-from experiments.fitting.readers.sheet import Row, Sheet
+from experiments.fitting.readers.sheet import ABOVE_HEADER, Row, Sheet
 from sim.errors import quoted
 
 LONGEST = 600.0  # seconds; no spin and no row of cards takes longer
@@ -84,7 +84,7 @@ class Log:
         self.columns = headers.roles(self.header)
         self.body = sheet.rows[header_at + 1 :]
         for row in sheet.rows[:header_at]:
-            sheet.skip(row, "above the header")
+            sheet.skip(row, ABOVE_HEADER)
 
     def unit(self, role: str, usual: float = 1.0) -> float:
         return headers.unit(self.header.cell(self.columns.get(role)), usual)

@@ -1,14 +1,16 @@
 """Open each file, tell from its header which kind of log it is, and hand it to that reader."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from experiments.fitting.options import Options
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.countermand_log import read_countermand_log
+from experiments.fitting.readers.durations import SECONDS_IN
 from experiments.fitting.readers.durdle_log import MOVE, read_durdle_log
 from experiments.fitting.readers.log import Log
-from experiments.fitting.readers.sheet import MAX_BYTES, Row, Sheet
+from experiments.fitting.readers.sheet import ABOVE_HEADER, MAX_BYTES, Row, Sheet
 from experiments.fitting.readers.spins import read_spins
 from experiments.fitting.readers.text import TITLE_ROWS, text_rows
 from experiments.fitting.readers.timed_rows import read_timed_rows
@@ -17,8 +19,8 @@ from experiments.fitting.records import Playtest, Source
 from sim.errors import InputError, quoted
 from sim.files import decode, read_bytes
 
-SPINS, TIMED_ROWS = "spins", "timed rows"
-COUNTERMAND_LOG, DURDLE_LOG = "lines of Countermand", "plays of Quick & Durdle"
+SPINS, TIMED_ROWS = "spin", "timed row"
+COUNTERMAND_LOG, DURDLE_LOG = "Countermand line", "Quick & Durdle play"
 
 _LOG_READERS: dict[str, Callable[[Log], int]] = {
     TIMED_ROWS: read_timed_rows,
@@ -61,6 +63,7 @@ def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str,
 def _read_sheet(sheet: Sheet) -> None:
     skipped = sheet.playtest.skipped
     before = len(skipped)
+    _join_units_to_header(sheet)
     for at in range(min(len(sheet.rows), TITLE_ROWS)):
         if kind := _kind_of_log(sheet.rows[at], sheet.rows[at + 1 : at + 4]):
             count = _LOG_READERS[kind](Log(sheet, at))
@@ -70,6 +73,16 @@ def _read_sheet(sheet: Sheet) -> None:
     skipped[before:] = sorted(skipped[before:])
     if count:
         sheet.playtest.sources.append(Source(sheet.name, kind, count))
+
+
+def _join_units_to_header(sheet: Sheet) -> None:
+    for at, (header, units) in enumerate(pairwise(sheet.rows[:TITLE_ROWS])):
+        if len(header.filled) > 1 and headers.is_row_of_units(units):
+            for column, heading in enumerate(header.cells):
+                if (unit := units.cell(column).lower().strip("()[]")) in SECONDS_IN:
+                    header.cells[column] = f"{headers.label(heading)} ({unit})"
+            sheet.skip(sheet.rows.pop(at + 1), "the units of the header")
+            return
 
 
 def _kind_of_log(header: Row, below: list[Row]) -> str | None:
@@ -93,8 +106,9 @@ def _nothing_in(path: Path, playtest: Playtest, skipped_before: int) -> InputErr
     why = "".join(
         f" Line {skipped.line}, {quoted(skipped.text)}: {skipped.reason}."
         for skipped in playtest.skipped[skipped_before:][-2:]
+        if skipped.reason != ABOVE_HEADER
     )
     return InputError(
-        f"{path} holds no times and no log.{why} Write one spin time a line, such as 9.4, or "
-        "fill in a sheet from `balancelab fit --templates FOLDER`."
+        f"{path} holds no times and no filled-in log.{why} Write one spin time a line, such as "
+        "9.4, or fill in a sheet from `balancelab fit --templates FOLDER`."
     )

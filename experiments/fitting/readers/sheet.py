@@ -1,5 +1,6 @@
 """A grid of text cells: the one shape that text, CSV and workbooks are all brought to."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ MAX_BYTES = 5_000_000
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
 MAX_CELLS = 1_000_000
+
+ABOVE_HEADER = "above the header"
 
 
 class Row(NamedTuple):
@@ -26,11 +29,17 @@ class Row(NamedTuple):
 
 
 def tidy_row(line: int, cells: list[str]) -> Row:
-    # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
-    tidy = [" ".join(cell.split()).removeprefix("=").strip("'\"\ufeff ") for cell in cells]
+    tidy = list(map(_tidy_cell, cells))
     while tidy and not tidy[-1]:
         tidy.pop()
     return Row(line, tidy)
+
+
+def _tidy_cell(cell: str) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", cell).split())
+    # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
+    text = text.removeprefix("=").strip("'\"\ufeff ")
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 @dataclass
@@ -61,8 +70,8 @@ class Sheet:
         return InputError(f"{self.name}{f', line {row.line}' if row else ''}: {problem}")
 
 
-def check_size(name: str, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_size(name: str, rows: int, columns: int, cells: int = 0) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
         raise InputError(
             f"{name} is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS} columns or "
             f"{MAX_CELLS:,} cells. Copy the playtest alone into a new file, one record a line."

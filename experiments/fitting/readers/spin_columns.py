@@ -16,8 +16,9 @@ _TIME_ROLES = ("spin", "seconds", "count", "minutes", "number")  # the surest fi
 
 class SpinColumns(NamedTuple):
     times: list[int]
+    beside_totals: bool  # so that these are surely not totals themselves
     counter: int | None
-    newest_first: bool
+    in_order: list[Row]  # the rows as they happened
     player: int | None
     coin: int | None
 
@@ -41,17 +42,33 @@ def find_columns(sheet: Sheet, header: Row, rows: list[Row]) -> SpinColumns:
         counters = [column for column in counters if column not in numeric[-1:]]
     counter = counters[0] if counters else None
     steps = [b - a for a, b in pairwise(counts[counter])] if counter is not None else []
-    newest_first = 2 * sum(step < 0 for step in steps) > len(steps)
+    if counter is not None and steps.count(-1) > steps.count(1):
+        rows = _oldest_first(rows, counter)
 
     times = [column for column in numeric if column not in counters]
-    times = _without_totals(sheet, rows[::-1] if newest_first else rows, times, role)
-    times = _named_as_times(sheet, header, times, role)
+    laps = _without_totals(sheet, rows, times, role)
+    beside_totals = len(laps) < len(times)
+    times = _named_as_times(sheet, header, laps, role)
     named = {role[column]: column for column in reversed(cells)}
     player = named.get("player")
     if player is None:
         unnamed = [c for c in cells if role[c] is None and c not in (*numeric, *counters)]
         player = next((c for c in unnamed if _holds_names(cells[c], c, times, rows)), None)
-    return SpinColumns(times, counter, newest_first, player, named.get("coin"))
+    return SpinColumns(times, beside_totals, counter, rows, player, named.get("coin"))
+
+
+def _oldest_first(rows: list[Row], counter: int) -> list[Row]:
+    """Laps that count down are turned round, one run of the stopwatch at a time."""
+    runs: list[list[Row]] = []
+    last = 0
+    for row in rows:
+        parts = _COUNTER.fullmatch(row.cell(counter))
+        number = int(parts[2]) if parts else last - 1
+        if not runs or number >= last:
+            runs.append([])
+        runs[-1].append(row)
+        last = number
+    return [row for run in runs for row in reversed(run)]
 
 
 def _counts(cells: list[str], role: str | None) -> list[int]:
@@ -61,7 +78,7 @@ def _counts(cells: list[str], role: str | None) -> list[int]:
         return []
     numbers = [int(parts[2]) for parts in found]
     steps = [after - before for before, after in pairwise(numbers)]
-    restarts = sum(after == 1 for after in numbers[1:])
+    restarts = numbers[1:].count(1)
     up, down = steps.count(1), steps.count(-1)
     from_one = min(numbers) <= 1 and max(up + restarts, down) >= 0.6 * len(steps)
     in_order = len(steps) >= 3 and (min(steps) >= 0 or max(steps) < 0)

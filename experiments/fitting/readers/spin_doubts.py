@@ -14,12 +14,13 @@ ALTERNATION_RATIO = 1.3
 
 
 def are_totals_of(totals: list[float], laps: list[float]) -> bool:
-    steps = [after - before for before, after in pairwise(totals)]
+    """Each total is the last one plus its lap, or its lap alone where the watch was restarted."""
     slack = 1 if all(total.is_integer() for total in totals) else ROUNDING
-    agree = sum(abs(step - lap) <= slack for step, lap in zip(steps, laps[1:], strict=True))
-    if len(steps) == 1:
-        return bool(agree) and totals[0] == laps[0]
-    return agree > 0.7 * len(steps) and min(steps, default=0) > 0
+    agree = sum(
+        abs(total - before - lap) <= slack or total == lap
+        for (before, total), lap in zip(pairwise([0.0, *totals]), laps, strict=True)
+    )
+    return agree > 0.6 * len(totals)
 
 
 def without_running_totals(sheet: Sheet, spins: list[Spin], are_totals: bool) -> list[Spin]:

@@ -14,7 +14,7 @@ from experiments.fitting.readers.log import (
     second_table,
     timed,
 )
-from experiments.fitting.readers.sheet import Row, Sheet
+from experiments.fitting.readers.sheet import ABOVE_HEADER, Row, Sheet, tidy_row
 from experiments.fitting.readers.spin_columns import SpinColumns, find_columns
 from experiments.fitting.readers.spin_doubts import (
     summary_at_the_end,
@@ -26,7 +26,7 @@ from experiments.fitting.records import Spin
 from sim.errors import quoted
 
 _COIN = re.compile(
-    r"[$\N{EURO SIGN}\N{POUND SIGN}\N{CENT SIGN}]|\b\d+ ?[pc]\b|coin|"
+    r"\$\d|\d ?\$|[\N{EURO SIGN}\N{POUND SIGN}\N{CENT SIGN}]|\b\d+ ?[pc]\b|coin|"
     r"\b(?:chip|token|quarter|dime|nickel|penny|pence|cent|euro|pound|dollar|loonie|toonie|yen|"
     r"franc|krone|krona|peso|rupee|washer)s?\b",
     re.IGNORECASE,
@@ -45,17 +45,18 @@ def read_spins(sheet: Sheet) -> int:
             check_width(sheet, header, row)
     rows = _without_unlabelled_summary(sheet, rows, columns)
     lists = _lists(sheet, header, rows, columns, sections)
+    place = {row.line: at for at, row in enumerate(columns.in_order)}
     spins = []
     for column, listed in lists.items():
-        if columns.newest_first:
-            listed.reverse()
-        are_totals = headers.role(header.cell(column)) == "total"
-        listed = without_running_totals(sheet, listed, are_totals)
+        listed.sort(key=lambda spin: place[spin.line])
+        if not columns.beside_totals:
+            are_totals = headers.role(header.cell(column)) == "total"
+            listed = without_running_totals(sheet, listed, are_totals)
         if len({spin.player for spin in listed}) == 1:  # else they may differ by taking turns
             listed = without_pauses(sheet, listed)
         spins += listed
     if len(lists) > 1:
-        spins.sort(key=lambda spin: -spin.line if columns.newest_first else spin.line)
+        spins.sort(key=lambda spin: place[spin.line])
     for spin in spins:
         if spin.seconds > LONGEST:
             raise sheet.refusal(
@@ -77,8 +78,26 @@ def _header_and_body(sheet: Sheet) -> tuple[Row, list[Row]]:
     if at is None:
         return Row(0, []), rows
     for row in rows[:at]:
-        sheet.skip(row, "above the header")
-    return rows[at], rows[at + 1 :]
+        sheet.skip(row, ABOVE_HEADER)
+    return rows[at], _filled_down(rows[at], rows[at + 1 :])
+
+
+def _filled_down(header: Row, body: list[Row]) -> list[Row]:
+    """A name holds for the lines below it, even if its own line has no time."""
+    named = headers.roles(header)
+    above = {named[role]: "" for role in ("player", "coin") if role in named}
+    summaries = headers.summary_lines(body)
+    filled = []
+    for row in body:
+        cells = row.cells + [""] * (len(header.cells) - len(row.cells))
+        is_remark = len(row.filled) == 1 and not _could_be_a_name(row.filled[0])
+        for column in above if row.line not in summaries else ():
+            if is_ditto(cells[column]) and _has_time(row):
+                cells[column] = above[column]
+            elif cells[column] and not is_remark and not headers.role(cells[column]):
+                above[column] = cells[column]
+        filled.append(tidy_row(row.line, cells))
+    return filled
 
 
 def _header_at(rows: list[Row]) -> int | None:
@@ -128,12 +147,14 @@ def _rows_with_times(
         elif rows and len(row.filled) > 1 and _heads_columns(row, header, rows[-1]):
             raise second_table(sheet, row)
         else:
-            sheet.skip(row, "no time on this line")
+            wordy = any(map(str.isalpha, "".join(row.cells)))
+            sheet.skip(row, "a heading, a total or a remark" if wordy else "not a time")
             if len(row.filled) == 1 and _could_be_a_name(row.filled[0]):
                 heading = headers.label(row.filled[0])
     names = set(blocks.values())
     # With the first block unnamed, words further down are remarks, unless they name a coin.
-    headed = len(names) > 1 and ("" not in names or any(map(_COIN.search, names)))
+    has_coin = any(_COIN.search(name) and len(name.split()) < 3 for name in names)
+    headed = len(names) > 1 and ("" not in names or has_coin)
     return rows, {line: name or "the first" for line, name in blocks.items()} if headed else {}
 
 
@@ -185,10 +206,10 @@ def _lists(
     for row in rows:
         for column in above:
             above[column] = above[column] if is_ditto(row.cell(column)) else row.cell(column)
-        if all(is_blank(row.cell(column)) for column in columns.times):
+        if all(row.cell(column) in ("", "-") for column in columns.times):
             sheet.skip(row, "no time on this line")
         for column in columns.times:
-            if is_blank(row.cell(column)):
+            if row.cell(column) in ("", "-"):
                 continue
             try:
                 time = timed(sheet, row, row.cell(column), headers.unit(header.cell(column)), DAY)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 
 from experiments.fitting.readers.durations import is_duration
@@ -16,11 +17,13 @@ TITLE_ROWS = 30  # how far down a header may stand
 
 _DELIMITERS = "\t;|,"
 _TWO_WHOLES = re.compile(r"(\d+),\d+")
+_NAME_AND_TWO_WHOLES = re.compile(r"[^\d,]+,\d+,\d+")
 
 
 def text_rows(text: str, name: str, comma: str | None) -> list[Row]:
-    lines = text.split("\n")
-    check_size(name, sum(map(bool, lines)), 1)
+    lines = unicodedata.normalize("NFKC", text).split("\n")
+    numbers = sum(1 for _ in re.finditer(r"\d+(?:[.:]\d+)*", text))
+    check_size(name, sum(map(bool, lines)), 1, cells=numbers)
     if max(map(len, lines)) > MAX_LINE:
         raise InputError(f"{name} has a line of over {MAX_LINE:,} characters. Break it into lines.")
     if hint := re.fullmatch(r'"?sep=([\t;|,])"?\s*', lines[0], re.IGNORECASE):
@@ -46,6 +49,11 @@ def _parts_columns(
         return _pairs_are_columns(pairs, top, name, comma)
     if headed:
         return True
+    named = [line for line in records if _NAME_AND_TWO_WHOLES.fullmatch(line)]
+    if 2 * len(named) > len(records) and named[0] == top[0].strip():
+        if not comma:
+            raise _one_time_or_two(name, quoted(named[0]))
+        return comma == "separator"
     if not parted or 2 * sum(bool(SPACED_CLOCK.search(line)) for line in records) > len(records):
         return False
     rows = _split(lines, ",", name)
@@ -77,11 +85,15 @@ def _pairs_are_columns(
         return True
     first = next((at for at, line in enumerate(top) if _TWO_WHOLES.fullmatch(line.strip())), 0)
     if first and len(tidy_row(0, top[first - 1].split(",")).filled) == 2:
-        raise InputError(
-            f"{name}: under the heading {quoted(top[first - 1])}, {quoted(pairs[0][0])} could be "
-            "one time or two. Add --comma decimal for one, or --comma separator for two."
-        )
+        raise _one_time_or_two(name, f"under {quoted(top[first - 1])}, {quoted(pairs[0][0])}")
     return False
+
+
+def _one_time_or_two(name: str, line: str) -> InputError:
+    return InputError(
+        f"{name}: {line} could hold one number or two. Add --comma decimal for one, or --comma "
+        "separator for two."
+    )
 
 
 def _split(lines: list[str], delimiter: str, name: str) -> list[Row]:
@@ -108,7 +120,7 @@ def _aligned(lines: list[tuple[int, str]]) -> list[Row]:
         for cell in (r"\S+(?: \S+)*", r"\S+(?: [(\[]\S+)?"):
             headings = list(re.finditer(cell, header[:1000]))
             known = {role(heading[0]) for heading in headings}
-            if len(known - {None, "count", "total", "aside"}) > 2:
+            if len(known - {None, "count", "total", "aside"}) > 2 and len(headings) < 30:
                 return [_under(headings, cell, number, line) for number, line in lines]
     return []
 

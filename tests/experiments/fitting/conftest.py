@@ -26,6 +26,7 @@ def fitted(read):
     def fitted(*contents, base=None, **options):
         playtest = read(*contents, **options)
         base = base or load_settings(game_of(playtest))
-        return fit_playtest(playtest, base, Options(**options))
+        result = fit_playtest(playtest, base, Options(**options))
+        return result, result.settings
 
     return fitted

@@ -43,6 +43,9 @@ SAME_THREE_SPINS = {
     "more columns": "Date,Height,Spin (s),Score\n1/3,170,9.41,7\n1/3,170,4.10,3\n1/3,170,11.02,9\n",
     "milliseconds": "Time (ms)\n9410\n4100\n11020\n",
     "fractions of a day": "0.000108912\n4.74537E-05\n0.000127546\n",
+    "restarted watch": "Lap 2 0:04.10 0:13.51\nLap 1 0:09.41 0:09.41\nLap 1 0:11.02 0:11.02\n",
+    "row of units": "No,Spin\n-,ms\n1,9410\n2,4100\n3,11020\n",
+    "full-width digits": "\uff19\uff0e\uff14\uff11\n4.10\n11.02\n",
     "separator hint": "sep=;\nSpin;Note\n9,41;\n4,10;a, b\n11,02;\n",
 }
 
@@ -88,6 +91,7 @@ def test_a_dud_without_a_time_is_not_dropped(read, text):
         "Player A\n9.4\n8.8\n10.2\n\nPlayer B\n7.1\n6.5\n",
         "Player A 9.4\nPlayer B 7.1\nPlayer A 8.8\nPlayer A 10.2\nPlayer B 6.5\n",
         "name,time\nPlayer A,9.4\n,8.8\n,10.2\nPlayer B,7.1\n,6.5\nAverage,8.4\nMax,10.2\n",
+        "Player,Spin\nPlayer A,9.4\n,8.8\n,10.2\nPlayer B,n/a\n,7.1\n,6.5\n",
         "Player,Spin 1,Spin 2,Spin 3\nPlayer A,9.4,8.8,10.2\nPlayer B,7.1,6.5\n",
         "Player,1,2,3\nPlayer A,9.4,8.8,10.2\nPlayer B,7.1,6.5\n",
     ],
@@ -97,6 +101,14 @@ def test_each_spin_keeps_its_spinner(read, text):
     own = {who: [s.seconds for s in spins if s.player == who] for who in ("Player A", "Player B")}
     assert own == {"Player A": [9.4, 8.8, 10.2], "Player B": [7.1, 6.5]}
     assert len(spins) == 5
+
+
+def test_one_lap_and_its_total_are_one_spin(read):
+    assert times(read("Lap 1   00:09.41   00:09.41\n")) == [9.41]
+
+
+def test_rising_laps_beside_their_totals_are_no_doubt(read):
+    assert times(read("1 4.0 4.0\n2 8.5 12.5\n3 13.0 25.5\n")) == [4, 8.5, 13]
 
 
 def test_max_is_a_player(read):
@@ -115,6 +127,7 @@ def test_max_is_a_player(read):
             "laps",
             {"odd": [9.4, 8.8, 10.1], "even": [3.1, 2.9, 3.3]},
         ),
+        ("A,9,4\nB,8,8\n", "comma", {"decimal": [9.4, 8.8], "separator": [9, 4, 8, 8]}),
         ("A,B\n9,8\n7,10\n", "comma", {"decimal": [9.8, 7.1], "separator": [9, 8, 7, 10]}),
     ],
 )

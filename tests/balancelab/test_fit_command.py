@@ -1,0 +1,101 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+import balancelab
+from balancelab.cli import main
+from experiments.fitting import columns
+
+EIGHT = [10.2, 4.1, 8.9, 11.0, 9.6, 10.4, 10.9, 10.7]
+QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("spins.txt").write_text("Friday\n" + "\n".join(map(str, EIGHT)))
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        assert main(arguments) == status
+        printed = capsys.readouterr()
+        return printed.err if status else printed.out
+
+    return run
+
+
+def test_json(run):
+    answer = json.loads(run("fit", "spins.txt", "--json"))
+    assert (answer["command"], answer["spins"]["times"]) == ("fit", EIGHT)
+    median, spread = answer["spins"]["median"], answer["spins"]["spread"]
+    assert median["low"] < median["value"] == 9.116 < median["high"]
+    assert spread["low"] < spread["value"] == 0.3092 < spread["high"]
+    assert [(line["line"], line["text"]) for line in answer["skipped"]] == [(1, "Friday")]
+
+
+def test_fit_then_play_gives_a_range_that_the_exact_answers_bear_out(run):
+    """With 2 cards the first player wins at once unless the spin is shorter than one flip."""
+    rules = ["table.model=even", "cards=2", "flip_time=8", "turn_limit=1"]
+    arguments = [word for rule in rules for word in ("--set", rule)]
+    run("fit", "spins.txt", "--out", "mine.toml", "--distribution", "lognormal", *arguments)
+    answer = json.loads(run("play", "mine.toml", "--json", *QUICKLY, "--games", "200000"))
+    # The chance of a spin over 8 s, and its limits from the noncentral t.
+    assert answer["first_player"]["value"] == pytest.approx(0.6636, abs=0.004)
+    assert answer["first_player"]["plausible"] == pytest.approx([0.367, 0.865], abs=0.03)
+
+
+def test_the_templates_have_the_columns_of_the_printed_sheets(run):
+    run("fit", "--templates", "sheets")
+    for kind in ("spin", "flip", "countermand", "durdle"):
+        (blank,), (example,) = (
+            Path("sheets").glob(f"{kind}*-{x}.csv") for x in ("blank", "example")
+        )
+        expected = [
+            [getattr(columns, f"{kind.upper()}_INSTRUCTIONS")],
+            list(getattr(columns, f"{kind.upper()}_COLUMNS")),
+        ]
+        assert list(csv.reader(blank.read_text().splitlines())) == expected
+        assert "no filled-in log" in run("fit", str(blank), status=2)
+        answer = run("fit", str(example), *QUICKLY)
+        assert "Skipped line 1 (above the header): Made-up example" in answer
+        assert answer.count("Skipped") == 1
+        assert "95% ranges" in answer
+
+
+@pytest.mark.parametrize("content", ["my notes\n", 'game = "durdle"\n', "[project]\nname = 'x'\n"])
+def test_out_never_replaces_another_file(run, content):
+    Path("other.toml").write_text(content)
+    assert "other.toml" in run("fit", "spins.txt", "--out", "other.toml", status=2)
+    assert Path("other.toml").read_text() == content
+
+
+def test_out_never_replaces_the_measurements(run):
+    assert "your measurements" in run("fit", "spins.txt", "--out", "spins.txt", "--force", status=2)
+
+
+def test_the_picture_replaces_only_its_own(run):
+    first = balancelab.fit("spins.txt", out="mine.toml")
+    assert Path(first.picture).read_bytes().startswith(b"\x89PNG")
+    assert balancelab.fit("spins.txt", out="mine.toml").picture == "mine-spins.png"
+    Path(first.picture).write_text("a photo")
+    assert "in the way" in run("fit", "spins.txt", "--out", "mine.toml")
+    assert Path(first.picture).read_text() == "a photo"
+
+
+def test_a_name_stays_text(run):
+    name = "$\\bad{$<b>\x1b[31m"
+    Path("two.csv").write_text(f"Player,Spin\n{name},5.1\n,4.9\n,5.3\nB,12.2\n,11.1\n,12.9\n")
+    assert "\x1b" not in run("fit", "two.csv", "--out", "mine.toml", "--picture", "fit.svg")
+    assert "<b>" not in Path("fit.svg").read_text()
+    assert "first player" in run("play", "mine.toml", *QUICKLY, "--games", "10")
+
+
+def test_a_fitted_file_never_names_code(run):
+    assert "never runs code" in run(
+        "fit", "spins.txt", "--out", "mine.toml", "--set", "strategy=bots.py:A", status=2
+    )
+    assert not Path("mine.toml").exists()
