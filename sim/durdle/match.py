@@ -73,7 +73,7 @@ class Match:
         return kernel.Setup(
             hits=damage_table(self.rules).view(kernel.HIT).ravel(),
             outdraws=outdraws_table(self.rules),
-            gains=_gains(self.rules),
+            gains=target_gains(self.rules),
             cells=cells,
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
@@ -159,7 +159,7 @@ def _aims_matter(rules: Rules) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _gains(rules: Rules) -> NDArray[np.float64]:
+def target_gains(rules: Rules) -> NDArray[np.float64]:
     """Damage dealt less damage taken: averaged over the target's side, then for its number."""
     hits = damage_table(rules)[0, 0].astype(float)
     by_number = hits[..., 0] - hits[..., 1]

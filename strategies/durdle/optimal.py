@@ -1,6 +1,9 @@
 """The solvers' player."""
 
-from sim.settings import Settings
+from dataclasses import replace
+
+from sim.durdle.player import Plan
+from sim.settings import Settings, seat_key
 from strategies.durdle.by_the_book import ByTheBook
 
 
@@ -9,3 +12,8 @@ class Optimal(ByTheBook):
 
     def skill_of(self, settings: Settings, seat: int) -> float:
         return 1.0
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        """With every number in view, it attacks where that hurts most, unless told otherwise."""
+        picky = settings["targeting"] == "open" and not settings.is_given(seat_key(seat, "target"))
+        return replace(super().plan(settings, seat), target="exposed" if picky else None)

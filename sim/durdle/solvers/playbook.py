@@ -11,13 +11,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from sim.durdle.match import target_gains
 from sim.durdle.rules import damage_table, outdraws_table
-from sim.durdle.solvers.crowd import shared_mix
-from sim.durdle.solvers.crowd_edges import Crowd
+from sim.durdle.solvers.crowd_games import Crowd
 from sim.durdle.solvers.duel import solve_rules
 from sim.durdle.solvers.duel_game import DuelRules, starting_lives
+from sim.durdle.solvers.least_gain import least_gain_mix
 from sim.durdle.solvers.logit import logit_duel, precision_of
 from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.self_play import self_play
 from sim.durdle.solvers.trio import Trio, TrioRules, solve_trio_rules, starting_trio
 from sim.errors import BeyondSolverError
 from sim.settings import Settings
@@ -68,18 +70,12 @@ def _playbook(rules: TrioRules, lives: tuple[int, ...], max_rounds: int, skill: 
 
     solved_for, endings = (3, trio.endless.values) if trio else (2, values[:, :, :1])
     if len(lives) > solved_for:
-        damage = rules.duel.damage
-        crowd = Crowd(
-            damage_table(damage),
-            outdraws_table(damage),
-            np.minimum(lives, MOST_HITS * max(damage.quick)),
-            rules.duel.no_repeat,
-            rules.duel.stall_rounds or 0,
-            max_rounds,
-            solved_for,
-            np.array(endings, order="C"),
-        )
-        shared = shared_mix(crowd, precision_of(skill, len(lives)))
+        crowd = _crowd(rules, lives, max_rounds, solved_for, endings)
+        precision = precision_of(skill, len(lives))
+        if precision == math.inf:
+            shared = least_gain_mix(crowd._replace(picky=rules.targeting == "open"))
+        else:
+            shared = self_play(crowd, precision)
     return Playbook(duel_rules, mixes, trio, shared, tuple(refusals))
 
 
@@ -89,3 +85,21 @@ def _duel(rules: DuelRules, skill: float) -> tuple[DuelRules, Floats, Floats]:
         return rules, perfect.values, perfect.mixes
     values, mixes = logit_duel(rules, skill)
     return rules.without_memory(), values[:, :, None], mixes[:, :, None]
+
+
+def _crowd(
+    rules: TrioRules, lives: tuple[int, ...], max_rounds: int, solved_for: int, endings: Floats
+) -> Crowd:
+    damage = rules.duel.damage
+    return Crowd(
+        hits=damage_table(damage),
+        outdraws=outdraws_table(damage),
+        lives=np.minimum(lives, MOST_HITS * max(damage.quick)),
+        no_repeat=rules.duel.no_repeat,
+        stall_rounds=rules.duel.stall_rounds or 0,
+        max_rounds=max_rounds,
+        picky=False,
+        appeal=target_gains(damage)[-1],
+        solved_for=solved_for,
+        endings=np.array(endings, order="C"),
+    )

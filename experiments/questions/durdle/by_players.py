@@ -1,0 +1,132 @@
+"""The designer's one table: best play for two to twelve."""
+
+import contextlib
+from typing import NamedTuple
+
+from experiments.findings import Chart, Figure, Finding, Series, Table
+from experiments.solving.durdle_simulated import best_found, gain_in_words
+from experiments.solving.durdle_solution import (
+    Mix,
+    Span,
+    durdle_share,
+    exact_share,
+    named,
+    only_share,
+    percent,
+    said,
+)
+from experiments.study import Study
+from experiments.wording import in_100
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_game import starting_lives
+from sim.durdle.solvers.playbook import LARGEST_TABLE, playbook
+from sim.durdle.solvers.ranges import optimal_ranges
+from sim.durdle.solvers.trio import solve_trio
+from sim.effort import Effort
+from sim.errors import BeyondSolverError
+from sim.settings import Settings
+
+QUESTION = "How does best play change with the number of players?"
+
+GAMES = 60_000  # for an even chance; the rarer wins of a large table need fewer
+QUICK_SIZES = (2, 3, 4, 8)
+CASUAL = 0.3
+
+
+class Row(NamedTuple):
+    players: int
+    mix: Mix
+    share: Span
+    by_mix: Figure  # what the best other mix gains
+    by_any: Figure  # and the best deviation of any kind tried
+    deviation: str | None = None  # None for a solved table
+    unfinished: Figure | None = None
+
+
+def answer(study: Study) -> Finding:
+    sizes = QUICK_SIZES if study.depth == "quick" else range(2, LARGEST_TABLE + 1)
+    tables = [study.settings.seating(players) for players in sizes]
+    rows = [_row(study, table) for table in tables]
+    duel, *larger = rows
+    least, most = (end(larger, key=lambda row: row.share.low) for end in (min, max))
+    sentence = (
+        f"Best play opens with a Durdle in {duel.share} of duels. With {larger[0].players} to "
+        f"{larger[-1].players} players the share found is {Span(least.share.low, most.share.low)}, "
+        f"and highest at {most.players}."
+    )
+    casual = [named(table, playbook(table, CASUAL).opening(table)) for table in tables]
+    chart = Chart(
+        "lines",
+        "Durdle share in the first round",
+        "Players",
+        "Durdle share",
+        list(sizes),
+        [
+            Series("best play", [exact_share(durdle_share(row.mix)) for row in rows]),
+            Series("casual play", [exact_share(durdle_share(mix)) for mix in casual]),
+        ],
+    )
+    data = {
+        str(row.players): {"mix": row.mix, "exact": not row.deviation, "gain": row.by_any.value}
+        for row in rows
+    }
+    return Finding(sentence, [chart], [_table(rows)], _notes(rows), data=data)
+
+
+def _row(study: Study, settings: Settings) -> Row:
+    players, mix = settings.players, named(settings, playbook(settings).opening(settings))
+    with contextlib.suppress(BeyondSolverError):
+        if players == 2:
+            duel = solve_duel(settings)
+            share = Span(*optimal_ranges(duel).durdle_share(*starting_lives(settings)))
+            gain = exact_share(duel.exploitability)
+            return Row(players, mix, share, gain, gain)
+        if players == 3:
+            gain = exact_share(solve_trio(settings).exploitability)
+            return Row(players, mix, only_share(mix), gain, gain)
+    effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
+    _, baseline, by_mix, by_any = best_found(study.lab, settings, effort)
+    unfinished = baseline.figure(baseline.unfinished)
+    return Row(players, mix, only_share(mix), by_mix.gain, by_any.gain, by_any.name, unfinished)
+
+
+def _table(rows: list[Row]) -> Table:
+    columns = ["Players", "Durdle share", "Numbers", "Standing", "Another mix gains"]
+    return Table(
+        "Best play by the number of players",
+        [*columns, "Other targets too", "Unfinished"],
+        [
+            [
+                row.players,
+                str(row.share),
+                ", ".join(f"{move} {percent(p)}" for move, p in said(row.mix).items()),
+                "best found" if row.deviation else "optimal" if row.players == 2 else "equilibrium",
+                row.by_mix,
+                row.by_any,
+                row.unfinished,
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _notes(rows: list[Row]) -> list[str]:
+    notes = [
+        "A solved table's gain is its exploitability; for three that is at a table that gets "
+        "bored. Any other gain is that of the best deviation found, measured on fresh games, with "
+        "unfinished games counted as lost. The chart shows one of the duel's optimal mixes."
+    ]
+    if simulated := [row for row in rows if row.deviation]:
+        worst = max(simulated, key=lambda row: row.by_any.value or 0.0)
+        notes.insert(
+            0,
+            f"The best deviation found at any table is at {worst.players} players "
+            f"({worst.deviation}), and {gain_in_words(worst.by_any)}.",
+        )
+        slowest = max(simulated, key=lambda row: (row.unfinished and row.unfinished.value) or 0)
+        if slowest.unfinished and slowest.unfinished.value:
+            notes.append(
+                f"With {slowest.players} players on the best mix found, "
+                f"{in_100(slowest.unfinished.value)} went unfinished."
+            )
+    return notes

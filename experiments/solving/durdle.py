@@ -1,0 +1,36 @@
+"""`solve durdle`: exact for two or three players where the rules allow, else the best found."""
+
+import contextlib
+from dataclasses import replace
+from typing import Any
+
+from experiments.lab import Lab
+from experiments.solving.durdle_counter import exact_counter, simulated_counter
+from experiments.solving.durdle_exact import solved_duel, solved_trio
+from experiments.solving.durdle_simulated import simulated
+from experiments.solving.durdle_solution import DurdleSolution
+from sim.durdle.solvers.duel_game import DuelRules, duel_game
+from sim.effort import Effort
+from sim.errors import BeyondSolverError
+from sim.settings import Settings
+
+EXACT = {2: solved_duel, 3: solved_trio}
+
+
+def solve(lab: Lab, settings: Settings, effort: Effort, against: Any = None) -> DurdleSolution:
+    """Best play for everyone, or p1's best response if all the others play `against`."""
+    # Past the limit of the plainest duel, a simulated answer would rest on nothing: refuse.
+    duel_game(DuelRules.of(settings).without_memory())
+    if against is not None:
+        return _counter(lab, settings.for_all({"strategy": against}), effort, against)
+    if settings.players in EXACT:
+        with contextlib.suppress(BeyondSolverError):  # the simulated answer tells the reason
+            return EXACT[settings.players](settings, lab.seed)
+    return replace(simulated(lab, settings, effort), settings=settings)
+
+
+def _counter(lab: Lab, settings: Settings, effort: Effort, against: Any) -> DurdleSolution:
+    try:
+        return exact_counter(lab, settings, against)
+    except BeyondSolverError as refusal:
+        return simulated_counter(lab, settings, effort, against, str(refusal))

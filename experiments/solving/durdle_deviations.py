@@ -1,0 +1,112 @@
+"""The search for what one player could gain by playing differently from the rest.
+
+The player is p1. Candidates are screened on one lot of games and the winner is measured on
+another, since the best of many noisy figures is too high. An unfinished game is lost by all.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from experiments.findings import Figure
+from experiments.lab import Lab
+from experiments.results import PlayResult, summarise
+from sim.durdle.player import Plan
+from sim.durdle.settings import TARGETS
+from sim.effort import Effort
+from sim.estimates import Rate, rate
+from sim.settings import Settings
+from sim.tally import Tally
+
+SURVIVE = 3  # one candidate in so many goes through to the next heat
+HEAT = 0.6  # the games of one heat, as a share of those that measure the winner
+FEWEST_IN_A_HEAT = 50  # for each candidate
+PILOT_GAMES = 200
+USUAL_GAME, LONG_GAME = 100, 1_000  # in rounds x players
+
+
+class Deviation(NamedTuple):
+    name: str
+    plan: Plan
+    result: PlayResult
+    gain: Figure
+
+
+@dataclass(frozen=True)
+class Field:
+    """A table where everyone plays the strategy in `settings`, and p1 may break ranks."""
+
+    lab: Lab
+    settings: Settings
+    effort: Effort
+
+    @cached_property
+    def plans(self) -> tuple[Plan, ...]:
+        return self.lab.cast.plans(self.settings)
+
+    @cached_property
+    def baseline(self) -> PlayResult:
+        """Short of a set number of games, a table that stalls gets fewer and a wider interval."""
+        effort = self.effort
+        if effort.games is None:
+            pilot = self._measure(self.plans[0], "pilot", Effort(PILOT_GAMES))
+            length = pilot.turns.mean * self.settings.players
+            if length > LONG_GAME:
+                effort = Effort(max(round(effort.most_games * USUAL_GAME / length), PILOT_GAMES))
+        return self._measure(self.plans[0], "baseline", effort)
+
+    def best_of(self, candidates: Mapping[str, Plan]) -> Deviation:
+        name = self._screen(candidates)
+        result = self._measure(candidates[name], "deviation", Effort(self.baseline.games))
+        return Deviation(name, candidates[name], result, self._gain(result))
+
+    def best_aimed(self, unaimed: Deviation, attackers: Mapping[str, Plan]) -> Deviation:
+        """The best of `unaimed` and of `attackers`, under the rule that suits the first of them."""
+        first = next(iter(attackers.values()))
+        own = first.target or self.settings.of(0, "target")
+        useless = {own, "exposed"} if self.settings["targeting"] == "blind" else {own}
+        rules = {rule: replace(first, target=rule) for rule in TARGETS if rule not in useless}
+        rule = self._screen(rules)
+        aimed = {
+            f"{name}, with target={rule}": replace(plan, target=rule)
+            for name, plan in attackers.items()
+        }
+        return self.best_of({unaimed.name: unaimed.plan} | aimed)
+
+    def _screen(self, candidates: Mapping[str, Plan]) -> str:
+        """Successive halving, by thirds."""
+        left = list(candidates)
+        while len(left) > 1:
+            games = max(round(HEAT * self.baseline.games / len(left)), FEWEST_IN_A_HEAT)
+            plans = [candidates[name] for name in left]
+            tallies = self._play(plans, f"heat of {left}", Effort(games))
+            wins = {name: tally.wins[0] for name, tally in zip(left, tallies, strict=True)}
+            left = sorted(left, key=lambda name: -wins[name])[: math.ceil(len(left) / SURVIVE)]
+        return left[0]
+
+    def _measure(self, plan: Plan, purpose: str, effort: Effort) -> PlayResult:
+        return summarise(self.settings, self.lab.seed, self._play([plan], purpose, effort)[0])
+
+    def _play(self, plans: Sequence[Plan], purpose: str, effort: Effort) -> list[Tally]:
+        job = self.lab.fresh(purpose).job(self.settings, effort)
+        jobs = [replace(job, plans=(plan, *self.plans[1:])) for plan in plans]
+        return [played.tally for played in self.lab.runner.run(jobs)]
+
+    def _gain(self, result: PlayResult) -> Figure:
+        """With Newcombe's interval for a difference of two shares."""
+        after, before = result.wins[0], self._usual_wins()
+        gain = after.value - before.value
+        down = math.hypot(after.value - after.low, before.high - before.value)
+        up = math.hypot(after.high - after.value, before.value - before.low)
+        return replace(result.figure(after), value=gain, low=gain - down, high=gain + up)
+
+    def _usual_wins(self) -> Rate:
+        """p1's chance in the ranks. Where all seats are alike, every one of them measures it."""
+        settings, games, players = self.settings, self.baseline.games, self.settings.players
+        keys = ("life", "target", "skill")
+        if len({tuple(settings.of(seat, key) for key in keys) for seat in range(players)}) > 1:
+            return self.baseline.wins[0]
+        won = rate(round(games * sum(wins.value for wins in self.baseline.wins)), games)
+        return Rate(won.value / players, won.low / players, won.high / players)

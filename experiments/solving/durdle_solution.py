@@ -1,0 +1,102 @@
+"""What `solve durdle` returns, and how a mix is put into words."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from experiments.findings import Figure
+from experiments.solving.solution import Solution
+from experiments.wording import listed
+from sim.durdle.rules import Rules, move_name
+from sim.durdle.solvers.die import Die
+from sim.estimates import Rate
+from sim.settings import Settings
+
+Mix = dict[str, float]
+WORTH_SAYING = 0.005
+
+
+@dataclass(frozen=True)
+class Span:
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        low, high = percent(self.low), percent(self.high)
+        return low if low == high else f"{low} to {high}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DurdleSolution(Solution):
+    wins: list[float]  # in an exact duel, a draw or endless play counts half
+    mix: Mix  # p1's first round, for every move on the card
+    durdle_share: Span  # over all optimal mixes of a solved duel; else that of `mix`
+    stalemate: bool  # best play need never end; if simulated, most games did not
+
+    # A solved duel.
+    ranges: dict[str, Span] | None = None  # of each move in the first round
+    dead: list[str] | None = None  # in no optimal mix, at any lives up to the starting ones
+    die: Die | None = None
+
+    # Three solved players.
+    abandoned: float | None = None
+    patient_gain: float | None = None
+
+    # Simulated figures, from so many fresh games.
+    games: int | None = None
+    wins_intervals: list[Span] | None = None
+    unfinished: Rate | None = None
+    gain: Figure | None = None  # of the best deviation found; may be below 0 by chance
+    deviation: str | None = None
+
+    # A counter to one strategy.
+    against: str | None = None
+    replies: list[list[str]] | None = None  # [p1's life - 1][p2's life - 1]
+
+
+def named(settings: Settings, chances: Iterable[float]) -> Mix:
+    moves = map(move_name, Rules.of(settings).moves)
+    return dict(zip(moves, map(float, chances), strict=True))
+
+
+def durdle_share(mix: Mapping[str, float]) -> float:
+    return min(sum(chance for move, chance in mix.items() if move.startswith("D")), 1.0)
+
+
+def only_share(mix: Mix) -> Span:
+    return Span(durdle_share(mix), durdle_share(mix))
+
+
+def exact_share(value: float) -> Figure:
+    return Figure(float(value), style="share")
+
+
+def percent(share: float) -> str:
+    if 0 < share < WORTH_SAYING or 1 - WORTH_SAYING < share < 1 - 1e-9:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{share:.0%}"
+
+
+def spelt(move: str) -> str:
+    return f"{'Quick' if move.startswith('Q') else 'Durdle'} {move[1:]}"
+
+
+def spelt_out(moves: Iterable[str], last: str = "and") -> str:
+    return listed([spelt(move) for move in moves], last)
+
+
+def said(mix: Mix) -> Mix:
+    """Without the moves too rare to mention."""
+    least = min(WORTH_SAYING, max(mix.values()))
+    return {move: chance for move, chance in mix.items() if chance >= least}
+
+
+def mix_in_words(mix: Mix) -> str:
+    """'Quick 4 (52%), Quick 5 (38%) and Durdle 5 (10%)'."""
+    return listed([f"{spelt(move)} ({percent(chance)})" for move, chance in said(mix).items()])
+
+
+def proof_in_words(exploitability: float) -> str:
+    return (
+        "By a separate best-response calculation, no counter-strategy gains more than "
+        f"{max(exploitability, 1e-15):.1e} in win chance, from any lives."
+    )
