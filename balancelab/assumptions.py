@@ -1,8 +1,9 @@
 """The closing lines of an answer: which inputs were guessed, and how to repeat the run."""
 
 from collections.abc import Collection
+from typing import Any
 
-from balancelab.terminal import paragraph
+from balancelab.terminal import finding, paragraph
 from experiments.inputs import guesses, inputs
 from sim.settings import Settings
 
@@ -23,3 +24,8 @@ def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[
         if keys:
             lines += paragraph(f"{title}: {', '.join(f'{k}={known[k].value}' for k in keys)}.")
     return [*lines, f"Repeat this run with --seed {seed}."]
+
+
+def with_footer(result: Any, varied: Collection[str] = ()) -> list[str]:
+    """For a result that has a `finding`."""
+    return finding(result.finding) + footer(result.settings, result.seed, varied)

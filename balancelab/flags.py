@@ -39,6 +39,18 @@ def add_running(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="play on a Dask cluster")
 
 
+def add_depth(parser: ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    for depth, purpose in (
+        ("quick", "an eighth of the games"),
+        ("thorough", "eight times as many"),
+    ):
+        either.add_argument(
+            f"--{depth}", dest="depth", action="store_const", const=depth, help=purpose
+        )
+    parser.set_defaults(depth="normal")
+
+
 def add_output(parser: ArgumentParser, metavar: str = "FILE", purpose: str = "") -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object instead")
     parser.add_argument("--out", metavar=metavar, help=purpose or "also save the JSON there")

@@ -66,12 +66,13 @@ class Folder:
     def __init__(self, place: Place, force: bool = False) -> None:
         self.path, self.force = Path(place).expanduser(), force
 
-    def check(self, names: Iterable[str] = ()) -> None:
+    def check(self, names: Iterable[str] = (), with_listed: bool = False) -> None:
         """Refuse now, before any long work, what `write` would refuse after it."""
         with _writing(self.path):
             _check_room(self.path)
             ours = self._listed()
-            for name in names:
+            listed = [line.partition("  ")[2] for line in ours] if with_listed else []
+            for name in (*names, *listed):
                 path = self.path / name
                 if path.exists() and not self.force and self._line(name) not in ours:
                     raise _refuse(path, "was not written by balancelab, or was edited since")

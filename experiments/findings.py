@@ -84,6 +84,7 @@ class Problem:
     reason: str
     wording: str | None = None  # the sentence that would fix it
     changes: dict[str, Any] = field(default_factory=dict)  # the same fix, as settings
+    about: str = ""  # the criterion that it speaks for, if it is one of those in criteria.py
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,6 @@ class GameReport:
 class Report:
     seed: int
     effort: str
-    command: str
+    remake: str  # the command that gives this report again
     reports: list[GameReport]
     interrupted: bool = False

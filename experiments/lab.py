@@ -44,11 +44,14 @@ class Lab:
         except Interrupted as stop:
             raise Interrupted(stop.gathered[0]) from None
 
-    def play_all(self, cells: Sequence[Settings], effort: Effort) -> list[PlayResult]:
+    def play_all(
+        self, cells: Sequence[Settings], effort: Effort | Sequence[Effort]
+    ) -> list[PlayResult]:
         """After Ctrl-C, `Interrupted.gathered` holds a result, or None, for each cell."""
         results: list[Any] = []
+        efforts = [effort] * len(cells) if isinstance(effort, Effort) else effort
         try:
-            played = self.runner.run([self.job(cell, effort) for cell in cells])
+            played = self.runner.run(list(map(self.job, cells, efforts)))
             results = list(map(self._summary, cells, played))
             for index, result in enumerate(results):
                 if self.draws and result.settings.measured:
@@ -74,4 +77,4 @@ class Lab:
         games = min(max(result.games // self.draws, 200), 20_000)
         # Each draw has games of its own, so that their noise is independent.
         jobs = [self.job(cell, Effort(games), n * games) for n, cell in enumerate(drawn)]
-        return widen(result, [played.tally for played in self.runner.run(jobs)])
+        return widen(result, [played.tally for played in self.runner.run(jobs)], drawn)

@@ -1,25 +1,30 @@
-"""Put the designer's questions to a game, and draw the verdict."""
+"""Put the designer's questions to a game."""
 
+from dataclasses import replace
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from experiments.findings import Finding, Section
-from experiments.study import Study
-from sim.errors import BeyondSolverError
+from sim.errors import InputError, StrategyError
+
+if TYPE_CHECKING:
+    from experiments.study import Study
 
 # Each question's file, in the order of the report, and roughly the seconds that it takes.
 QUESTIONS = {
     "countermand": {
-        "countermand.going_first": 6,
-        "countermand.pace": 5,
+        "countermand.going_first": 4,
+        "countermand.pace": 3,
+        "countermand.bodies": 2,
         "countermand.penalty": 12,
-        "countermand.length": 3,
-        "countermand.table": 6,
+        "countermand.length": 2,
+        "countermand.table": 4,
         "countermand.layouts": 3,
-        "countermand.access": 7,
-        "countermand.luck": 3,
-        "both.readings": 4,
-        "both.guesses": 8,
-        "both.playtests": 1,
+        "countermand.access": 5,
+        "countermand.luck": 2,
+        "both.readings": 5,
+        "both.guesses": 6,
+        "both.playtests": 0,
     },
     "durdle": {
         "durdle.best_play": 2,
@@ -29,24 +34,31 @@ QUESTIONS = {
         "durdle.card": 8,
         "durdle.brainless": 5,
         "durdle.big_tables": 4,
-        "both.readings": 2,
-        "both.guesses": 2,
-        "both.playtests": 1,
+        "both.readings": 1,
+        "both.guesses": 1,
+        "both.playtests": 0,
     },
 }
 
 
-def question_keys(game: str) -> dict[str, str]:
+def question_files(game: str) -> dict[str, str]:
     return {path.partition(".")[2]: path for path in QUESTIONS[game]}
 
 
-def ask(study: Study, key: str, command: str) -> Section | None:
+def ask(study: "Study", key: str, command: str) -> Section | None:
     """None if the question does not arise with these settings."""
     question = import_module(
-        f"experiments.questions.{question_keys(study.settings.game.name)[key]}"
+        f"experiments.questions.{question_files(study.settings.game.name)[key]}"
     )
     try:
         finding = question.answer(study)
-    except BeyondSolverError as limit:
-        finding = Finding(f"No answer for these settings. {limit}")
+    except StrategyError:
+        raise
+    except InputError as obstacle:  # one question that cannot be put must not cost the others
+        finding = Finding(f"No answer for these settings. {obstacle}")
+    if finding and study.settings.measured:
+        note = (
+            "A figure without a plausible range takes the measured inputs at their best estimates."
+        )
+        finding = replace(finding, notes=[*finding.notes, note])
     return finding and Section(key, question.QUESTION, command, finding)

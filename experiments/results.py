@@ -6,11 +6,20 @@ from typing import Any
 from experiments.findings import Figure
 from sim.estimates import TICKS_PER_MINUTE, Amount, Rate, amount, rate, share_at_least
 from sim.settings import Settings
-from sim.tally import DRAW, FIRST_MOVER_WON, TIME, TURNS, UNFINISHED, Tally
+from sim.tally import (
+    CATCHES,
+    DRAW,
+    FIRST_MOVER_WON,
+    FIRST_OUT_WAIT,
+    FLIPS,
+    LONGEST_QUIET,
+    TIME,
+    TURNS,
+    UNFINISHED,
+    Tally,
+)
 
 STALL = 5  # rounds in a row without damage that count as a stalled table
-FLIPS, CATCHES = 2, 3  # Countermand's own measures in a tally
-FIRST_OUT_WAIT, LONGEST_QUIET = 2, 3  # and Quick & Durdle's
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.declaration import Setting
 from sim.errors import InputError
-from sim.values import Number, Whole
+from sim.values import Choice, Number, Whole
 
 MAX_GAMES = 10**15
 USUAL_PRECISION = 0.002
@@ -14,6 +14,7 @@ FEWEST_GAMES = 2_000  # before a precision is believed
 GAMES = Setting("games", None, Whole(1, MAX_GAMES), "limit", "games to play")
 PRECISION = Setting("precision", None, Number(1e-7, 0.5, "share"), "limit", "half-width to reach")
 SEED = Setting("seed", None, Whole(0, 2**63 - 1), "limit", "makes a run repeatable")
+DEPTH = Setting("depth", "normal", Choice(("quick", "normal", "thorough")), "limit", "of a study")
 THREADS = Setting("threads", None, Whole(1, 1024), "limit", "threads to play on")
 
 

@@ -22,6 +22,10 @@ class Rate:
     high: float
     plausible: tuple[float, float] | None = None  # with the uncertainty of measured inputs
 
+    def shifted(self, by: float) -> "Rate":
+        plausible = self.plausible and (self.plausible[0] + by, self.plausible[1] + by)
+        return Rate(self.value + by, self.low + by, self.high + by, plausible)
+
 
 @dataclass(frozen=True)
 class Amount:

@@ -11,6 +11,8 @@ FIRST_MOVER_WON, DRAW, UNFINISHED = -3, -2, -1
 
 # Each game gives four whole numbers: turns, time, and two that are the game's own.
 TURNS, TIME = 0, 1
+FLIPS, CATCHES = 2, 3  # Countermand
+FIRST_OUT_WAIT, LONGEST_QUIET = 2, 3  # Quick & Durdle
 MEASURES = 4
 TICKS_PER_SECOND = 100
 

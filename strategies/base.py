@@ -98,4 +98,10 @@ class Strategy:
                 )
             names += sorted(set(functions[name].__code__.co_names) & functions.keys() - set(names))
         methods = {name: functions[name] for name in names}
-        return Script(str(self), methods, self._memory()) if methods else None
+        if not methods:
+            return None
+        # Seats share one script, since working out which code it is takes milliseconds.
+        script = Script(str(self), methods, self._memory())
+        memory = script.fresh_memory
+        shared: dict[Any, Script] = vars(self).setdefault("__scripts", {})
+        return shared.setdefault((memory.dtype, memory.tobytes()), script)

@@ -27,6 +27,7 @@ BUILT_IN = {
         "wary": "reactive:Wary",
         "avenger": "reactive:Avenger",
         "learner": "reactive:Learner",
+        "schemer": "schemer:Schemer",
         "human": "human:Human",
         "optimal": "optimal:Optimal",
     },

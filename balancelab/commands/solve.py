@@ -2,14 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from balancelab import flags, terminal
-from balancelab.assumptions import footer
+from balancelab import flags
+from balancelab.assumptions import with_footer
 from balancelab.verbs.solve import solve
-
-if TYPE_CHECKING:
-    from experiments.solving.solution import Solution
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,9 +16,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    flags.answer(args, partial(solve, args.game, against=args.against), describe)
-
-
-def describe(solution: "Solution") -> list[str]:
-    closing = footer(solution.settings, solution.seed, varied=["strategy"])
-    return terminal.finding(solution.finding) + closing
+    verb = partial(solve, args.game, against=args.against)
+    flags.answer(args, verb, partial(with_footer, varied=["strategy"]))

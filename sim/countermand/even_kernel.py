@@ -22,8 +22,10 @@ from sim.countermand.turns import (
     count_result,
     keeps_going,
     may_check_endless,
+    never_tries,
     note_flip,
     note_turn,
+    planned_tries,
     show_turn,
     spin,
 )
@@ -37,6 +39,7 @@ NO_CARD = -1
 class Setup(NamedTuple):
     rules: Rules
     spins: NDArray[Any]
+    tries: NDArray[Any]
     scripted: bool
 
 
@@ -63,7 +66,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             player = players[seat]
             whole_spin = spin(setup.spins, player, draw(coin)[0])
             stop = whole_spin * share
-            tries = player.tries[held]
+            tries = planned_tries(setup.tries, player, turn, held)
             if setup.scripted:
                 show_turn(sight, rules, seat, player, turn, held, recent_catches & 2 > 0)
                 tries = _ask(player, sight, tries, stop)
@@ -78,7 +81,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             if ending == MOVER_WINS and not rules.clean_win:
                 whole_spin -= max(stop - (landed + caught) * player.flip_time, 0.0)
             spinning += whole_spin
-            if may_check_endless(rules, turn) and _nobody_tries(rules, players, seat, held):
+            if may_check_endless(rules, turn) and _nobody_tries(setup, players, turn, seat, held):
                 ending = ending or ENDLESS
             if ending != PLAY_ON or turn == last_turn(rules):
                 break
@@ -99,10 +102,13 @@ def _ask(player: Any, sight: Any, most: int, stop: float) -> int:
 
 
 @step
-def _nobody_tries(rules: Rules, players: NDArray[Any], seat: int, held: int) -> bool:
-    mine, theirs = held, rules.cards - held
-    idle = players[seat].tries[mine] == 0 and players[1 - seat].tries[theirs] == 0
-    return idle and max(mine, theirs) < rules.win_at
+def _nobody_tries(setup: Setup, players: NDArray[Any], turn: int, seat: int, held: int) -> bool:
+    theirs = setup.rules.cards - held
+    return (
+        never_tries(setup.tries, players[seat], turn, held)
+        and never_tries(setup.tries, players[1 - seat], turn, theirs)
+        and max(held, theirs) < setup.rules.win_at
+    )
 
 
 @step

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from sim.countermand.geometry import Geometry, lay_table
 from sim.countermand.player import Plan
 from sim.countermand.real_turn import Sounds
 from sim.countermand.replay import Replay, tell
-from sim.countermand.rules import SAME_MOMENT, Rules, most_flips
+from sim.countermand.rules import Rules
 from sim.countermand.state import BODY_KEYS, ENTRY, HAND, LANES, NOISE_STEPS, PLAYER, SIGHT
 from sim.counting import Batch, Counts, Log
 from sim.errors import StrategyError
@@ -38,12 +38,14 @@ class Match:
         coins = list(dict.fromkeys(Coin.of(settings, seat) for seat in (0, 1)))
         tables = [spin_table(coin) for coin in coins]
         self.spins = tables[0] if len(tables) == 1 else np.concatenate(tables)
+        tries = [plan.tries(settings, seat) for seat, plan in enumerate(plans)]
+        self.tries = np.concatenate(tries)
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
             which = coins.index(Coin.of(settings, seat))
             player["first_cell"], player["cells"] = which * len(tables[0]), len(tables[which])
             describe_body(player, settings, seat)
-            tries = tries_by_cards_held(settings, seat, plan)
-            player["tries"][: len(tries)] = tries
+            player["first_row"] = seat * len(tries[0])
+            player["last_row"] = player["first_row"] + len(tries[seat]) - 1
             player["deadline"] = plan.deadline
             player["nerve"] = -1 if plan.nerve is None else plan.nerve
             player["keep_going_at"] = _address(plan) if plan.script else 0
@@ -61,6 +63,7 @@ class Match:
                 setup = real_kernel.Setup(
                     self.rules,
                     self.spins,
+                    self.tries,
                     Sounds(*(settings[f"spin.{key}"] for key in Sounds._fields)),
                     Crowd(*(settings[f"people.{key}"] for key in Crowd._fields)),
                     lay_table(Geometry.of(settings)),
@@ -69,7 +72,7 @@ class Match:
                 seats = real_kernel.Seats(players, sights, memories, hands, sides)
                 real_kernel.play_games(setup, seats, batch, counts, log)
             else:
-                even = even_kernel.Setup(self.rules, self.spins, any(scripts))
+                even = even_kernel.Setup(self.rules, self.spins, self.tries, any(scripts))
                 even_seats = even_kernel.Seats(players, sights, memories)
                 even_kernel.play_games(even, even_seats, batch, counts, log)
         except Exception as error:
@@ -80,22 +83,6 @@ class Match:
                 f"Strategy {self.plans[seat].name} (p{seat + 1}), in turn {sights[0]['number']}, "
                 f"raised {type(error).__name__}: {error}. Mend it and run again."
             ) from None
-
-
-def tries_by_cards_held(settings: Settings, seat: int, plan: Plan) -> NDArray[np.int64]:
-    """The most flips that a plan tries in a turn. On the even table that is all there is to it."""
-    tries = _most_flips(Rules.of(settings), plan.stops_when_winning)
-    if plan.quota is not None:
-        tries = np.minimum(tries, plan.quota)
-    if settings["table.model"] == "even" and plan.deadline < math.inf:
-        in_time = math.ceil(plan.deadline / settings.of(seat, "flip_time") - SAME_MOMENT)
-        tries = np.minimum(tries, in_time)
-    return tries
-
-
-@lru_cache(maxsize=64)
-def _most_flips(rules: Rules, stops_when_winning: bool) -> NDArray[np.int64]:
-    return np.array([most_flips(rules, n, stops_when_winning) for n in range(rules.cards + 1)])
 
 
 def describe_body(player: Any, settings: Settings, seat: int) -> None:

@@ -23,8 +23,10 @@ from sim.countermand.turns import (
     ENDLESS,
     count_result,
     may_check_endless,
+    never_tries,
     note_flip,
     note_turn,
+    planned_tries,
     show_turn,
 )
 from sim.counting import Batch, Counts, Log, next_entry, watched
@@ -48,6 +50,7 @@ AWAY = 2  # in `Seats.hands`, after the two seats
 class Setup(NamedTuple):
     rules: Rules
     spins: NDArray[Any]
+    tries: NDArray[Any]
     sounds: Sounds
     crowd: Crowd
     tables: NDArray[Any]
@@ -83,9 +86,8 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             player = seats.players[seat]
             spin = spin_coin(setup.spins, setup.sounds, player, share, coin)
             forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
-            tries = player.tries[held]
-            if forgot:  # they count the other side's cards as theirs, and stop if the game ends
-                tries = min(player.tries[rules.cards - held], held)
+            believed = rules.cards - held if forgot else held  # theirs, as they see it
+            tries = planned_tries(setup.tries, player, turn, believed)
             if player.keep_going_at:
                 show_turn(sight, rules, seat, player, turn, held, recent_catches & 2 > 0)
             side = _side(seat if forgot else 1 - seat)
@@ -105,7 +107,9 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             spinning += spin.whole
             if ending == MOVER_WINS and not rules.clean_win and not caught:
                 spinning -= spin.stop - last_release
-            if may_check_endless(rules, turn) and _cannot_end(rules, seats.players, sides):
+            if may_check_endless(rules, turn) and _cannot_end(
+                rules, setup.tries, seats.players, sides, turn
+            ):
                 ending = ending or ENDLESS
             if ending != PLAY_ON or turn == last_turn(rules):
                 break
@@ -175,7 +179,7 @@ def _pay(
 
 
 @rare_step
-def _cannot_end(rules: Rules, players: NDArray[Any], sides: Any) -> bool:
+def _cannot_end(rules: Rules, tries: Any, players: NDArray[Any], sides: Any, turn: int) -> bool:
     """Whether neither player will ever flip again, or each is shut out by cards past reach."""
     if players[0].forget > 0 or players[1].forget > 0:
         return False
@@ -186,7 +190,7 @@ def _cannot_end(rules: Rules, players: NDArray[Any], sides: Any) -> bool:
             held += sides[card] == _side(seat)
             past_reach += sides[card] != _side(seat) and player.effort[card] >= NEVER
         stuck = held + past_reach == rules.cards
-        idle &= stuck or player.tries[held] == 0 or player.deadline <= player.delay
+        idle &= stuck or never_tries(tries, player, turn, held) or player.deadline <= player.delay
         idle &= held < rules.win_at
         shut_out &= rules.penalty == 0 and rules.cards - past_reach < rules.win_at
     return idle or shut_out

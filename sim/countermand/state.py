@@ -42,7 +42,8 @@ HAND = np.dtype(
 PLAYER = np.dtype(
     [
         # The plan.
-        ("tries", "i8", (MAX_CARDS + 1,)),  # by cards held
+        ("first_row", "i8"),  # where its quotas begin in the table of tries, and its last row
+        ("last_row", "i8"),
         ("deadline", "f8"),
         ("nerve", "f8"),  # negative for a player who does not listen
         ("keep_going_at", "i8"),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sim.compiling import step
@@ -21,6 +22,17 @@ def spin(spins: NDArray[Any], player: Any, bits: Bits) -> float:
     index, within = split(bits, player.cells)
     cell = spins[player.first_cell + index]
     return cell.start + cell.rise * unit(within)
+
+
+@step
+def planned_tries(tries: NDArray[Any], player: Any, turn: int, held: int) -> int:
+    row = min(player.first_row + turn - 1, player.last_row)
+    return tries[np.uint64(row), np.uint64(held)]
+
+
+@step
+def never_tries(tries: NDArray[Any], player: Any, turn: int, held: int) -> bool:
+    return player.first_row + turn > player.last_row and tries[player.last_row, held] == 0
 
 
 @step

@@ -1,5 +1,7 @@
 """Stopping rules that are only data: the kernel follows them without a call."""
 
+import math
+
 from sim.countermand.player import Plan
 from sim.settings import Settings
 from sim.values import Number, Whole
@@ -20,7 +22,7 @@ class Quota(CountermandStrategy):
     flips = 8
 
     def plan(self, settings: Settings, seat: int) -> Plan:
-        return Plan(str(self), quota=(self.flips,) * (settings["cards"] + 1))
+        return Plan(str(self), quota=((self.flips,) * (settings["cards"] + 1),))
 
 
 class Timer(CountermandStrategy):
@@ -34,10 +36,14 @@ class Timer(CountermandStrategy):
 
 
 class Listener(CountermandStrategy):
-    """Stops on the rattle. With nerve 0 at once; with 1, only when a flip seems sure to be late."""
+    """Stops on the rattle: at once with nerve 0, and with nerve 1 only when a flip seems likely
+    to be late. A second number stops it after so many seconds, rattle or not.
+    """
 
-    parameters = {"nerve": Number(0, 10, "share")}
+    parameters = {"nerve": Number(0, 10, "share"), "seconds": Number(0, 1e6, "s")}
     nerve = 0.8
+    seconds: float | None = None
 
     def plan(self, settings: Settings, seat: int) -> Plan:
-        return Plan(str(self), nerve=self.nerve)
+        deadline = math.inf if self.seconds is None else self.seconds
+        return Plan(str(self), nerve=self.nerve, deadline=deadline)

@@ -76,8 +76,9 @@ class ByTheBook(DurdleStrategy):
     def skill_of(self, settings: Settings, seat: int) -> float:
         raise NotImplementedError
 
-    def book(self, settings: Settings, seat: int) -> Floats:
-        return _flat(playbook(settings, self.skill_of(settings, seat)), settings["no_repeat"])
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        pages = playbook(settings, self.skill_of(settings, seat))
+        return replace(super().plan(settings, seat), book=_flat(pages, settings["no_repeat"]))
 
     def choose(self, table: Table) -> int:
         page = (

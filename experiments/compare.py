@@ -1,0 +1,74 @@
+"""Rule sets side by side, on the same random numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from experiments.findings import Figure, Finding, Table
+from experiments.headline import LEADS_FROM
+from experiments.lab import Lab
+from experiments.results import PlayResult
+from experiments.sweep import key_figures, main_share
+from experiments.variants import difference, is_clear
+from experiments.wording import in_100, listed, minutes, points
+from sim.effort import Effort
+from sim.settings import Settings
+from sim.values import typed
+
+
+@dataclass(frozen=True)
+class Compared:
+    name: str
+    set: dict[str, Any]  # the keys on which the rule sets differ
+    against_first: dict[str, Figure]  # differences, with their intervals
+    result: PlayResult
+
+
+@dataclass(frozen=True)
+class CompareResult:
+    settings: Settings = field(repr=False)  # the first rule set
+    seed: int
+    rows: list[Compared]
+    finding: Finding
+
+
+def compare(lab: Lab, rule_sets: Mapping[str, Settings], effort: Effort) -> CompareResult:
+    cells = list(rule_sets.values())
+    given = dict.fromkeys(key for cell in cells for key in cell.given)
+    keys = [key for key in given if len({typed(cell[key]) for cell in cells}) > 1]
+    results = lab.play_all(cells, effort)
+    figures = list(map(key_figures, results))
+    rows = [
+        Compared(
+            name,
+            {key: result.settings[key] for key in keys},
+            {of: difference(shown[of], figures[0][of]) for of in shown if result is not results[0]},
+            result,
+        )
+        for name, result, shown in zip(rule_sets, results, figures, strict=True)
+    ]
+    body: list[list[Any]] = [[key, *(typed(row.set[key])[:30] for row in rows)] for key in keys]
+    body += [[of, *(shown[of] for shown in figures)] for of in figures[0]]
+    stuck = [
+        f"With {row.name}, {in_100(row.result.unfinished.value)} are unfinished."
+        for row in rows
+        if row.result.unfinished.value >= LEADS_FROM
+    ]
+    answer = " ".join([*stuck, *(_change(rows[0], row) for row in rows[1:])])
+    table = Table("Side by side", ["", *rule_sets], body)
+    return CompareResult(cells[0], lab.seed, rows, Finding(answer, tables=[table]))
+
+
+def _change(first: Compared, row: Compared) -> str:
+    name = main_share(row.result)[0]
+    share, length = row.against_first[name], row.against_first["median minutes"]
+    changes = []
+    if is_clear(share) and share.value:
+        changes.append(
+            f"{name.replace('first', 'the first')} {points(share.value)} {'more' if share.value > 0 else 'less'} often"
+        )
+    if is_clear(length) and length.value:
+        changes.append(
+            f"a typical game is {minutes(abs(length.value))} {'longer' if length.value > 0 else 'shorter'}"
+        )
+    return f"With {row.name}, {listed(changes) or 'nothing detectable changes'} (against {first.name})."

@@ -1,0 +1,139 @@
+"""What a game must do to be printed, and whether a guess or a measurement leaves that in doubt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from experiments.findings import Figure
+from experiments.results import PlayResult
+from experiments.sensitivity import swings
+from experiments.study import Study
+from experiments.variants import between_equals
+from experiments.wording import in_100, minutes, plural
+from sim.errors import BeyondSolverError
+from sim.estimates import Rate
+from sim.settings import Settings
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    band: tuple[float, float]
+    figure: Callable[[PlayResult], Figure]
+    says: Callable[[float | None], str]
+
+    def passes(self, value: float | None) -> bool:
+        return value is not None and self.band[0] <= value <= self.band[1]
+
+    def outcomes(self, figure: Figure) -> set[bool]:
+        """Whether it can pass and whether it can fail, within the figure's range."""
+        if figure.value is None or figure.low is None:
+            return {self.passes(figure.value)}
+        low, high = figure.plausible or (figure.low, figure.high or float("inf"))
+        across = {True} if low <= self.band[0] and self.band[1] <= high else set()
+        return {self.passes(low), self.passes(high)} | across
+
+
+@dataclass(frozen=True)
+class Judgement:
+    name: str
+    passes: bool  # at the best estimate
+    fact: str
+    flips_with: list[str]  # guesses that turn it over, within their plausible ranges
+    doubt: str | None  # why the figure itself is too uncertain, if it is
+
+
+def criteria(study: Study) -> list[Criterion]:
+    lines, game = study.thresholds, study.settings.game.name
+    longest = getattr(lines, f"{game}_minutes")
+    found = [
+        Criterion(
+            "ends",
+            (0, lines.unfinished),
+            lambda result: result.figure(result.unfinished),
+            lambda share: f"{in_100(share).capitalize()} never end" if share else "Every game ends",
+        ),
+        Criterion(
+            "length",
+            (0, longest),
+            lambda result: result.figure(result.minutes, "median"),
+            lambda time: f"A typical game takes {minutes(time)}, against a limit of {longest:g}",
+        ),
+    ]
+    if game == "countermand":
+        own = Criterion(
+            "fair",
+            lines.fair_band,
+            _decided_share,
+            lambda share: f"Between equals the first player wins {in_100(share or 0)}",
+        )
+    else:
+        own = Criterion(
+            "live",
+            (0, 0),
+            lambda result: _dead_moves(result.settings, lines.live),
+            lambda dead: f"Best play in a duel leaves {plural(round(dead or 0), 'number')} unused",
+        )
+    return [found[0], own, found[1]]
+
+
+def _decided_share(result: PlayResult) -> Figure:
+    """The first player's share, with half of each game that nobody won."""
+    assert result.first_player
+    nobodys = result.draws.value + result.unfinished.value
+    return result.figure(result.first_player.shifted(nobodys / 2))
+
+
+def _dead_moves(settings: Settings, least: float) -> Figure:
+    from sim.durdle.solvers.duel import solve_duel
+    from sim.durdle.solvers.ranges import optimal_ranges
+
+    use = optimal_ranges(solve_duel(settings)).most_use
+    return Figure(sum(share < least for share in use.values()))
+
+
+def judged_settings(settings: Settings) -> Settings:
+    return between_equals(settings) if settings.game.name == "countermand" else settings
+
+
+def judge(study: Study) -> list[Judgement]:
+    base, swung = swings(study, judged_settings(study.settings))
+    judgements = []
+    for criterion in criteria(study):
+        try:
+            figure = criterion.figure(base)
+            passes = criterion.passes(figure.value)
+            flips = [
+                swing.setting.key
+                for swing in swung
+                if any(
+                    criterion.passes(criterion.figure(end).value) != passes for _, end in swing.ends
+                )
+            ]
+        except BeyondSolverError:  # the questions that need the solver say so
+            continue
+        doubt = None
+        if len(criterion.outcomes(figure)) > 1:
+            doubt = _doubt(base, criterion, figure)
+        judgements.append(
+            Judgement(criterion.name, passes, criterion.says(figure.value), flips, doubt)
+        )
+    return judgements
+
+
+def _doubt(base: PlayResult, criterion: Criterion, figure: Figure) -> str:
+    if not figure.plausible:
+        return "That is too close to the line for these games to call; try --thorough."
+    scale, unit = (100, "in 100") if figure.style == "share" else (1, "minutes")
+    low, high = (scale * end for end in figure.plausible)
+    rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)
+    advice = more_spins(base.settings, rate, criterion.band)
+    return f"Your measurements allow {low:.0f} to {high:.0f} {unit}. {advice}"
+
+
+def more_spins(settings: Settings, rate: Rate, band: tuple[float, float]) -> str:
+    from experiments.fitting.settle import spins_to_settle
+
+    spins = spins_to_settle(settings, rate, band)
+    if not spins:
+        return "More spins alone would not settle it."
+    return f"About {plural(spins, 'more spin')} would settle it."

@@ -1,0 +1,107 @@
+from typing import Any
+
+from experiments.charting import first_player, median_minutes, series, value
+from experiments.findings import Chart, Figure, Finding, Problem, Table
+from experiments.stopping import adapt
+from experiments.study import Study
+from experiments.variants import between_equals, is_clear, rule_sentences
+from experiments.wording import listed, minutes, points
+
+QUESTION = "How big should the penalty be?"
+PENALTIES = range(9)
+
+
+def answer(study: Study) -> Finding:
+    base = between_equals(study.settings)
+    own, real = base["penalty"], base["table.model"] == "real"
+    penalties = sorted({*PENALTIES, own})
+    levels = {penalty: adapt(study, base.changed({"penalty": penalty})) for penalty in penalties}
+
+    lines = study.thresholds
+    pays = [p for p, level in levels.items() if is_clear(level.gain) and value(level.gain) > 0.005]
+    longest = (1 + lines.longer) * value(median_minutes(levels[own].played))
+    good = [
+        p for p in pays
+        if value(levels[p].gain) >= lines.stopping and value(median_minutes(levels[p].played)) <= longest
+    ]  # fmt: skip
+    now = levels[own]
+    text = (
+        (
+            f"Stopping early pays from a penalty of {pays[0]}. "
+            if pays
+            else "Stopping early never pays. "
+        )
+        + (
+            f"At {own}, stopping well gains {points(value(now.gain))} on a player who never stops, and "
+            f"two such players are caught {value(now.catches):.1f} times a game. "
+        )
+        + (
+            f"A penalty of {listed(good, 'or')} makes stopping a real decision without dragging."
+            if good
+            else "No penalty tried makes stopping a real decision without dragging."
+        )
+    )
+    problems = []
+    if good and own not in good:
+        change = {"penalty": min(good, key=lambda p: abs(p - own))}
+        reason = f"With a penalty of {own}, stopping in time gains only {points(value(now.gain))}."
+        problems = [Problem(reason, rule_sentences(base, change)[0], change)]
+
+    def chart(title: str, y_label: str, figures: Any) -> Chart:
+        name = "best found" if real else "optimal play"
+        return Chart("lines", title, "penalty (cards)", y_label, penalties, [series(name, figures)])
+
+    stopping = "share of the rattle used (%)" if real else "flips tried from the start"
+    rows: list[list[Any]] = [[p, x.strategy, first_player(x.played)] for p, x in levels.items()]
+    exact: list[list[Any]] = [
+        [
+            p,
+            Figure(e.gain, style="share"),
+            e.quota,
+            Figure(e.catches),
+            Figure(e.first_player, style="share"),
+        ]
+        for p, (*_, e) in levels.items()
+    ]
+    return Finding(
+        text,
+        pictures=[
+            chart(
+                "What stopping well gains on never stopping",
+                "gain (points)",
+                (x.gain for x in levels.values()),
+            ),
+            chart("Catches, by penalty", "catches a game", (x.catches for x in levels.values())),
+            chart(
+                "Length, by penalty",
+                "median minutes",
+                (median_minutes(x.played) for x in levels.values()),
+            ),
+            chart(
+                "The best stopping point, by penalty",
+                stopping,
+                (x.stops_at for x in levels.values()),
+            ),
+        ],
+        tables=[
+            Table("Players who adapt", ["penalty", "strategy", "first player wins"], rows),
+            Table(
+                "The even table, solved exactly",
+                [
+                    "penalty",
+                    "gain from stopping",
+                    "flips tried from the start",
+                    "catches a game",
+                    "first player wins",
+                ],
+                exact,
+            ),
+        ],
+        notes=[
+            f"A real decision gains at least {points(lines.stopping)}. Dragging is a typical game "
+            f"longer than {minutes(longest)}, which is {lines.longer:.0%} more than now. Where the "
+            "stopping point is blank, the best found is to ignore the rattle."
+        ],
+        problems=problems,
+        data={"pays_from": pays[0] if pays else None, "good": good},
+    )

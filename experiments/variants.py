@@ -1,0 +1,69 @@
+"""Versions of the user's settings that several questions compare against, and their wording."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from experiments.findings import Figure
+from sim.settings import Settings, split_key
+from sim.values import typed
+
+# Reports make hundreds of comparisons, so one counts as real only well beyond its 95% interval.
+CLEARLY = 1.5
+
+
+def between_equals(settings: Settings) -> Settings:
+    """Two copies of p1, except where there is a value for everyone."""
+    personal = [key for key in settings.given if split_key(key)[0] is not None]
+    p1s = {split_key(key)[1]: settings[key] for key in personal if split_key(key)[0] == 0}
+    shared = {key: value for key, value in p1s.items() if key not in settings.given}
+    return settings.changed(shared, forget=[*personal, "population"]).changed({}, ["population"])
+
+
+def are_equals(settings: Settings) -> bool:
+    return between_equals(settings).given == settings.given
+
+
+def on_real_table(settings: Settings) -> Settings:
+    return settings.changed({"table.model": "real"})
+
+
+def by_lot(settings: Settings) -> Settings:
+    """Equals who toss for the first move, so that one change to p1 shows alone."""
+    return between_equals(settings).changed({"first": "random"})
+
+
+def difference(after: Figure, before: Figure) -> Figure:
+    """With an interval that treats the two as independent, which errs on the wide side."""
+    ends = (after.low, after.high, before.low, before.high)
+    unfinished, games = max(after.unfinished, before.unfinished), after.games or before.games
+    if after.value is None or before.value is None or (games and None in ends):
+        return Figure(None, games=games, style=after.style, unfinished=unfinished)
+    change = after.value - before.value
+    if not games:
+        return Figure(change, style=after.style)
+    half = math.hypot(*(((f.high or 0) - (f.low or 0)) / 2 for f in (after, before)))
+    return Figure(change, change - half, change + half, games, after.style, None, unfinished)
+
+
+def is_clear(change: Figure) -> bool:
+    """Whether a difference stands out from the noise."""
+    if change.value is None:
+        return False
+    return abs(change.value) > CLEARLY * ((change.high or change.value) - change.value) + 1e-12
+
+
+def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
+    """What the rule sheet would say for each change."""
+    sentences = []
+    for key, value in changes.items():
+        seat, plain = split_key(key)
+        setting = settings.game.declared[plain]
+        sentence = setting.sentence(settings[key] if value is None else value)
+        sentence = sentence or f"{setting.help.capitalize()}: {setting.shown(value)}."
+        sentences.append(sentence if seat is None else f"For p{seat + 1} only: {sentence}")
+    return sentences
+
+
+def label(changes: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={typed(value)}" for key, value in changes.items()) or "as it stands"

@@ -1,0 +1,56 @@
+"""Print, fix first or measure first."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from experiments.criteria import Judgement, judge
+from experiments.findings import Problem, Section, Verdict
+from experiments.study import Study
+from experiments.wording import listed
+
+MOST_REASONS = 3
+MOST_NAMED = 3  # guesses in one reason
+
+
+def verdict(study: Study, sections: Sequence[Section]) -> Verdict:
+    problems = [problem for section in sections for problem in section.finding.problems]
+    return weigh(judge(study), problems, study.thresholds.described())
+
+
+def weigh(
+    judgements: Sequence[Judgement], problems: Sequence[Problem], lines: dict[str, str]
+) -> Verdict:
+    """A failure that no guess can undo comes first. Then doubt, then the questions' own problems."""
+    unsure = [each for each in judgements if each.flips_with or each.doubt]
+    failed = [each for each in judgements if not each.passes and each not in unsure]
+    unsure.sort(key=lambda each: (not each.doubt, each.passes))
+    judged = {each.name for each in judgements}
+    others = [problem.reason for problem in problems if problem.about not in judged]
+    call: Any = (
+        "fix first" if failed else "measure first" if unsure else "fix first" if others else "print"
+    )
+    told = {problem.about: problem.reason for problem in reversed(problems)}
+    reasons = [told.get(each.name, f"{each.fact}.") for each in failed]
+    # A failure in doubt matters more than a problem elsewhere; a pass in doubt matters less.
+    doubts = [(each.passes, _in_doubt(each)) for each in unsure]
+    reasons += [text for passes, text in doubts if not passes or call == "measure first"]
+    reasons += others + [text for _, text in doubts if text not in reasons]
+    if call == "print":
+        reasons = [f"{each.fact}." for each in judgements]
+    fixes: list[Problem] = []
+    for problem in problems:
+        taken = {key for fix in fixes for key in fix.changes}
+        fixes += [problem] * bool(problem.wording and not taken & problem.changes.keys())
+    changes = {key: value for fix in fixes for key, value in fix.changes.items()}
+    return Verdict(
+        call, reasons[:MOST_REASONS], [fix.wording or "" for fix in fixes], changes, lines
+    )
+
+
+def _in_doubt(judgement: Judgement) -> str:
+    text = f"{judgement.fact}, which {'passes' if judgement.passes else 'does not pass'}."
+    if judgement.doubt:
+        return f"{text} {judgement.doubt}"
+    keys = judgement.flips_with
+    named = listed(keys[:MOST_NAMED] + ["others"] * (len(keys) > MOST_NAMED), "or")
+    return f"{text} That flips within the plausible range of {named}, so pin that down."

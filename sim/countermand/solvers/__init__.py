@@ -1,0 +1,1 @@
+"""Best play in Countermand: exact on the even table, and by search on the real one."""

@@ -1,0 +1,39 @@
+"""Best play in Countermand."""
+
+from dataclasses import replace
+
+from sim.countermand.player import Plan
+from sim.countermand.solvers.chain import Chain
+from sim.countermand.solvers.equilibrium import solve
+from sim.countermand.solvers.search import Search, without_opening
+from sim.runner import Runner
+from sim.settings import Settings
+from strategies.countermand.base import CountermandStrategy
+
+SEARCH_SEED = 1  # fixed, so that the strategy is the same in every run
+
+
+class Optimal(CountermandStrategy):
+    """On the even table, the exact best number of flips for the cards held. On the real table,
+    the best stopping rule found by search, which takes a second or two.
+    """
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        real = settings["table.model"] == "real"
+        rules = (without_opening(settings) if real else settings).changed({}, forget=["strategy"])
+        found = vars(self).setdefault("_plans", {})
+        key = repr(sorted(rules.given.items()))
+        if key not in found:
+            found[key] = _searched(rules) if real else _solved(rules)
+        return found[key][seat]
+
+
+def _solved(settings: Settings) -> list[Plan]:
+    quotas = solve(Chain.of(settings)).quotas
+    rows = (tuple(map(tuple, quota.tolist())) for quota in quotas)
+    return [Plan("optimal", quota=quota, stops_when_winning=False) for quota in rows]
+
+
+def _searched(settings: Settings) -> list[Plan]:
+    found = Search(Runner(), settings, SEARCH_SEED).equilibrium()
+    return [replace(rule.plan, name=f"best found ({rule.name})") for rule in found.rules]

@@ -1,0 +1,34 @@
+"""A player of table politics."""
+
+from sim.durdle.settings import MAX_PLAYERS
+from sim.durdle.state import NOBODY, USUAL_TARGET
+from sim.durdle.view import Table
+from sim.values import Whole
+from strategies.durdle.base import DurdleStrategy
+from strategies.durdle.reactive import any_move, high_quick
+
+
+class Schemer(DurdleStrategy):
+    """Plays high Quicks, but hides behind high Durdles while more than `attack_at` players live.
+    With a `pact`, it spares the first so many seats and attacks the weakest of the rest.
+    """
+
+    parameters = {"attack_at": Whole(2, MAX_PLAYERS), "pact": Whole(0, MAX_PLAYERS)}
+    attack_at = 2
+    pact = 0
+
+    def choose(self, table: Table) -> int:
+        if table.alive <= self.attack_at:
+            return high_quick(table)
+        move = table.printed(max(table.moves - table.roll(2), table.quicks))
+        return move if table.allowed(move) else any_move(table)
+
+    def target(self, table: Table) -> int:
+        victim, least, ties = NOBODY, 0, 0
+        for index in range(table.alive - 1 if self.pact else 0):
+            seat = table.opponent(index)
+            life = table.life(seat)
+            if seat >= self.pact and (victim == NOBODY or life <= least):
+                ties = ties + 1 if life == least else 1
+                victim, least = seat if table.roll(ties) == 1 else victim, life
+        return USUAL_TARGET if victim == NOBODY else victim
