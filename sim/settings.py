@@ -69,7 +69,8 @@ class Settings:
         self._resolve(_read(game, given or {}))
 
     def _resolve(self, given: dict[str, Any]) -> None:
-        self.given = given
+        gone = {key for key in self.measured if (split_key(key)[0] or 0) >= given.get("players", 2)}
+        self.given = given = {key: value for key, value in given.items() if key not in gone}
         self._values = {key: s.default for key, s in self.game.declared.items()} | given
         self.players: int = self._values.get("players", 2)
         for key in given:

@@ -116,6 +116,7 @@ def test_habits_are_the_shares_played(fitted):
     assert settings.players == 3
     assert settings["p1.strategy"] == "mix:Q4=0.5,Q5=0.25,D5=0.25"
     assert settings["p2.strategy"] == "mix:D1=1"
+    assert "p3.strategy" not in settings.changed({"players": 2}).given
 
 
 def test_a_number_that_is_not_on_the_card_names_the_fix(fitted):
