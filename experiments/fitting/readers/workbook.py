@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from xml.parsers import expat
 
 from experiments.fitting.readers.sheet import MAX_CELLS, Row, check_size, tidy_row
 from sim.errors import InputError
@@ -15,12 +16,17 @@ MAX_UNPACKED_BYTES = 30_000_000
 MAX_SHEETS = 20
 MAX_TEXT_BYTES = 300_000_000  # of cells that all point at the longest shared string
 
-_CELL = re.compile(rb"<(?:\w{1,20}:)?c[\s>/]")
-_PLACE = re.compile(rb"""\sr\s{0,9}=\s{0,9}["']([A-Za-z]*)(\d+)["']""")
-# Only a cell with content counts: a formatted blank far from the data takes no memory.
-_FILLED = re.compile(rb"<(?:\w{1,20}:)?(?:c|row)\s[^<>]*[^/<>]>")
-_STRING_END = re.compile(rb"</(?:\w{1,20}:)?si\s{0,9}>")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_PLACE = re.compile(r"([A-Z]{0,9})([0-9]{1,12})")
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    expat.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+)
 
 
 def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[Row]]]:
@@ -36,8 +42,11 @@ def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[Row]
         grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
     except InputError:
         raise
-    except (CalamineError, *_DAMAGE):
-        raise not_a_workbook(path) from None
+    except BaseException as error:
+        # A panic in calamine, as over an impossible date, has a class that cannot be imported.
+        if isinstance(error, (CalamineError, *_DAMAGE)) or type(error).__name__ == "PanicException":
+            raise not_a_workbook(path) from None
+        raise
     for name, grid in zip(names, grids, strict=True):
         rows = [tidy_row(line, list(map(_as_typed, cells))) for line, cells in enumerate(grid, 1)]
         yield (f"{path} [{name}]" if len(names) > 1 else str(path)), rows
@@ -65,29 +74,58 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
             raise not_a_workbook(path)
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise _too_large(path)
-        cells = area = longest_string = 0
+        area = longest_string = 0
         for member in members:
             with archive.open(member) as file:
                 xml = file.read(member.file_size + 1)  # fails if the stated size is untrue
-            rows, columns = _extent(xml)
-            check_size(str(path), rows, columns)
-            area += rows * columns
-            cells += len(_CELL.findall(xml))
-            if "sharedstrings" in member.filename.lower():
-                longest_string = max(longest_string, *map(len, _STRING_END.split(xml)))
-    if max(cells, area) > MAX_CELLS or cells * longest_string > MAX_TEXT_BYTES:
+            if b"sheetData" in xml or b"<sst" in xml or b":sst" in xml:
+                size = _Size(xml)
+                check_size(str(path), size.rows, size.columns)
+                area += max(size.rows * size.columns, size.values)
+                longest_string = max(longest_string, size.longest_string)
+    if area > MAX_CELLS or area * longest_string > MAX_TEXT_BYTES:
         raise _too_large(path)
 
 
-def _extent(xml: bytes) -> tuple[int, int]:
-    rows = columns = 0
-    for tag in _FILLED.finditer(xml):
-        for letters, digits in _PLACE.findall(tag[0]):
-            column = 0
-            for letter in letters[:5].upper():
-                column = 26 * column + letter - ord("A") + 1
-            rows, columns = max(rows, int(digits[:12])), max(columns, column)
-    return rows, columns
+class _Size:
+    """Of a sheet or of the shared strings. A formatted blank takes no memory and does not count."""
+
+    def __init__(self, xml: bytes) -> None:
+        self.rows = self.columns = self.values = self.longest_string = 0
+        self._row = self._column = self._string_start = 0
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler = self._start
+        self._parser.EndElementHandler = self._end
+        self._parser.Parse(xml, True)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        match tag.rpartition(":")[2]:
+            case "row":
+                self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+            case "c":
+                self._move_to(attributes.get("r"))
+            case "v" | "is":
+                self.rows, self.columns = max(self.rows, self._row), max(self.columns, self._column)
+                self.values += 1
+            case "si":
+                self._string_start = self._parser.CurrentByteIndex
+            case "sst":  # a count that a reader may set memory aside for
+                self.values = int(attributes.get("uniqueCount", 0))
+
+    def _end(self, tag: str) -> None:
+        if tag.rpartition(":")[2] == "si":
+            length = self._parser.CurrentByteIndex - self._string_start
+            self.longest_string = max(self.longest_string, length)
+
+    def _move_to(self, place: str | None) -> None:
+        if place is None:
+            self._column += 1
+        elif parts := _PLACE.fullmatch(place.upper()):
+            letters = enumerate(reversed(parts[1]))
+            self._column = sum((ord(letter) - ord("A") + 1) * 26**at for at, letter in letters)
+            self._row = int(parts[2])
+        else:
+            raise ValueError(place)
 
 
 def _as_typed(value: object) -> str:

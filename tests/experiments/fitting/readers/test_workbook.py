@@ -65,6 +65,13 @@ def test_one_far_cell_is_refused_before_it_fills_memory(read):
         read(workbook([[9.4]], cells=["XFD1048576"]))
 
 
+def test_formatting_far_from_the_data_is_harmless(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([[time] for time in THREE])))
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(file := io.BytesIO())
+    assert times(read(file.getvalue())) == THREE
+
+
 def test_a_workbook_that_unpacks_to_too_much_is_refused(read):
     file = io.BytesIO(workbook([[9.4]]))
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
