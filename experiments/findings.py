@@ -96,6 +96,17 @@ class Finding:
     problems: list[Problem] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)  # named results for scripts
 
+    def __add__(self, other: "Finding") -> "Finding":
+        """The two halves of one question's answer."""
+        return Finding(
+            f"{self.answer} {other.answer}",
+            self.pictures + other.pictures,
+            self.tables + other.tables,
+            self.notes + other.notes,
+            self.problems + other.problems,
+            self.data | other.data,
+        )
+
 
 @dataclass(frozen=True)
 class Section:

@@ -16,6 +16,10 @@ class Roster(NamedTuple):
     entrants: dict[str, Any]  # each one's `strategy` setting, by name
     left_out: dict[str, str]  # and why
 
+    @property
+    def notes(self) -> list[str]:
+        return [f"{name} was left out. {why}" for name, why in self.left_out.items()]
+
 
 def roster(lab: Lab, settings: Settings, named: Iterable[Any] = ()) -> Roster:
     """The strategies named, which must all be able to play. A lone one joins the usual ones."""

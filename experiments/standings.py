@@ -4,6 +4,7 @@ from typing import Any
 
 from experiments.findings import Chart, Figure, Finding, Series, Table
 from experiments.headline import LEADS_FROM
+from experiments.rosters import Roster
 from experiments.tournament import Pairing, TournamentResult
 from experiments.wording import in_100, listed, plural
 from sim.estimates import rate
@@ -21,7 +22,7 @@ def finding(result: TournamentResult) -> Finding:
             f"{in_100(worst.unfinished.value)} ({worst.strategy} against {worst.against}). {answer}"
         )
     tables = [standings_table(result), *_matrix_tables(result), *undecided_table(result)]
-    notes = [_method(result), *left_out(result)]
+    notes = [_method(result), *Roster({}, result.left_out).notes]
     if "optimal" in result.strategies:
         notes.append(
             "`optimal` is proved only where `balancelab solve` gives an exact answer. Elsewhere it "
@@ -42,10 +43,6 @@ def survivors(result: TournamentResult) -> str:
         return f"When players copy winners, only {result.standings[0].strategy} survives."
     cycle = ", and they take turns in fashion without ever settling" * result.cycles
     return f"When players copy winners, {listed(shares)} survive{cycle}."
-
-
-def left_out(result: TournamentResult) -> list[str]:
-    return [f"{name} was left out. {why}" for name, why in result.left_out.items()]
 
 
 def matrix_chart(result: TournamentResult) -> Chart:

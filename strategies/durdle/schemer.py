@@ -10,7 +10,7 @@ from strategies.durdle.reactive import any_move, high_quick
 
 class Schemer(DurdleStrategy):
     """Plays high Quicks, but hides behind high Durdles while more than `attack_at` players live.
-    With a `pact`, it spares the first so many seats and attacks the weakest of the rest.
+    With a `pact`, it spares the first so many seats and attacks the strongest of the rest.
     """
 
     parameters = {"attack_at": Whole(2, MAX_PLAYERS), "pact": Whole(0, MAX_PLAYERS)}
@@ -24,11 +24,11 @@ class Schemer(DurdleStrategy):
         return move if table.allowed(move) else any_move(table)
 
     def target(self, table: Table) -> int:
-        victim, least, ties = NOBODY, 0, 0
+        victim, most, ties = NOBODY, 0, 0
         for index in range(table.alive - 1 if self.pact else 0):
             seat = table.opponent(index)
-            life = table.life(seat)
-            if seat >= self.pact and (victim == NOBODY or life <= least):
-                ties = ties + 1 if life == least else 1
-                victim, least = seat if table.roll(ties) == 1 else victim, life
+            if seat >= self.pact and table.life(seat) >= most:
+                ties = ties + 1 if table.life(seat) == most else 1
+                most = table.life(seat)
+                victim = seat if table.roll(ties) == 1 else victim
         return USUAL_TARGET if victim == NOBODY else victim
