@@ -19,6 +19,9 @@ LEFT, RIGHT = 10, WIDTH - 10
 PIXELS_A_POINT = 2.5
 LEADING = 1.25
 
+_STROKE: dict[str, Any] = {"color": INK, "linewidth": 0.8, "zorder": 2}
+_BOX: dict[str, Any] = {"facecolor": "none", "edgecolor": "none", "linewidth": 0.7, "zorder": -1}
+
 Box = tuple[float, float, float, float]  # left, top, width, height
 
 
@@ -50,12 +53,12 @@ class Canvas:
             self.y += size * 1.35
 
     def stroke(self, xs: Sequence[float], ys: Sequence[float], **style: Any) -> None:
-        style = {"color": INK, "linewidth": 0.8, "zorder": 2} | style
+        style = _STROKE | style
         self._figure.add_artist(Line2D(xs, ys, transform=self._points, **style))
 
     def boxes(self, boxes: Iterable[Box], **style: Any) -> None:
         corners = [[(x, y), (x + w, y), (x + w, y + h), (x, y + h)] for x, y, w, h in boxes]
-        style = {"facecolor": "none", "edgecolor": "none", "linewidth": 0.7, "zorder": -1} | style
+        style = _BOX | style
         self._figure.add_artist(PolyCollection(corners, transform=self._points, **style))
 
     def key(self, entries: Iterable[tuple[str, dict[str, Any]]]) -> None:

@@ -4,7 +4,7 @@ import math
 
 from balancelab.charts.canvas import LEFT, RIGHT, Canvas
 from balancelab.charts.numbers import SIDES
-from balancelab.charts.style import INK, MUTED, look
+from balancelab.charts.style import INK, MUTED, SIDE_COLOURS
 from experiments.findings import CardFace
 
 CARD_WIDTH = 198
@@ -18,7 +18,7 @@ def draw_card_face(canvas: Canvas, card: CardFace) -> None:
     height = HEADING + 32 + LINE * math.ceil(max(map(len, sides)) / MOST_IN_A_LINE)
     top = canvas.y + 4
     for index, (name, moves) in enumerate(zip(SIDES.values(), sides, strict=True)):
-        left, colour = (LEFT, RIGHT - CARD_WIDTH)[index], look(1 - index).colour
+        left, colour = (LEFT, RIGHT - CARD_WIDTH)[index], SIDE_COLOURS[index]
         canvas.boxes([(left, top, CARD_WIDTH, HEADING)], facecolor=colour)
         canvas.boxes([(left, top, CARD_WIDTH, height)], edgecolor=colour, linewidth=1.2)
         canvas.text(left + 12, top + HEADING / 2, name.upper(), 13, weight="bold", color="white")

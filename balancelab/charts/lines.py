@@ -108,6 +108,8 @@ def _draw_series(axes: Axes, x: list[Any], series: Series, style: Look, up: Scal
     marked = len(x) <= MOST_MARKED
     if np.any(most > least):
         axes.fill_between(x, least, most, color=style.colour, alpha=0.14, linewidth=0)
+    if marked and np.any(most > high):
+        axes.vlines(x, least, most, color=style.colour, linewidth=5, alpha=0.25)
     if marked and np.any(high > low):
         axes.vlines(x, low, high, color=style.colour, linewidth=1.1)
     line: dict[str, Any] = {"color": style.colour, "linestyle": style.dashes, "linewidth": 1.5}

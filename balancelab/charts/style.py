@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 
-INK, MUTED, RULE, PALE = "#1c2430", "#5a6472", "#d9dde3", "#f2f4f6"
+INK, MUTED, RULE, PALE = "#1c2430", "#5a6472", "#d9dde3", "#edf0f4"
 BAND, BAND_INK = "#e1f0e6", "#23633f"
+SIDE_COLOURS = ("#c85400", "#007d5b")  # the Quick side is orange, and the Durdle side green
 SIZE, SMALL = 10.0, 8.5  # points
 
 # Steadily darker, so that it reads the same in grey.
@@ -47,7 +48,8 @@ class Look(NamedTuple):
 
 
 def look(series: int) -> Look:
-    return Look(*(each[series % len(each)] for each in (_COLOURS, _MARKERS, _DASHES)))
+    colour, marker = _COLOURS[series % len(_COLOURS)], _MARKERS[series % len(_MARKERS)]
+    return Look(colour, marker, _DASHES[series % len(_DASHES)])
 
 
 def ink_on(colour: Any) -> str:

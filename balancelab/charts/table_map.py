@@ -30,7 +30,7 @@ def draw_table_map(canvas: Canvas, table: TableMap) -> None:
 
 def _draw_panel(canvas: Canvas, table: TableMap, seat: int, ends: tuple[float, float]) -> None:
     seconds, access = table.seconds[seat], table.access[seat]
-    counts = [f"{name} {access.count(how)}" for how, name in ACCESS.items() if how in access]  # type: ignore[arg-type]
+    counts = [f"{name} {access.count(how)}" for how, name in ACCESS.items() if how in access]
     canvas.text(LEFT, canvas.y + 8, f"p{seat + 1}", weight="bold", color=look(seat).colour)
     canvas.text(LEFT + 22, canvas.y + 8, f"Cards: {', '.join(counts)}", 9)
     zoom = min((RIGHT - LEFT - 2 * SEAT_ROOM) / table.width, MOST_DEPTH / table.depth)

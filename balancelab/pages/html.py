@@ -1,4 +1,4 @@
-"""The pages for a browser. Each is one file, which asks for nothing and runs only its own script."""
+"""The pages for a browser. Each is one file that fetches nothing and runs only its own script."""
 
 import base64
 import hashlib

@@ -7,7 +7,7 @@ from balancelab.pages.templating import environment
 from balancelab.terminal import inert
 from experiments.findings import Report
 
-# What could start emphasis, a link, a tag, an entity, a formula, a cell or, first in a line, a block.
+# What could start emphasis, a link, a tag, an entity, a formula, a cell or a block.
 _SPECIAL = re.compile(
     r"[\\`*\[\]<>|$~#]|&(?=\S)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@|^[-+=]"
 )

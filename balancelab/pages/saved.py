@@ -91,7 +91,7 @@ def _flaw(picture: Picture) -> str | None:
         rows, series = len(picture.x), len(picture.series)
     elif isinstance(picture, TableMap):
         rows, series = len(picture.cards), len(picture.seats)
-        each = (*picture.seconds, *picture.access)
+        each: list[list[Any]] = [*picture.seconds, *picture.access]
         if len(picture.seconds) != len(picture.access) or any(len(x) != rows for x in each):
             return "given a time and an access for each player and card"
         if min(picture.width, picture.depth, *picture.card_size) < 0.01 or len(each) > 4:

@@ -14,13 +14,14 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
 
     Every scene stands alone, so the middle of a game that is too long can be left out.
     """
+    states: list[Json]
     if replay["game"] == "countermand":
         stage, states = _table(replay), list(_countermand(replay))
     else:
         stage, states = {"lives": list(map(int, replay["lives"]))}, list(_durdle(replay))
     ending = {key: states[-1][key] for key in ("owners", "held", "lives") if key in states[-1]}
     scenes = [
-        {"heading": step.heading, "lines": step.lines} | state
+        {"heading": step.heading, "lines": step.lines, **state}
         for step, state in zip(narrate(replay), [*states, ending], strict=True)
     ]
     kept = _shortened(scenes, most_lines) if most_lines else scenes

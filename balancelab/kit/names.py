@@ -1,0 +1,34 @@
+"""The players' names on the sheets."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from sim.errors import InputError, quoted
+
+MOST_SEATS = 48  # that get a card and a life tracker of their own
+MOST_LETTERS = 40
+
+Names = Mapping[int, str]  # by seat, from 0
+
+
+def read_names(given: Mapping[str, object], players: int) -> dict[int, str]:
+    names = {}
+    for key, text in given.items():
+        seat = re.fullmatch(r"p([0-9]{1,9})", str(key).strip().lower())
+        if not seat or not 1 <= int(seat[1]) <= min(players, MOST_SEATS):
+            raise InputError(
+                f"--name cannot be for {quoted(key)}: the seats to name are p1 to "
+                f"p{min(players, MOST_SEATS)}, as in --name p1=Sam."
+            )
+        name = unicodedata.normalize("NFC", " ".join(str(text).split()))
+        if not 0 < len(name) <= MOST_LETTERS:
+            raise InputError(
+                f"The name of {key} cannot be {quoted(name)}: give 1 to {MOST_LETTERS} letters."
+            )
+        names[int(seat[1]) - 1] = name
+    return names
+
+
+def who(names: Names, seat: int) -> str:
+    return f"{names[seat]} (seat {seat + 1})" if seat in names else f"Seat {seat + 1}"
