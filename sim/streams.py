@@ -1,13 +1,15 @@
-"""Random streams (SplitMix64), one for each seed, game and purpose.
+"""Random streams, one for each seed, game and purpose.
 
 So any game can be replayed alone, threads cannot change a result, and two rule sets that share a
-seed meet the same spins and the same people.
+seed meet the same spins and the same people. The generator is Wang Yi's wyrand, which costs one
+multiplication a draw. SplitMix64's mixer turns the three numbers into its starting point.
 """
 
 import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -21,6 +23,7 @@ SETUP, COIN, PLAYERS, SCRIPTS = range(4)
 ALL_BITS = 2**32
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_WY_STEP, _WY_MASK = np.uint64(0xA0761D6478BD642F), np.uint64(0xE7037ED1A0B428DB)
 
 
 @step
@@ -46,11 +49,23 @@ def open_stream(_: Any, key: Any) -> Any:
     return types.CPointer(key)(key), build
 
 
+@intrinsic
+def _folded_product(_: Any, one: Any, other: Any) -> Any:
+    """The two halves of a 128-bit product, xor-ed."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(factor, wide) for factor in arguments))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), ir.IntType(64))
+
+    return types.uint64(types.uint64, types.uint64), build
+
+
 @step
 def draw(stream: Stream) -> tuple[Bits, Bits]:
     """Two independent lots of 32 bits."""
-    stream[0] += _GOLDEN
-    bits = _mix(stream[0])
+    stream[0] += _WY_STEP
+    bits = _folded_product(stream[0], stream[0] ^ _WY_MASK)
     return np.int64(bits >> np.uint64(32)), np.int64(bits & np.uint64(ALL_BITS - 1))
 
 

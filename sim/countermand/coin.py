@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.settings import Settings
+from sim.streams import ALL_BITS
 
 # A draw picks one of these equally likely cells, and a point on the straight line across it.
-CELL = np.dtype([("start", "f8"), ("rise", "f8")])
+CELL = np.dtype([("start", "f8"), ("rise", "f8")])  # the rise is for each of ALL_BITS steps
 CELLS = 4096
 NARROWEST_SPREAD = 1e-4  # below this, a spin is as good as fixed
 
@@ -94,7 +95,7 @@ def spin_table(coin: Coin) -> NDArray[Any]:
     shortest = max(2 * coin.quantiles(within).mean() - inner[0], 0)
     longest = 2 * coin.quantiles(1 - within).mean() - inner[-1]
     edges = np.concatenate([[shortest], inner, [longest]])
-    table["start"], table["rise"] = edges[:-1], np.diff(edges)
+    table["start"], table["rise"] = edges[:-1], np.diff(edges) / ALL_BITS
     return table
 
 

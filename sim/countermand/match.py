@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sim.countermand import even_kernel, real_kernel
 from sim.countermand.body import Crowd
-from sim.countermand.coin import Coin, noise_table, spin_table
+from sim.countermand.coin import CELL, Coin, noise_table, spin_table
 from sim.countermand.geometry import Geometry, lay_table
 from sim.countermand.player import Plan
 from sim.countermand.real_turn import Sounds
@@ -32,49 +32,59 @@ class Match:
 
     def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
         self.settings, self.plans = settings, plans
-        self.real = settings["table.model"] == "real"
         self.rules = Rules.of(settings)
         self.players = np.zeros(2, PLAYER)
-        coins = list(dict.fromkeys(Coin.of(settings, seat) for seat in (0, 1)))
-        tables = [spin_table(coin) for coin in coins]
-        self.spins = tables[0] if len(tables) == 1 else np.concatenate(tables)
+        tables = [spin_table(Coin.of(settings, seat)) for seat in (0, 1)]
+        self.spins = np.concatenate([table.view(float) for table in tables]).view(CELL)
         tries = [plan.tries(settings, seat) for seat, plan in enumerate(plans)]
         self.tries = np.concatenate(tries)
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
-            which = coins.index(Coin.of(settings, seat))
-            player["first_cell"], player["cells"] = which * len(tables[0]), len(tables[which])
+            player["first_cell"], player["cells"] = seat * len(tables[0]), len(tables[seat])
             describe_body(player, settings, seat)
             player["first_row"] = seat * len(tries[0])
             player["last_row"] = player["first_row"] + len(tries[seat]) - 1
             player["deadline"] = plan.deadline
             player["nerve"] = -1 if plan.nerve is None else plan.nerve
             player["keep_going_at"] = _address(plan) if plan.script else 0
+            player["flip_rate"] = 1 / player["flip_time"]
+        self.setup = self._real_setup() if settings["table.model"] == "real" else self._even_setup()
+
+    def _real_setup(self) -> real_kernel.Setup:
+        return real_kernel.Setup(
+            self.rules,
+            self.spins,
+            self.tries,
+            Sounds(*(self.settings[f"spin.{key}"] for key in Sounds._fields)),
+            Crowd(*(self.settings[f"people.{key}"] for key in Crowd._fields)),
+            lay_table(Geometry.of(self.settings)),
+        )
+
+    def _even_setup(self) -> even_kernel.Setup:
+        counts = self.rules.cards + 1
+        outcomes = np.zeros((1 + 4 * counts) * counts, even_kernel.OUTCOME)
+        row_starts = np.zeros(len(self.spins), np.uint32)
+        scripted = any(plan.script for plan in self.plans)
+        setup = even_kernel.Setup(
+            self.rules, self.spins, self.tries, outcomes, row_starts, scripted
+        )
+        even_kernel.tabulate(setup, self.players)
+        return setup
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
 
     def run(self, batch: Batch, counts: Counts, log: Log) -> None:
-        settings, scripts = self.settings, [plan.script for plan in self.plans]
         players, sights = self.players.view(np.uint8).copy().view(PLAYER), np.zeros(1, SIGHT)
-        memories, players["memory_at"] = new_memories(scripts)
+        memories, players["memory_at"] = new_memories([plan.script for plan in self.plans])
         sights["me"] = _NOBODY
         try:
-            if self.real:
-                setup = real_kernel.Setup(
-                    self.rules,
-                    self.spins,
-                    self.tries,
-                    Sounds(*(settings[f"spin.{key}"] for key in Sounds._fields)),
-                    Crowd(*(settings[f"people.{key}"] for key in Crowd._fields)),
-                    lay_table(Geometry.of(settings)),
-                )
+            if isinstance(self.setup, real_kernel.Setup):
                 hands, sides = np.zeros((3, 2), HAND), _aligned_sides()
                 seats = real_kernel.Seats(players, sights, memories, hands, sides)
-                real_kernel.play_games(setup, seats, batch, counts, log)
+                real_kernel.play_games(self.setup, seats, batch, counts, log)
             else:
-                even = even_kernel.Setup(self.rules, self.spins, self.tries, any(scripts))
                 even_seats = even_kernel.Seats(players, sights, memories)
-                even_kernel.play_games(even, even_seats, batch, counts, log)
+                even_kernel.play_games(self.setup, even_seats, batch, counts, log)
         except Exception as error:
             seat = int(sights[0]["me"])
             if seat == _NOBODY:

@@ -44,6 +44,7 @@ from sim.streams import (
     unit,
 )
 
+CHECK_EVERY = 32  # turns between looks for a game that cannot end
 AWAY = 2  # in `Seats.hands`, after the two seats
 
 
@@ -107,7 +108,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             spinning += spin.whole
             if ending == MOVER_WINS and not rules.clean_win and not caught:
                 spinning -= spin.stop - last_release
-            if may_check_endless(rules, turn) and _cannot_end(
+            if may_check_endless(rules, turn, CHECK_EVERY) and _cannot_end(
                 rules, setup.tries, seats.players, sides, turn
             ):
                 ending = ending or ENDLESS

@@ -25,7 +25,7 @@ from sim.countermand.state import (
     WALKED,
     WEAK,
 )
-from sim.countermand.turns import keeps_going, note_flip, spin
+from sim.countermand.turns import keeps_going, note_flip, spin, stretch_of
 from sim.counting import Log, watched
 from sim.streams import Stream, below, draw, unit
 
@@ -75,7 +75,9 @@ def spin_coin(spins: NDArray[Any], sounds: Sounds, player: Any, share: float, co
     for_time, for_dud = draw(coin)
     for_warning, for_judgement = draw(coin)
     dud = unit(for_dud) < player.duds
-    whole = unit(for_time) * sounds.dud_time if dud else spin(spins, player, for_time)
+    whole = (
+        unit(for_time) * sounds.dud_time if dud else spin(spins, stretch_of(player), for_time)[1]
+    )
     stop = whole * share
     rattle_from = math.inf if dud | (unit(for_warning) < sounds.abrupt) else stop - sounds.rattle
     judged = sounds.rattle * player.judgement[below(for_judgement, NOISE_STEPS)]

@@ -71,7 +71,7 @@ def even_flips(tries: int, spin_in_flips: float) -> tuple[int, int]:
     """On the even table: the flips that land, and the hands (0 or 1) that are caught."""
     complete = int(spin_in_flips + SAME_MOMENT)
     begun_another = spin_in_flips - complete > SAME_MOMENT
-    return min(tries, complete), int((tries > complete) & begun_another)
+    return min(tries, complete), int(begun_another and tries > complete)
 
 
 @step

@@ -52,6 +52,7 @@ PLAYER = np.dtype(
         ("first_cell", "i8"),
         ("cells", "i8"),
         ("duds", "f8"),
+        ("flip_rate", "f8"),  # on the even table
         # The settings.
         *((key, "f8") for key in BODY_KEYS),
         ("reach", "f8"),

@@ -10,18 +10,24 @@ from sim.countermand.rules import MOVER_WINS, PLAY_ON, TIE, Rules, by_majority, 
 from sim.countermand.state import TURN_OVER
 from sim.counting import Counts, Log, count_game, next_entry, ticks
 from sim.scripting.calling import call
-from sim.streams import Bits, split, unit
+from sim.streams import Bits, split
 from sim.tally import DRAW, FIRST_MOVER_WON, UNFINISHED
 
 ENDLESS = -1  # an ending, beside those of `rules`: nobody can ever win
-CHECK_EVERY = 32  # turns between looks for that
 
 
 @step
-def spin(spins: NDArray[Any], player: Any, bits: Bits) -> float:
-    index, within = split(bits, player.cells)
-    cell = spins[player.first_cell + index]
-    return cell.start + cell.rise * unit(within)
+def stretch_of(player: Any) -> tuple[int, int]:
+    return player.first_cell, player.cells
+
+
+@step
+def spin(spins: NDArray[Any], stretch: tuple[int, int], bits: Bits) -> tuple[Any, float]:
+    """The cell drawn from a player's stretch of the spin table, and the seconds."""
+    first_cell, cells = stretch
+    offset, within = split(bits, cells)
+    index = np.uint64(first_cell + offset)
+    return index, spins[index].start + spins[index].rise * within
 
 
 @step
@@ -51,8 +57,8 @@ def keeps_going(player: Any, sight: Any, flips: int, seconds: float, time_left: 
 
 
 @step
-def may_check_endless(rules: Rules, turn: int) -> bool:
-    return turn & (CHECK_EVERY - 1) == 0 and rules.turn_limit != last_turn(rules)
+def may_check_endless(rules: Rules, turn: int, every: int) -> bool:
+    return turn & (every - 1) == 0 and rules.turn_limit != last_turn(rules)
 
 
 @step

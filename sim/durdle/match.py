@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from sim.counting import Batch, Counts, Log
 from sim.durdle import kernel
+from sim.durdle.decisions import IllegalMove, IllegalTarget
 from sim.durdle.player import Plan
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import Rules, damage_table, move_name, outdraws_table
 from sim.durdle.settings import TARGETS
-from sim.durdle.state import ENTRY, LAST_ATTACKER, NOBODY, STATE
+from sim.durdle.state import CELL, ENTRY, HIT, LAST_ATTACKER, NOBODY, STATE, Setup
 from sim.errors import StrategyError
 from sim.scripting.calling import new_memories
 from sim.settings import Settings
@@ -43,7 +44,7 @@ class Match:
         state["players"], state["no_repeat"] = len(self.plans), settings["no_repeat"]
         state["quicks"], state["choices"] = len(self.rules.quick), len(moves)
         state["moves"][: len(moves)] = moves
-        state["odds_row"][seats] = odds_rows
+        state["first_cell"][seats] = np.multiply(odds_rows, len(moves))
         for seat, plan in enumerate(self.plans):
             state["start_life"][seat] = settings.of(seat, "life")
             state["target_rule"][seat] = TARGETS.index(plan.target or settings.of(seat, "target"))
@@ -60,7 +61,7 @@ class Match:
                 )
         return states
 
-    def _setup(self, cells: NDArray[Any]) -> kernel.Setup:
+    def _setup(self, cells: NDArray[Any]) -> Setup:
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
@@ -70,8 +71,8 @@ class Match:
             "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
             "aims_matter": _aims_matter(self.rules),
         }
-        return kernel.Setup(
-            hits=damage_table(self.rules).view(kernel.HIT).ravel(),
+        return Setup(
+            hits=damage_table(self.rules).view(HIT).ravel(),
             outdraws=outdraws_table(self.rules),
             gains=target_gains(self.rules),
             cells=cells,
@@ -102,12 +103,12 @@ class Match:
     def _blame(self, state: Any, error: Exception) -> str:
         seat, decision = int(state["me"]), int(state["decision"])
         who = f"Strategy {self.plans[seat].name} (p{seat + 1}), in round {state['round']},"
-        if isinstance(error, kernel.IllegalTarget):
+        if isinstance(error, IllegalTarget):
             why = "itself" if decision == seat else f"seat {decision}, who is out"
             if not 0 <= decision < len(self.plans):
                 why = f"seat {decision}, which does not exist"
             return f"{who} attacked {why}. Return a living opponent, such as table.anyone()."
-        if not isinstance(error, kernel.IllegalMove):
+        if not isinstance(error, IllegalMove):
             return f"{who} raised {type(error).__name__}: {error}. Mend it and run again."
         if decision in self.rules.moves:
             return (
@@ -132,7 +133,7 @@ def _address(plan: Plan, method: str) -> int:
 def _alias_cells(odds: tuple[float, ...]) -> NDArray[Any]:
     total = sum(odds)
     filled = [share / total * len(odds) for share in odds]
-    cells = np.zeros(len(odds), kernel.CELL)
+    cells = np.zeros(len(odds), CELL)
     cells["odds"], cells["keeps"] = np.divide(odds, total), ALL_BITS
     short = [choice for choice, share in enumerate(filled) if share < 1]
     over = [choice for choice, share in enumerate(filled) if share >= 1]

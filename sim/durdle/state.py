@@ -1,6 +1,9 @@
-"""The state of one game of Quick & Durdle, as the kernel holds it."""
+"""The records that the Quick & Durdle kernel works on."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE, MAX_PLAYERS, TARGETS
 
@@ -12,48 +15,50 @@ RANDOM, WEAKEST, STRONGEST, LAST_ATTACKER, NEIGHBOUR, EXPOSED = range(len(TARGET
 _SEATS = (MAX_PLAYERS,)
 _MOVES = (2 * MAX_NUMBERS_A_SIDE,)
 
-# A *choice* is a move's place in `moves`. Seats and choices are unsigned where they index a hot
-# loop, which spares numba its check for negative indices.
+# A *choice* is a move's position in `moves`. A *place* is a position among the living, in order
+# round the table: what every round needs is kept by place, so that the hot loops run straight
+# through it. Unsigned types spare numba its check for negative indices.
 STATE = np.dtype(
     [
-        # Fixed for the whole run.
+        # Fixed for the whole run, by seat.
         ("players", "i8"),
         ("quicks", "i8"),
         ("choices", "i8"),
         ("no_repeat", "?"),
         ("moves", "i4", _MOVES),
         ("start_life", "i4", _SEATS),
-        ("odds_row", "u2", _SEATS),
+        ("first_cell", "u4", _SEATS),  # of the seat's odds
         ("target_rule", "u1", _SEATS),
         ("choose_at", "i8", _SEATS),  # addresses; 0 for a strategy that is only data
         ("target_at", "i8", _SEATS),
         ("memory_at", "i8", _SEATS),
         ("book_at", "i8", _SEATS),
         ("book_size", "i8", _SEATS),
-        # Public.
+        # By place.
+        ("seat", "u2", _SEATS),
+        ("life", "i4", _SEATS),
+        ("choice", "u2", _SEATS),  # secret, until `revealed` says otherwise
+        ("target", "u2", _SEATS),  # a place; always secret
+        ("outdrawn", "u1", _SEATS),
+        # The rest is kept only if some rule or strategy looks at it.
         ("round", "i8"),
         ("quiet_rounds", "i8"),
         ("alive", "i8"),
-        ("living", "u2", _SEATS),  # the first `alive`, in order round the table
-        ("life", "i4", _SEATS),
-        # Secret until `revealed` says otherwise.
         ("revealed", "i8"),
-        ("choice", "u2", _SEATS),
-        ("target", "u2", _SEATS),
-        ("outdrawn", "u1", _SEATS),
-        # The last round, kept only if some strategy looks at it.
-        ("last_choice", "i2", _SEATS),
-        ("last_target", "i2", _SEATS),
-        ("last_attacker", "i2", _SEATS),  # kept until someone else attacks
-        ("attackers", "i2", _SEATS),
-        ("earlier_life", "i4", _SEATS),
+        # By seat, as the last round left it.
+        ("place", "u2", _SEATS),
+        ("seat_life", "i4", _SEATS),
         ("damage_taken", "i4", _SEATS),
-        # Whose decision it is, and their own random stream.
+        ("last_choice", "i2", _SEATS),
+        ("last_target", "i2", _SEATS),  # a seat
+        ("attackers", "u2", _SEATS),
+        ("last_attack", "i8", _SEATS),  # see `targets.attack_stamp`
+        # Whose decision it is, and the scripts' own random stream.
         ("me", "i8"),
         ("my_place", "i8"),
         ("decision", "i8"),
         ("luck", "u8", (1,)),
-        # The weakest and the strongest, worked out at most once a round.
+        # The places of the weakest and the strongest, worked out at most once a round.
         ("ranked_in", "i8", (2,)),
         ("front_size", "i8", (2,)),
         ("front", "u2", (2, MAX_PLAYERS)),
@@ -69,3 +74,27 @@ ENTRY = np.dtype(
         for name in ("round", "seat", "move", "target", "dealt", "suffered", "life", "stall")
     ]
 )
+
+HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4")])
+# Walker's alias method: a choice keeps its own cell with these odds, else gives it to `other`.
+CELL = np.dtype([("keeps", "i8"), ("other", "u4"), ("odds", "f8")], align=True)
+
+
+class Setup(NamedTuple):
+    hits: NDArray[Any]  # rules.damage_table, flat
+    outdraws: NDArray[np.bool_]
+    gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
+    cells: NDArray[Any]  # [odds row, choice], flat
+    choice_of: NDArray[np.int16]  # [move + highest number]
+    choices: int
+    targeting: int
+    stall_rounds: int  # 0 for none
+    max_rounds: int
+    round_seconds: float
+    player_seconds: float
+    # Which passes are needed.
+    scripted: bool
+    aimed: bool
+    remembered: bool
+    aims_matter: bool
+    plain: bool  # none of them

@@ -1,48 +1,66 @@
-"""Whom a Quick attacks, by each target rule. Ties are broken at random, never by seat."""
+"""Whom a Quick attacks, by each target rule. Ties are broken at random, never by seat.
+
+Each rule takes the attacker's place and returns the target's.
+"""
 
 from typing import Any
 
 from sim.compiling import rare_step, step
+from sim.durdle.settings import MAX_PLAYERS
 from sim.durdle.state import EVERYTHING, NOBODY, NOTHING
 from sim.streams import Bits, Stream, below, draw
 
 LOW, HIGH = range(2)
 MOST_LOOKED_AT = 12  # opponents that a player can size up in the moment after the reveal
+_SEAT_BITS = MAX_PLAYERS.bit_length()
 
 
 @step
-def anyone(state: Any, alive: int, place: int, bits: Bits) -> int:
+def anyone(alive: int, place: int, bits: Bits) -> int:
     other = below(bits, alive - 1)
-    return state.living[other + (other >= place)]
+    return other + (other >= place)
 
 
 @step
-def neighbour(state: Any, place: int, bits: Bits) -> int:
-    return state.living[(place + (1 if bits & 1 else state.alive - 1)) % state.alive]
+def neighbour(alive: int, place: int, bits: Bits) -> int:
+    return (place + (1 if bits & 1 else alive - 1)) % alive
+
+
+@step
+def attack_stamp(round_number: int, bits: Bits, seat: int) -> int:
+    """The greatest stamp is of the latest attack, and of one at random among several."""
+    return (round_number << 32 | bits) << _SEAT_BITS | seat
+
+
+@step
+def latest_attacker(state: Any, seat: int) -> int:
+    """A seat, from a seat."""
+    stamp = state.last_attack[seat]
+    return stamp & (1 << _SEAT_BITS) - 1 if stamp else NOBODY
 
 
 @step
 def last_attacker(state: Any, place: int, bits: Bits) -> int:
-    attacker = state.last_attacker[state.living[place]]
-    if attacker == NOBODY or state.life[attacker] <= 0:
-        return anyone(state, state.alive, place, bits)
-    return attacker
+    attacker = latest_attacker(state, state.seat[place])
+    if attacker == NOBODY or state.seat_life[attacker] <= 0:
+        return anyone(state.alive, place, bits)
+    return state.place[attacker]
 
 
 @step
 def extreme(state: Any, end: int, place: int, bits: Bits) -> int:
     """An opponent with the least life (`end` is LOW) or the most (HIGH)."""
     if state.alive == 2:
-        return state.living[1 - place]
+        return 1 - place
     if state.ranked_in[end] != state.round:
         _rank(state, end)
-    me, leader, size = state.living[place], state.leader[end], state.front_size[end]
-    if leader != NOBODY and leader != me:
+    leader, size = state.leader[end], state.front_size[end]
+    if leader != NOBODY and leader != place:
         return leader
-    if state.life[me] != state.life[state.front[end, 0]]:
+    if state.life[place] != state.life[state.front[end, 0]]:
         return state.front[end, below(bits, size)]
     picked = state.front[end, below(bits, size - 1)]
-    return state.front[end, size - 1] if picked == me else picked
+    return state.front[end, size - 1] if picked == place else picked
 
 
 @rare_step
@@ -60,11 +78,10 @@ def _rank(state: Any, end: int) -> None:
 def _fill_front(state: Any, end: int) -> None:
     sign, best, size = (1 if end == LOW else -1), 1 << 62, 0
     for place in range(state.alive):
-        seat = state.living[place]
-        standing = sign * state.life[seat] if seat != state.leader[end] else 1 << 62
+        standing = sign * state.life[place] if place != state.leader[end] else 1 << 62
         size = 0 if standing < best else size
         best = min(best, standing)
-        state.front[end, size] = seat
+        state.front[end, size] = place
         size += standing == best
     state.front_size[end] = size
 
@@ -72,13 +89,13 @@ def _fill_front(state: Any, end: int) -> None:
 @rare_step
 def most_exposed(state: Any, gains: Any, place: int, dice: Stream) -> int:
     """The opponent whom this Quick hurts most, going by what has been revealed."""
-    others = state.alive - 1
-    start, mine = below(draw(dice)[0], others), state.choice[state.living[place]]
+    others, numbers_seen = state.alive - 1, int(state.revealed == EVERYTHING)
+    start = below(draw(dice)[0], others)
     best, most, ties = 0, -1e18, 0
     for looked in range(1 if state.revealed == NOTHING else min(others, MOST_LOOKED_AT)):
-        seat = state.living[(place + 1 + (start + looked) % others) % state.alive]
-        gain = gains[int(state.revealed == EVERYTHING), mine, state.choice[seat]]
+        other = (place + 1 + (start + looked) % others) % state.alive
+        gain = gains[numbers_seen, state.choice[place], state.choice[other]]
         ties = 1 if gain > most else ties + (gain == most)
         if gain >= most and below(draw(dice)[0], ties) == 0:
-            best, most = seat, gain
+            best, most = other, gain
     return best

@@ -84,7 +84,7 @@ class Table(View):
     def life(self, seat: int) -> int:
         """A player's life; 0 once they are out."""
         state = behind(self)
-        return max(state.life[_seat(state, seat)], 0)
+        return max(state.seat_life[_seat(state, seat)], 0)
 
     def last_move(self, seat: int) -> int:
         """What a player revealed in the last round that they played."""
@@ -110,7 +110,7 @@ class Table(View):
     def last_attacker(self, seat: int) -> int:
         """Who attacked a player most recently, in any round; one at random if several did."""
         state = behind(self)
-        return state.last_attacker[_seat(state, seat)]
+        return targets.latest_attacker(state, _seat(state, seat))
 
     def damage_taken(self, seat: int) -> int:
         """The life that a player lost last round."""
@@ -120,16 +120,16 @@ class Table(View):
     def side(self, seat: int) -> int:
         """In `target`, unless targeting is blind: 1 for a Quick and -1 for a Durdle."""
         state = behind(self)
-        if state.life[_seat(state, seat)] <= 0 or state.revealed == NOTHING:
+        if state.seat_life[_seat(state, seat)] <= 0 or state.revealed == NOTHING:
             return 0
-        return 1 if state.choice[seat] < state.quicks else -1
+        return 1 if state.choice[state.place[seat]] < state.quicks else -1
 
     def move(self, seat: int) -> int:
         """In `target`, if targeting is open: a player's move in this round."""
         state = behind(self)
-        if state.life[_seat(state, seat)] <= 0 or state.revealed != EVERYTHING:
+        if state.seat_life[_seat(state, seat)] <= 0 or state.revealed != EVERYTHING:
             return 0
-        return state.moves[state.choice[seat]]
+        return state.moves[state.choice[state.place[seat]]]
 
     def opponent(self, index: int) -> int:
         """The living opponents from index 0, going round the table from me."""
@@ -137,22 +137,22 @@ class Table(View):
         if not 0 <= index < state.alive - 1:
             raise IndexError("there are not so many living opponents")
         place = state.my_place + 1 + index
-        return state.living[place - state.alive if place >= state.alive else place]
+        return state.seat[place - state.alive if place >= state.alive else place]
 
     def anyone(self) -> int:
         """A living opponent at random."""
         state = behind(self)
-        return targets.anyone(state, state.alive, state.my_place, draw(state.luck)[0])
+        return state.seat[targets.anyone(state.alive, state.my_place, draw(state.luck)[0])]
 
     def weakest(self) -> int:
         """A living opponent with the least life."""
         state = behind(self)
-        return targets.extreme(state, targets.LOW, state.my_place, draw(state.luck)[0])
+        return state.seat[targets.extreme(state, targets.LOW, state.my_place, draw(state.luck)[0])]
 
     def strongest(self) -> int:
         """A living opponent with the most life."""
         state = behind(self)
-        return targets.extreme(state, targets.HIGH, state.my_place, draw(state.luck)[0])
+        return state.seat[targets.extreme(state, targets.HIGH, state.my_place, draw(state.luck)[0])]
 
     def book(self, index: int) -> float:
         """An entry of the table of numbers that the strategy's `book` method made."""
