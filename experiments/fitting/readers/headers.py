@@ -79,8 +79,7 @@ def unit(heading: str, usual: float = 1.0) -> float:
 
 def is_row_of_units(row: Row) -> bool:
     words = [cell.lower().strip("()[]") for cell in row.filled]
-    known = all(word in SECONDS_IN or word in _OTHER_UNITS for word in words)
-    return known and any(word in SECONDS_IN for word in words)
+    return all(word in SECONDS_IN or word in _OTHER_UNITS for word in words)
 
 
 def label(heading: str) -> str:

@@ -76,7 +76,7 @@ def test_duds_are_kept(read):
     assert times(read("9.4\n0.6 dud\n8.8\n1 (dud)\ndud: 1.2\n")) == [9.4, 0.6, 8.8, 1, 1.2]
 
 
-@pytest.mark.parametrize("text", ["9.4\ndud\n8.8\n", "Player,Spin\nA,9.4\nB,DUD\nA,8.8\n"])
+@pytest.mark.parametrize("text", ["dud\n9.4\n8.8\n", "Player,Spin\nA,9.4\nB,DUD\nA,8.8\n"])
 def test_a_dud_without_a_time_is_not_dropped(read, text):
     with pytest.raises(InputError, match="a dud has no time"):
         read(text)

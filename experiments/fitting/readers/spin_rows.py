@@ -1,0 +1,128 @@
+"""Which rows of a sheet hold spins, and which are its title, its header and its remarks."""
+
+import re
+
+from experiments.fitting.readers import headers
+from experiments.fitting.readers.durations import is_duration
+from experiments.fitting.readers.log import (
+    is_blank,
+    is_ditto,
+    second_table,
+)
+from experiments.fitting.readers.sheet import ABOVE_HEADER, Row, Sheet, tidy_row
+from experiments.fitting.readers.text import TITLE_ROWS
+
+COIN_WORDS = re.compile(
+    r"\$\d|\d ?\$|[\N{EURO SIGN}\N{POUND SIGN}\N{CENT SIGN}]|\b\d+ ?[pc]\b|coin|"
+    r"\b(?:chip|token|quarter|dime|nickel|penny|pence|cent|euro|pound|dollar|loonie|toonie|yen|"
+    r"franc|krone|krona|peso|rupee|washer)s?\b",
+    re.IGNORECASE,
+)
+
+
+def _has_time(row: Row) -> bool:
+    is_dud = "dud" in map(str.lower, row.filled) and not _names_columns(row)
+    return is_dud or any(map(is_duration, row.filled))
+
+
+def header_and_body(sheet: Sheet) -> tuple[Row, list[Row]]:
+    rows = sheet.rows
+    at = _header_at(rows[:TITLE_ROWS])
+    if at is None:
+        return Row(0, []), rows
+    for row in rows[:at]:
+        sheet.skip(row, ABOVE_HEADER)
+    return rows[at], _filled_down(rows[at], rows[at + 1 :])
+
+
+def _filled_down(header: Row, body: list[Row]) -> list[Row]:
+    """A name holds for the lines below it, even if its own line has no time."""
+    named = headers.roles(header)
+    above = {named[role]: "" for role in ("player", "coin") if role in named}
+    summaries = headers.summary_lines(body)
+    filled = []
+    for row in body:
+        cells = row.cells + [""] * (len(header.cells) - len(row.cells))
+        is_remark = len(row.filled) == 1 and not _could_be_a_name(row.filled[0])
+        for column in above if row.line not in summaries else ():
+            if is_ditto(cells[column]) and _has_time(row):
+                cells[column] = above[column]
+            elif cells[column] and not is_remark and not headers.role(cells[column]):
+                above[column] = cells[column]
+        filled.append(tidy_row(row.line, cells))
+    return filled
+
+
+def _header_at(rows: list[Row]) -> int | None:
+    """Of the lines of words above the first record, the last that stands over its times."""
+    records = [at for at, row in enumerate(rows) if _has_time(row) and not _counts_columns(row)]
+    while len(records) > 1 and _is_title(rows, records[0], records[1]):
+        del records[0]
+    first = records[0] if records else len(rows)
+    below = [rows[at] for at in records[:3]]
+    timed = {column for row in below for column, cell in enumerate(row.cells) if is_duration(cell)}
+    over = [
+        at
+        for at, row in enumerate(rows[:first])
+        if 2 * sum(bool(row.cell(column)) for column in timed) >= len(timed)
+        and (len(row.cells) > 1 or _names_columns(row))
+    ]
+    return max(over, key=lambda at: (_names_columns(rows[at]), at), default=None)
+
+
+def _names_columns(row: Row) -> bool:
+    return bool(headers.roles(row).keys() & {"spin", "seconds", "player", "coin"})
+
+
+def _counts_columns(row: Row) -> bool:
+    """A header such as Player, 1, 2, 3."""
+    name, *numbers = row.filled
+    counted = numbers == [str(number) for number in range(1, len(numbers) + 1)]
+    return counted and len(numbers) > 1 and headers.role(name) is not None
+
+
+def _is_title(rows: list[Row], at: int, next_record: int) -> bool:
+    """A line such as 'Session, 3' at the very top, with a header still to come."""
+    if at > 2 or is_duration(rows[at].filled[0]) or any(map(_names_columns, rows[:at])):
+        return False
+    between = rows[at + 1 : next_record]
+    unlike = is_duration(rows[next_record].filled[0])
+    return any(_names_columns(row) or (unlike and len(row.filled) > 1) for row in between)
+
+
+def rows_with_times(sheet: Sheet, header: Row, body: list[Row]) -> tuple[list[Row], dict[int, str]]:
+    """The rows that hold times, and for each line the heading of its block, if there are blocks."""
+    summaries = headers.summary_lines(body)
+    rows: list[Row] = []
+    blocks: dict[int, str] = {}
+    heading = ""
+    for row in body:
+        if row.line in summaries:
+            sheet.skip(row, "a summary of the other lines")
+        elif _has_time(row):
+            rows.append(row)
+            blocks[row.line] = heading
+        elif [c.casefold() for c in row.cells] == [c.casefold() for c in header.cells]:
+            sheet.skip(row, "the header again")
+        elif rows and len(row.filled) > 1 and _heads_columns(row, header, rows[-1]):
+            raise second_table(sheet, row)
+        else:
+            wordy = any(map(str.isalpha, "".join(row.cells)))
+            sheet.skip(row, "a heading, a total or a remark" if wordy else "not a time")
+            if len(row.filled) == 1 and _could_be_a_name(row.filled[0]):
+                heading = headers.label(row.filled[0])
+    names = set(blocks.values())
+    # With the first block unnamed, words further down are remarks, unless they name a coin.
+    has_coin = any(COIN_WORDS.search(name) and len(name.split()) < 3 for name in names)
+    headed = len(names) > 1 and ("" not in names or has_coin)
+    return rows, {line: name or "the first" for line, name in blocks.items()} if headed else {}
+
+
+def _heads_columns(row: Row, header: Row, above: Row) -> bool:
+    under = [row.cell(column) for column, cell in enumerate(above.cells) if is_duration(cell)]
+    return bool(header.cells) and len(under) > 1 and all(map(_could_be_a_name, under))
+
+
+def _could_be_a_name(text: str) -> bool:
+    plain = len(text.split()) <= 3 and not is_blank(text) and not headers.role(text)
+    return plain and (text[0].isalpha() or bool(COIN_WORDS.search(text)))
