@@ -21,6 +21,7 @@ QUESTION = "Do three good players end up in a standoff?"
 
 # Times the patience in the settings. Each is a solution of its own, and takes seconds.
 PATIENCES = {"quick": (1,), "normal": (0.2, 1, 5), "thorough": (0.05, 0.2, 0.5, 1, 2, 5, 20)}
+OTHER_START = 2.0
 
 
 class Row(NamedTuple):
@@ -58,17 +59,34 @@ def answer(study: Study) -> Finding:
             0,
             f"At a patience of {first.patience:,g} they abandon {in_100(first.abandoned)}, and at "
             f"{last.patience:,g}, {in_100(last.abandoned)}. Between the two, no move's share of "
-            f"the first round changes by more than "
-            f"{points(max(abs(first.mix[move] - last.mix[move]) for move in own.mix))}.",
+            f"the first round changes by more than {_distance(first, last)}.",
         )
+        notes.append(_second_opinion(three, own))
     if failed := [f"{p:,g}" for p in wanted if p not in {row.patience for row in rows}]:
         notes.append(f"The solver found no equilibrium at a patience of {listed(failed, 'or')}.")
     data = {"exact": True, **own._asdict(), "by_patience": [row._asdict() for row in rows]}
     return Finding(sentence, [_chart(rows)], [_table(rows)], notes, data=data)
 
 
-def _row(settings: Settings) -> Row:
-    trio, lives = solve_trio(settings), starting_trio(settings)
+def _second_opinion(settings: Settings, own: Row) -> str:
+    """How much of the answer is owed to which equilibrium the solver happened to reach."""
+    try:
+        other = _row(settings, OTHER_START)
+    except BeyondSolverError:
+        return "A second search, from another start, found no equilibrium."
+    return (
+        f"A second search, from another start, ends at an equilibrium whose first round differs by "
+        f"up to {_distance(own, other)}, and which abandons {in_100(other.abandoned)}. Differences "
+        "of that size between rows need not be due to patience."
+    )
+
+
+def _distance(one: Row, other: Row) -> str:
+    return points(max(abs(one.mix[move] - other.mix[move]) for move in one.mix))
+
+
+def _row(settings: Settings, quick_bias: float = 1.0) -> Row:
+    trio, lives = solve_trio(settings, quick_bias=quick_bias), starting_trio(settings)
     mix = named(settings, trio.move_mix(lives))
     return Row(
         trio.patience, mix, trio.abandoned(lives), trio.patient_gain(lives), trio.exploitability

@@ -9,7 +9,6 @@ leader's would round to 1.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -41,14 +40,6 @@ MAX_SWEEPS = 1_000
 HASTE = 1e-10
 
 
-class _Sweeps(NamedTuple):
-    """How to go over the memories of one position."""
-
-    order: Ints
-    repeats: int  # at most
-    haste: float
-
-
 @dataclass(frozen=True, eq=False)
 class Duel:
     """Best play at all lives up to `rules.life`. Shared between callers, so read-only."""
@@ -68,11 +59,8 @@ def solve_duel(settings: Settings) -> Duel:
 @lru_cache(maxsize=8)
 def solve_rules(rules: DuelRules) -> Duel:
     game = duel_game(rules)
-    # Quiet rounds go round in a circle only if `no_repeat` varies them and nothing counts them.
-    circles = rules.no_repeat and not rules.stall_rounds
-    order = np.argsort(-game.quiet_rounds, kind="stable")
-    for haste in (0.0, HASTE) if circles else (0.0,):
-        values, mixes = _work_backwards(game, rules, _Sweeps(order, MAX_SWEEPS * circles, haste))
+    for haste in (0.0, HASTE) if rules.quiet_rounds_circle else (0.0,):
+        values, mixes = _work_backwards(game, rules, haste)
         exploitability = float((best_response(game, mixes).values - values).max())
         if exploitability <= PROOF:
             values.flags.writeable = mixes.flags.writeable = False
@@ -84,41 +72,46 @@ def solve_rules(rules: DuelRules) -> Duel:
     )
 
 
-def _work_backwards(game: DuelGame, rules: DuelRules, sweeps: _Sweeps) -> tuple[Floats, Floats]:
+def _work_backwards(game: DuelGame, rules: DuelRules, haste: float) -> tuple[Floats, Floats]:
     values = final_values(game, rules.life)
     mixes = np.zeros((*values.shape, len(rules.damage.moves)))
     positions = all_positions(rules.life)
-    for batch in in_batches(game, positions[positions[:, 0] <= positions[:, 1]]):
-        _solve_positions(game, batch, sweeps, values, mixes)
+    positions = positions[positions[:, 0] <= positions[:, 1]]
+    # A quiet round adds to the count, so one sweep down from the highest count is usually exact.
+    order = np.argsort(-game.quiet_rounds, kind="stable")
+    circles = rules.quiet_rounds_circle
+    for batch in positions[:, None] if circles else in_batches(game, positions):
+        for _ in range(MAX_SWEEPS if circles else 1):
+            if _sweep(game, batch, order, haste, values, mixes):
+                break
     return values, mixes
 
 
 @kernel(allocates=True)
-def _solve_positions(
-    game: DuelGame, positions: Ints, sweeps: _Sweeps, values: Floats, mixes: Floats
-) -> None:
+def _sweep(
+    game: DuelGame, positions: Ints, order: Ints, haste: float, values: Floats, mixes: Floats
+) -> bool:
+    """Solve each memory of each position once. True if no value moved."""
     moves = mixes.shape[-1]
-    payoffs = np.empty((moves, moves))
+    payoffs, spare = np.empty((moves, moves)), np.empty(moves)
+    settled = True
     for behind, ahead in positions:
-        for _ in range(1 + sweeps.repeats):
-            settled = True
-            for memory in sweeps.order:
-                mirror = game.mirror[memory]
-                row = mixes[behind, ahead, memory]
-                column = mixes[ahead, behind, mirror] if behind < ahead else np.empty(moves)
-                fill_payoffs(game, values, behind, ahead, memory, payoffs)
-                if len(sweeps.order) == 1:
-                    guess = min(values[behind, ahead - 1, 0], EVEN)
-                    value = _solve_repeating(game, payoffs, guess, row, column)
-                else:
-                    _hasten(game, memory, sweeps.haste, payoffs)
-                    saddle_point(payoffs, row, column)
-                    value = _expected(payoffs, row, column)
-                settled &= abs(value - values[behind, ahead, memory]) <= SETTLED * value
-                values[ahead, behind, mirror] = 1 - value
-                values[behind, ahead, memory] = value
-            if settled:
-                break
+        for memory in order:
+            mirror = game.mirror[memory]
+            row = mixes[behind, ahead, memory]
+            column = mixes[ahead, behind, mirror] if behind < ahead else spare
+            fill_payoffs(game, values, behind, ahead, memory, payoffs)
+            if len(order) == 1:
+                guess = min(values[behind, ahead - 1, 0], EVEN)
+                value = _solve_repeating(game, payoffs, guess, row, column)
+            else:
+                _hasten(game, memory, haste, payoffs)
+                saddle_point(payoffs, row, column)
+                value = _expected(payoffs, row, column)
+            settled &= abs(value - values[behind, ahead, memory]) <= SETTLED * value
+            values[ahead, behind, mirror] = 1 - value
+            values[behind, ahead, memory] = value
+    return settled
 
 
 @rare_step

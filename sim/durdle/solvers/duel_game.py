@@ -57,6 +57,11 @@ class DuelRules(NamedTuple):
         life = max(settings.of(seat, "life") for seat in range(settings.players))
         return cls(Rules.of(settings), settings["no_repeat"], settings["stall_rounds"], life)
 
+    @property
+    def quiet_rounds_circle(self) -> bool:
+        """They can lead from memory to memory and back: last moves matter, and nothing counts."""
+        return self.no_repeat and not self.stall_rounds
+
     def without_memory(self) -> "DuelRules":
         return self._replace(no_repeat=False, stall_rounds=None)
 

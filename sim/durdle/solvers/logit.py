@@ -71,7 +71,7 @@ def _solve(rules: DuelRules, precision: float) -> LogitDuel:
             precision,
             quiet=my_loss + their_loss == 0,
             patience=ENDLESS,
-            twins=[*range(moves)] * 2 if mine == theirs else None,
+            twins=[*range(moves)] * 2 if mine == theirs else (),
         )
         if not found.reached:
             raise BeyondSolverError(

@@ -27,10 +27,10 @@ GROWTH, EASY = 1.8, 3  # steps grow by this factor after one that took so few co
 LEAST_COSINE = 0.85  # of the turn in one step
 MAX_CORRECTIONS = 8
 LONGEST_CORRECTION = 3.0
-ON_THE_PATH = 1e-3  # a smaller correction leaves an error of about its square
+ON_THE_PATH = 5e-3  # a smaller correction leaves an error of about its square
 ARRIVED = 1e-9
 RARE = 1e-3  # an action with less than this chance hardly counts in the length of a step
-NEVER = -40.0  # a log chance that is as good as no chance
+NEVER = -30.0  # a log chance that is as good as no chance
 
 
 class LogitEquilibrium(NamedTuple):
@@ -50,6 +50,7 @@ class _Round(NamedTuple):
     payoffs: tuple[Floats, ...]  # 0 where quiet
     quiet: tuple[Floats, ...]
     first: NDArray[np.int64]  # where each player's log chances start, and where the last end
+    log_weight: Floats  # the log chances at precision 0
     twin: NDArray[np.int64]  # for each log chance, the one that it must equal; else itself
     patience: float
 
@@ -60,13 +61,15 @@ def logit_equilibrium(
     *,
     quiet: NDArray[np.bool_] | None = None,
     patience: float = 1.0,
-    twins: Sequence[int] | None = None,
+    weights: Sequence[float] = (),
+    twins: Sequence[int] = (),
     enough: float = 0.0,
 ) -> LogitEquilibrium:
     """Follow the path to `precision`, or until nobody can gain `enough`.
 
-    `payoffs` is [player, each player's action], for two or three players. In a symmetric game,
-    `twins` names for every action, in one list for all players, the first that mirrors it.
+    `payoffs` is [player, each player's action], for two or three players. `weights` and `twins`
+    list the actions of all players in turn. A weight multiplies an action's odds. In a symmetric
+    game, an action's twin is the first that mirrors it.
     """
     players = len(payoffs)
     quiet = np.zeros(payoffs.shape[1:], bool) if quiet is None else quiet
@@ -74,13 +77,14 @@ def logit_equilibrium(
         payoffs, quiet = np.stack([*payoffs, 0 * payoffs[0]])[..., None], quiet[..., None]
     turned = [((p, (p + 1) % PLAYERS, (p + 2) % PLAYERS), payoffs[p]) for p in range(PLAYERS)]
     first = np.cumsum([0, *quiet.shape])
-    twin = np.arange(first[-1])
-    if twins is not None:
-        twin[: len(twins)] = twins
+    odds, twin = np.ones(first[-1]), np.arange(first[-1])
+    odds[: len(weights)], twin[: len(twins)] = weights, twins
+    log_weight = np.concatenate([np.log(own / own.sum()) for own in np.split(odds, first[1:-1])])
     game = _Round(
         tuple(np.array((own * ~quiet).transpose(axes), float, order="C") for axes, own in turned),
         tuple(np.array(quiet.transpose(axes), float, order="C") for axes, _ in turned),
         first,
+        log_weight,
         twin,
         float(patience),
     )
@@ -100,9 +104,8 @@ def _follow(game: _Round, end: float, enough: float, longest: float) -> tuple[Fl
     size = game.first[-1] + 2 * PLAYERS + 1
     point, trial, best = np.zeros(size), np.zeros(size), np.zeros(size)
     heading, tangent, upwards = np.zeros(size), np.zeros(size), np.zeros(size)
-    for player in range(PLAYERS):
-        start, stop = game.first[player], game.first[player + 1]
-        point[start:stop] = -np.log(stop - start)
+    for a, log_weight in enumerate(game.log_weight):
+        point[a] = log_weight
     heading[-1] = upwards[-1] = 1.0
     least_gain, stride = np.inf, 0.0
     for _ in range(MAX_STEPS):
@@ -172,7 +175,8 @@ def _linearise(
     """Write one player's equations into `system`, and return what they could gain.
 
     With an action's *edge* as its expected payoff less the round's value:
-    log chance + normaliser = precision x edge, the chances add up to 1, and the mean edge is 0.
+    log chance + normaliser = log weight + precision x edge, the chances add up to 1, and the
+    mean edge is 0.
     """
     first, residual = game.first, len(point)
     normaliser, value = first[-1] + player, first[-1] + PLAYERS + player
@@ -189,12 +193,13 @@ def _linearise(
         system[value, value] -= chances[a] * leaves
         system[value, residual] += chances[a] * edge
         if game.twin[a] == a:
+            log_odds = game.log_weight[a] + precision * edge
             for other in range(len(slopes)):
                 system[a, other] = -precision * slopes[other]
             system[a, normaliser] = 1.0
             system[a, value] = precision * leaves
             system[a, residual - 1] = -(1 + precision) * edge
-            system[a, residual] = point[a] + point[normaliser] - precision * edge
+            system[a, residual] = point[a] + point[normaliser] - log_odds
         else:  # this keeps to the symmetric path, where lopsided ones branch off
             system[a, game.twin[a]] = -1.0
             system[a, residual] = point[a] - point[game.twin[a]]
@@ -217,18 +222,18 @@ def _edge(
     payoffs, quiet = game.payoffs[player][action], game.quiet[player][action]
     second, third = game.first[(player + 1) % PLAYERS], game.first[(player + 2) % PLAYERS]
     stays = 1 - 1 / game.patience
+    third_slopes = slopes[third:]
     slopes[:] = edge = leaves = 0.0
-    for k in range(payoffs.shape[1]):
-        if chances[third + k] > 0:
+    for j, next_chance in enumerate(chances[second : second + len(payoffs)]):
+        if next_chance > 0:
             part = 0.0
-            for j in range(payoffs.shape[0]):
-                both = chances[second + j] * chances[third + k]
-                leaving = both * (1 - stays * quiet[j, k])
-                term = both * payoffs[j, k] - leaving * value
-                slopes[second + j] += term
+            for k, chance in enumerate(chances[third : third + payoffs.shape[1]]):
+                leaving = next_chance * chance * (1 - stays * quiet[j, k])
+                term = next_chance * chance * payoffs[j, k] - leaving * value
+                third_slopes[k] += term
                 part += term
                 leaves += leaving
-            slopes[third + k] = part
+            slopes[second + j] = part
             edge += part
     return edge, leaves
 

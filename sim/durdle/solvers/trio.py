@@ -91,18 +91,22 @@ def starting_trio(settings: Settings) -> Lives:
     return settings.of(0, "life"), settings.of(1, "life"), settings.of(2, "life")
 
 
-def solve_trio(settings: Settings, skill: float = 1.0) -> Trio:
-    """Perfect players, with a proof, or else logit players of this skill."""
-    return solve_trio_rules(TrioRules.of(settings), skill)
+def solve_trio(settings: Settings, *, quick_bias: float = 1.0) -> Trio:
+    """An equilibrium, with its proof.
+
+    The search sets out from random players, whose odds for a Quick are multiplied by
+    `quick_bias`. From another start it may well end at another equilibrium.
+    """
+    return solve_trio_rules(TrioRules.of(settings), 1.0, quick_bias)
 
 
-def solve_trio_rules(rules: TrioRules, skill: float) -> Trio:
+def solve_trio_rules(rules: TrioRules, skill: float, quick_bias: float = 1.0) -> Trio:
     """Logit players do not plan around the readings that perfect ones are refused for."""
     perfect = precision_of(skill) == math.inf
     if perfect:
         _refuse_readings(rules)
     _refuse_if_too_large(rules.duel)
-    trio = _solve(rules.duel, rules.patience, skill)
+    trio = _solve(rules.duel, rules.patience, skill, quick_bias)
     if perfect and not trio.exploitability <= PROOF:
         raise BeyondSolverError(
             f"The three-player solver found no equilibrium: a counter-strategy gains "
@@ -138,11 +142,13 @@ def _refuse_if_too_large(rules: DuelRules) -> None:
 
 
 @lru_cache(maxsize=16)
-def _solve(rules: DuelRules, patience: float, skill: float) -> Trio:
+def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -> Trio:
     game, duel_values = trio_game(rules.damage), logit_duel(rules, skill).values
     precision = precision_of(skill, players=3)
     values = final_values(duel_values)
     mixes = np.zeros((*values.shape, len(game.move)))
+    # A Quick's two targets share its odds, so that a player without skill plays like `random`.
+    weights = [quick_bias / 2 if aim else 1.0 for aim in game.aim] * len(SEATS)
     for low, middle, high in combinations_with_replacement(range(1, rules.life + 1), 3):
         lives = (low, middle, high)
         found = logit_equilibrium(
@@ -150,6 +156,7 @@ def _solve(rules: DuelRules, patience: float, skill: float) -> Trio:
             min(precision, MAX_PRECISION),
             quiet=game.quiet,
             patience=patience,
+            weights=weights,
             twins=_twins(game, lives),
             enough=ROUND_GAIN if precision == math.inf else 0.0,
         )

@@ -42,6 +42,13 @@ def test_the_proof_catches_a_mix_that_can_be_exploited():
     assert (values[1, 1, 1], best[1, 1, 1]) == (0, pytest.approx(0.5))
 
 
+def test_another_start_can_reach_another_equilibrium():
+    trades = THREE.changed({"match": "trades", "life": 7})
+    one, other = (solve_trio(trades, quick_bias=bias) for bias in (1, 2))
+    assert max(one.exploitability, other.exploitability) < 0.005
+    assert abs(one.bored.values - other.bored.values).max() > 0.05
+
+
 def test_a_more_patient_table_abandons_fewer_games():
     small = THREE.changed({"life": 3})
     shares = [solve_trio(small.changed({"patience": p})).abandoned((3, 3, 3)) for p in (2, 20, 200)]
