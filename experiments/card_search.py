@@ -117,9 +117,9 @@ def rule_sheet(settings: Settings, changes: Changes) -> str:
     )
 
 
-def search_rules(settings: Settings, live: float) -> list[Review]:
+def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[Review]:
     """The small changes, best first. Those that look like cures are solved at the true lives."""
-    bench = _Bench(settings, live, RULE_WORK)
+    bench = _Bench(settings, live, RULE_WORK * depth)
     bench.try_all(small_changes(settings))
     ranked = sorted(bench.reviews.values(), key=lambda each: each.flaws)
     for place, screened in enumerate(ranked):

@@ -11,6 +11,7 @@ from sim.durdle.settings import MAX_LIFE
 from sim.effort import Effort
 from sim.errors import InputError
 from sim.settings import Settings
+from sim.tally import UNFINISHED
 from strategies.durdle.by_the_book import ByTheBook
 
 LIVES = (1, 2, 3, 5, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # round numbers, for Quicks up to about 5
@@ -50,13 +51,14 @@ def ladder(study: Study, settings: Settings, tables: Sequence[int]) -> Ladder:
 
 
 def with_timing_players(study: Study, settings: Settings) -> Settings:
-    """The user's own players, or else `random` ones: for a card that theirs cannot play, and in
-    place of those who would need a solve for every life at every table.
+    """The user's own players, or else `random` ones. Theirs may not know the card, may never end
+    a game, or may need a solve for every life at every table.
     """
     given = {settings.of(seat, "strategy") for seat in range(settings.players)}
     strategies = [study.lab.cast.strategy("durdle", strategy) for strategy in given]
     if not any(isinstance(strategy, ByTheBook) for strategy in strategies):
         with contextlib.suppress(InputError):
-            study.lab.tallies([settings], Effort(TRIAL_GAMES))
-            return settings
+            trial = study.lab.tallies([settings], Effort(TRIAL_GAMES))[0]
+            if trial.outcomes[UNFINISHED] < TRIAL_GAMES / 2:
+                return settings
     return settings.for_all({"strategy": "random"})

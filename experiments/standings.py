@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from experiments.copying import SURVIVES_FROM
 from experiments.findings import Chart, Figure, Finding, Series, Table
 from experiments.headline import LEADS_FROM
 from experiments.rosters import Roster
@@ -32,17 +33,17 @@ def finding(result: TournamentResult) -> Finding:
 
 
 def survivors(result: TournamentResult) -> str:
-    shares = [
-        f"{standing.strategy} ({standing.share.value:.0%})"
-        for standing in result.standings
-        if standing.survives
-    ]
     if not any(standing.beats or standing.beaten_by for standing in result.standings):
         return "No strategy detectably beats another, so copying winners removes none."
-    if len(shares) == 1:
-        return f"When players copy winners, only {result.standings[0].strategy} survives."
-    cycle = ", and they take turns in fashion without ever settling" * result.cycles
-    return f"When players copy winners, {listed(shares)} survive{cycle}."
+    alive = [standing for standing in result.standings if standing.survives]
+    common = [standing for standing in alive if standing.share.value >= SURVIVES_FROM]
+    shares = listed([f"{standing.strategy} ({standing.share.value:.0%})" for standing in common])
+    text = f"{shares} survive" if len(common) > 1 else f"{common[0].strategy} takes over"
+    if result.cycles:
+        text += ", and fashion goes round without ever settling"
+    if doubtful := [standing.strategy for standing in alive if standing not in common]:
+        text += f"; a few may keep to {listed(doubtful, 'or')}"
+    return f"When players copy winners, {text}."
 
 
 def matrix_chart(result: TournamentResult) -> Chart:

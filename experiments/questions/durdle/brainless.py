@@ -114,16 +114,17 @@ def _line(study: Study, table: Settings, name: str, opponents: list[str], games:
 
 def _in_words(players: int, line: Line, threshold: float) -> str:
     where = "In a duel" if players == 2 else f"Among {players}"
-    easiest = max(line.wins, key=lambda name: value(line.wins[name]))
-    most = f"{in_100(value(line.wins[easiest]))} against {easiest}"
     if stoppers := line.stopped_by(threshold):
+        beaten = len(line.wins) - len(stoppers)
+        most = in_100(max(map(value, line.wins.values())))
         return (
-            f"{where} the strongest line, {line.name}, wins {most}, but is held by "
-            f"{listed(stoppers)} (at worst to {in_100(line.worst)})."
+            f"{where} the strongest line, {line.name}, beats {beaten} of {len(line.wins)} ordinary "
+            f"opponents and wins up to {most}, but is held by {listed(stoppers)}, at worst to "
+            f"{in_100(line.worst)}."
         )
     return (
-        f"{where}, {line.name} wins at least {in_100(line.worst)} against every ordinary opponent, "
-        f"where an even share is {in_100(line.even)}."
+        f"{where}, {line.name} beats every ordinary opponent. At worst it wins "
+        f"{in_100(line.worst)}, where an even share is {in_100(line.even)}."
     )
 
 

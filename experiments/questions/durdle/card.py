@@ -39,13 +39,13 @@ def answer(study: Study) -> Finding:
 
 def _numbers(study: Study) -> tuple[Finding, list[Changes]]:
     """The finding, and the changes that bring every number alive."""
-    live = study.thresholds.live
+    live, depth = study.thresholds.live, DEPTHS[study.depth]
     own = review(study.settings, {}, live)
     data: dict[str, Any] = {"dead": own.dead, "stalemate": own.stalemate}
     if own.cured:
         return Finding("Best play in a duel uses every number.", [_use_chart([own])], data=data), []
 
-    rules, cards = search_rules(study.settings, live), search_cards(own, live, DEPTHS[study.depth])
+    rules, cards = search_rules(study.settings, live, depth), search_cards(own, live, depth)
     rule = next((each for each in rules if each.cured), None)
     card = max((c for c in cards if c.cured), key=lambda c: c.alive, default=None)
     cures = [cure for cure in (rule, card) if cure]
@@ -54,10 +54,11 @@ def _numbers(study: Study) -> tuple[Finding, list[Changes]]:
         if own.dead
         else "Best play in a duel can use every number, but it need never end."
     )
+    gift = f"brings all {len(own.most_use)} alive" if own.dead else "mends that"
     by_rule = (
-        f"One rule brings all {rule.alive} alive: {rule_sheet(own.settings, rule.changes)}"
+        f"One rule {gift}: {rule_sheet(own.settings, rule.changes)}"
         if rule
-        else f"None of {len(rules)} small rule changes brings all alive in a duel that must end."
+        else f"None of {len(rules)} small rule changes {gift} in a duel that must end."
     )
     fix = dict(cures[0].changes) if cures else {}
     if card and not rule:  # a card was judged at a life in proportion to its numbers

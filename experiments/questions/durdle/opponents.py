@@ -19,7 +19,7 @@ QUESTION = "How much should I Durdle, and on which numbers, against each kind of
 
 OPPONENTS = ("random", "habit", "wary", "avenger", "learner", "human", "optimal")
 TABLES, QUICK_TABLES = range(2, 9), (2, 4, 8)
-SHARES = (0.0, 0.15, 0.3, 0.5, 0.75)
+SHARES = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 NUMBERS = {"top": "top", "high": "mostly high", "any": "any", "low": "mostly low"}
 HEATS = (200, 2_000)  # games; after each, the habits that are clearly behind drop out
 CLEARLY = 2.5  # standard errors
@@ -139,7 +139,7 @@ def _habit_charts(
             rows.append(Series(name, [wins.get(habit) for habit in varied]))
         return rows
 
-    at = f"among {players}, against each opponent"
+    at = f"at {players} players, against each opponent"
     shares, numbers = [100 * share for share in SHARES], list(NUMBERS.values())
     return [
         Chart("lines", f"Wins by Durdle share {at}", "rounds Durdled (%)", "p1 wins (%)", shares,
@@ -151,10 +151,10 @@ def _habit_charts(
 
 def _share_grid(best: dict[int, dict[str, Best]]) -> Chart:
     rows = [
-        Series(name, [exact_share(by_name[name].habit.share) for by_name in best.values()])
+        Series(name, [exact_share(by_name[name].shares[0]) for by_name in best.values()])
         for name in best[2]
     ]
-    title = "The best Durdle share found, by opponent and table"
+    title = "The least Durdling that does as well as any, within noise"
     return Chart("grid", title, "players", "rounds Durdled (%)", list(map(str, best)), rows)
 
 
