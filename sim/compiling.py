@@ -86,7 +86,8 @@ class _DiskCache(NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         if self.allocates:
             context.refresh()  # starts numba's runtime, and is most of its start-up time
-        path = self._path(signature, context.codegen())
+        # A declared signature comes with its return type, and is saved without it.
+        path = self._path(getattr(signature, "args", signature), context.codegen())
         with contextlib.suppress(Exception):  # a missing or damaged file is only a miss
             if path:
                 return CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
