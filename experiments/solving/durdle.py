@@ -1,7 +1,6 @@
 """`solve durdle`: exact for two or three players where the rules allow, else the best found."""
 
 import contextlib
-from dataclasses import replace
 from typing import Any
 
 from experiments.lab import Lab
@@ -23,10 +22,11 @@ def solve(lab: Lab, settings: Settings, effort: Effort, against: Any = None) -> 
     duel_game(DuelRules.of(settings).without_memory())
     if against is not None:
         return _counter(lab, settings.for_all({"strategy": against}), effort, against)
+    settings = settings.for_all({"strategy": "optimal"})
     if settings.players in EXACT:
         with contextlib.suppress(BeyondSolverError):  # the simulated answer tells the reason
             return EXACT[settings.players](settings, lab.seed)
-    return replace(simulated(lab, settings, effort), settings=settings)
+    return simulated(lab, settings, effort)
 
 
 def _counter(lab: Lab, settings: Settings, effort: Effort, against: Any) -> DurdleSolution:

@@ -106,7 +106,7 @@ def solved_trio(settings: Settings, seed: int) -> DurdleSolution:
         f"{in_100(abandoned)}.",
         f"At a table that never gives up, the best counter-strategy gains {points(patient_gain)}.",
         *[f"There, {in_100(trio.never_ends(lives))} would never end."] * stalemate,
-        f"That aside, the answer is proved. {proof_in_words(trio.exploitability)}",
+        f"For a table that gets bored, this is proved. {proof_in_words(trio.exploitability)}",
     ]
     at_p2, at_p3 = (
         np.bincount(trio.game.move, trio.mixes[lives] * (trio.game.aim == aim)) for aim in (1, 2)

@@ -74,6 +74,8 @@ def simulated(lab: Lab, settings: Settings, effort: Effort) -> DurdleSolution:
         f"The best mix found for {settings.players:,} players is {mix_in_words(found.mix)}. The "
         f"best deviation found ({best.name}) {gain_in_words(best.gain)}."
     )
+    if stalls(baseline):
+        answer += f" But such a table stalls: {in_100(baseline.unfinished.value)} never finished."
     notes = [f"{refusal} So this answer is simulated." for refusal in pages.refusals]
     if pages.shared is None:
         notes.append(
@@ -117,13 +119,17 @@ def measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) ->
         wins=[wins.value for wins in result.wins],
         mix=mix,
         durdle_share=only_share(mix),
-        stalemate=result.unfinished.value > 0.5,
+        stalemate=stalls(result),
         games=result.games,
         wins_intervals=[Span(wins.low, wins.high) for wins in result.wins],
         unfinished=result.unfinished,
         gain=best.gain,
         deviation=best.name,
     )
+
+
+def stalls(result: PlayResult) -> bool:
+    return result.unfinished.value > 0.5
 
 
 def gain_in_words(gain: Figure) -> str:

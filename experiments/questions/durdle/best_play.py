@@ -18,6 +18,7 @@ from sim.durdle.solvers.die import Die
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.playbook import playbook
 from sim.durdle.solvers.ranges import optimal_ranges
+from sim.errors import BeyondSolverError
 from sim.settings import Settings
 
 QUESTION = "How often should you Durdle in a duel?"
@@ -29,7 +30,10 @@ MOST_LIVES_DRAWN = 20
 
 def answer(study: Study) -> Finding:
     duel = study.settings.seating(2)
-    solution = solve(study.lab, duel, study.effort(GAMES))
+    try:
+        solution = solve(study.lab, duel, study.effort(GAMES))
+    except BeyondSolverError as refusal:
+        return Finding(f"This is not known for these rules. {refusal}", data={"exact": False})
     finding = solution.finding
     by_skill, shares = _by_skill(study, duel)
     notes = [

@@ -4,7 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from experiments.findings import Chart, Figure, Finding, Series, Table
-from experiments.solving.durdle_simulated import best_found, gain_in_words
+from experiments.solving.durdle_simulated import best_found, gain_in_words, stalls
 from experiments.solving.durdle_solution import (
     Mix,
     Span,
@@ -16,7 +16,7 @@ from experiments.solving.durdle_solution import (
     said,
 )
 from experiments.study import Study
-from experiments.wording import in_100
+from experiments.wording import listed
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_game import starting_lives
 from sim.durdle.solvers.playbook import LARGEST_TABLE, playbook
@@ -41,19 +41,22 @@ class Row(NamedTuple):
     by_any: Figure  # and the best deviation of any kind tried
     deviation: str | None = None  # None for a solved table
     unfinished: Figure | None = None
+    stalls: bool = False
 
 
 def answer(study: Study) -> Finding:
     sizes = QUICK_SIZES if study.depth == "quick" else range(2, LARGEST_TABLE + 1)
     tables = [study.settings.seating(players) for players in sizes]
     rows = [_row(study, table) for table in tables]
-    duel, *larger = rows
-    least, most = (end(larger, key=lambda row: row.share.low) for end in (min, max))
+    duel, trio, largest = rows[0], rows[1], rows[-1]
+    shares = [row.share.low for row in rows[1:]]
     sentence = (
-        f"Best play opens with a Durdle in {duel.share} of duels. With {larger[0].players} to "
-        f"{larger[-1].players} players the share found is {Span(least.share.low, most.share.low)}, "
-        f"and highest at {most.players}."
+        f"Best play opens with a Durdle in {duel.share} of duels. At larger tables the share found "
+        f"is {Span(min(shares), max(shares))}: {trio.share} with three players and {largest.share} "
+        f"with {largest.players}."
     )
+    if stalled := [row.players for row in rows if row.stalls]:
+        sentence += f" With {listed(stalled)} players, most games on that mix never finish."
     casual = [named(table, playbook(table, CASUAL).opening(table)) for table in tables]
     chart = Chart(
         "lines",
@@ -87,7 +90,8 @@ def _row(study: Study, settings: Settings) -> Row:
     effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
     _, baseline, by_mix, by_any = best_found(study.lab, settings, effort)
     unfinished = baseline.figure(baseline.unfinished)
-    return Row(players, mix, only_share(mix), by_mix.gain, by_any.gain, by_any.name, unfinished)
+    gains = (by_mix.gain, by_any.gain)
+    return Row(players, mix, only_share(mix), *gains, by_any.name, unfinished, stalls(baseline))
 
 
 def _table(rows: list[Row]) -> Table:
@@ -123,10 +127,4 @@ def _notes(rows: list[Row]) -> list[str]:
             f"The best deviation found at any table is at {worst.players} players "
             f"({worst.deviation}), and {gain_in_words(worst.by_any)}.",
         )
-        slowest = max(simulated, key=lambda row: (row.unfinished and row.unfinished.value) or 0)
-        if slowest.unfinished and slowest.unfinished.value:
-            notes.append(
-                f"With {slowest.players} players on the best mix found, "
-                f"{in_100(slowest.unfinished.value)} went unfinished."
-            )
     return notes

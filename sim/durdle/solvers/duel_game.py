@@ -90,7 +90,7 @@ def duel_game(rules: DuelRules) -> DuelGame:
                 memories.append(after)
             table[:, i, j] = losses[i, j] + stalled, losses[j, i] + stalled, place[after]
         tables.append(table)
-        _refuse_if_too_large(rules.life, len(memories), moves)
+        _refuse_if_too_large(rules.life, max(len(memories), rules.stall_rounds or 0), moves)
     my_loss, their_loss, following = np.stack(tables, axis=1)
     return DuelGame(
         my_loss,

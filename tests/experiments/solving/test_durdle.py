@@ -53,7 +53,7 @@ def test_no_other_mix_gains_much_at_a_table_of_four():
 def test_a_simulated_answer_is_the_same_on_any_number_of_threads():
     settings = Settings(DURDLE, {"players": 4, "life": 2})
     one, three = (solve(Lab(1, Runner(n)), settings, Effort(2_000)) for n in (1, 3))
-    assert one == three
+    assert to_json(one) == to_json(three)
 
 
 @pytest.mark.parametrize(

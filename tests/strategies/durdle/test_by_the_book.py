@@ -46,6 +46,15 @@ def test_simulated_duels_match_the_solved_value(reading):
     assert score(play(settings)) == pytest.approx(solved, abs=NOISE)
 
 
+def test_it_counts_the_rounds_without_damage():
+    # At one life against Durdle 4, Quick 2, 3 or 5 wins. A Durdle buys one more round, not two.
+    settings = rules(life=1, stall_rounds=2, **{"p2.life": 2, "p2.strategy": "fixed:D4"})
+    first, second = solve_duel(settings).mixes[1, 2]
+    winning = [1, 2, 4]
+    expected = first[winning].sum() + first[5:].sum() * second[winning].sum()
+    assert play(settings).wins[0].value == pytest.approx(expected, abs=NOISE)
+
+
 EXAMPLES = {"fixed": "fixed:Q5", "mix": "mix:Q4=0.5,Q5=0.4,D5=0.1"}
 
 
