@@ -90,6 +90,7 @@ class Strategy:
         from sim.scripting.script import Script
 
         functions = {k: v for k, v in self._own_members().items() if inspect.isfunction(v)}
+        functions.pop("book", None)  # plain Python: `table.book(...)` is no call to it
         names = [name for name in self.decisions if name in functions]
         for name in names:
             if functions[name].__code__.co_argcount != 2 and name in self.decisions:
