@@ -40,6 +40,7 @@ def covered(ranges: Iterable[tuple[float, float]], truth: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--evenings", type=int, default=400, help="for each number of spins")
+    parser.add_argument("--spins", type=int, nargs="+", default=SPINS, help="in an evening")
     parser.add_argument("--games", type=int, default=25_600, help="an evening; 0 plays none")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--seed", type=int, default=1)
@@ -54,7 +55,7 @@ def main() -> None:
         print(f"True first-player share: {share.value:.2%} ({share.low:.2%} to {share.high:.2%})\n")
         columns += ["First-player share", "Simulation's interval alone", "Usual width"]
     print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    for count in SPINS:
+    for count in args.spins:
         rng = np.random.default_rng([args.seed, count])
         medians, spreads, plausible, simulated = [], [], [], []
         for number in range(args.evenings):

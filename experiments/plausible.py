@@ -23,6 +23,9 @@ from sim.tally import Tally
 
 SAME_FIT = 0.02  # how far a stored value may be from what its data give
 DRAWS_A_CAUSE = 2  # with fewer, a trend would be mostly noise
+# The mean and the trend are themselves unsure, so this many draws' worth of noise stays in.
+# With less, ranges from short runs cover the truth too seldom (benchmarks/coverage.py).
+NOISE_KEPT = 5
 
 
 def draw_inputs(settings: Settings, count: int, seed: int) -> list[Settings]:
@@ -145,8 +148,7 @@ def _without_noise(values: Floats, noise: float, causes: Floats) -> Floats:
     trend = centred @ slopes
     rest, freedom = deviations - trend, len(values) - 1 - rank
     is_real = rest @ rest > noise * special.chdtri(freedom, 0.05)
-    # One draw's worth of noise is left in, because the mean itself is that unsure.
-    kept = _shrunk(trend, (rank - 1) * noise) + is_real * _shrunk(rest, freedom * noise)
+    kept = _shrunk(trend, (rank - NOISE_KEPT) * noise) + is_real * _shrunk(rest, freedom * noise)
     return np.asarray(values.mean() + kept)
 
 
@@ -158,7 +160,8 @@ def _shrunk(deviations: Floats, noise: float) -> Floats:
 
 def _middle_95(values: Floats) -> Floats:
     past_the_cap = 1e9  # on a scale of logarithms; quantiles cannot interpolate to infinity
-    ends = np.quantile(np.minimum(values, past_the_cap), [0.025, 0.975], method="hazen")
+    # Weibull's ranks are those between which one more draw would fall 95% of the time.
+    ends = np.quantile(np.minimum(values, past_the_cap), [0.025, 0.975], method="weibull")
     return np.where(ends > 700, math.inf, ends)
 
 
