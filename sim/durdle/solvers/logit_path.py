@@ -90,7 +90,8 @@ def logit_equilibrium(
     )
     attempts = []
     for longest in LONGEST_STEPS:
-        point, gain, reached = _follow(game, float(np.log1p(precision)), enough, longest)
+        point = np.zeros(first[-1] + 2 * PLAYERS + 1)
+        gain, reached = _follow(game, float(np.log1p(precision)), enough, longest, point)
         chances = np.split(np.exp(point[: first[-1]]), first[1:-1])
         mixes = [mix / mix.sum() for mix in chances[:players]]
         attempts.append(LogitEquilibrium(mixes, point[-1 - PLAYERS : -1][:players], gain, reached))
@@ -100,9 +101,12 @@ def logit_equilibrium(
 
 
 @kernel(allocates=True)
-def _follow(game: _Round, end: float, enough: float, longest: float) -> tuple[Floats, float, bool]:
-    size = game.first[-1] + 2 * PLAYERS + 1
-    point, trial, best = np.zeros(size), np.zeros(size), np.zeros(size)
+def _follow(
+    game: _Round, end: float, enough: float, longest: float, best: Floats
+) -> tuple[float, bool]:
+    """Fills in `best`, since numba garbles a Ctrl-C that comes while it returns an array."""
+    size = len(best)
+    point, trial = np.zeros(size), np.zeros(size)
     heading, tangent, upwards = np.zeros(size), np.zeros(size), np.zeros(size)
     for a, log_weight in enumerate(game.log_weight):
         point[a] = log_weight
@@ -115,7 +119,8 @@ def _follow(game: _Round, end: float, enough: float, longest: float) -> tuple[Fl
         across, tolerance = (upwards, ARRIVED) if arriving else (heading, ON_THE_PATH)
         corrections, gain = _correct(game, trial, across, tolerance, tangent)
         if corrections <= MAX_CORRECTIONS and (arriving or gain < enough):
-            return trial, gain, True
+            _move(trial, 0.0, heading, best)
+            return gain, True
         straight = stride == 0 or _inner(game, trial, heading, tangent) > LEAST_COSINE
         if corrections > MAX_CORRECTIONS or not straight or trial[-1] < 0:
             stride = length / 2
@@ -127,7 +132,7 @@ def _follow(game: _Round, end: float, enough: float, longest: float) -> tuple[Fl
             least_gain = gain
             _move(point, 0.0, heading, best)
         stride = min((stride or FIRST_STEP) * (GROWTH if corrections <= EASY else 1), longest)
-    return best, least_gain, False
+    return least_gain, False
 
 
 @kernel(allocates=True)
