@@ -1,0 +1,150 @@
+import os
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import balancelab
+from balancelab import CountermandStrategy, DurdleStrategy, InputError, durdle, quick
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+HEAD = """\
+import random
+import numpy as np
+from balancelab import DurdleStrategy, durdle, quick
+
+class Bot(DurdleStrategy):
+    count = 0
+    def choose(self, table):
+"""
+
+
+def first_move(strategy):
+    return (
+        balancelab.replay("durdle", set={"p1.strategy": strategy}, seed=1)
+        .told.rounds[0]
+        .moves[0]
+        .move
+    )
+
+
+def bot(folder, body, more=""):
+    """The body of `choose` begins on line 8."""
+    (folder / "bots.py").write_text(HEAD + textwrap.indent(body, " " * 8) + "\n" + more)
+    return f"{folder / 'bots.py'}:Bot"
+
+
+@pytest.mark.parametrize(
+    ("game", "example", "rival"),
+    [
+        ("durdle", "my_bots.py:Sneaky", "random"),
+        ("countermand", "my_flippers.py:OnceBitten", "greedy"),
+    ],
+)
+def test_the_examples_beat_the_simplest_player(game, example, rival):
+    rules = {"p2.strategy": str(EXAMPLES / example), "p1.strategy": rival}
+    assert balancelab.play(game, set=rules, games=3000, seed=1).wins[1].low > 0.5
+
+
+@pytest.mark.parametrize("model", ["even", "real"])
+def test_a_scripted_quota_plays_the_very_games_of_the_built_in_one(model):
+    class Nine(CountermandStrategy):
+        def keep_going(self, turn):
+            return turn.flips < 9
+
+    def played(strategy):
+        result = balancelab.play(
+            "countermand", set={"table.model": model, "strategy": strategy}, games=300, seed=1
+        )
+        return result.wins, result.minutes, result.catches
+
+    assert played(Nine) == played("quota:9")
+
+
+def test_memory_lasts_a_game_and_belongs_to_one_seat():
+    class Counting(DurdleStrategy):
+        seen = [0, 0]
+
+        def next_number(self):
+            self.seen[1] += 1
+            return min(self.seen[1], 5)
+
+        def choose(self, table):
+            return quick(self.next_number()) if table.me == 0 else durdle(self.next_number())
+
+    # p2 matches every time, so p1 takes 1 + 2 + 3 + 4.
+    result = balancelab.play("durdle", set={"strategy": Counting()}, games=500, seed=1)
+    assert (result.wins[1].value, result.turns.mean) == (1, 4)
+
+
+def test_an_edit_to_a_helper_or_a_constant_takes_effect_at_the_next_run(tmp_path):
+    strategy = bot(
+        tmp_path, "return pick()", "import helpers\ndef pick():\n    return helpers.move()"
+    )
+    moves = []
+    for number, side in ((2, 1), (3, 1), (3, -1)):
+        (tmp_path / "helpers.py").write_text(
+            f"N = [{number}]\ndef move():\n    return {side:+} * N[0]\n"
+        )
+        os.utime(tmp_path / "helpers.py", (0, 0))  # as if all within one second
+        moves.append(first_move(strategy))
+    assert moves == ["Q2", "Q3", "D3"]
+
+
+def test_parameters_follow_a_second_colon(tmp_path):
+    assert first_move(bot(tmp_path, "return quick(self.count)") + ":count=4") == "Q4"
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("x = 1\nreturn quick(1", r"line 9.*never closed"),
+        ("x = 1\nreturn len(open('f').read())", r"line 9.*open"),
+        ("x = 1\nreturn table.choice[1]", r"line 9.*cannot see choice"),
+        ("x = 1\ntable.round = 3\nreturn 1", r"line 9.*not change"),
+        ("x = 1\nself.total += 1\nreturn 1", r"line 9.*total = 0"),
+        ("x = 1\nself.count += 0.5\nreturn 1", r"line 9.*fraction"),
+        ("x = 1\nreturn quick(random.randint(1, 5))", r"line 9.*table.random"),
+        ("x = 1\nreturn quick(np.random.randint(1, 5))", r"line 9.*table.random"),
+        ("if table.round > 3:\n    return 1", r"line 7.*return nothing"),
+        ("return 2.5", r"line 7.*float"),
+        ("return quick(2.5)", r"line 7.*float"),
+        ("raise ValueError('my own words')", r"ValueError: my own words"),
+        ("return 1 // self.count", r"ZeroDivisionError"),
+        ("return table.life(2)", r"no such seat"),
+        ("return [1, 2][table.round + 5]", r"IndexError"),
+    ],
+)
+def test_a_fault_names_the_strategy_the_line_and_the_reason(tmp_path, body, message):
+    with pytest.raises(InputError, match=f"bots.py.*{message}"):
+        first_move(bot(tmp_path, body))
+
+
+@pytest.mark.parametrize(("targeting", "seen"), [("blind", 0), ("sides", -1), ("open", -4)])
+def test_a_strategy_sees_this_round_only_as_far_as_it_is_revealed(targeting, seen):
+    class Peeker(DurdleStrategy):
+        expected = 0
+
+        def choose(self, table):
+            if table.side(0) or table.move(0):
+                raise ValueError("saw a secret")
+            return quick(1)
+
+        def target(self, table):
+            if table.side(0) + table.move(0) != self.expected:
+                raise ValueError("saw too much or too little")
+            return 0
+
+    rules = {
+        "targeting": targeting,
+        "p1.strategy": "fixed:D3",
+        "p2.strategy": Peeker(expected=seen),
+    }
+    assert balancelab.play("durdle", set=rules, games=10, seed=1).wins[1].value == 1
+
+
+def test_a_strategy_for_the_other_game_is_refused():
+    with pytest.raises(InputError, match="must extend balancelab.CountermandStrategy"):
+        balancelab.play(
+            "countermand", set={"strategy": str(EXAMPLES / "my_bots.py:Sneaky")}, games=1
+        )
