@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from balancelab import terminal
+from balancelab import ctrl_c, terminal
 from sim import VERSION
 from sim.errors import InputError, did_you_mean, quoted
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 
 COMMANDS = {
     "report": "answer the designer's questions, with charts (start here)",
@@ -80,9 +80,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         terminal.warn(f"balancelab: {error}")
         return BAD_INPUT
-    except KeyboardInterrupt:
-        terminal.warn("Stopped by Ctrl-C.")
-        return INTERRUPTED
+    except (KeyboardInterrupt, SystemError) as error:
+        if isinstance(error, SystemError) and not ctrl_c.pressed.wait(0.2):
+            raise
+        terminal.warn(ctrl_c.MESSAGE)
+        return ctrl_c.INTERRUPTED
     except BrokenPipeError:  # as after `| head`: the reader has all that it wants
         pass
     except OSError as error:
@@ -101,6 +103,7 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    ctrl_c.watch()
     status = main()
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):

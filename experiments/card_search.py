@@ -73,6 +73,12 @@ def review(settings: Settings, changes: Changes, live: float) -> Review:
     return Review(changes, settings, most_use, dead, can_stall(duel, *starting_lives(settings)))
 
 
+def live_numbers(settings: Settings, live: float) -> int:
+    """Moves that best play uses at least this often. In a stalemate none earns its place."""
+    found = review(settings, {}, live)
+    return 0 if found.stalemate else found.alive
+
+
 def expected_plays(duel: Duel, mine: int, theirs: int) -> Any:
     """[move]: how often the two players make it in a game, following the chances down the lives."""
     game, plays = duel.game, np.zeros(duel.mixes.shape[-1])

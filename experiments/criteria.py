@@ -84,11 +84,9 @@ def _decided_share(result: PlayResult) -> Figure:
 
 
 def _dead_moves(settings: Settings, least: float) -> Figure:
-    from sim.durdle.solvers.duel import solve_duel
-    from sim.durdle.solvers.ranges import optimal_ranges
+    from experiments.card_search import live_numbers
 
-    use = optimal_ranges(solve_duel(settings)).most_use
-    return Figure(sum(share < least for share in use.values()))
+    return Figure(len(settings["quick"]) + len(settings["durdle"]) - live_numbers(settings, least))
 
 
 def judged_settings(settings: Settings) -> Settings:

@@ -18,6 +18,8 @@ MAX_CELLS = 10_000
 MAX_GAMES_IN_ALL = 10**12
 
 Vary = Mapping[str, Any]  # each key's values: as typed ("0..6") or as a sequence
+# The comma in `greedy,quota:8` parts two strategies; those in `mix:Q4=.5,Q5=.5` do not.
+_BETWEEN_STRATEGIES = r",(?!\s*(?:\.?\d[^,:]*(?:,|$)|[^,:]*=|(?:any|high|low|top)\s*(?:,|$)))"
 _SPAN = re.compile(r"(.+?)\s*\.\.\s*([^:]+)(?::(.+))?")
 
 
@@ -76,8 +78,7 @@ def _parts(key: str, setting: Setting, values: Any) -> list[Any]:
     else:
         kind = getattr(setting.kind, "kind", setting.kind)
         whole = isinstance(setting.kind, PrintedNumbers | Several)
-        # The comma in `greedy,quota:8` parts two strategies; the one in `mix:Q4=.5,Q5=.5` does not.
-        comma = r",(?![^,:]*=|\s*(?:any|high|low|top)\b)" if isinstance(kind, StrategyName) else ","
+        comma = _BETWEEN_STRATEGIES if isinstance(kind, StrategyName) else ","
         texts = values.split(";") if ";" in values or whole else re.split(comma, values)
         parts = [text.strip() for text in texts if text.strip()]
         if not whole and not isinstance(kind, StrategyName):

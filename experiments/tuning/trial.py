@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from experiments.card_search import live_numbers
 from experiments.findings import Figure
 from experiments.lab import Lab
 from experiments.results import PlayResult
 from experiments.thresholds import Thresholds
 from experiments.tuning.goals import SHARES, Goal
 from experiments.variants import are_equals, by_lot
-from sim.errors import BeyondSolverError
 from sim.estimates import Z95, rate
 from sim.settings import Settings, split_key
 
@@ -42,7 +42,9 @@ class Trial:
         """The measures that need no simulation."""
         if self.settings.game.name == "durdle":
             wanted = any(goal.measure == "live_numbers" for goal in self.goals)
-            return {"live_numbers": live_numbers(self.settings)} if wanted else {}
+            return (
+                {"live_numbers": live_numbers(self.settings, Thresholds().live)} if wanted else {}
+            )
         if self.settings["table.model"] != "even" or self.settings.measured:
             return {}
         played = [
@@ -141,18 +143,6 @@ class Trial:
         pairs = [(value, self.written(key)) for key, value in self.changed.items()]
         numeric = [(a, b) for a, b in pairs if {type(a), type(b)} <= {int, float}]
         return len(pairs) - len(numeric) + sum(abs(a - b) / max(abs(a), abs(b)) for a, b in numeric)
-
-
-def live_numbers(settings: Settings) -> int:
-    """Moves that best play in a duel can use, at some lives, as often as the `live` threshold."""
-    from sim.durdle.solvers.duel import solve_duel
-    from sim.durdle.solvers.ranges import optimal_ranges
-
-    try:
-        use = optimal_ranges(solve_duel(settings)).most_use
-    except BeyondSolverError as limit:
-        raise BeyondSolverError(f"live_numbers needs the duel solved. {limit}") from None
-    return sum(share >= Thresholds().live for share in use.values())
 
 
 def _seats_alike(settings: Settings) -> bool:

@@ -1,0 +1,41 @@
+"""Ctrl-C must stop the command within a second, whatever it is doing.
+
+Usually Python's own KeyboardInterrupt does that, and the command shows what it has gathered. But
+LLVM can hold the main thread for seconds, and numba can swallow the exception or disguise it.
+"""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+
+INTERRUPTED = 130
+MESSAGE = "Stopped by Ctrl-C."
+GRACE_SECONDS = 0.6
+
+pressed = threading.Event()
+
+
+def watch() -> None:
+    reader, writer = socket.socketpair()  # Windows accepts no pipe here
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
+    threading.Thread(target=_insist, args=(reader,), daemon=True).start()
+
+
+def _insist(reader: socket.socket) -> None:
+    while reader.recv(1)[0] != signal.SIGINT:
+        pass
+    pressed.set()
+    time.sleep(GRACE_SECONDS)
+    if not _being_handled():
+        print(f"\n{MESSAGE}", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)
+
+
+def _being_handled() -> bool:
+    handling: object = sys._current_exceptions().get(threading.main_thread().ident or 0)
+    # Python 3.11 gives the exception inside a tuple.
+    return isinstance(handling[1] if isinstance(handling, tuple) else handling, KeyboardInterrupt)

@@ -1,0 +1,92 @@
+"""Which line of a strategy cannot be compiled, and why, in its author's terms."""
+
+import dis
+import linecache
+import re
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import ir
+
+from sim.errors import StrategyError, did_you_mean
+from sim.scripting.script import Script
+from sim.scripting.views import View
+
+Place = tuple[str, int]  # file and line
+
+_OURS = re.compile(r"[/\\](numba|sim)[/\\]|^numba")
+
+
+def _fault(script: Script, place: Place, why: str) -> StrategyError:
+    linecache.checkcache(place[0])
+    source = linecache.getline(*place).strip()
+    where = "{}, line {}".format(*place) + f" (`{source}`)" * bool(source)
+    return StrategyError(f"Strategy {script.name} cannot be compiled: {where}: {why}")
+
+
+def _start_of(method: Callable[..., Any]) -> Place:
+    return method.__code__.co_filename, method.__code__.co_firstlineno
+
+
+def refuse_rounding(script: Script, method: str, result: Any) -> None:
+    """Refuse what the compiler would turn into a whole number without a word."""
+    typed, returns = result.type_annotation, result.signature.return_type
+    statements = [statement for block in typed.blocks.values() for statement in block.body]
+    ever_returns = any(isinstance(statement, ir.Return) for statement in statements)
+    if ever_returns and not isinstance(returns, types.Integer | types.Boolean):
+        what = "nothing" if isinstance(returns, types.NoneType | types.Optional) else returns
+        why = f"it can return {what}. Every path through {method} must return a decision."
+        raise _fault(script, _start_of(script.methods[method]), why)
+    for statement in statements:
+        if isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
+            owner, stored = (typed.typemap[v.name] for v in (statement.target, statement.value))
+            if isinstance(owner, types.Record):
+                slot = owner.typeof(getattr(statement, "attr", None) or statement.index)
+            else:
+                slot = getattr(owner, "dtype", None)
+            if isinstance(stored, types.Float) and isinstance(slot, types.Integer | types.Boolean):
+                why = "it stores a fraction among whole numbers. Start that memory at 0.0, not 0."
+                raise _fault(script, (statement.loc.filename, statement.loc.line), why)
+
+
+def explained(script: Script, method: str, error: Exception, shown: type[View]) -> StrategyError:
+    if misuse := _misused_attribute(script, shown):
+        return _fault(script, *misuse)
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    cited = re.findall(r'File "([^"]+)", line (\d+)|at (\S+\.py) \((\d+)\)', text)
+    places = [(a or c, int(b or d)) for a, b, c, d in cited if not _OURS.search(a or c)]
+    lines = (line.strip() for line in text.splitlines())
+    reason = next((line for line in lines if line and not line.startswith("Failed in")), "")
+    return _fault(
+        script,
+        places[0] if places else _start_of(script.methods[method]),
+        f"{reason[:300].rstrip('.:')}. Strategies work with numbers, loops, lists of numbers and "
+        "plain helper functions.",
+    )
+
+
+def _misused_attribute(script: Script, shown: type[View]) -> tuple[Place, str] | None:
+    """The commonest faults, found in the bytecode, since numba gives no line for them."""
+    offered = [name for name in dir(shown) if not name.startswith("_")]
+    view = shown.__name__.lower()
+    for method in script.methods.values():
+        code, owner = method.__code__, None
+        for op in dis.get_instructions(code):
+            name, why = op.argval, None
+            if op.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
+                if owner == code.co_varnames[0] and name not in (*script.memory, *script.methods):
+                    why = f"self.{name} needs a starting number in the class, as in `{name} = 0`."
+                    why += did_you_mean(name, script.memory)
+                elif owner == view and name not in offered:
+                    why = f"a strategy cannot see {name}.{did_you_mean(name, offered)} "
+                    why += f"It can see: {', '.join(offered)}."
+                elif owner == view and op.opname == "STORE_ATTR":
+                    why = f"a strategy may look at the {view}, but not change it."
+            if why and op.positions and op.positions.lineno:
+                return (code.co_filename, op.positions.lineno), why
+            if op.opname.startswith("LOAD_FAST"):
+                owner = name[-1] if isinstance(name, tuple) else name
+            elif op.opname != "COPY":  # `self.x += 1` copies self before it reads x
+                owner = None
+    return None
