@@ -13,7 +13,7 @@ from balancelab.charts.grid import draw_grid
 from balancelab.charts.lines import draw_lines
 from balancelab.charts.numbers import Picture, numbers
 from balancelab.charts.rows import draw_bars, draw_stack
-from balancelab.charts.scale import known
+from balancelab.charts.scale import MARKED_FROM, known, often_unfinished
 from balancelab.charts.style import RC
 from balancelab.charts.table_map import draw_table_map
 from balancelab.figures import caption
@@ -51,9 +51,13 @@ def lay_out(picture: Picture) -> Canvas:
 
 
 def _footnote(chart: Chart) -> str:
-    games = caption(numbers(chart)).replace(" in brackets,", "")
-    shaded = chart.kind in ("lines", "bars") and any(f.plausible for f in known(chart))
-    return games + " Shaded: the plausible range, given the measured inputs." * shaded
+    note = caption(numbers(chart)).replace(" in brackets,", "")
+    if chart.kind != "stack" and any(map(often_unfinished, known(chart))):
+        mark = "*" if chart.kind == "grid" else "Hollow"
+        note += f" {mark}: {MARKED_FROM:.0%} or more unfinished."
+    if chart.kind in ("lines", "bars") and any(figure.plausible for figure in known(chart)):
+        note += " Shaded: the plausible range, given the measured inputs."
+    return note
 
 
 def _with_palette(image: Image.Image) -> Image.Image:

@@ -5,7 +5,7 @@ import math
 from balancelab.charts.canvas import LEFT, RIGHT, Box, Canvas
 from balancelab.charts.lettering import width, wrap
 from balancelab.charts.numbers import label
-from balancelab.charts.scale import Scale, interval, known, past_cap, short
+from balancelab.charts.scale import Scale, interval, known, often_unfinished, past_cap
 from balancelab.charts.style import PALE, RAMP, SMALL, ink_on
 from experiments.findings import Chart, Figure
 
@@ -19,7 +19,7 @@ def draw_grid(canvas: Canvas, chart: Chart) -> None:
     values = [figure.value or 0 for figure in figures] or [0]
     least, most = min(values), max(values)
     scale = scale._replace(low=least, high=max(most, least + 1e-9))
-    ends = [scale.text(float(f"{end:.3g}")) for end in (least, most)]
+    ends = [scale.text(float(f"{end:.2g}")) for end in (least, most)]
     canvas.ramp(ends[0], ends[1], scale.titled(chart.y_label))
 
     ranged = any(figure.low is not None for figure in figures)
@@ -27,7 +27,7 @@ def draw_grid(canvas: Canvas, chart: Chart) -> None:
     names = [wrap(s.label, NAME_ROOM, SMALL, 1 + (tall > 21)) for s in chart.series]
     left = LEFT + 6 + max((width(line, SMALL) for name in names for line in name), default=0)
     wide = min((RIGHT - left) / len(chart.x), 80)
-    roomy = tall >= 12 and all(width(short(f, 0), 7.5) + 1 < wide for f in figures)
+    roomy = tall >= 12 and all(width(scale.short(f, 0), 7.5) + 1 < wide for f in figures)
 
     cells: list[tuple[Box, Figure]] = []
     for row, (series, name) in enumerate(zip(chart.series, names, strict=True)):
@@ -41,7 +41,7 @@ def draw_grid(canvas: Canvas, chart: Chart) -> None:
     canvas.boxes([box for box, _ in cells], facecolor=shades, edgecolor="white")
     for (box, figure), shade in zip(cells, shades, strict=True):
         if roomy or figure.value is None:
-            _write(canvas, box, figure, ink_on(shade))
+            _write(canvas, box, figure, scale, ink_on(shade))
     _name_columns(canvas, chart, left, wide)
 
     if chart.band:
@@ -55,20 +55,21 @@ def draw_grid(canvas: Canvas, chart: Chart) -> None:
         canvas.paragraph("△: past the cap on turns.")
 
 
-def _write(canvas: Canvas, box: Box, figure: Figure, ink: str) -> None:
+def _write(canvas: Canvas, box: Box, figure: Figure, scale: Scale, ink: str) -> None:
     """The value, and below it the longer arm of its interval where that fits."""
     x, y, wide, tall = box
     x, y = x + wide / 2, y + tall / 2
-    text = "△" if figure.value is None else short(figure, int(wide > 44))
+    text = "△" if figure.value is None else scale.short(figure, int(wide > 44))
+    mark = "*" * (often_unfinished(figure) and figure.value is not None)
     size = SMALL if width(text, SMALL) + 3 < wide else 7.5
     if figure.value is not None and figure.low is not None and tall > 21:
         arm = max(abs(end - figure.value) for end in figure.plausible or interval(figure))
         arm *= 100 if figure.style == "share" else 1
-        margin = f"±{arm:,.0f}" if arm >= 1 else f"±{arm:.1g}"
+        margin = (f"±{arm:,.0f}" if arm >= 1 else f"±{arm:.1g}") + mark
         if width(margin, 6.5) < wide:
             canvas.text(x, y + 6, margin, 6.5, ha="center", color=ink)
-            y -= 4
-    canvas.text(x, y, text, size, ha="center", color=ink)
+            y, mark = y - 4, ""
+    canvas.text(x, y, text + mark, size, ha="center", color=ink)
 
 
 def _name_columns(canvas: Canvas, chart: Chart, left: float, wide: float) -> None:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from balancelab.charts.canvas import LEADING, LEFT, RIGHT, Canvas
 from balancelab.charts.lettering import width, wrap
 from balancelab.charts.numbers import label
-from balancelab.charts.scale import Scale, interval, past_cap
+from balancelab.charts.scale import Scale, interval, often_unfinished, past_cap
 from balancelab.charts.style import BAND, BAND_INK, Look, look
 from experiments.findings import Chart, Series
 
@@ -36,7 +36,7 @@ def draw_lines(canvas: Canvas, chart: Chart) -> None:
     axes.set_xticks(list(marks), list(marks.values()))
     axes.grid(axis="y")
     if chart.band:
-        axes.axhspan(*chart.band, facecolor=BAND, edgecolor=BAND_INK, linewidth=0.3, zorder=0)
+        axes.axhspan(*chart.band, facecolor=BAND, linewidth=0, zorder=0)
     for index, series in enumerate(chart.series):
         _draw_series(axes, chart.x, series, look(index), up)
 
@@ -114,6 +114,9 @@ def _draw_series(axes: Axes, x: list[Any], series: Series, style: Look, up: Scal
         axes.vlines(x, low, high, color=style.colour, linewidth=1.1)
     line: dict[str, Any] = {"color": style.colour, "linestyle": style.dashes, "linewidth": 1.5}
     axes.plot(x, value, marker=style.marker if marked else "", markersize=4, **line)
+    hollow = [n for n, f in enumerate(series.figures) if f and often_unfinished(f)]
+    if hollow:
+        axes.plot(np.take(x, hollow), value[hollow], style.marker, mec=style.colour, mfc="w", ms=5)
     capped = [at for at, f in zip(x, series.figures, strict=True) if f and f.value is None]
     if capped:
         axes.plot(capped, [up.high] * len(capped), "^", mec=style.colour, mfc="w", clip_on=False)

@@ -15,14 +15,15 @@ def numbers(picture: Picture) -> Table:
         return _flip_times(picture)
     if isinstance(picture, CardFace):
         return _use_of_moves(picture)
+    title = f"{picture.title}: {picture.y_label}"  # which has the unit
     if picture.kind == "grid":
-        columns = [f"{picture.y_label}, by {picture.x_label}", *map(label, picture.x)]
-        return Table(picture.title, columns, [[s.label, *s.figures] for s in picture.series])
+        columns = [f"{picture.x_label} →", *map(label, picture.x)]
+        return Table(title, columns, [[s.label, *s.figures] for s in picture.series])
     rows: list[list[Any]] = [
         [label(x), *(series.figures[index] for series in picture.series)]
         for index, x in enumerate(picture.x)
     ]
-    return Table(picture.title, [picture.x_label, *(s.label for s in picture.series)], rows)
+    return Table(title, [picture.x_label, *(s.label for s in picture.series)], rows)
 
 
 def label(x: object) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from balancelab.charts.canvas import LEADING, LEFT, RIGHT, Canvas
 from balancelab.charts.lettering import width, wrap
 from balancelab.charts.numbers import label
-from balancelab.charts.scale import Scale, interval, short
+from balancelab.charts.scale import Scale, interval, often_unfinished
 from balancelab.charts.style import BAND, BAND_INK, MUTED, PALE, RAMP, RULE, SMALL, ink_on, look
 from experiments.findings import Chart
 
@@ -22,7 +22,7 @@ def draw_bars(canvas: Canvas, chart: Chart) -> None:
             (series.label, {"marker": style.marker, "color": style.colour})
             for series, style in zip(chart.series, looks, strict=True)
         )
-    values = [short(f) for series in chart.series for f in series.figures if f]
+    values = [scale.short(f) for series in chart.series for f in series.figures if f]
     left, right = _left(chart), RIGHT - 10 - max((width(v, 9) for v in values), default=0)
 
     def at(value: float) -> float:
@@ -38,7 +38,7 @@ def draw_bars(canvas: Canvas, chart: Chart) -> None:
             y = middle + (index - (len(chart.series) - 1) / 2) * MARK_HEIGHT
             colour, marker, _ = look(index)
             line: dict[str, Any] = {"color": colour, "solid_capstyle": "butt"}
-            canvas.text(RIGHT - 2, y, short(figure), 9, ha="right", color=colour)
+            canvas.text(RIGHT - 2, y, scale.short(figure), 9, ha="right", color=colour)
             if figure.value is None:
                 canvas.stroke([right], [y], marker=">", mfc="white", markersize=5, **line)
                 continue
@@ -46,7 +46,8 @@ def draw_bars(canvas: Canvas, chart: Chart) -> None:
                 ends = list(map(at, figure.plausible))
                 canvas.stroke(ends, [y, y], linewidth=7, alpha=0.25, **line)
             canvas.stroke(list(map(at, interval(figure))), [y, y], linewidth=1.6, **line)
-            canvas.stroke([at(figure.value)], [y], marker=marker, markersize=5, **line)
+            fill = "white" if often_unfinished(figure) else colour
+            canvas.stroke([at(figure.value)], [y], marker=marker, markersize=5, mfc=fill, **line)
     if chart.band:
         low, high = map(at, chart.band)
         band = (low, top, high - low, canvas.y - top)
@@ -58,7 +59,7 @@ def draw_bars(canvas: Canvas, chart: Chart) -> None:
 
 
 def draw_stack(canvas: Canvas, chart: Chart) -> None:
-    count = len(chart.series)
+    count, scale = len(chart.series), Scale(0, 1, share=True, log=False)
     shades = [RAMP(1 - index / max(count - 1, 1) * 0.92) for index in range(count)]
     canvas.key((s.label, {"facecolor": c}) for s, c in zip(chart.series, shades, strict=True))
     canvas.paragraph(chart.x_label, 9)
@@ -72,7 +73,7 @@ def draw_stack(canvas: Canvas, chart: Chart) -> None:
             length = figure.value * (right - left)
             bar = (x, middle - BAR_HEIGHT / 2, length, BAR_HEIGHT)
             canvas.boxes([bar], facecolor=shade, edgecolor="white", zorder=1)
-            share = short(figure, 0)
+            share = scale.short(figure, 0)
             options = (f"{series.label}: {share}", series.label if count > 3 else share, share)
             if text := next((t for t in options if width(t, SMALL) + 4 < length), None):
                 canvas.text(x + length / 2, middle, text, SMALL, ha="center", color=ink_on(shade))
@@ -80,7 +81,7 @@ def draw_stack(canvas: Canvas, chart: Chart) -> None:
             if ends[1] - ends[0] > 1:
                 canvas.stroke(ends, [middle + BAR_HEIGHT / 2 + 1.5] * 2, solid_capstyle="butt")
             x += length
-    _axis(canvas, chart, Scale(0, 1, share=True, log=False), (left, right), top)
+    _axis(canvas, chart, scale, (left, right), top)
 
 
 def _names(chart: Chart) -> list[list[str]]:

@@ -9,6 +9,7 @@ from balancelab.figures import decimals
 from experiments.findings import Chart, Figure
 
 LOG_FROM = 40  # times the least value
+MARKED_FROM = 0.05  # share of unfinished games at which a figure is marked out
 
 
 class Scale(NamedTuple):
@@ -16,6 +17,7 @@ class Scale(NamedTuple):
     high: float
     share: bool
     log: bool
+    sign: str = "%"  # after a share; a difference in points has none
 
     @classmethod
     def of(cls, chart: Chart) -> "Scale":
@@ -25,12 +27,13 @@ class Scale(NamedTuple):
         ends = [*ends, *(chart.band or ())] or [0, 1]
         low, high = min(ends), max(ends)
         share = any(figure.style == "share" for figure in figures)
+        sign = "" if "points" in chart.y_label else "%"
         if not share and low > 0 and high > LOG_FROM * low:
             return cls(low / 1.25, high * 1.25, share, True)
         if 0 < low < (0.25 if share else 0.5) * high:
             low = 0
         margin = 0.06 * (high - low or abs(high) or 1)
-        return cls(low - margin * (0.4 if low == 0 else 1), high + margin, share, False)
+        return cls(low - margin * (0.4 if low == 0 else 1), high + margin, share, False, sign)
 
     def along(self, value: float) -> float:
         """From 0 at the low end to 1 at the high."""
@@ -49,10 +52,19 @@ class Scale(NamedTuple):
 
     def text(self, value: float) -> str:
         value = round(value, 12) + 0.0  # never -0
-        return f"{100 * value:.6g}%" if self.share else f"{value:,.7g}"
+        return f"{100 * value:.6g}{self.sign}" if self.share else f"{value:,.7g}"
+
+    def short(self, figure: Figure, most_decimals: int = 1) -> str:
+        """The value alone, for a label."""
+        if figure.value is None:
+            return "past cap"
+        if figure.style == "share":
+            return f"{100 * figure.value:z.{min(decimals(figure), most_decimals)}f}{self.sign}"
+        places = min(decimals(figure), most_decimals + (abs(figure.value) < 10))
+        return f"{figure.value:z,.{places}f}" if abs(figure.value) < 1e7 else f"{figure.value:.1e}"
 
     def titled(self, label: str) -> str:
-        return label + " (log scale)" * self.log
+        return label + ", log scale" * self.log
 
 
 def known(chart: Chart) -> list[Figure]:
@@ -72,11 +84,5 @@ def interval(figure: Figure) -> tuple[float, float]:
     )
 
 
-def short(figure: Figure, most_decimals: int = 1) -> str:
-    """The value alone, for a label."""
-    if figure.value is None:
-        return "past cap"
-    if figure.style == "share":
-        return f"{100 * figure.value:.{min(decimals(figure), most_decimals)}f}%"
-    places = min(decimals(figure), most_decimals + (abs(figure.value) < 10))
-    return f"{figure.value:,.{places}f}" if abs(figure.value) < 1e7 else f"{figure.value:.1e}"
+def often_unfinished(figure: Figure) -> bool:
+    return figure.unfinished >= MARKED_FROM

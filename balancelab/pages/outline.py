@@ -25,8 +25,8 @@ class Answer(NamedTuple):
     @property
     def tables(self) -> list[Table]:
         """Those that do not merely repeat a picture's numbers."""
-        shown = [drawn.numbers for drawn in self.pictures]
-        return [table for table in self.section.finding.tables if table not in shown]
+        shown = [drawn.numbers.rows for drawn in self.pictures]
+        return [table for table in self.section.finding.tables if table.rows not in shown]
 
 
 class Chapter(NamedTuple):

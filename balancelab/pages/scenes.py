@@ -7,6 +7,7 @@ from typing import Any
 from balancelab.narration import Json, narrate
 
 EVEN_ROW = 13  # cards in a row of the even table's picture
+LASTING = ("owners", "held", "lives")  # what the ending keeps of the last scene
 
 
 def film(replay: Json, most_lines: int | None = None) -> Json:
@@ -19,10 +20,10 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
         stage, states = _table(replay), list(_countermand(replay))
     else:
         stage, states = {"lives": list(map(int, replay["lives"]))}, list(_durdle(replay))
-    ending = {key: states[-1][key] for key in ("owners", "held", "lives") if key in states[-1]}
+    states.append({key: value for key, value in states[-1].items() if key in LASTING})
     scenes = [
         {"heading": step.heading, "lines": step.lines, **state}
-        for step, state in zip(narrate(replay), [*states, ending], strict=True)
+        for step, state in zip(narrate(replay), states, strict=True)
     ]
     kept = _shortened(scenes, most_lines) if most_lines else scenes
     return {"game": replay["game"], "stage": stage, "scenes": kept}

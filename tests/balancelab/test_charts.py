@@ -62,6 +62,7 @@ def test_names_are_drawn_as_typed_beside_the_number_of_games(picture):
 def test_unfinished_games_and_figures_past_the_cap_are_shown():
     drawn = " ".join(text for text, _ in lettering(LENGTH)[0])
     assert "up to 75.0% unfinished" in drawn
+    assert "Hollow: 5% or more unfinished" in drawn
     assert "past the cap" in drawn
 
 

@@ -57,7 +57,9 @@ def test_two_rule_sets_of_one_game_keep_their_own_files(data):
 
 def test_the_csv_has_each_figure_whole_and_no_formula(files):
     rows = list(csv.DictReader(io.StringIO(files["data/countermand-charts.csv"])))
-    length = {row["row"]: list(row.values())[3:] for row in rows if row["table"] == "Length"}
+    length = {
+        row["row"]: list(row.values())[3:] for row in rows if row["table"] == "Length: minutes"
+    }
     assert length["0"] == ["3.25", "3.2", "3.3", "2.5", "4.5", "900", "0.0", "number"]
     assert length["8"] == ["past the cap", "", "", "", "", "900", "0.75", "number"]
     cells = {cell for row in rows for cell in row.values()}
