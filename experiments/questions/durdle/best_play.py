@@ -57,13 +57,13 @@ def _share_by_lives(settings: Settings) -> Chart:
     lives = range(duel.rules.life, 0, -1 - (duel.rules.life - 1) // MOST_LIVES_DRAWN)[::-1]
     rows = [
         Series(
-            str(mine),
+            f"your life {mine}",
             [exact_share(sum(ranges.durdle_share(mine, theirs)) / 2) for theirs in lives],
         )
         for mine in lives
     ]
     title = "Durdle share in best play, midway between the least and the most"
-    return Chart("grid", title, "Their life", "Your life", list(lives), rows)
+    return Chart("grid", title, "their life", "Durdle share (%)", list(lives), rows)
 
 
 def _by_skill(study: Study, duel: Settings) -> tuple[Table, dict[str, float]]:
