@@ -18,7 +18,7 @@ def draw_grid(canvas: Canvas, chart: Chart) -> None:
     figures, scale = known(chart), Scale.of(chart)
     values = [figure.value or 0 for figure in figures] or [0]
     least, most = min(values), max(values)
-    scale = scale._replace(low=least, high=max(most, least + 1e-9))
+    scale = scale._replace(low=least, high=most if most > least else least + (abs(least) or 1))
     ends = [scale.text(float(f"{end:.2g}")) for end in (least, most)]
     canvas.ramp(ends[0], ends[1], scale.titled(chart.y_label))
 

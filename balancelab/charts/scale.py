@@ -23,7 +23,7 @@ class Scale(NamedTuple):
     def of(cls, chart: Chart) -> "Scale":
         """Wide enough for every interval, and for the band."""
         figures = known(chart)
-        ends = [end for f in figures for end in (*interval(f), *(f.plausible or ()))]
+        ends = [end for f in figures for end in (f.value or 0, *interval(f), *(f.plausible or ()))]
         ends = [*ends, *(chart.band or ())] or [0, 1]
         low, high = min(ends), max(ends)
         share = any(figure.style == "share" for figure in figures)

@@ -72,7 +72,7 @@ def _face(pen: Pen, side: str, numbers: Sequence[int], owner: str) -> None:
             x = CARD_WIDTH / 2 + (place - (len(line) - 1) / 2) * width / in_a_row
             y = BANNER + 1.5 + (row + 0.5) * height / rows
             pen.disc(x, y, across / 2, fill=fill, edge=colour, weight=across / 10)
-            pen.text(x, y, str(number), 1.6 * across, bold=True, colour=ink, room=0.8 * across)
+            pen.text(x, y, str(number), 1.6 * across, bold=True, colour=ink, room=0.7 * across)
 
 
 def _crop_marks(pen: Pen, width: float, height: float) -> None:

@@ -56,11 +56,11 @@ def length(cm: float) -> str:
 def spacing(geometry: Geometry) -> str:
     counts = sorted(set(geometry.rows), reverse=True)
     along = [
-        length(geometry.width / count) + f" in a row of {count}" * (len(counts) > 1)
+        f"{length(geometry.width / count)} apart" + f" in a row of {count}" * (len(counts) > 1)
         for count in counts
     ]
     between = f" Rows are {length(geometry.depth / len(geometry.rows))} apart."
-    apart = f"From centre to centre, cards are {listed(along)} apart."
+    apart = f"From centre to centre, cards are {listed(along)}."
     return apart + between * (len(geometry.rows) > 1)
 
 

@@ -25,6 +25,7 @@ AWKWARD = {
     "long grid": chart("grid", LONG, LONG),
     "large grid": chart("grid", list(range(60)), [str(n) for n in range(60)]),
     "nothing known": Chart("lines", "None", "x", "y", [1, 2], [Series("a", [None, Figure(None)])]),
+    "one vast cell": Chart("grid", "Vast", "x", "y", [1], [Series("a", [Figure(1e12)])]),
     "no rows": Chart("bars", "Empty", "x", "y", [], []),
     "bars past the cap": replace(LENGTH, kind="bars"),
     "grid past the cap": replace(LENGTH, kind="grid"),
