@@ -1,4 +1,4 @@
-"""Run balancelab from a bare clone. It sets up .venv the first time, and after pyproject.toml changes.
+"""Run balancelab from a bare clone. It sets up .venv whenever that is needed.
 
 python run.py report    any balancelab command
 python run.py test      the tests; further arguments go to pytest

@@ -6,12 +6,29 @@ from typing import Any
 from experiments.findings import Chart, Figure, Series
 from experiments.results import PlayResult
 from experiments.study import Study
+from experiments.wording import in_100
 
 FIRST_PLAYER = "first player wins (%)"
 
 
 def first_player(result: PlayResult) -> Figure:
     return result.figure(result.first_player)
+
+
+def first_score(result: PlayResult) -> Figure:
+    """The first mover's wins, with half of each game that nobody won. A fair game gives a half."""
+    assert result.first_player
+    nobodys = result.draws.value + result.unfinished.value
+    return result.figure(result.first_player.shifted(nobodys / 2))
+
+
+def first_share(result: PlayResult) -> float:
+    return value(first_score(result))
+
+
+def first_wins(result: PlayResult) -> str:
+    stuck = result.unfinished.value
+    return in_100(value(first_player(result))) + f" ({stuck:.0%} unfinished)" * (stuck > 0.005)
 
 
 def p1_wins(result: PlayResult) -> Figure:

@@ -64,11 +64,10 @@ def _change(first: Compared, row: Compared) -> str:
     share, length = row.against_first[name], row.against_first["median minutes"]
     changes = []
     if is_clear(share) and share.value:
-        changes.append(
-            f"{name.replace('first', 'the first')} {points(share.value)} {'more' if share.value > 0 else 'less'} often"
-        )
+        who, way = name.replace("first", "the first"), "more" if share.value > 0 else "less"
+        changes.append(f"{who} {points(share.value)} {way} often")
     if is_clear(length) and length.value:
-        changes.append(
-            f"a typical game is {minutes(abs(length.value))} {'longer' if length.value > 0 else 'shorter'}"
-        )
-    return f"With {row.name}, {listed(changes) or 'nothing detectable changes'} (against {first.name})."
+        way = "longer" if length.value > 0 else "shorter"
+        changes.append(f"a typical game is {minutes(abs(length.value))} {way}")
+    what = listed(changes) or "nothing detectable changes"
+    return f"With {row.name}, {what} (against {first.name})."

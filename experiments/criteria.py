@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from experiments.charting import first_score
 from experiments.findings import Figure
 from experiments.results import PlayResult
 from experiments.sensitivity import swings
@@ -63,8 +64,8 @@ def criteria(study: Study) -> list[Criterion]:
         own = Criterion(
             "fair",
             lines.fair_band,
-            _decided_share,
-            lambda share: f"Between equals the first player wins {in_100(share or 0)}",
+            first_score,
+            lambda share: f"Between equals, going first is worth {in_100(share or 0)}",
         )
     else:
         own = Criterion(
@@ -74,13 +75,6 @@ def criteria(study: Study) -> list[Criterion]:
             lambda dead: f"Best play in a duel leaves {plural(round(dead or 0), 'number')} unused",
         )
     return [found[0], own, found[1]]
-
-
-def _decided_share(result: PlayResult) -> Figure:
-    """The first player's share, with half of each game that nobody won."""
-    assert result.first_player
-    nobodys = result.draws.value + result.unfinished.value
-    return result.figure(result.first_player.shifted(nobodys / 2))
 
 
 def _dead_moves(settings: Settings, least: float) -> Figure:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from experiments.charting import first_share
 from experiments.findings import Figure
-from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.variants import between_equals, on_real_table
 from sim.countermand.consistency import LAYOUTS
@@ -52,12 +52,6 @@ def layouts(study: Study) -> list[SetLayout]:
         )
         for result, evened in zip(results, fairest, strict=True)
     ]
-
-
-def first_share(result: PlayResult) -> float:
-    """The first mover's wins, with half of each game that nobody won."""
-    assert result.first_player
-    return result.first_player.value + (result.draws.value + result.unfinished.value) / 2
 
 
 def fairest_start(study: Study, settings: Settings) -> Settings:

@@ -20,7 +20,7 @@ def verdict(study: Study, sections: Sequence[Section]) -> Verdict:
 def weigh(
     judgements: Sequence[Judgement], problems: Sequence[Problem], lines: dict[str, str]
 ) -> Verdict:
-    """A failure that no guess can undo comes first. Then doubt, then the questions' own problems."""
+    """First a failure that no guess can undo, then doubt, then the questions' own problems."""
     unsure = [each for each in judgements if each.flips_with or each.doubt]
     failed = [each for each in judgements if not each.passes and each not in unsure]
     unsure.sort(key=lambda each: (not each.doubt, each.passes))

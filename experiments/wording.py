@@ -19,7 +19,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def in_100(share: float) -> str:
-    """'59 games in 100'. A rare event is never rounded to nothing, nor a near-certain one to all."""
+    """'59 games in 100'. The rare is never rounded to nothing, nor the near-certain to all."""
     if 0 < share < 0.00095:
         return "fewer than 1 game in 1,000"
     if 0 < share < 0.0095:

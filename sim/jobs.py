@@ -1,4 +1,4 @@
-"""A job is one set of rules, its players, a seed and how long to play. A chunk is a piece of one."""
+"""A job is a set of rules, its players, a seed and how long to play. A chunk is part of one."""
 
 import hashlib
 import pickle

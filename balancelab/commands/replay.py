@@ -32,9 +32,8 @@ def run(args: Namespace) -> None:
 
 
 def describe(result: ReplayResult) -> list[str]:
-    lines = [
-        f"{result.settings.game.title}, game {result.number:,} of the run with --seed {result.seed}."
-    ]
+    title = result.settings.game.title
+    lines = [f"{title}, game {result.number:,} of the run with --seed {result.seed}."]
     for step in narrate(to_json(result)):
         lines += ["", step.heading, *(f"  {line}" for line in step.lines)]
     return lines

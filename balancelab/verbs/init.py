@@ -29,7 +29,7 @@ class InitResult:
 def init(
     game: GameOrFile, file: Place | None = None, *, set: Changes = None, force: bool = False
 ) -> InitResult:
-    """Write a commented settings file with every key; by default countermand.toml or durdle.toml."""
+    """Write a commented settings file with every key; by default GAME.toml."""
     settings = load_settings(game, set or {})
     path = write_file(file or f"{settings.game.name}.toml", settings_text(settings), force)
     return InitResult(settings, str(path))
@@ -61,7 +61,8 @@ def _about(setting: Setting) -> str:
     ends = " to ".join(map(setting.shown, setting.plausible or ()))
     origin = setting.origin + f"; {ends} is plausible" * bool(ends)
     personal = f" For one player: p2.{setting.key}." * setting.personal
-    return f"{setting.help[0].upper()}{setting.help[1:]} ({origin}). Give {setting.kind.wanted}.{personal}"
+    meaning = setting.help[0].upper() + setting.help[1:]
+    return f"{meaning} ({origin}). Give {setting.kind.wanted}.{personal}"
 
 
 def _toml(setting: Setting, value: Any) -> str:

@@ -206,7 +206,8 @@ def _notes(
         for goal in (goal for goal in goals if not goal.guard):
             meets = next((each for each in candidates if goal.measure not in each.missed), None)
             notes.append(
-                f"Trade-off: {as_typed(meets.set)} meets {goal}, but misses on {listed(meets.missed)}."
+                f"Trade-off: {as_typed(meets.set)} meets {goal}, "
+                f"but misses on {listed(meets.missed)}."
                 if meets
                 else f"None of the finalists meets {goal}, even taken alone."
             )
@@ -233,4 +234,5 @@ def _method(
         else f"Players did not adapt: they played {listed(sorted(strategies))} throughout. "
         "--adapt lets them."
     )
-    return f"{plural(len(trials), 'rule set')} were searched {how}{fresh} ({race.games:,} games in all). {players}"
+    searched = f"The search covered {plural(len(trials), 'rule set')} {how}{fresh}"
+    return f"{searched} ({race.games:,} games in all). {players}"

@@ -81,7 +81,7 @@ def _ask_for_move(setup: Setup, state: Any, place: int) -> int:
 
 
 @step
-def _choose_another(setup: Setup, state: Any, seat: int, barred: int, bits: Bits) -> int:
+def _choose_another(setup: Setup, state: Any, seat: int, barred: Any, bits: Bits) -> int:
     """By the same odds, with the move just played taken out."""
     picked, left = barred, unit(bits) * (1 - cell_of(setup, state, seat, barred).odds)
     for choice in range(setup.choices):

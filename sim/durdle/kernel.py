@@ -61,7 +61,7 @@ def _play_game(
         seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
         alive = _remove_the_dead(state, alive, plain)
         first_out = seconds if first_out < 0 else first_out
-    ending = np.int64(state.seat[0]) if alive == 1 else DRAW if alive == 0 else UNFINISHED
+    ending = state.seat[0] if alive == 1 else DRAW if alive == 0 else UNFINISHED
     wait = seconds - first_out
     count_game(counts, ending, (clock.rounds, ticks(seconds), ticks(wait), clock.longest_quiet))
 
@@ -121,7 +121,7 @@ def _mark_the_outdrawn(setup: Setup, state: Any, alive: int) -> None:
 
 
 @step
-def _hit(setup: Setup, state: Any, place: int, target: int, aims_matter: bool) -> Any:
+def _hit(setup: Setup, state: Any, place: int, target: Any, aims_matter: bool) -> Any:
     row = np.int64(state.choice[place])
     if aims_matter:
         row += (2 * state.outdrawn[place] + (state.target[target] == place)) * setup.choices

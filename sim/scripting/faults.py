@@ -51,7 +51,7 @@ def refuse_rounding(script: Script, method: str, result: Any) -> None:
 
 
 def explained(script: Script, method: str, error: Exception, shown: type[View]) -> StrategyError:
-    if misuse := _misused_attribute(script, shown):
+    if misuse := _misused_attribute(script, method, shown):
         return _fault(script, *misuse)
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     cited = re.findall(r'File "([^"]+)", line (\d+)|at (\S+\.py) \((\d+)\)', text)
@@ -66,16 +66,19 @@ def explained(script: Script, method: str, error: Exception, shown: type[View]) 
     )
 
 
-def _misused_attribute(script: Script, shown: type[View]) -> tuple[Place, str] | None:
+def _misused_attribute(
+    script: Script, decision: str, shown: type[View]
+) -> tuple[Place, str] | None:
     """The commonest faults, found in the bytecode, since numba gives no line for them."""
     offered = [name for name in dir(shown) if not name.startswith("_")]
-    view = shown.__name__.lower()
+    view = script.methods[decision].__code__.co_varnames[1]
+    own = script.memory.keys() | script.methods.keys()
     for method in script.methods.values():
-        code, owner = method.__code__, None
+        code, owner = method.__code__, ""
         for op in dis.get_instructions(code):
-            name, why = op.argval, None
+            name, why = op.argval, ""
             if op.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
-                if owner == code.co_varnames[0] and name not in (*script.memory, *script.methods):
+                if owner == code.co_varnames[0] and name not in own:
                     why = f"self.{name} needs a starting number in the class, as in `{name} = 0`."
                     why += did_you_mean(name, script.memory)
                 elif owner == view and name not in offered:
@@ -86,7 +89,7 @@ def _misused_attribute(script: Script, shown: type[View]) -> tuple[Place, str] |
             if why and op.positions and op.positions.lineno:
                 return (code.co_filename, op.positions.lineno), why
             if op.opname.startswith("LOAD_FAST"):
-                owner = name[-1] if isinstance(name, tuple) else name
+                owner = str(name[-1] if isinstance(name, tuple) else name)
             elif op.opname != "COPY":  # `self.x += 1` copies self before it reads x
-                owner = None
+                owner = ""
     return None

@@ -27,7 +27,7 @@ class Script:
         """`memory` as a single record."""
         fields = {key: self._field(key, value) for key, value in self.memory.items()}
         layout = [(key, field.dtype, field.shape) for key, field in fields.items()]
-        record = np.zeros(1, np.dtype(layout or [("_", "i8")], align=True))
+        record = np.zeros(1, np.dtype(layout or [("_", np.dtype("i8"), ())], align=True))
         for key, field in fields.items():
             record[key] = field
         return record

@@ -39,5 +39,5 @@ def test_a_range_that_makes_no_sense_is_refused(text):
 
 
 def test_a_huge_grid_is_refused_with_an_estimate_before_it_is_listed():
-    with pytest.raises(InputError, match="too large.*years"):
+    with pytest.raises(InputError, match=r"too large.*years"):
         values("durdle", "life", "1..1e18")

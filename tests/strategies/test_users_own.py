@@ -144,7 +144,7 @@ def test_a_strategy_sees_this_round_only_as_far_as_it_is_revealed(targeting, see
 
 
 def test_a_strategy_for_the_other_game_is_refused():
-    with pytest.raises(InputError, match="must extend balancelab.CountermandStrategy"):
+    with pytest.raises(InputError, match=r"must extend balancelab\.CountermandStrategy"):
         balancelab.play(
             "countermand", set={"strategy": str(EXAMPLES / "my_bots.py:Sneaky")}, games=1
         )

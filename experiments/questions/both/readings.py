@@ -49,7 +49,7 @@ def answer(study: Study) -> Finding:
         for key in (*ranked, *harmless)
     ]
     return Finding(
-        f"{plural(len(ranked), 'unclear rule').capitalize()} of {len(readings)} can change the game, "
+        f"Of {plural(len(readings), 'unclear rule')}, {len(ranked)} can change the game, "
         f"so print which you mean: {listed(ranked)}."
         if ranked
         else f"None of the {len(readings)} unclear rules changes the game enough to matter.",

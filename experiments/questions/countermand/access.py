@@ -45,7 +45,8 @@ def answer(study: Study) -> Finding:
     seated = between_equals(on_real_table(study.settings)).changed(
         {"p1.reach": worst.reach, "p1.mobility": "seated"}
     )
-    unaware = f"A player who does not know that two hands are allowed wins {in_100(value(one_hand.wins))}."
+    wins = in_100(value(one_hand.wins))
+    unaware = f"A player who does not know that two hands are allowed wins {wins}."
     say_so = study.settings.game.declared["hands"].sentence(2)
     return Finding(
         text,

@@ -1,7 +1,12 @@
-from experiments.charting import fairness_chart, first_player, median_minutes
+from experiments.charting import (
+    fairness_chart,
+    first_player,
+    first_share,
+    first_wins,
+    median_minutes,
+)
 from experiments.findings import Finding, Problem, Table
 from experiments.headline import LEADS_FROM, share_of_games, unfinished
-from experiments.layouts import first_share
 from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.variants import are_equals, between_equals, label, rule_sentences
@@ -43,9 +48,9 @@ def answer(study: Study) -> Finding:
         wording = rule_sentences(equals, changes)[0] if fix else None
         problems = [Problem(text, wording, changes, about="fair")]
         text += (
-            f" The simplest fix is {label(changes)}, which makes it {in_100(first_share(fix[1]))}."
+            f" The simplest fix is {label(changes)}, which makes it {first_wins(fix[1])}."
             if fix
-            else " Neither a smaller start nor a shorter first turn makes that a fair game that ends."
+            else " No other start or shorter first turn tried makes a fair game that ends."
         )
     return Finding(
         f"{unfinished(base)} " * (base.unfinished.value >= LEADS_FROM) + text,

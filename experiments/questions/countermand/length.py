@@ -1,9 +1,14 @@
 from typing import Any
 
-from experiments.charting import first_player, median_minutes, series, value
+from experiments.charting import (
+    first_player,
+    first_share,
+    median_minutes,
+    series,
+    value,
+)
 from experiments.findings import Chart, Finding, Problem, Table
 from experiments.headline import unfinished
-from experiments.layouts import first_share
 from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.variants import label, rule_sentences
@@ -36,7 +41,8 @@ def answer(study: Study) -> Finding:
     change, best = min(harmless, key=lambda pair: _long(pair[1]), default=({}, None))
     text = (
         f"{unfinished(base) if base.unfinished.value else 'Every game played ended.'} A typical "
-        f"one takes {minutes(base.minutes.median)}, and 1 in 10 takes over {minutes(base.minutes.p90)}. "
+        f"one takes {minutes(base.minutes.median)}, and 1 in 10 takes "
+        f"{'over ' * bool(base.minutes.p90)}{minutes(base.minutes.p90)}. "
     ) + (
         f"{label(change)} cuts those long games to {minutes(best.minutes.p90)} without making it "
         f"less fair, with draws in {in_100(best.draws.value)}."

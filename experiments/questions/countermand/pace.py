@@ -1,6 +1,5 @@
-from experiments.charting import fairness_chart, median_minutes, series
+from experiments.charting import fairness_chart, first_wins, median_minutes, series
 from experiments.findings import Chart, Finding
-from experiments.layouts import first_share
 from experiments.study import Study
 from experiments.variants import between_equals
 from experiments.wording import in_100, listed, minutes
@@ -37,11 +36,11 @@ def answer(study: Study) -> Finding:
     ]
     lengths = [series(name, map(median_minutes, results)) for name, results in by_spin.items()]
     return Finding(
-        f"At {FLIP_TIMES[1]:g} s a flip, the first player wins {in_100(first_share(short))} with "
-        f"{SPINS[0]} s spins and {in_100(first_share(long))} with {SPINS[-1]} s spins, and a typical "
+        f"At {FLIP_TIMES[1]:g} s a flip, the first player wins {first_wins(short)} with "
+        f"{SPINS[0]} s spins and {first_wins(long)} with {SPINS[-1]} s spins, and a typical "
         f"game goes from {minutes(short.minutes.median)} to {minutes(long.minutes.median)}. From "
-        f"{FLIP_RATES[0]} to {FLIP_RATES[-1]} flips a minute, the share goes from "
-        f"{100 * first_share(by_rate[0]):.0f} to {100 * first_share(by_rate[-1]):.0f}.",
+        f"{FLIP_RATES[0]} to {FLIP_RATES[-1]} flips a minute, it goes from "
+        f"{first_wins(by_rate[0])} to {first_wins(by_rate[-1])}.",
         pictures=[
             fairness_chart(
                 study,
@@ -66,9 +65,5 @@ def answer(study: Study) -> Finding:
                 lengths,
             ),
         ],
-        notes=[
-            f"Games go unfinished with {listed(stuck)}. The charts count those as nobody's win; "
-            "the sentence above counts them as half each."
-        ]
-        * bool(stuck),
+        notes=[f"Games go unfinished, and are nobody's win, with {listed(stuck)}."] * bool(stuck),
     )

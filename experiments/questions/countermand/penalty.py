@@ -20,10 +20,8 @@ def answer(study: Study) -> Finding:
     lines = study.thresholds
     pays = [p for p, level in levels.items() if is_clear(level.gain) and value(level.gain) > 0.005]
     longest = (1 + lines.longer) * value(median_minutes(levels[own].played))
-    good = [
-        p for p in pays
-        if value(levels[p].gain) >= lines.stopping and value(median_minutes(levels[p].played)) <= longest
-    ]  # fmt: skip
+    brisk = [p for p in pays if value(median_minutes(levels[p].played)) <= longest]
+    good = [p for p in brisk if value(levels[p].gain) >= lines.stopping]
     now = levels[own]
     text = (
         (
@@ -32,11 +30,12 @@ def answer(study: Study) -> Finding:
             else "Stopping early never pays. "
         )
         + (
-            f"At {own}, stopping well gains {points(value(now.gain))} on a player who never stops, and "
+            f"At {own}, stopping well gains {points(value(now.gain))} on a player who never "
+            "stops, and "
             f"two such players are caught {value(now.catches):.1f} times a game. "
         )
         + (
-            f"A penalty of {listed(good, 'or')} makes stopping a real decision without dragging."
+            f"A penalty of {_spans(good)} makes stopping a real decision without dragging."
             if good
             else "No penalty tried makes stopping a real decision without dragging."
         )
@@ -105,3 +104,8 @@ def answer(study: Study) -> Finding:
         problems=problems,
         data={"pays_from": pays[0] if pays else None, "good": good},
     )
+
+
+def _spans(penalties: list[int]) -> str:
+    unbroken = len(penalties) > 2 and penalties[-1] - penalties[0] == len(penalties) - 1
+    return f"{penalties[0]} to {penalties[-1]}" if unbroken else listed(penalties, "or")

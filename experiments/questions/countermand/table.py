@@ -1,8 +1,14 @@
 from typing import Any
 
-from experiments.charting import fairness_chart, first_player, median_minutes, value
+from experiments.charting import (
+    fairness_chart,
+    first_player,
+    first_share,
+    first_wins,
+    median_minutes,
+    value,
+)
 from experiments.findings import Finding, Table
-from experiments.layouts import first_share
 from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.variants import between_equals, difference, is_clear, on_real_table
@@ -46,8 +52,8 @@ def answer(study: Study) -> Finding:
 
     (small_name, small), *_, (large_name, large) = [*sizes.items()] * 2
     text = (
-        f"From {small_name} to {large_name}, the first player goes from {in_100(first_share(small))} "
-        f"to {in_100(first_share(large))}, and a typical game from {minutes(small.minutes.median)} "
+        f"From {small_name} to {large_name}, the first player goes from {first_wins(small)} "
+        f"to {first_wins(large)}, and a typical game from {minutes(small.minutes.median)} "
         f"to {minutes(large.minutes.median)}."
     )
     plain = fifths.get("four alternating rows")
@@ -69,7 +75,8 @@ def answer(study: Study) -> Finding:
             and abs(value(gap)) / 2 > study.thresholds.matters
         ):
             notes.append(
-                f"When {name}, with the first move by lot, p1's seat wins {in_100(result.wins[0].value)}."
+                f"When {name}, with the first move by lot, p1's seat wins "
+                f"{in_100(result.wins[0].value)}."
             )
     charts = [
         fairness_chart(
@@ -89,6 +96,6 @@ def _effect(changed: PlayResult, plain: PlayResult) -> str:
         return "has no detectable effect on fairness"
     nearer = abs(first_share(plain) - 0.5) - abs(first_share(changed) - 0.5)
     return (
-        f"moves it {points(nearer)} {'nearer to' if nearer > 0 else 'further from'} even, with games "
-        f"of {minutes(changed.minutes.median)} against {minutes(plain.minutes.median)}"
+        f"moves it {points(nearer)} {'nearer to' if nearer > 0 else 'further from'} even, with "
+        f"games of {minutes(changed.minutes.median)} against {minutes(plain.minutes.median)}"
     )
