@@ -65,7 +65,7 @@ def criteria(study: Study) -> list[Criterion]:
             "fair",
             lines.fair_band,
             first_score,
-            lambda share: f"Between equals, going first is worth {in_100(share or 0)}",
+            lambda share: f"Between equals the first player wins {in_100(share or 0)}",
         )
     else:
         own = Criterion(

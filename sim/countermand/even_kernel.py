@@ -156,7 +156,7 @@ def _look_up_turns(
             break
         turn, spinning = turn + 1, spinning + seconds
         flips, catches = flips + outcome.flips, catches + outcome.caught
-        mine, theirs, held, bits = theirs, mine, np.int64(outcome.passed), draw(coin)[0]
+        mine, theirs, held, bits = theirs, mine, outcome.passed, draw(coin)[0]
     return Position(seat ^ (turn - begun) & 1, held, bits, (turn, spinning, flips, catches))
 
 

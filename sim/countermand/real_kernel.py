@@ -174,7 +174,7 @@ def _pay(
                 sides[card] ^= _side(1)
                 due -= 1
                 if watched(log):
-                    note_flip(log, PAID, np.int64(card), 0, 0.0, 0.0)
+                    note_flip(log, PAID, card, 0, 0.0, 0.0)
             own -= 1
         rank += onward
 

@@ -113,7 +113,7 @@ def _reach_out(
     key = _least(table, table.move_key, row, hand.key, sides, mover.side)
     if key == OUT_OF_RANGE:
         return Reach(which, NO_CARD, math.inf, math.inf)
-    card = np.int64(hand.card_of[key & 255])
+    card: Any = np.int64(hand.card_of[key & 255])
     turn_over(sides, card)
     pace = hand.pace * player.flip_noise[below(draw(dice)[0], NOISE_STEPS)]
     move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
@@ -122,7 +122,7 @@ def _reach_out(
 
 
 @step
-def _next_walk(table: Any, sides: Any, mover: Mover) -> int:
+def _next_walk(table: Any, sides: Any, mover: Mover) -> Any:
     """The card, nearest the seat, that the mover would walk round to."""
     rank = _least(table, table.no_move, 0, mover.player.walk_key, sides, mover.side)
     if rank == OUT_OF_RANGE:

@@ -96,7 +96,7 @@ def _policy_iteration(chain: Chain, fixed: tuple[Quota | None, ...]) -> tuple[Qu
     tries = _greedy(chain)
     for seat, quota in enumerate(fixed):
         tries[seat] = tries[seat] if quota is None else quota[-1]
-    seen = set()
+    seen: set[bytes] = set()
     while len(seen) < MOST_STEPS:
         values = _values(chain, tries)
         if tries.tobytes() in seen:  # settled, or circling among rules that rounding cannot part
