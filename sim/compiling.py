@@ -18,6 +18,7 @@ from numba.extending import register_jitable
 
 from sim.cache import cache_folder, source_key
 from sim.files import write_atomically
+from sim.step_compiler import StepCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger("balancelab")
@@ -27,7 +28,7 @@ _STEP = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def step(function: F) -> F:
     """A small piece of a kernel: inlined there, and plain Python elsewhere. It cannot allocate."""
-    return register_jitable(forceinline=True, **_STEP)(function)
+    return register_jitable(forceinline=True, pipeline_class=StepCompiler, **_STEP)(function)
 
 
 def rare_step(function: F) -> F:

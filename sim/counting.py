@@ -51,7 +51,7 @@ def ticks(seconds: float) -> int:
 
 @step
 def _bin_of(value: int) -> int:
-    shift = max(64 - EXACT_BITS - leading_zeros(value), 0)
+    shift = 64 - EXACT_BITS - leading_zeros(value | (1 << EXACT_BITS) - 1)
     return (shift << (EXACT_BITS - 1)) + (value >> shift)
 
 

@@ -20,6 +20,7 @@ from sim.countermand.rules import (
 from sim.countermand.state import CAUGHT, FLIPPED, PAID
 from sim.countermand.turns import (
     ENDLESS,
+    Spins,
     count_result,
     keeps_going,
     may_check_endless,
@@ -29,7 +30,6 @@ from sim.countermand.turns import (
     planned_tries,
     show_turn,
     spin,
-    stretch_of,
 )
 from sim.counting import Batch, Counts, Log, watched
 from sim.scripting.calling import Memories, forget_everything
@@ -40,14 +40,16 @@ CHECK_EVERY = 256  # turns between looks for a game that cannot end
 
 # What a turn comes to, worked out once by the rules for every spin and number of cards held.
 OUTCOME = np.dtype([("passed", "u1"), ("flips", "u1"), ("caught", "u1"), ("needs_care", "u1")])
+# A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
+BRIEF = np.dtype([("outcomes_at", "u4"), ("seconds", "f4")])
 
 
 class Setup(NamedTuple):
     rules: Rules
-    spins: NDArray[Any]
+    spins: Spins
     tries: NDArray[Any]
     outcomes: NDArray[Any]  # [1 + seat, spin in half flips; held], flat
-    row_starts: NDArray[np.uint32]  # in `outcomes`, for each cell of `spins`
+    briefs: NDArray[Any]
     scripted: bool
 
 
@@ -69,7 +71,7 @@ class Position(NamedTuple):
 @kernel
 def tabulate(setup: Setup, players: NDArray[Any]) -> None:
     """Fill `outcomes`, and point each cell of the spin table at its row there."""
-    rules, counts = setup.rules, setup.rules.cards + 1
+    rules, spins, counts = setup.rules, setup.spins, setup.rules.cards + 1
     for held in range(counts):  # row 0 is for the few cells that straddle the end of a flip
         setup.outcomes[held].needs_care = True
     for seat in range(2):
@@ -81,11 +83,12 @@ def tabulate(setup: Setup, players: NDArray[Any]) -> None:
                 outcome = setup.outcomes[(first_row + halves) * counts + held]
                 outcome.passed, outcome.needs_care = rules.cards - after, ending != PLAY_ON
                 outcome.flips, outcome.caught = landed + caught * rules.caught_card_counts, caught
-        for index in range(player.first_cell, player.first_cell + player.cells):
-            cell = setup.spins[index]
+        for index in range(spins.first[seat], spins.first[seat] + spins.sizes[seat]):
+            cell, brief = spins.cells[index], setup.briefs[index]
             least = _half_flips(rules, cell.start * player.flip_rate)
             most = _half_flips(rules, (cell.start + cell.rise * ALL_BITS) * player.flip_rate)
-            setup.row_starts[index] = (first_row + least) * counts if least == most else 0
+            brief.seconds = cell.start + cell.rise * ALL_BITS / 2
+            brief.outcomes_at = (first_row + least) * counts if least == most else 0
 
 
 @step
@@ -112,11 +115,12 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
         while True:
             position = Position(seat, held, draw(coin)[0], totals)
             if totals[0] >= early_turns:
-                position = _look_up_turns(setup, players, position, coin)
+                position = _look_up_turns(setup, position, coin)
             seat, held, bits, (turn, spinning, flips, catches) = position
             turn, player = turn + 1, players[seat]
-            whole_spin = spin(setup.spins, stretch_of(player), bits)[1]
-            stop = whole_spin * (rules.first_turn if turn == 1 else 1.0)
+            cell, exact_spin = spin(setup.spins, seat, bits)
+            whole_spin = 1.0 * setup.briefs[cell].seconds
+            stop = exact_spin * (rules.first_turn if turn == 1 else 1.0)
             tries = planned_tries(setup.tries, player, turn, held)
             if setup.scripted:
                 show_turn(sight, rules, seat, player, turn, held, recent_catches & 2 > 0)
@@ -128,7 +132,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
                 _write_down(log, player, landed, caught, paid)
                 note_turn(log, seat, held, math.inf, stop)
             if ending == MOVER_WINS and not rules.clean_win:
-                whole_spin -= max(stop - (landed + caught) * player.flip_time, 0.0)
+                whole_spin = exact_spin - max(stop - (landed + caught) * player.flip_time, 0.0)
             flips += landed + caught * rules.caught_card_counts
             totals = (turn, spinning + whole_spin, flips, catches + caught)
             if may_check_endless(rules, turn, CHECK_EVERY) and _nobody_tries(
@@ -142,22 +146,19 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
 
 
 @step
-def _look_up_turns(
-    setup: Setup, players: NDArray[Any], position: Position, coin: Stream
-) -> Position:
+def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> Position:
     """Go through turns by the table, up to one that may end the game or is due a check."""
     seat, held, bits, (turn, spinning, flips, catches) = position
-    begun, until = turn, min(last_turn(setup.rules) - 1, turn | (CHECK_EVERY - 1))
-    mine, theirs = stretch_of(players[seat]), stretch_of(players[1 - seat])
+    until = min(last_turn(setup.rules) - 1, turn | (CHECK_EVERY - 1))
     while turn < until:
-        index, seconds = spin(setup.spins, mine, bits)
-        outcome = setup.outcomes[np.uint64(setup.row_starts[index] + held)]
+        brief = setup.briefs[spin(setup.spins, seat, bits)[0]]
+        outcome = setup.outcomes[np.uint64(brief.outcomes_at + held)]
         if outcome.needs_care:
             break
-        turn, spinning = turn + 1, spinning + seconds
+        turn, spinning = turn + 1, spinning + brief.seconds
         flips, catches = flips + outcome.flips, catches + outcome.caught
-        mine, theirs, held, bits = theirs, mine, outcome.passed, draw(coin)[0]
-    return Position(seat ^ (turn - begun) & 1, held, bits, (turn, spinning, flips, catches))
+        seat, held, bits = seat ^ 1, outcome.passed, draw(coin)[0]
+    return Position(seat, held, bits, (turn, spinning, flips, catches))
 
 
 @step

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.consistency import CARD_SIZES, LAYOUTS, row_lengths
-from sim.countermand.state import ARMS, BLOCK, SHUFFLED, TABLE, TICKS_PER_DOUBLING
+from sim.countermand.state import ARMS, BLOCK, SHUFFLED, TABLE, TICKS_PER_DOUBLING, aligned
 from sim.settings import Settings
 
 NEAR_MOVE = 10.0  # cm: the short move that `flip_time` includes
@@ -111,7 +111,7 @@ def _distances(places: Points, cards: Points) -> NDArray[np.float64]:
 @lru_cache(maxsize=32)
 def lay_table(geometry: Geometry) -> NDArray[Any]:
     """One TABLE record, holding all that does not depend on who plays."""
-    tables = np.zeros(1, TABLE)
+    tables = aligned(1, TABLE)
     table, cards = tables[0], geometry.cards
     count = table["cards"] = len(cards)
     stride = table["stride"] = -(-count // BLOCK) * BLOCK

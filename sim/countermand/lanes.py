@@ -1,4 +1,4 @@
-"""Two operations on all the cards at once, in vector lanes. They are portable LLVM IR.
+"""Operations on all the cards at once, in vector lanes. They are portable LLVM IR.
 
 Scanning a sorted list for the nearest free card mispredicts a branch on most flips. Taking the
 least key over every card has no branch at all.
@@ -73,3 +73,23 @@ def turn_over(_: Any, sides: Any, card: Any) -> Any:
         builder.store(turned, place, align=2)
 
     return types.void(sides, types.intp), build
+
+
+@intrinsic
+def turn_over_key(_: Any, sides: Any, keys: Any, key: Any) -> Any:
+    """`turn_over` for the card, within the first block, whose key has this low byte.
+
+    The next search need not wait for the card's number to be looked up.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = cgutils.intp_t(0)
+        place = _lanes_at(context, builder, sides, arguments[0], start, BLOCK)
+        each = builder.load(_lanes_at(context, builder, keys, arguments[1], start, BLOCK), align=2)
+        byte = _in_every_lane(builder, cgutils.intp_t(8), BLOCK)
+        wanted = builder.shl(_in_every_lane(builder, arguments[2], BLOCK), byte)
+        chosen = builder.icmp_unsigned("==", builder.shl(each, byte), wanted)
+        turned = builder.xor(builder.load(place, align=2), builder.sext(chosen, each.type))
+        builder.store(turned, place, align=2)
+
+    return types.void(sides, keys, types.intp), build

@@ -16,7 +16,8 @@ from sim.countermand.player import Plan
 from sim.countermand.real_turn import Sounds
 from sim.countermand.replay import Replay, tell
 from sim.countermand.rules import Rules
-from sim.countermand.state import BODY_KEYS, ENTRY, HAND, LANES, NOISE_STEPS, PLAYER, SIGHT
+from sim.countermand.state import BODY_KEYS, ENTRY, HAND, LANES, NOISE_STEPS, PLAYER, SIGHT, aligned
+from sim.countermand.turns import Spins
 from sim.counting import Batch, Counts, Log
 from sim.errors import StrategyError
 from sim.scripting.calling import new_memories
@@ -35,11 +36,15 @@ class Match:
         self.rules = Rules.of(settings)
         self.players = np.zeros(2, PLAYER)
         tables = [spin_table(Coin.of(settings, seat)) for seat in (0, 1)]
-        self.spins = np.concatenate([table.view(float) for table in tables]).view(CELL)
+        cells = np.concatenate([table.view(float) for table in tables]).view(CELL)
+        sizes = np.array(list(map(len, tables)))
         tries = [plan.tries(settings, seat) for seat, plan in enumerate(plans)]
+        # Players who are alike share one stretch, which then fits the processor's nearest cache.
+        alike = tables[0] is tables[1] and np.array_equal(tries[0][-1], tries[1][-1])
+        alike &= settings["p1.flip_time"] == settings["p2.flip_time"]
+        self.spins = Spins(cells, np.array([0, 0 if alike else sizes[0]]), sizes)
         self.tries = np.concatenate(tries)
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
-            player["first_cell"], player["cells"] = seat * len(tables[0]), len(tables[seat])
             describe_body(player, settings, seat)
             player["first_row"] = seat * len(tries[0])
             player["last_row"] = player["first_row"] + len(tries[seat]) - 1
@@ -62,11 +67,9 @@ class Match:
     def _even_setup(self) -> even_kernel.Setup:
         counts = self.rules.cards + 1
         outcomes = np.zeros((1 + 4 * counts) * counts, even_kernel.OUTCOME)
-        row_starts = np.zeros(len(self.spins), np.uint32)
+        briefs = np.zeros(len(self.spins.cells), even_kernel.BRIEF)
         scripted = any(plan.script for plan in self.plans)
-        setup = even_kernel.Setup(
-            self.rules, self.spins, self.tries, outcomes, row_starts, scripted
-        )
+        setup = even_kernel.Setup(self.rules, self.spins, self.tries, outcomes, briefs, scripted)
         even_kernel.tabulate(setup, self.players)
         return setup
 
@@ -79,7 +82,7 @@ class Match:
         sights["me"] = _NOBODY
         try:
             if isinstance(self.setup, real_kernel.Setup):
-                hands, sides = np.zeros((3, 2), HAND), _aligned_sides()
+                hands, sides = aligned(6, HAND).reshape(3, 2), aligned(LANES, np.dtype("u2"))
                 seats = real_kernel.Seats(players, sights, memories, hands, sides)
                 real_kernel.play_games(self.setup, seats, batch, counts, log)
             else:
@@ -114,13 +117,6 @@ def describe_body(player: Any, settings: Settings, seat: int) -> None:
         player["draws_hand"] = not settings.is_given(seat_key(seat, "handedness"))
         # A flip time for everyone is the population's median; a player's own is theirs.
         player["draws_speed"] = seat_key(seat, "flip_time") not in settings.given
-
-
-def _aligned_sides() -> NDArray[np.uint16]:
-    """On a cache line, since a vector store that straddles two is slow to load back."""
-    room = np.zeros(LANES + 32, np.uint16)
-    start = -room.ctypes.data % 64 // 2
-    return room[start : start + LANES]
 
 
 def _address(plan: Plan) -> int:

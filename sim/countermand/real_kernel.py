@@ -18,9 +18,10 @@ from sim.countermand.rules import (
     last_turn,
     settle,
 )
-from sim.countermand.state import DEALT, PAID, PERSON, SHUFFLED, STRONG
+from sim.countermand.state import BLOCK, DEALT, PAID, PERSON, SHUFFLED, STRONG
 from sim.countermand.turns import (
     ENDLESS,
+    Spins,
     count_result,
     may_check_endless,
     never_tries,
@@ -50,7 +51,7 @@ AWAY = 2  # in `Seats.hands`, after the two seats
 
 class Setup(NamedTuple):
     rules: Rules
-    spins: NDArray[Any]
+    spins: Spins
     tries: NDArray[Any]
     sounds: Sounds
     crowd: Crowd
@@ -85,7 +86,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
         while True:
             turn += 1
             player = seats.players[seat]
-            spin = spin_coin(setup.spins, setup.sounds, player, share, coin)
+            spin = spin_coin(setup.spins, setup.sounds, seat, player, share, coin)
             forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
             believed = rules.cards - held if forgot else held  # theirs, as they see it
             tries = planned_tries(setup.tries, player, turn, believed)
@@ -93,9 +94,12 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
                 show_turn(sight, rules, seat, player, turn, held, recent_catches & 2 > 0)
             side = _side(seat if forgot else 1 - seat)
             mover = Mover(seat, player, seats.hands[seat], seats.hands[AWAY], side, tries)
-            landed, caught, last_release = race_the_coin(
-                table, sides, mover, spin, rules.caught_card_counts, sight, dice, log
-            )
+            # Inlined twice, so that LLVM can trim the copy for the usual turn.
+            if player.keep_going_at or watched(log) or table.stride > BLOCK:
+                done = race_the_coin(rules, table, sides, mover, spin, False, sight, dice, log)
+            else:
+                done = race_the_coin(rules, table, sides, mover, spin, True, sight, dice, log)
+            landed, caught, last_release = done
             held, paid, ending = settle(rules, held, landed, caught, -1 if forgot else 1)
             if paid:
                 _pay(rules, table, sides, mover, paid, held, dice, log)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from sim.compiling import step
 from sim.countermand.body import resting_place, walk_to
-from sim.countermand.lanes import least_key, turn_over
-from sim.countermand.rules import SAME_MOMENT
+from sim.countermand.lanes import least_key, turn_over, turn_over_key
+from sim.countermand.rules import SAME_MOMENT, Rules
 from sim.countermand.state import (
     BLOCK,
     CAUGHT,
@@ -25,7 +25,7 @@ from sim.countermand.state import (
     WALKED,
     WEAK,
 )
-from sim.countermand.turns import keeps_going, note_flip, spin, stretch_of
+from sim.countermand.turns import Spins, keeps_going, note_flip, spin
 from sim.counting import Log, watched
 from sim.streams import Stream, below, draw, unit
 
@@ -71,13 +71,13 @@ class Flipping(NamedTuple):
 
 
 @step
-def spin_coin(spins: NDArray[Any], sounds: Sounds, player: Any, share: float, coin: Stream) -> Spin:
+def spin_coin(
+    spins: Spins, sounds: Sounds, seat: int, player: Any, share: float, coin: Stream
+) -> Spin:
     for_time, for_dud = draw(coin)
     for_warning, for_judgement = draw(coin)
     dud = unit(for_dud) < player.duds
-    whole = (
-        unit(for_time) * sounds.dud_time if dud else spin(spins, stretch_of(player), for_time)[1]
-    )
+    whole = unit(for_time) * sounds.dud_time if dud else spin(spins, seat, for_time)[1]
     stop = whole * share
     rattle_from = math.inf if dud | (unit(for_warning) < sounds.abrupt) else stop - sounds.rattle
     judged = sounds.rattle * player.judgement[below(for_judgement, NOISE_STEPS)]
@@ -95,10 +95,10 @@ def _deadline(mover: Mover, coin: Spin) -> float:
 
 
 @step
-def _least(table: Any, moves: Any, row: int, keys: Any, sides: Any, side: int) -> int:
+def _least(stride: int, moves: Any, row: int, keys: Any, sides: Any, side: int) -> int:
     least = least_key(moves, row, keys, sides, side, 0)
     at = BLOCK
-    while at < table.stride:
+    while at < stride:
         least = min(least, least_key(moves, row, keys, sides, side, at))
         at += BLOCK
     return least
@@ -106,15 +106,25 @@ def _least(table: Any, moves: Any, row: int, keys: Any, sides: Any, side: int) -
 
 @step
 def _reach_out(
-    table: Any, sides: Any, mover: Mover, which: int, place: int, now: float, dice: Stream
+    table: Any,
+    stride: int,
+    sides: Any,
+    mover: Mover,
+    which: int,
+    place: int,
+    now: float,
+    dice: Stream,
 ) -> Reach:
     """Send a hand from `place` to the card that is cheapest for it."""
-    row, player, hand = place * table.stride, mover.player, mover.hands[np.uint64(which)]
-    key = _least(table, table.move_key, row, hand.key, sides, mover.side)
+    row, player, hand = place * stride, mover.player, mover.hands[np.uint64(which)]
+    key = _least(stride, table.move_key, row, hand.key, sides, mover.side)
     if key == OUT_OF_RANGE:
         return Reach(which, NO_CARD, math.inf, math.inf)
     card: Any = np.int64(hand.card_of[key & 255])
-    turn_over(sides, card)
+    if stride == BLOCK:
+        turn_over_key(sides, hand.key, key)
+    else:
+        turn_over(sides, card)
     pace = hand.pace * player.flip_noise[below(draw(dice)[0], NOISE_STEPS)]
     move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
     touch = now + pace * move
@@ -124,7 +134,7 @@ def _reach_out(
 @step
 def _next_walk(table: Any, sides: Any, mover: Mover) -> Any:
     """The card, nearest the seat, that the mover would walk round to."""
-    rank = _least(table, table.no_move, 0, mover.player.walk_key, sides, mover.side)
+    rank = _least(table.stride, table.no_move, 0, mover.player.walk_key, sides, mover.side)
     if rank == OUT_OF_RANGE:
         return NO_CARD
     return np.int64(table.by_ease[mover.seat, mover.hands[STRONG].arm, rank])
@@ -132,31 +142,33 @@ def _next_walk(table: Any, sides: Any, mover: Mover) -> Any:
 
 @step
 def race_the_coin(
+    rules: Rules,
     table: Any,
     sides: Any,
     mover: Mover,
     coin: Spin,
-    caught_card_counts: bool,
+    plain: bool,
     sight: Any,
     dice: Stream,
     log: Log,
 ) -> Flipping:
-    player, hands = mover.player, mover.hands
+    """A `plain` turn has no script, no log and one block of cards."""
+    player, hands, stride = mover.player, mover.hands, BLOCK if plain else table.stride
     too_late = min(coin.stop, _deadline(mover, coin)) - SAME_MOMENT
     strong_from = resting_place(table, mover.seat, hands[STRONG])
     weak_from = resting_place(table, mover.seat, hands[WEAK])
     tried = landed = caught = 0
     now, last_release = player.delay, 0.0
     while True:  # once from the seat, and again after each walk
-        next_up = _reach_out(table, sides, mover, STRONG, strong_from, now, dice)
-        other = _reach_out(table, sides, mover, WEAK, weak_from, now, dice)
+        next_up = _reach_out(table, stride, sides, mover, STRONG, strong_from, now, dice)
+        other = _reach_out(table, stride, sides, mover, WEAK, weak_from, now, dice)
         while True:
             if other.touch < next_up.touch:
                 next_up, other = other, next_up
             hand, card, touch, release = next_up
             if touch >= too_late or tried == mover.tries:
                 break
-            if player.keep_going_at:
+            if not plain and player.keep_going_at:
                 heard_for = touch - coin.rattle_from
                 time_left = coin.judged_rattle - heard_for if heard_for >= 0 else math.inf
                 if not keeps_going(player, sight, tried, touch, time_left):
@@ -165,14 +177,14 @@ def race_the_coin(
             now = max(now, release)
             if release <= coin.stop + SAME_MOMENT:
                 kind, landed, last_release = FLIPPED, landed + 1, now
-                next_up = _reach_out(table, sides, mover, hand, card, release, dice)
+                next_up = _reach_out(table, stride, sides, mover, hand, card, release, dice)
             else:
                 exposed = touch + player.grasp * (release - touch) < coin.stop
                 kind, caught = CAUGHT if exposed else LET_GO, caught + exposed
-                if not (exposed and caught_card_counts):
+                if not (exposed and rules.caught_card_counts):
                     turn_over(sides, card)
                 next_up = Reach(hand, NO_CARD, math.inf, math.inf)
-            if watched(log):
+            if not plain and watched(log):
                 note_flip(log, kind, card, hands[hand].arm, touch, release)
         for unflipped in (next_up.card, other.card):
             if unflipped != NO_CARD:

@@ -1,6 +1,9 @@
 """The records that Countermand's kernels work on."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.countermand.settings import MAX_CARDS
 
@@ -35,6 +38,7 @@ HAND = np.dtype(
         ("card_of", "u1", (LANES,)),  # by a key's low byte
         ("pace", "f8"),  # how many times slower than the strong hand alone
         ("arm", "i8"),
+        ("_", "u1", (48,)),  # pads a hand to whole cache lines
     ],
     align=True,
 )
@@ -48,9 +52,7 @@ PLAYER = np.dtype(
         ("nerve", "f8"),  # negative for a player who does not listen
         ("keep_going_at", "i8"),
         ("memory_at", "i8"),
-        # The coin: a stretch of the spin table.
-        ("first_cell", "i8"),
-        ("cells", "i8"),
+        # The coin.
         ("duds", "f8"),
         ("flip_rate", "f8"),  # on the even table
         # The settings.
@@ -121,3 +123,10 @@ ENTRY = np.dtype(
     ],
     align=True,
 )
+
+
+def aligned(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Zeros that begin on a cache line, since a vector that straddles two is slow to load."""
+    room = np.zeros(count * dtype.itemsize + 64, np.uint8)
+    start = -room.ctypes.data % 64
+    return room[start : start + count * dtype.itemsize].view(dtype)

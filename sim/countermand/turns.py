@@ -1,6 +1,6 @@
 """What the even and the real kernel do alike."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +16,20 @@ from sim.tally import DRAW, FIRST_MOVER_WON, UNFINISHED
 ENDLESS = -1  # an ending, beside those of `rules`: nobody can ever win
 
 
-@step
-def stretch_of(player: Any) -> tuple[int, int]:
-    return player.first_cell, player.cells
+class Spins(NamedTuple):
+    """Both players' spin tables, end to end."""
+
+    cells: NDArray[Any]
+    first: NDArray[np.int64]  # by seat
+    sizes: NDArray[np.int64]
 
 
 @step
-def spin(spins: NDArray[Any], stretch: tuple[int, int], bits: Bits) -> tuple[Any, float]:
-    """The cell drawn from a player's stretch of the spin table, and the seconds."""
-    first_cell, cells = stretch
-    offset, within = split(bits, cells)
-    index = np.uint64(first_cell + offset)
-    return index, spins[index].start + spins[index].rise * within
+def spin(spins: Spins, seat: int, bits: Bits) -> tuple[Any, float]:
+    """The cell drawn, and the seconds."""
+    offset, within = split(bits, spins.sizes[np.uint64(seat)])
+    index = np.uint64(spins.first[np.uint64(seat)] + offset)
+    return index, spins.cells[index].start + spins.cells[index].rise * within
 
 
 @step

@@ -30,24 +30,27 @@ class IllegalTarget(Exception):
 
 
 @step
-def cell_of(setup: Setup, state: Any, seat: int, choice: int) -> Any:
-    return setup.cells[np.uint64(state.first_cell[seat] + choice)]
+def odds_of(setup: Setup, state: Any, seat: int, choice: int) -> float:
+    return setup.odds[state.first_cell[seat] + choice]
 
 
 @step
 def choose_moves(setup: Setup, state: Any, alive: int, plain: bool, dice: Stream) -> None:
     """Everyone gets a random target too. A Durdle's is harmless, and saves a branch."""
+    for_target = 0
     for place in range(alive):
         seat = state.seat[place]
-        for_move, for_target = draw(dice)
+        # A duel's targets need no bits, so one draw serves both players.
+        for_move, for_target = (for_target, 0) if alive == 2 and place == 1 else draw(dice)
         state.target[place] = targets.anyone(alive, place, for_target)
+        if not plain:
+            state.tiebreak[place] = split(for_target, alive - 1)[1]
         if not plain and state.choose_at[seat]:
             state.choice[place] = _ask_for_move(setup, state, place)
             continue
-        choice, rest = split(for_move, setup.choices)
-        cell = cell_of(setup, state, seat, choice)
-        other = np.int64(cell.other)
-        choice = choice if rest < cell.keeps else other
+        offset, rest = split(for_move, setup.choices)
+        cell = state.first_cell[seat] + offset
+        choice = setup.gives[2 * cell + (rest < setup.keeps[cell])]
         if not plain and state.no_repeat and choice == state.last_choice[seat]:
             choice = _choose_another(setup, state, seat, choice, draw(dice)[0])
         state.choice[place] = choice
@@ -83,9 +86,9 @@ def _ask_for_move(setup: Setup, state: Any, place: int) -> int:
 @step
 def _choose_another(setup: Setup, state: Any, seat: int, barred: Any, bits: Bits) -> int:
     """By the same odds, with the move just played taken out."""
-    picked, left = barred, unit(bits) * (1 - cell_of(setup, state, seat, barred).odds)
+    picked, left = barred, unit(bits) * (1 - odds_of(setup, state, seat, barred))
     for choice in range(setup.choices):
-        odds = cell_of(setup, state, seat, choice).odds
+        odds = odds_of(setup, state, seat, choice)
         if choice != barred and odds > 0 and left >= 0:
             picked, left = choice, left - odds
     return picked

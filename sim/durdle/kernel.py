@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from sim.compiling import kernel, rare_step, step
 from sim.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.durdle import targets
-from sim.durdle.decisions import cell_of, choose_moves, choose_targets
+from sim.durdle.decisions import choose_moves, choose_targets, odds_of
 from sim.durdle.state import NOBODY, Setup
 from sim.scripting.calling import Memories, forget_everything
-from sim.streams import PLAYERS, SCRIPTS, Stream, draw, open_stream, stream_key
+from sim.streams import PLAYERS, SCRIPTS, Stream, open_stream, stream_key
 from sim.tally import DRAW, UNFINISHED
 
 QUIET_BEFORE_CHECK = 16  # rounds without damage before asking whether any is still possible
@@ -57,7 +57,10 @@ def _play_game(
     while alive > 1 and clock.rounds < setup.max_rounds:
         before = clock.rounds
         alive = alive if players > 2 else 2  # true anyway, but now LLVM knows it
-        clock = _play_until_one_is_out(setup, state, alive, plain, clock, dice, log)
+        if alive == 2:
+            clock = _play_until_one_is_out(setup, state, 2, plain, clock, dice, log)
+        else:
+            clock = _play_until_one_is_out(setup, state, alive, plain, clock, dice, log)
         seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
         alive = _remove_the_dead(state, alive, plain)
         first_out = seconds if first_out < 0 else first_out
@@ -91,7 +94,7 @@ def _play_until_one_is_out(
             if watched(log):
                 _write_down(setup, state, stalled, log)
             if setup.remembered:
-                _remember(state, alive, dice)
+                _remember(state, alive)
         if anyone_out or rounds == setup.max_rounds:
             return Clock(rounds, quiet, longest_quiet)
         if quiet == QUIET_BEFORE_CHECK and _cannot_end(setup, state, alive):
@@ -102,7 +105,7 @@ def _play_until_one_is_out(
 @step
 def _sit_down(state: Any, players: int, plain: bool) -> None:
     for seat in range(players):
-        state.seat[seat], state.life[seat] = seat, state.start_life[seat]
+        state.seat[seat], state.spare[seat] = seat, state.start_life[seat] - 1
         if not plain:
             state.place[seat], state.seat_life[seat] = seat, state.start_life[seat]
             state.last_choice[seat] = state.last_target[seat] = NOBODY
@@ -131,23 +134,23 @@ def _hit(setup: Setup, state: Any, place: int, target: Any, aims_matter: bool) -
 @step
 def _resolve(setup: Setup, state: Any, alive: int, aims_matter: bool) -> tuple[bool, bool]:
     """All attacks at once. Returns whether any hurt, and whether anyone is out."""
-    damage = below_one = 0
+    damage = signs = 0
     for place in range(alive):
         target = np.uint64(state.target[place])
         hit = _hit(setup, state, place, target, aims_matter)
-        theirs, mine = state.life[target] - hit.to_target, state.life[place] - hit.to_attacker
+        theirs, mine = state.spare[target] - hit.to_target, state.spare[place] - hit.to_attacker
         damage |= hit.to_target | hit.to_attacker
-        below_one |= (theirs - 1) | (mine - 1)  # negative if either is
-        state.life[target], state.life[place] = theirs, mine
-    return damage != 0, below_one < 0
+        signs |= theirs | mine  # negative if either is
+        state.spare[target], state.spare[place] = theirs, mine
+    return damage != 0, signs < 0
 
 
 @step
 def _drain_everyone(state: Any, alive: int) -> bool:
     anyone_out = False
     for place in range(alive):
-        state.life[place] -= 1
-        anyone_out |= state.life[place] == 0
+        state.spare[place] -= 1
+        anyone_out |= state.spare[place] < 0
     return anyone_out
 
 
@@ -155,16 +158,16 @@ def _drain_everyone(state: Any, alive: int) -> bool:
 def _remove_the_dead(state: Any, alive: int, plain: bool) -> int:
     kept = 0
     for place in range(alive):
-        seat, life = state.seat[place], state.life[place]
-        state.seat[np.uint64(kept)], state.life[np.uint64(kept)] = seat, life
+        seat, spare = state.seat[place], state.spare[place]
+        state.seat[np.uint64(kept)], state.spare[np.uint64(kept)] = seat, spare
         if not plain:
             state.place[seat] = kept
-        kept += life > 0
+        kept += spare >= 0
     return kept
 
 
 @step
-def _remember(state: Any, alive: int, dice: Stream) -> None:
+def _remember(state: Any, alive: int) -> None:
     for place in range(alive):
         state.attackers[state.seat[place]] = 0
     for place in range(alive):
@@ -172,10 +175,10 @@ def _remember(state: Any, alive: int, dice: Stream) -> None:
         attacked = state.choice[place] < state.quicks
         state.last_choice[seat] = state.choice[place]
         state.last_target[seat] = target | (attacked - 1)  # NOBODY for a Durdle
-        state.damage_taken[seat] = state.seat_life[seat] - state.life[place]
-        state.seat_life[seat] = state.life[place]
+        life = state.spare[place] + 1
+        state.damage_taken[seat], state.seat_life[seat] = state.seat_life[seat] - life, life
         state.attackers[target] += attacked
-        stamp = targets.attack_stamp(state.round, draw(dice)[0], seat)
+        stamp = targets.attack_stamp(state.round, state.tiebreak[place], seat)
         state.last_attack[target] = max(state.last_attack[target], stamp * attacked)
 
 
@@ -191,7 +194,7 @@ def _cannot_end(setup: Setup, state: Any, alive: int) -> bool:
         if state.choose_at[seat]:
             return False
         for choice in range(setup.choices):
-            state.possible[choice] |= cell_of(setup, state, seat, choice).odds > 0
+            state.possible[choice] |= odds_of(setup, state, seat, choice) > 0
     return _all_harmless(setup.hits, state, alive)
 
 
@@ -212,6 +215,6 @@ def _write_down(setup: Setup, state: Any, stalled: bool, log: Log) -> None:
     for place in range(state.alive):
         target = state.target[place]
         entry, hit = next_entry(log), _hit(setup, state, place, target, setup.aims_matter)
-        entry.round, entry.seat, entry.life = state.round, state.seat[place], state.life[place]
+        entry.round, entry.seat, entry.life = state.round, state.seat[place], state.spare[place] + 1
         entry.move, entry.target = state.moves[state.choice[place]], state.seat[target]
         entry.dealt, entry.suffered, entry.stall = hit.to_target, hit.to_attacker, stalled

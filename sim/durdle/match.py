@@ -14,7 +14,7 @@ from sim.durdle.player import Plan
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import Rules, damage_table, move_name, outdraws_table
 from sim.durdle.settings import TARGETS
-from sim.durdle.state import CELL, ENTRY, HIT, LAST_ATTACKER, NOBODY, STATE, Setup
+from sim.durdle.state import ENTRY, HIT, LAST_ATTACKER, NOBODY, STATE, Setup
 from sim.errors import StrategyError
 from sim.scripting.calling import new_memories
 from sim.settings import Settings
@@ -32,7 +32,7 @@ class Match:
         uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
         rows = {odds: row for row, odds in enumerate({p.odds or uniform: 0 for p in plans})}
         self.state = self._seat_everyone([rows[plan.odds or uniform] for plan in plans])
-        self.setup = self._setup(np.concatenate([_alias_cells(odds) for odds in rows]))
+        self.setup = self._setup(list(rows))
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
@@ -61,7 +61,8 @@ class Match:
                 )
         return states
 
-    def _setup(self, cells: NDArray[Any]) -> Setup:
+    def _setup(self, odds: list[tuple[float, ...]]) -> Setup:
+        keeps, gives = zip(*map(_alias_cells, odds), strict=True)
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
@@ -75,7 +76,9 @@ class Match:
             hits=damage_table(self.rules).view(HIT).ravel(),
             outdraws=outdraws_table(self.rules),
             gains=target_gains(self.rules),
-            cells=cells,
+            odds=np.ravel(odds),
+            keeps=np.array(keeps, np.uint32).ravel(),
+            gives=np.array(gives, np.uint16).ravel(),
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.game.declared["targeting"].options.index(settings["targeting"]),
@@ -130,19 +133,18 @@ def _address(plan: Plan, method: str) -> int:
 
 
 @lru_cache(maxsize=256)
-def _alias_cells(odds: tuple[float, ...]) -> NDArray[Any]:
-    total = sum(odds)
-    filled = [share / total * len(odds) for share in odds]
-    cells = np.zeros(len(odds), CELL)
-    cells["odds"], cells["keeps"] = np.divide(odds, total), ALL_BITS
+def _alias_cells(odds: tuple[float, ...]) -> tuple[list[int], list[int]]:
+    """`keeps` and `gives` for one set of odds."""
+    filled = [share * len(odds) for share in odds]
+    keeps, gives = [0] * len(odds), [choice for choice in range(len(odds)) for _ in range(2)]
     short = [choice for choice, share in enumerate(filled) if share < 1]
     over = [choice for choice, share in enumerate(filled) if share >= 1]
     while short and over:
         taker, giver = short.pop(), over.pop()
-        cells["keeps"][taker], cells["other"][taker] = round(filled[taker] * ALL_BITS), giver
+        keeps[taker], gives[2 * taker] = int(filled[taker] * ALL_BITS), giver
         filled[giver] -= 1 - filled[taker]
         (short if filled[giver] < 1 else over).append(giver)
-    return cells
+    return keeps, gives
 
 
 @lru_cache(maxsize=64)

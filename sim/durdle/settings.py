@@ -54,7 +54,8 @@ READINGS = (
         True: "You may not play the same side and number twice running."}),
     Setting("stall_rounds", None, OrNone(Whole(1, MAX_ROUNDS)), "rule",
             "rounds in a row without damage that cost everyone 1 life",
-            wording="Whenever {} round(s) in a row pass without damage, everyone loses 1 life."),
+            wording="Each time that the count of rounds in a row without damage reaches {}, "
+                    "everyone loses 1 life."),
 )
 
 HOUSE_RULES = (

@@ -36,10 +36,11 @@ STATE = np.dtype(
         ("book_size", "i8", _SEATS),
         # By place.
         ("seat", "u2", _SEATS),
-        ("life", "i4", _SEATS),
+        ("spare", "i8", _SEATS),  # life less 1, so that a sign tells who is out
         ("choice", "u2", _SEATS),  # secret, until `revealed` says otherwise
         ("target", "u2", _SEATS),  # a place; always secret
         ("outdrawn", "u1", _SEATS),
+        ("tiebreak", "u4", _SEATS),  # random bits, left over from picking the target
         # The rest is kept only if some rule or strategy looks at it.
         ("round", "i8"),
         ("quiet_rounds", "i8"),
@@ -47,8 +48,8 @@ STATE = np.dtype(
         ("revealed", "i8"),
         # By seat, as the last round left it.
         ("place", "u2", _SEATS),
-        ("seat_life", "i4", _SEATS),
-        ("damage_taken", "i4", _SEATS),
+        ("seat_life", "i8", _SEATS),
+        ("damage_taken", "i8", _SEATS),
         ("last_choice", "i2", _SEATS),
         ("last_target", "i2", _SEATS),  # a seat
         ("attackers", "u2", _SEATS),
@@ -76,15 +77,17 @@ ENTRY = np.dtype(
 )
 
 HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4")])
-# Walker's alias method: a choice keeps its own cell with these odds, else gives it to `other`.
-CELL = np.dtype([("keeps", "i8"), ("other", "u4"), ("odds", "f8")], align=True)
 
 
 class Setup(NamedTuple):
     hits: NDArray[Any]  # rules.damage_table, flat
     outdraws: NDArray[np.bool_]
     gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
-    cells: NDArray[Any]  # [odds row, choice], flat
+    # By cell, one for each set of odds and choice. Walker's alias method picks a cell, which
+    # gives its own choice if 32 random bits fall below `keeps`, and else another.
+    odds: NDArray[np.float64]
+    keeps: NDArray[np.uint32]
+    gives: NDArray[np.uint16]  # [cell, is its own], flat
     choice_of: NDArray[np.int16]  # [move + highest number]
     choices: int
     targeting: int

@@ -57,7 +57,7 @@ def extreme(state: Any, end: int, place: int, bits: Bits) -> int:
     leader, size = state.leader[end], state.front_size[end]
     if leader != NOBODY and leader != place:
         return leader
-    if state.life[place] != state.life[state.front[end, 0]]:
+    if state.spare[place] != state.spare[state.front[end, 0]]:
         return state.front[end, below(bits, size)]
     picked = state.front[end, below(bits, size - 1)]
     return state.front[end, size - 1] if picked == place else picked
@@ -78,7 +78,7 @@ def _rank(state: Any, end: int) -> None:
 def _fill_front(state: Any, end: int) -> None:
     sign, best, size = (1 if end == LOW else -1), 1 << 62, 0
     for place in range(state.alive):
-        standing = sign * state.life[place] if place != state.leader[end] else 1 << 62
+        standing = sign * state.spare[place] if place != state.leader[end] else 1 << 62
         size = 0 if standing < best else size
         best = min(best, standing)
         state.front[end, size] = place
