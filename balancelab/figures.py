@@ -24,11 +24,11 @@ def cell(item: Figure | str | float | None) -> str:
     scale, unit = (100, "%") if item.style == "share" else (1, "")
 
     def span(low: float | None, high: float | None, places: int) -> str:
-        ends = ("the cap" if end is None else f"{end * scale:,.{places}f}" for end in (low, high))
+        ends = ("the cap" if end is None else f"{end * scale:z,.{places}f}" for end in (low, high))
         return " to ".join(ends)
 
     places = decimals(item)
-    text = f"{item.value * scale:,.{places}f}{unit}"
+    text = f"{item.value * scale:z,.{places}f}{unit}"
     if item.plausible:
         own = decimals(Figure(item.value, item.low, item.high, style=item.style))
         simulated = f"; simulation {span(item.low, item.high, own)}" * (item.low is not None)
@@ -46,4 +46,6 @@ def caption(table: Table) -> str:
     worst = max(figure.unfinished for figure in figures)
     share = f"{worst:.1%}" if worst >= 0.001 else "0.1%"
     unfinished = f"up to {share} unfinished" if worst else "none unfinished"
-    return f"95% intervals in brackets, from {count} games each; {unfinished}."
+    return (
+        f"95% intervals in brackets, from {count} game{'s' * (games[-1] > 1)} each; {unfinished}."
+    )

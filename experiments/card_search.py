@@ -131,7 +131,7 @@ def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[Re
     for place, screened in enumerate(ranked):
         with contextlib.suppress(BeyondSolverError):
             ranked[place] = review(settings, screened.changes, live)
-        if ranked[place].cured or not screened.cured:
+        if not screened.cured:
             break
     return sorted(ranked, key=lambda each: each.flaws)
 

@@ -1,7 +1,7 @@
 """What a game must do to be printed, and whether a guess or a measurement leaves that in doubt."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from experiments.charting import first_score
 from experiments.findings import Figure
@@ -98,7 +98,7 @@ def judge(study: Study) -> list[Judgement]:
                 swing.setting.key
                 for swing in swung
                 if any(
-                    criterion.passes(criterion.figure(end).value) != passes for _, end in swing.ends
+                    _passes_there(study, criterion, end) is (not passes) for _, end in swing.ends
                 )
             ]
         except BeyondSolverError:  # the questions that need the solver say so
@@ -112,9 +112,16 @@ def judge(study: Study) -> list[Judgement]:
     return judgements
 
 
+def _passes_there(study: Study, criterion: Criterion, result: PlayResult) -> bool | None:
+    """None for a game that is fair only by not ending, which shows nothing either way."""
+    if criterion.name == "fair" and result.unfinished.value > study.thresholds.unfinished:
+        return None
+    return criterion.passes(criterion.figure(result).value)
+
+
 def _doubt(base: PlayResult, criterion: Criterion, figure: Figure) -> str:
-    if not figure.plausible:
-        return "That is too close to the line for these games to call; try --thorough."
+    if len(criterion.outcomes(replace(figure, plausible=None))) > 1 or not figure.plausible:
+        return "That is too close to the line for so few simulated games to call; play more."
     scale, unit = (100, "in 100") if figure.style == "share" else (1, "minutes")
     low, high = (scale * end for end in figure.plausible)
     rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)

@@ -6,6 +6,8 @@ A report is drawn from these alone, so they hold plain JSON values and read back
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+ADVICE = "advice"  # as a problem's `about`: wording worth printing, which decides no verdict
+
 Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
 
 

@@ -1,9 +1,11 @@
 """A played result in a sentence."""
 
+from collections.abc import Sequence
+
 from experiments.results import PlayResult
 from experiments.wording import in_100, listed, minutes, plural
 from sim.estimates import Rate
-from sim.settings import split_key
+from sim.settings import Settings, seat_key, split_key
 
 LEADS_FROM = 0.005  # share of unfinished games from which the answer begins with them
 
@@ -42,32 +44,51 @@ def _who_wins(result: PlayResult) -> str:
     wins = result.wins
     if result.first_player:
         first = f"The first player wins {share_of_games(result.first_player)}"
-        if result.first_player.value in (wins[0].value, wins[1].value):
-            return (
-                f"{first} ({'p1' if result.first_player.value == wins[0].value else 'p2'} starts)."
-            )
+        if starter := _starter(result.settings):
+            return f"{first} ({starter} starts)."
         return f"{first}; p1 wins {in_100(wins[0].value)} and p2 {in_100(wins[1].value)}."
     if len(wins) == 2:
         return f"p1 wins {share_of_games(wins[0])} and p2 wins {share_of_games(wins[1])}."
+    # The seat that the user gave something of its own is the one that they are asking about.
+    seats = (split_key(key)[0] for key in result.settings.given)
+    seat = min((seat for seat in seats if seat is not None), default=0)
     return (
-        f"p1 wins {share_of_games(wins[0])}, where an even share among {len(wins):,} players "
-        f"would be {in_100(1 / len(wins))}."
+        f"p{seat + 1} wins {share_of_games(wins[seat])}, where an even share among {len(wins):,} "
+        f"players would be {in_100(1 / len(wins))}."
     )
 
 
-def caveats(result: PlayResult) -> list[str]:
-    """What a reader might otherwise get wrong about this result."""
-    settings, notes = result.settings, []
-    idle = [
-        key for key in settings.given
-        if not settings.game.declared[split_key(key)[1]].matters(settings)
-    ]  # fmt: skip
-    if idle := [key for key in idle if settings.origin(key) == "set"]:
+def _starter(settings: Settings) -> str | None:
+    """Who moves first, if that is the same in every game."""
+    from sim.countermand.rules import Rules, first_mover
+
+    drawn = any(settings.of(seat, "population") != "none" for seat in (0, 1))
+    if drawn and settings["first"] == "shortest":
+        return None
+    heights = settings["p1.height"], settings["p2.height"]
+    seats = {first_mover(Rules.of(settings), *heights, lot) for lot in (0, 1)}
+    return f"p{seats.pop() + 1}" if len(seats) == 1 else None
+
+
+def caveats(cells: Sequence[Settings]) -> list[str]:
+    """What a reader might otherwise get wrong about results for these rule sets."""
+    notes = []
+    if idle := [key for key in cells[0].given if all(_is_idle(cell, key) for cell in cells)]:
         notes.append(f"With these settings, {listed(idle)} can make no difference.")
-    if settings.game.name == "durdle" and settings["targeting"] != "blind":
-        seats = range(settings.players)
-        if all(settings.of(seat, "target") != "exposed" for seat in seats):
-            notes.append(
-                "Built-in players use what they have seen before aiming only with target=exposed."
-            )
+    if any(map(_aims_blindly, cells)):
+        notes.append(
+            "Built-in players use what they have seen before aiming only with target=exposed."
+        )
     return notes
+
+
+def _is_idle(settings: Settings, key: str) -> bool:
+    owns = (seat_key(seat, key) in settings.given for seat in range(settings.players))
+    matters = settings.game.declared[split_key(key)[1]].matters(settings) and not all(owns)
+    return settings.origin(key) == "set" and not matters
+
+
+def _aims_blindly(settings: Settings) -> bool:
+    if settings.game.name != "durdle" or settings["targeting"] == "blind":
+        return False
+    return all(settings.of(seat, "target") != "exposed" for seat in range(settings.players))

@@ -25,7 +25,10 @@ def inputs(settings: Settings) -> list[Input]:
     found = []
     for key in keys:
         setting, origin = declared[split_key(key)[1]], settings.origin(key)
-        value = settings.of(0, key) if settings[key] is None else settings[key]
+        value = settings[key]
+        if setting.personal and key not in settings.given:  # it may follow from other keys
+            free = (s for s in range(settings.players) if f"p{s + 1}.{key}" not in settings.given)
+            value = settings.of(next(free, 0), key)
         ends = setting.plausible if origin == "assumed" else None
         plausible = " to ".join(map(setting.shown, ends)) if ends else None
         shown = setting.shown(value)

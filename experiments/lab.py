@@ -14,6 +14,8 @@ from sim.settings import Settings
 from sim.tally import Tally
 from strategies.catalogue import Cast
 
+FEWEST_A_DRAW, MOST_A_DRAW = 200, 4_000  # games; with few, noise blurs a narrow range
+
 
 @dataclass(frozen=True)
 class Lab:
@@ -74,7 +76,7 @@ class Lab:
         drawn = draw_inputs(result.settings, self.draws, self.seed)
         if not drawn:
             return result
-        games = min(max(result.games // self.draws, 200), 20_000)
+        games = min(max(result.games // 16, FEWEST_A_DRAW), MOST_A_DRAW)
         # Each draw has games of its own, so that their noise is independent.
         jobs = [self.job(cell, Effort(games), n * games) for n, cell in enumerate(drawn)]
         return widen(result, [played.tally for played in self.runner.run(jobs)], drawn)

@@ -6,18 +6,36 @@ from typing import Any
 
 from experiments.findings import Figure
 from sim.settings import Settings, split_key
-from sim.values import typed
+from sim.values import typed, word
 
 # Reports make hundreds of comparisons, so one counts as real only well beyond its 95% interval.
 CLEARLY = 1.5
 
 
 def between_equals(settings: Settings) -> Settings:
-    """Two copies of p1, except where there is a value for everyone."""
-    personal = [key for key in settings.given if split_key(key)[0] is not None]
-    p1s = {split_key(key)[1]: settings[key] for key in personal if split_key(key)[0] == 0}
-    shared = {key: value for key, value in p1s.items() if key not in settings.given}
-    return settings.changed(shared, forget=[*personal, "population"]).changed({}, ["population"])
+    """Two copies of p1, except where the user set a value for everyone."""
+    given = {key: value for key, value in settings.given.items() if split_key(key)[0] is None}
+    measured = {key: value for key, value in settings.measured.items() if key in given}
+    for key, value in settings.given.items():
+        seat, plain = split_key(key)
+        if seat == 0 and settings.origin(key) == "measured":
+            given[plain] = measured[plain] = value
+        elif seat == 0:
+            given.setdefault(plain, value)
+    given.pop("population", None)
+    evidence = {kind: _p1s_for_all(entries) for kind, entries in settings.evidence.items()}
+    return Settings(settings.game, given, evidence and evidence | {"values": measured})
+
+
+def _p1s_for_all(entries: Any) -> Any:
+    """So that the copies keep the uncertainty of what was measured for p1."""
+    if not isinstance(entries, list) or not all(
+        isinstance(e, dict) and "seat" in e for e in entries
+    ):
+        return entries
+    by_seat = {word(entry["seat"]): entry for entry in entries}
+    kept = by_seat.get("p1") or by_seat.get("all")
+    return [kept | {"seat": "all"}] if kept else []
 
 
 def are_equals(settings: Settings) -> bool:
@@ -60,7 +78,7 @@ def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
         seat, plain = split_key(key)
         setting = settings.game.declared[plain]
         sentence = setting.sentence(settings[key] if value is None else value)
-        sentence = sentence or f"{setting.help.capitalize()}: {setting.shown(value)}."
+        sentence = sentence or f"Arrange for {plain} to be {setting.shown(value)} ({setting.help})."
         sentences.append(sentence if seat is None else f"For p{seat + 1} only: {sentence}")
     return sentences
 

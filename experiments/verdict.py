@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from experiments.criteria import Judgement, judge
-from experiments.findings import Problem, Section, Verdict
+from experiments.findings import ADVICE, Problem, Section, Verdict
 from experiments.study import Study
 from experiments.wording import listed
 
@@ -25,7 +25,7 @@ def weigh(
     failed = [each for each in judgements if not each.passes and each not in unsure]
     unsure.sort(key=lambda each: (not each.doubt, each.passes))
     judged = {each.name for each in judgements}
-    others = [problem.reason for problem in problems if problem.about not in judged]
+    others = [problem.reason for problem in problems if problem.about not in {*judged, ADVICE}]
     call: Any = (
         "fix first" if failed else "measure first" if unsure else "fix first" if others else "print"
     )

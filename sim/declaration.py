@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from sim.errors import InputError, did_you_mean, quoted
-from sim.values import Kind, typed
+from sim.values import Kind, spoken, typed
 
 if TYPE_CHECKING:
     from sim.settings import Settings
@@ -58,7 +58,7 @@ class Setting:
     def sentence(self, value: Any) -> str | None:
         """What the rule sheet would say; None if this is nothing that a rule sheet states."""
         if isinstance(self.wording, str):
-            return None if value is None else self.wording.format(typed(value), value=value)
+            return None if value is None else self.wording.format(spoken(value), value=value)
         return self.wording.get(value) if self.wording else None
 
 

@@ -91,16 +91,19 @@ class Settings:
     def changed(self, changes: Mapping[str, Any], forget: Collection[str] = ()) -> "Settings":
         """These settings with `changes` on top, and the keys in `forget` back at their defaults.
 
-        A plain key in `forget` also forgets each player's own value.
+        A plain key in `forget` also forgets each player's own value. A plain key in `changes`
+        replaces what was measured for each player, but not what the user set for one.
         """
+        new = _read(self.game, changes)
         kept = {
             key: value
             for key, value in self.given.items()
             if key not in forget and split_key(key)[1] not in forget
+            if not (split_key(key)[1] in new and self.origin(key) == "measured")
         }
         other = object.__new__(Settings)
         other.game, other.evidence, other.measured = self.game, self.evidence, self.measured
-        other._resolve(kept | _read(self.game, changes))
+        other._resolve(kept | new)
         return other
 
     def for_all(self, changes: Mapping[str, Any]) -> "Settings":

@@ -11,7 +11,7 @@ from sim import FORMAT
 from sim.errors import InputError, did_you_mean, quoted
 from sim.files import decode, read_bytes
 from sim.games import GAMES, find_game
-from sim.settings import Settings, find_key
+from sim.settings import Settings, find_key, split_key
 from sim.values import word
 
 MAX_BYTES = 2_000_000
@@ -38,6 +38,7 @@ def load_settings(game: str | os.PathLike[str], changes: Mapping[str, Any] = {})
         raise InputError(f"{path}: [measured] is damaged. Run `balancelab fit` again to remake it.")
     over = flatten(changes)
     replaced = {find_key(found, name)[0] for name in over}
+    replaced |= {key for key in evidence.get("values", {}) if split_key(key)[1] in replaced}
     try:
         own = {
             name: refuse_code(name, value)

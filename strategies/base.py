@@ -1,6 +1,8 @@
 """What all strategies share: parameters, memory, and the step from a class to a script."""
 
+import difflib
 import inspect
+import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -30,6 +32,10 @@ class Strategy:
     @classmethod
     def from_text(cls, text: str) -> Self:
         """From what follows the colon in `quota:8` or `habit:0.3,numbers=high`."""
+        if cls.__init__ is not Strategy.__init__:  # it may work other values out from these
+            parts = [part.rpartition("=") for part in text.split(",") if part.strip()]
+            named = {key.strip(): _number_or_word(given) for key, _, given in parts if key}
+            return cls(*(_number_or_word(given) for key, _, given in parts if not key), **named)
         strategy = cls()
         in_order = iter(strategy._kinds())
         for part in filter(str.strip, text.split(",")):
@@ -99,6 +105,12 @@ class Strategy:
                 )
             names += sorted(set(functions[name].__code__.co_names) & functions.keys() - set(names))
         methods = {name: functions[name] for name in names}
+        for unused in functions.keys() - methods.keys():
+            if meant := difflib.get_close_matches(unused, set(self.decisions) - set(names), 1):
+                raise StrategyError(
+                    f"Strategy {self} has a method {unused}, which nothing calls. "
+                    f"Did you mean {meant[0]}? Rename or remove it."
+                )
         if not methods:
             return None
         # Seats share one script, since working out which code it is takes milliseconds.
@@ -106,3 +118,10 @@ class Strategy:
         memory = script.fresh_memory
         shared: dict[Any, Script] = vars(self).setdefault("__scripts", {})
         return shared.setdefault((memory.dtype, memory.tobytes()), script)
+
+
+def _number_or_word(text: str) -> Any:
+    try:
+        return json.loads(text.lower())
+    except ValueError:
+        return text.strip()

@@ -90,7 +90,7 @@ def _made(kind: type[Strategy], values: str) -> Strategy:
     except Exception as error:
         raise StrategyError(
             f"Strategy {kind.__name__} could not be made: {type(error).__name__}: {error}. "
-            "Its __init__ must work without arguments."
+            "Check its __init__ against the values after the colon."
         ) from None
 
 

@@ -8,6 +8,7 @@ from balancelab import flags, terminal
 from balancelab.assumptions import footer
 from balancelab.verbs.play import play
 from experiments.findings import Table
+from sim.settings import split_key
 
 if TYPE_CHECKING:
     from experiments.results import PlayResult
@@ -32,7 +33,7 @@ def describe(result: "PlayResult") -> list[str]:
     if result.interrupted:
         lines += [f"Stopped early: this is from the {result.games:,} games played so far."]
     lines += ["", *terminal.table(Table(result.settings.game.title, ["", "result"], _rows(result)))]
-    for caveat in caveats(result):
+    for caveat in caveats([result.settings]):
         lines += ["", *terminal.paragraph(caveat)]
     return lines + footer(result.settings, result.seed)
 
@@ -41,10 +42,11 @@ def _rows(result: "PlayResult") -> list[list[Any]]:
     from experiments.results import STALL
 
     settings, turns = result.settings, f"{result.settings.game.turn}s"
-    seats = range(settings.players)
+    seats = list(range(settings.players))
     if settings.players > MOST_SEATS_SHOWN:
         ranked = sorted(seats, key=lambda seat: result.wins[seat].value)
-        seats = sorted({0, 1, ranked[0], ranked[-1]})  # type: ignore[assignment]
+        own = [split_key(key)[0] or 0 for key in settings.given][:MOST_SEATS_SHOWN]
+        seats = sorted({0, *own, ranked[0], ranked[-1]})
     mean = "mean, at least" if result.turns.at_least else "mean"
     shown = [
         ("first player wins", result.first_player, ""),

@@ -9,6 +9,7 @@ from balancelab.verbs.report import report, write_report
 from experiments.findings import Report
 from experiments.report import QUESTIONS, question_files
 from sim.errors import InputError
+from sim.values import typed
 
 USUAL_FOLDER = "balancelab-report"
 
@@ -73,6 +74,9 @@ def describe(result: Report, out: str) -> list[str]:
                 for text in game.verdict.wording
                 for x in terminal.paragraph(f'"{text}"', "  Wording: ")
             ]
+            if changes := game.verdict.changes.items():
+                flags_for = " ".join(f"--set {key}={typed(value)}" for key, value in changes)
+                lines.append(f"  To check or print the changed game, add: {flags_for}")
             lines.append("")
     for game in result.reports:
         for section in game.sections:

@@ -34,6 +34,7 @@ def run(args: Namespace) -> None:
 
 
 def describe(result: "SweepResult") -> list[str]:
+    from experiments.headline import caveats
     from experiments.sweep import rows_table
 
     resume = ["Stopped early. Run the same command again to go on from here."] * result.interrupted
@@ -43,6 +44,8 @@ def describe(result: "SweepResult") -> list[str]:
     lines = [*terminal.paragraph(_headline(result)), *resume, "", *terminal.table(table)]
     if len(result.rows) > MOST_ROWS_SHOWN:
         lines.append(f"  ... and {len(result.rows) - MOST_ROWS_SHOWN:,} more rows.")
+    for caveat in caveats([row.result.settings for row in result.rows]):
+        lines += ["", *terminal.paragraph(caveat)]
     lines += ["", f"Wrote {listed(result.files)}."] * bool(result.files)
     return lines + footer(result.settings, result.seed, result.rows[0].set)
 

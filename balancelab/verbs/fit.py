@@ -157,6 +157,9 @@ def _draw(result: "FitResult", asked: Path | None, beside: Path | None, force: b
         result.notes.append(f"No picture, because {path} is in the way. Add --picture NAME.png.")
         return
 
+    from balancelab.charts import house_matplotlib
+
+    house_matplotlib()
     from balancelab.fit_picture import draw_fit
 
     content = draw_fit(result, path.suffix.lower()[1:], MAKER)

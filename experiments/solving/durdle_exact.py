@@ -43,11 +43,14 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
     share = Span(*ranges.durdle_share(mine, theirs))
     stalemate = can_stall(duel, mine, theirs)
 
+    outcome = (
+        f"scores {value:.0%}, with endless play as half" if stalemate else f"wins {in_100(value)}"
+    )
     answer = (
         f"At {_lives(mine)} against {theirs}, best play Durdles in {share} of first rounds, and p1 "
-        f"wins {in_100(value)}. One optimal mix is {mix_in_words(mix)}."
+        f"{outcome}. One optimal mix is {mix_in_words(mix)}."
     )
-    notes = [STALEMATE] * stalemate
+    answer, notes = f"{STALEMATE} " * stalemate + answer, []
     if ranges.dead:
         notes.append(
             f"No optimal mix uses {spelt_out(ranges.dead, 'or')}, at any lives up to "

@@ -83,7 +83,8 @@ PLAYERS = (
     Setting("skill", 0.5, Number(0, 1, "share"), "assumed",
             "skill of the `human` strategy, from 0 (random) to 1 (perfect)", (0.2, 0.8),
             personal=True, matters=lambda settings: any(
-                settings.of(seat, "strategy") == "human" for seat in range(settings.players))),
+                str(settings.of(seat, "strategy")).lower() == "human"
+                for seat in range(settings.players))),
     Setting("patience", 100.0, Number(1, 1e6), "assumed",
             "rounds without damage that three solved players sit through, on average",
             (20.0, 500.0), matters=lambda settings: settings.players == 3 and any(

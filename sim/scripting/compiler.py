@@ -2,17 +2,19 @@
 
 import threading
 import warnings
+from functools import partial
 from typing import Any
 
 import numba
 from numba import types
+from numba.core.compiler import Compiler
 from numba.core.datamodel import models
 from numba.extending import overload_method, register_model
 
 from sim.compiling import cached
 from sim.errors import StrategyError
 from sim.scripting.dependencies import rebuilt
-from sim.scripting.faults import explained, refuse_rounding
+from sim.scripting.faults import explained, refuse_odd_return, refuse_rounding
 from sim.scripting.script import Script
 from sim.scripting.views import View, ViewType, for_any_types
 
@@ -40,14 +42,15 @@ def _compile(script: Script, method: str, view: ViewType, shown: type[View]) -> 
         ours = cached(_jit(function, _nrt=False), allocates=False)
         ours.compile(types.int64(memory, view))
         return ours.overloads[memory, view]
-    arguments = (_with_methods(memory, script), view)
+    careful = _careful_compiler(script)
+    arguments = (_with_methods(memory, script, careful), view)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            result = _typed(function, arguments, None)
-            refuse_rounding(script, method, result)
+            result = _typed(function, careful, arguments, None)
+            refuse_odd_return(script, method, result)
             if result.signature.return_type != types.int64:
-                result = _typed(function, arguments, types.int64)
+                result = _typed(function, careful, arguments, types.int64)
     except StrategyError:
         raise
     except Exception as error:  # numba raises many kinds, not all of them its own
@@ -55,13 +58,25 @@ def _compile(script: Script, method: str, view: ViewType, shown: type[View]) -> 
     return result
 
 
-def _jit(function: Any, **options: bool) -> Any:
+def _careful_compiler(script: Script) -> type:
+    """Checks every function of the script, helpers too, as it is compiled."""
+
+    class Careful(Compiler):
+        def compile_extra(self, function: Any) -> Any:
+            result = super().compile_extra(function)
+            refuse_rounding(script, result)
+            return result
+
+    return Careful
+
+
+def _jit(function: Any, **options: Any) -> Any:
     unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(boundscheck=True, **unwrapped, **options)(function)
 
 
-def _typed(function: Any, arguments: tuple[Any, ...], returns: Any) -> Any:
-    dispatcher = rebuilt(function, _jit)
+def _typed(function: Any, compiler: type, arguments: tuple[Any, ...], returns: Any) -> Any:
+    dispatcher = rebuilt(function, partial(_jit, pipeline_class=compiler))
     dispatcher.compile(returns(*arguments) if returns else arguments)
     return dispatcher.overloads[arguments]
 
@@ -71,15 +86,14 @@ def _called_methods(script: Script) -> list[str]:
     return sorted(named & script.methods.keys())
 
 
-def _with_methods(memory: Any, script: Script) -> Any:
+def _with_methods(memory: Any, script: Script, compiler: type) -> Any:
     """The type of `self`: the memory record, with the strategy's other methods attached."""
     self_type: Any = type("Self", (types.Record,), {})
     register_model(self_type)(models.RecordModel)
     for name in _called_methods(script):
-        plain = rebuilt(script.methods[name], _jit).py_func
-        overload_method(self_type, name, strict=False, jit_options={"boundscheck": True})(
-            for_any_types(plain)
-        )
+        plain = rebuilt(script.methods[name], partial(_jit, pipeline_class=compiler)).py_func
+        options = {"boundscheck": True, "pipeline_class": compiler}
+        overload_method(self_type, name, strict=False, jit_options=options)(for_any_types(plain))
     fields = [
         (name, {"type": memory.typeof(name), "offset": memory.offset(name)})
         for name in memory.fields

@@ -29,25 +29,36 @@ def _start_of(method: Callable[..., Any]) -> Place:
     return method.__code__.co_filename, method.__code__.co_firstlineno
 
 
-def refuse_rounding(script: Script, method: str, result: Any) -> None:
-    """Refuse what the compiler would turn into a whole number without a word."""
-    typed, returns = result.type_annotation, result.signature.return_type
-    statements = [statement for block in typed.blocks.values() for statement in block.body]
-    ever_returns = any(isinstance(statement, ir.Return) for statement in statements)
+def _statements(result: Any) -> list[Any]:
+    return [each for block in result.type_annotation.blocks.values() for each in block.body]
+
+
+def refuse_odd_return(script: Script, method: str, result: Any) -> None:
+    returns = result.signature.return_type
+    ever_returns = any(isinstance(statement, ir.Return) for statement in _statements(result))
     if ever_returns and not isinstance(returns, types.Integer | types.Boolean):
         what = "nothing" if isinstance(returns, types.NoneType | types.Optional) else returns
         why = f"it can return {what}. Every path through {method} must return a decision."
         raise _fault(script, _start_of(script.methods[method]), why)
-    for statement in statements:
-        if isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
-            owner, stored = (typed.typemap[v.name] for v in (statement.target, statement.value))
-            if isinstance(owner, types.Record):
-                slot = owner.typeof(getattr(statement, "attr", None) or statement.index)
-            else:
-                slot = getattr(owner, "dtype", None)
-            if isinstance(stored, types.Float) and isinstance(slot, types.Integer | types.Boolean):
-                why = "it stores a fraction among whole numbers. Start that memory at 0.0, not 0."
-                raise _fault(script, (statement.loc.filename, statement.loc.line), why)
+
+
+def refuse_rounding(script: Script, result: Any) -> None:
+    """Refuse to store what the compiler would cut down to fit, without a word."""
+    kinds = result.type_annotation.typemap
+    for statement in _statements(result):
+        if not isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
+            continue
+        owner, stored = kinds[statement.target.name], kinds[statement.value.name]
+        slot = getattr(owner, "dtype", None)
+        if isinstance(owner, types.Record):
+            slot = owner.typeof(getattr(statement, "attr", None) or statement.index)
+        place = statement.loc.filename, statement.loc.line
+        if isinstance(stored, types.Float) and isinstance(slot, types.Integer | types.Boolean):
+            why = "it stores a fraction among whole numbers. Start that memory at 0.0, not 0."
+            raise _fault(script, place, why)
+        if isinstance(stored, types.Integer) and isinstance(slot, types.Boolean):
+            why = "it stores a number where True or False is kept. Start that memory at 0."
+            raise _fault(script, place, why)
 
 
 def explained(script: Script, method: str, error: Exception, shown: type[View]) -> StrategyError:
@@ -61,8 +72,8 @@ def explained(script: Script, method: str, error: Exception, shown: type[View]) 
     return _fault(
         script,
         places[0] if places else _start_of(script.methods[method]),
-        f"{reason[:300].rstrip('.:')}. Strategies work with numbers, loops, lists of numbers and "
-        "plain helper functions.",
+        f"{reason[:300].rstrip('.:')}. Strategies work with numbers, loops, items of lists, and "
+        "plain functions and methods (without super).",
     )
 
 
@@ -79,7 +90,8 @@ def _misused_attribute(
             name, why = op.argval, ""
             if op.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
                 if owner == code.co_varnames[0] and name not in own:
-                    why = f"self.{name} needs a starting number in the class, as in `{name} = 0`."
+                    why = f"self.{name} must be a plain method, or have a starting number in the "
+                    why += f"class, as in `{name} = 0`."
                     why += did_you_mean(name, script.memory)
                 elif owner == view and name not in offered:
                     why = f"a strategy cannot see {name}.{did_you_mean(name, offered)} "

@@ -9,6 +9,9 @@ from balancelab.cli import COMMANDS
 from balancelab.figures import cell
 from balancelab.output import Folder, csv_text
 from experiments.findings import Figure
+from experiments.plausible import draw_inputs
+from experiments.variants import between_equals
+from sim.settings_file import load_settings
 
 RATE = {"value", "low", "high"}
 EVEN = "--set table.model=even"
@@ -190,3 +193,35 @@ def test_users_text_stays_text_in_the_terminal_and_in_csv(command):
 )
 def test_a_figure_is_rounded_to_what_its_range_supports(figure, text):
     assert cell(figure) == text
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        (
+            "play countermand --set first=p2 --set strategy=quota:0 --set turn_limit=4",
+            "(p2 starts)",
+        ),
+        ("play durdle --set players=20 --set p7.life=50", "p7 wins"),
+        ("solve durdle --set match=trades", "Best play need never end"),
+    ],
+)
+def test_the_first_sentence_is_about_what_matters(command, line, said):
+    assert said in command(f"{line} --games 100").out.splitlines()[0]
+
+
+def test_a_sweep_says_when_its_key_cannot_matter(command):
+    line = "sweep durdle --vary life=5,10 --set p1.life=3 --set p2.life=3 --games 9 --out s.json"
+    assert "life can make no difference" in command(line).out
+
+
+def test_what_was_measured_for_each_player_yields_to_a_value_for_all(command):
+    assert command("fit --templates .").status == 0
+    assert command("fit flips-example.csv --out mine.toml").status == 0
+    played = command("play mine.toml --set flip_time=2 --games 9 --json").json["settings"]
+    assert (played["p1.flip_time"], played["p2.flip_time"]) == (2, 2)
+    measured = load_settings("mine.toml")
+    assert measured.changed({"flip_time": 2})["p2.flip_time"] == 2
+    drawn = draw_inputs(between_equals(measured), 16, 1)
+    assert all(each["p1.flip_time"] == each["p2.flip_time"] for each in drawn)
+    assert len({each["p1.flip_time"] for each in drawn}) == 16

@@ -2,7 +2,7 @@ import pytest
 
 import balancelab
 from experiments.criteria import Judgement, judge
-from experiments.findings import Problem
+from experiments.findings import ADVICE, Problem
 from experiments.inputs import guesses
 from experiments.lab import Lab
 from experiments.study import Study
@@ -69,3 +69,13 @@ def test_compare_tells_a_change_from_none():
     change = result.rows[1].against_first["first player wins"]
     assert change.low < 0.49956 - 0.589066 < change.high
     assert "penalty_per=hand, nothing detectable" in result.finding.answer
+
+
+def test_a_game_that_is_fair_by_not_ending_flips_nothing():
+    fair = judged(max_turns=150)["fair"]  # short spins leave half of these games unfinished
+    assert (fair.passes, fair.flips_with) == (False, [])
+
+
+def test_advice_is_printed_but_decides_nothing():
+    verdict = weigh([PASSES], [Problem("Few know it.", "Use two hands.", about=ADVICE)], {})
+    assert (verdict.call, verdict.wording) == ("print", ["Use two hands."])

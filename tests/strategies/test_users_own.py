@@ -148,3 +148,30 @@ def test_a_strategy_for_the_other_game_is_refused():
         balancelab.play(
             "countermand", set={"strategy": str(EXAMPLES / "my_bots.py:Sneaky")}, games=1
         )
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "message"),
+    [
+        (
+            "return self.more()",
+            "    def more(self):\n        self.count += 0.5\n        return 1",
+            "line 10.*fraction",
+        ),
+        (
+            "return more(self.seen)",
+            "    seen = [0]\ndef more(xs):\n    xs[0] += 0.5\n    return 1",
+            "line 11.*fraction",
+        ),
+        ("self.hurt += 1\nreturn 1", "    hurt = False", "line 8.*True or False"),
+        ("return 1", "    def targets(self, table):\n        return 1", "Did you mean target"),
+    ],
+)
+def test_what_would_go_wrong_silently_is_refused(tmp_path, body, more, message):
+    with pytest.raises(InputError, match=message):
+        first_move(bot(tmp_path, body, more))
+
+
+def test_parameters_go_through_the_strategys_own_init(tmp_path):
+    more = "    def __init__(self, n=5):\n        self.move = quick(n)"
+    assert first_move(bot(tmp_path, "return self.move", more) + ":n=3") == "Q3"

@@ -1,7 +1,7 @@
 from typing import Any
 
 from experiments.charting import series, value
-from experiments.findings import Chart, Finding, Problem, Table
+from experiments.findings import ADVICE, Chart, Finding, Problem, Table
 from experiments.handicaps import handicaps
 from experiments.study import Study
 from experiments.table_map import table_map
@@ -65,6 +65,5 @@ def answer(study: Study) -> Finding:
         ],
         tables=[Table("Handicaps", ["player", "handicap", "then wins"], rows)] * bool(rows),
         notes=[f"{unaware} The model plays them as it does a player with one hand."],
-        problems=[Problem(unaware, say_so)]
-        * (one_hand.needed and not study.settings.is_given("hands")),
+        problems=[Problem(unaware, say_so, about=ADVICE)] * one_hand.needed,
     )

@@ -1,12 +1,14 @@
 from experiments.charting import (
     fairness_chart,
     first_player,
+    first_score,
     first_share,
     first_wins,
     median_minutes,
 )
 from experiments.findings import Finding, Problem, Table
 from experiments.headline import LEADS_FROM, share_of_games, unfinished
+from experiments.layouts import fairest_start
 from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.variants import are_equals, between_equals, label, rule_sentences
@@ -29,8 +31,8 @@ def answer(study: Study) -> Finding:
     played = dict(zip(tables, study.play(list(tables.values()), GAMES), strict=True))
     base = played["between equals"]
 
-    start = equals["start"]
-    starts = _curve(study, "start", range(start - 8, start + 3), base)
+    ends = equals["start"], fairest_start(study, equals)["start"]
+    starts = _curve(study, "start", range(min(ends) - 2, max(ends) + 3), base)
     turns = _curve(study, "first_turn", FIRST_TURNS, base)
     picks = [
         (key, min(curve, key=lambda value: abs(first_share(curve[value]) - 0.5)))
@@ -43,7 +45,8 @@ def answer(study: Study) -> Finding:
     text = f"Between equals the first player wins {share_of_games(base.first_player)}."
     problems = []
     if not _is_fair(study, base):
-        fix = next(((p, r) for p, r in zip(picks, fixed, strict=True) if _is_fair(study, r)), None)
+        works = ((p, r) for p, r in zip(picks, fixed, strict=True) if _is_fair(study, r))
+        fix = next(works, None)
         changes = dict([fix[0]]) if fix else {}
         wording = rule_sentences(equals, changes)[0] if fix else None
         problems = [Problem(text, wording, changes, about="fair")]
@@ -93,10 +96,10 @@ def _curve(
 
 
 def _is_fair(study: Study, result: PlayResult) -> bool:
-    lines = study.thresholds
-    return (
-        abs(first_share(result) - 0.5) <= lines.fair and result.unfinished.value <= lines.unfinished
-    )
+    """Unless the games show otherwise."""
+    lines, score = study.thresholds, first_score(result)
+    off_even = max((score.low or 0) - 0.5, 0.5 - (score.high or 1))
+    return off_even <= lines.fair and result.unfinished.value <= lines.unfinished
 
 
 def _on_who_starts(played: dict[str, PlayResult]) -> list[str]:

@@ -27,7 +27,7 @@ def answer(study: Study) -> Finding:
         (
             f"Stopping early pays from a penalty of {pays[0]}. "
             if pays
-            else "Stopping early never pays. "
+            else "Stopping early shows no detectable gain. "
         )
         + (
             f"At {own}, stopping well gains {points(value(now.gain))} on a player who never "

@@ -6,13 +6,15 @@ from experiments.charting import (
     first_share,
     first_wins,
     median_minutes,
+    p1_wins,
+    series,
     value,
 )
-from experiments.findings import Finding, Table
+from experiments.findings import Chart, Finding, Table
 from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.variants import between_equals, difference, is_clear, on_real_table
-from experiments.wording import in_100, minutes, points
+from experiments.wording import in_100, listed, minutes, points
 
 QUESTION = "How do table size, rows and seating change it? Does a fifth row help?"
 GAMES = 30_000
@@ -21,6 +23,7 @@ FIFTH_ROWS = {
     "a fifth row from the same 52 cards": {"cards": 52, "table.rows": 5, "table.layout": "rows"},
     "a fifth row of 13 more cards": {"cards": 65, "table.rows": 5, "table.layout": "rows"},
 }
+SEATINGS = ("opposite", "beside", "corner")
 FOUR_ROWS = {"cards": 52, "table.rows": 4, "table.layout": "rows"}
 
 
@@ -40,55 +43,49 @@ def answer(study: Study) -> Finding:
             for w, d in sorted({*SIZES, own})
         }
     )
-    others = play(
-        {f"{rows} rows": {"table.rows": rows} for rows in (3, 4, 5, 6)}
-        | {
-            f"sitting {way}": {"table.seating": way, "first": "random"}
-            for way in ("opposite", "beside", "corner")
-        }
-    )
+    others = play({f"{rows} rows": {"table.rows": rows} for rows in (3, 4, 5, 6)})
+    seats = play({way: {"table.seating": way, "first": "random"} for way in SEATINGS})
     halves = base.changed({}, forget=["start", "win_at"])
     fifths = play({"four alternating rows": FOUR_ROWS} | FIFTH_ROWS, halves)
 
     (small_name, small), *_, (large_name, large) = [*sizes.items()] * 2
+    uneven = [
+        f"{way} (p1's seat wins {in_100(result.wins[0].value)})"
+        for way, result in seats.items()
+        if is_clear(gap := difference(p1_wins(result), result.figure(result.wins[1])))
+        and abs(value(gap)) / 2 > study.thresholds.matters
+    ]
+    plain = fifths.get("four alternating rows")
+    effects = [
+        f"{name} {_effect(fifths[name], plain) if plain and name in fifths else 'does not fit'}"
+        for name in FIFTH_ROWS
+    ]
     text = (
         f"From {small_name} to {large_name}, the first player goes from {first_wins(small)} "
         f"to {first_wins(large)}, and a typical game from {minutes(small.minutes.median)} "
-        f"to {minutes(large.minutes.median)}."
+        f"to {minutes(large.minutes.median)}. "
+        f"Seatings that favour one player: {listed(uneven) or 'none'}. "
+        f"Against four rows, with half the cards each, {'; '.join(effects)}."
     )
-    plain = fifths.get("four alternating rows")
-    for name in FIFTH_ROWS:
-        verdict = (
-            _effect(fifths[name], plain) if plain and name in fifths else "does not fit your table"
-        )
-        text += f" {name.capitalize()} {verdict}."
-    rows: list[list[Any]] = [
-        [name, first_player(r), r.figure(r.wins[0]), median_minutes(r)]
-        for name, r in (sizes | others | fifths).items()
-    ]
-    notes = []
-    for name, result in others.items():
-        gap = difference(result.figure(result.wins[0]), result.figure(result.wins[1]))
-        if (
-            name.startswith("sitting")
-            and is_clear(gap)
-            and abs(value(gap)) / 2 > study.thresholds.matters
-        ):
-            notes.append(
-                f"When {name}, with the first move by lot, p1's seat wins "
-                f"{in_100(result.wins[0].value)}."
-            )
     charts = [
         fairness_chart(
-            study, title, x_label, list(results), {"between equals": list(results.values())}
+            study, title, x_label, list(results), {"between equals": [*results.values()]}
         )
         for title, x_label, results in (
             ("The first player's share, by table size", "play area", sizes),
-            ("The first player's share, by rows and seating", "change", others | fifths),
+            ("The first player's share, by rows", "rows", others | fifths),
         )
     ]
-    table = Table("Tables", ["table", "first player wins", "p1 wins", "median minutes"], rows)
-    return Finding(text, pictures=list(charts), tables=[table], notes=notes)
+    by_seat = [series("first move by lot", map(p1_wins, seats.values()))]
+    band = study.thresholds.fair_band
+    charts.append(
+        Chart("bars", "p1's seat, by seating", "seating", "p1 wins (%)", [*seats], by_seat, band)
+    )
+    rows: list[list[Any]] = [
+        [name, median_minutes(result)] for name, result in (sizes | others | fifths | seats).items()
+    ]
+    table = Table("Length, by table", ["table", "median minutes"], rows)
+    return Finding(text, pictures=list(charts), tables=[table])
 
 
 def _effect(changed: PlayResult, plain: PlayResult) -> str:

@@ -20,6 +20,7 @@ from experiments.solving.durdle_solution import exact_share, percent, spelt, spe
 from experiments.study import DEPTHS, Study
 from experiments.variants import label
 from experiments.wording import listed, minutes, plural
+from sim.durdle.rules import Rules, duel_losses
 from sim.errors import BeyondSolverError
 from sim.settings import Settings
 
@@ -46,7 +47,7 @@ def _numbers(study: Study) -> tuple[Finding, list[Changes]]:
         return Finding("Best play in a duel uses every number.", [_use_chart([own])], data=data), []
 
     rules, cards = search_rules(study.settings, live, depth), search_cards(own, live, depth)
-    rule = next((each for each in rules if each.cured), None)
+    rule = min((each for each in rules if each.cured), key=_worst_blow, default=None)
     card = max((c for c in cards if c.cured), key=lambda c: c.alive, default=None)
     cures = [cure for cure in (rule, card) if cure]
     flaw = (
@@ -56,7 +57,8 @@ def _numbers(study: Study) -> tuple[Finding, list[Changes]]:
     )
     gift = f"brings all {len(own.most_use)} alive" if own.dead else "mends that"
     by_rule = (
-        f"One rule {gift}: {rule_sheet(own.settings, rule.changes)}"
+        f"One rule {gift}: {rule_sheet(own.settings, rule.changes)} One round of a duel can then "
+        f"cost {_worst_blow(rule)} life, against {_worst_blow(own)} now."
         if rule
         else f"None of {len(rules)} small rule changes {gift} in a duel that must end."
     )
@@ -83,6 +85,10 @@ def _numbers(study: Study) -> tuple[Finding, list[Changes]]:
     ]
     found = Finding(f"{flaw} {by_rule}", pictures, tables, notes, [problem] * bool(own.dead), data)
     return found, [cure.changes for cure in cures]
+
+
+def _worst_blow(reviewed: Review) -> int:
+    return int(duel_losses(Rules.of(reviewed.settings)).max())
 
 
 def _other_cards(own: Review, cards: list[Review], cured: Review | None) -> str:
