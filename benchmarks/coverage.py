@@ -1,6 +1,6 @@
 """How often do the 95% ranges from a made-up evening of spins cover the truth?
 
-python benchmarks/coverage.py [--evenings N] [--set KEY=VALUE]...
+python -m benchmarks.coverage [--evenings N] [--set KEY=VALUE]...
 """
 
 import argparse

@@ -39,7 +39,7 @@ class Judgement:
     name: str
     passes: bool  # at the best estimate
     fact: str
-    flips_with: list[str]  # guesses that turn it over, within their plausible ranges
+    flips_with: list[str]  # the guesses, in words, that turn it over within their ranges
     doubt: str | None  # why the figure itself is too uncertain, if it is
 
 
@@ -51,7 +51,9 @@ def criteria(study: Study) -> list[Criterion]:
             "ends",
             (0, lines.unfinished),
             lambda result: result.figure(result.unfinished),
-            lambda share: f"{in_100(share).capitalize()} never end" if share else "Every game ends",
+            lambda share: (
+                f"{in_100(share).capitalize()} never end" if share else "Every game ended"
+            ),
         ),
         Criterion(
             "length",
@@ -61,11 +63,14 @@ def criteria(study: Study) -> list[Criterion]:
         ),
     ]
     if game == "countermand":
+        fair = " to ".join(f"{100 * end:g}" for end in lines.fair_band)
         own = Criterion(
             "fair",
             lines.fair_band,
             first_score,
-            lambda share: f"Between equals the first player wins {in_100(share or 0)}",
+            lambda share: (
+                f"Between equals the first player wins {in_100(share or 0)}, where {fair} is fair"
+            ),
         )
     else:
         own = Criterion(
@@ -95,7 +100,7 @@ def judge(study: Study) -> list[Judgement]:
             figure = criterion.figure(base)
             passes = criterion.passes(figure.value)
             flips = [
-                swing.setting.key
+                f"{swing.setting.help} ({swing.setting.key})"
                 for swing in swung
                 if any(
                     _passes_there(study, criterion, end) is (not passes) for _, end in swing.ends

@@ -9,7 +9,7 @@ from experiments.study import Study
 from experiments.wording import listed
 
 MOST_REASONS = 3
-MOST_NAMED = 3  # guesses in one reason
+MOST_NAMED = 2  # guesses in one reason
 
 
 def verdict(study: Study, sections: Sequence[Section]) -> Verdict:
@@ -48,9 +48,9 @@ def weigh(
 
 
 def _in_doubt(judgement: Judgement) -> str:
-    text = f"{judgement.fact}, which {'passes' if judgement.passes else 'does not pass'}."
     if judgement.doubt:
-        return f"{text} {judgement.doubt}"
-    keys = judgement.flips_with
-    named = listed(keys[:MOST_NAMED] + ["others"] * (len(keys) > MOST_NAMED), "or")
-    return f"{text} That flips within the plausible range of {named}, so pin that down."
+        return f"{judgement.fact}. {judgement.doubt}"
+    guesses = judgement.flips_with
+    named = listed(guesses[:MOST_NAMED] + ["other guesses"] * (len(guesses) > MOST_NAMED), "or")
+    other_way = "fail" if judgement.passes else "pass"
+    return f"{judgement.fact}. But that could {other_way}, depending on {named}."

@@ -22,7 +22,12 @@ FIX = Problem("Start is too high.", "Start with 22.", {"start": 22}, about="fair
         ([PASSES], [], "print", "It ends."),
         ([PASSES], [Problem("A brainless line wins.")], "fix first", "A brainless line wins."),
         ([PASSES, FLIPS, FAILS], [FIX], "fix first", "Start is too high."),
-        ([PASSES, FLIPS], [], "measure first", "It is long, which does not pass. That flips"),
+        (
+            [PASSES, FLIPS],
+            [],
+            "measure first",
+            "It is long. But that could pass, depending on pause.",
+        ),
     ],
 )
 def test_the_call_follows_from_the_judgements(judgements, problems, call, first_reason):
@@ -41,7 +46,7 @@ def judged(thresholds=None, pinned=False, **rules):
 
 def test_a_conclusion_flips_only_while_its_input_is_a_guess():
     guessed, pinned = (judged({"fair": 0.06}, pinned)["fair"] for pinned in (False, True))
-    assert (guessed.passes, "spin.median" in guessed.flips_with) == (False, True)
+    assert (guessed.passes, "(spin.median)" in guessed.flips_with[0]) == (False, True)
     assert (pinned.passes, pinned.flips_with) == (False, [])
 
 

@@ -65,7 +65,7 @@ def answer(study: Study) -> Finding:
         "Durdle share",
         list(sizes),
         [
-            Series("best play", [exact_share(durdle_share(row.mix)) for row in rows]),
+            Series("best found", [exact_share(durdle_share(row.mix)) for row in rows]),
             Series("casual play", [exact_share(durdle_share(mix)) for mix in casual]),
         ],
     )
