@@ -118,10 +118,12 @@ def judge(study: Study) -> list[Judgement]:
 
 
 def _passes_there(study: Study, criterion: Criterion, result: PlayResult) -> bool | None:
-    """None for a game that is fair only by not ending, which shows nothing either way."""
-    if criterion.name == "fair" and result.unfinished.value > study.thresholds.unfinished:
+    """None for a game that is fair only by not ending, or was played too little to tell."""
+    figure, lines = criterion.figure(result), study.thresholds
+    blurred = (figure.high or 0) - (figure.low or 0) > 2 * lines.fair
+    if criterion.name == "fair" and (blurred or result.unfinished.value > lines.unfinished):
         return None
-    return criterion.passes(criterion.figure(result).value)
+    return criterion.passes(figure.value)
 
 
 def _doubt(base: PlayResult, criterion: Criterion, figure: Figure) -> str:
@@ -129,14 +131,14 @@ def _doubt(base: PlayResult, criterion: Criterion, figure: Figure) -> str:
         return "That is too close to the line for so few simulated games to call; play more."
     scale, unit = (100, "in 100") if figure.style == "share" else (1, "minutes")
     low, high = (scale * end for end in figure.plausible)
-    rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)
-    advice = more_spins(base.settings, rate, criterion.band)
+    advice = more_spins(base.settings, figure, criterion.band)
     return f"Your measurements allow {low:.0f} to {high:.0f} {unit}. {advice}"
 
 
-def more_spins(settings: Settings, rate: Rate, band: tuple[float, float]) -> str:
+def more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -> str:
     from experiments.fitting.settle import spins_to_settle
 
+    rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)
     spins = spins_to_settle(settings, rate, band)
     if not spins:
         return "More spins alone would not settle it."
