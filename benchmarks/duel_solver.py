@@ -1,7 +1,4 @@
-"""The duel solver against a plain loop over `scipy.optimize.linprog`, within one run.
-
-python -m benchmarks.duel_solver
-"""
+"""The duel solver against a plain loop over `scipy.optimize.linprog`, within one run."""
 
 import time
 from typing import NamedTuple
@@ -65,15 +62,3 @@ def race(life: int = LIFE) -> Race:
     plain = linprog_values(rules.damage, life)
     linprog_seconds = time.perf_counter() - begun
     return Race(min(times), linprog_seconds, float(abs(plain - duel.values[:, :, 0]).max()))
-
-
-def measure() -> float:
-    """How many times faster the solver is."""
-    result = race()
-    return result.linprog_seconds / result.solver_seconds
-
-
-if __name__ == "__main__":
-    solver, plain, disagreement = race()
-    print(f"{LIFE} lives: solver {solver * 1e3:.1f} ms, linprog loop {plain:.2f} s")
-    print(f"{plain / solver:.0f} times faster; the values differ by at most {disagreement:.1e}")

@@ -118,7 +118,7 @@ def test_a_bad_goal_names_the_fix(want, message):
 def test_with_few_measured_spins_a_goal_stays_open_and_more_are_asked_for(tmp_path):
     (tmp_path / "spins.txt").write_text("9.4\n7.8\n10.6\n8.1\n6.9\n11.3\n9.0\n7.2\n")
     balancelab.fit([tmp_path / "spins.txt"], out=tmp_path / "mine.toml")
-    want = {"first_player": "0.3..0.7", "minutes": "..12"}
+    want = {"first_player": "0.3..0.7", "minutes": "..25"}
     result = tuned({"start": "22"}, want, tmp_path / "mine.toml", set=EVEN)
     assert (result.met, result.candidates[0].open) == (False, True)
     assert re.match(
