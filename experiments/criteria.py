@@ -100,7 +100,7 @@ def judge(study: Study) -> list[Judgement]:
             figure = criterion.figure(base)
             passes = criterion.passes(figure.value)
             flips = [
-                f"{swing.setting.help} ({swing.setting.key})"
+                swing.setting.in_words
                 for swing in swung
                 if any(
                     _passes_there(study, criterion, end) is (not passes) for _, end in swing.ends

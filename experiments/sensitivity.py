@@ -112,7 +112,7 @@ def _finding(study: Study, base: PlayResult, effects: list[Effect]) -> Finding:
         )
     next_up = dict.fromkeys(e.key for e in [*on_share[:1], *on_length[:1], *on_share[1:2]])
     if next_up:
-        advice = [f"{declared[key].help} ({key})" for key in next_up]
+        advice = [declared[key].in_words for key in next_up]
         sentences.append(f"Pin down next: {listed(advice)}.")
     notes = [
         "Each guess is taken to both ends of its plausible range, with the rest held still. An "

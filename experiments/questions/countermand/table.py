@@ -50,7 +50,7 @@ def answer(study: Study) -> Finding:
 
     (small_name, small), *_, (large_name, large) = [*sizes.items()] * 2
     uneven = [
-        f"{way} (p1's seat wins {in_100(result.wins[0].value)})"
+        f"{way} (p1 wins {in_100(result.wins[0].value)}, and p2 {100 * result.wins[1].value:.0f})"
         for way, result in seats.items()
         if is_clear(gap := difference(p1_wins(result), result.figure(result.wins[1])))
         and abs(value(gap)) / 2 > study.thresholds.matters
@@ -76,10 +76,18 @@ def answer(study: Study) -> Finding:
             ("The first player's share, by rows", "rows", others | fifths),
         )
     ]
-    by_seat = [series("first move by lot", map(p1_wins, seats.values()))]
+    by_seat = [series(f"p{n + 1}", (r.figure(r.wins[n]) for r in seats.values())) for n in (0, 1)]
     band = study.thresholds.fair_band
     charts.append(
-        Chart("bars", "p1's seat, by seating", "seating", "p1 wins (%)", [*seats], by_seat, band)
+        Chart(
+            "bars",
+            "Each seat, with the first move by lot",
+            "seating",
+            "wins (%)",
+            [*seats],
+            by_seat,
+            band,
+        )
     )
     rows: list[list[Any]] = [
         [name, median_minutes(result)] for name, result in (sizes | others | fifths | seats).items()
