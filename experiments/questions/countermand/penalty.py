@@ -2,7 +2,7 @@ from typing import Any
 
 from experiments.charting import first_player, median_minutes, series, value
 from experiments.findings import Chart, Figure, Finding, Problem, Table
-from experiments.stopping import adapt
+from experiments.stopping import Adapted, adapt
 from experiments.study import Study
 from experiments.variants import between_equals, is_clear, rule_sentences
 from experiments.wording import listed, minutes, points
@@ -99,7 +99,8 @@ def answer(study: Study) -> Finding:
         notes=[
             f"A real decision gains at least {points(lines.stopping)}. Dragging is a typical game "
             f"longer than {minutes(longest)}, which is {lines.longer:.0%} more than now. Where the "
-            "stopping point is blank, the best found is to ignore the rattle."
+            "stopping point is blank, the best found is to ignore the rattle.",
+            *[_without_warning(levels, lines.stopping)] * real,
         ],
         problems=problems,
         data={"pays_from": pays[0] if pays else None, "good": good},
@@ -109,3 +110,9 @@ def answer(study: Study) -> Finding:
 def _spans(penalties: list[int]) -> str:
     unbroken = len(penalties) > 2 and penalties[-1] - penalties[0] == len(penalties) - 1
     return f"{penalties[0]} to {penalties[-1]}" if unbroken else listed(penalties, "or")
+
+
+def _without_warning(levels: dict[int, Adapted], enough: float) -> str:
+    least = min((p for p, level in levels.items() if level.even.gain >= enough), default=None)
+    when = "at no penalty tried" if least is None else f"from a penalty of {least}"
+    return f"On the even table, where no rattle warns, stopping is a real decision {when}."
