@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--evenings", type=int, default=400, help="for each number of spins")
     parser.add_argument("--spins", type=int, nargs="+", default=SPINS, help="in an evening")
-    parser.add_argument("--games", type=int, default=25_600, help="an evening; 0 plays none")
+    parser.add_argument("--games", type=int, default=6_400, help="an evening; 0 plays none")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
