@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from experiments.wording import listed, minutes, plural
+from experiments.wording import listed, minutes, plural, spelt
 
 Json = dict[str, Any]
 
@@ -44,18 +44,14 @@ def _durdle(replay: Json) -> Iterator[Step]:
         yield Step(f"Round {played['number']}", [*lines, f"life: {', '.join(lives)}"])
 
 
-def _spelt(move: Json) -> str:
-    return move["move"].replace("Q", "Quick ").replace("D", "Durdle ")
-
-
 def _move(move: Json, moves: dict[str, Json]) -> str:
     if not move["target"]:
-        return f"{move['player']} plays {_spelt(move)}"
+        return f"{move['player']} plays {spelt(move['move'])}"
     harm = [(move["target"], move["dealt"]), (move["player"], move["suffered"])]
     effects = [f"{who} takes {damage}" for who, damage in harm if damage]
     return (
-        f"{move['player']} plays {_spelt(move)} at {move['target']} "
-        f"({_spelt(moves[move['target']])}): {listed(effects) or 'nothing'}"
+        f"{move['player']} plays {spelt(move['move'])} at {move['target']} "
+        f"({spelt(moves[move['target']]['move'])}): {listed(effects) or 'nothing'}"
     )
 
 

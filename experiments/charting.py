@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from experiments.findings import Chart, Figure, Series
+from experiments.headline import LEADS_FROM
 from experiments.results import PlayResult
 from experiments.study import Study
 from experiments.wording import in_100
@@ -28,7 +29,7 @@ def first_share(result: PlayResult) -> float:
 
 def first_wins(result: PlayResult) -> str:
     stuck = result.unfinished.value
-    return in_100(value(first_player(result))) + f" ({stuck:.0%} unfinished)" * (stuck > 0.005)
+    return in_100(value(first_player(result))) + f" ({stuck:.0%} unfinished)" * (stuck > LEADS_FROM)
 
 
 def p1_wins(result: PlayResult) -> Figure:

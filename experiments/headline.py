@@ -60,14 +60,13 @@ def _who_wins(result: PlayResult) -> str:
 
 def _starter(settings: Settings) -> str | None:
     """Who moves first, if that is the same in every game."""
-    from sim.countermand.rules import Rules, first_mover
+    from sim.countermand.rules import first_movers
 
     drawn = any(settings.of(seat, "population") != "none" for seat in (0, 1))
     if drawn and settings["first"] == "shortest":
         return None
-    heights = settings["p1.height"], settings["p2.height"]
-    seats = {first_mover(Rules.of(settings), *heights, lot) for lot in (0, 1)}
-    return f"p{seats.pop() + 1}" if len(seats) == 1 else None
+    seats = first_movers(settings)
+    return f"p{seats[0] + 1}" if len(seats) == 1 else None
 
 
 def caveats(cells: Sequence[Settings]) -> list[str]:

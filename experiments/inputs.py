@@ -2,7 +2,7 @@
 
 from experiments.findings import Input
 from sim.declaration import Setting
-from sim.settings import Settings, split_key
+from sim.settings import Settings, seat_key, split_key
 
 
 def guesses(settings: Settings) -> list[Setting]:
@@ -10,7 +10,7 @@ def guesses(settings: Settings) -> list[Setting]:
 
     def guessed(setting: Setting) -> bool:
         seats = range(settings.players) if setting.personal else ()
-        keys = [f"p{seat + 1}.{setting.key}" for seat in seats] or [setting.key]
+        keys = [seat_key(seat, setting.key) for seat in seats] or [setting.key]
         return any(settings.origin(key) == "assumed" for key in keys)
 
     declared = settings.game.declared.values()
@@ -27,7 +27,7 @@ def inputs(settings: Settings) -> list[Input]:
         setting, origin = declared[split_key(key)[1]], settings.origin(key)
         value = settings[key]
         if setting.personal and key not in settings.given:  # it may follow from other keys
-            free = (s for s in range(settings.players) if f"p{s + 1}.{key}" not in settings.given)
+            free = (s for s in range(settings.players) if seat_key(s, key) not in settings.given)
             value = settings.of(next(free, 0), key)
         ends = setting.plausible if origin == "assumed" else None
         plausible = " to ".join(map(setting.shown, ends)) if ends else None

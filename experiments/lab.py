@@ -34,6 +34,10 @@ class Lab:
     def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
         return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
 
+    def match(self, settings: Settings) -> counting.Match:
+        """The game made ready to run, which refuses a strategy that is faulty or forbidden."""
+        return self.job(settings, Effort(1)).match()
+
     def tallies(
         self, cells: Sequence[Settings], effort: Effort, first_game: int = 0
     ) -> list[Tally]:
@@ -65,7 +69,7 @@ class Lab:
 
     def replay(self, settings: Settings, game: int) -> Any:
         """Game `game`, from 0, as the game's own `Replay`."""
-        return counting.replay(self.job(settings, Effort(1)).match(), self.seed, game)
+        return counting.replay(self.match(settings), self.seed, game)
 
     def _summary(self, settings: Settings, played: Played | None) -> PlayResult | None:
         return played and summarise(settings, self.seed, played.tally, played.seconds)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from experiments.lab import Lab
-from sim.effort import Effort
 from sim.errors import InputError
 from sim.settings import Settings
 
@@ -51,7 +50,7 @@ def playable(lab: Lab, settings: Settings, strategies: Iterable[Any]) -> Roster:
 
 def refusal(lab: Lab, settings: Settings, strategy: Any) -> str | None:
     try:
-        lab.job(settings.for_all({"strategy": strategy}), Effort(1)).match()
+        lab.match(settings.for_all({"strategy": strategy}))
     except InputError as error:
         return str(error).removeprefix("p1.strategy: ")
     return None

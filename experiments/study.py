@@ -57,7 +57,7 @@ class Study:
                 cell = (base or self.settings).changed(
                     change, () if keep_personal else change.keys()
                 )
-                self.lab.job(cell, Effort(1)).match()
+                self.lab.match(cell)
             except InputError:
                 continue
             cells.append((change, cell))

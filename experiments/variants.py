@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from experiments.findings import Figure
+from experiments.grid import as_typed
 from sim.settings import Settings, split_key
-from sim.values import typed, word
+from sim.values import word
 
 # Reports make hundreds of comparisons, so one counts as real only well beyond its 95% interval.
 CLEARLY = 1.5
@@ -84,4 +85,4 @@ def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
 
 
 def label(changes: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={typed(value)}" for key, value in changes.items()) or "as it stands"
+    return as_typed(changes) or "as it stands"

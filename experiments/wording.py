@@ -45,3 +45,8 @@ def minutes(value: float | None) -> str:
 def listed(items: Sequence[object], last: str = "and") -> str:
     words = list(map(str, items))
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def spelt(move: str) -> str:
+    """'Q4' as 'Quick 4'."""
+    return {"Q": "Quick", "D": "Durdle"}.get(move[:1], move[:1]) + f" {move[1:]}"

@@ -33,6 +33,10 @@ class Effort:
             return cls(GAMES.read(games, "games"))
         return cls(None, usual if precision is None else PRECISION.read(precision, "precision"))
 
+    @classmethod
+    def if_given(cls, games: Any, precision: Any) -> "Effort | None":
+        return None if games is None and precision is None else cls.read(games, precision)
+
     @property
     def most_games(self) -> int:
         """What an even chance needs, which is the worst case."""

@@ -28,10 +28,8 @@ class Job:
     def key(self) -> str:
         """The same for two jobs only if they must give the same tally."""
         given = sorted((key, repr(value)) for key, value in self.settings.given.items())
-        described = {id(plan): repr(plan) for plan in set(self.plans)}
-        plans = [described.get(id(plan)) or repr(plan) for plan in self.plans]
         run = (self.seed, self.effort, self.first_game)
-        whole = (source_key(), self.settings.game.name, given, plans, run)
+        whole = (source_key(), self.settings.game.name, given, self.plans, run)
         return hashlib.sha256(repr(whole).encode()).hexdigest()[:32]
 
     def match(self) -> counting.Match:

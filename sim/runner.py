@@ -41,9 +41,9 @@ class _Cell:
     """One job's progress."""
 
     job: Job
-    goal: int
+    player: Callable[[int, int, float], Played]
+    goal: int = 0
     waiting: list[range] = field(default_factory=list)
-    player: Callable[[int, int, float], Played] | None = None
     tally: Tally | None = None
     games: int = 0
     pace: float = math.inf  # games a second, on one worker
@@ -102,7 +102,6 @@ class Runner:
                         index = to_do.pop()
                         open_cells[index] = self._open(jobs[index])
                     cell = open_cells[index]
-                    assert cell.player
                     games = cell.next_chunk(seconds, 1 if to_do else self.workers)
                     future = pool.submit(cell.player, games.start, len(games), seconds)
                     running[future] = index, games
@@ -129,8 +128,7 @@ class Runner:
         return [played for played in results if played]
 
     def _open(self, job: Job) -> _Cell:
-        cell = _Cell(job, 0)
-        cell.player = partial(play_packed, job.packed()) if self.executor else ChunkPlayer(job)
+        cell = _Cell(job, partial(play_packed, job.packed()) if self.executor else ChunkPlayer(job))
         cell.aim_for(job.effort.games or FEWEST_GAMES)
         return cell
 

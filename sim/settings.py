@@ -88,6 +88,10 @@ class Settings:
     def of(self, seat: int, key: str) -> Any:
         return self._values.get(seat_key(seat, key), self._values[key])
 
+    def numbered(self, key: str) -> int:
+        """A choice as its place among the options, which is how the kernels take it."""
+        return self.game.declared[key].options.index(self[key])
+
     def changed(self, changes: Mapping[str, Any], forget: Collection[str] = ()) -> "Settings":
         """These settings with `changes` on top, and the keys in `forget` back at their defaults.
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from experiments.findings import CardFace, Chart, Figure, Table, TableMap
+from experiments.wording import spelt
 
 Picture = Chart | TableMap | CardFace
 
@@ -46,8 +47,3 @@ def _use_of_moves(card: CardFace) -> Table:
         for move, share in card.use.items()
     ]
     return Table(card.title, ["move", "most that best play uses it", "state"], rows)
-
-
-def spelt(move: str) -> str:
-    """'Q4' as 'Quick 4'."""
-    return f"{SIDES.get(move[:1], move[:1])} {move[1:]}"

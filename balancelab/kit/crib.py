@@ -4,10 +4,9 @@ from functools import partial
 
 from reportlab.platypus import Spacer
 
-from balancelab.charts.numbers import spelt
 from balancelab.kit.paper import WIDTH, Story, text
 from balancelab.kit.pen import CUT, GREEN, INK, MUTED, ORANGE, RULE, WHITE, Pen, Sketch
-from experiments.wording import points
+from experiments.wording import points, spelt
 from sim.durdle.solvers.die import Die
 from sim.settings import Settings
 

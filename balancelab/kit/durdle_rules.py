@@ -1,9 +1,9 @@
 """What Quick & Durdle's rule sheet says. Its examples are worked by the simulator's own rules."""
 
-from balancelab.charts.numbers import spelt
 from balancelab.kit.names import Names
 from balancelab.kit.paper import Story, table
 from balancelab.kit.rule_sheet import Wording, rule_sheet
+from experiments.wording import spelt
 from sim.durdle.rules import Rules, duel_losses, move_name
 from sim.settings import Settings
 

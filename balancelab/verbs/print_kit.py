@@ -38,7 +38,7 @@ def print_kit(
     """Write a game's sheets as PDF files, in A4 and Letter. `names` is like {"p1": "Sam"}."""
     settings, folder = load_settings(game, set or {}), Folder(out, force)
     by_seat = read_names(names or {}, settings.players)
-    effort = None if games is None and precision is None else Effort.read(games, precision)
+    effort = Effort.if_given(games, precision)
 
     from balancelab.kit.sheets import PAPERS, SHEETS, file_name, make_kit
     from experiments.study import Study

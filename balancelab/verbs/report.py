@@ -42,7 +42,7 @@ def report(
     """
     subjects = _subjects(of or tuple(GAMES), flatten(set or {}))
     depth, lines = DEPTH.read(depth, "depth"), Thresholds.read(thresholds or {})
-    effort = None if games is None and precision is None else Effort.read(games, precision)
+    effort = Effort.if_given(games, precision)
     asked = _asked([settings for _, settings, _ in subjects], list(map(word, questions)))
     if out:
         Folder(out, force).check(MAIN_FILES, with_listed=True)
@@ -59,7 +59,7 @@ def report(
         names += [part for key in questions for part in ("--question", key)]
         result = Report(lab.seed, depth, _command(names + flags), [])
         for _, settings, _ in subjects:
-            lab.job(settings, Effort(1)).match()  # a faulty strategy is better found at once
+            lab.match(settings)  # a faulty strategy is better found at once
         clock = _Clock(lab.runner.progress, sum(sum(keys.values()) for keys in asked))
         lab = replace(lab, runner=replace(lab.runner, progress=clock.tick))
         try:

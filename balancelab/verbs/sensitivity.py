@@ -19,11 +19,11 @@ def sensitivity(
 ) -> "SensitivityResult":
     """Take each guessed input over its plausible range, and rank the guesses by their effect."""
     settings, depth = load_settings(game, set or {}), DEPTH.read(depth, "depth")
-    effort = None if games is None and precision is None else Effort.read(games, precision)
+    effort = Effort.if_given(games, precision)
 
     from experiments.sensitivity import sensitivity
     from experiments.study import Study
 
     with open_lab(running, resumable=("sensitivity", settings.flat(), depth, effort)) as lab:
-        lab.job(settings, Effort(1)).match()
+        lab.match(settings)
         return sensitivity(Study(lab, settings, depth, fixed_effort=effort), settings)

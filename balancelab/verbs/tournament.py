@@ -25,8 +25,8 @@ def tournament(
 
     Without them the usual built-in ones play, and a single strategy joins those.
     """
-    settings, effort = load_settings(game, set or {}), Effort.read(games, precision)
-    if games is None and precision is None:
+    settings, effort = load_settings(game, set or {}), Effort.if_given(games, precision)
+    if effort is None:
         effort = Effort(USUAL_GAMES * FULL_GAMES_UP_TO // max(settings.players, FULL_GAMES_UP_TO))
     lone = isinstance(strategies, str) or not isinstance(strategies, Iterable | None)
     named = [strategies] if lone else list(strategies or ())

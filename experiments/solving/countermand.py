@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from experiments.findings import Figure, Finding, Table
-from experiments.headline import share_of_games, unfinished
+from experiments.headline import LEADS_FROM, share_of_games, unfinished
 from experiments.lab import Lab
 from experiments.solving.solution import Solution
 from experiments.wording import in_100, points
@@ -61,7 +61,9 @@ def _exactly(lab: Lab, settings: Settings, against: Any) -> CountermandSolution:
     exact = play_exactly(chain, quotas)
     limited = chain.is_limited
     shown = [quota[min(1, len(quota) - 1)] if limited else quota[-1] for quota in quotas]
-    stuck = f"Unfinished: {in_100(exact.unfinished)} go past the cap. " * (exact.unfinished > 5e-3)
+    stuck = f"Unfinished: {in_100(exact.unfinished)} go past the cap. " * (
+        exact.unfinished > LEADS_FROM
+    )
     winner = f"the first player wins {in_100(exact.first_player)} ({exact.first_player:.6f})"
     if against is not None:
         winner = f"p1 wins {in_100(exact.p1)} ({exact.p1:.6f})"
@@ -147,7 +149,7 @@ def _by_search(lab: Lab, settings: Settings, effort: Effort, against: Any) -> Co
     outcome = f"the first player wins {share_of_games(result.first_player)}"
     if against is not None:
         outcome = f"p1 wins {share_of_games(result.wins[0])} against {theirs[0].name}"
-    lead = f"{unfinished(result)} " * (result.unfinished.value > 5e-3)
+    lead = f"{unfinished(result)} " * (result.unfinished.value > LEADS_FROM)
     answer = f"{lead}Best found: {advice}. Then {outcome}."
     if not settled:
         answer = f"No verdict: best responses were still changing at the cap. Last found: {advice}."

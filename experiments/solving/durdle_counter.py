@@ -9,13 +9,8 @@ from experiments.findings import Finding, Table
 from experiments.lab import Lab
 from experiments.solving.durdle_deviations import Field
 from experiments.solving.durdle_simulated import gain_in_words, habits, measured
-from experiments.solving.durdle_solution import (
-    DurdleSolution,
-    named,
-    only_share,
-    spelt,
-)
-from experiments.wording import in_100, points
+from experiments.solving.durdle_solution import DurdleSolution, named, only_share
+from experiments.wording import in_100, points, spelt
 from sim.durdle.player import Plan
 from sim.durdle.solvers.best_response import best_response
 from sim.durdle.solvers.duel import solve_duel
@@ -122,7 +117,7 @@ def simulated_counter(
 
 def _duel_mixes(lab: Lab, settings: Settings, game: DuelGame, against: Any) -> Floats:
     """The strategy in p2's seat, as the solvers write one."""
-    lab.job(settings, Effort(1)).match()  # refuses a strategy that the rules forbid
+    lab.match(settings)  # refuses a strategy that the rules forbid
     strategy = lab.cast.strategy("durdle", against)
     lives = np.arange(DuelRules.of(settings).life + 1)
     if isinstance(strategy, ByTheBook):

@@ -14,10 +14,9 @@ from experiments.solving.durdle_solution import (
     named,
     only_share,
     proof_in_words,
-    spelt,
     spelt_out,
 )
-from experiments.wording import in_100, listed, points
+from experiments.wording import in_100, listed, points, spelt
 from sim.durdle.solvers.die import FACES, Die, best_die
 from sim.durdle.solvers.duel import PROOF, solve_duel
 from sim.durdle.solvers.duel_game import starting_lives
@@ -46,11 +45,11 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
     outcome = (
         f"scores {value:.0%}, with endless play as half" if stalemate else f"wins {in_100(value)}"
     )
-    answer = (
+    answer = f"{STALEMATE} " * stalemate + (
         f"At {_lives(mine)} against {theirs}, best play Durdles in {share} of first rounds, and p1 "
         f"{outcome}. One optimal mix is {mix_in_words(mix)}."
     )
-    answer, notes = f"{STALEMATE} " * stalemate + answer, []
+    notes = []
     if ranges.dead:
         notes.append(
             f"No optimal mix uses {spelt_out(ranges.dead, 'or')}, at any lives up to "

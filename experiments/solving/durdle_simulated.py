@@ -15,9 +15,8 @@ from experiments.solving.durdle_solution import (
     mix_in_words,
     named,
     only_share,
-    spelt,
 )
-from experiments.wording import in_100, points
+from experiments.wording import in_100, points, spelt
 from sim.durdle.player import Plan
 from sim.durdle.solvers.least_gain import leanings
 from sim.durdle.solvers.matrix import Floats

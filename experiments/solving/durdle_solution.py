@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from experiments.findings import Figure
 from experiments.solving.solution import Solution
-from experiments.wording import listed
+from experiments.wording import listed, spelt
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.solvers.die import Die
 from sim.estimates import Rate
@@ -74,10 +74,6 @@ def percent(share: float) -> str:
     if 0 < share < WORTH_SAYING or 1 - WORTH_SAYING < share < 1 - 1e-9:
         return "under 1%" if share < 0.5 else "over 99%"
     return f"{share:.0%}"
-
-
-def spelt(move: str) -> str:
-    return f"{'Quick' if move.startswith('Q') else 'Durdle'} {move[1:]}"
 
 
 def spelt_out(moves: Iterable[str], last: str = "and") -> str:

@@ -17,7 +17,7 @@ from sim.countermand.rules import (
     last_turn,
     settle,
 )
-from sim.countermand.state import CAUGHT, FLIPPED, PAID
+from sim.countermand.state import CAUGHT, FLIPPED, NO_CARD, PAID
 from sim.countermand.turns import (
     ENDLESS,
     Spins,
@@ -35,7 +35,6 @@ from sim.counting import Batch, Counts, Log, watched
 from sim.scripting.calling import Memories, forget_everything
 from sim.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
 
-NO_CARD = -1
 CHECK_EVERY = 256  # turns between looks for a game that cannot end
 
 # What a turn comes to, worked out once by the rules for every spin and number of cards held.

@@ -19,6 +19,7 @@ from sim.countermand.state import (
     CAUGHT,
     FLIPPED,
     LET_GO,
+    NO_CARD,
     NOISE_STEPS,
     OUT_OF_RANGE,
     STRONG,
@@ -28,8 +29,6 @@ from sim.countermand.state import (
 from sim.countermand.turns import Spins, keeps_going, note_flip, spin
 from sim.counting import Log, watched
 from sim.streams import Stream, below, draw, unit
-
-NO_CARD = -1
 
 
 class Sounds(NamedTuple):

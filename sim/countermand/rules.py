@@ -31,17 +31,14 @@ class Rules(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
-        def numbered(key: str) -> int:
-            return settings.game.declared[key].options.index(settings[key])
-
         return cls(
             cards=settings["cards"],
             start=settings["start"],
-            first=numbered("first"),
+            first=settings.numbered("first"),
             second_chooses=settings["orientation"] == "second_chooses",
             penalty=settings["penalty"],
             penalty_per_hand=settings["penalty_per"] == "hand",
-            penalty_picker=numbered("penalty_picker"),
+            penalty_picker=settings.numbered("penalty_picker"),
             caught_card_counts=settings["caught_card"] == "counts",
             clean_win=settings["win"] == "clean",
             win_at=settings["win_at"],
@@ -57,6 +54,12 @@ def first_mover(rules: Rules, p1_height: float, p2_height: float, lot: int) -> i
     if rules.first == SHORTEST:
         return int(p2_height < p1_height)
     return lot if rules.first == BY_LOT else rules.first - P1
+
+
+def first_movers(settings: Settings) -> tuple[int, ...]:
+    """The seats, equally likely, that may move first when heights are not drawn."""
+    rules, heights = Rules.of(settings), (settings["p1.height"], settings["p2.height"])
+    return tuple(sorted({first_mover(rules, *heights, lot) for lot in (0, 1)}))
 
 
 @step

@@ -23,6 +23,7 @@ TICKS_PER_DOUBLING = 12
 MOST_LEAN_TICKS = 130
 OUT_OF_RANGE = 0xFFFF
 
+NO_CARD = -1
 SHUFFLED = -1
 
 # The settings that the real kernel reads for each player, under their own names.

@@ -81,7 +81,7 @@ class Match:
             gives=np.array(gives, np.uint16).ravel(),
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
-            targeting=settings.game.declared["targeting"].options.index(settings["targeting"]),
+            targeting=settings.numbered("targeting"),
             stall_rounds=settings["stall_rounds"] or 0,
             max_rounds=settings["max_rounds"],
             round_seconds=settings["round_seconds"],

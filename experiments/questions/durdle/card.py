@@ -16,10 +16,10 @@ from experiments.charting import median_minutes
 from experiments.findings import CardFace, Chart, Finding, Problem, Series, Table
 from experiments.life_search import AIM, Ladder, ladder, with_timing_players
 from experiments.results import PlayResult
-from experiments.solving.durdle_solution import exact_share, percent, spelt, spelt_out
+from experiments.solving.durdle_solution import exact_share, percent, spelt_out
 from experiments.study import DEPTHS, Study
 from experiments.variants import label
-from experiments.wording import listed, minutes, plural
+from experiments.wording import listed, minutes, plural, spelt
 from sim.durdle.rules import Rules, duel_losses
 from sim.errors import BeyondSolverError
 from sim.settings import Settings

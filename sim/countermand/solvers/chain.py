@@ -20,7 +20,7 @@ from sim.countermand.rules import (
     Rules,
     by_majority,
     even_flips,
-    first_mover,
+    first_movers,
     last_turn,
     settle,
 )
@@ -55,7 +55,6 @@ class Chain:
     @classmethod
     def of(cls, settings: Settings) -> "Chain":
         rules = Rules.of(settings)
-        heights = (settings.of(0, "height"), settings.of(1, "height"))
         odds = [
             [
                 _turn_odds(Coin.of(settings, s), share / settings.of(s, "flip_time"), rules.cards)
@@ -63,7 +62,7 @@ class Chain:
             ]
             for s in (0, 1)
         ]
-        firsts = tuple(sorted({first_mover(rules, *heights, lot) for lot in (0, 1)}))
+        firsts = first_movers(settings)
         settled = _settled(rules._replace(start=0, first_turn=1.0))
         return cls(rules, firsts, np.array(odds), rules.cards - settled[..., 0], settled[..., 2])
 
