@@ -30,34 +30,39 @@ for _package in ("sim", "strategies", "experiments"):
 from sim import VERSION as __version__  # noqa: E402
 
 if TYPE_CHECKING:
-    from balancelab.serialise import to_json
-    from balancelab.verbs.compare import compare
-    from balancelab.verbs.fit import fit
-    from balancelab.verbs.init import init
-    from balancelab.verbs.play import play
-    from balancelab.verbs.print_kit import print_kit
-    from balancelab.verbs.replay import replay
-    from balancelab.verbs.report import report
-    from balancelab.verbs.sensitivity import sensitivity
-    from balancelab.verbs.solve import solve
-    from balancelab.verbs.strategies import list_strategies
-    from balancelab.verbs.sweep import sweep
-    from balancelab.verbs.tournament import tournament
-    from balancelab.verbs.tune import tune
-    from experiments.results import PlayResult
+    from balancelab.api.decide.report import report
+    from balancelab.api.decide.sensitivity import sensitivity
+    from balancelab.api.decide.solve import solve
+    from balancelab.api.decide.tune import tune
+    from balancelab.api.prepare.fit import fit
+    from balancelab.api.prepare.init import init
+    from balancelab.api.prepare.print_kit import print_kit
+    from balancelab.api.prepare.strategies import list_strategies
+    from balancelab.api.simulate.compare import compare
+    from balancelab.api.simulate.play import play
+    from balancelab.api.simulate.replay import replay
+    from balancelab.api.simulate.sweep import sweep
+    from balancelab.api.simulate.tournament import tournament
+    from balancelab.output.serialise import to_json
+    from experiments.core.play_result import PlayResult
     from sim.countermand.view import Turn
     from sim.durdle.view import Table, durdle, quick
+    from sim.engine.estimates import Rate
     from sim.errors import InputError
-    from sim.estimates import Rate
     from strategies.countermand.base import CountermandStrategy
     from strategies.durdle.base import DurdleStrategy
 
-_VERBS = "compare fit init play print_kit replay report sensitivity solve sweep tournament tune"
-_HOMES = {verb: f"balancelab.verbs.{verb}" for verb in _VERBS.split()} | {
-    "list_strategies": "balancelab.verbs.strategies",
-    "to_json": "balancelab.serialise",
-    "PlayResult": "experiments.results",
-    "Rate": "sim.estimates",
+_VERBS = {
+    "simulate": ("play", "sweep", "compare", "replay", "tournament"),
+    "decide": ("report", "solve", "tune", "sensitivity"),
+    "prepare": ("init", "fit", "print_kit"),
+}
+_HOMES = {
+    **{verb: f"balancelab.api.{group}.{verb}" for group in _VERBS for verb in _VERBS[group]},
+    "list_strategies": "balancelab.api.prepare.strategies",
+    "to_json": "balancelab.output.serialise",
+    "PlayResult": "experiments.core.play_result",
+    "Rate": "sim.engine.estimates",
     "InputError": "sim.errors",
     "CountermandStrategy": "strategies.countermand.base",
     "Turn": "sim.countermand.view",

@@ -8,16 +8,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from experiments.core.session import Session
 from experiments.fitting.fit import fit_playtest
 from experiments.fitting.options import Options
 from experiments.fitting.records import Playtest, Spin
-from experiments.lab import Lab
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.config.settings_file import load_settings
 from sim.countermand.coin import Coin
-from sim.effort import Effort
-from sim.estimates import rate
-from sim.runner import Runner
-from sim.settings import Settings
-from sim.settings_file import load_settings
+from sim.engine.estimates import rate
+from sim.engine.runner import Runner
 
 SPINS = (10, 30, 100)
 GAMES_FOR_THE_TRUTH = 4_000_000
@@ -47,10 +47,10 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
     truth = load_settings("countermand", dict(change.split("=", 1) for change in args.set))
-    lab = Lab(args.seed, Runner(args.threads))
+    session = Session(args.seed, Runner(args.threads))
     columns = ["Spins", "Median spin", "Spread"]
     if args.games:
-        share = lab.play(truth, Effort(GAMES_FOR_THE_TRUTH)).first_player
+        share = session.play(truth, Effort(GAMES_FOR_THE_TRUTH)).first_player
         assert share
         print(f"True first-player share: {share.value:.2%} ({share.low:.2%} to {share.high:.2%})\n")
         columns += ["First-player share", "Simulation's interval alone", "Usual width"]
@@ -64,7 +64,9 @@ def main() -> None:
             medians.append((result.spins.median.low, result.spins.median.high))
             spreads.append((result.spins.spread.low, result.spins.spread.high))
             if args.games:
-                played = lab.fresh(f"{count} {number}").play(result.settings, Effort(args.games))
+                played = session.fresh(f"{count} {number}").play(
+                    result.settings, Effort(args.games)
+                )
                 assert played.first_player and played.first_player.plausible
                 plausible.append(played.first_player.plausible)
                 simulated.append((played.first_player.low, played.first_player.high))

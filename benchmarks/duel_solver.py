@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog
 
+from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import solve_rules
-from sim.durdle.solvers.duel_game import EVEN, DuelRules
+from sim.durdle.solvers.duel.best_play import solve_rules
+from sim.durdle.solvers.duel.game import EVEN, DuelRules
 from sim.durdle.solvers.matrix import Floats
-from sim.settings import Settings
 
 LIFE = 30
 REPEATS = 5  # the solver takes milliseconds, so its best time of several is used

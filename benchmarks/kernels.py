@@ -59,17 +59,17 @@ def measure() -> Iterator[Result]:
         )
         for what, target, game, rules, games, arguments in RACES:
             flips = arguments.startswith("real")
-            lab, c = best_rates(
+            ours, c = best_rates(
                 partial(lab_rate, game, rules, games, flips),
                 partial(c_rate, program, arguments, flips),
             )
             unit = "flips" if flips else "games"
             yield Result(
                 f"{what}, against C",
-                lab / c,
+                ours / c,
                 target,
                 None,
-                f"{lab / 1e6:.2f} against {c / 1e6:.2f} million {unit} a second",
+                f"{ours / 1e6:.2f} against {c / 1e6:.2f} million {unit} a second",
             )
     yield _growth(
         "A decision at 1,000 players, against 8",

@@ -1,14 +1,13 @@
 """Write docs/reference.md from the declarations in the code: python docs/make_reference.py"""
 
 import inspect
-import pkgutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import balancelab
-from experiments.report import QUESTIONS
-from experiments.thresholds import Thresholds
-from sim.declaration import Setting
+from experiments.core.thresholds import Thresholds
+from experiments.report.registry import question_files, question_module
+from sim.config.declaration import Setting
 from sim.games import GAMES
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -76,18 +75,14 @@ def page() -> str:
         )
         view = balancelab.Table if game.name == "durdle" else balancelab.Turn
         parts.append(table("### What a strategy can see", ["Name", "Meaning"], view_rows(view)))
-        asked = [path.split(".") for path in QUESTIONS[game.name]]
-        rows = ([f"`{key}`", _question(folder, key)] for folder, key in asked)
+        asked = question_files(game.name)
+        rows = ([f"`{key}`", question_module(game.name, key).QUESTION] for key in asked)
         parts.append(table("### Questions in the report", ["`--question`", "Asks"], rows))
     lines = ([f"`{key}`", *text.split(": ", 1)] for key, text in Thresholds().described().items())
     parts.append(
         table("## Thresholds for verdicts", ["`--threshold`", "Default", "Meaning"], lines)
     )
     return "\n".join(parts)
-
-
-def _question(folder: str, key: str) -> str:
-    return pkgutil.resolve_name(f"experiments.questions.{folder}.{key}:QUESTION")
 
 
 if __name__ == "__main__":

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.findings import Figure, Finding, Table
-from experiments.headline import LEADS_FROM
-from experiments.lab import Lab
-from experiments.results import PlayResult
+from experiments.core.findings import Figure, Finding, Table
+from experiments.core.play_result import PlayResult
+from experiments.core.session import Session
+from experiments.core.variants import difference, is_clear
 from experiments.sweep import key_figures, main_share
-from experiments.variants import difference, is_clear
-from experiments.wording import in_100, listed, minutes, points
-from sim.effort import Effort
-from sim.settings import Settings
-from sim.values import typed
+from experiments.text.play_summary import LEADS_FROM
+from experiments.text.wording import in_100, listed, minutes, points
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.config.values import typed
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ class CompareResult:
     finding: Finding
 
 
-def compare(lab: Lab, rule_sets: Mapping[str, Settings], effort: Effort) -> CompareResult:
+def compare(session: Session, rule_sets: Mapping[str, Settings], effort: Effort) -> CompareResult:
     cells = list(rule_sets.values())
     given = dict.fromkeys(key for cell in cells for key in cell.given)
     keys = [key for key in given if len({typed(cell[key]) for cell in cells}) > 1]
-    results = lab.play_all(cells, effort)
+    results = session.play_all(cells, effort)
     figures = list(map(key_figures, results))
     rows = [
         Compared(
@@ -56,7 +56,7 @@ def compare(lab: Lab, rule_sets: Mapping[str, Settings], effort: Effort) -> Comp
     ]
     answer = " ".join([*stuck, *(_change(rows[0], row) for row in rows[1:])])
     table = Table("Side by side", ["", *rule_sets], body)
-    return CompareResult(cells[0], lab.seed, rows, Finding(answer, tables=[table]))
+    return CompareResult(cells[0], session.seed, rows, Finding(answer, tables=[table]))
 
 
 def _change(first: Compared, row: Compared) -> str:

@@ -4,15 +4,15 @@ import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.findings import Chart, Figure, Finding, Series, Table
-from experiments.inputs import guesses
-from experiments.results import PlayResult
-from experiments.study import Study
+from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.inputs import guesses
+from experiments.core.play_result import PlayResult
+from experiments.core.study import Study
+from experiments.core.variants import difference, is_clear
 from experiments.sweep import main_share
-from experiments.variants import difference, is_clear
-from experiments.wording import listed, minutes, points
-from sim.declaration import Setting
-from sim.settings import Settings
+from experiments.text.wording import listed, minutes, points
+from sim.config.declaration import Setting
+from sim.config.settings import Settings
 
 GAMES = 24_000
 NO_EFFECT = "no detectable effect"
@@ -89,7 +89,7 @@ def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
             )
         )
     effects.sort(key=lambda e: [-(f.value or 0) if f else 0 for f in (e.share, e.minutes)])
-    return SensitivityResult(settings, study.lab.seed, effects, _finding(study, base, effects))
+    return SensitivityResult(settings, study.session.seed, effects, _finding(study, base, effects))
 
 
 def _finding(study: Study, base: PlayResult, effects: list[Effect]) -> Finding:

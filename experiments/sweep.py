@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.findings import Chart, Figure, Series, Table
-from experiments.grid import as_typed
-from experiments.lab import Lab
-from experiments.results import PlayResult
-from sim.effort import Effort
-from sim.runner import Interrupted
-from sim.settings import Settings, split_key
-from sim.values import typed
+from experiments.core.findings import Chart, Figure, Series, Table
+from experiments.core.grid import as_typed
+from experiments.core.play_result import PlayResult
+from experiments.core.session import Session
+from sim.config.effort import Effort
+from sim.config.settings import Settings, split_key
+from sim.config.values import typed
+from sim.engine.runner import Interrupted
 
 MOST_LINES = 8  # in a chart; more become a shaded grid
 MOST_DRAWN = 60  # rows or columns of that grid, or bars
@@ -33,15 +33,18 @@ class SweepResult:
 
 
 def sweep(
-    lab: Lab, settings: Settings, cells: Sequence[tuple[dict[str, Any], Settings]], effort: Effort
+    session: Session,
+    settings: Settings,
+    cells: Sequence[tuple[dict[str, Any], Settings]],
+    effort: Effort,
 ) -> SweepResult:
     def gather(results: Sequence[PlayResult | None], interrupted: bool) -> SweepResult:
         pairs = zip(cells, results, strict=True)
         rows = [Row(changes, result) for (changes, _), result in pairs if result]
-        return SweepResult(settings, lab.seed, rows, interrupted)
+        return SweepResult(settings, session.seed, rows, interrupted)
 
     try:
-        return gather(lab.play_all([cell for _, cell in cells], effort), False)
+        return gather(session.play_all([cell for _, cell in cells], effort), False)
     except Interrupted as stop:
         raise Interrupted(gather(stop.gathered, True)) from None
 

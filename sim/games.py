@@ -1,9 +1,9 @@
 """The two games, by name."""
 
+from sim.config.settings import Game
+from sim.config.values import word
 from sim.countermand.settings import COUNTERMAND
-from sim.declaration import Game
 from sim.durdle.settings import DURDLE
-from sim.values import word
 
 GAMES = {game.name: game for game in (COUNTERMAND, DURDLE)}
 _ALSO_CALLED = dict.fromkeys(("quick_and_durdle", "quick_&_durdle", "quick&durdle"), DURDLE)

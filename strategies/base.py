@@ -6,12 +6,12 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from sim.config.values import Flag, Kind, Number, Whole, typed
 from sim.errors import StrategyError, did_you_mean, quoted
-from sim.values import Flag, Kind, Number, Whole, typed
 
 if TYPE_CHECKING:
-    from sim.scripting.script import Script
-    from sim.settings import Settings
+    from sim.config.settings import Settings
+    from sim.jit.scripting.script import Script
 
 _KINDS: dict[type, Kind] = {bool: Flag(), int: Whole(-(10**15), 10**15), float: Number(-1e15, 1e15)}
 
@@ -93,7 +93,7 @@ class Strategy:
 
     def _script(self) -> "Script | None":
         """The decisions that this class makes in code, with the methods that they call."""
-        from sim.scripting.script import Script
+        from sim.jit.scripting.script import Script
 
         functions = {k: v for k, v in self._own_members().items() if inspect.isfunction(v)}
         functions.pop("book", None)  # plain Python: `table.book(...)` is no call to it

@@ -5,8 +5,8 @@ import pkgutil
 import re
 from typing import Any
 
+from sim.config.settings import Settings
 from sim.errors import StrategyError, did_you_mean, quoted
-from sim.settings import Settings
 from strategies.base import Strategy
 from strategies.loader import load_class
 

@@ -11,16 +11,16 @@ from scipy import stats
 
 from experiments.fitting.columns import NEAR_MOVE
 from experiments.fitting.evidence import Entry, seat_name
-from experiments.fitting.flip_fit import FlipSample
-from experiments.fitting.measurement import estimates
+from experiments.fitting.measurements.flip_fit import FlipSample
+from experiments.fitting.measurements.measurement import estimates
+from experiments.fitting.measurements.spin_fit import SpinSample, TooFewSpinsError
 from experiments.fitting.options import Options
 from experiments.fitting.records import Playtest, Spin, TimedRow, Turn
 from experiments.fitting.results import FitResult, FlipFit, SpinFit, TurnCounts
-from experiments.fitting.spin_fit import SpinSample, TooFewSpinsError
+from sim.config.settings import Settings
 from sim.countermand.consistency import CARD_SIZES
+from sim.engine.estimates import rate
 from sim.errors import InputError, quoted
-from sim.estimates import rate
-from sim.settings import Settings
 
 DIFFERENT_BY_CHANCE = 0.01  # spinners differ if equal ones would look so unlike this seldom
 SPINS_TO_COMPARE = 3  # from each

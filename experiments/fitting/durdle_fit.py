@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.fitting.evidence import Entry, seat_name
-from experiments.fitting.habit_fit import SKILLS, Habit, Skill
-from experiments.fitting.measurement import Floats, estimates
+from experiments.fitting.measurements.habit_fit import SKILLS, Habit, Skill
+from experiments.fitting.measurements.measurement import Floats, estimates
 from experiments.fitting.records import DurdleGame, Playtest
 from experiments.fitting.results import FitResult, HabitFit
+from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses, move_name
+from sim.engine.estimates import rate
 from sim.errors import BeyondSolverError, InputError
-from sim.estimates import rate
-from sim.settings import Settings
 
 NEARLY_PERFECT = 0.995  # stands in for a skill of 1, at which one slip would be impossible
 RAREST = 1e-9  # chance of a move
@@ -137,7 +137,7 @@ _losses = lru_cache(maxsize=1)(duel_losses)
 
 def _mixes_by_skill(base: Settings, notes: list[str]) -> Floats | None:
     """[skill, my life, their life, move]"""
-    from sim.durdle.solvers.logit import logit_mixes
+    from sim.durdle.solvers.duel.logit import logit_mixes
 
     most = max(base["life"], *(base.of(seat, "life") for seat in range(base.players)))
     duel = base.for_all({"life": most})

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from experiments.fitting.flip_fit import FlipSample
-from experiments.fitting.habit_fit import Habit, Skill
-from experiments.fitting.measurement import Measurement
+from experiments.fitting.measurements.flip_fit import FlipSample
+from experiments.fitting.measurements.habit_fit import Habit, Skill
+from experiments.fitting.measurements.measurement import Measurement
+from experiments.fitting.measurements.spin_fit import SpinSample
 from experiments.fitting.records import LoggedGame
-from experiments.fitting.spin_fit import SpinSample
+from sim.config.settings import Settings, seat_key
+from sim.config.values import Flag, Kind, Number, Whole, word
 from sim.durdle.settings import MAX_PLAYERS
 from sim.errors import InputError, quoted
-from sim.settings import Settings, seat_key
-from sim.values import Flag, Kind, Number, Whole, word
 
 KINDS: dict[str, dict[str, Any]] = {
     "countermand": {"spins": SpinSample, "flips": FlipSample},

@@ -9,9 +9,9 @@ from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, Evidence
 from experiments.fitting.options import Options
 from experiments.fitting.records import Playtest
 from experiments.fitting.results import FitResult
+from sim.config.settings import Settings, split_key
+from sim.config.values import typed
 from sim.errors import InputError, did_you_mean, quoted
-from sim.settings import Settings, split_key
-from sim.values import typed
 
 MAX_PEOPLE = 200
 

@@ -12,10 +12,10 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AbstractTable
 
 from sim import FORMAT
+from sim.config.settings import Settings, find_key, plain_value
+from sim.config.settings_file import MAX_BYTES, refuse_code
+from sim.config.values import word
 from sim.errors import InputError
-from sim.settings import Settings, find_key, plain_value
-from sim.settings_file import MAX_BYTES, refuse_code
-from sim.values import word
 
 MARK = "# measured"
 PREAMBLE = (

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import stats
 
-from experiments.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.session import Session
 from experiments.fitting.evidence import evidence_of, seat_name
 from experiments.fitting.records import LoggedGame
-from experiments.lab import Lab
-from experiments.wording import listed, plural
-from sim.effort import Effort
-from sim.settings import Settings
+from experiments.text.wording import listed, plural
+from sim.config.effort import Effort
+from sim.config.settings import Settings
 
 Call = Literal["agrees", "disagrees", "too few games to tell"]
 
@@ -49,7 +49,7 @@ class Comparison(NamedTuple):
         return "agrees" if telling else "too few games to tell"
 
 
-def logged_games(lab: Lab, settings: Settings, effort: Effort) -> Finding | None:
+def logged_games(session: Session, settings: Settings, effort: Effort) -> Finding | None:
     """None if the settings hold no whole games."""
     evidence = evidence_of(settings)
     playable = [game for game in evidence.games if game.players > 1]
@@ -57,7 +57,7 @@ def logged_games(lab: Lab, settings: Settings, effort: Effort) -> Finding | None
         return None
     players = Counter(game.players for game in playable).most_common(1)[0][0]
     games = [game for game in playable if game.players == players]
-    result = lab.play(_as_played(settings, games, evidence.seats), effort)
+    result = session.play(_as_played(settings, games, evidence.seats), effort)
 
     comparisons = []
     if wins := [game.first_won for game in games if game.first_won is not None]:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from experiments.findings import Finding
-from experiments.fitting.measurement import Estimate
+from experiments.core.findings import Finding
+from experiments.fitting.measurements.measurement import Estimate
 from experiments.fitting.records import Skipped, Source
-from sim.estimates import Rate
-from sim.settings import Settings
+from sim.config.settings import Settings
+from sim.engine.estimates import Rate
 
 
 @dataclass(frozen=True)

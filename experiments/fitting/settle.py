@@ -6,9 +6,9 @@ import math
 from scipy import special
 
 from experiments.fitting.evidence import evidence_of
-from experiments.fitting.spin_fit import MAX_SPINS, SpinSample
-from sim.estimates import Rate
-from sim.settings import Settings
+from experiments.fitting.measurements.spin_fit import MAX_SPINS, SpinSample
+from sim.config.settings import Settings
+from sim.engine.estimates import Rate
 
 
 def spins_to_settle(settings: Settings, rate: Rate, band: tuple[float, float]) -> int | None:

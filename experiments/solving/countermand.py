@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from experiments.findings import Figure, Finding, Table
-from experiments.headline import LEADS_FROM, share_of_games, unfinished
-from experiments.lab import Lab
+from experiments.core.findings import Figure, Finding, Table
+from experiments.core.session import Session
 from experiments.solving.solution import Solution
-from experiments.wording import in_100, points
+from experiments.text.play_summary import LEADS_FROM, share_of_games, unfinished
+from experiments.text.wording import in_100, points
+from sim.config.effort import Effort
+from sim.config.settings import Settings
 from sim.countermand.solvers.chain import Chain, Quota, play_exactly
 from sim.countermand.solvers.equilibrium import best_quotas, counter_gain
 from sim.countermand.solvers.equilibrium import solve as solve_even
 from sim.countermand.solvers.search import DEAF, Gain, Rule, Search, without_opening
-from sim.effort import Effort
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 
 GAMES_FOR_EACH_SEARCHED = 80  # in the final measurement, for each game in a search's first heat
 
@@ -36,20 +36,20 @@ class CountermandSolution(Solution):
     exploitability_interval: tuple[float, float] | None = None
 
 
-def solve(lab: Lab, settings: Settings, effort: Effort, against: Any = None) -> Solution:
+def solve(session: Session, settings: Settings, effort: Effort, against: Any = None) -> Solution:
     settings = settings.changed({}, forget=["strategy"])
     if settings["table.model"] == "even":
-        return _exactly(lab, settings, against)
-    return _by_search(lab, settings, effort, against)
+        return _exactly(session, settings, against)
+    return _by_search(session, settings, effort, against)
 
 
-def _exactly(lab: Lab, settings: Settings, against: Any) -> CountermandSolution:
+def _exactly(session: Session, settings: Settings, against: Any) -> CountermandSolution:
     chain = Chain.of(settings)
     if against is None:
         quotas, gain = solve_even(chain)
         opening = "With optimal play by both"
     else:
-        theirs = lab.cast.plans(settings.changed({"p2.strategy": against}))[1]
+        theirs = session.cast.plans(settings.changed({"p2.strategy": against}))[1]
         if theirs.script:
             raise BeyondSolverError(
                 f"{theirs.name} is code, and the exact solver needs a quota, timer or greedy "
@@ -81,7 +81,7 @@ def _exactly(lab: Lab, settings: Settings, against: Any) -> CountermandSolution:
     )
     return CountermandSolution(
         settings=settings,
-        seed=lab.seed,
+        seed=session.seed,
         exact=True,
         exploitability=gain,
         finding=finding,
@@ -124,15 +124,17 @@ def gain_figure(gain: Gain) -> Figure:
     return Figure(gain.value, gain.low, gain.high, gain.games, "share")
 
 
-def _by_search(lab: Lab, settings: Settings, effort: Effort, against: Any) -> CountermandSolution:
+def _by_search(
+    session: Session, settings: Settings, effort: Effort, against: Any
+) -> CountermandSolution:
     heat = max(effort.most_games // GAMES_FOR_EACH_SEARCHED, 50)
-    search = Search(lab.runner, without_opening(settings), lab.fresh("search").seed, heat)
+    search = Search(session.runner, without_opening(settings), session.fresh("search").seed, heat)
     if against is None:
         rules, settled = search.equilibrium()
         strategies: list[Any] = [rule.name for rule in rules]
         theirs = [rules[1].plan, rules[0].plan][: 1 + (rules[0] != rules[1])]
     else:
-        theirs = [lab.cast.plans(settings.changed({"p2.strategy": against}))[1]]
+        theirs = [session.cast.plans(settings.changed({"p2.strategy": against}))[1]]
         rule = search.best_response(0, search.best_response(0, Rule(), theirs[0]), theirs[0])
         rules, settled, strategies = (rule, rule), True, [rule.name, against]
     games, gains = search.games * GAMES_FOR_EACH_SEARCHED, {}
@@ -141,7 +143,7 @@ def _by_search(lab: Lab, settings: Settings, effort: Effort, against: Any) -> Co
         gains[seat, counter] = search.gain(seat, counter.plan, rules[seat].plan, plan, games)
     (_, counter), gain = max(gains.items(), key=lambda item: item[1].value)
     seated = settings.changed({"p1.strategy": strategies[0], "p2.strategy": strategies[1]})
-    result = lab.play(seated, effort)
+    result = session.play(seated, effort)
     assert result.first_player and result.catches
 
     ways = [f"{in_words(rule)} ({rule.name})" for rule in dict.fromkeys(rules)]
@@ -167,7 +169,7 @@ def _by_search(lab: Lab, settings: Settings, effort: Effort, against: Any) -> Co
     )
     return CountermandSolution(
         settings=settings,
-        seed=lab.seed,
+        seed=session.seed,
         exact=False,
         exploitability=max(gain.value, 0),
         exploitability_interval=(max(gain.low, 0), max(gain.high, 0)),

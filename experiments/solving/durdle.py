@@ -3,34 +3,36 @@
 import contextlib
 from typing import Any
 
-from experiments.lab import Lab
+from experiments.core.session import Session
 from experiments.solving.durdle_counter import exact_counter, simulated_counter
 from experiments.solving.durdle_exact import solved_duel, solved_trio
 from experiments.solving.durdle_simulated import simulated
 from experiments.solving.durdle_solution import DurdleSolution
-from sim.durdle.solvers.duel_game import DuelRules, duel_game
-from sim.effort import Effort
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.solvers.duel.game import DuelRules, duel_game
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 
 EXACT = {2: solved_duel, 3: solved_trio}
 
 
-def solve(lab: Lab, settings: Settings, effort: Effort, against: Any = None) -> DurdleSolution:
+def solve(
+    session: Session, settings: Settings, effort: Effort, against: Any = None
+) -> DurdleSolution:
     """Best play for everyone, or p1's best response if all the others play `against`."""
     # Past the limit of the plainest duel, a simulated answer would rest on nothing: refuse.
     duel_game(DuelRules.of(settings).without_memory())
     if against is not None:
-        return _counter(lab, settings.for_all({"strategy": against}), effort, against)
+        return _counter(session, settings.for_all({"strategy": against}), effort, against)
     settings = settings.for_all({"strategy": "optimal"})
     if settings.players in EXACT:
         with contextlib.suppress(BeyondSolverError):  # the simulated answer tells the reason
-            return EXACT[settings.players](settings, lab.seed)
-    return simulated(lab, settings, effort)
+            return EXACT[settings.players](settings, session.seed)
+    return simulated(session, settings, effort)
 
 
-def _counter(lab: Lab, settings: Settings, effort: Effort, against: Any) -> DurdleSolution:
+def _counter(session: Session, settings: Settings, effort: Effort, against: Any) -> DurdleSolution:
     try:
-        return exact_counter(lab, settings, against)
+        return exact_counter(session, settings, against)
     except BeyondSolverError as refusal:
-        return simulated_counter(lab, settings, effort, against, str(refusal))
+        return simulated_counter(session, settings, effort, against, str(refusal))

@@ -5,40 +5,40 @@ from typing import Any
 
 import numpy as np
 
-from experiments.findings import Finding, Table
-from experiments.lab import Lab
+from experiments.core.findings import Finding, Table
+from experiments.core.session import Session
 from experiments.solving.durdle_deviations import Field
 from experiments.solving.durdle_simulated import gain_in_words, habits, measured
 from experiments.solving.durdle_solution import DurdleSolution, named, only_share
-from experiments.wording import in_100, points, spelt
-from sim.durdle.player import Plan
-from sim.durdle.solvers.best_response import best_response
-from sim.durdle.solvers.duel import solve_duel
-from sim.durdle.solvers.duel_game import (
+from experiments.text.wording import in_100, points, spelt
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.plan import Plan
+from sim.durdle.solvers.duel.best_play import solve_duel
+from sim.durdle.solvers.duel.best_response import best_response
+from sim.durdle.solvers.duel.game import (
     DuelGame,
     DuelRules,
     duel_game,
     starting_lives,
     without_barred_moves,
 )
+from sim.durdle.solvers.duel.stalemate import can_get_stuck
 from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.playbook import playbook
-from sim.durdle.solvers.stalemate import can_get_stuck
-from sim.effort import Effort
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 from strategies.durdle.by_the_book import ByTheBook
 
 MOST_LIVES_SHOWN = 12
 
 
-def exact_counter(lab: Lab, settings: Settings, against: Any) -> DurdleSolution:
+def exact_counter(session: Session, settings: Settings, against: Any) -> DurdleSolution:
     """`settings` has everyone playing `against`."""
     if settings.players > 2:
         raise BeyondSolverError("An exact best response needs players=2.")
     rules = DuelRules.of(settings)
     game = duel_game(rules)
-    their_mixes = _duel_mixes(lab, settings, game, against)
+    their_mixes = _duel_mixes(session, settings, game, against)
     response = best_response(game, their_mixes)
     mine, theirs = starting_lives(settings)
     value = float(response.values[mine, theirs, 0])
@@ -68,7 +68,7 @@ def exact_counter(lab: Lab, settings: Settings, against: Any) -> DurdleSolution:
         )
     return DurdleSolution(
         settings=settings,
-        seed=lab.seed,
+        seed=session.seed,
         exact=True,
         exploitability=gain,
         finding=Finding(answer, tables=tables, notes=notes),
@@ -82,10 +82,10 @@ def exact_counter(lab: Lab, settings: Settings, against: Any) -> DurdleSolution:
 
 
 def simulated_counter(
-    lab: Lab, settings: Settings, effort: Effort, against: Any, refusal: str
+    session: Session, settings: Settings, effort: Effort, against: Any, refusal: str
 ) -> DurdleSolution:
-    field = Field(lab, settings, effort)
-    perfect = lab.cast.strategy("durdle", "optimal").plan(settings, 0)
+    field = Field(session, settings, effort)
+    perfect = session.cast.strategy("durdle", "optimal").plan(settings, 0)
     opening = playbook(settings).opening(settings)
     always, _ = habits(settings, opening)
     candidates = {name: Plan(name, tuple(odds)) for name, odds in always.items()}
@@ -115,10 +115,10 @@ def simulated_counter(
     )
 
 
-def _duel_mixes(lab: Lab, settings: Settings, game: DuelGame, against: Any) -> Floats:
+def _duel_mixes(session: Session, settings: Settings, game: DuelGame, against: Any) -> Floats:
     """The strategy in p2's seat, as the solvers write one."""
-    lab.match(settings)  # refuses a strategy that the rules forbid
-    strategy = lab.cast.strategy("durdle", against)
+    session.match(settings)  # refuses a strategy that the rules forbid
+    strategy = session.cast.strategy("durdle", against)
     lives = np.arange(DuelRules.of(settings).life + 1)
     if isinstance(strategy, ByTheBook):
         pages = playbook(settings, strategy.skill_of(settings, 1)).duel_mixes

@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from experiments.findings import Figure
-from experiments.lab import Lab
-from experiments.results import PlayResult, summarise
-from sim.durdle.player import Plan
+from experiments.core.findings import Figure
+from experiments.core.play_result import PlayResult, summarise
+from experiments.core.session import Session
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.plan import Plan
 from sim.durdle.settings import TARGETS
-from sim.effort import Effort
-from sim.estimates import Rate, rate
-from sim.settings import Settings
-from sim.tally import Tally
+from sim.engine.estimates import Rate, rate
+from sim.engine.tally import Tally
 
 SURVIVE = 3  # one candidate in so many goes through to the next heat
 HEAT = 0.6  # the games of one heat, as a share of those that measure the winner
@@ -38,13 +38,13 @@ class Deviation(NamedTuple):
 class Field:
     """A table where everyone plays the strategy in `settings`, and p1 may break ranks."""
 
-    lab: Lab
+    session: Session
     settings: Settings
     effort: Effort
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
-        return self.lab.cast.plans(self.settings)
+        return self.session.cast.plans(self.settings)
 
     @cached_property
     def baseline(self) -> PlayResult:
@@ -87,12 +87,12 @@ class Field:
         return left[0]
 
     def _measure(self, plan: Plan, purpose: str, effort: Effort) -> PlayResult:
-        return summarise(self.settings, self.lab.seed, self._play([plan], purpose, effort)[0])
+        return summarise(self.settings, self.session.seed, self._play([plan], purpose, effort)[0])
 
     def _play(self, plans: Sequence[Plan], purpose: str, effort: Effort) -> list[Tally]:
-        job = self.lab.fresh(purpose).job(self.settings, effort)
+        job = self.session.fresh(purpose).job(self.settings, effort)
         jobs = [replace(job, plans=(plan, *self.plans[1:])) for plan in plans]
-        return [played.tally for played in self.lab.runner.run(jobs)]
+        return [played.tally for played in self.session.runner.run(jobs)]
 
     def _gain(self, result: PlayResult) -> Figure:
         """With Newcombe's interval for a difference of two shares."""

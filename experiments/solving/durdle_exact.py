@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from experiments.findings import CardFace, Finding, Problem, Table
+from experiments.core.findings import CardFace, Finding, Problem, Table
 from experiments.solving.durdle_solution import (
     DurdleSolution,
     Span,
@@ -16,15 +16,15 @@ from experiments.solving.durdle_solution import (
     proof_in_words,
     spelt_out,
 )
-from experiments.wording import in_100, listed, points, spelt
-from sim.durdle.solvers.die import FACES, Die, best_die
-from sim.durdle.solvers.duel import PROOF, solve_duel
-from sim.durdle.solvers.duel_game import starting_lives
-from sim.durdle.solvers.ranges import DURDLE_SIDE, optimal_ranges
-from sim.durdle.solvers.stalemate import can_stall
-from sim.durdle.solvers.trio import solve_trio, starting_trio
+from experiments.text.wording import in_100, listed, points, spelt
+from sim.config.settings import Settings
+from sim.durdle.solvers.duel.best_play import PROOF, solve_duel
+from sim.durdle.solvers.duel.die import FACES, Die, best_die
+from sim.durdle.solvers.duel.game import starting_lives
+from sim.durdle.solvers.duel.ranges import DURDLE_SIDE, optimal_ranges
+from sim.durdle.solvers.duel.stalemate import can_stall
+from sim.durdle.solvers.trio.best_play import solve_trio, starting_trio
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 
 STALEMATE = (
     "Best play need never end: both players can keep to moves that do no damage, and neither "

@@ -3,9 +3,9 @@
 from itertools import compress
 from typing import NamedTuple
 
-from experiments.findings import Figure, Finding, Table
-from experiments.lab import Lab
-from experiments.results import PlayResult
+from experiments.core.findings import Figure, Finding, Table
+from experiments.core.play_result import PlayResult
+from experiments.core.session import Session
 from experiments.solving.durdle_deviations import Deviation, Field
 from experiments.solving.durdle_solution import (
     DurdleSolution,
@@ -16,13 +16,13 @@ from experiments.solving.durdle_solution import (
     named,
     only_share,
 )
-from experiments.wording import in_100, points, spelt
-from sim.durdle.player import Plan
-from sim.durdle.solvers.least_gain import leanings
+from experiments.text.wording import in_100, points, spelt
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.plan import Plan
+from sim.durdle.solvers.crowd.least_gain import leanings
 from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.playbook import LARGEST_TABLE, playbook
-from sim.effort import Effort
-from sim.settings import Settings
 from strategies.durdle.by_the_book import with_shared_mix
 
 FAVOURED = 0.1  # a Quick with this share of the mix is also tried alone at other targets
@@ -35,10 +35,10 @@ class BestFound(NamedTuple):
     by_any: Deviation  # and the best found that may change the target rule too
 
 
-def best_found(lab: Lab, settings: Settings, effort: Effort) -> BestFound:
+def best_found(session: Session, settings: Settings, effort: Effort) -> BestFound:
     """What `optimal` plays at this table, and what p1 gains by not playing it."""
     pages = playbook(settings)
-    field = Field(lab, settings.for_all({"strategy": "optimal"}), effort)
+    field = Field(session, settings.for_all({"strategy": "optimal"}), effort)
     mix = pages.opening(settings)
     always, half = habits(settings, mix)
     plans = {
@@ -66,8 +66,8 @@ def habits(settings: Settings, mix: Floats) -> tuple[dict[str, Floats], dict[str
     )
 
 
-def simulated(lab: Lab, settings: Settings, effort: Effort) -> DurdleSolution:
-    found, pages = best_found(lab, settings, effort), playbook(settings)
+def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
+    found, pages = best_found(session, settings, effort), playbook(settings)
     baseline, best = found.baseline, found.by_any
     answer = (
         f"The best mix found for {settings.players:,} players is {mix_in_words(found.mix)}. The "

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from experiments.findings import Figure
+from experiments.core.findings import Figure
 from experiments.solving.solution import Solution
-from experiments.wording import listed, spelt
+from experiments.text.wording import listed, spelt
+from sim.config.settings import Settings
 from sim.durdle.rules import Rules, move_name
-from sim.durdle.solvers.die import Die
-from sim.estimates import Rate
-from sim.settings import Settings
+from sim.durdle.solvers.duel.die import Die
+from sim.engine.estimates import Rate
 
 Mix = dict[str, float]
 WORTH_SAYING = 0.005

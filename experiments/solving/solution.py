@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from experiments.findings import Finding
-from sim.settings import Settings
+from experiments.core.findings import Finding
+from sim.config.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)

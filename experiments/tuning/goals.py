@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sim.config.settings import Settings
+from sim.config.values import quantity, word
 from sim.errors import InputError, did_you_mean, quoted
-from sim.settings import Settings
-from sim.values import quantity, word
 
 _AMOUNTS = ("mean", "median", "p90")
 _BOTH = [

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from experiments.lab import Lab
-from experiments.results import summarise
-from experiments.tuning.trial import Trial
-from sim.effort import Effort
-from sim.tally import Tally
+from experiments.core.play_result import summarise
+from experiments.core.session import Session
+from experiments.tuning.candidate import Trial
+from sim.config.effort import Effort
+from sim.engine.tally import Tally
 
 FIRST_HEAT = 300  # games; each later heat doubles the total
 LAST_HEAT_SHARE = 0.25  # of the games that a finalist gets
@@ -18,7 +18,7 @@ SURENESS = 1.5  # 95% half-widths, so about 2.9 standard errors, by which the ho
 
 @dataclass
 class Race:
-    lab: Lab
+    session: Session
     effort: Effort
     games: int = 0  # played in all
     _totals: dict[tuple[Trial, str], Tally] = field(default_factory=dict)
@@ -49,18 +49,20 @@ class Race:
 
     def _heat(self, trials: Sequence[Trial], games: int, played: int) -> None:
         tables = [(trial, name) for trial in trials if not trial.is_exact for name in trial.tables]
-        tallies = self.lab.tallies([t.tables[name] for t, name in tables], Effort(games), played)
+        tallies = self.session.tallies(
+            [t.tables[name] for t, name in tables], Effort(games), played
+        )
         for (trial, name), tally in zip(tables, tallies, strict=True):
             total = self._totals[trial, name] + tally if played else tally
             self._totals[trial, name] = total
-            trial.results[name] = summarise(trial.tables[name], self.lab.seed, total)
+            trial.results[name] = summarise(trial.tables[name], self.session.seed, total)
         self.games += games * len(tables)
 
     def _final(self, trials: Sequence[Trial]) -> list[Trial]:
-        fresh = self.lab.fresh("finalists")
-        for main, lab in ((True, fresh), (False, replace(fresh, draws=0))):
+        fresh = self.session.fresh("finalists")
+        for main, session in ((True, fresh), (False, replace(fresh, draws=0))):
             tables = [(t, name) for t in trials for name in t.tables if (name == "main") == main]
-            results = lab.play_all([trial.tables[name] for trial, name in tables], self.effort)
+            results = session.play_all([trial.tables[name] for trial, name in tables], self.effort)
             for (trial, name), result in zip(tables, results, strict=True):
                 trial.results[name] = result
                 self.games += result.games

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.findings import Finding
-from experiments.lab import Lab
+from experiments.core.findings import Finding
+from experiments.core.session import Session
+from experiments.core.variants import difference, rule_sentences
+from experiments.tuning.candidate import Trial
 from experiments.tuning.goals import Goal
 from experiments.tuning.race import Race
-from experiments.tuning.telling import Candidate, answer_of, method_of, notes_of, table_of
-from experiments.tuning.trial import Trial
-from experiments.variants import difference, rule_sentences
-from sim.effort import Effort
+from experiments.tuning.summary import Candidate, answer_of, method_of, notes_of, table_of
+from sim.config.effort import Effort
+from sim.config.settings import Settings, split_key
+from sim.engine.runner import Interrupted
 from sim.errors import InputError
-from sim.runner import Interrupted
-from sim.settings import Settings, split_key
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,19 @@ class TuneResult:
 
 
 def tune(
-    lab: Lab,
+    session: Session,
     settings: Settings,
     axes: Mapping[str, list[Any]],
     cells: Sequence[tuple[dict[str, Any], Settings]],
     goals: list[Goal],
     effort: Effort,
 ) -> TuneResult:
-    trials = [Trial(changes, cell, goals, lab) for changes, cell in cells]
-    race, interrupted = Race(lab, effort), False
+    trials = [Trial(changes, cell, goals, session) for changes, cell in cells]
+    race, interrupted = Race(session, effort), False
     try:
         for done, trial in enumerate(trials):
-            lab.runner.progress(done / len(trials), "Preparing")
-            lab.cast.plans(trial.settings)
+            session.runner.progress(done / len(trials), "Preparing")
+            session.cast.plans(trial.settings)
             trial.exact  # noqa: B018 (worked out here, where progress is shown)
         finalists = race.run(trials)
     except KeyboardInterrupt:
@@ -66,8 +66,8 @@ def tune(
         answer_of(candidates, goals, interrupted), tables=[table_of(candidates, goals)], notes=notes
     )
     result = TuneResult(
-        settings, lab.seed, candidates[0].met and not interrupted, candidates, tie, edges, adapted,
-        len(trials), race.games, finding, interrupted,
+        settings, session.seed, candidates[0].met and not interrupted, candidates, tie, edges,
+        adapted, len(trials), race.games, finding, interrupted,
     )  # fmt: skip
     if interrupted:
         raise Interrupted(result)

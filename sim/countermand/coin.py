@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.settings import Settings
-from sim.streams import ALL_BITS
+from sim.config.settings import Settings
+from sim.jit.streams import ALL_BITS
 
 # A draw picks one of these equally likely cells, and a point on the straight line across it.
 CELL = np.dtype([("start", "f8"), ("rise", "f8")])  # the rise is for each of ALL_BITS steps

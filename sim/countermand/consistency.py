@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sim.countermand.anthropometry import usual_reach
+from sim.config.settings import Settings, seat_key
+from sim.config.values import word
+from sim.countermand.table.anthropometry import usual_reach
 from sim.errors import InputError
-from sim.settings import Settings, seat_key
-from sim.values import word
 
 CARD_SIZES = {"poker": (6.35, 8.89), "bridge": (5.72, 8.89), "mini": (4.4, 6.3)}  # cm
 LAYOUTS = ("shuffled", "checker", "rows", "columns", "near", "far")

@@ -8,21 +8,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand import even_kernel, real_kernel
-from sim.countermand.body import Crowd
+from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, noise_table, spin_table
-from sim.countermand.geometry import Geometry, lay_table
-from sim.countermand.player import Plan
-from sim.countermand.real_turn import Sounds
+from sim.countermand.kernels import even_kernel, real_kernel
+from sim.countermand.kernels.real_turn import Sounds
+from sim.countermand.kernels.state import (
+    BODY_KEYS,
+    ENTRY,
+    HAND,
+    LANES,
+    NOISE_STEPS,
+    PLAYER,
+    SIGHT,
+    aligned,
+)
+from sim.countermand.kernels.turns import Spins
+from sim.countermand.plan import Plan
 from sim.countermand.replay import Replay, tell
 from sim.countermand.rules import Rules
-from sim.countermand.state import BODY_KEYS, ENTRY, HAND, LANES, NOISE_STEPS, PLAYER, SIGHT, aligned
-from sim.countermand.turns import Spins
-from sim.counting import Batch, Counts, Log
+from sim.countermand.table.body import Crowd
+from sim.countermand.table.geometry import Geometry, lay_table
+from sim.engine.counting import Batch, Counts, Log
+from sim.engine.tally import Tally
 from sim.errors import StrategyError
-from sim.scripting.calling import new_memories
-from sim.settings import Settings, seat_key
-from sim.tally import Tally
+from sim.jit.scripting.calling import new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
 _NOBODY = -1
@@ -121,6 +130,6 @@ def describe_body(player: Any, settings: Settings, seat: int) -> None:
 
 def _address(plan: Plan) -> int:
     from sim.countermand.view import TURN, Turn
-    from sim.scripting.compiler import address_of
+    from sim.jit.scripting.compiler import address_of
 
     return address_of(plan.script, "keep_going", TURN, Turn)

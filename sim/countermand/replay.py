@@ -6,11 +6,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sim.countermand import state
-from sim.countermand.geometry import Geometry
-from sim.estimates import Ending, ending_of
-from sim.settings import Settings
-from sim.tally import Tally
+from sim.config.settings import Settings
+from sim.countermand.kernels import state
+from sim.countermand.table.geometry import Geometry
+from sim.engine.estimates import Ending, ending_of
+from sim.engine.tally import Tally
 
 _ACTIONS = {
     state.FLIPPED: "flips",

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from sim.compiling import step
-from sim.settings import Settings
+from sim.config.settings import Settings
+from sim.jit.compiling import step
 
 PLAY_ON, MOVER_WINS, MOVER_LOSES, TIE = range(4)
 OFFENDER, OPPONENT, AT_RANDOM = range(3)  # who picks the penalty cards

@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from sim.config.declaration import Setting, Values
+from sim.config.settings import Game
+from sim.config.values import Choice, Number, OrNone, Several, StrategyName, Whole
 from sim.countermand.consistency import CARD_SIZES, LayoutName, complete
-from sim.declaration import Game, Setting
-from sim.settings import Settings
-from sim.values import Choice, Number, OrNone, Several, StrategyName, Whole
 
 MAX_CARDS = 208
 MAX_TURNS = 1_000_000
@@ -13,15 +13,15 @@ MAX_SPIN_SECONDS = 3_600
 MAX_SPIN_TIMES = 100_000
 
 
-def _on_real_table(settings: Settings) -> bool:
+def _on_real_table(settings: Values) -> bool:
     return settings["table.model"] == "real"
 
 
-def _either(settings: Settings, key: str, *values: str) -> bool:
+def _either(settings: Values, key: str, *values: str) -> bool:
     return any(settings.of(seat, key) in values for seat in (0, 1))
 
 
-def _drawn(settings: Settings) -> bool:
+def _drawn(settings: Values) -> bool:
     return _on_real_table(settings) and _either(settings, "population", "adults", "women", "men")
 
 

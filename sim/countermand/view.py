@@ -2,8 +2,8 @@
 
 import math
 
-from sim.countermand.state import SIGHT
-from sim.scripting.views import View, ViewType, behind, expose
+from sim.countermand.kernels.state import SIGHT
+from sim.jit.scripting.views import View, ViewType, behind, expose
 
 
 class Turn(View):

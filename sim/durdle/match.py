@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.counting import Batch, Counts, Log
-from sim.durdle import kernel
-from sim.durdle.decisions import IllegalMove, IllegalTarget
-from sim.durdle.player import Plan
+from sim.config.settings import Settings
+from sim.config.values import typed
+from sim.durdle.kernels import kernel
+from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
+from sim.durdle.kernels.state import ENTRY, HIT, LAST_ATTACKER, NOBODY, STATE, Setup
+from sim.durdle.plan import Plan
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import Rules, damage_table, move_name, outdraws_table
 from sim.durdle.settings import TARGETS
-from sim.durdle.state import ENTRY, HIT, LAST_ATTACKER, NOBODY, STATE, Setup
+from sim.engine.counting import Batch, Counts, Log
+from sim.engine.tally import Tally
 from sim.errors import StrategyError
-from sim.scripting.calling import new_memories
-from sim.settings import Settings
-from sim.streams import ALL_BITS
-from sim.tally import Tally
-from sim.values import typed
+from sim.jit.scripting.calling import new_memories
+from sim.jit.streams import ALL_BITS
 
 
 class Match:
@@ -127,7 +127,7 @@ class Match:
 
 def _address(plan: Plan, method: str) -> int:
     from sim.durdle.view import TABLE, Table
-    from sim.scripting.compiler import address_of
+    from sim.jit.scripting.compiler import address_of
 
     return address_of(plan.script, method, TABLE, Table)
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from sim.config.settings import Settings
 from sim.durdle.rules import move_name
-from sim.estimates import Ending, ending_of
-from sim.settings import Settings
-from sim.tally import Tally
+from sim.engine.estimates import Ending, ending_of
+from sim.engine.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.settings import Settings
+from sim.config.settings import Settings
 
 
 class Hit(NamedTuple):

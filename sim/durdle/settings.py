@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sim.declaration import Game, Setting
-from sim.settings import Settings
-from sim.values import Choice, Flag, Number, OrNone, PrintedNumbers, StrategyName, Whole
+from sim.config.declaration import Setting
+from sim.config.settings import Game, Settings
+from sim.config.values import Choice, Flag, Number, OrNone, PrintedNumbers, StrategyName, Whole
 
 MAX_PLAYERS = 2_000
 MAX_LIFE = 1_000_000

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from sim.compiling import step
-from sim.durdle import targets
-from sim.durdle.state import EVERYTHING, NOBODY, NOTHING, STATE
-from sim.scripting.views import View, ViewType, behind, expose, floats_at
-from sim.streams import draw
+from sim.durdle.kernels import targets
+from sim.durdle.kernels.state import EVERYTHING, NOBODY, NOTHING, STATE
+from sim.jit.compiling import step
+from sim.jit.scripting.views import View, ViewType, behind, expose, floats_at
+from sim.jit.streams import draw
 
 
 @step

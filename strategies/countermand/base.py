@@ -1,8 +1,8 @@
 """The class that Countermand strategies extend."""
 
-from sim.countermand.player import Plan
+from sim.config.settings import Settings
+from sim.countermand.plan import Plan
 from sim.errors import StrategyError
-from sim.settings import Settings
 from strategies.base import Strategy
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from sim.countermand.player import Plan
+from sim.config.settings import Settings
+from sim.countermand.plan import Plan
 from sim.countermand.solvers.chain import Chain
 from sim.countermand.solvers.equilibrium import solve
 from sim.countermand.solvers.search import Search, without_opening
-from sim.runner import Runner
-from sim.settings import Settings
+from sim.engine.runner import Runner
 from strategies.countermand.base import CountermandStrategy
 
 SEARCH_SEED = 1  # fixed, so that the strategy is the same in every run

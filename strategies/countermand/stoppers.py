@@ -2,9 +2,9 @@
 
 import math
 
-from sim.countermand.player import Plan
-from sim.settings import Settings
-from sim.values import Number, Whole
+from sim.config.settings import Settings
+from sim.config.values import Number, Whole
+from sim.countermand.plan import Plan
 from strategies.countermand.base import CountermandStrategy
 
 

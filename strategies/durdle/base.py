@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.durdle.player import Plan
+from sim.config.settings import Settings
+from sim.durdle.plan import Plan
 from sim.errors import StrategyError
-from sim.settings import Settings
 from strategies.base import Strategy
 
 

@@ -9,15 +9,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from sim.compiling import step
-from sim.durdle.player import Plan
-from sim.durdle.solvers.duel_game import duel_game
+from sim.config.settings import Settings
+from sim.durdle.kernels.state import NOBODY, USUAL_TARGET
+from sim.durdle.plan import Plan
+from sim.durdle.solvers.duel.game import duel_game
 from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.playbook import Playbook, playbook
-from sim.durdle.solvers.trio import Trio
-from sim.durdle.state import NOBODY, USUAL_TARGET
+from sim.durdle.solvers.trio.best_play import Trio
 from sim.durdle.view import Table
-from sim.settings import Settings
+from sim.jit.compiling import step
 from strategies.durdle.base import DurdleStrategy
 from strategies.durdle.reactive import any_move
 

@@ -1,7 +1,7 @@
 """A player between random and perfect."""
 
-from sim.settings import Settings
-from sim.values import Number
+from sim.config.settings import Settings
+from sim.config.values import Number
 from strategies.durdle.by_the_book import ByTheBook
 
 

@@ -3,10 +3,10 @@
 import re
 from typing import Self
 
+from sim.config.settings import Settings
+from sim.config.values import Choice, Number, typed
 from sim.durdle.rules import Rules, move_name
 from sim.errors import StrategyError, quoted
-from sim.settings import Settings
-from sim.values import Choice, Number, typed
 from strategies.durdle.base import DurdleStrategy
 
 ADDS_UP_WITHIN = 0.0101  # so that 0.33, 0.33 and 0.33 will do

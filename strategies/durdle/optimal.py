@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sim.durdle.player import Plan
-from sim.settings import Settings, seat_key
+from sim.config.settings import Settings, seat_key
+from sim.durdle.plan import Plan
 from strategies.durdle.by_the_book import ByTheBook
 
 

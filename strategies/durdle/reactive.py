@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from sim.compiling import step
-from sim.durdle.player import Plan
+from sim.config.settings import Settings, seat_key
+from sim.config.values import Number
+from sim.durdle.plan import Plan
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE
 from sim.durdle.view import Table
-from sim.settings import Settings, seat_key
-from sim.values import Number
+from sim.jit.compiling import step
 from strategies.durdle.base import DurdleStrategy
 
 WATCHED = 4  # opponents whose moves a learner can keep count of in one round

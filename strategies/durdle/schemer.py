@@ -1,9 +1,9 @@
 """A player of table politics."""
 
+from sim.config.values import Whole
+from sim.durdle.kernels.state import NOBODY, USUAL_TARGET
 from sim.durdle.settings import MAX_PLAYERS
-from sim.durdle.state import NOBODY, USUAL_TARGET
 from sim.durdle.view import Table
-from sim.values import Whole
 from strategies.durdle.base import DurdleStrategy
 from strategies.durdle.reactive import any_move, high_quick
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.config.settings import Settings
 from sim.countermand.coin import Coin
 from sim.countermand.rules import (
     MOVER_LOSES,
@@ -24,7 +25,6 @@ from sim.countermand.rules import (
     last_turn,
     settle,
 )
-from sim.settings import Settings
 
 Floats = NDArray[np.float64]
 Quota = NDArray[np.int64]

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.config.effort import Effort
+from sim.config.settings import Settings, split_key
 from sim.countermand.coin import Coin, spin_table
-from sim.countermand.player import Plan
-from sim.effort import Effort
-from sim.estimates import Z95, amount
-from sim.jobs import Job
-from sim.runner import Runner
-from sim.settings import Settings, split_key
-from sim.tally import DRAW, FLIPS, UNFINISHED, Tally
+from sim.countermand.plan import Plan
+from sim.engine.estimates import Z95, amount
+from sim.engine.jobs import Job
+from sim.engine.runner import Runner
+from sim.engine.tally import DRAW, FLIPS, UNFINISHED, Tally
 
 DEAF = 10.0  # so much nerve that the rattle is ignored
 NERVES = (0.0, 0.5, 0.65, 0.8, 0.95, 1.1, 1.3, 1.6, DEAF)

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling import kernel, rare_step
 from sim.durdle.solvers.matrix import Floats
+from sim.jit.compiling import kernel, rare_step
 
 PLAYERS = 3  # a game for two gets an onlooker with one action
 MAX_PRECISION = 1e12

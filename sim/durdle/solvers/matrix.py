@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.compiling import kernel, rare_step
 from sim.errors import BeyondSolverError, InputError
+from sim.jit.compiling import kernel, rare_step
 
 Floats = NDArray[np.float64]
 

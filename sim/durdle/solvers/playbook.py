@@ -11,18 +11,18 @@ from functools import lru_cache
 
 import numpy as np
 
+from sim.config.settings import Settings
 from sim.durdle.match import target_gains
 from sim.durdle.rules import damage_table, outdraws_table
-from sim.durdle.solvers.crowd_games import Crowd
-from sim.durdle.solvers.duel import solve_rules
-from sim.durdle.solvers.duel_game import DuelRules, starting_lives
-from sim.durdle.solvers.least_gain import least_gain_mix
-from sim.durdle.solvers.logit import logit_duel, precision_of
+from sim.durdle.solvers.crowd.crowd_games import Crowd
+from sim.durdle.solvers.crowd.least_gain import least_gain_mix
+from sim.durdle.solvers.crowd.self_play import self_play
+from sim.durdle.solvers.duel.best_play import solve_rules
+from sim.durdle.solvers.duel.game import DuelRules, starting_lives
+from sim.durdle.solvers.duel.logit import logit_duel, precision_of
 from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.self_play import self_play
-from sim.durdle.solvers.trio import Trio, TrioRules, solve_trio_rules, starting_trio
+from sim.durdle.solvers.trio.best_play import Trio, TrioRules, solve_trio_rules, starting_trio
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 
 LARGEST_TABLE = 12  # a larger one plays this one's mix
 FALL_BACK_SIZE = 1_000  # lives x moves, in a duel that stands in for a larger one

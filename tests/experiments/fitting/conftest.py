@@ -3,7 +3,7 @@ import pytest
 from experiments.fitting.fit import fit_playtest, game_of
 from experiments.fitting.options import Options
 from experiments.fitting.readers.playtest import read_playtest
-from sim.settings_file import load_settings
+from sim.config.settings_file import load_settings
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
+from sim.config.settings_file import load_settings
 from sim.durdle.rules import Rules, duel_losses, move_name
-from sim.durdle.solvers.logit import logit_mixes
+from sim.durdle.solvers.duel.logit import logit_mixes
 from sim.errors import InputError
-from sim.settings_file import load_settings
 
 FLIP_HEADER = "Player,Row,Hands,Cards,Seconds\n"
 

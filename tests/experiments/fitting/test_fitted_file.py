@@ -2,8 +2,8 @@ import pytest
 
 from experiments.fitting.evidence import evidence_of
 from experiments.fitting.fitted_file import fitted_text
+from sim.config.settings_file import load_settings
 from sim.errors import InputError
-from sim.settings_file import load_settings
 
 SPINS = "9.4\n7.1\n10.2\n0.8\n8.8\n"
 LOG = 'Player,Spin,Winner,Minutes\nA,9.4,,\n"B ""#1"" \\",7.1,A,2\n'

@@ -5,12 +5,12 @@ The first player owns 2 cards and flips the other 2, so always wins, in one turn
 
 import pytest
 
-from experiments.findings import Figure
+from experiments.core.findings import Figure
+from experiments.core.session import Session
 from experiments.fitting.logged_games import Comparison, logged_games
-from experiments.lab import Lab
-from sim.effort import Effort
-from sim.runner import Runner
-from sim.settings_file import load_settings
+from sim.config.effort import Effort
+from sim.config.settings_file import load_settings
+from sim.engine.runner import Runner
 
 CERTAIN = {"table.model": "even", "cards": 4, "spin.distribution": "fixed", "flip_time": 4}
 
@@ -20,7 +20,7 @@ def compared(fitted):
     def compared(*games):
         log = "First,Winner,Turns\n" + "".join(f"A,{who},{turns}\n" for who, turns in games)
         settings = fitted(log, base=load_settings("countermand", CERTAIN))[1]
-        return logged_games(Lab(1, Runner(1)), settings, Effort(2000))
+        return logged_games(Session(1, Runner(1)), settings, Effort(2000))
 
     return compared
 
@@ -54,4 +54,4 @@ def test_the_plausible_range_is_what_the_games_must_miss():
 
 
 def test_no_games_no_finding():
-    assert logged_games(Lab(1, Runner(1)), load_settings("durdle"), Effort(10)) is None
+    assert logged_games(Session(1, Runner(1)), load_settings("durdle"), Effort(10)) is None

@@ -1,7 +1,7 @@
 import pytest
 
 from experiments.fitting.settle import spins_to_settle
-from sim.estimates import Rate
+from sim.engine.estimates import Rate
 
 BAND = (0.45, 0.55)
 

@@ -2,20 +2,20 @@ import json
 
 import pytest
 
-from balancelab.serialise import dumps, to_json
-from experiments.lab import Lab
+from balancelab.output.serialise import dumps, to_json
+from experiments.core.session import Session
 from experiments.solving.durdle import solve
 from experiments.solving.durdle_deviations import Field
-from sim.durdle.player import Plan
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.plan import Plan
 from sim.durdle.settings import DURDLE
-from sim.effort import Effort
+from sim.engine.runner import Runner
 from sim.errors import BeyondSolverError, StrategyError
-from sim.runner import Runner
-from sim.settings import Settings
 
 
 def solved(against=None, games=20_000, **changes):
-    return solve(Lab(1), Settings(DURDLE, changes), Effort(games), against)
+    return solve(Session(1), Settings(DURDLE, changes), Effort(games), against)
 
 
 def test_the_duel_as_json():
@@ -52,7 +52,7 @@ def test_no_other_mix_gains_much_at_a_table_of_four():
 
 def test_a_simulated_answer_is_the_same_on_any_number_of_threads():
     settings = Settings(DURDLE, {"players": 4, "life": 2})
-    one, three = (solve(Lab(1, Runner(n)), settings, Effort(2_000)) for n in (1, 3))
+    one, three = (solve(Session(1, Runner(n)), settings, Effort(2_000)) for n in (1, 3))
     assert to_json(one) == to_json(three)
 
 
@@ -102,6 +102,7 @@ def test_the_interval_of_a_gain_covers_the_truth():
     # Among random players, Quick 5 wins a duel of one life 8 times in 9, and so gains 7/18.
     settings, quick_5 = Settings(DURDLE, {"life": 1}), Plan("Q5", (0, 0, 0, 0, 1, 0, 0, 0, 0, 0))
     gains = [
-        Field(Lab(seed), settings, Effort(500)).best_of({"Q5": quick_5}).gain for seed in range(200)
+        Field(Session(seed), settings, Effort(500)).best_of({"Q5": quick_5}).gain
+        for seed in range(200)
     ]
     assert 182 <= sum(gain.low < 7 / 18 < gain.high for gain in gains) <= 198

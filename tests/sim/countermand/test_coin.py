@@ -3,7 +3,7 @@ import pytest
 from scipy import integrate, stats
 
 from sim.countermand.coin import CELLS, Coin, gamma_shape, spin_table, weibull_shape
-from sim.streams import ALL_BITS
+from sim.jit.streams import ALL_BITS
 
 
 def from_scipy(distribution, median, spread):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import balancelab
+from sim.config.settings_file import load_settings
 from sim.countermand.solvers import equilibrium
 from sim.countermand.solvers.chain import Chain, play_exactly
-from sim.settings_file import load_settings
 from tests.checks import assert_mean, assert_rate
 
 EVEN = {"table.model": "even"}

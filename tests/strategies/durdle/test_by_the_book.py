@@ -1,15 +1,15 @@
 import pytest
 
-from experiments.lab import Lab
+from experiments.core.session import Session
+from sim.config.effort import Effort
+from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import solve_duel
-from sim.durdle.solvers.duel_game import DuelRules
-from sim.durdle.solvers.logit import logit_duel
+from sim.durdle.solvers.duel.best_play import solve_duel
+from sim.durdle.solvers.duel.game import DuelRules
+from sim.durdle.solvers.duel.logit import logit_duel
 from sim.durdle.solvers.playbook import playbook
-from sim.durdle.solvers.trio import solve_trio, starting_trio
-from sim.effort import Effort
+from sim.durdle.solvers.trio.best_play import solve_trio, starting_trio
 from sim.errors import StrategyError
-from sim.settings import Settings
 from strategies.catalogue import BUILT_IN
 
 GAMES = 200_000
@@ -21,7 +21,7 @@ def rules(strategy="optimal", **changes):
 
 
 def play(settings, games=GAMES):
-    return Lab(1).play(settings, Effort(games))
+    return Session(1).play(settings, Effort(games))
 
 
 def score(result):

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from experiments.lab import Lab
+from experiments.core.session import Session
+from sim.config.effort import Effort
+from sim.config.settings import Settings
 from sim.durdle.match import target_gains
 from sim.durdle.rules import Rules, damage_table, outdraws_table
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.crowd_games import Crowd, play_crowd
-from sim.durdle.solvers.least_gain import least_gain_mix
-from sim.durdle.solvers.self_play import edges, self_play
-from sim.effort import Effort
-from sim.settings import Settings
+from sim.durdle.solvers.crowd.crowd_games import Crowd, play_crowd
+from sim.durdle.solvers.crowd.least_gain import least_gain_mix
+from sim.durdle.solvers.crowd.self_play import edges, self_play
 
 LAST_ONE_STANDING = np.array([[[0.5], [0]], [[1], [0.5]]])
 FRESH_SEED = 10**9
@@ -49,7 +49,7 @@ def crowd(**changes):
 def test_its_games_are_the_main_simulators_games(reading):
     rules = {"players": 4, "life": 5, "p1.life": 8, **reading}
     mixes = {"strategy": "mix:Q3=0.2,Q5=0.5,D5=0.3", "p1.strategy": "mix:Q4=0.7,D3=0.3"}
-    expected = Lab(1).play(Settings(DURDLE, rules | mixes), Effort(100_000)).wins[0].value
+    expected = Session(1).play(Settings(DURDLE, rules | mixes), Effort(100_000)).wins[0].value
     table, first = np.zeros((2, 10))
     table[[2, 4, 9]], first[[3, 7]] = (0.2, 0.5, 0.3), (0.7, 0.3)
     wins = play_crowd(crowd(**rules), table, 10**7, seed=1, first=first).wins[:, 0]

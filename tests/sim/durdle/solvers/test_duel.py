@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers import duel as duel_module
-from sim.durdle.solvers.duel import solve_duel, solve_rules
-from sim.durdle.solvers.duel_game import DuelRules
+from sim.durdle.solvers.duel import best_play as duel_module
+from sim.durdle.solvers.duel.best_play import solve_duel, solve_rules
+from sim.durdle.solvers.duel.game import DuelRules
+from sim.durdle.solvers.duel.ranges import optimal_ranges
+from sim.durdle.solvers.duel.stalemate import can_stall
 from sim.durdle.solvers.matrix import solve_matrix
-from sim.durdle.solvers.ranges import optimal_ranges
-from sim.durdle.solvers.stalemate import can_stall
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 
 
 def solved(**changes):

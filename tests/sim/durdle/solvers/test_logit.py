@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.best_response import best_response
-from sim.durdle.solvers.duel_game import DuelRules, duel_game
-from sim.durdle.solvers.logit import logit_duel, logit_mixes, precision_of
+from sim.durdle.solvers.duel.best_response import best_response
+from sim.durdle.solvers.duel.game import DuelRules, duel_game
+from sim.durdle.solvers.duel.logit import logit_duel, logit_mixes, precision_of
 from sim.durdle.solvers.logit_path import logit_equilibrium
 from sim.errors import BeyondSolverError, InputError
-from sim.settings import Settings
 
 DEFAULTS = Settings(DURDLE)
 OCHS = np.array([[[1.1141, 0], [0, 0.2785]], [[0, 1.1141], [1.1141, 0]]])

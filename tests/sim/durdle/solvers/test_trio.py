@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from sim.config.settings import Settings
 from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.trio import solve_trio
-from sim.durdle.solvers.trio_game import outlook, trio_game
+from sim.durdle.solvers.trio.best_play import solve_trio
+from sim.durdle.solvers.trio.game import outlook, trio_game
 from sim.errors import BeyondSolverError
-from sim.settings import Settings
 
 THREE = Settings(DURDLE, {"players": 3})
 NEXT, PREVIOUS, DURDLING = -1, 4, 9  # added to a number, these give its action

@@ -1,0 +1,1 @@
+"""The Python interface, one module for each verb. Verbs check input before heavy imports."""

@@ -1,0 +1,1 @@
+"""Verbs that judge rules, or search for better rules or better play."""

@@ -1,0 +1,1 @@
+"""Verbs around a playtest: settings files, strategies, sheets to print and logs to fit."""

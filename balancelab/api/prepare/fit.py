@@ -1,0 +1,169 @@
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from balancelab.api.running import Changes, Count, Running, open_session
+from balancelab.output.files import Folder, Place, check_file, write_file
+from experiments.fitting.columns import FAR_MOVE
+from experiments.fitting.options import Options
+from sim.config.declaration import Setting
+from sim.config.effort import Effort
+from sim.config.settings_file import MAX_BYTES, load_settings
+from sim.config.values import Number
+from sim.errors import InputError
+from sim.files import decode, read_bytes
+
+if TYPE_CHECKING:
+    from experiments.fitting.results import FitResult
+
+# Logged games are few, so the prediction beside them need not be very precise.
+COMPARISON_PRECISION = 0.005
+MAKER = "balancelab fit"  # named inside each picture, which tells it from a user's own
+
+_FAR = Setting("far", FAR_MOVE, Number(15, 300, "cm"), "assumed", "the move to a far card")
+
+
+@dataclass(frozen=True)
+class TemplatesResult:
+    written: list[str]
+
+
+def fit(
+    files: Place | Sequence[Place],
+    *,
+    out: Place | None = None,
+    picture: Place | None = None,
+    set: Changes = None,
+    players: str | Sequence[str] = (),
+    coin: str | None = None,
+    distribution: str | None = None,
+    far: float | str = FAR_MOVE,
+    colon: str | None = None,
+    comma: str | None = None,
+    times: str | None = None,
+    laps: str | None = None,
+    force: bool = False,
+    games: Count = None,
+    precision: Count = None,
+    **running: Unpack[Running],
+) -> "FitResult":
+    """Read stopwatch times and playtest logs, and fit the model's inputs to them.
+
+    `out` is a settings file to write or to update, and `set` names the rules that were played.
+    The other options are the command's flags. Games are simulated only to compare with logged ones.
+    """
+    given = [files] if isinstance(files, str | os.PathLike) else files
+    paths = [Path(file).expanduser() for file in given]
+    if not paths:
+        raise InputError(
+            "Name a file of spin times or a playtest log, as in `balancelab fit spins.txt`. "
+            "`balancelab fit --templates FOLDER` writes blank sheets and examples."
+        )
+    names = players.split(",") if isinstance(players, str) else players
+    options = Options(
+        colon=colon,
+        comma=comma,
+        times=times,
+        laps=laps,
+        distribution=distribution,
+        coin=coin,
+        players=tuple(filter(str.strip, names)),
+        far=_FAR.read(far, "--far"),
+    )
+    effort = Effort.read(games, precision, COMPARISON_PRECISION)
+    settings_path = check_file(out, force=True) if out else None
+    old = _settings_to_update(settings_path, paths, force) if settings_path else ""
+    picture_path = _check_picture(picture, force) if picture else None
+
+    from experiments.fitting.readers.playtest import read_playtest
+
+    playtest = read_playtest(paths, options)
+
+    from experiments.fitting.fit import fit_playtest, game_of
+    from experiments.fitting.fitted_file import fitted_text
+
+    game = game_of(playtest)
+    base = load_settings(settings_path if settings_path and old else game, set or {})
+    if base.game.name != game:
+        raise InputError(
+            f"{settings_path} is for {base.game.title}, and these files are from the other game. "
+            "Choose another file with --out."
+        )
+    result = fit_playtest(playtest, base, options)
+    if picture_path and not result.spins:
+        raise InputError("--picture draws spin times, and these files hold none. Leave it out.")
+    text = fitted_text(old, result.settings, result.fitted) if settings_path else ""
+    if "games" in result.settings.evidence:
+        from experiments.fitting.logged_games import logged_games
+
+        with open_session(running) as session:
+            result.logged_games, result.seed = (
+                logged_games(session, result.settings, effort),
+                session.seed,
+            )
+    if settings_path:
+        result.settings_file = str(write_file(settings_path, text, force=True))
+    _draw(result, picture_path, settings_path, force)
+    return result
+
+
+def copy_templates(folder: Place, force: bool = False) -> TemplatesResult:
+    """Write a blank sheet and a made-up example of each kind of log."""
+    samples = sorted((resources.files("balancelab") / "samples").iterdir(), key=str)
+    written = Folder(folder, force).write({file.name: file.read_bytes() for file in samples})
+    return TemplatesResult(list(map(str, written)))
+
+
+def _settings_to_update(path: Path, data: list[Path], force: bool) -> str:
+    """The text of the settings file that is there; empty if one is to be made afresh."""
+    if not path.exists() or not path.stat().st_size:
+        return ""
+    if any(file.exists() and file.samefile(path) for file in data):
+        raise InputError(f"{path} holds your measurements. Give --out a new name, as mine.toml.")
+    try:
+        load_settings(path)
+    except InputError as error:
+        if force:
+            return ""
+        raise InputError(
+            f"{path} already exists, and is not a settings file that can be updated. Choose "
+            f"another name, or add --force to replace it. ({error})"
+        ) from None
+    return decode(read_bytes(path, MAX_BYTES), path).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _is_our_picture(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return MAKER.encode() in file.read(2_000)
+    except OSError:
+        return False
+
+
+def _check_picture(place: Place, force: bool) -> Path:
+    path = Path(place).expanduser()
+    if path.suffix.lower() not in (".png", ".svg"):
+        raise InputError(f"--picture needs a name that ends in .png or .svg, and got {path}.")
+    return check_file(path, force or (path.is_file() and _is_our_picture(path)))
+
+
+def _draw(result: "FitResult", asked: Path | None, beside: Path | None, force: bool) -> None:
+    path = asked or (beside and beside.with_name(f"{beside.stem}-spins.png"))
+    if not path or not result.spins:
+        return
+    try:
+        _check_picture(path, force)
+    except InputError:
+        result.notes.append(f"No picture, because {path} is in the way. Add --picture NAME.png.")
+        return
+
+    from balancelab.output.charts import house_matplotlib
+
+    house_matplotlib()
+    from balancelab.output.fit_picture import draw_fit
+
+    content = draw_fit(result, path.suffix.lower()[1:], MAKER)
+    result.picture = str(write_file(path, content, force=True))

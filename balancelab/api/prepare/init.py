@@ -1,0 +1,70 @@
+import json
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+from balancelab.api.running import Changes, GameOrFile
+from balancelab.output.files import Place, write_file
+from sim import FORMAT
+from sim.config.declaration import Setting
+from sim.config.settings import Settings, plain_value
+from sim.config.settings_file import load_settings, refuse_code
+
+PREAMBLE = """\
+# Settings for {title}. Use them with: balancelab report THIS_FILE
+# To change a setting, take away the # before its key and type your value.
+# Settings left behind a # keep their origin, so answers still say which were guessed.
+
+format = {format}
+game = "{game}"
+"""
+
+
+@dataclass(frozen=True)
+class InitResult:
+    settings: Settings = field(repr=False)
+    file: str
+
+
+def init(
+    game: GameOrFile, file: Place | None = None, *, set: Changes = None, force: bool = False
+) -> InitResult:
+    """Write a commented settings file with every key; by default GAME.toml."""
+    settings = load_settings(game, set or {})
+    path = write_file(file or f"{settings.game.name}.toml", settings_text(settings), force)
+    return InitResult(settings, str(path))
+
+
+def settings_text(settings: Settings) -> str:
+    game = settings.game
+    lines = [PREAMBLE.format(title=game.title, format=FORMAT, game=game.name)]
+    for title, group in game.sections.items():
+        lines.append(f"# ===== {title} =====\n")
+        for setting in group:
+            lines += textwrap.wrap(_about(setting), 96, initial_indent="# ", subsequent_indent="# ")
+            keys = [key for key in settings.given if key.partition(".")[2] == setting.key]
+            keys = [key for key in keys if key not in game.declared]
+            if setting.key not in settings.given:
+                lines.append(f"# {setting.key} = {_toml(setting, setting.default)}")
+            for key in [setting.key] * (setting.key in settings.given) + keys:
+                refuse_code(key, plain_value(settings.given[key]))
+                lines.append(f"{key} = {_toml(setting, settings.given[key])}")
+            lines.append("")
+    if settings.evidence:
+        import tomlkit
+
+        lines.append(tomlkit.dumps({"measured": settings.evidence}))
+    return "\n".join(lines)
+
+
+def _about(setting: Setting) -> str:
+    ends = " to ".join(map(setting.shown, setting.plausible or ()))
+    origin = setting.origin + f"; {ends} is plausible" * bool(ends)
+    personal = f" For one player: p2.{setting.key}." * setting.personal
+    meaning = setting.help[0].upper() + setting.help[1:]
+    return f"{meaning} ({origin}). Give {setting.kind.wanted}.{personal}"
+
+
+def _toml(setting: Setting, value: Any) -> str:
+    nothing = getattr(setting.kind, "name", "none")
+    return json.dumps(nothing if value is None else plain_value(value), ensure_ascii=False)

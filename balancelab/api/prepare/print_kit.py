@@ -1,0 +1,51 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Unpack
+
+from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
+from balancelab.output.files import Folder, Place
+from balancelab.output.kit.names import read_names
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.config.settings_file import load_settings
+
+if TYPE_CHECKING:
+    from balancelab.output.kit.sheets import Kit
+
+USUAL_FOLDER = "balancelab-kit"
+
+
+@dataclass(frozen=True)
+class PrintResult:
+    settings: Settings = field(repr=False)
+    seed: int
+    folder: str
+    files: list[str]
+    kit: "Kit"
+
+
+def print_kit(
+    game: GameOrFile,
+    *,
+    out: Place = USUAL_FOLDER,
+    names: Mapping[str, str] | None = None,
+    set: Changes = None,
+    games: Count = None,
+    precision: Count = None,
+    force: bool = False,
+    **running: Unpack[Running],
+) -> PrintResult:
+    """Write a game's sheets as PDF files, in A4 and Letter. `names` is like {"p1": "Sam"}."""
+    settings, folder = load_settings(game, set or {}), Folder(out, force)
+    by_seat = read_names(names or {}, settings.players)
+    effort = Effort.if_given(games, precision)
+
+    from balancelab.output.kit.sheets import PAPERS, SHEETS, file_name, make_kit
+    from experiments.core.study import Study
+
+    name = settings.game.name
+    folder.check(file_name(name, sheet, paper) for sheet in SHEETS[name] for paper in PAPERS)
+    with open_session(running) as session:
+        kit, files = make_kit(Study(session, settings, fixed_effort=effort), by_seat)
+    written = list(map(str, folder.write(files)))
+    return PrintResult(settings, session.seed, str(folder.path), written, kit)

@@ -1,0 +1,37 @@
+import inspect
+from dataclasses import dataclass
+
+from balancelab.api.running import GameOrFile
+from sim.config.settings_file import load_settings
+from sim.config.values import typed
+from sim.games import GAMES
+
+
+@dataclass(frozen=True)
+class Listed:
+    game: str
+    name: str
+    example: str
+    description: str
+
+
+@dataclass(frozen=True)
+class StrategiesResult:
+    strategies: list[Listed]
+
+
+def list_strategies(game: GameOrFile | None = None) -> StrategiesResult:
+    """The built-in strategies of one game, or of both."""
+    games = [load_settings(game).game.name] if game else list(GAMES)
+
+    from strategies.catalogue import BUILT_IN, built_in
+
+    listed = []
+    for each in games:
+        for name in BUILT_IN[each]:
+            kind = built_in(each, name)
+            values = [getattr(kind, key, None) for key in kind.parameters]
+            usual = f"{name}:{','.join(typed(v) for v in values if v is not None)}".rstrip(":")
+            description = " ".join((inspect.getdoc(kind) or "").split("\n\n")[0].split())
+            listed.append(Listed(each, name, getattr(kind, "example", usual), description))
+    return StrategiesResult(listed)

@@ -1,0 +1,50 @@
+"""The options that every playing verb shares, and the session that they open."""
+
+import contextlib
+import os
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from sim.config.effort import SEED, THREADS
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from experiments.core.session import Session
+
+GameOrFile = str | os.PathLike[str]
+Changes = Mapping[str, Any] | None
+Count = int | float | str | None  # 1e6 and "1_000_000" will do
+
+
+class Running(TypedDict, total=False):
+    seed: int | str | None  # drawn if not given
+    threads: int | str | None  # with an executor: how many workers to keep busy
+    executor: "Executor | None"
+    progress: (
+        Callable[..., None] | None
+    )  # called with the share done, and perhaps what is being done
+
+
+@contextlib.contextmanager
+def open_session(options: Running, resumable: object = None) -> Iterator["Session"]:
+    """`resumable` describes a long run, whose cells are then saved until the block succeeds."""
+    if unknown := options.keys() - Running.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    seed, threads = options.get("seed"), options.get("threads")
+    seed = None if seed is None else SEED.read(seed, "seed")
+    threads = None if threads is None else THREADS.read(threads, "threads")
+
+    from experiments.core.session import Session
+    from sim.engine.runner import Runner, usable_cores
+    from sim.engine.saved import SavedCells
+
+    saved = None if resumable is None else SavedCells((resumable, seed))
+    if seed is None:
+        drawn = secrets.randbelow(1_000_000)
+        seed = saved.seed(drawn) if saved else drawn
+    progress = options.get("progress") or (lambda *_: None)
+    yield Session(seed, Runner(threads or usable_cores(), options.get("executor"), progress, saved))
+    if saved:
+        saved.discard()

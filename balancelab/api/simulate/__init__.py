@@ -1,0 +1,1 @@
+"""Verbs that play given rules and say what happened."""

@@ -1,0 +1,1 @@
+"""Commands around a playtest: settings files, strategies, sheets to print and logs to fit."""

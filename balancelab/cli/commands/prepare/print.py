@@ -1,0 +1,38 @@
+"""Make the sheets for a playtest as PDF files, in A4 and in Letter."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from balancelab.api.prepare.print_kit import USUAL_FOLDER, PrintResult, print_kit
+from balancelab.cli import flags, terminal
+from balancelab.cli.assumptions import footer
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    flags.add_game(parser)
+    parser.add_argument(
+        "--name",
+        action="append",
+        default=[],
+        metavar="SEAT=NAME",
+        help="put a player's name on the sheets, as in p1=Sam; repeat it for each",
+    )
+    flags.add_running(parser)
+    flags.add_output(parser, "DIR", f"the folder to write (default: {USUAL_FOLDER})")
+
+
+def run(args: Namespace) -> None:
+    names, out = flags.pairs(args.name, "--name"), args.out or USUAL_FOLDER
+    verb = partial(print_kit, args.game, names=names, out=out, force=args.force)
+    flags.answer(args, verb, describe, saves_json=False)
+
+
+def describe(result: PrintResult) -> list[str]:
+    game, kit = result.settings.game, result.kit
+    lines = terminal.paragraph(
+        f"Wrote the {game.title} kit to {result.folder}, in the folders a4 and letter. Print at "
+        "actual size (100%)."
+    )
+    files = [(f"{game.name}-{sheet}.pdf", title) for sheet, title in kit.sheets.items()]
+    lines += ["", *terminal.columns(files, header=False)]
+    return lines + footer(result.settings, result.seed) * ("layouts" in kit.sheets)

@@ -1,0 +1,1 @@
+"""Commands that play given rules and say what happened."""

@@ -1,0 +1,117 @@
+"""The flags that commands share, and the way from them to an answer on stdout."""
+
+import contextlib
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from balancelab.cli import terminal
+from balancelab.cli.progress import Progress
+from balancelab.output.files import check_file, write_file
+from balancelab.output.serialise import dumps, to_json
+from sim.errors import InputError, quoted
+
+GAME_HELP = "countermand, durdle, or a settings file"
+
+
+def add_game(parser: ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    add_set(parser)
+
+
+def add_set(parser: ArgumentParser) -> None:
+    add_pairs(parser, "--set", "KEY=VALUE", "change a setting, as in table.width=48in")
+
+
+def add_pairs(parser: ArgumentParser, flag: str, metavar: str, purpose: str) -> None:
+    """A flag that may be repeated, or followed by several KEY=VALUE words."""
+    action = "append" if flag == "--set" else "extend"
+    many: Any = {} if flag == "--set" else {"nargs": "+"}
+    parser.add_argument(flag, action=action, default=[], metavar=metavar, help=purpose, **many)
+
+
+def add_running(parser: ArgumentParser) -> None:
+    parser.add_argument("--games", metavar="N", help="games to play, as in 50000 or 1e6")
+    parser.add_argument("--precision", metavar="P", help="or play until rates are within P")
+    parser.add_argument("--seed", help="repeat an earlier run (default: drawn, and shown)")
+    parser.add_argument("--threads", metavar="N", help="default: one for each core")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="play on a Dask cluster")
+
+
+def add_depth(parser: ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    for depth, purpose in (
+        ("quick", "an eighth of the games"),
+        ("thorough", "eight times as many"),
+    ):
+        either.add_argument(
+            f"--{depth}", dest="depth", action="store_const", const=depth, help=purpose
+        )
+    parser.set_defaults(depth="normal")
+
+
+def add_output(parser: ArgumentParser, metavar: str = "FILE", purpose: str = "") -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object instead")
+    parser.add_argument("--out", metavar=metavar, help=purpose or "also save the JSON there")
+    parser.add_argument("--force", action="store_true", help="replace files that are in the way")
+
+
+def pairs(words: Iterable[str], flag: str, last_wins: bool = False) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for word in words:
+        key, equals, value = (part.strip() for part in word.partition("="))
+        if not key or not equals:
+            raise InputError(f"{flag} needs KEY=VALUE, without spaces, and got {quoted(word)}.")
+        if key in found and not last_wins:
+            raise InputError(f"{flag} names {quoted(key)} twice. Give it once.")
+        found[key] = value
+    return found
+
+
+def changes(args: Namespace) -> dict[str, str]:
+    return pairs(args.set, "--set", last_wins=True)
+
+
+@contextlib.contextmanager
+def running(args: Namespace) -> Iterator[dict[str, Any]]:
+    """The keyword arguments that `add_set` and `add_running` give to a verb."""
+    options = {name: getattr(args, name) for name in ("games", "precision", "seed", "threads")}
+    options |= {"set": changes(args), "progress": Progress()}
+    with contextlib.ExitStack() as stack:
+        if args.scheduler:
+            from balancelab.cli.cluster import connect
+
+            options["executor"], workers = stack.enter_context(connect(args.scheduler))
+            options["threads"] = args.threads or workers
+        # What a user's strategy prints must not get into the answer.
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield options
+
+
+def answer(
+    args: Namespace,
+    verb: Callable[..., Any],
+    describe: Callable[[Any], Iterable[str]],
+    saves_json: bool = True,
+) -> None:
+    """Call `verb` with the shared options and show its result; after Ctrl-C, what it gathered."""
+    out = check_file(args.out, args.force) if args.out and saves_json else None
+    try:
+        with running(args) as options:
+            result = verb(**options)
+    except KeyboardInterrupt as stop:
+        gathered = getattr(stop, "gathered", None)
+        if getattr(gathered, "interrupted", False):
+            with contextlib.suppress(BrokenPipeError):
+                show(args, gathered, describe)
+        raise
+    try:
+        if out:
+            write_file(out, dumps(to_json(result)) + "\n", args.force)
+    finally:
+        show(args, result, describe)
+
+
+def show(args: Namespace, result: Any, describe: Callable[[Any], Iterable[str]]) -> None:
+    terminal.say(dumps(to_json(result)).split("\n") if args.json else describe(result))

@@ -1,0 +1,49 @@
+"""The numbers that a picture shows, as a table."""
+
+from typing import Any
+
+from experiments.core.findings import CardFace, Chart, Figure, Table, TableMap
+from experiments.text.wording import spelt
+
+Picture = Chart | TableMap | CardFace
+
+ACCESS = {"easy": "in reach", "lean": "leans", "walk": "walks", "out": "out of reach"}
+SIDES = {"Q": "Quick", "D": "Durdle"}
+
+
+def numbers(picture: Picture) -> Table:
+    if isinstance(picture, TableMap):
+        return _flip_times(picture)
+    if isinstance(picture, CardFace):
+        return _use_of_moves(picture)
+    title = f"{picture.title}: {picture.y_label}"  # which has the unit
+    if picture.kind == "grid":
+        columns = [f"{picture.x_label} →", *map(label, picture.x)]
+        return Table(title, columns, [[s.label, *s.figures] for s in picture.series])
+    rows: list[list[Any]] = [
+        [label(x), *(series.figures[index] for series in picture.series)]
+        for index, x in enumerate(picture.x)
+    ]
+    return Table(title, [picture.x_label, *(s.label for s in picture.series)], rows)
+
+
+def label(x: object) -> str:
+    return f"{x:g}" if isinstance(x, float) else "none" if x is None else str(x)
+
+
+def _flip_times(table: TableMap) -> Table:
+    columns = ["across (cm)", "from p1's edge (cm)"]
+    rows: list[list[Any]] = [[round(x, 1), round(y, 1)] for x, y in table.cards]
+    for seat, (seconds, access) in enumerate(zip(table.seconds, table.access, strict=True), 1):
+        columns += [f"p{seat} flip (s)", f"p{seat} access"]
+        for row, time, how in zip(rows, seconds, access, strict=True):
+            row += [None if time is None else Figure(time), ACCESS[how]]
+    return Table(table.title, columns, rows)
+
+
+def _use_of_moves(card: CardFace) -> Table:
+    rows: list[list[Any]] = [
+        [spelt(move), Figure(share, style="share"), "dead" if move in card.dead else "live"]
+        for move, share in card.use.items()
+    ]
+    return Table(card.title, ["move", "most that best play uses it", "state"], rows)

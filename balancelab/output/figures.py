@@ -1,0 +1,51 @@
+"""A figure as text, rounded to what its interval supports. Every output shares these."""
+
+import math
+
+from experiments.core.findings import Figure, Table
+
+
+def decimals(figure: Figure) -> int:
+    """Enough to show the first digit of the uncertainty."""
+    scale = 100 if figure.style == "share" else 1
+    low, high = figure.plausible or (figure.low, figure.high)
+    if low is None or high is None or high <= low:
+        return 0 if scale == 1 and figure.value == round(figure.value or 0) else 2
+    half_width = (high - low) * scale / 2
+    return min(max(-math.floor(math.log10(half_width * 1.05)), 0), 3)
+
+
+def cell(item: Figure | str | float | None) -> str:
+    """'59.5% (59.3 to 59.7)'. A plausible range, if there is one, comes before the interval."""
+    if not isinstance(item, Figure):
+        return "" if item is None else f"{item:.6g}" if isinstance(item, float) else str(item)
+    if item.value is None:
+        return "past the cap"
+    scale, unit = (100, "%") if item.style == "share" else (1, "")
+
+    def span(low: float | None, high: float | None, places: int) -> str:
+        ends = ("the cap" if end is None else f"{end * scale:z,.{places}f}" for end in (low, high))
+        return " to ".join(ends)
+
+    places = decimals(item)
+    text = f"{item.value * scale:z,.{places}f}{unit}"
+    if item.plausible:
+        own = decimals(Figure(item.value, item.low, item.high, style=item.style))
+        simulated = f"; simulation {span(item.low, item.high, own)}" * (item.low is not None)
+        return f"{text} (plausibly {span(*item.plausible, places)}{simulated})"
+    return text if item.low is None else f"{text} ({span(item.low, item.high, places)})"
+
+
+def caption(table: Table) -> str:
+    """The games behind a table's figures, and how many of them were unfinished."""
+    figures = [item for row in table.rows for item in row if isinstance(item, Figure)]
+    games = sorted({figure.games for figure in figures if figure.games})
+    if not games:
+        return ""
+    count = f"{games[0]:,}" + f" to {games[-1]:,}" * (len(games) > 1)
+    worst = max(figure.unfinished for figure in figures)
+    share = f"{worst:.1%}" if worst >= 0.001 else "0.1%"
+    unfinished = f"up to {share} unfinished" if worst else "none unfinished"
+    return (
+        f"95% intervals in brackets, from {count} game{'s' * (games[-1] > 1)} each; {unfinished}."
+    )

@@ -1,0 +1,1 @@
+"""Countermand's own sheets."""

@@ -1,0 +1,1 @@
+"""Quick & Durdle's own sheets and cards."""

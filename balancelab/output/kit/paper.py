@@ -1,0 +1,137 @@
+"""Pages of either size, and the few kinds of text that go on them. Text is never markup."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from xml.sax.saxutils import escape
+
+from reportlab.lib.pagesizes import A4, LETTER
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, Table
+
+from balancelab.output.figures import caption
+from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN
+from balancelab.output.kit.pen import INK, MUTED, NAVY, PALE, RULE, Pen
+from experiments.core import findings
+from experiments.core.inputs import guesses
+from experiments.core.study import Study
+from experiments.text.wording import plural
+from sim import VERSION
+
+PAPERS = {"a4": A4, "letter": LETTER}
+# In mm. Both papers have the same room, so that their pages break alike.
+WIDTH, HEIGHT = 178, 228
+TOP = 33
+
+_BRACKETS = re.compile(r"\(.{1,16}\)")  # an interval, which reads badly over two lines
+
+Size = tuple[float, float]
+Story = list[Any]  # of ReportLab's flowables
+
+
+def _style(name: str, size: float, **more: Any) -> ParagraphStyle:
+    usual = {"fontName": PLAIN, "textColor": INK, "bulletFontName": PLAIN, "bulletFontSize": size}
+    return ParagraphStyle(name, fontSize=size, leading=1.36 * size, **usual | more)
+
+
+_HEADING = {"fontName": DISPLAY, "textColor": NAVY, "keepWithNext": True}
+_STYLES = {
+    style.name: style
+    for style in (
+        _style("heading", 12.5, spaceBefore=11, spaceAfter=3, **_HEADING),
+        _style("lead", 11, spaceAfter=6),
+        _style("body", 9.5, spaceAfter=5),
+        _style("point", 9.5, spaceAfter=2, leftIndent=11, bulletText="•"),
+        _style("fine", 8, spaceBefore=4, textColor=MUTED),
+        _style("cell", 8.5),
+        _style("column", 8.5, fontName=BOLD),
+    )
+}
+
+
+class Heading(NamedTuple):
+    game: str
+    sheet: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.game}: {self.sheet}"
+
+
+def text(words: str, style: str = "body") -> Paragraph:
+    return Paragraph(escape(words), _STYLES[style])
+
+
+def table(rows: Sequence[Sequence[str]], shares: Sequence[float], blank_rows: int = 0) -> Table:
+    """The first row heads it, and `shares` divide the width. Blank rows are ruled for writing.
+
+    A row whose first cell is empty continues the one above.
+    """
+    head, *body = rows
+    cells: list[list[Any]] = [[text(name, "column") for name in head]]
+    cells += [[text(_BRACKETS.sub(_unbroken, item), "cell") for item in row] for row in body]
+    style = [
+        ("FONTNAME", (0, 0), (-1, -1), PLAIN),
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("BACKGROUND", (0, 0), (-1, 0), PALE),
+        ("GRID" if blank_rows else "LINEBELOW", (0, 0 if blank_rows else -1), (-1, -1), 0.5, RULE),
+    ]
+    style += [("LINEABOVE", (0, n), (-1, n), 0.5, RULE) for n, row in enumerate(body, 1) if row[0]]
+    return Table(
+        cells + [[""] * len(head)] * blank_rows,
+        colWidths=[WIDTH * mm * share / sum(shares) for share in shares],
+        rowHeights=[None] * len(cells) + [7.5 * mm] * blank_rows,
+        style=style,
+        repeatRows=1,
+        spaceBefore=4,
+        spaceAfter=4,
+    )
+
+
+def _unbroken(words: re.Match[str]) -> str:
+    return words[0].replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def provenance(figures: Sequence[findings.Figure], study: Study) -> Paragraph:
+    games = caption(findings.Table("", [], [list(figures)]))
+    guessed = len(guesses(study.settings))
+    caveat = f" They rest on {plural(guessed, 'guessed input')}, which the report lists."
+    return text(
+        f"Simulated, with seed {study.session.seed}. {games}{caveat * bool(guessed)}", "fine"
+    )
+
+
+def file_options(size: Size) -> dict[str, Any]:
+    """`invariant` leaves the date out, so that the same kit has the same bytes."""
+    return {"pagesize": size, "invariant": True, "initialFontName": PLAIN, "lang": "en"}
+
+
+def document(heading: Heading, size: Size, story: Story) -> bytes:
+    left = (size[0] - WIDTH * mm) / 2
+
+    def head_and_foot(canvas: Any, pages: Any) -> None:
+        canvas.setViewerPreference("PrintScaling", "None")
+        pen = Pen(canvas, left, size[1])
+        canvas.setFont(DISPLAY, 21)
+        canvas.setFillColor(NAVY)
+        canvas.drawString(left, size[1] - 24 * mm, heading.game)
+        pen.text(WIDTH, 22.7, heading.sheet.upper(), 10, bold=True, colour=MUTED, align=1)
+        pen.line(0, 28, WIDTH, 28, edge=NAVY, weight=2)
+        foot = size[1] / mm - 13
+        pen.text(0, foot, f"Playtest kit from balancelab {VERSION}", 7, colour=MUTED, align=0)
+        pen.text(WIDTH, foot, str(pages.page), 7, colour=MUTED, align=1)
+
+    frame = Frame(left, size[1] - (TOP + HEIGHT) * mm, WIDTH * mm, HEIGHT * mm, 0, 0, 0, 0)
+    pages = BaseDocTemplate(
+        file := io.BytesIO(),
+        pageTemplates=[PageTemplate(frames=[frame], onPage=head_and_foot)],
+        title=heading.title,
+        author="",
+        subject="",
+        creator=f"balancelab {VERSION}",
+        **file_options(size),
+    )
+    pages.build(story)
+    return file.getvalue()

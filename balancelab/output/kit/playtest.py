@@ -1,0 +1,38 @@
+"""Sheets to fill in at a playtest, headed with the columns that `fit` reads."""
+
+from reportlab.platypus import PageBreak
+
+from balancelab.output.kit.names import Names
+from balancelab.output.kit.paper import Story, table, text
+from experiments.fitting import columns
+
+MOST_NAMED = 4  # in a sheet's heading
+ROWS = 23
+
+_LOGS = {
+    "countermand": (
+        ("Spins", columns.SPIN_COLUMNS, columns.SPIN_INSTRUCTIONS),
+        ("Flips", columns.FLIP_COLUMNS, columns.FLIP_INSTRUCTIONS),
+        ("Games", columns.COUNTERMAND_COLUMNS, columns.COUNTERMAND_INSTRUCTIONS),
+    ),
+    "durdle": (("Games", columns.DURDLE_COLUMNS, columns.DURDLE_INSTRUCTIONS),),
+}
+
+
+def playtest_sheets(game: str, names: Names) -> Story:
+    named = [f"p{seat + 1} is {name}" for seat, name in sorted(names.items())]
+    players = f" Players: {'; '.join(named)}." * (0 < len(named) <= MOST_NAMED)
+    story: Story = []
+    for title, heads, instructions in _LOGS[game]:
+        story += [
+            text(title, "heading"),
+            text(instructions + players),
+            table([heads], [1] * len(heads), blank_rows=ROWS),
+            text(
+                "Afterwards, type this into a spreadsheet under the same headings, and run: "
+                "balancelab fit FILE",
+                "fine",
+            ),
+            PageBreak(),
+        ]
+    return story[:-1]

@@ -1,0 +1,102 @@
+"""Reading a saved report, which may have been edited or damaged since."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from balancelab.output.charts import Picture
+from balancelab.output.files import Place
+from balancelab.output.pages.scenes import film
+from balancelab.output.pages.shapes import LARGEST, ShapeError, rebuild
+from experiments.core.findings import Chart, Finding, Report, TableMap
+from sim import FORMAT
+from sim.errors import InputError, quoted
+from sim.files import decode, read_bytes
+
+MOST_BYTES = 50_000_000
+MOST_PICTURES = 300
+MOST_ROWS, MOST_SERIES = 2_000, 200  # of one picture
+REMEDY = "Give a report.json that `balancelab report` wrote, or run the report again."
+
+_FILE_NAME_PART = re.compile(r"[a-z0-9_]{1,60}")
+
+
+def read_report(place: Place) -> dict[str, Any]:
+    """The JSON of a report.json, or of the one in a folder, checked so that it can be drawn."""
+    path = Path(place).expanduser()
+    path = path / "report.json" if path.is_dir() else path
+    text = decode(read_bytes(path, MOST_BYTES), path)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not JSON: {error}. {REMEDY}") from None
+    if not isinstance(data, dict) or data.get("command") != "report":
+        raise InputError(f"{path} is not a saved report. {REMEDY}")
+    if data.get("format") != FORMAT:
+        raise InputError(
+            f"{path} has format {quoted(data.get('format'))}, and this balancelab reads format "
+            f"{FORMAT}. Use the version that wrote it, or run the report again."
+        )
+    checked_report(data, str(path))
+    return data
+
+
+def checked_report(data: dict[str, Any], name: str = "The report") -> Report:
+    try:
+        report = rebuild(Report, data)
+        rebuild(str, data.get("version"), "version")
+        _check(report)
+    except ShapeError as error:
+        raise InputError(f"{name} is damaged: {error}. {REMEDY}") from None
+    return report
+
+
+def _check(report: Report) -> None:
+    """What the annotations cannot say."""
+    pictures = 0
+    for index, game in enumerate(report.reports):
+        where = f"reports[{index}]"
+        keys = [section.key for section in game.sections]
+        # These become the names of files.
+        if not all(map(_FILE_NAME_PART.fullmatch, (game.game, *keys))):
+            raise ShapeError(f"the game and keys of {where}", "of a-z, 0-9 and _ only")
+        for section in game.sections:
+            _check_finding(section.finding, f"{where}, section {section.key}:")
+            pictures += len(section.finding.pictures)
+        if game.replay is not None:
+            try:
+                film(game.replay)
+            except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+                raise ShapeError(f"{where}.replay", "as `replay --json` gives it") from None
+    if pictures > MOST_PICTURES:
+        raise ShapeError("the pictures", f"at most {MOST_PICTURES}")
+
+
+def _check_finding(finding: Finding, where: str) -> None:
+    for table in finding.tables:
+        if any(len(row) != len(table.columns) for row in table.rows):
+            raise ShapeError(f"{where} each row of a table", "as long as its columns")
+    for picture in finding.pictures:
+        if flaw := _flaw(picture):
+            raise ShapeError(f"{where} a picture", flaw)
+
+
+def _flaw(picture: Picture) -> str | None:
+    if isinstance(picture, Chart):
+        if any(len(series.figures) != len(picture.x) for series in picture.series):
+            return "given a figure for each x in every series"
+        if any(isinstance(x, int | float) and not abs(x) < LARGEST for x in picture.x):
+            return "given a finite number for each x"
+        rows, series = len(picture.x), len(picture.series)
+    elif isinstance(picture, TableMap):
+        rows, series = len(picture.cards), len(picture.seats)
+        each: list[list[Any]] = [*picture.seconds, *picture.access]
+        if len(picture.seconds) != len(picture.access) or any(len(x) != rows for x in each):
+            return "given a time and an access for each player and card"
+        if min(picture.width, picture.depth, *picture.card_size) < 0.01 or len(each) > 4:
+            return "of a table with a size and two players"
+    else:
+        rows, series = len(picture.use), 1
+    too_large = rows > MOST_ROWS or series > MOST_SERIES
+    return f"within {MOST_ROWS:,} values and {MOST_SERIES} series" if too_large else None

@@ -1,0 +1,109 @@
+"""A replay as scenes for the page's player, which draws them and knows none of the rules."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+from balancelab.output.narration import Json, narrate
+
+EVEN_ROW = 13  # cards in a row of the even table's picture
+LASTING = ("owners", "held", "lives")  # what the ending keeps of the last scene
+
+
+def film(replay: Json, most_lines: int | None = None) -> Json:
+    """The fixed `stage`, and a scene for each step of the narration.
+
+    Every scene stands alone, so the middle of a game that is too long can be left out.
+    """
+    states: list[Json]
+    if replay["game"] == "countermand":
+        stage, states = _table(replay), list(_countermand(replay))
+    else:
+        stage, states = {"lives": list(map(int, replay["lives"]))}, list(_durdle(replay))
+    states.append({key: value for key, value in states[-1].items() if key in LASTING})
+    scenes = [
+        {"heading": step.heading, "lines": step.lines, **state}
+        for step, state in zip(narrate(replay), states, strict=True)
+    ]
+    kept = _shortened(scenes, most_lines) if most_lines else scenes
+    return {"game": replay["game"], "stage": stage, "scenes": kept}
+
+
+def _shortened(scenes: list[Json], most_lines: int) -> list[Json]:
+    """The opening, the last turn and the ending."""
+    lengths = accumulate(len(scene["lines"]) + 1 for scene in scenes)
+    opening = max(sum(length <= most_lines for length in lengths), 2)
+    left_out = len(scenes) - opening - 2
+    if left_out <= 1:
+        return scenes
+    gap = {
+        "heading": f"{left_out:,} steps are left out here, to keep this page small",
+        "lines": ["`balancelab replay` tells them all in a terminal."],
+    }
+    return [*scenes[:opening], scenes[-3] | gap, *scenes[-2:]]
+
+
+def _table(replay: Json) -> Json:
+    """In cm. The even table has no places, so its cards are laid in plain rows."""
+    if layout := replay["layout"]:
+        return {
+            "size": _rounded([layout["width"], layout["depth"]]),
+            "card": _rounded(layout["card_size"]),
+            "cards": list(map(_rounded, layout["cards"])),
+            "seats": list(map(_rounded, layout["seats"])),
+        }
+    count = sum(replay["held"])
+    if not 0 < count < 1000:
+        raise ValueError("not a number of cards")
+    across = EVEN_ROW * (1 + (count > 8 * EVEN_ROW))
+    width, depth = 8 * across, 11 * -(-count // across)
+    cards = [[8 * (n % across) + 4, 11 * (n // across) + 5.5] for n in range(count)]
+    seats = [[width / 2, 0], [width / 2, depth]]
+    return {"size": [width, depth], "card": [6.35, 8.89], "cards": cards, "seats": seats}
+
+
+def _countermand(replay: Json) -> Iterator[Json]:
+    layout, counts = replay["layout"], replay["settings"]["caught_card"] == "counts"
+    owners = [owner[1] for owner in layout["owners"]] if layout else []
+
+    def position(held: list[int]) -> Json:
+        shown = "".join(owners) if layout else "1" * held[0] + "2" * held[1]
+        return {"owners": shown, "held": list(map(int, held))}
+
+    yield position(replay["held"])
+    for turn in replay["turns"]:
+        turned = [
+            action["card"]
+            for action in turn["actions"]
+            if action["what"] == "flips" or (action["what"] == "caught" and counts)
+        ]
+        for card in turned + turn["paid"] if layout else ():
+            owners[card] = "2" if owners[card] == "1" else "1"
+        rattle = turn["rattle_from"]
+        yield position(turn["held"]) | {
+            "mover": int(turn["player"][1:]),
+            "spin": round(turn["spin"], 2),
+            "rattle": None if rattle is None else round(max(rattle, 0), 2),
+            "actions": [
+                [a["what"], a["card"], a["hand"], *_rounded([a["start"], a["end"]])]
+                for a in turn["actions"]
+            ],
+            "paid": turn["paid"],
+        }
+
+
+def _durdle(replay: Json) -> Iterator[Json]:
+    lives = list(map(int, replay["lives"]))
+    yield {"lives": lives}
+    for played in replay["rounds"]:
+        before, lives, moves = lives, list(lives), []
+        for move in played["moves"]:
+            seat = int(move["player"][1:]) - 1
+            target = int(move["target"][1:]) - 1 if move["target"] else None
+            lives[seat] = int(move["life"])
+            moves.append([seat, move["move"], target, before[seat] - lives[seat]])
+        yield {"lives": lives, "moves": moves}
+
+
+def _rounded(numbers: list[Any]) -> list[float]:
+    return [round(number, 2) for number in numbers]

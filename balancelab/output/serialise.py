@@ -1,0 +1,66 @@
+"""Results as the JSON of docs/interface.md."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from sim import FORMAT, VERSION
+from sim.config.settings import Settings, plain_value
+
+# A field with one of these names is opened up, and its own fields stand in its place.
+_MERGED = ("result", "told")
+
+
+def to_json(result: Any) -> dict[str, Any]:
+    """The object that `--json` prints for a result of any verb."""
+    head = {"format": FORMAT, "version": VERSION, "command": _command(result)}
+    settings = getattr(result, "settings", None)
+    if not isinstance(settings, Settings):
+        return head | plain(result)
+    given = {key: settings.origin(key) for key in settings.given}
+    tail = {"settings": settings.flat(), "origins": _default_origins(settings) | given}
+    return head | {"game": settings.game.name} | plain(result) | tail
+
+
+def dumps(data: Any, indent: int | None = 1) -> str:
+    return json.dumps(data, allow_nan=False, indent=indent)
+
+
+def plain(value: Any) -> Any:
+    """Any part of a result as strict JSON values. Optional fields that are None are left out."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return _fields(value)
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else plain_value(value)
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for field in dataclasses.fields(value):
+        item = getattr(value, field.name)
+        if isinstance(item, Settings) or (item is None and field.default is None):
+            continue
+        if field.name in _MERGED and dataclasses.is_dataclass(item):
+            data |= plain(item)
+        else:
+            data[field.name] = plain(item)
+    return data
+
+
+def _command(result: Any) -> str:
+    """PlayResult comes from `play`, and so on."""
+    names = [kind.__name__ for kind in type(result).__mro__]
+    return "solve" if "Solution" in names else names[0].removesuffix("Result").lower()
+
+
+def _default_origins(settings: Settings) -> dict[str, str]:
+    return {key: setting.origin for key, setting in settings.game.declared.items()}

@@ -1,1 +1,0 @@
-"""The Python interface: one module for each verb. They check their input before heavy imports."""

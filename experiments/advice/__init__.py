@@ -1,0 +1,1 @@
+"""Whether a rule set is fit to print, and which one to print instead."""

@@ -1,0 +1,1 @@
+"""What every experiment is built from: a seeded session, its results, and findings."""

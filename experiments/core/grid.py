@@ -1,0 +1,130 @@
+"""A grid of rule sets, from values as people type them: 0,2,4 or 0..6 or 100..160:20."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from experiments.text.wording import duration
+from sim.config.declaration import Setting
+from sim.config.effort import Effort
+from sim.config.settings import Settings, find_key
+from sim.config.values import PrintedNumbers, Several, StrategyName, quantity, typed
+from sim.errors import InputError, quoted
+
+MAX_CELLS = 10_000
+MAX_GAMES_IN_ALL = 10**12
+
+Vary = Mapping[str, Any]  # each key's values: as typed ("0..6") or as a sequence
+# The comma in `greedy,quota:8` parts two strategies; those in `mix:Q4=.5,Q5=.5` do not.
+_BETWEEN_STRATEGIES = r",(?!\s*(?:\.?\d[^,:]*(?:,|$)|[^,:]*=|(?:any|high|low|top)\s*(?:,|$)))"
+_SPAN = re.compile(r"(.+?)\s*\.\.\s*([^:]+)(?::(.+))?")
+
+
+@dataclass(frozen=True)
+class _Span:
+    """Evenly spaced values, counted without being listed."""
+
+    first: float
+    step: float
+    count: int
+
+    def __iter__(self) -> Any:
+        return (float(f"{self.first + n * self.step:.12g}") for n in range(self.count))
+
+
+def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[Any]]:
+    """Each varied key in its standard spelling, with its values read and checked."""
+    if not vary:
+        raise InputError("Say what may change, as in --vary penalty=0..8 or --vary life=5,10.")
+    parts = {}
+    for name, values in vary.items():
+        key, setting = find_key(settings.game, name)
+        if key in parts:
+            raise InputError(f"{key} is varied twice. Give all its values at once.")
+        parts[key] = setting, _parts(key, setting, values)
+    _check_size(math.prod(sum(map(_count, given)) for _, given in parts.values()), effort)
+    return {
+        key: list(dict.fromkeys(setting.read(v, key) for part in given for v in _values(part)))
+        for key, (setting, given) in parts.items()
+    }
+
+
+def cells_of(
+    settings: Settings, axes: Mapping[str, list[Any]]
+) -> list[tuple[dict[str, Any], Settings]]:
+    """Every combination, the last key changing fastest. All are checked before any is played."""
+    cells = []
+    for values in itertools.product(*axes.values()):
+        changes = dict(zip(axes, values, strict=True))
+        try:
+            cells.append((changes, settings.changed(changes)))
+        except InputError as error:
+            raise InputError(f"With {as_typed(changes)}: {error}") from None
+    return cells
+
+
+def as_typed(changes: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={typed(value)}" for key, value in changes.items())
+
+
+def _parts(key: str, setting: Setting, values: Any) -> list[Any]:
+    if isinstance(values, range):
+        return [_Span(values.start, values.step, len(values))]
+    if not isinstance(values, str):
+        parts = list(values) if isinstance(values, Iterable) else [values]
+    else:
+        kind = getattr(setting.kind, "kind", setting.kind)
+        whole = isinstance(setting.kind, PrintedNumbers | Several)
+        comma = _BETWEEN_STRATEGIES if isinstance(kind, StrategyName) else ","
+        texts = values.split(";") if ";" in values or whole else re.split(comma, values)
+        parts = [text.strip() for text in texts if text.strip()]
+        if not whole and not isinstance(kind, StrategyName):
+            parts = [_span(key, getattr(kind, "unit", ""), text) or text for text in parts]
+    if not parts:
+        raise InputError(f"{key} has no values to try. Write them as 0,2,4 or 0..6 or 100..160:20.")
+    return parts
+
+
+def _span(key: str, unit: str, text: str) -> _Span | None:
+    ends = _SPAN.fullmatch(text)
+    if not ends:
+        return None
+    # In 36..60in:12, the one unit that is written holds for all three.
+    written = [re.sub(r"^[-+\d.,_ ]+(e[-+]?\d+)?", "", part) for part in ends.groups("1")]
+    suffix = next(filter(None, written), "")
+    try:
+        first, last, step = (
+            quantity(part + (own or suffix) * (not own), unit)
+            for part, own in zip(ends.groups("1"), written, strict=True)
+        )
+        steps = (last - first) / step
+        if step < 0 or steps < 0 or (ends[3] is None and abs(steps - round(steps)) > 1e-6):
+            raise ValueError
+        return _Span(first, step, math.floor(steps + 1e-9) + 1)
+    except (ValueError, ArithmeticError):
+        raise InputError(
+            f"Cannot read {quoted(text)} as values of {key}. Write LOW..HIGH for steps of 1, or "
+            "LOW..HIGH:STEP, as in 0.5..1.2:0.1."
+        ) from None
+
+
+def _count(part: Any) -> int:
+    return part.count if isinstance(part, _Span) else 1
+
+
+def _values(part: Any) -> Iterable[Any]:
+    return part if isinstance(part, _Span) else [part]
+
+
+def _check_size(cells: int, effort: Effort) -> None:
+    games = min(cells, 10**100) * effort.most_games
+    if cells > MAX_CELLS or games > MAX_GAMES_IN_ALL:
+        raise InputError(
+            f"That grid is too large: {min(cells, 10**100):,.6g} cells and {games:.2g} games, "
+            f"which would take {duration(games / 1e6)} even at a million games a second. The "
+            f"limits are {MAX_CELLS:,} cells and {MAX_GAMES_IN_ALL:.0e} games. Vary fewer keys, "
+            "take larger steps, or ask for fewer games."
+        )

@@ -1,0 +1,86 @@
+"""Plays rule sets for an experiment. It holds the seed, the runner and the loaded strategies."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from experiments.core.play_result import PlayResult, summarise
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.engine import counting
+from sim.engine.jobs import Job, Played
+from sim.engine.runner import Interrupted, Runner
+from sim.engine.tally import Tally
+from strategies.catalogue import Cast
+
+FEWEST_A_DRAW, MOST_A_DRAW = 200, 4_000  # games; with few, noise blurs a narrow range
+
+
+@dataclass(frozen=True)
+class Session:
+    """Cells played in one session share their random numbers, game for game."""
+
+    seed: int
+    runner: Runner = field(default_factory=Runner)
+    cast: Cast = field(default_factory=Cast)
+    draws: int = 128  # of measured inputs, for plausible ranges; 0 for none
+
+    def fresh(self, purpose: str) -> "Session":
+        """A session whose games share nothing with this one's."""
+        digest = hashlib.sha256(f"{self.seed} {purpose}".encode()).digest()
+        return replace(self, seed=int.from_bytes(digest[:6]))
+
+    def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
+        return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
+
+    def match(self, settings: Settings) -> counting.Match:
+        """The game made ready to run, which refuses a strategy that is faulty or forbidden."""
+        return self.job(settings, Effort(1)).match()
+
+    def tallies(
+        self, cells: Sequence[Settings], effort: Effort, first_game: int = 0
+    ) -> list[Tally]:
+        jobs = [self.job(cell, effort, first_game) for cell in cells]
+        return [played.tally for played in self.runner.run(jobs)]
+
+    def play(self, settings: Settings, effort: Effort) -> PlayResult:
+        try:
+            return self.play_all([settings], effort)[0]
+        except Interrupted as stop:
+            raise Interrupted(stop.gathered[0]) from None
+
+    def play_all(
+        self, cells: Sequence[Settings], effort: Effort | Sequence[Effort]
+    ) -> list[PlayResult]:
+        """After Ctrl-C, `Interrupted.gathered` holds a result, or None, for each cell."""
+        results: list[Any] = []
+        efforts = [effort] * len(cells) if isinstance(effort, Effort) else effort
+        try:
+            played = self.runner.run(list(map(self.job, cells, efforts)))
+            results = list(map(self._summary, cells, played))
+            for index, result in enumerate(results):
+                if self.draws and result.settings.measured:
+                    results[index] = self._with_plausible_ranges(result)
+        except Interrupted as stop:
+            results = results or list(map(self._summary, cells, stop.gathered))
+            raise Interrupted([r and replace(r, interrupted=True) for r in results]) from None
+        return results
+
+    def replay(self, settings: Settings, game: int) -> Any:
+        """Game `game`, from 0, as the game's own `Replay`."""
+        return counting.replay(self.match(settings), self.seed, game)
+
+    def _summary(self, settings: Settings, played: Played | None) -> PlayResult | None:
+        return played and summarise(settings, self.seed, played.tally, played.seconds)
+
+    def _with_plausible_ranges(self, result: PlayResult) -> PlayResult:
+        from experiments.core.plausible import draw_inputs, widen
+
+        drawn = draw_inputs(result.settings, self.draws, self.seed)
+        if not drawn:
+            return result
+        games = min(max(result.games // 16, FEWEST_A_DRAW), MOST_A_DRAW)
+        # Each draw has games of its own, so that their noise is independent.
+        jobs = [self.job(cell, Effort(games), n * games) for n, cell in enumerate(drawn)]
+        return widen(result, [played.tally for played in self.runner.run(jobs)], drawn)

@@ -1,0 +1,88 @@
+"""Versions of the user's settings that several questions compare against, and their wording."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from experiments.core.findings import Figure
+from experiments.core.grid import as_typed
+from sim.config.settings import Settings, split_key
+from sim.config.values import word
+
+# Reports make hundreds of comparisons, so one counts as real only well beyond its 95% interval.
+CLEARLY = 1.5
+
+
+def between_equals(settings: Settings) -> Settings:
+    """Two copies of p1, except where the user set a value for everyone."""
+    given = {key: value for key, value in settings.given.items() if split_key(key)[0] is None}
+    measured = {key: value for key, value in settings.measured.items() if key in given}
+    for key, value in settings.given.items():
+        seat, plain = split_key(key)
+        if seat == 0 and settings.origin(key) == "measured":
+            given[plain] = measured[plain] = value
+        elif seat == 0:
+            given.setdefault(plain, value)
+    given.pop("population", None)
+    evidence = {kind: _p1s_for_all(entries) for kind, entries in settings.evidence.items()}
+    return Settings(settings.game, given, evidence and evidence | {"values": measured})
+
+
+def _p1s_for_all(entries: Any) -> Any:
+    """So that the copies keep the uncertainty of what was measured for p1."""
+    if not isinstance(entries, list) or not all(
+        isinstance(e, dict) and "seat" in e for e in entries
+    ):
+        return entries
+    by_seat = {word(entry["seat"]): entry for entry in entries}
+    kept = by_seat.get("p1") or by_seat.get("all")
+    return [kept | {"seat": "all"}] if kept else []
+
+
+def are_equals(settings: Settings) -> bool:
+    return between_equals(settings).given == settings.given
+
+
+def on_real_table(settings: Settings) -> Settings:
+    return settings.changed({"table.model": "real"})
+
+
+def by_lot(settings: Settings) -> Settings:
+    """Equals who toss for the first move, so that one change to p1 shows alone."""
+    return between_equals(settings).changed({"first": "random"})
+
+
+def difference(after: Figure, before: Figure) -> Figure:
+    """With an interval that treats the two as independent, which errs on the wide side."""
+    ends = (after.low, after.high, before.low, before.high)
+    unfinished, games = max(after.unfinished, before.unfinished), after.games or before.games
+    if after.value is None or before.value is None or (games and None in ends):
+        return Figure(None, games=games, style=after.style, unfinished=unfinished)
+    change = after.value - before.value
+    if not games:
+        return Figure(change, style=after.style)
+    half = math.hypot(*(((f.high or 0) - (f.low or 0)) / 2 for f in (after, before)))
+    return Figure(change, change - half, change + half, games, after.style, None, unfinished)
+
+
+def is_clear(change: Figure) -> bool:
+    """Whether a difference stands out from the noise."""
+    if change.value is None:
+        return False
+    return abs(change.value) > CLEARLY * ((change.high or change.value) - change.value) + 1e-12
+
+
+def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
+    """What the rule sheet would say for each change."""
+    sentences = []
+    for key, value in changes.items():
+        seat, plain = split_key(key)
+        setting = settings.game.declared[plain]
+        sentence = setting.sentence(settings[key] if value is None else value)
+        sentence = sentence or f"Arrange for {plain} to be {setting.shown(value)} ({setting.help})."
+        sentences.append(sentence if seat is None else f"For p{seat + 1} only: {sentence}")
+    return sentences
+
+
+def label(changes: Mapping[str, Any]) -> str:
+    return as_typed(changes) or "as it stands"

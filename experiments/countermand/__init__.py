@@ -1,0 +1,1 @@
+"""Countermand's questions, and the experiments that they share with the kit."""

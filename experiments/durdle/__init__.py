@@ -1,0 +1,1 @@
+"""Quick & Durdle's questions, and the searches behind them."""

@@ -1,0 +1,212 @@
+"""The search for a Quick & Durdle card, or one house rule, under which best play uses every number.
+
+Each candidate's duel is solved exactly, so there is no noise and nothing to measure again. A
+stalemate does not count as a cure: where nobody need attack, every move is as good as any other.
+"""
+
+import contextlib
+import math
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from sim.config.settings import Settings
+from sim.durdle.solvers.duel.best_play import Duel, solve_duel
+from sim.durdle.solvers.duel.game import DuelRules, all_positions, duel_game, starting_lives
+from sim.durdle.solvers.duel.ranges import optimal_ranges
+from sim.durdle.solvers.duel.stalemate import can_stall
+from sim.errors import BeyondSolverError
+
+Changes = Mapping[str, Any]
+
+SIDES = ("quick", "durdle")
+SIZES = range(2, 7)  # numbers a side
+DIGITS = range(1, 10)
+HIGHEST_SWAP = 12
+MOST_HITS = 3  # a candidate is solved for at most so many times its highest Quick in life
+MOST_AMOUNTS = 6  # tried for one house rule
+# Work is positions x memories x pairs of moves. Counting it keeps the search repeatable.
+CARD_WORK = 15_000_000
+RULE_WORK = 30_000_000
+
+
+@dataclass(frozen=True)
+class Review:
+    """What best play in a duel makes of one candidate."""
+
+    changes: Changes
+    settings: Settings = field(repr=False)
+    most_use: dict[str, float]  # by any optimal mix, at any lives
+    dead: list[str]
+    stalemate: bool
+
+    @property
+    def cured(self) -> bool:
+        return not self.dead and not self.stalemate
+
+    @property
+    def alive(self) -> int:
+        return len(self.most_use) - len(self.dead)
+
+    @property
+    def flaws(self) -> tuple[bool, int, float]:
+        """Lower is better."""
+        return self.stalemate, len(self.dead), -min(self.most_use.values())
+
+    def usual_use(self) -> dict[str, float] | None:
+        """Each move's share of all the moves of a game, by one optimal mix. None if it stalls."""
+        if self.stalemate:
+            return None
+        plays = expected_plays(solve_duel(self.settings), *starting_lives(self.settings))
+        return dict(zip(self.most_use, (plays / plays.sum()).tolist(), strict=True))
+
+
+def review(settings: Settings, changes: Changes, live: float) -> Review:
+    settings = settings.seating(2).for_all(changes)
+    duel = solve_duel(settings)
+    most_use = optimal_ranges(duel).most_use
+    dead = [move for move, use in most_use.items() if use < live or use == 0]
+    return Review(changes, settings, most_use, dead, can_stall(duel, *starting_lives(settings)))
+
+
+def live_numbers(settings: Settings, live: float) -> int:
+    """Moves that best play uses at least this often. In a stalemate none earns its place."""
+    found = review(settings, {}, live)
+    return 0 if found.stalemate else found.alive
+
+
+def expected_plays(duel: Duel, mine: int, theirs: int) -> Any:
+    """[move]: how often the two players make it in a game, following the chances down the lives."""
+    game, plays = duel.game, np.zeros(duel.mixes.shape[-1])
+    quiet = game.my_loss + game.their_loss == 0
+    memories = np.indices(quiet.shape)[0]
+    arrivals = np.zeros(duel.values.shape)
+    arrivals[mine, theirs, 0] = 1
+    for me, them in all_positions(duel.rules.life)[::-1]:
+        if not arrivals[me, them].any():
+            continue
+        my_mix, their_mix = duel.mixes[me, them], duel.mixes[them, me, game.mirror]
+        pairs = my_mix[:, :, None] * their_mix[:, None, :]
+        # Quiet rounds come back to these lives, so the rounds spent here solve a linear system.
+        leaves = np.eye(len(quiet))
+        np.subtract.at(leaves, (game.following, memories), pairs * quiet)
+        rounds = np.linalg.lstsq(leaves, arrivals[me, them])[0]
+        plays += rounds @ (my_mix + their_mix)
+        after = (me - game.my_loss).clip(0), (them - game.their_loss).clip(0), game.following
+        np.add.at(arrivals, after, rounds[:, None, None] * pairs * ~quiet)
+    return plays
+
+
+def small_changes(settings: Settings) -> list[Changes]:
+    """Every other reading that a duel can tell apart, and each house rule at a few strengths."""
+    quick, declared = settings["quick"], settings.game.declared
+    amounts = range(1, max(quick[-1], MOST_AMOUNTS - 1) + 1)
+    values: dict[str, Iterable[Any]] = {
+        "low_match_bonus": [None, *_thinned([n for n in amounts if n <= 100])],
+        "high_cost": [None, *_thinned(quick[1:])],
+        "upset": [None, *_thinned(amounts)],
+        **{key: declared[key].options for key in ("better_quick", "lower_quick", "match")},
+        "stall_rounds": [None, 1, 3],
+        "no_repeat": [False, True],
+    }
+    return [{key: value} for key in values for value in values[key] if value != settings[key]]
+
+
+def rule_sheet(settings: Settings, changes: Changes) -> str:
+    declared = settings.game.declared
+    return " ".join(
+        declared[key].sentence(value) or f"Drop the {key} rule." for key, value in changes.items()
+    )
+
+
+def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[Review]:
+    """The small changes, best first. Those that look like cures are solved at the true lives."""
+    bench = _Bench(settings, live, RULE_WORK * depth)
+    bench.try_all(small_changes(settings))
+    ranked = sorted(bench.reviews.values(), key=lambda each: each.flaws)
+    for place, screened in enumerate(ranked):
+        with contextlib.suppress(BeyondSolverError):
+            ranked[place] = review(settings, screened.changes, live)
+        if not screened.cured:
+            break
+    return sorted(ranked, key=lambda each: each.flaws)
+
+
+def search_cards(own: Review, live: float, depth: float = 1.0) -> list[Review]:
+    """Other numbers under the same rules, best first.
+
+    First the own card less its dead numbers, then digits that are the same on both sides. What
+    work is left goes to cards of the own size whose sides differ, by one swap at a time.
+    """
+    work = CARD_WORK * depth
+    bench = _Bench(own.settings, live, 0.7 * work)
+    trimmed = own
+    while (card := _less_dead(trimmed)) and (found := bench.try_all([card])):
+        trimmed = found[0]
+    alike = [dict.fromkeys(SIDES, side) for size in SIZES for side in combinations(DIGITS, size)]
+    random.Random(0).shuffle(alike)  # so that a search cut short has some of every size
+    bench.try_all(alike)
+
+    bench.work_left += 0.3 * work
+    starts = [own, *(each for each in bench.reviews.values() if size_of(each) == size_of(own))]
+    best = min(starts, key=lambda each: each.flaws)
+    while nearby := [r for r in bench.try_all(_swaps(best.settings)) if r.flaws < best.flaws]:
+        best = min(nearby, key=lambda each: each.flaws)
+    return sorted(bench.reviews.values(), key=lambda each: each.flaws)
+
+
+def size_of(card: Review) -> tuple[int, int]:
+    return len(card.settings["quick"]), len(card.settings["durdle"])
+
+
+@dataclass
+class _Bench:
+    """Reviews candidates until the work runs out, at a life in proportion to their numbers."""
+
+    settings: Settings
+    live: float
+    work_left: float
+    reviews: dict[str, Review] = field(default_factory=dict)
+
+    def try_all(self, candidates: Iterable[Changes]) -> list[Review]:
+        """The reviews of those that are new."""
+        known = len(self.reviews)
+        hits = min(max(starting_lives(self.settings)) / self.settings["quick"][-1], MOST_HITS)
+        for changes in candidates:
+            if self.work_left <= 0:
+                break
+            if repr(changes) not in self.reviews:
+                life = max(round(hits * changes.get("quick", self.settings["quick"])[-1]), 1)
+                with contextlib.suppress(BeyondSolverError):
+                    self._try(self.settings.for_all({"life": life}), changes)
+        return list(self.reviews.values())[known:]
+
+    def _try(self, settings: Settings, changes: Changes) -> None:
+        rules = DuelRules.of(settings.changed(changes))
+        self.work_left -= rules.life**2 * duel_game(rules).following.size
+        self.reviews[repr(changes)] = review(settings, changes, self.live)
+
+
+def _less_dead(card: Review) -> Changes | None:
+    kept = {
+        side: tuple(n for n in card.settings[side] if f"{side[0].upper()}{n}" not in card.dead)
+        for side in SIDES
+    }
+    return kept if card.dead and all(kept.values()) else None
+
+
+def _swaps(settings: Settings) -> Iterator[Changes]:
+    card = {side: settings[side] for side in SIDES}
+    for new in range(1, HIGHEST_SWAP + 1):
+        for side, numbers in card.items():
+            for old in numbers if new not in numbers else ():
+                yield card | {side: tuple(sorted({*numbers, new} - {old}))}
+
+
+def _thinned(values: Sequence[int]) -> Sequence[int]:
+    """At most MOST_AMOUNTS of them, evenly spread."""
+    return values[:: math.ceil(len(values) / MOST_AMOUNTS) or 1]

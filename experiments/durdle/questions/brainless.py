@@ -1,0 +1,153 @@
+"""The strongest line that needs no thought is found by screening, and then enters a tournament.
+
+It is a winning line if it gains the threshold against every ordinary opponent, learners included.
+Only someone who knows the counter, or plays perfectly, could then stop it.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from experiments.core.findings import Chart, Figure, Finding, Problem, Series
+from experiments.core.study import Study
+from experiments.durdle.card_search import Changes, rule_sheet, small_changes
+from experiments.text.charting import p1_wins, value
+from experiments.text.wording import in_100, listed, points
+from experiments.tournament import standings
+from experiments.tournament.rosters import playable, usual_strategies
+from experiments.tournament.run import tournament
+from sim.config.settings import Settings
+from sim.durdle.rules import Rules, move_name
+
+QUESTION = "Is there a brainless winning line?"
+
+ORDINARY = ("random", "habit", "wary", "avenger", "learner", "human")
+TABLES = (2, 4, 8)
+LARGEST_TABLE = 20  # a larger one of the user's is not added to TABLES
+MOST_LINES = 24  # on a longer card, the two ends of each side
+SCREENING_GAMES, FINAL_GAMES, TOURNAMENT_GAMES = 2_400, 40_000, 20_000  # x 1 / players
+
+
+class Line(NamedTuple):
+    """A brainless strategy, and how it does as p1 against each ordinary opponent."""
+
+    name: str
+    wins: dict[str, Figure]
+    even: float  # p1's share among equals
+
+    def stopped_by(self, threshold: float) -> list[str]:
+        return [name for name, f in self.wins.items() if (f.low or 0) < self.even + threshold]
+
+    @property
+    def worst(self) -> float:
+        return min(map(value, self.wins.values()))
+
+
+def answer(study: Study) -> Finding:
+    # Equal lives, so that a head start cannot pass for a winning line.
+    settings = study.settings.for_all({"life": study.settings["life"]})
+    threshold = study.thresholds.brainless
+    sizes = sorted({*TABLES, settings.players if settings.players <= LARGEST_TABLE else 2})
+    lines = {players: _best_line(study, settings.seating(players)) for players in sizes}
+    winning = [players for players, line in lines.items() if not line.stopped_by(threshold)]
+    own = settings.players if settings.players in lines else 2
+    table = settings.seating(own)
+    roster = playable(study.session, table, [lines[own].name, *usual_strategies(table)])
+    played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
+
+    shown = winning[0] if winning else own
+    verdict = _in_words(shown, lines[shown], threshold)
+    problems = [_problem(study, settings.seating(shown), verdict)] if winning else []
+    opening = f"Yes, at {listed(winning)}" if winning else f"Not at {listed(sizes, 'or')}"
+    notes = [
+        *(_in_words(n, line, threshold) for n, line in lines.items() if n != shown),
+        f"A brainless line is one move, or under no_repeat two in turn. It is a winning line if it "
+        f"gains {points(threshold)} over an even share against each of {listed(ORDINARY)}, "
+        "at equal lives.",
+        *roster.notes,
+    ]
+    return Finding(
+        f"{opening} players. {verdict} {standings.survivors(played)}",
+        [_chart(lines), standings.matrix_chart(played)],
+        [standings.standings_table(played), *standings.undecided_table(played)],
+        notes,
+        problems,
+        {
+            "lines": {str(players): line.name for players, line in lines.items()},
+            "winning_at": winning,
+            "survivors": [each.strategy for each in played.standings if each.survives],
+        },
+    )
+
+
+def brainless_lines(settings: Settings) -> list[str]:
+    rules, end = Rules.of(settings), MOST_LINES // 4
+    sides = [rules.moves[: len(rules.quick)], rules.moves[len(rules.quick) :]]
+    sides = [side if len(side) <= 2 * end else side[:end] + side[-end:] for side in sides]
+    quicks, durdles = ([move_name(move) for move in side] for side in sides)
+    if not settings["no_repeat"]:
+        return [f"fixed:{move}" for move in quicks + durdles]
+    pairs = [*pairwise(quicks), *pairwise(durdles), (quicks[-1], durdles[-1])]
+    return [f"mix:{first}=0.5,{second}=0.5" for first, second in pairs]
+
+
+def _best_line(study: Study, table: Settings) -> Line:
+    """The line that beats the most opponents, and then wins the most. Played again afresh."""
+    opponents = list(playable(study.session, table, ORDINARY).entrants)
+
+    def merit(name: str) -> tuple[int, float]:
+        line = _line(study, table, name, opponents, SCREENING_GAMES)
+        wins = list(map(value, line.wins.values()))
+        return sum(share >= line.even + study.thresholds.brainless for share in wins), sum(wins)
+
+    best = max(brainless_lines(table), key=merit)
+    fresh = replace(study, session=study.session.fresh("brainless"))
+    return _line(fresh, table, best, opponents, FINAL_GAMES)
+
+
+def _line(study: Study, table: Settings, name: str, opponents: list[str], games: int) -> Line:
+    cells = [table.for_all({"strategy": each}).changed({"p1.strategy": name}) for each in opponents]
+    results = study.play(cells, games // table.players, ranges=False)
+    wins = dict(zip(opponents, map(p1_wins, results), strict=True))
+    return Line(name, wins, 1 / table.players)
+
+
+def _in_words(players: int, line: Line, threshold: float) -> str:
+    where = "In a duel" if players == 2 else f"Among {players}"
+    if stoppers := line.stopped_by(threshold):
+        beaten = len(line.wins) - len(stoppers)
+        most = in_100(max(map(value, line.wins.values())))
+        return (
+            f"{where} the strongest line, {line.name}, beats {beaten} of {len(line.wins)} ordinary "
+            f"opponents and wins up to {most}, but is held by {listed(stoppers)}, at worst to "
+            f"{in_100(line.worst)}."
+        )
+    return (
+        f"{where}, {line.name} beats every ordinary opponent. At worst it wins "
+        f"{in_100(line.worst)}, where an even share is {in_100(line.even)}."
+    )
+
+
+def _problem(study: Study, table: Settings, reason: str) -> Problem:
+    """With the first small change after which the best line is held, on fresh games."""
+    for changes in _remedies(table):
+        if _best_line(study, table.changed(changes)).stopped_by(study.thresholds.brainless):
+            return Problem(reason, rule_sheet(table, changes), dict(changes))
+    return Problem(reason)
+
+
+def _remedies(table: Settings) -> list[Changes]:
+    """Undoing one of the user's own rules comes first."""
+    declared, changes = table.game.declared, small_changes(table)
+    undone = [c for c in changes if all(value == declared[key].default for key, value in c.items())]
+    added = [{"no_repeat": True}, {"high_cost": table["quick"][-1]}, {"low_match_bonus": 1}]
+    return undone + [change for change in added if change in changes]
+
+
+def _chart(lines: dict[int, Line]) -> Chart:
+    series = [
+        Series(f"{line.name} among {players}", [line.wins.get(name) for name in ORDINARY])
+        for players, line in lines.items()
+    ]
+    title = "The strongest brainless line, against a table of each ordinary opponent"
+    return Chart("bars", title, "opponent", "wins (%)", list(ORDINARY), series)

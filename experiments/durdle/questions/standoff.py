@@ -1,0 +1,121 @@
+"""Whether three good players lock up, and how much that depends on their patience."""
+
+import contextlib
+from typing import NamedTuple
+
+from experiments.core.findings import Chart, Finding, Series, Table
+from experiments.core.study import Study
+from experiments.solving.durdle_solution import (
+    Mix,
+    durdle_share,
+    exact_share,
+    mix_in_words,
+    named,
+)
+from experiments.text.wording import in_100, listed, points
+from sim.config.settings import Settings
+from sim.durdle.solvers.trio.best_play import solve_trio, starting_trio
+from sim.errors import BeyondSolverError
+
+QUESTION = "Do three good players end up in a standoff?"
+
+# Times the patience in the settings. Each is a solution of its own, and takes seconds.
+PATIENCES = {"quick": (1,), "normal": (0.2, 1, 5), "thorough": (0.05, 0.2, 0.5, 1, 2, 5, 20)}
+OTHER_START = 2.0
+
+
+class Row(NamedTuple):
+    patience: float
+    mix: Mix
+    abandoned: float
+    patient_gain: float
+    exploitability: float
+
+
+def answer(study: Study) -> Finding:
+    three = study.settings.seating(3)
+    try:
+        own = _row(three)
+    except BeyondSolverError as refusal:
+        return Finding(f"This is not known for these rules. {refusal}", data={"exact": False})
+    wanted = sorted({min(max(own.patience * k, 1), 1e6) for k in PATIENCES[study.depth]})
+    rows = []
+    for patience in wanted:
+        with contextlib.suppress(BeyondSolverError):
+            rows.append(_row(three.changed({"patience": patience})))
+
+    sentence = (
+        f"Three perfect players who sit through {own.patience:,g} rounds without damage, on "
+        f"average, abandon {in_100(own.abandoned)}. If nobody ever gave up, a player who made use "
+        f"of that could gain {points(own.patient_gain)}."
+    )
+    notes = [
+        "Each row is one equilibrium, and there may be others. While three live, a round without "
+        "damage ends the game with no winner one time in `patience`, which is a guess."
+    ]
+    if len(rows) > 1:
+        first, last = rows[0], rows[-1]
+        notes.insert(
+            0,
+            f"At a patience of {first.patience:,g} they abandon {in_100(first.abandoned)}, and at "
+            f"{last.patience:,g}, {in_100(last.abandoned)}. Between the two, no move's share of "
+            f"the first round changes by more than {_distance(first, last)}.",
+        )
+        notes.append(_second_opinion(three, own))
+    if failed := [f"{p:,g}" for p in wanted if p not in {row.patience for row in rows}]:
+        notes.append(f"The solver found no equilibrium at a patience of {listed(failed, 'or')}.")
+    data = {"exact": True, **own._asdict(), "by_patience": [row._asdict() for row in rows]}
+    return Finding(sentence, [_chart(rows)], [_table(rows)], notes, data=data)
+
+
+def _second_opinion(settings: Settings, own: Row) -> str:
+    """How much of the answer is owed to which equilibrium the solver happened to reach."""
+    try:
+        other = _row(settings, OTHER_START)
+    except BeyondSolverError:
+        return "A second search, from another start, found no equilibrium."
+    return (
+        f"A second search, from another start, ends at an equilibrium whose first round differs by "
+        f"up to {_distance(own, other)}, and which abandons {in_100(other.abandoned)}. Differences "
+        "of that size between rows need not be due to patience."
+    )
+
+
+def _distance(one: Row, other: Row) -> str:
+    return points(max(abs(one.mix[move] - other.mix[move]) for move in one.mix))
+
+
+def _row(settings: Settings, quick_bias: float = 1.0) -> Row:
+    trio, lives = solve_trio(settings, quick_bias=quick_bias), starting_trio(settings)
+    mix = named(settings, trio.move_mix(lives))
+    return Row(
+        trio.patience, mix, trio.abandoned(lives), trio.patient_gain(lives), trio.exploitability
+    )
+
+
+def _chart(rows: list[Row]) -> Chart:
+    return Chart(
+        "bars",
+        "Games that three perfect players abandon",
+        "Patience (rounds without damage)",
+        "Share of games",
+        [f"{row.patience:,g} rounds" for row in rows],
+        [Series("abandoned", [exact_share(row.abandoned) for row in rows])],
+    )
+
+
+def _table(rows: list[Row]) -> Table:
+    return Table(
+        "Three players, by patience",
+        ["Patience", "First round", "Durdle share", "Endless patience gains", "Exploitability"],
+        [
+            [
+                f"{row.patience:,g}",
+                mix_in_words(row.mix),
+                exact_share(durdle_share(row.mix)),
+                exact_share(row.patient_gain),
+                f"{row.exploitability:.1e}",
+            ]
+            for row in rows
+        ],
+    )

@@ -1,0 +1,168 @@
+"""One coin's spins: which are duds, which curve describes the rest, and how sure that is."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special, stats
+
+from experiments.fitting.measurements.curves import Curve
+from experiments.fitting.measurements.measurement import (
+    DRAWS_FOR_A_RANGE,
+    Draws,
+    Estimate,
+    Floats,
+    estimates,
+    even_points,
+    rounded,
+)
+from experiments.fitting.options import CURVES
+from sim.config.settings import Settings, seat_key
+from sim.config.values import Choice, Kind, Number, Several
+from sim.errors import InputError
+
+MAX_SPINS = 10_000
+# The lognormal stands unless there are enough spins to see a shape, and they make another
+# curve this many times likelier.
+SPINS_TO_SEE_A_SHAPE, CLEARLY_LIKELIER = 20, 20
+# Kolmogorov's distance times the root of the count. With a fitted curve, a true one exceeds this
+# a few times in a thousand.
+SPINS_TO_REJECT_CURVES, NO_CURVE_FITS = 30, 1.2
+LEAST_VARIATION = 1e-3  # below this the times are as good as equal
+
+
+class TooFewSpinsError(InputError):
+    """There are not two different times to fit a curve through."""
+
+
+@dataclass(frozen=True)
+class SpinSample:
+    times: tuple[float, ...]
+    dud_time: float
+    distribution: str = "auto"
+
+    STORED: ClassVar[Mapping[str, Kind]] = {
+        "distribution": Choice(("auto", *CURVES, "empirical")),
+        "dud_time": Number(0.01, 60, "s"),
+        "times": Several(Number(0.001, 3600, "s"), MAX_SPINS),
+    }
+    dimensions: ClassVar[int] = 4  # median, spread, duds, curve
+
+    def __post_init__(self) -> None:
+        if len(self.times) > MAX_SPINS:
+            raise InputError(f"{len(self.times):,} spins are past the limit of {MAX_SPINS:,}.")
+        if len(self.times) < 2 or len(self.proper) < 2:
+            raise TooFewSpinsError(
+                "One spin cannot show how much spins vary. Time at least ten; thirty is better."
+            )
+        if np.log(self.proper).std() < LEAST_VARIATION:
+            raise TooFewSpinsError(
+                f"The spins{', duds aside,' if self.is_dud.any() else ''} all last "
+                f"{self.proper[0]:g} s, and real spins vary. Check the times; or, for a timer in "
+                f"place of the coin, use --set spin.distribution=fixed --set "
+                f"spin.median={self.proper[0]:g} with any other command."
+            )
+
+    @cached_property
+    def is_dud(self) -> NDArray[np.bool_]:
+        """A short time is a dud only if it is also short for this coin."""
+        times = np.array(self.times)
+        return times <= min(self.dud_time, float(np.quantile(times, 0.75)) / 2.5)
+
+    @cached_property
+    def proper(self) -> Floats:
+        return np.array(self.times)[~self.is_dud]
+
+    @cached_property
+    def curves(self) -> dict[str, Curve]:
+        return {family: Curve(family, self.proper) for family in CURVES}
+
+    @cached_property
+    def chosen(self) -> str:
+        """The value of spin.distribution."""
+        if self.distribution != "auto":
+            return self.distribution
+        count, family = len(self.proper), "lognormal"
+        if count >= SPINS_TO_SEE_A_SHAPE:
+            odds = self.odds
+            likeliest = max(odds, key=odds.__getitem__)
+            if odds[likeliest] > CLEARLY_LIKELIER * odds["lognormal"]:
+                family = likeliest
+        if count >= SPINS_TO_REJECT_CURVES:
+            distance = stats.ks_1samp(self.proper, self.curves[family].best.cdf, method="asymp")
+            if distance.statistic * math.sqrt(count) > NO_CURVE_FITS:
+                return "empirical"
+        return family
+
+    @cached_property
+    def odds(self) -> dict[str, float]:
+        """Each curve's posterior probability, from equal ones before the spins."""
+        shares = special.softmax([self.curves[family].log_evidence for family in CURVES])
+        return dict(zip(CURVES, shares.tolist(), strict=True))
+
+    def best(self) -> dict[str, Any]:
+        if self.chosen == "empirical":
+            return {"spin.distribution": "empirical", "spin.times": self.times}
+        curve = self.curves[self.chosen]
+        return {
+            "spin.distribution": self.chosen,
+            "spin.median": rounded(curve.median),
+            "spin.spread": rounded(curve.spread),
+            "spin.duds": rounded(float(self.is_dud.mean())),
+        }
+
+    def draw(
+        self, points: Floats, settings: Settings | None = None, seat: int | None = None
+    ) -> Draws:
+        if self.chosen == "empirical":
+            return {"spin.times": self._resampled(points)}
+        for_median, for_spread, for_duds, for_curve = points.T
+        odds = self.odds if self.distribution == "auto" else {self.chosen: 1.0}
+        key = seat_key(seat, "spin.distribution")
+        if settings and settings.origin(key) != "measured" and settings[key] in CURVES:
+            odds = {settings[key]: 1.0}
+        ends = np.cumsum(list(odds.values()))[:-1]
+        families = np.array(list(odds))[ends.searchsorted(for_curve)]
+        median, spread = np.empty((2, len(points)))
+        for family in odds:
+            own = families == family
+            median[own], spread[own] = self.curves[family].draw(for_median[own], for_spread[own])
+        return {
+            "spin.distribution": families,
+            "spin.median": median.clip(0.01, 3600),
+            "spin.spread": spread,
+            "spin.duds": self._duds(for_duds),
+        }
+
+    def summary(self) -> dict[str, Estimate]:
+        """The median, the spread and the share of duds, even where no curve is used."""
+        if self.chosen != "empirical":
+            return estimates(self)
+        shares = even_points(DRAWS_FOR_A_RANGE, 1)[:, 0]
+        logs, half = np.log(self.proper), (len(self.proper) + 1) / 2
+        medians = np.quantile(self.proper, special.betaincinv(half, half, shares))
+        # The error of an SD grows with the weight of the tails.
+        error = math.sqrt(max(stats.kurtosis(logs) + 2, 1) / (4 * len(logs) - 4))
+        spreads = logs.std(ddof=1) * np.exp(error * special.stdtrit(len(logs) - 1, shares))
+        return {
+            "spin.median": Estimate.around(rounded(float(np.median(self.proper))), medians),
+            "spin.spread": Estimate.around(rounded(logs.std()), spreads),
+            "spin.duds": Estimate.around(rounded(float(self.is_dud.mean())), self._duds(shares)),
+        }
+
+    def _duds(self, shares: Floats) -> Floats:
+        """Jeffreys's posterior, which leaves room for duds on an evening that had none."""
+        return special.betaincinv(self.is_dud.sum() + 0.5, len(self.proper) + 0.5, shares)
+
+    def _resampled(self, points: Floats) -> list[tuple[float, ...]]:
+        """A bootstrap of fewer than all the times, which widens it to Student's interval."""
+        count = len(self.times)
+        narrowness = special.ndtri(0.975) / special.stdtrit(count - 1, 0.975)
+        size = max(round((count - 1) * narrowness**2), 1)
+        rng = np.random.default_rng((points[:, 0] * 2**30).astype(int))
+        samples = rng.choice(self.times, (len(points), size))
+        return [tuple(sample) for sample in samples.tolist()]

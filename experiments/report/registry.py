@@ -1,0 +1,68 @@
+"""Put the designer's questions to a game."""
+
+from dataclasses import replace
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from experiments.core.findings import Finding, Section
+from sim.errors import InputError, StrategyError
+
+if TYPE_CHECKING:
+    from experiments.core.study import Study
+
+# Each question's file, in the order of the report, and roughly the seconds that it takes.
+QUESTIONS = {
+    "countermand": {
+        "countermand.going_first": 4,
+        "countermand.pace": 3,
+        "countermand.bodies": 2,
+        "countermand.penalty": 12,
+        "countermand.length": 2,
+        "countermand.table": 4,
+        "countermand.layouts": 3,
+        "countermand.access": 5,
+        "countermand.luck": 2,
+        "report.readings": 5,
+        "report.guesses": 6,
+        "report.playtests": 0,
+    },
+    "durdle": {
+        "durdle.best_play": 2,
+        "durdle.by_players": 15,
+        "durdle.standoff": 8,
+        "durdle.opponents": 6,
+        "durdle.card": 8,
+        "durdle.brainless": 5,
+        "durdle.big_tables": 4,
+        "report.readings": 1,
+        "report.guesses": 1,
+        "report.playtests": 0,
+    },
+}
+
+
+def question_files(game: str) -> dict[str, str]:
+    return {path.partition(".")[2]: path for path in QUESTIONS[game]}
+
+
+def question_module(game: str, key: str) -> ModuleType:
+    folder = question_files(game)[key].partition(".")[0]
+    return import_module(f"experiments.{folder}.questions.{key}")
+
+
+def ask(study: "Study", key: str, command: str) -> Section | None:
+    """None if the question does not arise with these settings."""
+    question = question_module(study.settings.game.name, key)
+    try:
+        finding = question.answer(study)
+    except StrategyError:
+        raise
+    except InputError as obstacle:  # one question that cannot be put must not cost the others
+        finding = Finding(f"No answer for these settings. {obstacle}")
+    if finding and study.settings.measured:
+        note = (
+            "A figure without a plausible range takes the measured inputs at their best estimates."
+        )
+        finding = replace(finding, notes=[*finding.notes, note])
+    return finding and Section(key, question.QUESTION, command, finding)

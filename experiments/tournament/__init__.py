@@ -1,0 +1,1 @@
+"""Strategies against each other, and which survive when players copy winners."""

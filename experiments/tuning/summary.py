@@ -1,0 +1,110 @@
+"""What a search did and did not find, in sentences and a table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from experiments.advice.criteria import more_spins
+from experiments.core.findings import Figure, Table
+from experiments.core.grid import as_typed
+from experiments.core.play_result import PlayResult
+from experiments.text.wording import listed, plural
+from experiments.tuning.candidate import Trial
+from experiments.tuning.goals import Goal
+from experiments.tuning.race import Race
+from sim.config.values import typed
+
+_GUARDS = {
+    "unfinished": "too many of its games never end",
+    "seat": "between equal players, counting only decided games, the first move is not fair",
+}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    set: dict[str, Any]
+    met: bool
+    open: bool  # its best estimates meet the goals, but the measured inputs leave room for doubt
+    changes: int  # from the written rules
+    sentence: str  # for the rule sheet
+    goals: dict[str, Figure]
+    missed: list[str]
+    result: PlayResult
+
+
+def answer_of(candidates: list[Candidate], goals: list[Goal], interrupted: bool) -> str:
+    best, wanted = candidates[0], listed([goal for goal in goals if not goal.guard])
+    if interrupted:
+        return f"Stopped early, so there is no verdict. The leader was {as_typed(best.set)}."
+    change = f'({as_typed(best.set)}). For the rule sheet: "{best.sentence}"'
+    if best.met and not best.changes:
+        return f"The rules as written already meet {wanted} ({as_typed(best.set)})."
+    if best.met:
+        return f"{plural(best.changes, 'change').capitalize()} will meet {wanted} {change}"
+    if best.open:
+        return (
+            f"Measure first: the best estimate meets {wanted}, but the data leave it open {change}"
+        )
+    return (
+        f"No rule set tried meets {wanted}. The nearest is {as_typed(best.set)}, which misses on "
+        f"{listed(best.missed)}."
+    )
+
+
+def table_of(candidates: list[Candidate], goals: list[Goal]) -> Table:
+    shown = [
+        g.measure for g in goals if not g.guard or any(g.measure in c.missed for c in candidates)
+    ]
+    rows: list[list[Any]] = []
+    for each in candidates:
+        figures = {name: each.goals[name] for name in shown}
+        figures.setdefault("minutes.median", each.result.figure(each.result.minutes, "median"))
+        status = "met" if each.met else "open" if each.open else f"misses {listed(each.missed)}"
+        rows.append([*map(typed, each.set.values()), each.changes, *figures.values(), status])
+    return Table("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
+
+
+def notes_of(
+    trials: list[Trial], candidates: list[Candidate], tie: bool, edges: list[str]
+) -> list[str]:
+    best, goals, notes = candidates[0], trials[0].goals, []
+    guards = {goal.measure for goal in goals if goal.guard}
+    if tie:
+        notes.append(f"It ties with {as_typed(candidates[1].set)}: these games cannot part them.")
+    if edges:
+        notes.append(f"The best lies at the edge of the range for {listed(edges)}. Try beyond it.")
+    for goal in goals:
+        shown = best.goals[goal.measure]
+        if best.open and any(map(goal.miss, shown.plausible or ())):
+            advice = more_spins(best.result.settings, shown, (goal.low, goal.high))
+            notes.append(f"The measurements leave {goal} open. {advice}")
+        if best.met and shown.games and (goal.miss(shown.low) or goal.miss(shown.high)):
+            notes.append(f"Its interval crosses the edge of {goal}; more games would settle that.")
+    for each in candidates:
+        if each.missed and set(each.missed) <= guards:
+            why = listed([_GUARDS[name] for name in each.missed])
+            notes.append(f"{as_typed(each.set)} looks right but does not pass: {why}.")
+    if best.missed:
+        for goal in (goal for goal in goals if not goal.guard):
+            meets = next((each for each in candidates if goal.measure not in each.missed), None)
+            notes.append(
+                f"Trade-off: {as_typed(meets.set)} meets {goal}, "
+                f"but misses on {listed(meets.missed)}."
+                if meets
+                else f"None of the finalists meets {goal}, even taken alone."
+            )
+    return notes
+
+
+def method_of(
+    trials: list[Trial], race: Race, adapted: bool, strategies: set[str], stopped: bool
+) -> str:
+    how = "by exact calculation" if all(t.is_exact for t in trials) else "on shared random numbers"
+    fresh = "" if stopped else ", and the finalists were measured again on fresh games"
+    players = (
+        "Players adapted to each rule set."
+        if adapted
+        else f"Players did not adapt: they played {listed(sorted(strategies))} throughout. "
+        "--adapt lets them."
+    )
+    searched = f"The search covered {plural(len(trials), 'rule set')} {how}{fresh}"
+    return f"{searched} ({race.games:,} games in all). {players}"

@@ -1,0 +1,1 @@
+"""Settings: how each is declared, read from what people type, and validated together."""

@@ -1,0 +1,72 @@
+"""How a setting is declared.
+
+Validation, `init`, the docs' tables, the list of guesses and the rule sheet all read these.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from sim.config.values import Kind, spoken, typed
+from sim.errors import InputError, did_you_mean, quoted
+
+Origin = Literal["rule", "published", "assumed", "set", "measured", "limit"]
+
+
+class Values(Protocol):
+    """As much of a set of settings as a declaration may ask about."""
+
+    players: int
+
+    def __getitem__(self, key: str) -> Any: ...
+
+    def of(self, seat: int, key: str) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    key: str
+    default: Any
+    kind: Kind
+    origin: Origin
+    help: str
+    plausible: tuple[Any, Any] | None = None  # of a guessed number
+    personal: bool = False  # whether p1.KEY and all.KEY exist
+    reading: bool = False  # a point that the designers' text leaves open
+    # For the rule sheet: a sentence for each value, or a template that takes the value.
+    wording: Mapping[Any, str] | str | None = None
+    # Whether the setting plays any part, given the others.
+    matters: Callable[[Values], bool] = lambda settings: True
+
+    @property
+    def unit(self) -> str:
+        unit: str = getattr(getattr(self.kind, "kind", self.kind), "unit", "")
+        return "" if unit == "share" else unit
+
+    @property
+    def in_words(self) -> str:
+        """For a sentence: 'how much spins vary (spin.spread)'."""
+        return f"{self.help.partition(' (')[0]} ({self.key})"
+
+    @property
+    def options(self) -> tuple[Any, ...]:
+        return getattr(self.kind, "options", ())
+
+    def read(self, given: Any, name: str) -> Any:
+        """The value that `given` stands for; `name` is the key as the user wrote it."""
+        try:
+            return self.kind.read(given)
+        except (ValueError, OverflowError):
+            hint = did_you_mean(str(given).lower(), map(str, self.options))
+            raise InputError(
+                f"{name} cannot be {quoted(given)}: give {self.kind.wanted}.{hint}"
+            ) from None
+
+    def shown(self, value: Any) -> str:
+        return typed(value) if value is None else f"{typed(value)} {self.unit}".strip()
+
+    def sentence(self, value: Any) -> str | None:
+        """What the rule sheet would say; None if this is nothing that a rule sheet states."""
+        if isinstance(self.wording, str):
+            return None if value is None else self.wording.format(spoken(value), value=value)
+        return self.wording.get(value) if self.wording else None

@@ -1,0 +1,180 @@
+"""One validated set of rules: every key's value, and where it came from."""
+
+import pkgutil
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from sim.config.declaration import Origin, Setting
+from sim.config.values import typed, word
+from sim.errors import InputError, did_you_mean, quoted
+
+_SEAT = re.compile(r"(all|p\d{1,9})\.(.+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """A game's name and every one of its settings."""
+
+    name: str
+    title: str
+    turn: str  # the game's own word for one
+    sections: Mapping[str, tuple[Setting, ...]] = field(repr=False)
+    # Checks the settings against each other and returns the values that follow from them.
+    complete: Callable[["Settings"], dict[str, Any]] = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to other machines by name."""
+        return pkgutil.resolve_name, (f"sim.{self.name}.settings:{self.name.upper()}",)
+
+    @cached_property
+    def declared(self) -> dict[str, Setting]:
+        return {setting.key: setting for group in self.sections.values() for setting in group}
+
+
+def split_key(key: str) -> tuple[int | None, str]:
+    """The seat, from 0, and the plain key of 'p2.life'. The seat is None for everyone."""
+    parts = _SEAT.fullmatch(key)
+    if not parts:
+        return None, key
+    return (None if parts[1] == "all" else int(parts[1][1:]) - 1), parts[2]
+
+
+def seat_key(seat: int | None, key: str) -> str:
+    return key if seat is None else f"p{seat + 1}.{key}"
+
+
+def find_key(game: Game, name: str) -> tuple[str, Setting]:
+    """The standard spelling of a key as a user typed it, and its declaration."""
+    spelt = word(name)
+    seat, plain = split_key(spelt)
+    setting = game.declared.get(plain)
+    if setting is None:
+        raise InputError(
+            f"{game.title} has no setting {quoted(name)}.{_nearest_key(game, spelt)} "
+            f"`balancelab init {game.name}` writes a file with every key."
+        )
+    if plain != spelt and not setting.personal:
+        raise InputError(f"{plain} is the same for everyone: write {plain}, not {spelt}.")
+    return seat_key(seat, plain), setting
+
+
+def _nearest_key(game: Game, spelt: str) -> str:
+    plain = split_key(spelt)[1]
+    prefix = spelt.removesuffix(plain)
+    known = [prefix + key for key, s in game.declared.items() if s.personal or not prefix]
+    endings = [key for key in known if key.endswith("." + plain)]
+    if endings:
+        return f" Did you mean {endings[0]}?"
+    if "." in plain and not prefix:
+        known += [f"p1.{key}" for key, setting in game.declared.items() if setting.personal]
+    return did_you_mean(spelt, known)
+
+
+class Settings:
+    """Immutable. `settings["penalty"]`, `settings["p2.life"]`, `settings.of(1, "life")`.
+
+    `evidence` is the [measured] table of a fitted file. Its `values` names the keys that were
+    measured; a key counts as measured for as long as it keeps that value.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        given: Mapping[str, Any] | None = None,
+        evidence: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.game = game
+        self.evidence = dict(evidence or {})
+        self.measured = _read(game, self.evidence.get("values", {}))
+        self._resolve(_read(game, given or {}))
+
+    def _resolve(self, given: dict[str, Any]) -> None:
+        gone = {key for key in self.measured if (split_key(key)[0] or 0) >= given.get("players", 2)}
+        self.given = given = {key: value for key, value in given.items() if key not in gone}
+        self._values = {key: s.default for key, s in self.game.declared.items()} | given
+        self.players: int = self._values.get("players", 2)
+        for key in given:
+            seat, _ = split_key(key)
+            if seat is not None and not 0 <= seat < self.players:
+                raise InputError(
+                    f"{key} is for a player who is not at the table: the seats are p1 to "
+                    f"p{self.players}."
+                )
+        self._values |= self.game.complete(self)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._values[key if key in self._values else split_key(key)[1]]
+
+    def of(self, seat: int, key: str) -> Any:
+        return self._values.get(seat_key(seat, key), self._values[key])
+
+    def numbered(self, key: str) -> int:
+        """A choice as its place among the options, which is how the kernels take it."""
+        return self.game.declared[key].options.index(self[key])
+
+    def changed(self, changes: Mapping[str, Any], forget: Collection[str] = ()) -> "Settings":
+        """These settings with `changes` on top, and the keys in `forget` back at their defaults.
+
+        A plain key in `forget` also forgets each player's own value. A plain key in `changes`
+        replaces what was measured for each player, but not what the user set for one.
+        """
+        new = _read(self.game, changes)
+        kept = {
+            key: value
+            for key, value in self.given.items()
+            if key not in forget and split_key(key)[1] not in forget
+            if not (split_key(key)[1] in new and self.origin(key) == "measured")
+        }
+        other = object.__new__(Settings)
+        other.game, other.evidence, other.measured = self.game, self.evidence, self.measured
+        other._resolve(kept | new)
+        return other
+
+    def for_all(self, changes: Mapping[str, Any]) -> "Settings":
+        """Like `changed`, but a plain key also replaces each player's own value."""
+        return self.changed(changes, forget=changes.keys())
+
+    def seating(self, players: int) -> "Settings":
+        """The same rules for another number of players, without the seats that are gone."""
+        gone = [key for key in self.given if (split_key(key)[0] or 0) >= players]
+        return self.changed({"players": players}, forget=gone)
+
+    def origin(self, key: str) -> Origin:
+        plain = split_key(key)[1]
+        for source in (key, plain):
+            if source in self.given:
+                measured = source in self.measured and self.measured[source] == self.given[source]
+                return "measured" if measured else "set"
+        return self.game.declared[plain].origin
+
+    def is_given(self, key: str) -> bool:
+        return self.origin(key) in ("set", "measured")
+
+    def keys(self) -> Iterator[str]:
+        yield from self.game.declared
+        personal = [key for key, setting in self.game.declared.items() if setting.personal]
+        for seat in range(self.players):
+            yield from (seat_key(seat, key) for key in personal)
+
+    def flat(self) -> dict[str, Any]:
+        """Every resolved key with a value that JSON can hold."""
+        return {key: plain_value(self[key]) for key in self.keys()}
+
+
+def plain_value(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    return value if isinstance(value, int | float | str | None) else typed(value)
+
+
+def _read(game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, raw in given.items():
+        key, setting = find_key(game, name)
+        value = setting.read(raw, word(name))
+        if values.setdefault(key, value) != value:
+            raise InputError(f"{key} is given twice, with different values. Keep one of them.")
+    return values

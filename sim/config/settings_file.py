@@ -1,0 +1,115 @@
+"""Settings from a game's name or a TOML file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from sim import FORMAT
+from sim.config.settings import Settings, find_key, split_key
+from sim.config.values import word
+from sim.errors import InputError, did_you_mean, quoted
+from sim.files import decode, read_bytes
+from sim.games import GAMES, find_game
+
+MAX_BYTES = 2_000_000
+MAX_NESTING = 8
+_LONG_KEY = re.compile(rf"^[ \t\[]*(?:[\w\"'-]+[ \t]*\.[ \t]*){{{MAX_NESTING}}}", re.MULTILINE)
+
+
+def load_settings(game: str | os.PathLike[str], changes: Mapping[str, Any] = {}) -> Settings:
+    """The settings of a named game or of a file, with `changes` on top."""
+    if isinstance(game, str) and (named := find_game(game)):
+        return Settings(named, flatten(changes))
+    path = Path(game)
+    if not path.suffix and not os.path.exists(path):  # noqa: PTH110 (never raises)
+        raise InputError(
+            f"{quoted(str(game))} is neither a game nor a file. Give countermand, durdle or a "
+            f"settings file.{did_you_mean(word(game), GAMES)}"
+        )
+    table = read_toml(path)
+    found = find_game(table.pop("game", ""))
+    if found is None:
+        raise InputError(f'{path} must start with game = "countermand" or game = "durdle".')
+    evidence = table.pop("measured", {})
+    if not isinstance(evidence, dict) or not isinstance(evidence.get("values", {}), dict):
+        raise InputError(f"{path}: [measured] is damaged. Run `balancelab fit` again to remake it.")
+    over = flatten(changes)
+    replaced = {find_key(found, name)[0] for name in over}
+    replaced |= {key for key in evidence.get("values", {}) if split_key(key)[1] in replaced}
+    try:
+        own = {
+            name: refuse_code(name, value)
+            for name, value in flatten(table).items()
+            if find_key(found, name)[0] not in replaced
+        }
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Settings(found, own | over, evidence)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The file's top-level table, with its keys in lower case and its format checked."""
+    text = decode(read_bytes(path, MAX_BYTES), path).replace("\N{NO-BREAK SPACE}", " ")
+    too_deep = InputError(f"{path} is nested more than {MAX_NESTING} deep. Write plain keys.")
+    if _LONG_KEY.search(text):
+        raise too_deep
+    try:
+        parsed = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise InputError(_broken(path, text, str(error))) from None
+    table = {word(key): value for key, value in parsed.items()}
+    if len(table) < len(parsed):
+        raise InputError(f"{path} gives one key twice, in different spellings. Keep one of them.")
+    stored = table.pop("format", FORMAT)
+    if str(stored) != str(FORMAT):
+        raise InputError(
+            f"{path} has format {quoted(stored)}, and this balancelab reads format {FORMAT}. "
+            "Upgrade balancelab to open it."
+        )
+    return table
+
+
+def _broken(path: Path, text: str, problem: str) -> str:
+    lines = text.rstrip().split("\n")
+    place = re.search(r"line (\d+)", problem)
+    line = lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1]
+    return (
+        f"{path} is not valid TOML: {problem[:200]}. The line reads {quoted(line)}. Write each "
+        'key once, as key = value, with words and units in straight quotes: first = "random". '
+        "Start a remark with #."
+    )
+
+
+def flatten(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in _leaves(table, ()):
+        if key in flat:
+            raise InputError(f"{quoted(key)} is given twice. Keep one of them.")
+        flat[key] = value
+    return flat
+
+
+def _leaves(table: Mapping[str, Any], above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    if len(above) >= MAX_NESTING:
+        raise InputError(f"The settings are nested more than {MAX_NESTING} deep. Write plain keys.")
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(value, (*above, str(key)))
+        else:
+            yield ".".join((*above, str(key))), value
+
+
+def refuse_code(name: str, value: Any) -> Any:
+    """A settings file may come from anyone, so it may not name Python code to run."""
+    if word(name).endswith("strategy") and re.search(r"\.py\s*(:|$)", str(value), re.IGNORECASE):
+        raise InputError(
+            f"{word(name)} names a Python file, and a settings file never runs code. If you "
+            f"trust it, name it on the command line: --set {word(name)}={quoted(value, 200)}"
+        )
+    return value

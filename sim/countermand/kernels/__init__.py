@@ -1,0 +1,1 @@
+"""The compiled loops that play Countermand, and the records that they work on."""

@@ -1,0 +1,191 @@
+"""Games of Countermand on the even table, where a turn is one spin and a little arithmetic."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.countermand.kernels.state import CAUGHT, FLIPPED, NO_CARD, PAID
+from sim.countermand.kernels.turns import (
+    ENDLESS,
+    Spins,
+    count_result,
+    keeps_going,
+    may_check_endless,
+    never_tries,
+    note_flip,
+    note_turn,
+    planned_tries,
+    show_turn,
+    spin,
+)
+from sim.countermand.rules import (
+    MOVER_WINS,
+    PLAY_ON,
+    SAME_MOMENT,
+    Rules,
+    even_flips,
+    first_mover,
+    last_turn,
+    settle,
+)
+from sim.engine.counting import Batch, Counts, Log, watched
+from sim.jit.compiling import kernel, step
+from sim.jit.scripting.calling import Memories, forget_everything
+from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
+
+CHECK_EVERY = 256  # turns between looks for a game that cannot end
+
+# What a turn comes to, worked out once by the rules for every spin and number of cards held.
+OUTCOME = np.dtype([("passed", "u1"), ("flips", "u1"), ("caught", "u1"), ("needs_care", "u1")])
+# A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
+BRIEF = np.dtype([("outcomes_at", "u4"), ("seconds", "f4")])
+
+
+class Setup(NamedTuple):
+    rules: Rules
+    spins: Spins
+    tries: NDArray[Any]
+    outcomes: NDArray[Any]  # [1 + seat, spin in half flips; held], flat
+    briefs: NDArray[Any]
+    scripted: bool
+
+
+class Seats(NamedTuple):
+    players: NDArray[Any]
+    sights: NDArray[Any]
+    memories: Memories
+
+
+class Position(NamedTuple):
+    """Before a turn, whose coin is already spun."""
+
+    seat: int
+    held: int
+    spin: Bits
+    totals: tuple[int, float, int, int]  # turns, seconds of spinning, flips and catches so far
+
+
+@kernel
+def tabulate(setup: Setup, players: NDArray[Any]) -> None:
+    """Fill `outcomes`, and point each cell of the spin table at its row there."""
+    rules, spins, counts = setup.rules, setup.spins, setup.rules.cards + 1
+    for held in range(counts):  # row 0 is for the few cells that straddle the end of a flip
+        setup.outcomes[held].needs_care = True
+    for seat in range(2):
+        player, first_row = players[seat], 1 + 2 * seat * counts
+        for halves in range(2 * counts):
+            for held in range(counts):
+                landed, caught = even_flips(setup.tries[player.last_row, held], halves / 2)
+                after, _, ending = settle(rules, held, landed, caught, 1)
+                outcome = setup.outcomes[(first_row + halves) * counts + held]
+                outcome.passed, outcome.needs_care = rules.cards - after, ending != PLAY_ON
+                outcome.flips, outcome.caught = landed + caught * rules.caught_card_counts, caught
+        for index in range(spins.first[seat], spins.first[seat] + spins.sizes[seat]):
+            cell, brief = spins.cells[index], setup.briefs[index]
+            least = _half_flips(rules, cell.start * player.flip_rate)
+            most = _half_flips(rules, (cell.start + cell.rise * ALL_BITS) * player.flip_rate)
+            brief.seconds = cell.start + cell.rise * ALL_BITS / 2
+            brief.outcomes_at = (first_row + least) * counts if least == most else 0
+
+
+@step
+def _half_flips(rules: Rules, spin_in_flips: float) -> int:
+    complete, caught = even_flips(rules.cards, spin_in_flips)
+    return 2 * complete + caught
+
+
+@kernel
+def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Log) -> None:
+    rules, players, sight = setup.rules, seats.players, seats.sights[0]
+    # Until both quotas have reached their last rows, turns differ by more than the table knows.
+    early_turns = max(players[0].last_row, players[1].last_row - players[1].first_row)
+    early_turns = max(early_turns, int(rules.first_turn < 1))
+    if setup.scripted or watched(log):
+        early_turns = rules.max_turns
+    for game in range(batch.first, batch.first + batch.games):
+        coin = open_stream(stream_key(batch.seed, game, COIN))
+        first = first_mover(rules, players[0].height, players[1].height, draw(coin)[0] & 1)
+        if setup.scripted:
+            sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
+            forget_everything(seats.memories)
+        seat, held, totals, recent_catches = first, rules.start, (0, 0.0, 0, 0), 0
+        while True:
+            position = Position(seat, held, draw(coin)[0], totals)
+            if totals[0] >= early_turns:
+                position = _look_up_turns(setup, position, coin)
+            seat, held, bits, (turn, spinning, flips, catches) = position
+            turn, player = turn + 1, players[seat]
+            cell, exact_spin = spin(setup.spins, seat, bits)
+            whole_spin = 1.0 * setup.briefs[cell].seconds
+            stop = exact_spin * (rules.first_turn if turn == 1 else 1.0)
+            tries = planned_tries(setup.tries, player, turn, held)
+            if setup.scripted:
+                show_turn(sight, rules, seat, player, turn, held, recent_catches & 2 > 0)
+                tries = _ask(player, sight, tries, stop)
+            landed, caught = even_flips(tries, stop * player.flip_rate)
+            held, paid, ending = settle(rules, held, landed, caught, 1)
+            recent_catches = recent_catches << 1 | caught
+            if watched(log):
+                _write_down(log, player, landed, caught, paid)
+                note_turn(log, seat, held, math.inf, stop)
+            if ending == MOVER_WINS and not rules.clean_win:
+                whole_spin = exact_spin - max(stop - (landed + caught) * player.flip_time, 0.0)
+            flips += landed + caught * rules.caught_card_counts
+            totals = (turn, spinning + whole_spin, flips, catches + caught)
+            if may_check_endless(rules, turn, CHECK_EVERY) and _nobody_tries(
+                setup, players, turn, seat, held
+            ):
+                ending = ending or ENDLESS
+            if ending != PLAY_ON or turn == last_turn(rules):
+                break
+            seat, held = 1 - seat, rules.cards - held
+        count_result(counts, rules, ending, first, held, totals)
+
+
+@step
+def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> Position:
+    """Go through turns by the table, up to one that may end the game or is due a check."""
+    seat, held, bits, (turn, spinning, flips, catches) = position
+    until = min(last_turn(setup.rules) - 1, turn | (CHECK_EVERY - 1))
+    while turn < until:
+        brief = setup.briefs[spin(setup.spins, seat, bits)[0]]
+        outcome = setup.outcomes[np.uint64(brief.outcomes_at + held)]
+        if outcome.needs_care:
+            break
+        turn, spinning = turn + 1, spinning + brief.seconds
+        flips, catches = flips + outcome.flips, catches + outcome.caught
+        seat, held, bits = seat ^ 1, outcome.passed, draw(coin)[0]
+    return Position(seat, held, bits, (turn, spinning, flips, catches))
+
+
+@step
+def _ask(player: Any, sight: Any, most: int, stop: float) -> int:
+    """How many flips a script tries. It is not asked again once the coin has stopped."""
+    tries = 0 if player.keep_going_at else most
+    while tries < most and tries + SAME_MOMENT < stop * player.flip_rate:
+        if not keeps_going(player, sight, tries, tries * player.flip_time, math.inf):
+            break
+        tries += 1
+    sight.last_spin = stop
+    return tries
+
+
+@step
+def _nobody_tries(setup: Setup, players: NDArray[Any], turn: int, seat: int, held: int) -> bool:
+    theirs = setup.rules.cards - held
+    return (
+        never_tries(setup.tries, players[seat], turn, held)
+        and never_tries(setup.tries, players[1 - seat], turn, theirs)
+        and max(held, theirs) < setup.rules.win_at
+    )
+
+
+@step
+def _write_down(log: Log, player: Any, landed: int, caught: int, paid: int) -> None:
+    for flip in range(landed + caught):
+        start, kind = flip * player.flip_time, FLIPPED if flip < landed else CAUGHT
+        note_flip(log, kind, NO_CARD, 0, start, start + player.flip_time)
+    for _ in range(paid):
+        note_flip(log, PAID, NO_CARD, 0, 0.0, 0.0)

@@ -1,0 +1,201 @@
+"""One turn at the real table: the coin spins, and two hands race it.
+
+Flips are taken in the order in which their cards are touched. That is the last safe moment to
+stop, so it is when the strategy decides.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.countermand.kernels.state import (
+    BLOCK,
+    CAUGHT,
+    FLIPPED,
+    LET_GO,
+    NO_CARD,
+    NOISE_STEPS,
+    OUT_OF_RANGE,
+    STRONG,
+    WALKED,
+    WEAK,
+)
+from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
+from sim.countermand.rules import SAME_MOMENT, Rules
+from sim.countermand.table.body import resting_place, walk_to
+from sim.engine.counting import Log, watched
+from sim.jit.compiling import step
+from sim.jit.lanes import least_key, turn_over, turn_over_key
+from sim.jit.streams import Stream, below, draw, unit
+
+
+class Sounds(NamedTuple):
+    dud_time: float
+    rattle: float
+    abrupt: float
+
+
+class Spin(NamedTuple):
+    whole: float
+    stop: float  # less than `whole` only when `first_turn` cuts it short
+    rattle_from: float  # infinite for an abrupt stop
+    judged_rattle: float  # how long the mover thinks that it will last
+    dud: bool
+
+
+class Mover(NamedTuple):
+    seat: int
+    player: Any
+    hands: NDArray[Any]  # from where they are now
+    walked_hands: NDArray[Any]  # room for the same, after a walk
+    side: int  # what the cards that they go for show, in `sides`
+    tries: int
+
+
+class Reach(NamedTuple):
+    """A hand on its way to a card. The card is already turned in `sides`, to claim it."""
+
+    hand: int  # STRONG or WEAK
+    card: int
+    touch: float  # infinite if there is no card for this hand
+    release: float
+
+
+class Flipping(NamedTuple):
+    landed: int
+    caught: int
+    last_release: float
+
+
+@step
+def spin_coin(
+    spins: Spins, sounds: Sounds, seat: int, player: Any, share: float, coin: Stream
+) -> Spin:
+    for_time, for_dud = draw(coin)
+    for_warning, for_judgement = draw(coin)
+    dud = unit(for_dud) < player.duds
+    whole = unit(for_time) * sounds.dud_time if dud else spin(spins, seat, for_time)[1]
+    stop = whole * share
+    rattle_from = math.inf if dud | (unit(for_warning) < sounds.abrupt) else stop - sounds.rattle
+    judged = sounds.rattle * player.judgement[below(for_judgement, NOISE_STEPS)]
+    return Spin(whole, stop, rattle_from, judged, dud)
+
+
+@step
+def _deadline(mover: Mover, coin: Spin) -> float:
+    """A listener touches a card only if they expect to let go within their share of the rattle."""
+    player = mover.player
+    if player.nerve < 0:
+        return player.deadline
+    spare = player.nerve * coin.judged_rattle - player.handling * mover.hands[STRONG].pace
+    return min(player.deadline, coin.rattle_from + max(spare, 0.0))
+
+
+@step
+def _least(stride: int, moves: Any, row: int, keys: Any, sides: Any, side: int) -> int:
+    least = least_key(moves, row, keys, sides, side, 0)
+    at = BLOCK
+    while at < stride:
+        least = min(least, least_key(moves, row, keys, sides, side, at))
+        at += BLOCK
+    return least
+
+
+@step
+def _reach_out(
+    table: Any,
+    stride: int,
+    sides: Any,
+    mover: Mover,
+    which: int,
+    place: int,
+    now: float,
+    dice: Stream,
+) -> Reach:
+    """Send a hand from `place` to the card that is cheapest for it."""
+    row, player, hand = place * stride, mover.player, mover.hands[np.uint64(which)]
+    key = _least(stride, table.move_key, row, hand.key, sides, mover.side)
+    if key == OUT_OF_RANGE:
+        return Reach(which, NO_CARD, math.inf, math.inf)
+    card: Any = np.int64(hand.card_of[key & 255])
+    if stride == BLOCK:
+        turn_over_key(sides, hand.key, key)
+    else:
+        turn_over(sides, card)
+    pace = hand.pace * player.flip_noise[below(draw(dice)[0], NOISE_STEPS)]
+    move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
+    touch = now + pace * move
+    return Reach(which, card, touch, touch + pace * player.handling)
+
+
+@step
+def _next_walk(table: Any, sides: Any, mover: Mover) -> Any:
+    """The card, nearest the seat, that the mover would walk round to."""
+    rank = _least(table.stride, table.no_move, 0, mover.player.walk_key, sides, mover.side)
+    if rank == OUT_OF_RANGE:
+        return NO_CARD
+    return np.int64(table.by_ease[mover.seat, mover.hands[STRONG].arm, rank])
+
+
+@step
+def race_the_coin(
+    rules: Rules,
+    table: Any,
+    sides: Any,
+    mover: Mover,
+    coin: Spin,
+    plain: bool,
+    sight: Any,
+    dice: Stream,
+    log: Log,
+) -> Flipping:
+    """A `plain` turn has no script, no log and one block of cards."""
+    player, hands, stride = mover.player, mover.hands, BLOCK if plain else table.stride
+    too_late = min(coin.stop, _deadline(mover, coin)) - SAME_MOMENT
+    strong_from = resting_place(table, mover.seat, hands[STRONG])
+    weak_from = resting_place(table, mover.seat, hands[WEAK])
+    tried = landed = caught = 0
+    now, last_release = player.delay, 0.0
+    while True:  # once from the seat, and again after each walk
+        next_up = _reach_out(table, stride, sides, mover, STRONG, strong_from, now, dice)
+        other = _reach_out(table, stride, sides, mover, WEAK, weak_from, now, dice)
+        while True:
+            if other.touch < next_up.touch:
+                next_up, other = other, next_up
+            hand, card, touch, release = next_up
+            if touch >= too_late or tried == mover.tries:
+                break
+            if not plain and player.keep_going_at:
+                heard_for = touch - coin.rattle_from
+                time_left = coin.judged_rattle - heard_for if heard_for >= 0 else math.inf
+                if not keeps_going(player, sight, tried, touch, time_left):
+                    break
+            tried += 1
+            now = max(now, release)
+            if release <= coin.stop + SAME_MOMENT:
+                kind, landed, last_release = FLIPPED, landed + 1, now
+                next_up = _reach_out(table, stride, sides, mover, hand, card, release, dice)
+            else:
+                exposed = touch + player.grasp * (release - touch) < coin.stop
+                kind, caught = CAUGHT if exposed else LET_GO, caught + exposed
+                if not (exposed and rules.caught_card_counts):
+                    turn_over(sides, card)
+                next_up = Reach(hand, NO_CARD, math.inf, math.inf)
+            if not plain and watched(log):
+                note_flip(log, kind, card, hands[hand].arm, touch, release)
+        for unflipped in (next_up.card, other.card):
+            if unflipped != NO_CARD:
+                turn_over(sides, unflipped)
+        idle = next_up.card == NO_CARD and tried < mover.tries
+        goal = _next_walk(table, sides, mover) if idle and now < too_late else NO_CARD
+        if goal == NO_CARD:
+            return Flipping(landed, caught, last_release)
+        if watched(log):
+            note_flip(log, WALKED, goal, 0, now, now + player.walk_time)
+        walk_to(table, mover.seat, player, goal, hands, mover.walked_hands)
+        walked = mover.walked_hands
+        mover = Mover(mover.seat, player, walked, walked, mover.side, mover.tries)
+        strong_from = weak_from = goal
+        now += player.walk_time

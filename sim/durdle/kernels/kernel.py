@@ -1,0 +1,220 @@
+"""Games of Quick & Durdle, round by round.
+
+A round is a few passes over the living players. Most are skipped whole unless a rule or a
+strategy needs them, so a plain table pays for none of the options.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.durdle.kernels import targets
+from sim.durdle.kernels.decisions import choose_moves, choose_targets, odds_of
+from sim.durdle.kernels.state import NOBODY, Setup
+from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
+from sim.engine.tally import DRAW, UNFINISHED
+from sim.jit.compiling import kernel, rare_step, step
+from sim.jit.scripting.calling import Memories, forget_everything
+from sim.jit.streams import PLAYERS, SCRIPTS, Stream, open_stream, stream_key
+
+QUIET_BEFORE_CHECK = 16  # rounds without damage before asking whether any is still possible
+
+
+class Clock(NamedTuple):
+    rounds: int
+    quiet: int  # rounds in a row without damage
+    longest_quiet: int
+
+
+@kernel
+def play_games(
+    setup: Setup, states: NDArray[Any], memories: Memories, batch: Batch, counts: Counts, log: Log
+) -> None:
+    state, plain = states[0], setup.plain and not watched(log)
+    for game in range(batch.first, batch.first + batch.games):
+        dice = open_stream(stream_key(batch.seed, game, PLAYERS))
+        if not plain:
+            state.luck[0] = stream_key(batch.seed, game, SCRIPTS)
+            forget_everything(memories)
+        # One game's code, inlined with constants, so that LLVM can trim and unroll each copy.
+        if state.players == 2 and plain:
+            _play_game(setup, state, 2, True, dice, counts, log)
+        elif state.players == 2:
+            _play_game(setup, state, 2, False, dice, counts, log)
+        elif plain:
+            _play_game(setup, state, state.players, True, dice, counts, log)
+        else:
+            _play_game(setup, state, state.players, False, dice, counts, log)
+
+
+@step
+def _play_game(
+    setup: Setup, state: Any, players: int, plain: bool, dice: Stream, counts: Counts, log: Log
+) -> None:
+    _sit_down(state, players, plain)
+    alive, clock, seconds, first_out = players, Clock(0, 0, 0), 0.0, -1.0
+    while alive > 1 and clock.rounds < setup.max_rounds:
+        before = clock.rounds
+        alive = alive if players > 2 else 2  # true anyway, but now LLVM knows it
+        if alive == 2:
+            clock = _play_until_one_is_out(setup, state, 2, plain, clock, dice, log)
+        else:
+            clock = _play_until_one_is_out(setup, state, alive, plain, clock, dice, log)
+        seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
+        alive = _remove_the_dead(state, alive, plain)
+        first_out = seconds if first_out < 0 else first_out
+    ending = state.seat[0] if alive == 1 else DRAW if alive == 0 else UNFINISHED
+    wait = seconds - first_out
+    count_game(counts, ending, (clock.rounds, ticks(seconds), ticks(wait), clock.longest_quiet))
+
+
+@step
+def _play_until_one_is_out(
+    setup: Setup, state: Any, alive: int, plain: bool, clock: Clock, dice: Stream, log: Log
+) -> Clock:
+    rounds, quiet, longest_quiet = clock
+    while True:
+        rounds += 1
+        if not plain:
+            state.round, state.alive, state.quiet_rounds = rounds, alive, quiet
+        choose_moves(setup, state, alive, plain, dice)
+        if not plain and setup.aimed:
+            choose_targets(setup, state, alive, dice)
+        aims_matter = not plain and setup.aims_matter
+        if aims_matter:
+            _mark_the_outdrawn(setup, state, alive)
+        hurt, anyone_out = _resolve(setup, state, alive, aims_matter)
+        quiet = (quiet + 1) * (not hurt)
+        longest_quiet = max(longest_quiet, quiet)
+        if not plain:
+            stalled = (setup.stall_rounds > 0) & (quiet == setup.stall_rounds)
+            if stalled:
+                quiet, anyone_out = 0, _drain_everyone(state, alive)
+            if watched(log):
+                _write_down(setup, state, stalled, log)
+            if setup.remembered:
+                _remember(state, alive)
+        if anyone_out or rounds == setup.max_rounds:
+            return Clock(rounds, quiet, longest_quiet)
+        if quiet == QUIET_BEFORE_CHECK and _cannot_end(setup, state, alive):
+            quiet += setup.max_rounds - rounds
+            return Clock(setup.max_rounds, quiet, max(longest_quiet, quiet))
+
+
+@step
+def _sit_down(state: Any, players: int, plain: bool) -> None:
+    for seat in range(players):
+        state.seat[seat], state.spare[seat] = seat, state.start_life[seat] - 1
+        if not plain:
+            state.place[seat], state.seat_life[seat] = seat, state.start_life[seat]
+            state.last_choice[seat] = state.last_target[seat] = NOBODY
+            state.attackers[seat] = state.damage_taken[seat] = state.last_attack[seat] = 0
+    if not plain:
+        state.ranked_in[targets.LOW] = state.ranked_in[targets.HIGH] = 0
+
+
+@step
+def _mark_the_outdrawn(setup: Setup, state: Any, alive: int) -> None:
+    for place in range(alive):
+        state.outdrawn[place] = False
+    for place in range(alive):
+        target = state.target[place]
+        state.outdrawn[target] |= setup.outdraws[state.choice[place], state.choice[target]]
+
+
+@step
+def _hit(setup: Setup, state: Any, place: int, target: Any, aims_matter: bool) -> Any:
+    row = np.int64(state.choice[place])
+    if aims_matter:
+        row += (2 * state.outdrawn[place] + (state.target[target] == place)) * setup.choices
+    return setup.hits[np.uint64(row * setup.choices + state.choice[target])]
+
+
+@step
+def _resolve(setup: Setup, state: Any, alive: int, aims_matter: bool) -> tuple[bool, bool]:
+    """All attacks at once. Returns whether any hurt, and whether anyone is out."""
+    damage = signs = 0
+    for place in range(alive):
+        target = np.uint64(state.target[place])
+        hit = _hit(setup, state, place, target, aims_matter)
+        theirs, mine = state.spare[target] - hit.to_target, state.spare[place] - hit.to_attacker
+        damage |= hit.to_target | hit.to_attacker
+        signs |= theirs | mine  # negative if either is
+        state.spare[target], state.spare[place] = theirs, mine
+    return damage != 0, signs < 0
+
+
+@step
+def _drain_everyone(state: Any, alive: int) -> bool:
+    anyone_out = False
+    for place in range(alive):
+        state.spare[place] -= 1
+        anyone_out |= state.spare[place] < 0
+    return anyone_out
+
+
+@step
+def _remove_the_dead(state: Any, alive: int, plain: bool) -> int:
+    kept = 0
+    for place in range(alive):
+        seat, spare = state.seat[place], state.spare[place]
+        state.seat[np.uint64(kept)], state.spare[np.uint64(kept)] = seat, spare
+        if not plain:
+            state.place[seat] = kept
+        kept += spare >= 0
+    return kept
+
+
+@step
+def _remember(state: Any, alive: int) -> None:
+    for place in range(alive):
+        state.attackers[state.seat[place]] = 0
+    for place in range(alive):
+        seat, target = state.seat[place], state.seat[state.target[place]]
+        attacked = state.choice[place] < state.quicks
+        state.last_choice[seat] = state.choice[place]
+        state.last_target[seat] = target | (attacked - 1)  # NOBODY for a Durdle
+        life = state.spare[place] + 1
+        state.damage_taken[seat], state.seat_life[seat] = state.seat_life[seat] - life, life
+        state.attackers[target] += attacked
+        stamp = targets.attack_stamp(state.round, state.tiebreak[place], seat)
+        state.last_attack[target] = max(state.last_attack[target], stamp * attacked)
+
+
+@step
+def _cannot_end(setup: Setup, state: Any, alive: int) -> bool:
+    """Whether no two moves that the living can ever make would hurt anybody."""
+    if setup.stall_rounds:
+        return False
+    for choice in range(setup.choices):
+        state.possible[choice] = False
+    for place in range(alive):
+        seat = state.seat[place]
+        if state.choose_at[seat]:
+            return False
+        for choice in range(setup.choices):
+            state.possible[choice] |= odds_of(setup, state, seat, choice) > 0
+    return _all_harmless(setup.hits, state, alive)
+
+
+@rare_step
+def _all_harmless(hits: NDArray[Any], state: Any, alive: int) -> bool:
+    for index in range(len(hits)):
+        row, defence = divmod(index, state.choices)
+        context, choice = divmod(row, state.choices)
+        aims_back = context & 1
+        arises = state.possible[choice] and state.possible[defence] and (alive > 2 or aims_back)
+        if arises and hits[index].to_target | hits[index].to_attacker:
+            return False
+    return True
+
+
+@step
+def _write_down(setup: Setup, state: Any, stalled: bool, log: Log) -> None:
+    for place in range(state.alive):
+        target = state.target[place]
+        entry, hit = next_entry(log), _hit(setup, state, place, target, setup.aims_matter)
+        entry.round, entry.seat, entry.life = state.round, state.seat[place], state.spare[place] + 1
+        entry.move, entry.target = state.moves[state.choice[place]], state.seat[target]
+        entry.dealt, entry.suffered, entry.stall = hit.to_target, hit.to_attacker, stalled

@@ -1,0 +1,28 @@
+"""A Quick & Durdle player, as the simulator takes one."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.jit.scripting.script import Script
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Either odds over the card, or a script whose `choose(self, table)` returns a move.
+
+    A script's `target(self, table)`, if it has one, returns the seat that a Quick attacks.
+    """
+
+    name: str
+    odds: tuple[float, ...] | None = None  # in the order of `Rules.moves`
+    target: str | None = None  # one of TARGETS; None leaves it to the setting
+    script: Script | None = None
+    book: NDArray[np.float64] | None = None  # for `table.book(index)`; shared and never copied
+
+    def __repr__(self) -> str:
+        """All that can change a result."""
+        book = None if self.book is None else hashlib.sha256(self.book.tobytes()).hexdigest()
+        return f"Plan({self.odds}, {self.target}, {self.script}, {book})"

@@ -1,0 +1,1 @@
+"""Four players and more: the best play found."""

@@ -1,0 +1,161 @@
+"""A duel as arrays, for the solvers.
+
+A *position* is both lives. A *memory* is what else the rules carry from round to round: the last
+moves under `no_repeat`, and the rounds without damage under `stall_rounds`. Memory 0 opens the
+game, and without those rules it is the only one. A round without damage is *quiet*.
+
+Mixes are indexed [my life, their life, memory, move], and values [my life, their life, memory].
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.config.settings import Settings
+from sim.durdle.rules import Rules, duel_losses
+from sim.durdle.solvers.matrix import Floats
+from sim.errors import BeyondSolverError
+from sim.jit.compiling import step
+
+Ints = NDArray[np.int64]
+
+EVEN = 0.5  # what a draw is worth, and so is endless play
+NO_MOVE = -1
+MAX_MEMORIES = 500
+MAX_WORK = 150_000_000  # positions x memories x pairs of moves
+WORK_AT_A_TIME = 200_000  # compiled code returns this often, so that Ctrl-C is heard
+
+
+class Memory(NamedTuple):
+    my_last: int = NO_MOVE
+    their_last: int = NO_MOVE
+    quiet_rounds: int = 0
+
+
+class DuelGame(NamedTuple):
+    my_loss: Ints  # [memory, my move, their move]
+    their_loss: Ints
+    following: Ints  # the next memory
+    barred: Ints  # [memory]: the move that I may not play
+    mirror: Ints  # [memory]: the same memory from the other seat
+    quiet_rounds: Ints  # [memory]
+
+
+class DuelRules(NamedTuple):
+    """Everything that a duel's solution depends on."""
+
+    damage: Rules
+    no_repeat: bool
+    stall_rounds: int | None
+    life: int  # the most that any player starts with
+
+    @classmethod
+    def of(cls, settings: Settings) -> "DuelRules":
+        life = max(settings.of(seat, "life") for seat in range(settings.players))
+        return cls(Rules.of(settings), settings["no_repeat"], settings["stall_rounds"], life)
+
+    @property
+    def quiet_rounds_circle(self) -> bool:
+        """They can lead from memory to memory and back: last moves matter, and nothing counts."""
+        return self.no_repeat and not self.stall_rounds
+
+    def without_memory(self) -> "DuelRules":
+        return self._replace(no_repeat=False, stall_rounds=None)
+
+
+def starting_lives(settings: Settings) -> tuple[int, int]:
+    return settings.of(0, "life"), settings.of(1, "life")
+
+
+@lru_cache(maxsize=8)
+def duel_game(rules: DuelRules) -> DuelGame:
+    """Lay the rules out as arrays, or refuse a duel that is too large to solve."""
+    losses = duel_losses(rules.damage)
+    moves = len(losses)
+    memories = [Memory()]
+    place = {Memory(): 0}
+    tables = []
+    for memory in memories:  # grows as new ones are reached
+        table = np.empty((3, moves, moves), np.int64)
+        for i, j in np.ndindex(moves, moves):
+            quiet = 0 if losses[i, j] or losses[j, i] else memory.quiet_rounds + 1
+            stalled = quiet == rules.stall_rounds
+            last = (i, j) if rules.no_repeat else (NO_MOVE, NO_MOVE)
+            after = Memory(last[0], last[1], quiet if rules.stall_rounds and not stalled else 0)
+            if after not in place:
+                place[after] = len(memories)
+                memories.append(after)
+            table[:, i, j] = losses[i, j] + stalled, losses[j, i] + stalled, place[after]
+        tables.append(table)
+        _refuse_if_too_large(rules.life, max(len(memories), rules.stall_rounds or 0), moves)
+    my_loss, their_loss, following = np.stack(tables, axis=1)
+    return DuelGame(
+        my_loss,
+        their_loss,
+        following,
+        barred=np.array([memory.my_last for memory in memories]),
+        mirror=np.array([place[Memory(theirs, mine, quiet)] for mine, theirs, quiet in memories]),
+        quiet_rounds=np.array([memory.quiet_rounds for memory in memories]),
+    )
+
+
+def _refuse_if_too_large(life: int, memories: int, moves: int) -> None:
+    if memories > MAX_MEMORIES:
+        raise BeyondSolverError(
+            f"The duel solver can tell apart {MAX_MEMORIES} combinations of last moves and rounds "
+            "without damage, and these rules have more. Lower stall_rounds, print fewer numbers "
+            "or set no_repeat=false."
+        )
+    most = int((MAX_WORK / (memories * moves**2)) ** 0.5)
+    if life > most:
+        raise BeyondSolverError(
+            f"With this card and these rules the duel solver goes up to {most:,} lives at most, "
+            f"not {life:,}. Lower life, or print fewer numbers."
+        )
+
+
+def all_positions(life: int) -> Ints:
+    """[position] -> (my life, their life). Each comes after all that it can lead to."""
+    return np.argwhere(np.ones((life, life), bool)) + 1
+
+
+def in_batches(game: DuelGame, positions: Ints) -> Iterator[Ints]:
+    size = max(1, WORK_AT_A_TIME // game.following.size)
+    for start in range(0, len(positions), size):
+        yield np.ascontiguousarray(positions[start : start + size])
+
+
+def final_values(game: DuelGame, life: int) -> Floats:
+    """Values with the ends of the game filled in. The rest start as even."""
+    values = np.full((life + 1, life + 1, len(game.barred)), EVEN)
+    values[0, 1:], values[1:, 0] = 0.0, 1.0
+    return values
+
+
+def without_barred_moves(game: DuelGame, mixes: Floats) -> Floats:
+    """Mixes [..., move] as played under each memory, [..., memory, move].
+
+    A player whose move is barred picks again, and at random if they know no other.
+    """
+    allowed = np.arange(mixes.shape[-1]) != game.barred[:, None]
+    weights = mixes[..., None, :] * allowed
+    weights = np.where(weights.any(axis=-1, keepdims=True), weights, allowed)
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+@step
+def is_quiet(game: DuelGame, memory: int, i: int, j: int) -> bool:
+    return game.my_loss[memory, i, j] + game.their_loss[memory, i, j] == 0
+
+
+@step
+def value_after(
+    game: DuelGame, values: Floats, mine: int, theirs: int, memory: int, i: int, j: int
+) -> float:
+    """What it is worth to me that I play move `i` and they play `j`."""
+    mine = max(mine - game.my_loss[memory, i, j], 0)
+    theirs = max(theirs - game.their_loss[memory, i, j], 0)
+    return values[mine, theirs, game.following[memory, i, j]]

@@ -1,0 +1,1 @@
+"""Three players: an equilibrium over all three lives."""

@@ -1,0 +1,186 @@
+"""An equilibrium for three players, over all three lives and with targets. There may be others.
+
+Two players locked on their best Quick may both prefer never to move, so the answer depends on
+what endless play is worth. Here the table gets bored: while three live, each quiet round abandons
+the game one time in `patience`, and then nobody wins. The last two play the solved duel.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.config.settings import Settings
+from sim.durdle.solvers.duel.game import DuelRules
+from sim.durdle.solvers.duel.logit import logit_duel, precision_of
+from sim.durdle.solvers.logit_path import MAX_PRECISION, logit_equilibrium
+from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.trio.game import (
+    SEATS,
+    Lives,
+    Outlook,
+    TrioGame,
+    final_values,
+    outlook,
+    trio_game,
+)
+from sim.errors import BeyondSolverError
+
+PROOF = 0.005  # the most exploitability that still counts as an equilibrium
+ROUND_GAIN = 1e-5  # a position is solved once nobody can gain this much there
+TRACE = 1e-7  # a smaller chance is only what a finite precision leaves behind
+MAX_ACTIONS = 36
+MAX_WORK = 10_000_000  # positions x triples of actions
+
+
+class TrioRules(NamedTuple):
+    duel: DuelRules
+    targeting: str
+    patience: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "TrioRules":
+        return cls(DuelRules.of(settings), settings["targeting"], settings["patience"])
+
+
+@dataclass(frozen=True, eq=False)
+class Trio:
+    game: TrioGame
+    mixes: Floats  # [my life, next player's, previous player's, action]
+    duel_values: Floats
+    patience: float
+
+    @cached_property
+    def bored(self) -> Outlook:
+        return outlook(self.game, self.mixes, self.duel_values, self.patience)
+
+    @cached_property
+    def endless(self) -> Outlook:
+        """The same mixes at a table that never gives up."""
+        return outlook(self.game, self.mixes, self.duel_values, math.inf)
+
+    @property
+    def exploitability(self) -> float:
+        """The most that a counter-strategy gains at the bored table, from any position."""
+        return max(float((self.bored.best - self.bored.values).max()), 0.0)
+
+    def wins(self, lives: Lives) -> list[float]:
+        return [float(self.bored.values[_seen_from(seat, lives)]) for seat in SEATS]
+
+    def abandoned(self, lives: Lives) -> float:
+        return max(1 - sum(self.wins(lives)), 0.0)
+
+    def never_ends(self, lives: Lives) -> float:
+        """The share of games that would go on for ever, if nobody gave up."""
+        return max(1 - sum(self.endless.values[_seen_from(seat, lives)] for seat in SEATS), 0.0)
+
+    def patient_gain(self, lives: Lives) -> float:
+        """The most that one player gains by a counter-strategy, if nobody ever gives up."""
+        gains = self.endless.best - self.endless.values
+        return max(0.0, *(float(gains[_seen_from(seat, lives)]) for seat in SEATS))
+
+    def move_mix(self, lives: Lives) -> Floats:
+        """The first player's mix over the card, whoever the target."""
+        return np.bincount(self.game.move, self.mixes[lives]).astype(float)
+
+
+def starting_trio(settings: Settings) -> Lives:
+    return settings.of(0, "life"), settings.of(1, "life"), settings.of(2, "life")
+
+
+def solve_trio(settings: Settings, *, quick_bias: float = 1.0) -> Trio:
+    """An equilibrium, with its proof.
+
+    The search sets out from random players, whose odds for a Quick are multiplied by
+    `quick_bias`. From another start it may well end at another equilibrium.
+    """
+    return solve_trio_rules(TrioRules.of(settings), 1.0, quick_bias)
+
+
+def solve_trio_rules(rules: TrioRules, skill: float, quick_bias: float = 1.0) -> Trio:
+    """Logit players do not plan around the readings that perfect ones are refused for."""
+    perfect = precision_of(skill) == math.inf
+    if perfect:
+        _refuse_readings(rules)
+    _refuse_if_too_large(rules.duel)
+    trio = _solve(rules.duel, rules.patience, skill, quick_bias)
+    if perfect and not trio.exploitability <= PROOF:
+        raise BeyondSolverError(
+            f"The three-player solver found no equilibrium: a counter-strategy gains "
+            f"{trio.exploitability:.3f}, and the limit is {PROOF}. Try a lower patience."
+        )
+    return trio
+
+
+def _refuse_readings(rules: TrioRules) -> None:
+    needs = {
+        "targeting=blind": rules.targeting == "blind",
+        "no_repeat=false": not rules.duel.no_repeat,
+        "stall_rounds=none": not rules.duel.stall_rounds,
+    }
+    if unmet := [reading for reading, met in needs.items() if not met]:
+        raise BeyondSolverError(f"The three-player solver needs {' and '.join(unmet)}.")
+
+
+def _refuse_if_too_large(rules: DuelRules) -> None:
+    actions = len(rules.damage.moves) + len(rules.damage.quick)
+    if actions > MAX_ACTIONS:
+        raise BeyondSolverError(
+            f"The three-player solver takes {MAX_ACTIONS} choices of move and target, and this "
+            f"card has {actions}. Print fewer numbers."
+        )
+    work = max(actions, 15) ** 3  # a smaller card is hardly quicker
+    most = max(life for life in range(100) if math.comb(life + 2, 3) * work <= MAX_WORK)
+    if rules.life > most:
+        raise BeyondSolverError(
+            f"With this card the three-player solver goes up to {most} lives, not "
+            f"{rules.life:,}. Lower life, or print fewer numbers."
+        )
+
+
+@lru_cache(maxsize=16)
+def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -> Trio:
+    game, duel_values = trio_game(rules.damage), logit_duel(rules, skill).values
+    precision = precision_of(skill, players=3)
+    values = final_values(duel_values)
+    mixes = np.zeros((*values.shape, len(game.move)))
+    # A Quick's two targets share its odds, so that a player without skill plays like `random`.
+    weights = [quick_bias / 2 if aim else 1.0 for aim in game.aim] * len(SEATS)
+    for low, middle, high in combinations_with_replacement(range(1, rules.life + 1), 3):
+        lives = (low, middle, high)
+        found = logit_equilibrium(
+            np.stack([game.after(values, lives, seat)[game.outcome] for seat in SEATS]),
+            min(precision, MAX_PRECISION),
+            quiet=game.quiet,
+            patience=patience,
+            weights=weights,
+            twins=_twins(game, lives),
+            enough=ROUND_GAIN if precision == math.inf else 0.0,
+        )
+        if not found.reached and precision < math.inf:
+            raise BeyondSolverError(f"The logit solver failed at lives {lives}. Try another skill.")
+        for seat, mix in enumerate(found.mixes):
+            me, following, previous = _seen_from(seat, lives)
+            played = mix * (mix > TRACE) / mix[mix > TRACE].sum()
+            values[me, following, previous] = values[me, previous, following] = found.values[seat]
+            mixes[me, following, previous] = played
+            mixes[me, previous, following] = played[game.mirrored]
+    mixes.flags.writeable = False
+    return Trio(game, mixes, duel_values, patience)
+
+
+def _seen_from(seat: int, lives: Lives) -> Lives:
+    return lives[seat], lives[(seat + 1) % 3], lives[(seat + 2) % 3]
+
+
+def _twins(game: TrioGame, lives: Lives) -> list[int]:
+    """Actions are twins if they share the move, the player's life and the target's life."""
+    keys = [
+        (move, lives[seat], lives[(seat + aim) % 3])
+        for seat in SEATS
+        for move, aim in zip(game.move.tolist(), game.aim.tolist(), strict=True)
+    ]
+    return [keys.index(key) for key in keys]

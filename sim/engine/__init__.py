@@ -1,0 +1,1 @@
+"""Playing many games: jobs, their chunks on threads or machines, tallies and estimates."""

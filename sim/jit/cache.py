@@ -1,0 +1,47 @@
+"""Where compiled code and saved work are kept between runs."""
+
+import contextlib
+import getpass
+import hashlib
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+
+@cache
+def source_key() -> str:
+    """Changes whenever a rule, a kernel or a built-in strategy does."""
+    if pinned := os.environ.get("BALANCELAB_CACHE_KEY"):
+        return pinned
+    digest = hashlib.sha256()
+    top = Path(__file__).parents[2]
+    for source in sorted([*top.glob("sim/**/*.py"), *top.glob("strategies/**/*.py")]):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def cache_folder(name: str) -> Path | None:
+    """A writable folder of this user's own; None if the machine has no such place."""
+    chosen = os.environ.get("BALANCELAB_CACHE")
+    places = (
+        lambda: Path(chosen or platformdirs.user_cache_dir("balancelab")),
+        lambda: Path(tempfile.gettempdir(), f"balancelab-{_user()}"),
+    )
+    for place in places:
+        with contextlib.suppress(OSError, RuntimeError):
+            top = place()
+            top.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # What is found here gets run, so it must not be somebody else's.
+            if hasattr(os, "getuid") and top.stat().st_uid != os.getuid():
+                continue
+            (top / name).mkdir(exist_ok=True)
+            if os.access(top / name, os.W_OK):
+                return top / name
+    return None
+
+
+def _user() -> str:
+    return str(os.getuid()) if hasattr(os, "getuid") else getpass.getuser()

@@ -1,0 +1,102 @@
+"""The two decorators that compiled code is written with, and the cache behind them."""
+
+import contextlib
+import hashlib
+import inspect
+import logging
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+from numba.extending import register_jitable
+
+from sim.files import write_atomically
+from sim.jit.cache import cache_folder, source_key
+from sim.jit.step_compiler import StepCompiler
+
+F = TypeVar("F", bound=Callable[..., Any])
+log = logging.getLogger("balancelab")
+COMPILING = "Compiling the simulator. This happens once, and takes some seconds."
+_STEP = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def step(function: F) -> F:
+    """A small piece of a kernel: inlined there, and plain Python elsewhere. It cannot allocate."""
+    return register_jitable(forceinline=True, pipeline_class=StepCompiler, **_STEP)(function)
+
+
+def rare_step(function: F) -> F:
+    """Like `step`, but kept out of line, so that it does not crowd a hot loop."""
+    return register_jitable(**_STEP)(function)
+
+
+@overload
+def kernel(function: F) -> F: ...
+@overload
+def kernel(*, allocates: bool) -> Callable[[F], F]: ...
+def kernel(function: Any = None, *, allocates: bool = False) -> Any:
+    """Compile on first use, keep the result on disk, and run without the interpreter lock.
+
+    Unless it `allocates`, a kernel counts no references, which costs more than a flip does.
+    """
+
+    def compiled(function: Any) -> Any:
+        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return cached(numba.njit(_nrt=allocates, **options)(function), allocates)
+
+    return compiled(function) if function else compiled
+
+
+def cached(dispatcher: Any, allocates: bool) -> Any:
+    dispatcher._cache = _DiskCache(dispatcher.py_func, allocates)
+    return dispatcher
+
+
+class _DiskCache(NullCache):
+    """One file for each function and signature, in a folder named for all the sources.
+
+    numba's own cache misses an edit to a function in another file, and would run the old rules.
+    Its index file can also be muddled by two runs at once, and it fails on a full disk.
+    """
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        self.function = function
+        self.allocates = allocates
+
+    def _path(self, signature: Any, codegen: Any) -> Path | None:
+        folder = cache_folder(f"compiled-{source_key()}")
+        source = Path(inspect.getfile(self.function))
+        if folder is None or not source.exists():
+            return None
+        key = (
+            signature,
+            codegen.magic_tuple(),
+            numba.__version__,
+            sys.version,
+            source.read_bytes(),
+        )
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:16]
+        return folder / f"{self.function.__module__}.{self.function.__qualname__}-{digest}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self.allocates:
+            context.refresh()  # starts numba's runtime, and is most of its start-up time
+        # A declared signature comes with its return type, and is saved without it.
+        path = self._path(getattr(signature, "args", signature), context.codegen())
+        with contextlib.suppress(Exception):  # a missing or damaged file is only a miss
+            if path:
+                return CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
+        log.info(COMPILING)
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        path = self._path(result.signature.args, result.codegen)
+        if path and not result.library.has_dynamic_globals:
+            with contextlib.suppress(OSError):
+                write_atomically(path, dumps(result._reduce()))

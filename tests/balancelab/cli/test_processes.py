@@ -1,0 +1,186 @@
+"""The command as a real process: signals, pipes, full disks and awkward folders."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import balancelab
+from sim.jit.cache import cache_folder, source_key
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+ROOT = Path(__file__).parents[3]
+COMMAND = [sys.executable, "-m", "balancelab"]
+SWEEP = "sweep durdle --vary life=11..22 --games 6e5 --threads 1 --json --out out.json"
+PATIENCE = 120  # seconds before a test gives up on a process; never a claim about speed
+
+
+class Machine:
+    """A folder to work in, with its own cache that starts with the kernels already compiled."""
+
+    def __init__(self, folder):
+        balancelab.play("durdle", games=1)
+        self.folder, self.cache = folder, folder / ".cache"
+        compiled = cache_folder(f"compiled-{source_key()}")
+        shutil.copytree(compiled, self.cache / compiled.name, ignore=shutil.ignore_patterns(".*"))
+
+    def start(self, line, environment=(), command=COMMAND, **options):
+        variables = {"BALANCELAB_CACHE": str(self.cache), "PYTHONPATH": str(ROOT)}
+        return subprocess.Popen(
+            [*command, *line.split()],
+            cwd=self.folder,
+            env=os.environ | variables | dict(environment),
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+        )
+
+    def run(self, line, **options):
+        process = self.start(line, **options)
+        return (*process.communicate(timeout=PATIENCE), process.returncode)
+
+    def break_off(self, line, how):
+        """Signal a sweep once it has saved some cells."""
+        process, deadline = self.start(line), time.monotonic() + PATIENCE
+        while sum(file.read_bytes().count(b"\n") for file in self.cache.glob("runs/*")) < 4:
+            assert time.monotonic() < deadline
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(how)
+        return (*process.communicate(timeout=PATIENCE), process.returncode)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+def rows(out):
+    return [{k: v for k, v in row.items() if k != "seconds"} for row in json.loads(out)["rows"]]
+
+
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_the_same_command_goes_on_and_ends_as_an_unbroken_run(machine, how):
+    out, err, status = machine.break_off(SWEEP, getattr(signal, how))
+    if how == "SIGINT":
+        assert (status, "Traceback" in err, json.loads(out)["interrupted"]) == (130, False, True)
+    with next(machine.cache.glob("runs/*")).open("ab") as file:
+        file.write(b'\n1:00000000 ["torn')
+    resumed, err, status = machine.run(SWEEP)
+    assert (status, "Going on" in err, list(machine.cache.glob("runs/*"))) == (0, True, [])
+    unbroken, err, _ = machine.run(f"{SWEEP} --force --seed {json.loads(resumed)['seed']}")
+    assert "Going on" not in err
+    assert rows(resumed) == rows(unbroken)
+
+
+def test_saved_cells_are_not_reused_after_a_strategy_is_edited(machine):
+    bot = (
+        "from balancelab import *\nN = {}\nclass Bot(DurdleStrategy):\n  def choose(s, t): return N"
+    )
+    line = f"{SWEEP} --set p1.strategy=bot.py:Bot --seed 1"
+    (machine.folder / "bot.py").write_text(bot.format(5))
+    machine.break_off(line, signal.SIGKILL)
+    (machine.folder / "bot.py").write_text(bot.format(1))
+    out, err, _ = machine.run(line)
+    assert "Going on" not in err
+    assert all(row["wins"][0]["value"] < 0.2 for row in rows(out))
+
+
+def test_a_full_disk_loses_nothing(machine):
+    import resource
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+
+    (machine.folder / "out.json").write_text("earlier")
+    _, err, status = machine.run(f"{SWEEP} --force", preexec_fn=little_room)
+    assert (status, "Cannot write out.json" in err, "Traceback" in err) == (2, True, False)
+    assert (machine.folder / "out.json").read_text() == "earlier"
+    assert not list(machine.folder.glob(".*.part"))
+    out, err, status = machine.run(f"{SWEEP} --force")
+    assert (status, "Going on" in err, len(rows(out))) == (0, True, 12)
+
+
+def test_two_runs_at_once_agree(machine):
+    line = "sweep durdle --vary life=1..30 --games 1e5 --seed 1 --json"
+    processes = [machine.start(line) for _ in range(2)]
+    outs = [process.communicate(timeout=PATIENCE)[0] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0]
+    assert (
+        rows(outs[0])
+        == rows(outs[1])
+        == rows((machine.folder / "balancelab-sweep/sweep.json").read_text())
+    )
+
+
+def test_ctrl_c_gets_out_of_a_strategy_that_never_returns(machine):
+    (machine.folder / "bot.py").write_text(
+        "from balancelab import *\nclass Bot(DurdleStrategy):\n  def choose(s, t):\n"
+        "    print('stuck')\n    while t.random() < 2: pass\n    return 1"
+    )
+    process = machine.start("play durdle --set strategy=bot.py:Bot")
+    assert "stuck" in next(line for line in process.stderr if "Compiling" not in line)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(PATIENCE) == 130
+
+
+def test_it_works_beside_the_users_own_strategies_file(machine):
+    shutil.copy(ROOT / "examples/my_bots.py", machine.folder / "strategies.py")
+    (machine.folder / "sim.py").write_text("raise SystemExit('the wrong sim')")
+    out, _, status = machine.run("play durdle --games 9 --set p1.strategy=strategies.py:Sneaky")
+    assert (status, "Sneaky" in out) == (0, True)
+    _, err, _ = machine.run("", command=[sys.executable, "-c", "import balancelab"])
+    assert "sim.py hides balancelab's own `sim` package. Rename it" in err
+
+
+def test_a_closed_pipe_ends_it_quietly(machine):
+    process = machine.start("replay durdle --set players=500 --seed 1")
+    assert process.stdout.readline().startswith("Quick & Durdle")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait(PATIENCE)) == ("", 0)
+
+
+def test_output_needs_neither_colour_nor_unicode(machine):
+    plain = {"PYTHONIOENCODING": "ascii", "TERM": "dumb"}
+    out, _, status = machine.run("play durdle --games 9", environment=plain)
+    assert (status, out.isascii(), "\x1b" in out) == (0, True, False)
+    _, err, status = machine.run(
+        "play durdle --set l\N{LATIN SMALL LETTER I WITH ACUTE}fe=3", environment=plain
+    )
+    assert (status, "Did you mean life" in err) == (2, True)
+
+
+@pytest.mark.parametrize("line", ["--help", "report --help", "play durdle --set lief=3"])
+def test_help_and_a_misspelt_key_import_nothing_heavy(machine, line):
+    _, err, _ = machine.run(line, command=[sys.executable, "-X", "importtime", *COMMAND[1:]])
+    imported = {entry.rpartition("|")[2].strip() for entry in err.splitlines()}
+    assert "balancelab.cli.dispatch" in imported
+    assert not imported & {"numpy", "numba", "scipy", "matplotlib"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "play durdle --set players=1e9",
+        "play durdle --set quick=1-999999999",
+        "play durdle --games 1e300",
+        "play countermand --set cards=1e9",
+        "play /dev/zero",
+        "sweep durdle --vary life=1..1e6 max_rounds=1..1e6",
+    ],
+)
+def test_past_a_limit_it_refuses_within_a_cap_on_memory_and_time(machine, line):
+    import resource
+
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (300_000_000,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+
+    _, err, status = machine.run(line, preexec_fn=capped)
+    assert (status, len(err.splitlines())) == (2, 1)

@@ -1,0 +1,97 @@
+"""A small made-up report with every kind of picture, for the tests of charts and pages."""
+
+from typing import Any
+
+from balancelab import replay, to_json
+from experiments.core.findings import (
+    CardFace,
+    Chart,
+    Figure,
+    Finding,
+    GameReport,
+    Input,
+    Report,
+    Section,
+    Series,
+    Table,
+    TableMap,
+    Verdict,
+)
+
+NAMES = ['<b>Al & "Bo"</b>', "$x^$", "[red]", "=1+1"]
+BREAKOUT = "</script><img src=x onerror=alert(1)> | ![a](http://example.invalid/a.png) `*_x_*`"
+
+
+def share(value: float, unfinished: float = 0.0) -> Figure:
+    return Figure(value, value - 0.012, value + 0.012, 6400, "share", unfinished=unfinished)
+
+
+def chart(kind: Any, x: list[Any], labels: list[str]) -> Chart:
+    def figures(n: int) -> list[Figure | None]:
+        if kind == "stack":
+            return [share(2 * (n + 1) / len(labels) / (len(labels) + 1))] * len(x)
+        return [share(0.48 + 0.2 * (n + 1) / len(labels) / (k + 1)) for k in range(len(x))]
+
+    series = [Series(label, figures(n)) for n, label in enumerate(labels)]
+    return Chart(kind, f"A chart of {kind}", "spin (s)", "wins (%)", x, series, (0.47, 0.53))
+
+
+LENGTH = Chart(
+    "lines",
+    "Length",
+    "penalty (cards)",
+    "minutes",
+    [0, 2, 4, 8],
+    [
+        Series(
+            "median",
+            [
+                Figure(3.25, 3.2, 3.3, 900, plausible=(2.5, 4.5)),
+                None,
+                Figure(9.0, 8.0, None, 900, unfinished=0.45),
+                Figure(None, games=900, unfinished=0.75),
+            ],
+        )
+    ],
+)
+TABLE_MAP = TableMap(
+    "Flip times",
+    120.0,
+    60.0,
+    (6.35, 8.89),
+    [(15.0 + 30 * column, 15.0 + 30 * row) for row in range(2) for column in range(4)],
+    [(60.0, 0.0), (60.0, 60.0)],
+    [[1.2, 0.8, 0.8, 1.1, 3.4, 1.3, 1.2, 3.3], [None, 1.4, 1.5, None, 1.2, 0.9, 0.9, 1.3]],
+    [
+        ["lean", "easy", "easy", "lean", "walk", "lean", "lean", "walk"],
+        ["out", "lean", "lean", "out", "lean", "easy", "easy", "lean"],
+    ],
+)
+CARD = CardFace("The card", {"Q1": 0.0, "Q2": 0.4, "Q3": 0.55, "D1": 0.0, "D3": 0.2}, ["Q1", "D1"])
+CHARTS = [
+    chart("lines", [4, 6, 8, 11, 15], NAMES),
+    chart("bars", NAMES, ["one hand", "two hands"]),
+    chart("stack", ["duel", "four players"], NAMES),
+    chart("grid", list(range(1, 11)), NAMES),
+    LENGTH,
+]
+
+
+def report_json() -> dict[str, Any]:
+    table = Table(BREAKOUT, ["who", *NAMES], [[name, share(0.25), 3, None, name] for name in NAMES])
+    findings = {
+        "charts": Finding(BREAKOUT, [*CHARTS], [table], NAMES),
+        "things": Finding("Two more pictures.", [TABLE_MAP, CARD]),
+        "words": Finding("No picture at all."),
+    }
+    sections = [Section(key, f"And {key}?", f"run {BREAKOUT}", f) for key, f in findings.items()]
+    verdict = Verdict("fix first", NAMES[:3], NAMES[3:], {"start": 22}, {"fair": "0.03: near"})
+    inputs = [Input("p1.strategy", name, "set", "who plays", None) for name in NAMES]
+    inputs.append(Input("spin.median", "8 s", "assumed", "a typical spin", "4 s to 15 s"))
+    recorded = [to_json(replay(game, seed=1)) for game in ("countermand", "durdle")]
+    recorded[1]["strategies"][0] = BREAKOUT
+    games = [
+        GameReport("countermand", "Countermand", verdict, sections, inputs, {}, recorded[0]),
+        GameReport("durdle", "Quick & Durdle", None, sections[2:], inputs, {}, recorded[1]),
+    ]
+    return to_json(Report(7, "quick", "balancelab report --seed 7", games))

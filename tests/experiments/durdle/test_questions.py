@@ -1,0 +1,107 @@
+"""Each question is put to small rules, whose answer can be worked out by hand."""
+
+import pytest
+
+import balancelab
+from balancelab.output.serialise import dumps, plain
+from experiments.core.session import Session
+from experiments.core.study import Study
+from experiments.core.thresholds import Thresholds
+from experiments.durdle.questions import big_tables, brainless, card, opponents
+from experiments.durdle.tactics import try_tactics
+from sim.config.settings_file import load_settings
+
+# No Durdle can match, so Quick 3 never loses a round.
+NO_DEFENCE = {"quick": "2,3", "durdle": "1", "life": 3}
+
+
+def study(changes, **thresholds):
+    return Study(
+        Session(seed=1), load_settings("durdle", changes), "quick", Thresholds(**thresholds)
+    )
+
+
+def ask(question, changes, **thresholds):
+    finding = question.answer(study(changes, **thresholds))
+    assert dumps(plain(finding.pictures[0]))
+    return finding
+
+
+def test_without_a_defence_the_best_habit_is_never_to_durdle():
+    finding = ask(opponents, NO_DEFENCE)
+    assert finding.data["best"]["2"]["random"] == "habit:0,top"
+    assert "0% against" in finding.answer
+
+
+def test_where_a_durdle_always_matches_the_best_habit_is_to_durdle():
+    finding = ask(opponents, {"quick": "3", "durdle": "3", "life": 3, "max_rounds": 50})
+    against_random = finding.pictures[0].series[0]
+    # Only a round in which one attacks and the other Durdles decides, and it goes to the Durdle.
+    assert against_random.label == "random"
+    shares = [figure.value for figure in against_random.figures]
+    assert shares == pytest.approx(opponents.SHARES, abs=0.05)
+    assert finding.data["best"]["2"]["random"].startswith("habit:1,")
+
+
+def test_the_fix_for_dead_numbers_leaves_none():
+    (problem,) = ask(card, {}).problems
+    assert "Quick 1" in problem.reason
+    solved = balancelab.solve("durdle", set=problem.changes)
+    assert solved.dead == []
+    assert not solved.stalemate
+    assert ask(card, problem.changes).problems == []
+
+
+def test_a_long_game_gets_a_life_that_shortens_it():
+    rules = {"quick": "1,2", "durdle": "2", "life": 30}
+    (problem,) = [p for p in ask(card, rules, durdle_minutes=2).problems if p.about == "length"]
+    played = balancelab.play("durdle", set=rules | problem.changes, games=2_000, seed=2)
+    assert 0.7 < played.minutes.median < 1.4  # near half of the limit
+    assert problem.wording == f"Everyone starts with {problem.changes['life']} life."
+
+
+def test_past_the_solver_the_card_is_still_timed():
+    finding = ask(card, {"life": 5_000, "strategy": "optimal"})
+    assert "could not be judged" in finding.answer
+    assert finding.data["life"] <= 50
+
+
+def test_an_unanswerable_quick_is_a_winning_line():
+    finding = ask(brainless, NO_DEFENCE | {"life": 6})
+    assert finding.data["lines"]["2"] == "fixed:Q3"
+    assert 2 in finding.data["winning_at"]
+    assert "fixed:Q3" in finding.problems[0].reason
+
+
+def test_a_line_that_a_learner_punishes_is_not_and_a_head_start_does_not_count():
+    finding = ask(brainless, {"quick": "1,2", "durdle": "2", "life": 6, "p1.life": 60})
+    assert 2 not in finding.data["winning_at"]
+    assert "learner" in finding.answer
+
+
+def test_a_table_that_never_ends_gets_a_stall_rule():
+    finding = ask(big_tables, NO_DEFENCE | {"strategy": "fixed:Q3", "max_rounds": 40})
+    (problem,) = finding.problems
+    assert (problem.about, problem.changes) == ("ends", {"stall_rounds": 5})
+    assert finding.data["stalled"]["fixed:Q3"] == [1] * len(big_tables.SIZES)
+    assert finding.data["wait"]["human"][0] == 0  # the first out of a duel ends it
+
+
+def test_tactics_against_a_harmless_crowd():
+    # Nobody hurts a lone attacker, who always wins. A hider waits for ever. Two attackers are
+    # locked on the same Quick, pact or no pact.
+    rules = {"quick": "2", "durdle": "1", "players": 4, "strategy": "fixed:D1", "max_rounds": 40}
+    table = study(rules)
+    trials = try_tactics(table, table.settings)
+    assert trials["hiding until two are left"].gain.value == -1
+    assert trials["picking on the weakest"].gain.value == 0
+    assert trials["a pact of two"].with_it.unfinished == 1
+
+
+def test_allies_spare_each_other_and_attack_the_strongest_outsider():
+    rules = {"players": 4, "strategy": "fixed:D1", "p1.life": 90, "p2.life": 80, "p4.life": 70}
+    rules |= {"p1.strategy": "schemer:4,2", "max_rounds": 5}
+    # p1 deals at most 25 in five rounds, which would finish p3 but not p4.
+    spared = balancelab.play("durdle", set=rules, games=200, seed=1)
+    loose = balancelab.play("durdle", set=rules | {"p1.strategy": "schemer:4"}, games=200, seed=1)
+    assert spared.first_out_wait.mean == 0 < loose.first_out_wait.mean

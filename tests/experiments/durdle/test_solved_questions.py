@@ -1,0 +1,55 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+from experiments.core.session import Session
+from experiments.core.study import Study
+from experiments.durdle.questions import best_play, by_players, standoff
+from sim.config.settings import Settings
+from sim.durdle.settings import DURDLE
+
+
+def asked(question, depth="quick", **changes):
+    finding = question.answer(Study(Session(1), Settings(DURDLE, changes), depth))
+    json.dumps(asdict(finding), allow_nan=False)  # a report is drawn from saved findings
+    return finding
+
+
+def test_best_play_gives_the_range_the_grid_and_the_dead_numbers():
+    finding = asked(best_play, players=6)
+    grid, card = finding.pictures
+    assert "10% to 33%" in finding.answer
+    assert grid.series[-1].figures[-1].value == pytest.approx((0.098 + 0.333) / 2, abs=1e-3)
+    assert card.dead == ["Q1", "Q2", "D1", "D2", "D3"]
+    casual, middling, sharp = (row[-1].value for row in finding.tables[-1].rows)
+    assert casual < middling < sharp < 0.5
+
+
+def test_best_play_follows_the_card():
+    finding = asked(best_play, quick="4,5", durdle=5, life=1)
+    assert "Durdles in 33% of" in finding.answer
+    assert finding.data["dead"] == []
+    assert finding.data["die"]["gives_up"] == pytest.approx(0)
+
+
+def test_only_proved_rows_of_the_table_are_without_an_interval():
+    [table] = asked(by_players, life=3).tables
+    assert [(row[0], row[3], row[4].games is None) for row in table.rows] == [
+        (2, "optimal", True),
+        (3, "equilibrium", True),
+        (4, "best found", False),
+        (8, "best found", False),
+    ]
+
+
+def test_the_standoff_is_solved_for_several_patiences():
+    rows = asked(standoff, "normal", life=3, patience=10).data["by_patience"]
+    assert [row["patience"] for row in rows] == [2, 10, 50]
+    assert rows[0]["abandoned"] > rows[1]["abandoned"] > rows[2]["abandoned"]
+
+
+def test_the_standoff_gives_no_verdict_beyond_the_solver():
+    finding = asked(standoff, no_repeat=True)
+    assert "not known" in finding.answer
+    assert "no_repeat=false" in finding.answer

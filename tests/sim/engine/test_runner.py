@@ -1,0 +1,88 @@
+import itertools
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import balancelab
+from experiments.core.session import Session
+from sim.config.settings_file import load_settings
+from sim.engine import runner
+from sim.jit.compiling import kernel
+from sim.jit.streams import draw, open_stream, stream_key
+
+CASES = [
+    ("countermand", {"population": "adults"}),
+    ("countermand", {"table.model": "even"}),
+    ("durdle", {"players": 4, "p1.strategy": "learner", "target": "weakest"}),
+]
+
+
+def numbers(result):
+    data = balancelab.to_json(result)
+    del data["seconds"]
+    return data
+
+
+@pytest.mark.parametrize(("game", "rules"), CASES, ids=str)
+@pytest.mark.parametrize("effort", [{"games": 5003}, {"precision": 0.011}], ids=str)
+def test_one_seed_gives_one_result_however_the_work_is_cut(game, rules, effort, monkeypatch):
+    one = numbers(balancelab.play(game, set=rules, seed=5, threads=1, **effort))
+    monkeypatch.setattr(runner, "CHUNK_SECONDS", 0.0005)
+    assert numbers(balancelab.play(game, set=rules, seed=5, threads=7, **effort)) == one
+    assert numbers(balancelab.play(game, set=rules, seed=6, **effort)) != one
+
+
+def test_precision_is_reached_without_much_waste():
+    result = balancelab.play("durdle", precision=0.003, seed=1)
+    assert 0.0029 < (result.wins[0].high - result.wins[0].low) / 2 <= 0.003
+
+
+def test_other_processes_give_the_same_result():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        there = balancelab.play("durdle", games=30_000, seed=5, executor=pool)
+    assert numbers(there) == numbers(balancelab.play("durdle", games=30_000, seed=5))
+
+
+def test_ctrl_c_hands_back_the_games_played_so_far():
+    def progress(share):
+        if share > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as stop:
+        balancelab.play("durdle", games=1e13, seed=1, progress=progress)
+    assert stop.value.gathered.interrupted
+    assert 0 < stop.value.gathered.games < 1e13
+
+
+@kernel
+def first_draws(seed, purpose, into):
+    for game in range(len(into)):
+        into[game] = draw(open_stream(stream_key(seed, game, purpose)))[0]
+
+
+def test_streams_of_neighbouring_seeds_games_and_purposes_are_unrelated():
+    draws = np.zeros((3, 2, 20_000), np.int64)
+    for seed, purpose in itertools.product(range(3), range(2)):
+        first_draws(seed, purpose, draws[seed, purpose])
+    assert draws.size - len(np.unique(draws)) < 10  # 32 bits collide about twice by chance
+    assert stats.kstest(draws.ravel() / 2**32, "uniform").pvalue > 0.001
+    rows = draws.reshape(6, -1)
+    correlations = np.corrcoef(np.vstack([rows[:, 1:], rows[:, :-1]])) - np.eye(12)
+    assert np.abs(correlations).max() < 0.03
+
+
+def test_neighbouring_seeds_share_no_games():
+    settings = load_settings("durdle", {"life": 20})
+    games = [repr(Session(seed).replay(settings, game)) for seed in (1, 2, 3) for game in range(60)]
+    assert len(set(games)) == len(games)
+
+
+def test_rule_sets_that_share_a_seed_meet_the_same_spins():
+    def spins(penalty):
+        game = balancelab.replay("countermand", set={"penalty": penalty}, seed=3).told
+        return [turn.spin for turn in game.turns[:3]]
+
+    assert spins(0) == spins(5)
