@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from sim.config.values import Kind, spoken, typed
+from sim.config.formulas import Formula
+from sim.config.values import ExplainedError, Kind, spoken, typed
 from sim.errors import InputError, did_you_mean, quoted
 
 Origin = Literal["rule", "published", "assumed", "set", "measured", "limit"]
@@ -56,6 +57,8 @@ class Setting:
         """The value that `given` stands for; `name` is the key as the user wrote it."""
         try:
             return self.kind.read(given)
+        except ExplainedError as error:
+            raise InputError(f"{name} cannot be {quoted(given)}: {error}") from None
         except (ValueError, OverflowError):
             hint = did_you_mean(str(given).lower(), map(str, self.options))
             raise InputError(
@@ -66,7 +69,9 @@ class Setting:
         return typed(value) if value is None else f"{typed(value)} {self.unit}".strip()
 
     def sentence(self, value: Any) -> str | None:
-        """What the rule sheet would say; None if this is nothing that a rule sheet states."""
+        """What the rule sheet would say; None for a formula, or what no rule sheet states."""
         if isinstance(self.wording, str):
-            return None if value is None else self.wording.format(spoken(value), value=value)
+            if value is None or isinstance(value, Formula):
+                return None
+            return self.wording.format(spoken(value), value=value)
         return self.wording.get(value) if self.wording else None

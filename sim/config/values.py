@@ -23,6 +23,10 @@ _FEET_AND_INCHES = re.compile(r"(\d)\s*(?:'|ft)\s*(\d\d?(?:\.\d+)?)\s*(?:\"|in)?
 _SPAN = re.compile(rf"(\d{{1,9}})(?:{DASH}|\.\.)(\d{{1,9}})")
 
 
+class ExplainedError(ValueError):
+    """A refusal by a kind that can say more than its `wanted`. The text ends a sentence."""
+
+
 class Kind(Protocol):
     @property
     def wanted(self) -> str: ...

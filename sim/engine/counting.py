@@ -21,6 +21,7 @@ from sim.engine.tally import (
 )
 from sim.errors import InputError
 from sim.jit.compiling import step
+from sim.jit.formulas import raise_any_fault
 
 MAX_LOG_ENTRIES = 1_000_000
 FIRST_TASTE = 8  # games played to learn the pace
@@ -105,6 +106,7 @@ def play(match: Match, batch: Batch, seconds: float = math.inf, log: Log | None 
     begun, done, more = time.perf_counter(), 0, min(batch.games, FIRST_TASTE)
     while True:
         match.run(Batch(batch.seed, batch.first + done, more), counts, log)
+        raise_any_fault()
         done += more
         spent = time.perf_counter() - begun + 1e-9
         if done == batch.games or spent > seconds * 0.9:
