@@ -19,7 +19,7 @@ def to_json(result: Any) -> dict[str, Any]:
     settings = getattr(result, "settings", None)
     if not isinstance(settings, Settings):
         return head | plain(result)
-    given = {key: settings.origin(key) for key in settings.given}
+    given = {key: settings.origin(key) for key in settings.stated}
     tail = {"settings": settings.flat(), "origins": _default_origins(settings) | given}
     return head | {"game": settings.game.name} | plain(result) | tail
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from experiments.advice.criteria import Judgement, judge
-from experiments.core.findings import ADVICE, Problem, Section, Verdict
+from experiments.advice.shapes import Verdict
+from experiments.core.findings import ADVICE, Problem
 from experiments.core.study import Study
+from experiments.report.shapes import Section
 from experiments.text.wording import listed
 
 MOST_REASONS = 3

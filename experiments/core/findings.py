@@ -111,46 +111,9 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Section:
-    key: str  # `balancelab report GAME --question KEY` runs it alone
-    question: str
-    command: str
-    finding: Finding
-
-
-@dataclass(frozen=True)
-class Verdict:
-    call: Literal["print", "fix first", "measure first"]
-    reasons: list[str]  # at most three
-    wording: list[str]  # sentences to change on the rule sheet
-    changes: dict[str, Any]  # the same, as settings
-    thresholds: dict[str, str]  # each one's value and meaning, by key
-
-
-@dataclass(frozen=True)
 class Input:
     key: str
     value: str  # with its unit
     origin: str
     help: str
     plausible: str | None
-
-
-@dataclass(frozen=True)
-class GameReport:
-    game: str
-    title: str
-    verdict: Verdict | None  # None when only some questions were asked
-    sections: list[Section]
-    inputs: list[Input]
-    settings: dict[str, Any]
-    replay: dict[str, Any] | None  # one recorded game, as `replay --json` gives it
-
-
-@dataclass(frozen=True)
-class Report:
-    seed: int
-    effort: str
-    remake: str  # the command that gives this report again
-    reports: list[GameReport]
-    interrupted: bool = False

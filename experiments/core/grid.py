@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments.text.wording import duration
+from sim.config.annotations import BUYERS, WORDING
 from sim.config.declaration import Setting
 from sim.config.effort import Effort
+from sim.config.formulas import OrFormula
 from sim.config.settings import Settings, find_key
 from sim.config.values import PrintedNumbers, Several, StrategyName, quantity, typed
 from sim.errors import InputError, quoted
@@ -42,6 +44,8 @@ def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[
     parts = {}
     for name, values in vary.items():
         key, setting = find_key(settings.game, name)
+        if key.startswith((WORDING, BUYERS)):
+            raise InputError(f"{key} does not change play, so it cannot be varied. Use --set.")
         if key in parts:
             raise InputError(f"{key} is varied twice. Give all its values at once.")
         parts[key] = setting, _parts(key, setting, values)
@@ -78,10 +82,12 @@ def _parts(key: str, setting: Setting, values: Any) -> list[Any]:
     else:
         kind = getattr(setting.kind, "kind", setting.kind)
         whole = isinstance(setting.kind, PrintedNumbers | Several)
+        if isinstance(setting.kind, OrFormula) and "(" in values:  # its commas are a function's
+            whole = True
         comma = _BETWEEN_STRATEGIES if isinstance(kind, StrategyName) else ","
         texts = values.split(";") if ";" in values or whole else re.split(comma, values)
         parts = [text.strip() for text in texts if text.strip()]
-        if not whole and not isinstance(kind, StrategyName):
+        if not isinstance(kind, PrintedNumbers | Several | StrategyName):
             parts = [_span(key, getattr(kind, "unit", ""), text) or text for text in parts]
     if not parts:
         raise InputError(f"{key} has no values to try. Write them as 0,2,4 or 0..6 or 100..160:20.")
@@ -97,7 +103,7 @@ def _span(key: str, unit: str, text: str) -> _Span | None:
     suffix = next(filter(None, written), "")
     try:
         first, last, step = (
-            quantity(part + (own or suffix) * (not own), unit)
+            quantity(part if own else part + suffix, unit)
             for part, own in zip(ends.groups("1"), written, strict=True)
         )
         steps = (last - first) / step

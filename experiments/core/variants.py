@@ -6,6 +6,7 @@ from typing import Any
 
 from experiments.core.findings import Figure
 from experiments.core.grid import as_typed
+from sim.config.formulas import Formula
 from sim.config.settings import Settings, split_key
 from sim.config.values import word
 
@@ -25,7 +26,9 @@ def between_equals(settings: Settings) -> Settings:
             given.setdefault(plain, value)
     given.pop("population", None)
     evidence = {kind: _p1s_for_all(entries) for kind, entries in settings.evidence.items()}
-    return Settings(settings.game, given, evidence and evidence | {"values": measured})
+    return Settings(
+        settings.game, given | settings.annotations, evidence and evidence | {"values": measured}
+    )
 
 
 def _p1s_for_all(entries: Any) -> Any:
@@ -78,7 +81,12 @@ def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
     for key, value in changes.items():
         seat, plain = split_key(key)
         setting = settings.game.declared[plain]
-        sentence = setting.sentence(settings[key] if value is None else value)
+        if value is None or value == settings[key]:
+            sentence = settings.sentence(key)
+        else:
+            sentence = setting.sentence(value)
+        if isinstance(value, Formula) and not sentence:
+            sentence = f"Work out {setting.help} as {value}."
         sentence = sentence or f"Arrange for {plain} to be {setting.shown(value)} ({setting.help})."
         sentences.append(sentence if seat is None else f"For p{seat + 1} only: {sentence}")
     return sentences

@@ -117,7 +117,7 @@ def _measured(base: Settings, evidence: Evidence, kept: list[Entry], result: Fit
     values = {key: value for key, value in base.measured.items() if key in lasting}
     given = {
         key: value
-        for key, value in base.given.items()
+        for key, value in base.stated.items()
         if key in lasting or base.origin(key) != "measured"
     }
     for key, value in given.items():

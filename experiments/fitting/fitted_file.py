@@ -33,17 +33,17 @@ def fitted_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
         document = tomlkit.parse(_without_evidence(text))
     except TOMLKitError as error:
         raise InputError(f"The settings file cannot be updated: {error}. Use a new one.") from None
-    for key, value in settings.given.items():
+    for key, value in settings.stated.items():
         refuse_code(key, plain_value(value))
-    missing = dict(settings.given)
+    missing = dict(settings.stated)
     for table, name, spelt in list(_leaves(document, "")):
         if word(spelt) in ("format", "game"):
             continue
         key, setting = find_key(settings.game, spelt)
-        if key not in settings.given:
+        if key not in settings.stated:
             del table[name]
-        elif key in fitted or setting.read(_plain(table[name]), key) != settings.given[key]:
-            table[name] = _item(settings.given[key])
+        elif key in fitted or setting.read(_plain(table[name]), key) != settings.stated[key]:
+            table[name] = _item(settings.stated[key])
         missing.pop(key, None)
     head = _with_new_keys(tomlkit.dumps(document), missing, settings)
     text = f"{head.rstrip()}\n\n{_evidence_text(settings.evidence)}"

@@ -5,7 +5,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from experiments.core.findings import Finding, Section
+from experiments.core.findings import Finding
+from experiments.report.shapes import Section
 from sim.errors import InputError, StrategyError
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from sim.config.annotations import BUYERS, WORDING, annotation
 from sim.config.declaration import Origin, Setting
 from sim.config.values import typed, word
 from sim.errors import InputError, did_you_mean, quoted
@@ -49,6 +50,13 @@ def seat_key(seat: int | None, key: str) -> str:
 def find_key(game: Game, name: str) -> tuple[str, Setting]:
     """The standard spelling of a key as a user typed it, and its declaration."""
     spelt = word(name)
+    prefix = next((each for each in (WORDING, BUYERS) if spelt.startswith(each)), None)
+    if prefix:
+        about = spelt.removeprefix(prefix)
+        if about not in game.declared:
+            hint = did_you_mean(spelt, (prefix + key for key in game.declared))
+            raise InputError(f"{quoted(name)} names no setting of {game.title}.{hint}")
+        return spelt, annotation(prefix, game.declared[about])
     seat, plain = split_key(spelt)
     setting = game.declared.get(plain)
     if setting is None:
@@ -78,6 +86,8 @@ class Settings:
 
     `evidence` is the [measured] table of a fitted file. Its `values` names the keys that were
     measured; a key counts as measured for as long as it keeps that value.
+
+    `given` has the keys that play reads, and `annotations` the `wording.` and `buyers.` keys.
     """
 
     def __init__(
@@ -92,6 +102,8 @@ class Settings:
         self._resolve(_read(game, given or {}))
 
     def _resolve(self, given: dict[str, Any]) -> None:
+        self.annotations = {k: v for k, v in given.items() if k.startswith((WORDING, BUYERS))}
+        given = {key: value for key, value in given.items() if key not in self.annotations}
         gone = {key for key in self.measured if (split_key(key)[0] or 0) >= given.get("players", 2)}
         self.given = given = {key: value for key, value in given.items() if key not in gone}
         self._values = {key: s.default for key, s in self.game.declared.items()} | given
@@ -104,6 +116,18 @@ class Settings:
                     f"p{self.players}."
                 )
         self._values |= self.game.complete(self)
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        """All that a settings file must hold to give these settings again."""
+        return self.given | self.annotations
+
+    def sentence(self, key: str) -> str | None:
+        """For the rule sheet: the user's own wording of a key, or else its declaration's."""
+        seat, plain = split_key(key)
+        if seat is None and WORDING + key in self.annotations:
+            return self.annotations[WORDING + key]
+        return self.game.declared[plain].sentence(self[key])
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key if key in self._values else split_key(key)[1]]
@@ -119,7 +143,8 @@ class Settings:
         """These settings with `changes` on top, and the keys in `forget` back at their defaults.
 
         A plain key in `forget` also forgets each player's own value. A plain key in `changes`
-        replaces what was measured for each player, but not what the user set for one.
+        replaces what was measured for each player, but not what the user set for one. A key that
+        takes another value loses the user's wording, which spoke of the old one.
         """
         new = _read(self.game, changes)
         kept = {
@@ -127,6 +152,14 @@ class Settings:
             for key, value in self.given.items()
             if key not in forget and split_key(key)[1] not in forget
             if not (split_key(key)[1] in new and self.origin(key) == "measured")
+        }
+        altered = {key for key in self.given if key not in kept}
+        altered |= {key for key in new if key in self._values and new[key] != self._values[key]}
+        kept |= {
+            key: value
+            for key, value in self.annotations.items()
+            if key not in forget
+            and not (key.startswith(WORDING) and key[len(WORDING) :] in altered)
         }
         other = object.__new__(Settings)
         other.game, other.evidence, other.measured = self.game, self.evidence, self.measured
@@ -143,6 +176,8 @@ class Settings:
         return self.changed({"players": players}, forget=gone)
 
     def origin(self, key: str) -> Origin:
+        if key in self.annotations:
+            return "set"
         plain = split_key(key)[1]
         for source in (key, plain):
             if source in self.given:
@@ -161,12 +196,13 @@ class Settings:
 
     def flat(self) -> dict[str, Any]:
         """Every resolved key with a value that JSON can hold."""
-        return {key: plain_value(self[key]) for key in self.keys()}
+        values = {key: self[key] for key in self.keys()} | self.annotations
+        return {key: plain_value(value) for key, value in values.items()}
 
 
 def plain_value(value: Any) -> Any:
     if isinstance(value, tuple):
-        return list(value)
+        return [plain_value(item) for item in value]
     return value if isinstance(value, int | float | str | None) else typed(value)
 
 

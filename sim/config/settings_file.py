@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from sim import FORMAT
-from sim.config.settings import Settings, find_key, split_key
+from sim.config.annotations import WORDING
+from sim.config.settings import Game, Settings, find_key, split_key
 from sim.config.values import word
 from sim.errors import InputError, did_you_mean, quoted
 from sim.files import decode, read_bytes
@@ -47,7 +48,24 @@ def load_settings(game: str | os.PathLike[str], changes: Mapping[str, Any] = {})
         }
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return Settings(found, own | over, evidence)
+    return Settings(
+        found, _without_stale_wording(found, own, flatten(table), over) | over, evidence
+    )
+
+
+def _without_stale_wording(
+    game: Game, kept: Mapping[str, Any], in_file: Mapping[str, Any], over: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A file's sentence for a rule no longer holds once that rule is given another value."""
+    written = {find_key(game, name)[0]: value for name, value in in_file.items()}
+    stale = set()
+    for name, value in over.items():
+        key, setting = find_key(game, name)
+        if WORDING + key in written:
+            before = setting.read(written[key], key) if key in written else setting.default
+            if setting.read(value, key) != before:
+                stale.add(WORDING + key)
+    return {name: value for name, value in kept.items() if word(name) not in stale}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -107,7 +125,9 @@ def _leaves(table: Mapping[str, Any], above: tuple[str, ...]) -> Iterator[tuple[
 
 def refuse_code(name: str, value: Any) -> Any:
     """A settings file may come from anyone, so it may not name Python code to run."""
-    if word(name).endswith("strategy") and re.search(r"\.py\s*(:|$)", str(value), re.IGNORECASE):
+    if word(name).endswith("strategy") and re.search(
+        r"\.py\s*(:|;|'|$)", str(value), re.IGNORECASE
+    ):
         raise InputError(
             f"{word(name)} names a Python file, and a settings file never runs code. If you "
             f"trust it, name it on the command line: --set {word(name)}={quoted(value, 200)}"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from balancelab.output.files import Folder, Place
 from balancelab.output.serialise import dumps, to_json
-from experiments.core.findings import GameReport, Report, Section
 from experiments.core.inputs import inputs
 from experiments.core.thresholds import Thresholds
 from experiments.report.registry import QUESTIONS, ask, question_files
+from experiments.report.shapes import GameReport, Report, Section
 from sim.config.effort import DEPTH, Effort
 from sim.config.settings import Settings, find_key
 from sim.config.settings_file import flatten, load_settings

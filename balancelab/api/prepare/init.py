@@ -18,6 +18,12 @@ PREAMBLE = """\
 format = {format}
 game = "{game}"
 """
+ANNOTATIONS = """\
+# ===== Your own sentences, and buyers' tables =====
+
+# wording.KEY = "..." is your sentence for that rule on the rule sheet.
+# buyers.KEY says how a key varies among those who buy the game: "LOW..HIGH", a list, or "mine".
+"""
 
 
 @dataclass(frozen=True)
@@ -46,10 +52,17 @@ def settings_text(settings: Settings) -> str:
             keys = [key for key in keys if key not in game.declared]
             if setting.key not in settings.given:
                 lines.append(f"# {setting.key} = {_toml(setting, setting.default)}")
-            for key in [setting.key] * (setting.key in settings.given) + keys:
+            else:
+                keys.insert(0, setting.key)
+            for key in keys:
                 refuse_code(key, plain_value(settings.given[key]))
                 lines.append(f"{key} = {_toml(setting, settings.given[key])}")
             lines.append("")
+    lines.append(ANNOTATIONS)
+    for key, value in settings.annotations.items():
+        lines.append(
+            f"{key} = {json.dumps(refuse_code(key, plain_value(value)), ensure_ascii=False)}"
+        )
     if settings.evidence:
         import tomlkit
 
@@ -59,8 +72,8 @@ def settings_text(settings: Settings) -> str:
 
 def _about(setting: Setting) -> str:
     ends = " to ".join(map(setting.shown, setting.plausible or ()))
-    origin = setting.origin + f"; {ends} is plausible" * bool(ends)
-    personal = f" For one player: p2.{setting.key}." * setting.personal
+    origin = f"{setting.origin}; {ends} is plausible" if ends else setting.origin
+    personal = f" For one player: p2.{setting.key}." if setting.personal else ""
     meaning = setting.help[0].upper() + setting.help[1:]
     return f"{meaning} ({origin}). Give {setting.kind.wanted}.{personal}"
 

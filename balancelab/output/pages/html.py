@@ -13,7 +13,8 @@ from balancelab.output.figures import cell
 from balancelab.output.pages.outline import Chapter
 from balancelab.output.pages.scenes import film
 from balancelab.output.pages.templating import environment
-from experiments.core.findings import Figure, Report
+from experiments.core.findings import Figure
+from experiments.report.shapes import Report
 from sim.games import GAMES
 
 MOST_LINES_IN_A_REPORT = 4_000  # of a replay's narration

@@ -5,7 +5,7 @@ import re
 from balancelab.cli.terminal import inert
 from balancelab.output.pages.outline import Chapter
 from balancelab.output.pages.templating import environment
-from experiments.core.findings import Report
+from experiments.report.shapes import Report
 
 # What could start emphasis, a link, a tag, an entity, a formula, a cell or a block.
 _SPECIAL = re.compile(

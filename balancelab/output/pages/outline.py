@@ -4,7 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from balancelab.output.charts import numbers, png
-from experiments.core.findings import GameReport, Report, Section, Table
+from experiments.core.findings import Table
+from experiments.report.shapes import GameReport, Report, Section
 
 
 class Drawn(NamedTuple):

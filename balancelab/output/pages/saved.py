@@ -9,7 +9,8 @@ from balancelab.output.charts import Picture
 from balancelab.output.files import Place
 from balancelab.output.pages.scenes import film
 from balancelab.output.pages.shapes import LARGEST, ShapeError, rebuild
-from experiments.core.findings import Chart, Finding, Report, TableMap
+from experiments.core.findings import Chart, Finding, TableMap
+from experiments.report.shapes import Report
 from sim import FORMAT
 from sim.errors import InputError, quoted
 from sim.files import decode, read_bytes

@@ -3,20 +3,18 @@
 from typing import Any
 
 from balancelab import replay, to_json
+from experiments.advice.shapes import Verdict
 from experiments.core.findings import (
     CardFace,
     Chart,
     Figure,
     Finding,
-    GameReport,
     Input,
-    Report,
-    Section,
     Series,
     Table,
     TableMap,
-    Verdict,
 )
+from experiments.report.shapes import GameReport, Report, Section
 
 NAMES = ['<b>Al & "Bo"</b>', "$x^$", "[red]", "=1+1"]
 BREAKOUT = "</script><img src=x onerror=alert(1)> | ![a](http://example.invalid/a.png) `*_x_*`"

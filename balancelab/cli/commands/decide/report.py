@@ -6,8 +6,8 @@ from pathlib import Path
 
 from balancelab.api.decide.report import report, write_report
 from balancelab.cli import flags, terminal
-from experiments.core.findings import Report
 from experiments.report.registry import QUESTIONS, question_files
+from experiments.report.shapes import Report
 from sim.config.values import typed
 from sim.errors import InputError
 

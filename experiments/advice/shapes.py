@@ -1,0 +1,72 @@
+"""What `check` and `advise` find, as plain values that a page can draw and JSON can hold."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from experiments.core.findings import Figure
+
+Call = Literal["print", "fix first", "measure first"]
+# A share is stored from 0 to 1; so are points, which are a difference of shares.
+Unit = Literal["share", "points", "minutes", "moves", "life"]
+
+
+@dataclass(frozen=True)
+class ShareOfTables:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One criterion, judged over buyers' tables and at the designer's own."""
+
+    title: str  # "Going first is fair"
+    passed: bool
+    passes: ShareOfTables  # where it holds, with a 95% interval
+    low: float | None  # the figure's 5th, 50th and 95th percentile; None where games never end
+    middle: float | None
+    high: float | None
+    unit: Unit
+    games: int
+    sentence: str  # all of this for a designer, with where it fails
+    own: Figure | None = None  # at the designer's own table
+    fails_with: str | None = None  # "coins that spin over 12 s"
+    close: bool = False  # more games or tables could turn `passed` over
+    approximate: bool = False  # from play that fell back from a solver
+
+
+@dataclass(frozen=True)
+class RuleChange:
+    written: str  # the rule as it stands
+    replacement: str
+    example: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A complete rule set that was played as a whole, beside the rules as they stand."""
+
+    set: dict[str, Any]  # as --set takes them
+    rules: list[RuleChange]
+    gains: list[str]
+    costs: list[str]
+    call: Call
+    criteria: dict[str, Standing]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A report's call. The fields with defaults are empty in a report saved by version 0.1."""
+
+    call: Call
+    reasons: list[str]  # at most three
+    wording: list[str]  # sentences to change on the rule sheet
+    changes: dict[str, Any]  # the same, as settings
+    thresholds: dict[str, str]  # each one's value and meaning, by key
+    headline: str = ""  # one line that says what to do
+    tables: int = 0  # buyers' tables
+    criteria: dict[str, Standing] = field(default_factory=dict)  # of the rules as they stand
+    proposals: list[Proposal] = field(default_factory=list)  # best first, then alternatives
+    settle: list[str] = field(default_factory=list)  # sentences for unclear rules that matter
+    measure: list[str] = field(default_factory=list)  # what the designer must still find out

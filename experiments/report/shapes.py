@@ -1,0 +1,35 @@
+"""A whole report, as plain values that read back from its JSON."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from experiments.advice.shapes import Verdict
+from experiments.core.findings import Finding, Input
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str  # `balancelab report GAME --question KEY` runs it alone
+    question: str
+    command: str
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class GameReport:
+    game: str
+    title: str
+    verdict: Verdict | None  # None when only some questions were asked
+    sections: list[Section]
+    inputs: list[Input]
+    settings: dict[str, Any]
+    replay: dict[str, Any] | None  # one recorded game, as `replay --json` gives it
+
+
+@dataclass(frozen=True)
+class Report:
+    seed: int
+    effort: str
+    remake: str  # the command that gives this report again
+    reports: list[GameReport]
+    interrupted: bool = False

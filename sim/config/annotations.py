@@ -1,0 +1,79 @@
+"""Keys that speak of another key: `wording.penalty` and `buyers.spin.median`. Play ignores them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sim.config.declaration import Setting
+from sim.config.formulas import OrFormula
+from sim.config.values import Kind, Number, PrintedNumbers, StrategyName, Whole, typed, word
+from sim.errors import InputError
+
+WORDING, BUYERS = "wording.", "buyers."
+MINE = "mine"
+MAX_SENTENCE = 400
+MAX_CHOICES = 100
+
+
+@dataclass(frozen=True)
+class Span:
+    """Both ends included."""
+
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{typed(self.low)}..{typed(self.high)}"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    wanted = f"a sentence for the rule sheet, of at most {MAX_SENTENCE} characters"
+
+    def read(self, given: Any) -> str:
+        if not isinstance(given, str) or not 0 < len(given.strip()) <= MAX_SENTENCE:
+            raise ValueError
+        return " ".join(given.split())
+
+
+@dataclass(frozen=True)
+class Varying:
+    """How a value of `kind` varies between tables: a Span, a tuple of values, or MINE."""
+
+    kind: Kind
+
+    @property
+    def wanted(self) -> str:
+        return f"LOW..HIGH, a list parted by commas, or mine; each value {self.kind.wanted}"
+
+    def read(self, given: Any) -> Any:
+        text = ";".join(map(typed, given)) if isinstance(given, list | tuple) else typed(given)
+        if word(text) == MINE:
+            return MINE
+        numbers = getattr(self.kind, "kind", self.kind)
+        if isinstance(numbers, Number | Whole) and ".." in text:
+            low, _, high = text.partition("..")
+            if not low.strip().lstrip("0123456789.,"):  # in 40..60in the unit is for both
+                low += high.strip().lstrip("0123456789.,")
+            span = Span(numbers.read(low), numbers.read(high))
+            if span.low > span.high:
+                raise ValueError
+            return span
+        parted_by = ";" if ";" in text or isinstance(numbers, StrategyName) else ","
+        parts = [part for part in text.split(parted_by) if part.strip()]
+        if not 0 < len(parts) <= MAX_CHOICES:
+            raise ValueError
+        return tuple(map(self.kind.read, parts))
+
+
+def annotation(prefix: str, about: Setting) -> Setting:
+    """The declaration of `wording.KEY` or `buyers.KEY`."""
+    key = prefix + about.key
+    if prefix == WORDING:
+        return Setting(key, None, Sentence(), "set", f"your own sentence for {about.key}")
+    printed = about.reading or isinstance(about.kind, OrFormula | PrintedNumbers)
+    if about.key != "players" and (printed or about.origin in ("rule", "limit")):
+        raise InputError(
+            f"{about.key} is the same at every buyer's table, so there is no {key}. "
+            f"Set {about.key} itself."
+        )
+    return Setting(key, None, Varying(about.kind), "set", f"how {about.key} varies among buyers")
