@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.core.findings import Figure, Finding, Table
 from experiments.core.play_result import PlayResult
@@ -26,6 +26,8 @@ class Compared:
 
 @dataclass(frozen=True)
 class CompareResult:
+    command: ClassVar[str] = "compare"
+
     settings: Settings = field(repr=False)  # the first rule set
     seed: int
     rows: list[Compared]

@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.core.findings import Chart, Figure, Finding, Series, Table
 from experiments.core.inputs import guesses
@@ -38,6 +38,8 @@ class Effect:
 
 @dataclass(frozen=True)
 class SensitivityResult:
+    command: ClassVar[str] = "sensitivity"
+
     settings: Settings = field(repr=False)
     seed: int
     effects: list[Effect]  # largest first

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.core.findings import Chart, Figure, Series, Table
 from experiments.core.grid import as_typed
@@ -25,6 +25,8 @@ class Row:
 
 @dataclass(frozen=True)
 class SweepResult:
+    command: ClassVar[str] = "sweep"
+
     settings: Settings = field(repr=False)
     seed: int
     rows: list[Row]

@@ -55,6 +55,9 @@ class Cast:
                 plans.append(strategy.plan(settings, seat))
             except StrategyError as error:
                 raise StrategyError(f"p{seat + 1}.strategy: {error}") from None
+            except KeyboardInterrupt:
+                # Games that a strategy had played for its own search are not the caller's.
+                raise KeyboardInterrupt from None
         return tuple(plans)
 
     def strategy(self, game: str, given: Any) -> Strategy:

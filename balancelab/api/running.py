@@ -22,14 +22,19 @@ class Running(TypedDict, total=False):
     seed: int | str | None  # drawn if not given
     threads: int | str | None  # with an executor: how many workers to keep busy
     executor: "Executor | None"
-    progress: (
-        Callable[..., None] | None
-    )  # called with the share done, and perhaps what is being done
+    # Called with the share done, and perhaps what is being done. What it raises stops the run.
+    progress: Callable[..., None] | None
 
 
 @contextlib.contextmanager
-def open_session(options: Running, resumable: object = None) -> Iterator["Session"]:
-    """`resumable` describes a long run, whose cells are then saved until the block succeeds."""
+def open_session(
+    options: Running, resumable: object = None, gathers: str | None = None
+) -> Iterator["Session"]:
+    """`resumable` describes a long run, whose cells are then saved until the block succeeds.
+
+    `gathers` names the command whose partial result Ctrl-C may hand to the user. Whatever else
+    was gathered came from an inner run, and is dropped.
+    """
     if unknown := options.keys() - Running.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     seed, threads = options.get("seed"), options.get("threads")
@@ -37,7 +42,7 @@ def open_session(options: Running, resumable: object = None) -> Iterator["Sessio
     threads = None if threads is None else THREADS.read(threads, "threads")
 
     from experiments.core.session import Session
-    from sim.engine.runner import Runner, usable_cores
+    from sim.engine.runner import Interrupted, Runner, lent_to_searches, usable_cores
     from sim.engine.saved import SavedCells
 
     saved = None if resumable is None else SavedCells((resumable, seed))
@@ -45,6 +50,14 @@ def open_session(options: Running, resumable: object = None) -> Iterator["Sessio
         drawn = secrets.randbelow(1_000_000)
         seed = saved.seed(drawn) if saved else drawn
     progress = options.get("progress") or (lambda *_: None)
-    yield Session(seed, Runner(threads or usable_cores(), options.get("executor"), progress, saved))
+    runner = Runner(threads or usable_cores(), options.get("executor"), progress, saved)
+    try:
+        with lent_to_searches(runner):
+            yield Session(seed, runner)
+    except KeyboardInterrupt as stop:
+        gathered = stop.gathered if isinstance(stop, Interrupted) else None
+        if gathers and getattr(gathered, "command", None) == gathers:
+            raise
+        raise Interrupted(None) from None
     if saved:
         saved.discard()

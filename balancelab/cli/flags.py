@@ -102,7 +102,7 @@ def answer(
             result = verb(**options)
     except KeyboardInterrupt as stop:
         gathered = getattr(stop, "gathered", None)
-        if getattr(gathered, "interrupted", False):
+        if gathered is not None:
             with contextlib.suppress(BrokenPipeError):
                 show(args, gathered, describe)
         raise

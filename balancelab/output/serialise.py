@@ -1,10 +1,10 @@
-"""Results as the JSON of docs/interface.md."""
+"""Results as the JSON of docs/commands.md."""
 
 import dataclasses
 import json
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar, Protocol
 
 from sim import FORMAT, VERSION
 from sim.config.settings import Settings, plain_value
@@ -13,9 +13,15 @@ from sim.config.settings import Settings, plain_value
 _MERGED = ("result", "told")
 
 
-def to_json(result: Any) -> dict[str, Any]:
+class Result(Protocol):
+    """What a verb returns: a dataclass that names the command it answers."""
+
+    command: ClassVar[str]
+
+
+def to_json(result: Result) -> dict[str, Any]:
     """The object that `--json` prints for a result of any verb."""
-    head = {"format": FORMAT, "version": VERSION, "command": _command(result)}
+    head = {"format": FORMAT, "version": VERSION, "command": result.command}
     settings = getattr(result, "settings", None)
     if not isinstance(settings, Settings):
         return head | plain(result)
@@ -54,12 +60,6 @@ def _fields(value: Any) -> dict[str, Any]:
         else:
             data[field.name] = plain(item)
     return data
-
-
-def _command(result: Any) -> str:
-    """PlayResult comes from `play`, and so on."""
-    names = [kind.__name__ for kind in type(result).__mro__]
-    return "solve" if "Solution" in names else names[0].removesuffix("Result").lower()
 
 
 def _default_origins(settings: Settings) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The typed result of playing one set of rules."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.core.findings import Figure
 from sim.config.settings import Settings
@@ -25,6 +25,8 @@ STALL = 5  # rounds in a row without damage that count as a stalled table
 @dataclass(frozen=True)
 class PlayResult:
     """A field that does not apply to the game is None, and is left out of the JSON."""
+
+    command: ClassVar[str] = "play"
 
     settings: Settings = field(repr=False)
     seed: int

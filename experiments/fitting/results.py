@@ -1,6 +1,7 @@
 """What `fit` found."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from experiments.core.findings import Finding
 from experiments.fitting.measurements.measurement import Estimate
@@ -57,6 +58,8 @@ class TurnCounts:
 
 @dataclass
 class FitResult:
+    command: ClassVar[str] = "fit"
+
     settings: Settings = field(repr=False)  # with the fit in them, once it is made
     read: list[Source]
     skipped: list[Skipped]

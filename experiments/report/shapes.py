@@ -1,7 +1,7 @@
 """A whole report, as plain values that read back from its JSON."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.advice.shapes import Verdict
 from experiments.core.findings import Finding, Input
@@ -28,6 +28,8 @@ class GameReport:
 
 @dataclass(frozen=True)
 class Report:
+    command: ClassVar[str] = "report"
+
     seed: int
     effort: str
     remake: str  # the command that gives this report again

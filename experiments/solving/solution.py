@@ -1,6 +1,7 @@
 """What `solve` returns. Each game extends it with its own fields, which go into the JSON."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from experiments.core.findings import Finding
 from sim.config.settings import Settings
@@ -11,6 +12,8 @@ class Solution:
     """Per-seat fields, such as `wins`, are lists: p1, p2, ... A field that is None and has None
     as its default is left out of the JSON.
     """
+
+    command: ClassVar[str] = "solve"
 
     settings: Settings = field(repr=False)
     seed: int

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement, product
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -61,6 +61,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class TournamentResult:
+    command: ClassVar[str] = "tournament"
+
     settings: Settings = field(repr=False)
     seed: int
     strategies: list[str]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.core.findings import Finding
 from experiments.core.session import Session
@@ -19,6 +19,8 @@ from sim.errors import InputError
 
 @dataclass(frozen=True)
 class TuneResult:
+    command: ClassVar[str] = "tune"
+
     settings: Settings = field(repr=False)
     seed: int
     met: bool

@@ -7,11 +7,13 @@ the clock and finish in any order, and the result is still the same.
 import math
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Generic, TypeVar
 
 from sim.config.effort import FEWEST_GAMES
 from sim.engine.estimates import games_for_precision
@@ -23,15 +25,20 @@ CHUNK_SECONDS = 0.1
 REMOTE_CHUNK_SECONDS = 0.5
 WAKE_SECONDS = 0.1
 
+Gathered = TypeVar("Gathered")
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with what had been gathered: one item for each job, None if nothing."""
+class Interrupted(KeyboardInterrupt, Generic[Gathered]):
+    """Ctrl-C, with what had been gathered by then.
 
-    def __init__(self, gathered: Any) -> None:
+    Whoever catches it from their own run may raise it again with a result of their own kind.
+    """
+
+    def __init__(self, gathered: Gathered) -> None:
         super().__init__()
         self.gathered = gathered
 
@@ -119,7 +126,7 @@ class Runner:
         except KeyboardInterrupt:
             for index, cell in open_cells.items():
                 results[index] = cell.played
-            raise Interrupted(results) from None
+            raise Interrupted[list[Played | None]](results) from None
         finally:
             for future in running:
                 future.cancel()
@@ -131,6 +138,25 @@ class Runner:
         cell = _Cell(job, partial(play_packed, job.packed()) if self.executor else ChunkPlayer(job))
         cell.aim_for(job.effort.games or FEWEST_GAMES)
         return cell
+
+
+_lent: ContextVar[Runner] = ContextVar("runner")
+
+
+@contextmanager
+def lent_to_searches(runner: Runner) -> Iterator[None]:
+    """Within this block, `search_runner` plays on the threads or machines of `runner`."""
+    # A search is no part of the share done, but the callback must still be able to stop it.
+    token = _lent.set(replace(runner, progress=lambda *_: runner.progress(0.0)))
+    try:
+        yield
+    finally:
+        _lent.reset(token)
+
+
+def search_runner() -> Runner:
+    """For a strategy that plays games to make its plan. `plan` has no argument to carry one."""
+    return _lent.get(None) or Runner()
 
 
 def _share_done(cell: _Cell) -> float:

@@ -7,7 +7,7 @@ from sim.countermand.plan import Plan
 from sim.countermand.solvers.chain import Chain
 from sim.countermand.solvers.equilibrium import solve
 from sim.countermand.solvers.search import Search, without_opening
-from sim.engine.runner import Runner
+from sim.engine.runner import search_runner
 from strategies.countermand.base import CountermandStrategy
 
 SEARCH_SEED = 1  # fixed, so that the strategy is the same in every run
@@ -35,5 +35,5 @@ def _solved(settings: Settings) -> list[Plan]:
 
 
 def _searched(settings: Settings) -> list[Plan]:
-    found = Search(Runner(), settings, SEARCH_SEED).equilibrium()
+    found = Search(search_runner(), settings, SEARCH_SEED).equilibrium()
     return [replace(rule.plan, name=f"best found ({rule.name})") for rule in found.rules]

@@ -50,7 +50,7 @@ def report(
     from experiments.core.study import Study
 
     described = ("report", [settings.flat() for _, settings, _ in subjects], depth, effort, asked)
-    with open_session(running, resumable=described) as session:
+    with open_session(running, resumable=described, gathers="report") as session:
         flags = [f"--{depth}"] * (depth != "normal") + ["--seed", str(session.seed)]
         for flag, given in (("--games", games), ("--precision", precision)):
             flags += [flag, str(given)] * (given is not None)

@@ -41,6 +41,6 @@ def tune(
     from experiments.tuning.tune import tune
 
     with open_session(
-        running, resumable=("tune", settings.flat(), plain(axes), goals, effort)
+        running, resumable=("tune", settings.flat(), plain(axes), goals, effort), gathers="tune"
     ) as session:
         return tune(session, settings, axes, cells, goals, effort)

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from balancelab.api.running import Changes, Count, Running, open_session
 from balancelab.output.files import Folder, Place, check_file, write_file
@@ -28,6 +28,8 @@ _FAR = Setting("far", FAR_MOVE, Number(15, 300, "cm"), "assumed", "the move to a
 
 @dataclass(frozen=True)
 class TemplatesResult:
+    command: ClassVar[str] = "templates"
+
     written: list[str]
 
 

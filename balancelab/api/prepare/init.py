@@ -1,7 +1,7 @@
 import json
 import textwrap
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from balancelab.api.running import Changes, GameOrFile
 from balancelab.output.files import Place, write_file
@@ -28,6 +28,8 @@ ANNOTATIONS = """\
 
 @dataclass(frozen=True)
 class InitResult:
+    command: ClassVar[str] = "init"
+
     settings: Settings = field(repr=False)
     file: str
 

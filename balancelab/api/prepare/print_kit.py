@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from balancelab.output.files import Folder, Place
@@ -17,6 +17,8 @@ USUAL_FOLDER = "balancelab-kit"
 
 @dataclass(frozen=True)
 class PrintResult:
+    command: ClassVar[str] = "print"
+
     settings: Settings = field(repr=False)
     seed: int
     folder: str

@@ -1,5 +1,6 @@
 import inspect
 from dataclasses import dataclass
+from typing import ClassVar
 
 from balancelab.api.running import GameOrFile
 from sim.config.settings_file import load_settings
@@ -17,6 +18,8 @@ class Listed:
 
 @dataclass(frozen=True)
 class StrategiesResult:
+    command: ClassVar[str] = "strategies"
+
     strategies: list[Listed]
 
 

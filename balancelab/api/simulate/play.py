@@ -18,5 +18,5 @@ def play(
 ) -> "PlayResult":
     """Simulate one set of rules. After Ctrl-C, the exception's `gathered` has the games so far."""
     settings, effort = load_settings(game, set or {}), Effort.read(games, precision)
-    with open_session(running) as session:
+    with open_session(running, gathers="play") as session:
         return session.play(settings, effort)

@@ -1,5 +1,5 @@
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from balancelab.api.running import Changes, GameOrFile, open_session
 from sim.config.declaration import Setting
@@ -18,6 +18,8 @@ _NUMBER = Setting("game", 1, Whole(1, MAX_GAMES), "limit", "which game of the ru
 
 @dataclass(frozen=True)
 class ReplayResult:
+    command: ClassVar[str] = "replay"
+
     settings: Settings = field(repr=False)
     seed: int
     number: int

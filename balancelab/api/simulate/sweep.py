@@ -45,7 +45,7 @@ def sweep(
     from experiments.sweep import sweep
 
     with open_session(
-        running, resumable=("sweep", settings.flat(), plain(axes), effort)
+        running, resumable=("sweep", settings.flat(), plain(axes), effort), gathers="sweep"
     ) as session:
         result = sweep(session, settings, cells, effort)
         if named:

@@ -35,5 +35,5 @@ def tournament(
     from experiments.tournament.run import tournament
 
     command = ("tournament", settings.flat(), list(map(str, named)), effort)
-    with open_session(running, resumable=command) as session:
+    with open_session(running, resumable=command, gathers="tournament") as session:
         return tournament(session, settings, roster(session, settings, named), effort)

@@ -1,6 +1,6 @@
 import itertools
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -55,6 +55,37 @@ def test_ctrl_c_hands_back_the_games_played_so_far():
         balancelab.play("durdle", games=1e13, seed=1, progress=progress)
     assert stop.value.gathered.interrupted
     assert 0 < stop.value.gathered.games < 1e13
+
+
+SEARCHING = {"set": {"strategy": "optimal", "cards": 12}, "games": 10, "seed": 1, "threads": 1}
+
+
+class Watched(ThreadPoolExecutor):
+    """Counts its chunks, and may press Ctrl-C at one of them."""
+
+    def __init__(self, stop_at=None):
+        super().__init__(1)
+        self.chunks, self.stop_at = 0, stop_at
+
+    def submit(self, *call):
+        self.chunks += 1
+        if self.chunks == self.stop_at:
+            raise KeyboardInterrupt
+        return super().submit(*call)
+
+
+def test_a_strategys_search_plays_on_the_callers_executor():
+    with Watched() as executor:
+        balancelab.play("countermand", executor=executor, **SEARCHING)
+    assert executor.chunks > 20  # the ten games that were asked for take one
+
+
+@pytest.mark.parametrize("verb", ["play", "solve", "sensitivity", "print_kit"])
+def test_ctrl_c_in_an_inner_run_hands_back_nothing(verb, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Watched(stop_at=8) as executor, pytest.raises(KeyboardInterrupt) as stop:
+        getattr(balancelab, verb)("countermand", executor=executor, **SEARCHING)
+    assert stop.value.gathered is None
 
 
 @kernel
