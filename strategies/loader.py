@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from sim.errors import StrategyError, did_you_mean
-from sim.files import decode, read_bytes
+from sim.reading import read_text, user_path
 from strategies.base import Strategy
 
 MAX_BYTES = 2_000_000
@@ -18,8 +18,8 @@ _PRIVATE_NAME = "_users_strategy"  # so that their strategies.py or sim.py canno
 
 
 def load_class(file: str, name: str | None) -> type[Strategy]:
-    path = Path(file).expanduser()
-    source = decode(read_bytes(path, MAX_BYTES), path)
+    path = user_path(file)
+    source = read_text(path, MAX_BYTES)
     module = ModuleType(_PRIVATE_NAME)
     module.__file__ = str(path)
     try:

@@ -12,8 +12,8 @@ from sim.config.annotations import WORDING
 from sim.config.settings import Game, Settings, find_key, split_key
 from sim.config.values import word
 from sim.errors import InputError, did_you_mean, quoted
-from sim.files import decode, read_bytes
 from sim.games import GAMES, find_game
+from sim.reading import read_text, user_path
 
 MAX_BYTES = 2_000_000
 MAX_NESTING = 8
@@ -24,7 +24,7 @@ def load_settings(game: str | os.PathLike[str], changes: Mapping[str, Any] = {})
     """The settings of a named game or of a file, with `changes` on top."""
     if isinstance(game, str) and (named := find_game(game)):
         return Settings(named, flatten(changes))
-    path = Path(game)
+    path = user_path(game)
     if not path.suffix and not os.path.exists(path):  # noqa: PTH110 (never raises)
         raise InputError(
             f"{quoted(str(game))} is neither a game nor a file. Give countermand, durdle or a "
@@ -70,7 +70,7 @@ def _without_stale_wording(
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's top-level table, with its keys in lower case and its format checked."""
-    text = decode(read_bytes(path, MAX_BYTES), path).replace("\N{NO-BREAK SPACE}", " ")
+    text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     too_deep = InputError(f"{path} is nested more than {MAX_NESTING} deep. Write plain keys.")
     if _LONG_KEY.search(text):
         raise too_deep

@@ -14,7 +14,7 @@ from sim.config.effort import Effort
 from sim.config.settings_file import MAX_BYTES, load_settings
 from sim.config.values import Number
 from sim.errors import InputError
-from sim.files import decode, read_bytes
+from sim.reading import read_text, user_path
 
 if TYPE_CHECKING:
     from experiments.fitting.results import FitResult
@@ -58,7 +58,7 @@ def fit(
     The other options are the command's flags. Games are simulated only to compare with logged ones.
     """
     given = [files] if isinstance(files, str | os.PathLike) else files
-    paths = [Path(file).expanduser() for file in given]
+    paths = [user_path(file) for file in given]
     if not paths:
         raise InputError(
             "Name a file of spin times or a playtest log, as in `balancelab fit spins.txt`. "
@@ -134,7 +134,7 @@ def _settings_to_update(path: Path, data: list[Path], force: bool) -> str:
             f"{path} already exists, and is not a settings file that can be updated. Choose "
             f"another name, or add --force to replace it. ({error})"
         ) from None
-    return decode(read_bytes(path, MAX_BYTES), path).replace("\N{NO-BREAK SPACE}", " ")
+    return read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _is_our_picture(path: Path) -> bool:
@@ -146,7 +146,7 @@ def _is_our_picture(path: Path) -> bool:
 
 
 def _check_picture(place: Place, force: bool) -> Path:
-    path = Path(place).expanduser()
+    path = user_path(place)
     if path.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"--picture needs a name that ends in .png or .svg, and got {path}.")
     return check_file(path, force or (path.is_file() and _is_our_picture(path)))

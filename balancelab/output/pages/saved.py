@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 from balancelab.output.charts import Picture
@@ -13,7 +12,7 @@ from experiments.core.findings import Chart, Finding, TableMap
 from experiments.report.shapes import Report
 from sim import FORMAT
 from sim.errors import InputError, quoted
-from sim.files import decode, read_bytes
+from sim.reading import read_text, user_path
 
 MOST_BYTES = 50_000_000
 MOST_PICTURES = 300
@@ -25,9 +24,9 @@ _FILE_NAME_PART = re.compile(r"[a-z0-9_]{1,60}")
 
 def read_report(place: Place) -> dict[str, Any]:
     """The JSON of a report.json, or of the one in a folder, checked so that it can be drawn."""
-    path = Path(place).expanduser()
+    path = user_path(place)
     path = path / "report.json" if path.is_dir() else path
-    text = decode(read_bytes(path, MOST_BYTES), path)
+    text = read_text(path, MOST_BYTES)
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:

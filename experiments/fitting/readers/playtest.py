@@ -17,7 +17,7 @@ from experiments.fitting.readers.timed_rows import read_timed_rows
 from experiments.fitting.readers.workbook import not_a_workbook, workbook_sheets
 from experiments.fitting.records import Playtest, Source
 from sim.errors import InputError, quoted
-from sim.files import decode, read_bytes
+from sim.reading import decode, read_bytes
 
 SPINS, TIMED_ROWS = "spin", "timed row"
 COUNTERMAND_LOG, DURDLE_LOG = "Countermand line", "Quick & Durdle play"
