@@ -67,7 +67,7 @@ def _change(first: Compared, row: Compared) -> str:
     changes = []
     if is_clear(share) and share.value:
         who, way = name.replace("first", "the first"), "more" if share.value > 0 else "less"
-        changes.append(f"{who} {points(share.value)} {way} often")
+        changes.append(f"{who} {points(abs(share.value))} {way} often")
     if is_clear(length) and length.value:
         way = "longer" if length.value > 0 else "shorter"
         changes.append(f"a typical game is {minutes(abs(length.value))} {way}")

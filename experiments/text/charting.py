@@ -1,19 +1,36 @@
 """Played results in the shapes that questions chart them in."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from experiments.core.findings import Chart, Figure, Series
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.text.play_summary import LEADS_FROM
 from experiments.text.wording import in_100
+from sim.engine.estimates import Rate, rate
 
-FIRST_PLAYER = "first player wins (%)"
+FIRST_PLAYER = "first player wins (% of decided games)"
+
+
+def of_decided(result: PlayResult, wins: Rate | None) -> Figure:
+    """A win rate as a share of the games that somebody won. It has no value if there were none."""
+    figure = result.figure(wins)
+    decided = round(sum(seat.value for seat in result.wins) * result.games)
+    if not decided:
+        return replace(figure, value=None, low=None, high=None, plausible=None)
+    share = rate(round(value(figure) * result.games), decided)
+    plausible = None
+    if figure.plausible:
+        low, high = (min(end * result.games / decided, 1) for end in figure.plausible)
+        plausible = low, high
+    return replace(figure, value=share.value, low=share.low, high=share.high, plausible=plausible)
 
 
 def first_player(result: PlayResult) -> Figure:
-    return result.figure(result.first_player)
+    """The first mover's share of the decided games."""
+    return of_decided(result, result.first_player)
 
 
 def first_score(result: PlayResult) -> Figure:
@@ -24,15 +41,28 @@ def first_score(result: PlayResult) -> Figure:
 
 
 def first_share(result: PlayResult) -> float:
-    return value(first_score(result))
+    """For searches: the first mover's share of the decided games, or a half if there were none."""
+    share = first_player(result).value
+    return 0.5 if share is None else share
+
+
+def wins_in_words(result: PlayResult, wins: Rate | None) -> str:
+    """To follow 'wins': '59 games in 100', or '51 decided games in 100 (24% never finish)'."""
+    share = of_decided(result, wins).value
+    if share is None:
+        return "no game, since none is decided"
+    if result.unfinished.value >= LEADS_FROM:
+        stuck = min(max(result.unfinished.value, 0.01), 0.99)
+        return f"{in_100(share, 'decided game')} ({stuck:.0%} never finish)"
+    return in_100(share, "decided game" if result.draws.value >= LEADS_FROM else "game")
 
 
 def first_wins(result: PlayResult) -> str:
-    stuck = result.unfinished.value
-    return in_100(value(first_player(result))) + f" ({stuck:.0%} unfinished)" * (stuck > LEADS_FROM)
+    return wins_in_words(result, result.first_player)
 
 
 def p1_wins(result: PlayResult) -> Figure:
+    """Of all games played."""
     return result.figure(result.wins[0])
 
 
@@ -50,9 +80,13 @@ def series(label: str, figures: Iterable[Figure | None]) -> Series:
 
 
 def fairness_chart(
-    study: Study, title: str, x_label: str, x: Sequence[Any], lines: dict[str, Sequence[PlayResult]]
+    study: Study,
+    title: str,
+    x_label: str,
+    x: Sequence[float | str],
+    lines: Mapping[str, Iterable[PlayResult]],
 ) -> Chart:
     """The first player's share, with the fair band."""
-    kind: Any = "bars" if isinstance(x[0], str) else "lines"
+    kind: Literal["bars", "lines"] = "bars" if any(isinstance(each, str) for each in x) else "lines"
     drawn = [series(label, map(first_player, results)) for label, results in lines.items()]
     return Chart(kind, title, x_label, FIRST_PLAYER, list(x), drawn, study.thresholds.fair_band)

@@ -1,50 +1,69 @@
-"""Numbers in a designer's words."""
+"""Numbers in a designer's words. Each comes with its unit and its sign."""
 
+import math
 from collections.abc import Sequence
+
+_SECONDS_IN = {"year": 31_557_600, "day": 86_400, "hour": 3_600, "minute": 60}
+
+
+def plural(count: float, noun: str, decimals: int = 0) -> str:
+    """'1 row', '2 rows', '1.5 minutes'. The noun follows the number as it is shown."""
+    shown = f"{count:z,.{decimals}f}"
+    if decimals:
+        shown = shown.rstrip("0").removesuffix(".")
+    if shown in ("1", "-1"):
+        return f"{shown} {noun}"
+    return f"{shown} {noun}{'es' if noun.endswith(('ch', 'ss')) else 's'}"
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60)):
+    """How long a run takes, roughly."""
+    for unit, size in _SECONDS_IN.items():
+        if seconds >= 1e6 * size:
+            return f"{seconds / size:.1e} {unit}s"
         if seconds >= 1.5 * size:
-            return (
-                f"{seconds / size:,.0f} {unit}s"
-                if seconds < 1e6 * size
-                else f"{seconds / size:.1e} {unit}s"
-            )
-    return plural(round(seconds), "second")
+            return plural(seconds / size, unit)
+    return plural(seconds, "second")
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def minutes(length: float | None) -> str:
+    """How long a game takes: '36 seconds', '3.8 minutes'. None is past the cap on turns."""
+    if length is None or math.isinf(length):
+        return "longer than the cap"
+    if round(60 * length) < 60:
+        return plural(60 * length, "second")
+    return plural(length, "minute", decimals=1 if length < 10 else 0)
 
 
-def in_100(share: float) -> str:
+def in_100(share: float, noun: str = "game") -> str:
     """'59 games in 100'. The rare is never rounded to nothing, nor the near-certain to all."""
     if 0 < share < 0.00095:
-        return "fewer than 1 game in 1,000"
+        return f"fewer than 1 {noun} in 1,000"
     if 0 < share < 0.0095:
-        return f"{plural(round(1000 * share), 'game')} in 1,000"
+        return f"{plural(1000 * share, noun)} in 1,000"
     if 0.995 <= share < 1:
-        return "more than 99 games in 100"
-    return f"{plural(round(100 * share), 'game')} in 100"
+        return f"more than {plural(99, noun)} in 100"
+    return f"{plural(100 * share, noun)} in 100"
 
 
 def points(difference: float) -> str:
-    """A difference between two shares: '9.5 points'."""
-    return f"{100 * abs(difference):.1f} points"
+    """A difference between two shares: '9.5 points', '-2 points'. See also `gains_or_loses`."""
+    return plural(100 * difference, "point", decimals=1)
 
 
-def minutes(value: float | None) -> str:
-    if value is None:
-        return "longer than the cap"
-    if value < 1:
-        return plural(round(60 * value), "second")
-    return f"{value:,.{1 if value < 10 else 0}f} minutes"
+def gains_or_loses(difference: float, up: str = "gains", down: str = "loses") -> str:
+    """'gains 9.5 points' or 'loses 2 points': the verb carries the sign."""
+    return f"{down if difference < 0 else up} {points(abs(difference))}"
 
 
 def listed(items: Sequence[object], last: str = "and") -> str:
     words = list(map(str, items))
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def capitalised(text: str) -> str:
+    """For the start of a sentence. Unlike `str.capitalize`, it leaves 'Quick' and 'Durdle' be."""
+    return text[:1].upper() + text[1:]
 
 
 def spelt(move: str) -> str:

@@ -31,7 +31,7 @@ def answer(study: Study) -> Finding:
     own = by_reach["first player's reach"]
     lefty, both = (difference(first_player(by_hand[n]), first_player(by_hand[0])) for n in (1, -1))
     hands = [
-        f"{who} {'gains' if value(change) > 0 else 'loses'} {points(value(change))}"
+        f"{who} {'gains' if value(change) > 0 else 'loses'} {points(abs(value(change)))}"
         if is_clear(change)
         else f"{who} has no detectable effect"
         for who, change in (("Being left-handed", lefty), ("being ambidextrous", both))

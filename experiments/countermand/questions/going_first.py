@@ -111,6 +111,6 @@ def _on_who_starts(played: dict[str, PlayResult]) -> list[str]:
     return [
         f"Among adults drawn at random, the shorter player, going first, wins {in_100(shortest)}. "
         f"With the first move by lot, whoever has it wins {in_100(by_lot)}, so the shorter arm "
-        f"{'gives back' if shortest < by_lot else 'adds'} {points(by_lot - shortest)}. Who starts "
-        "cannot help two players of one size."
+        f"{'gives back' if shortest < by_lot else 'adds'} {points(abs(by_lot - shortest))}. "
+        "Who starts cannot help two players of one size."
     ]

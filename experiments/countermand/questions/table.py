@@ -101,6 +101,6 @@ def _effect(changed: PlayResult, plain: PlayResult) -> str:
         return "has no detectable effect on fairness"
     nearer = abs(first_share(plain) - 0.5) - abs(first_share(changed) - 0.5)
     return (
-        f"moves it {points(nearer)} {'nearer to' if nearer > 0 else 'further from'} even, with "
-        f"games of {minutes(changed.minutes.median)} against {minutes(plain.minutes.median)}"
+        f"moves it {points(abs(nearer))} {'nearer to' if nearer > 0 else 'further from'} even, "
+        f"with games of {minutes(changed.minutes.median)} against {minutes(plain.minutes.median)}"
     )
