@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from sim.config.effort import SEED, THREADS
+from sim.config.settings import Settings
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from experiments.core.session import Session
 
-GameOrFile = str | os.PathLike[str]
+GameOrFile = str | os.PathLike[str] | Settings
 Changes = Mapping[str, Any] | None
 Count = int | float | str | None  # 1e6 and "1_000_000" will do
 

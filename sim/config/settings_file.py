@@ -20,8 +20,12 @@ MAX_NESTING = 8
 _LONG_KEY = re.compile(rf"^[ \t\[]*(?:[\w\"'-]+[ \t]*\.[ \t]*){{{MAX_NESTING}}}", re.MULTILINE)
 
 
-def load_settings(game: str | os.PathLike[str], changes: Mapping[str, Any] = {}) -> Settings:
-    """The settings of a named game or of a file, with `changes` on top."""
+def load_settings(
+    game: str | os.PathLike[str] | Settings, changes: Mapping[str, Any] = {}
+) -> Settings:
+    """The settings of a named game or of a file, or ready ones, with `changes` on top."""
+    if isinstance(game, Settings):
+        return game.changed(flatten(changes))
     if isinstance(game, str) and (named := find_game(game)):
         return Settings(named, flatten(changes))
     path = user_path(game)
