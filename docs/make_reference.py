@@ -7,6 +7,7 @@ from pathlib import Path
 import balancelab
 from experiments.core.thresholds import Thresholds
 from experiments.report.registry import question_files, question_module
+from sim.config.annotations import KIT_KEYS
 from sim.config.declaration import Setting
 from sim.games import GAMES
 
@@ -78,6 +79,8 @@ def page() -> str:
         asked = question_files(game.name)
         rows = ([f"`{key}`", question_module(game.name, key).QUESTION] for key in asked)
         parts.append(table("### Questions in the report", ["`--question`", "Asks"], rows))
+    kit_rows = ([f"`{s.key}`", s.help, s.kind.wanted] for s in KIT_KEYS.values())
+    parts.append(table("## The printed kit", ["Key", "Meaning", "Values"], kit_rows))
     lines = ([f"`{key}`", *text.split(": ", 1)] for key, text in Thresholds().described().items())
     parts.append(
         table("## Thresholds for verdicts", ["`--threshold`", "Default", "Meaning"], lines)

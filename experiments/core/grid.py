@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments.text.wording import duration
-from sim.config.annotations import BUYERS, WORDING
+from sim.config.annotations import BUYERS, KIT, WORDING
 from sim.config.declaration import Setting
 from sim.config.effort import Effort
 from sim.config.formulas import OrFormula
@@ -44,7 +44,7 @@ def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[
     parts = {}
     for name, values in vary.items():
         key, setting = find_key(settings.game, name)
-        if key.startswith((WORDING, BUYERS)):
+        if key.startswith((WORDING, BUYERS, KIT)):
             raise InputError(f"{key} does not change play, so it cannot be varied. Use --set.")
         if key in parts:
             raise InputError(f"{key} is varied twice. Give all its values at once.")

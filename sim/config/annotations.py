@@ -1,4 +1,4 @@
-"""Keys that speak of another key: `wording.penalty` and `buyers.spin.median`. Play ignores them."""
+"""Keys that play ignores: `wording.penalty`, `buyers.spin.median` and `kit.studio`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ from sim.config.formulas import OrFormula
 from sim.config.values import Kind, Number, PrintedNumbers, StrategyName, Whole, typed, word
 from sim.errors import InputError
 
-WORDING, BUYERS = "wording.", "buyers."
+WORDING, BUYERS, KIT = "wording.", "buyers.", "kit."
 MINE = "mine"
 MAX_SENTENCE = 400
 MAX_CHOICES = 100
@@ -26,11 +26,16 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Sentence:
-    wanted = f"a sentence for the rule sheet, of at most {MAX_SENTENCE} characters"
+class Words:
+    what: str
+    most: int  # characters
+
+    @property
+    def wanted(self) -> str:
+        return f"{self.what}, of at most {self.most} characters"
 
     def read(self, given: Any) -> str:
-        if not isinstance(given, str) or not 0 < len(given.strip()) <= MAX_SENTENCE:
+        if not isinstance(given, str) or not 0 < len(given.strip()) <= self.most:
             raise ValueError
         return " ".join(given.split())
 
@@ -65,11 +70,24 @@ class Varying:
         return tuple(map(self.kind.read, parts))
 
 
+_DRIFT = Number(-8, 8, "mm")
+KIT_KEYS = {
+    setting.key: setting
+    for setting in (
+        Setting("kit.studio", None, Words("text", 50), "set", "the studio's name"),
+        Setting("kit.address", None, Words("text", 90), "set", "its web or postal address"),
+        Setting("kit.drift_right", 0.0, _DRIFT, "set", "how far to move the cards' backs right"),
+        Setting("kit.drift_down", 0.0, _DRIFT, "set", "how far to move the cards' backs down"),
+    )
+}
+
+
 def annotation(prefix: str, about: Setting) -> Setting:
     """The declaration of `wording.KEY` or `buyers.KEY`."""
     key = prefix + about.key
     if prefix == WORDING:
-        return Setting(key, None, Sentence(), "set", f"your own sentence for {about.key}")
+        sentence = Words("a sentence for the rule sheet", MAX_SENTENCE)
+        return Setting(key, None, sentence, "set", f"your own sentence for {about.key}")
     printed = about.reading or isinstance(about.kind, OrFormula | PrintedNumbers)
     if about.key != "players" and (printed or about.origin in ("rule", "limit")):
         raise InputError(

@@ -13,6 +13,7 @@ UNITS: dict[str, dict[str, float]] = {
     "cm": {"cm": 1, "mm": 0.1, "m": 100, "ft": 30.48, "feet": 30.48, "'": 30.48}
     | dict.fromkeys(("in", "inch", "inches", '"'), 2.54),
     "s": {"ms": 0.001, "min": 60} | dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
+    "mm": {"mm": 1, "cm": 10, "in": 25.4},
     "share": {"%": 0.01},
     "": {"x": 1},
 }

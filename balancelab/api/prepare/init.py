@@ -23,6 +23,7 @@ ANNOTATIONS = """\
 
 # wording.KEY = "..." is your sentence for that rule on the rule sheet.
 # buyers.KEY says how a key varies among those who buy the game: "LOW..HIGH", a list, or "mine".
+# kit.studio = "..." and kit.address = "..." put your name and address on what `print` makes.
 """
 
 
