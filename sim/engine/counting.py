@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings
 from sim.engine.tally import (
+    ALL_BINS,
     BIN,
     BINS,
     EXACT_BITS,
     MEASURES,
-    SHAPE,
     TICKS_PER_SECOND,
     UNFINISHED,
     Tally,
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 class Counts(NamedTuple):
     outcomes: NDArray[np.int64]
-    bins: NDArray[Any]  # flat, of SHAPE
+    bins: NDArray[Any]  # see tally.ALL_BINS
 
 
 class Log(NamedTuple):
@@ -100,7 +100,7 @@ def play(match: Match, batch: Batch, seconds: float = math.inf, log: Log | None 
     try:  # bins are reused, since fresh ones cost more in page faults than a small batch takes
         bins = _spare_bins.pop()
     except IndexError:
-        bins = np.zeros(math.prod(SHAPE), BIN)
+        bins = np.zeros(ALL_BINS, BIN)
     counts = Counts(np.zeros(match.settings.players + 3, np.int64), bins)
     log = log or _new_log(match, 0)
     begun, done, more = time.perf_counter(), 0, min(batch.games, FIRST_TASTE)

@@ -21,7 +21,10 @@ EXACT_BITS = 9
 BINS = (46 - EXACT_BITS + 2) << (EXACT_BITS - 1)
 # Floats hold whole numbers exactly up to 9e15, and past that they round but never wrap.
 BIN = np.dtype([("games", "f8"), ("total", "f8")])
-SHAPE = (2, MEASURES, BINS)  # finished games, then unfinished ones
+# The bins are a histogram of each measure for finished games, the same for unfinished ones, and
+# then a count of each move played, by its place on the card.
+FIRST_MOVE = 2 * MEASURES * BINS
+ALL_BINS = FIRST_MOVE + 256
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Histogram:
 @dataclass(frozen=True, eq=False)
 class Tally:
     outcomes: NDArray[np.int64]
-    places: NDArray[np.int64]  # of the bins in use, in a flattened array of SHAPE
+    places: NDArray[np.int64]  # of the bins in use, out of ALL_BINS
     bins: NDArray[Any]
 
     @property
@@ -55,6 +58,11 @@ class Tally:
             for field in ("games", "total"):
                 bins[field][at] += part.bins[field]
         return Tally(self.outcomes + other.outcomes, places, bins)
+
+    def moves_played(self, moves: int) -> NDArray[np.float64]:
+        """How often each of a card's `moves` was played. All are 0 if the game did not count."""
+        start = np.searchsorted(self.places, FIRST_MOVE)
+        return np.bincount(self.places[start:] - FIRST_MOVE, self.bins["games"][start:], moves)
 
     def histogram(self, measure: int, finished: bool = True) -> Histogram:
         first = (measure + (0 if finished else MEASURES)) * BINS
