@@ -15,7 +15,7 @@ from experiments.fitting.measurements.flip_fit import FlipSample
 from experiments.fitting.measurements.measurement import estimates
 from experiments.fitting.measurements.spin_fit import SpinSample, TooFewSpinsError
 from experiments.fitting.options import Options
-from experiments.fitting.records import Playtest, Spin, TimedRow, Turn
+from experiments.fitting.records import LoggedTurn, Playtest, Spin, TimedRow
 from experiments.fitting.results import FitResult, FlipFit, SpinFit, TurnCounts
 from sim.config.settings import Settings
 from sim.countermand.consistency import CARD_SIZES
@@ -58,7 +58,7 @@ def _by(records: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     return groups
 
 
-def _player(record: Spin | TimedRow | Turn) -> str:
+def _player(record: Spin | TimedRow | LoggedTurn) -> str:
     return record.player
 
 
@@ -199,7 +199,7 @@ def _fit_flips(
     return entries
 
 
-def _counted(who: str, turns: list[Turn]) -> TurnCounts:
+def _counted(who: str, turns: list[LoggedTurn]) -> TurnCounts:
     flips = [turn.flips for turn in turns if turn.flips is not None]
     caught = [turn.caught for turn in turns if turn.caught is not None]
     return TurnCounts(

@@ -35,7 +35,7 @@ class TimedRow(NamedTuple):
     seconds: float
 
 
-class Turn(NamedTuple):
+class LoggedTurn(NamedTuple):
     player: str
     flips: int | None
     caught: bool | None
@@ -70,7 +70,7 @@ class DurdleGame(NamedTuple):
 class Playtest:
     spins: list[Spin] = field(default_factory=list)
     timed_rows: list[TimedRow] = field(default_factory=list)
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[LoggedTurn] = field(default_factory=list)
     durdle_games: list[DurdleGame] = field(default_factory=list)
     games: list[LoggedGame] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)

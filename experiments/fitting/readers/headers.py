@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from experiments.fitting.readers.durations import SECONDS_IN
-from experiments.fitting.readers.sheet import Row
+from experiments.fitting.readers.sheet import SheetRow
 
 # fmt: off
 _HEADINGS = {
@@ -64,7 +64,7 @@ def role(heading: str) -> str | None:
     return None
 
 
-def roles(row: Row) -> dict[str, int]:
+def roles(row: SheetRow) -> dict[str, int]:
     """The first column of each role."""
     found = [(role(cell), column) for column, cell in enumerate(row.cells)]
     return {name: column for name, column in reversed(found) if name}
@@ -77,7 +77,7 @@ def unit(heading: str, usual: float = 1.0) -> float:
     return SECONDS_IN.get(words[-1], usual) if words and named else usual
 
 
-def is_row_of_units(row: Row) -> bool:
+def is_row_of_units(row: SheetRow) -> bool:
     words = [cell.lower().strip("()[]") for cell in row.filled]
     return all(word in SECONDS_IN or word in _OTHER_UNITS for word in words)
 
@@ -87,7 +87,7 @@ def label(heading: str) -> str:
     return re.sub(r" ?[(\[](?:s|secs?|seconds|ms)[)\]]$|:$", "", heading, flags=re.IGNORECASE)
 
 
-def summary_lines(rows: list[Row]) -> set[int]:
+def summary_lines(rows: list[SheetRow]) -> set[int]:
     """The lines that hold an average or the like, and no record."""
     found = {}
     for row in rows:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from experiments.fitting.options import Options
 from experiments.fitting.readers import headers
-from experiments.fitting.readers.countermand_log import read_countermand_log
 from experiments.fitting.readers.durations import SECONDS_IN
-from experiments.fitting.readers.durdle_log import MOVE, read_durdle_log
-from experiments.fitting.readers.log import Log
-from experiments.fitting.readers.sheet import ABOVE_HEADER, MAX_BYTES, Row, Sheet
-from experiments.fitting.readers.spins import read_spins
-from experiments.fitting.readers.text import TITLE_ROWS, text_rows
-from experiments.fitting.readers.timed_rows import read_timed_rows
-from experiments.fitting.readers.workbook import not_a_workbook, workbook_sheets
+from experiments.fitting.readers.formats.text import TITLE_ROWS, text_rows
+from experiments.fitting.readers.formats.workbook import not_a_workbook, workbook_sheets
+from experiments.fitting.readers.logs.countermand import read_countermand_log
+from experiments.fitting.readers.logs.durdle import MOVE, read_durdle_log
+from experiments.fitting.readers.logs.log import Log
+from experiments.fitting.readers.logs.timed_rows import read_timed_rows
+from experiments.fitting.readers.sheet import ABOVE_HEADER, MAX_BYTES, Sheet, SheetRow
+from experiments.fitting.readers.spins.read import read_spins
 from experiments.fitting.records import Playtest, Source
 from sim.errors import InputError, quoted
 from sim.reading import decode, read_bytes
@@ -46,7 +46,7 @@ def read_playtest(paths: Sequence[Path], options: Options) -> Playtest:
     return playtest
 
 
-def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[Row]]]:
+def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[SheetRow]]]:
     if content.startswith(_OLD_OFFICE):
         raise not_a_workbook(path)
     if not content.startswith(_ZIP):
@@ -85,7 +85,7 @@ def _join_units_to_header(sheet: Sheet) -> None:
             return
 
 
-def _kind_of_log(header: Row, below: list[Row]) -> str | None:
+def _kind_of_log(header: SheetRow, below: list[SheetRow]) -> str | None:
     roles = set(headers.roles(header))
     if len(roles) > 1 and "side" in roles and roles & {"number", "round", "target"}:
         return DURDLE_LOG

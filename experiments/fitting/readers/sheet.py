@@ -16,7 +16,7 @@ MAX_CELLS = 1_000_000
 ABOVE_HEADER = "above the header"
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -28,11 +28,11 @@ class Row(NamedTuple):
         return [cell for cell in self.cells if cell]
 
 
-def tidy_row(line: int, cells: list[str]) -> Row:
+def tidy_row(line: int, cells: list[str]) -> SheetRow:
     tidy = list(map(_tidy_cell, cells))
     while tidy and not tidy[-1]:
         tidy.pop()
-    return Row(line, tidy)
+    return SheetRow(line, tidy)
 
 
 def _tidy_cell(cell: str) -> str:
@@ -47,7 +47,7 @@ class Sheet:
     """The rows that are not empty, and the playtest that reading them adds to."""
 
     name: str
-    rows: list[Row]
+    rows: list[SheetRow]
     options: Options
     playtest: Playtest
 
@@ -59,14 +59,14 @@ class Sheet:
     def width(self) -> int:
         return max((len(row.cells) for row in self.rows), default=0)
 
-    def skip(self, row: Row, reason: str) -> None:
+    def skip(self, row: SheetRow, reason: str) -> None:
         text = " | ".join(row.filled)[:80]
         self.playtest.skipped.append(Skipped(self.name, row.line, text, reason))
 
     def note(self, text: str) -> None:
         self.playtest.note(f"{self.name}: {text}")
 
-    def refusal(self, problem: str, row: Row | None = None) -> InputError:
+    def refusal(self, problem: str, row: SheetRow | None = None) -> InputError:
         return InputError(f"{self.name}{f', line {row.line}' if row else ''}: {problem}")
 
 

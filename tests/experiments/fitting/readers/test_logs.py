@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.fitting.records import LoggedGame, TimedRow, Turn
+from experiments.fitting.records import LoggedGame, LoggedTurn, TimedRow
 from sim.errors import InputError
 
 
@@ -45,7 +45,7 @@ def test_an_unreadable_row_is_listed(read):
 def test_countermand_log(read, text):
     playtest = read(text)
     assert [spin.seconds for spin in playtest.spins] == [9.4, 1.1, 8, 7.5, 9]
-    assert playtest.turns[:2] == [Turn("A", 12, False), Turn("B", 0, True)]
+    assert playtest.turns[:2] == [LoggedTurn("A", 12, False), LoggedTurn("B", 0, True)]
     assert playtest.games == [LoggedGame(2, 3, 1.5, "A", True), LoggedGame(2, 2, 2, "B", False)]
     assert not playtest.skipped
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from experiments.fitting.readers import durations, headers
-from experiments.fitting.readers.sheet import ABOVE_HEADER, Row, Sheet
+from experiments.fitting.readers.sheet import ABOVE_HEADER, Sheet, SheetRow
 from sim.errors import quoted
 
 LONGEST = 600.0  # seconds; no spin and no row of cards takes longer
@@ -41,7 +41,7 @@ def whole(cell: str, what: str, least: int = 0) -> int:
     return int(parts[1])
 
 
-def timed(sheet: Sheet, row: Row, cell: str, unit: float, longest: float = LONGEST) -> float:
+def timed(sheet: Sheet, row: SheetRow, cell: str, unit: float, longest: float = LONGEST) -> float:
     """The seconds in a cell that should hold a stopwatch reading."""
     if cell.lower() in ("dud", "fail", "failed"):
         raise sheet.refusal(
@@ -70,7 +70,7 @@ def timed(sheet: Sheet, row: Row, cell: str, unit: float, longest: float = LONGE
 
 @dataclass(frozen=True)
 class Record:
-    row: Row
+    row: SheetRow
     cells: dict[str, str]  # by role
 
     def __getitem__(self, role: str) -> str:
@@ -130,17 +130,17 @@ class Log:
             )
         return round(seconds / 60, 4)
 
-    def _second_header(self, row: Row) -> None:
+    def _second_header(self, row: SheetRow) -> None:
         if headers.roles(row) != self.columns:
             raise second_table(self.sheet, row)
         self.sheet.skip(row, "the header again")
 
 
-def second_table(sheet: Sheet, row: Row) -> Exception:
+def second_table(sheet: Sheet, row: SheetRow) -> Exception:
     return sheet.refusal("a second table starts here. Give each its own file or sheet.", row)
 
 
-def check_width(sheet: Sheet, header: Row, row: Row) -> None:
+def check_width(sheet: Sheet, header: SheetRow, row: SheetRow) -> None:
     """An unquoted 9,41 in a file of commas spills into a cell that has no heading."""
     spilt = row.cell(len(header.cells))
     if spilt.isdigit() and row.cell(len(header.cells) - 1).isdigit():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from experiments.fitting.readers.durations import SECONDS_IN, is_duration
 from experiments.fitting.readers.headers import role
-from experiments.fitting.readers.sheet import Row, tidy_row
+from experiments.fitting.readers.sheet import SheetRow, tidy_row
 
 SPACED_CLOCK = re.compile(r"(?<![\d.,:])(\d\d?) ([0-5]\d[.,]\d\d)(?![\d.,:])")  # 0 09.41
 
@@ -38,7 +38,7 @@ class _Line(NamedTuple):
     remark: str = ""
 
 
-def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[Row]:
+def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]:
     texts = {line: _LEAD_IN.sub("", " ".join(text.split()).strip('"')) for line, text in lines}
     laps = _laps(texts)
     read = {}

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.parsers import expat
 
-from experiments.fitting.readers.sheet import MAX_CELLS, Row, check_size, tidy_row
+from experiments.fitting.readers.sheet import MAX_CELLS, SheetRow, check_size, tidy_row
 from sim.errors import InputError
 
 MAX_UNPACKED_BYTES = 30_000_000
@@ -29,7 +29,7 @@ _DAMAGE = (
 )
 
 
-def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[Row]]]:
+def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[SheetRow]]]:
     """The name and rows of each visible sheet."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 

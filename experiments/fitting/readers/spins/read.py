@@ -5,21 +5,21 @@ from collections import defaultdict
 
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.durations import DAY, is_duration, seconds
-from experiments.fitting.readers.log import (
+from experiments.fitting.readers.logs.log import (
     LONGEST,
     UnreadableError,
     check_width,
     is_ditto,
     timed,
 )
-from experiments.fitting.readers.sheet import Row, Sheet
-from experiments.fitting.readers.spin_columns import SpinColumns, find_columns
-from experiments.fitting.readers.spin_doubts import (
+from experiments.fitting.readers.sheet import Sheet, SheetRow
+from experiments.fitting.readers.spins.columns import SpinColumns, find_columns
+from experiments.fitting.readers.spins.doubts import (
     summary_at_the_end,
     without_pauses,
     without_running_totals,
 )
-from experiments.fitting.readers.spin_rows import COIN_WORDS, header_and_body, rows_with_times
+from experiments.fitting.readers.spins.rows import COIN_WORDS, header_and_body, rows_with_times
 from experiments.fitting.records import Spin
 from sim.errors import quoted
 
@@ -54,13 +54,15 @@ def read_spins(sheet: Sheet) -> int:
             raise sheet.refusal(
                 f"a spin of {spin.seconds:g} seconds is past the limit of {LONGEST:g}. Correct it "
                 "or, if the times are milliseconds, head their column 'Spin (ms)'.",
-                Row(spin.line, []),
+                SheetRow(spin.line, []),
             )
     sheet.playtest.spins += spins
     return len(spins)
 
 
-def _without_unlabelled_summary(sheet: Sheet, rows: list[Row], columns: SpinColumns) -> list[Row]:
+def _without_unlabelled_summary(
+    sheet: Sheet, rows: list[SheetRow], columns: SpinColumns
+) -> list[SheetRow]:
     if len(rows) < 4 or not columns.times:
         return rows
     *others, last = rows
@@ -84,7 +86,11 @@ def _without_unlabelled_summary(sheet: Sheet, rows: list[Row], columns: SpinColu
 
 
 def _lists(
-    sheet: Sheet, header: Row, rows: list[Row], columns: SpinColumns, sections: dict[int, str]
+    sheet: Sheet,
+    header: SheetRow,
+    rows: list[SheetRow],
+    columns: SpinColumns,
+    sections: dict[int, str],
 ) -> dict[int, list[Spin]]:
     """The spins of each named column, or all as one list if the columns have no names."""
     names = {column: _column_name(header, column, columns) for column in columns.times}
@@ -121,7 +127,7 @@ def _lists(
     return lists
 
 
-def _column_name(header: Row, column: int, columns: SpinColumns) -> str:
+def _column_name(header: SheetRow, column: int, columns: SpinColumns) -> str:
     heading = headers.label(header.cell(column))
     if headers.role(heading) or _NUMBERED.fullmatch(heading):
         return ""

@@ -7,9 +7,9 @@ import unicodedata
 from collections import Counter
 
 from experiments.fitting.readers.durations import is_duration
-from experiments.fitting.readers.free_text import SPACED_CLOCK, free_rows
+from experiments.fitting.readers.formats.free_text import SPACED_CLOCK, free_rows
 from experiments.fitting.readers.headers import role, roles
-from experiments.fitting.readers.sheet import Row, check_size, tidy_row
+from experiments.fitting.readers.sheet import SheetRow, check_size, tidy_row
 from sim.errors import InputError, quoted
 
 MAX_LINE = 100_000
@@ -20,7 +20,7 @@ _TWO_WHOLES = re.compile(r"(\d+),\d+")
 _NAME_AND_TWO_WHOLES = re.compile(r"[^\d,]+,\d+,\d+")
 
 
-def text_rows(text: str, name: str, comma: str | None) -> list[Row]:
+def text_rows(text: str, name: str, comma: str | None) -> list[SheetRow]:
     lines = unicodedata.normalize("NFKC", text).split("\n")
     numbers = sum(1 for _ in re.finditer(r"\d+(?:[.:]\d+)*", text))
     check_size(name, sum(map(bool, lines)), 1, cells=numbers)
@@ -71,7 +71,7 @@ def _parts_columns(
     return 2 * len(parted) >= len(records) and (has_header or regular or quoted_cells)
 
 
-def _is_heading_row(row: Row) -> bool:
+def _is_heading_row(row: SheetRow) -> bool:
     return len(row.filled) > 1 and not any(map(is_duration, row.filled))
 
 
@@ -96,7 +96,7 @@ def _one_time_or_two(name: str, line: str) -> InputError:
     )
 
 
-def _split(lines: list[str], delimiter: str, name: str) -> list[Row]:
+def _split(lines: list[str], delimiter: str, name: str) -> list[SheetRow]:
     reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     try:
@@ -114,7 +114,7 @@ def _split(lines: list[str], delimiter: str, name: str) -> list[Row]:
     return rows
 
 
-def _aligned(lines: list[tuple[int, str]]) -> list[Row]:
+def _aligned(lines: list[tuple[int, str]]) -> list[SheetRow]:
     """A log whose columns are lined up with spaces; empty if the text has no such header."""
     for _, header in lines[:TITLE_ROWS]:
         for cell in (r"\S+(?: \S+)*", r"\S+(?: [(\[]\S+)?"):
@@ -125,7 +125,7 @@ def _aligned(lines: list[tuple[int, str]]) -> list[Row]:
     return []
 
 
-def _under(headings: list[re.Match[str]], cell: str, number: int, line: str) -> Row:
+def _under(headings: list[re.Match[str]], cell: str, number: int, line: str) -> SheetRow:
     found = list(re.finditer(cell, line))
     if len(found) >= len(headings) or "  " not in line:
         return tidy_row(number, [each[0] for each in found])
@@ -136,14 +136,14 @@ def _under(headings: list[re.Match[str]], cell: str, number: int, line: str) -> 
     return tidy_row(number, cells)
 
 
-def _one_series(rows: list[Row]) -> list[Row]:
+def _one_series(rows: list[SheetRow]) -> list[SheetRow]:
     """Many times on a line are a list, not that many columns: give each its own row."""
     if all(len(row.cells) <= 12 for row in rows):
         return rows
     listed = []
     for row in rows:
         if len(row.cells) > 3 and all(map(is_duration, row.cells[2:])):
-            listed += [Row(row.line, ["", row.cells[1], time]) for time in row.cells[2:]]
+            listed += [SheetRow(row.line, ["", row.cells[1], time]) for time in row.cells[2:]]
         else:
             listed.append(row)
     return listed

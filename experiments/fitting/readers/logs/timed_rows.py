@@ -3,7 +3,7 @@
 import re
 
 from experiments.fitting.columns import FLIP_COLUMNS, NEAR_MOVE
-from experiments.fitting.readers.log import Log, UnreadableError, timed, whole
+from experiments.fitting.readers.logs.log import Log, UnreadableError, timed, whole
 from experiments.fitting.records import TimedRow
 from sim.config.values import Number
 from sim.errors import quoted

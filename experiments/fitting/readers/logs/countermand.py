@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from experiments.fitting.readers.log import (
+from experiments.fitting.readers.logs.log import (
     Log,
     Record,
     UnreadableError,
@@ -12,7 +12,7 @@ from experiments.fitting.readers.log import (
     timed,
     whole,
 )
-from experiments.fitting.records import LoggedGame, Spin, Turn
+from experiments.fitting.records import LoggedGame, LoggedTurn, Spin
 from sim.errors import quoted
 
 
@@ -61,7 +61,7 @@ def _read_turn(log: Log, record: Record) -> None:
         sheet.skip(
             record.row, f"{quoted(record['caught'])} is not yes or no; the turn counts without it"
         )
-    playtest.turns.append(Turn(player, flips, caught))
+    playtest.turns.append(LoggedTurn(player, flips, caught))
 
 
 def _games(log: Log, records: list[Record]) -> Iterator[list[Record]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from experiments.fitting.columns import DURDLE_COLUMNS
 from experiments.fitting.readers import headers
-from experiments.fitting.readers.log import Log, Record, UnreadableError, is_blank, mark, whole
+from experiments.fitting.readers.logs.log import Log, Record, UnreadableError, is_blank, mark, whole
 from experiments.fitting.records import DurdleGame, LoggedGame, Play
 from sim.errors import quoted
 

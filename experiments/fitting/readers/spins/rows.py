@@ -4,13 +4,13 @@ import re
 
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.durations import is_duration
-from experiments.fitting.readers.log import (
+from experiments.fitting.readers.formats.text import TITLE_ROWS
+from experiments.fitting.readers.logs.log import (
     is_blank,
     is_ditto,
     second_table,
 )
-from experiments.fitting.readers.sheet import ABOVE_HEADER, Row, Sheet, tidy_row
-from experiments.fitting.readers.text import TITLE_ROWS
+from experiments.fitting.readers.sheet import ABOVE_HEADER, Sheet, SheetRow, tidy_row
 
 COIN_WORDS = re.compile(
     r"\$\d|\d ?\$|[\N{EURO SIGN}\N{POUND SIGN}\N{CENT SIGN}]|\b\d+ ?[pc]\b|coin|"
@@ -20,22 +20,22 @@ COIN_WORDS = re.compile(
 )
 
 
-def _has_time(row: Row) -> bool:
+def _has_time(row: SheetRow) -> bool:
     is_dud = "dud" in map(str.lower, row.filled) and not _names_columns(row)
     return is_dud or any(map(is_duration, row.filled))
 
 
-def header_and_body(sheet: Sheet) -> tuple[Row, list[Row]]:
+def header_and_body(sheet: Sheet) -> tuple[SheetRow, list[SheetRow]]:
     rows = sheet.rows
     at = _header_at(rows[:TITLE_ROWS])
     if at is None:
-        return Row(0, []), rows
+        return SheetRow(0, []), rows
     for row in rows[:at]:
         sheet.skip(row, ABOVE_HEADER)
     return rows[at], _filled_down(rows[at], rows[at + 1 :])
 
 
-def _filled_down(header: Row, body: list[Row]) -> list[Row]:
+def _filled_down(header: SheetRow, body: list[SheetRow]) -> list[SheetRow]:
     """A name holds for the lines below it, even if its own line has no time."""
     named = headers.roles(header)
     above = {named[role]: "" for role in ("player", "coin") if role in named}
@@ -53,7 +53,7 @@ def _filled_down(header: Row, body: list[Row]) -> list[Row]:
     return filled
 
 
-def _header_at(rows: list[Row]) -> int | None:
+def _header_at(rows: list[SheetRow]) -> int | None:
     """Of the lines of words above the first record, the last that stands over its times."""
     records = [at for at, row in enumerate(rows) if _has_time(row) and not _counts_columns(row)]
     while len(records) > 1 and _is_title(rows, records[0], records[1]):
@@ -70,18 +70,18 @@ def _header_at(rows: list[Row]) -> int | None:
     return max(over, key=lambda at: (_names_columns(rows[at]), at), default=None)
 
 
-def _names_columns(row: Row) -> bool:
+def _names_columns(row: SheetRow) -> bool:
     return bool(headers.roles(row).keys() & {"spin", "seconds", "player", "coin"})
 
 
-def _counts_columns(row: Row) -> bool:
+def _counts_columns(row: SheetRow) -> bool:
     """A header such as Player, 1, 2, 3."""
     name, *numbers = row.filled
     counted = numbers == [str(number) for number in range(1, len(numbers) + 1)]
     return counted and len(numbers) > 1 and headers.role(name) is not None
 
 
-def _is_title(rows: list[Row], at: int, next_record: int) -> bool:
+def _is_title(rows: list[SheetRow], at: int, next_record: int) -> bool:
     """A line such as 'Session, 3' at the very top, with a header still to come."""
     if at > 2 or is_duration(rows[at].filled[0]) or any(map(_names_columns, rows[:at])):
         return False
@@ -90,10 +90,12 @@ def _is_title(rows: list[Row], at: int, next_record: int) -> bool:
     return any(_names_columns(row) or (unlike and len(row.filled) > 1) for row in between)
 
 
-def rows_with_times(sheet: Sheet, header: Row, body: list[Row]) -> tuple[list[Row], dict[int, str]]:
+def rows_with_times(
+    sheet: Sheet, header: SheetRow, body: list[SheetRow]
+) -> tuple[list[SheetRow], dict[int, str]]:
     """The rows that hold times, and for each line the heading of its block, if there are blocks."""
     summaries = headers.summary_lines(body)
-    rows: list[Row] = []
+    rows: list[SheetRow] = []
     blocks: dict[int, str] = {}
     heading = ""
     for row in body:
@@ -118,7 +120,7 @@ def rows_with_times(sheet: Sheet, header: Row, body: list[Row]) -> tuple[list[Ro
     return rows, {line: name or "the first" for line, name in blocks.items()} if headed else {}
 
 
-def _heads_columns(row: Row, header: Row, above: Row) -> bool:
+def _heads_columns(row: SheetRow, header: SheetRow, above: SheetRow) -> bool:
     under = [row.cell(column) for column, cell in enumerate(above.cells) if is_duration(cell)]
     return bool(header.cells) and len(under) > 1 and all(map(_could_be_a_name, under))
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from experiments.fitting.readers import durations, headers
-from experiments.fitting.readers.log import is_blank
-from experiments.fitting.readers.sheet import Row, Sheet
-from experiments.fitting.readers.spin_doubts import are_totals_of
+from experiments.fitting.readers.logs.log import is_blank
+from experiments.fitting.readers.sheet import Sheet, SheetRow
+from experiments.fitting.readers.spins.doubts import are_totals_of
 from sim.errors import quoted
 
 _COUNTER = re.compile(r"(?:(?!player|coin|p ?\d)([^\W\d_]{1,12})\.? ?)?#? ?(\d{1,6})[.):]?", re.I)
@@ -18,12 +18,12 @@ class SpinColumns(NamedTuple):
     times: list[int]
     beside_totals: bool  # so that these are surely not totals themselves
     counter: int | None
-    in_order: list[Row]  # the rows as they happened
+    in_order: list[SheetRow]  # the rows as they happened
     player: int | None
     coin: int | None
 
 
-def find_columns(sheet: Sheet, header: Row, rows: list[Row]) -> SpinColumns:
+def find_columns(sheet: Sheet, header: SheetRow, rows: list[SheetRow]) -> SpinColumns:
     cells = {
         column: filled
         for column in range(sheet.width)
@@ -57,9 +57,9 @@ def find_columns(sheet: Sheet, header: Row, rows: list[Row]) -> SpinColumns:
     return SpinColumns(times, beside_totals, counter, rows, player, named.get("coin"))
 
 
-def _oldest_first(rows: list[Row], counter: int) -> list[Row]:
+def _oldest_first(rows: list[SheetRow], counter: int) -> list[SheetRow]:
     """Laps that count down are turned round, one run of the stopwatch at a time."""
-    runs: list[list[Row]] = []
+    runs: list[list[SheetRow]] = []
     last = 0
     for row in rows:
         parts = _COUNTER.fullmatch(row.cell(counter))
@@ -89,7 +89,7 @@ def _counts(cells: list[str], role: str | None) -> list[int]:
 
 
 def _without_totals(
-    sheet: Sheet, rows: list[Row], columns: list[int], role: dict[int, str | None]
+    sheet: Sheet, rows: list[SheetRow], columns: list[int], role: dict[int, str | None]
 ) -> list[int]:
     columns = [column for column in columns if role[column] != "total"] or columns
     colon = sheet.options.colon or "minutes"
@@ -109,7 +109,7 @@ def _without_totals(
 
 
 def _named_as_times(
-    sheet: Sheet, header: Row, columns: list[int], role: dict[int, str | None]
+    sheet: Sheet, header: SheetRow, columns: list[int], role: dict[int, str | None]
 ) -> list[int]:
     """Beside a column headed as the spin time, other numbers are something else."""
     surest = next((name for name in _TIME_ROLES[:2] if name in map(role.get, columns)), None)
@@ -121,7 +121,7 @@ def _named_as_times(
     return chosen
 
 
-def _holds_names(cells: list[str], column: int, times: list[int], rows: list[Row]) -> bool:
+def _holds_names(cells: list[str], column: int, times: list[int], rows: list[SheetRow]) -> bool:
     """Names stand before the times, or on every line; remarks come after them, now and then."""
     wordy = all(any(map(str.isalpha, cell)) for cell in cells)
     repeated = len(cells) == len(rows) and 2 * len(set(cells)) <= len(cells)

@@ -1,0 +1,1 @@
+"""Sheets with named columns: timed rows of cards, and the logs of both games."""
