@@ -7,20 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.config.values import typed
+from sim.durdle.formulas import heal_range
 from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
-from sim.durdle.kernels.state import ENTRY, HIT, LAST_ATTACKER, NOBODY, STATE, Setup
+from sim.durdle.kernels.round import round_rules
+from sim.durdle.kernels.state import ENTRY, LAST_ATTACKER, NOBODY, STATE, Setup
 from sim.durdle.plan import Plan
 from sim.durdle.replay import Replay, tell
-from sim.durdle.rules import Rules, damage_table, move_name, outdraws_table
-from sim.durdle.settings import TARGETS
+from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, aims_matter, damage_table, move_name
+from sim.durdle.settings import NOT_RULES, TARGETS
 from sim.engine.counting import Batch, Counts, Log
 from sim.engine.tally import Tally
 from sim.errors import StrategyError
 from sim.jit.scripting.calling import new_memories
 from sim.jit.streams import ALL_BITS
+
+PLAIN = Coverage(
+    "The kernel's plain path", IN_DAMAGE_TABLE | {"players", "life", "heal", "targeting"}, NOT_RULES
+)
 
 
 class Match:
@@ -70,11 +77,13 @@ class Match:
             "scripted": scripted,
             "aimed": bool(rules.any() or (scripted and state["target_at"].any())),
             "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
-            "aims_matter": _aims_matter(self.rules),
         }
+        plain = PLAIN.covers(settings) and not aims_matter(self.rules) and not any(passes.values())
+        heal, size = settings["heal"], (settings.players, int(state["start_life"].max()))
+        card = self.rules.quick, self.rules.durdle
+        heal_hurts = heal_range(heal, *card, *size, settings["max_rounds"]).hurts
         return Setup(
-            hits=damage_table(self.rules).view(HIT).ravel(),
-            outdraws=outdraws_table(self.rules),
+            rules=round_rules(self.rules, heal, settings["stall_rounds"], *size),
             gains=target_gains(self.rules),
             odds=np.ravel(odds),
             keeps=np.array(keeps, np.uint32).ravel(),
@@ -82,11 +91,11 @@ class Match:
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.numbered("targeting"),
-            stall_rounds=settings["stall_rounds"] or 0,
+            waiting_may_hurt=bool(settings["stall_rounds"]) or heal_hurts,
             max_rounds=settings["max_rounds"],
             round_seconds=settings["round_seconds"],
             player_seconds=settings["player_seconds"],
-            plain=not any(passes.values()) and not settings["stall_rounds"],
+            plain=plain,
             **passes,
         )
 
@@ -153,12 +162,6 @@ def _choice_of(moves: tuple[int, ...]) -> NDArray[np.int16]:
     table = np.full(2 * highest + 1, NOBODY, np.int16)
     table[np.add(moves, highest)] = range(len(moves))
     return table
-
-
-@lru_cache(maxsize=64)
-def _aims_matter(rules: Rules) -> bool:
-    table = damage_table(rules)
-    return bool((table != table[0, 0]).any())
 
 
 @lru_cache(maxsize=64)

@@ -20,6 +20,7 @@ class Move:
     dealt: int  # by this attack, to the target
     suffered: int  # from this attack, by the attacker
     life: int  # after the whole round; 0 is out
+    healed: int = 0  # by `heal`, after the attacks; below 0 for damage
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,5 @@ def _move(entry: Any) -> Move:
         dealt=int(entry["dealt"]),
         suffered=int(entry["suffered"]),
         life=max(int(entry["life"]), 0),
+        healed=int(entry["healed"]),
     )

@@ -11,6 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
+from sim.durdle.formulas import (
+    ByPair,
+    Rule,
+    against_durdles,
+    against_quicks,
+    match_formula,
+    quick_formula,
+)
+
+# The settings that `damage_table` takes in. Whatever reads that table models all of them.
+IN_DAMAGE_TABLE = frozenset(
+    {"quick", "durdle", "quick_compare", "lower_quick", "match", "high_cost"}
+    | {"damage.quick", "better_quick", "upset", "damage.miss", "damage.match", "low_match_bonus"}
+)
 
 
 class Hit(NamedTuple):
@@ -19,7 +33,7 @@ class Hit(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """The settings that decide damage, under their own keys."""
+    """What decides an attack. House rules that are shorthands have become their formulas."""
 
     quick: tuple[int, ...]
     durdle: tuple[int, ...]
@@ -27,13 +41,23 @@ class Rules(NamedTuple):
     lower_quick: str
     match: str
     high_cost: int | None
-    low_match_bonus: int | None
-    upset: int | None
-    better_quick: str
+    quick_damage: Rule
+    miss_damage: Rule
+    match_damage: Rule
 
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
-        return cls(*(settings[key] for key in cls._fields))
+        return cls(
+            settings["quick"],
+            settings["durdle"],
+            settings["quick_compare"],
+            settings["lower_quick"],
+            settings["match"],
+            settings["high_cost"],
+            quick_formula(settings),
+            settings["damage.miss"],
+            match_formula(settings),
+        )
 
     @property
     def moves(self) -> tuple[int, ...]:
@@ -44,54 +68,55 @@ def move_name(move: int) -> str:
     return f"Q{move}" if move > 0 else f"D{-move}"
 
 
-def lead(rules: Rules, mine: int, theirs: int) -> int:
-    """By how much my Quick beats theirs; negative if it loses."""
-    ahead = mine - theirs if rules.better_quick == "higher" else theirs - mine
-    if rules.upset and ahead and abs(ahead) == rules.quick[-1] - rules.quick[0]:
-        return -rules.upset if ahead > 0 else rules.upset
-    return ahead
+class _Attacks:
+    """The formulas, worked out once for every pair of numbers, and the readings around them."""
 
+    def __init__(self, rules: Rules) -> None:
+        card = rules.quick, rules.durdle
+        self.rules = rules
+        self.on_quick: ByPair = against_quicks(rules.quick_damage, *card)
+        self.on_durdle: ByPair = against_durdles(rules.miss_damage, rules.match_damage, *card)
 
-def attack(rules: Rules, move: int, defence: int, aims_back: bool, outdrawn: bool) -> Hit:
-    """The damage from one player's `move` against a target who played `defence`.
+    def hit(self, move: int, defence: int, aims_back: bool, outdrawn: bool) -> Hit:
+        """The damage from one player's `move` against a target who played `defence`.
 
-    `aims_back`: the target points at the attacker. `outdrawn`: the attacker fails to beat some
-    Quick that points at them.
-    """
-    if move < 0:
-        return Hit()
-    if defence < 0:
-        hit = _against_durdle(rules, move, -defence)
-    else:
-        hit = _against_quick(rules, move, defence, aims_back)
-    stopped = outdrawn and rules.quick_compare == "all_attackers"
-    cost = rules.high_cost is not None and move >= rules.high_cost
-    return Hit(0 if stopped else hit.to_target, hit.to_attacker + cost)
+        `aims_back`: the target points at the attacker. `outdrawn`: the attacker fails to beat some
+        Quick that points at them.
+        """
+        if move < 0:
+            return Hit()
+        if defence < 0:
+            to_target, to_attacker = self._against_durdle(move, -defence)
+        else:
+            to_target, to_attacker = self._against_quick(move, defence, aims_back)
+        if outdrawn and self.rules.quick_compare == "all_attackers":
+            to_target = 0
+        if self.rules.high_cost is not None and move >= self.rules.high_cost:
+            to_attacker += 1
+        return Hit(to_target, to_attacker)
 
+    def _against_durdle(self, number: int, guard: int) -> Hit:
+        damage = self.on_durdle[number, guard]
+        if number != guard:
+            return Hit(to_target=damage)
+        return Hit(number if self.rules.match == "trades" else 0, damage)
 
-def _against_durdle(rules: Rules, number: int, guard: int) -> Hit:
-    if number != guard:
-        return Hit(to_target=number)
-    bonus = (rules.low_match_bonus or 0) * sum(other > guard for other in rules.durdle)
-    return Hit(number if rules.match == "trades" else 0, number + bonus)
-
-
-def _against_quick(rules: Rules, number: int, other: int, aims_back: bool) -> Hit:
-    if rules.quick_compare == "mutual" and not aims_back:
-        return Hit(to_target=number)
-    ahead = lead(rules, number, other)
-    if rules.lower_quick == "nothing":
-        return Hit(to_target=max(ahead, 0))
-    # A mutual pair's difference is paid once, and is booked as the loser's backfire.
-    return Hit(0 if aims_back else max(ahead, 0), max(-ahead, 0))
+    def _against_quick(self, number: int, other: int, aims_back: bool) -> Hit:
+        if self.rules.quick_compare == "mutual" and not aims_back:
+            return Hit(to_target=number)
+        damage = self.on_quick[number, other]
+        if self.rules.lower_quick == "nothing":
+            return Hit(to_target=damage)
+        # A mutual pair's difference is paid once, and is booked as the loser's backfire.
+        return Hit(0 if aims_back else damage, self.on_quick[other, number])
 
 
 @lru_cache(maxsize=64)
 def damage_table(rules: Rules) -> NDArray[np.int32]:
-    """`attack` for every case: [outdrawn, aims_back, move, defence] -> (to_target, to_attacker)."""
-    moves, either = rules.moves, (False, True)
+    """Every attack: [outdrawn, aims_back, move, defence] -> (to_target, to_attacker)."""
+    moves, either, hit = rules.moves, (False, True), _Attacks(rules).hit
     table = [
-        [[[attack(rules, a, b, back, out) for b in moves] for a in moves] for back in either]
+        [[[hit(a, b, back, out) for b in moves] for a in moves] for back in either]
         for out in either
     ]
     return np.array(table, np.int32)
@@ -100,12 +125,19 @@ def damage_table(rules: Rules) -> NDArray[np.int32]:
 @lru_cache(maxsize=64)
 def outdraws_table(rules: Rules) -> NDArray[np.bool_]:
     """[move, defence]: whether pointing `move` at a player leaves their `defence` outdrawn."""
-    moves = rules.moves
-    return np.array([[a > 0 and b > 0 and lead(rules, b, a) <= 0 for b in moves] for a in moves])
+    moves, beats = rules.moves, _Attacks(rules).on_quick
+    return np.array([[a > 0 and b > 0 and not beats[b, a] for b in moves] for a in moves])
+
+
+@lru_cache(maxsize=64)
+def aims_matter(rules: Rules) -> bool:
+    """Whether an attack depends on where the other players point."""
+    table = damage_table(rules)
+    return bool((table != table[0, 0]).any())
 
 
 def duel_losses(rules: Rules) -> NDArray[np.int64]:
-    """[my move, their move] -> the life that I lose in a duel. Theirs is the transpose."""
+    """[my move, their move] -> the life that attacks cost me in a duel. Theirs is the transpose."""
     mine, theirs = np.indices((len(rules.moves),) * 2)
     outdrawn = outdraws_table(rules).T.astype(int)
     hits = damage_table(rules)[outdrawn, 1, mine, theirs].astype(np.int64)

@@ -1,10 +1,10 @@
 """Every setting of Quick & Durdle."""
 
-from typing import Any
-
-from sim.config.declaration import Setting
-from sim.config.settings import Game, Settings
+from sim.config.declaration import Setting, Values
+from sim.config.formulas import OrFormula
+from sim.config.settings import Game
 from sim.config.values import Choice, Flag, Number, OrNone, PrintedNumbers, StrategyName, Whole
+from sim.durdle.formulas import DAMAGE_NAMES, HEAL_NAMES, complete
 
 MAX_PLAYERS = 2_000
 MAX_LIFE = 1_000_000
@@ -15,11 +15,22 @@ TARGETS = ("random", "weakest", "strongest", "last_attacker", "neighbour", "expo
 
 _NUMBERS = PrintedNumbers(MAX_NUMBER, MAX_NUMBERS_A_SIDE)
 
+
+def _has_a_human(settings: Values) -> bool:
+    seats = range(settings.players)
+    return any(str(settings.of(seat, "strategy")).lower() == "human" for seat in seats)
+
+
+def _damage(key: str, formula: str, help: str, wording: str) -> Setting:
+    kind = OrFormula(Whole(0, MAX_LIFE), key, DAMAGE_NAMES)
+    return Setting(key, kind.read(formula), kind, "rule", help, wording=wording)
+
+
 # fmt: off
 CARD = (
     Setting("players", 2, Whole(2, MAX_PLAYERS), "rule", "how many play"),
-    Setting("life", 10, Whole(1, MAX_LIFE), "assumed", "starting life", (5, 20), personal=True,
-            wording="Everyone starts with {} life."),
+    Setting("life", 10, OrFormula(Whole(1, MAX_LIFE), "life", ("players",)), "assumed",
+            "starting life", (5, 20), personal=True, wording="Everyone starts with {} life."),
     Setting("quick", (1, 2, 3, 4, 5), _NUMBERS, "assumed", "the numbers on the Quick side",
             ((1, 2, 3), (1, 2, 3, 4, 5, 6)), wording="The Quick side shows {}."),
     Setting("durdle", (1, 2, 3, 4, 5), _NUMBERS, "assumed", "the numbers on the Durdle side",
@@ -58,6 +69,17 @@ READINGS = (
                     "everyone loses 1 life."),
 )
 
+FORMULAS = (
+    _damage("damage.quick", "attack - defence", "the damage that a Quick deals to a Quick",
+            "A Quick deals {} to a Quick, whatever their numbers."),
+    _damage("damage.miss", "attack", "the damage that a Quick deals to a Durdle on another number",
+            "A Quick deals {} to a Durdle on another number."),
+    _damage("damage.match", "attack", "the damage that a Quick takes from a matching Durdle",
+            "A Quick takes {} from a Durdle on the same number."),
+    Setting("heal", 0, OrFormula(Whole(-MAX_LIFE, MAX_LIFE), "heal", HEAL_NAMES, -MAX_LIFE), "rule",
+            "the life that each player gains after a round's damage (negative is damage)"),
+)
+
 HOUSE_RULES = (
     Setting("high_cost", None, OrNone(Whole(1, MAX_NUMBER)), "rule",
             "a Quick of this number or more costs its player 1 life",
@@ -82,9 +104,10 @@ PLAYERS = (
             matters=lambda settings: settings.players > 2),
     Setting("skill", 0.5, Number(0, 1, "share"), "assumed",
             "skill of the `human` strategy, from 0 (random) to 1 (perfect)", (0.2, 0.8),
-            personal=True, matters=lambda settings: any(
-                str(settings.of(seat, "strategy")).lower() == "human"
-                for seat in range(settings.players))),
+            personal=True, matters=_has_a_human),
+    Setting("adapt", 0.0, Number(0, 1, "share"), "assumed",
+            "how readily the `human` strategy answers a habit that it has noticed", (0.0, 1.0),
+            personal=True, matters=_has_a_human),
     Setting("patience", 100.0, Number(1, 1e6), "assumed",
             "rounds without damage that three solved players sit through, on average",
             (20.0, 500.0), matters=lambda settings: settings.players == 3 and any(
@@ -101,10 +124,8 @@ CLOCK = (
 )
 # fmt: on
 
-
-def _nothing_follows(settings: Settings) -> dict[str, Any]:
-    return {}
-
+# These say who plays and for how long. None changes what a round does, so a solver may ignore them.
+NOT_RULES = frozenset(setting.key for setting in PLAYERS + CLOCK)
 
 DURDLE = Game(
     "durdle",
@@ -113,9 +134,10 @@ DURDLE = Game(
     {
         "The card": CARD,
         "Readings of the rules": READINGS,
+        "Rules as formulas": FORMULAS,
         "House rules to try": HOUSE_RULES,
         "The players": PLAYERS,
         "The clock": CLOCK,
     },
-    _nothing_follows,
+    complete,
 )

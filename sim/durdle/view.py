@@ -3,6 +3,7 @@
 from typing import Any
 
 from sim.durdle.kernels import targets
+from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import EVERYTHING, NOBODY, NOTHING, STATE
 from sim.jit.compiling import step
 from sim.jit.scripting.views import View, ViewType, behind, expose, floats_at
@@ -78,13 +79,18 @@ class Table(View):
         state = behind(self)
         for index in range(state.choices):
             if state.moves[index] == move:
-                return not (state.no_repeat and state.last_choice[state.me] == index)
+                return index != barred_choice(state.no_repeat, state.last_choice[state.me])
         return False
 
     def life(self, seat: int) -> int:
         """A player's life; 0 once they are out."""
         state = behind(self)
         return max(state.seat_life[_seat(state, seat)], 0)
+
+    def starting_life(self, seat: int) -> int:
+        """The life that a player began with, which healing cannot pass."""
+        state = behind(self)
+        return state.start_life[_seat(state, seat)]
 
     def last_move(self, seat: int) -> int:
         """What a player revealed in the last round that they played."""
@@ -113,9 +119,14 @@ class Table(View):
         return targets.latest_attacker(state, _seat(state, seat))
 
     def damage_taken(self, seat: int) -> int:
-        """The life that a player lost last round."""
+        """The life that a player lost last round, before any was healed."""
         state = behind(self)
         return state.damage_taken[_seat(state, seat)]
+
+    def healed(self, seat: int) -> int:
+        """The life that `heal` gave a player last round; below 0 if it took some."""
+        state = behind(self)
+        return state.healed[_seat(state, seat)]
 
     def side(self, seat: int) -> int:
         """In `target`, unless targeting is blind: 1 for a Quick and -1 for a Durdle."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sim.durdle.kernels import targets
 from sim.durdle.kernels.decisions import choose_moves, choose_targets, odds_of
+from sim.durdle.kernels.round import hit_of, play_round
 from sim.durdle.kernels.state import NOBODY, Setup
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.engine.tally import DRAW, UNFINISHED
@@ -81,16 +82,11 @@ def _play_until_one_is_out(
         choose_moves(setup, state, alive, plain, dice)
         if not plain and setup.aimed:
             choose_targets(setup, state, alive, dice)
-        aims_matter = not plain and setup.aims_matter
-        if aims_matter:
-            _mark_the_outdrawn(setup, state, alive)
-        hurt, anyone_out = _resolve(setup, state, alive, aims_matter)
-        quiet = (quiet + 1) * (not hurt)
-        longest_quiet = max(longest_quiet, quiet)
+        anyone_out, spell, stalled, quiet = play_round(
+            setup.rules, state, alive, plain, rounds, quiet
+        )
+        longest_quiet = max(longest_quiet, spell)
         if not plain:
-            stalled = (setup.stall_rounds > 0) & (quiet == setup.stall_rounds)
-            if stalled:
-                quiet, anyone_out = 0, _drain_everyone(state, alive)
             if watched(log):
                 _write_down(setup, state, stalled, log)
             if setup.remembered:
@@ -110,48 +106,9 @@ def _sit_down(state: Any, players: int, plain: bool) -> None:
             state.place[seat], state.seat_life[seat] = seat, state.start_life[seat]
             state.last_choice[seat] = state.last_target[seat] = NOBODY
             state.attackers[seat] = state.damage_taken[seat] = state.last_attack[seat] = 0
+            state.healed[seat] = 0
     if not plain:
         state.ranked_in[targets.LOW] = state.ranked_in[targets.HIGH] = 0
-
-
-@step
-def _mark_the_outdrawn(setup: Setup, state: Any, alive: int) -> None:
-    for place in range(alive):
-        state.outdrawn[place] = False
-    for place in range(alive):
-        target = state.target[place]
-        state.outdrawn[target] |= setup.outdraws[state.choice[place], state.choice[target]]
-
-
-@step
-def _hit(setup: Setup, state: Any, place: int, target: Any, aims_matter: bool) -> Any:
-    row = np.int64(state.choice[place])
-    if aims_matter:
-        row += (2 * state.outdrawn[place] + (state.target[target] == place)) * setup.choices
-    return setup.hits[np.uint64(row * setup.choices + state.choice[target])]
-
-
-@step
-def _resolve(setup: Setup, state: Any, alive: int, aims_matter: bool) -> tuple[bool, bool]:
-    """All attacks at once. Returns whether any hurt, and whether anyone is out."""
-    damage = signs = 0
-    for place in range(alive):
-        target = np.uint64(state.target[place])
-        hit = _hit(setup, state, place, target, aims_matter)
-        theirs, mine = state.spare[target] - hit.to_target, state.spare[place] - hit.to_attacker
-        damage |= hit.to_target | hit.to_attacker
-        signs |= theirs | mine  # negative if either is
-        state.spare[target], state.spare[place] = theirs, mine
-    return damage != 0, signs < 0
-
-
-@step
-def _drain_everyone(state: Any, alive: int) -> bool:
-    anyone_out = False
-    for place in range(alive):
-        state.spare[place] -= 1
-        anyone_out |= state.spare[place] < 0
-    return anyone_out
 
 
 @step
@@ -176,7 +133,8 @@ def _remember(state: Any, alive: int) -> None:
         state.last_choice[seat] = state.choice[place]
         state.last_target[seat] = target | (attacked - 1)  # NOBODY for a Durdle
         life = state.spare[place] + 1
-        state.damage_taken[seat], state.seat_life[seat] = state.seat_life[seat] - life, life
+        state.damage_taken[seat] = state.seat_life[seat] - life + max(state.healed[seat], 0)
+        state.seat_life[seat] = life
         state.attackers[target] += attacked
         stamp = targets.attack_stamp(state.round, state.tiebreak[place], seat)
         state.last_attack[target] = max(state.last_attack[target], stamp * attacked)
@@ -185,7 +143,7 @@ def _remember(state: Any, alive: int) -> None:
 @step
 def _cannot_end(setup: Setup, state: Any, alive: int) -> bool:
     """Whether no two moves that the living can ever make would hurt anybody."""
-    if setup.stall_rounds:
+    if setup.waiting_may_hurt:
         return False
     for choice in range(setup.choices):
         state.possible[choice] = False
@@ -195,7 +153,7 @@ def _cannot_end(setup: Setup, state: Any, alive: int) -> bool:
             return False
         for choice in range(setup.choices):
             state.possible[choice] |= odds_of(setup, state, seat, choice) > 0
-    return _all_harmless(setup.hits, state, alive)
+    return _all_harmless(setup.rules.hits, state, alive)
 
 
 @rare_step
@@ -214,7 +172,9 @@ def _all_harmless(hits: NDArray[Any], state: Any, alive: int) -> bool:
 def _write_down(setup: Setup, state: Any, stalled: bool, log: Log) -> None:
     for place in range(state.alive):
         target = state.target[place]
-        entry, hit = next_entry(log), _hit(setup, state, place, target, setup.aims_matter)
+        entry = next_entry(log)
+        hit = hit_of(setup.rules, state, place, target, setup.rules.aims_matter)
+        entry.healed = state.healed[state.seat[place]]
         entry.round, entry.seat, entry.life = state.round, state.seat[place], state.spare[place] + 1
         entry.move, entry.target = state.moves[state.choice[place]], state.seat[target]
         entry.dealt, entry.suffered, entry.stall = hit.to_target, hit.to_attacker, stalled

@@ -40,6 +40,7 @@ STATE = np.dtype(
         ("choice", "u2", _SEATS),  # secret, until `revealed` says otherwise
         ("target", "u2", _SEATS),  # a place; always secret
         ("outdrawn", "u1", _SEATS),
+        ("aimed_at", "u2", _SEATS),  # by how many Quicks, if `heal` asks
         ("tiebreak", "u4", _SEATS),  # random bits, left over from picking the target
         # The rest is kept only if some rule or strategy looks at it.
         ("round", "i8"),
@@ -50,6 +51,7 @@ STATE = np.dtype(
         ("place", "u2", _SEATS),
         ("seat_life", "i8", _SEATS),
         ("damage_taken", "i8", _SEATS),
+        ("healed", "i8", _SEATS),  # below 0 for damage
         ("last_choice", "i2", _SEATS),
         ("last_target", "i2", _SEATS),  # a seat
         ("attackers", "u2", _SEATS),
@@ -69,19 +71,36 @@ STATE = np.dtype(
     align=True,
 )
 
-ENTRY = np.dtype(
-    [
-        (name, "i8")
-        for name in ("round", "seat", "move", "target", "dealt", "suffered", "life", "stall")
-    ]
-)
+_LOGGED = ("round", "seat", "move", "target", "dealt", "suffered", "healed", "life", "stall")
+ENTRY = np.dtype([(name, "i8") for name in _LOGGED])
 
 HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4")])
 
 
-class Setup(NamedTuple):
+class Healing(NamedTuple):
+    """The `heal` formula, and its results so far, which threads share and all would write alike."""
+
+    address: int  # 0 for no healing
+    known: NDArray[np.int32]  # 2 x result + 1, or 0 if not yet worked out
+    # How far each name moves a case along `known`; 0 if the formula does not use it.
+    per_attacker: int
+    per_life: int
+    per_round: int
+
+
+class RoundRules(NamedTuple):
+    """All that `round.play_round` needs to know. `round.round_rules` makes one."""
+
     hits: NDArray[Any]  # rules.damage_table, flat
     outdraws: NDArray[np.bool_]
+    choices: int
+    aims_matter: bool
+    stall_rounds: int  # 0 for none
+    healing: Healing
+
+
+class Setup(NamedTuple):
+    rules: RoundRules
     gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
     # By cell, one for each set of odds and choice. Walker's alias method picks a cell, which
     # gives its own choice if 32 random bits fall below `keeps`, and else another.
@@ -91,7 +110,7 @@ class Setup(NamedTuple):
     choice_of: NDArray[np.int16]  # [move + highest number]
     choices: int
     targeting: int
-    stall_rounds: int  # 0 for none
+    waiting_may_hurt: bool  # life can be lost with no attack, so no game is sure to be endless
     max_rounds: int
     round_seconds: float
     player_seconds: float
@@ -99,5 +118,4 @@ class Setup(NamedTuple):
     scripted: bool
     aimed: bool
     remembered: bool
-    aims_matter: bool
-    plain: bool  # none of them
+    plain: bool  # none of them, and no rule beyond `match.PLAIN`

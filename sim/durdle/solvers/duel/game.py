@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
+from sim.durdle.formulas import Rule
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.solvers.matrix import Floats
 from sim.errors import BeyondSolverError
@@ -51,11 +52,13 @@ class DuelRules(NamedTuple):
     no_repeat: bool
     stall_rounds: int | None
     life: int  # the most that any player starts with
+    heal: Rule = 0
 
     @classmethod
     def of(cls, settings: Settings) -> "DuelRules":
         life = max(settings.of(seat, "life") for seat in range(settings.players))
-        return cls(Rules.of(settings), settings["no_repeat"], settings["stall_rounds"], life)
+        memory = settings["no_repeat"], settings["stall_rounds"]
+        return cls(Rules.of(settings), *memory, life, settings["heal"])
 
     @property
     def quiet_rounds_circle(self) -> bool:
@@ -63,7 +66,7 @@ class DuelRules(NamedTuple):
         return self.no_repeat and not self.stall_rounds
 
     def without_memory(self) -> "DuelRules":
-        return self._replace(no_repeat=False, stall_rounds=None)
+        return self._replace(no_repeat=False, stall_rounds=None, heal=0)
 
 
 def starting_lives(settings: Settings) -> tuple[int, int]:
@@ -73,6 +76,8 @@ def starting_lives(settings: Settings) -> tuple[int, int]:
 @lru_cache(maxsize=8)
 def duel_game(rules: DuelRules) -> DuelGame:
     """Lay the rules out as arrays, or refuse a duel that is too large to solve."""
+    if rules.heal != 0:
+        raise BeyondSolverError(f"The duel solver does not model heal={rules.heal}.")
     losses = duel_losses(rules.damage)
     moves = len(losses)
     memories = [Memory()]

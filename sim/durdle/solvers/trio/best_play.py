@@ -119,6 +119,7 @@ def _refuse_readings(rules: TrioRules) -> None:
     needs = {
         "targeting=blind": rules.targeting == "blind",
         "no_repeat=false": not rules.duel.no_repeat,
+        "heal=0": rules.duel.heal == 0,
         "stall_rounds=none": not rules.duel.stall_rounds,
     }
     if unmet := [reading for reading, met in needs.items() if not met]:

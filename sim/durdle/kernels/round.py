@@ -1,0 +1,168 @@
+"""What a round does once everyone has chosen: attacks, healing, and the cost of a stall.
+
+This is the only statement of those rules. The kernel plays games with it, and the duel and trio
+solvers fill their tables by calling it (`solvers/outcomes.py`).
+"""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.config.formulas import Formula
+from sim.durdle.formulas import HEAL_NAMES, Rule
+from sim.durdle.kernels.state import HIT, NOBODY, Healing, RoundRules
+from sim.durdle.rules import Rules, aims_matter, damage_table, outdraws_table
+from sim.jit.compiling import step
+from sim.jit.formulas import address_of, evaluate
+
+MOST_HEALS_KEPT = 1 << 16
+
+
+class Outcome(NamedTuple):
+    anyone_out: bool
+    spell: int  # rounds in a row without damage, this one included
+    stalled: bool  # that cost everyone a life
+    quiet: int  # the count that the next round starts from
+
+
+def round_rules(
+    damage: Rules, heal: Rule, stall_rounds: int | None, players: int, life: int
+) -> RoundRules:
+    """For a table of at most so many players, with at most so much life each."""
+    return RoundRules(
+        hits=damage_table(damage).view(HIT).ravel(),
+        outdraws=outdraws_table(damage),
+        choices=len(damage.moves),
+        aims_matter=aims_matter(damage),
+        stall_rounds=stall_rounds or 0,
+        healing=_healing(heal, len(damage.moves), players, life),
+    )
+
+
+def _healing(heal: Rule, choices: int, players: int, life: int) -> Healing:
+    if heal == 0:
+        return Healing(0, np.zeros(0, np.int32), 0, 0, 0)
+    if not isinstance(heal, Formula):
+        heal = Formula(Fraction(heal), heal, str(heal), "heal")
+    size, strides = choices, []
+    for name, values in (("attackers", players), ("life", life + 1), ("round", MOST_HEALS_KEPT)):
+        if name in heal.names:
+            strides.append(size)
+            size *= values
+        else:
+            strides.append(0)
+    known = np.zeros(min(size, MOST_HEALS_KEPT), np.int32)
+    return Healing(address_of(heal, HEAL_NAMES), known, *strides)
+
+
+@step
+def barred_choice(no_repeat: bool, last_choice: int) -> int:
+    """The choice that a player may not make this round, or NOBODY."""
+    return last_choice if no_repeat else NOBODY
+
+
+@step
+def play_round(
+    rules: RoundRules, state: Any, alive: int, plain: bool, number: int, quiet: int
+) -> Outcome:
+    """Reads `choice` and `target` of the first `alive` places, and changes their `spare` life.
+
+    `number` is the round's, and `quiet` counts the rounds without damage before it. A `plain`
+    round leaves out what `match.PLAIN` does not list.
+    """
+    by_aim = not plain and rules.aims_matter
+    if by_aim:
+        _mark_the_outdrawn(rules, state, alive)
+    hurt, anyone_out = _attack(rules, state, alive, by_aim)
+    if rules.healing.address:
+        hurt_too, out_too = _heal(rules.healing, state, alive, plain, number)
+        hurt, anyone_out = hurt | hurt_too, anyone_out | out_too
+    spell = (quiet + 1) * (not hurt)  # no branch: damage is a coin toss to the predictor
+    if not plain and rules.stall_rounds and spell == rules.stall_rounds:
+        return Outcome(_drain_everyone(state, alive), spell, True, 0)
+    return Outcome(anyone_out, spell, False, spell)
+
+
+@step
+def _mark_the_outdrawn(rules: RoundRules, state: Any, alive: int) -> None:
+    for place in range(alive):
+        state.outdrawn[place] = False
+    for place in range(alive):
+        target = state.target[place]
+        state.outdrawn[target] |= rules.outdraws[state.choice[place], state.choice[target]]
+
+
+@step
+def hit_of(rules: RoundRules, state: Any, place: int, target: Any, by_aim: bool) -> Any:
+    """The entry of `rules.damage_table` for one player's attack."""
+    row = np.int64(state.choice[place])
+    if by_aim:
+        row += (2 * state.outdrawn[place] + (state.target[target] == place)) * rules.choices
+    return rules.hits[np.uint64(row * rules.choices + state.choice[target])]
+
+
+@step
+def _attack(rules: RoundRules, state: Any, alive: int, by_aim: bool) -> tuple[bool, bool]:
+    """All attacks at once. Returns whether any hurt, and whether anyone is out."""
+    damage = signs = 0
+    for place in range(alive):
+        target = np.uint64(state.target[place])
+        hit = hit_of(rules, state, place, target, by_aim)
+        theirs, mine = state.spare[target] - hit.to_target, state.spare[place] - hit.to_attacker
+        damage |= hit.to_target | hit.to_attacker
+        signs |= theirs | mine  # negative if either is
+        state.spare[target], state.spare[place] = theirs, mine
+    return damage != 0, signs < 0
+
+
+@step
+def _heal(healing: Healing, state: Any, alive: int, plain: bool, number: int) -> tuple[bool, bool]:
+    """For each player still in. Returns whether it hurt any, and whether it put any out."""
+    if healing.per_attacker:
+        _count_attackers(state, alive)
+    gains = signs = 0
+    for place in range(alive):
+        life, gain = state.spare[place] + 1, 0
+        if life > 0:
+            missing = state.start_life[state.seat[place]] - life
+            gain = min(_heal_of(healing, state, place, life, number), missing)
+            state.spare[place] += gain
+            gains |= gain  # negative if any is
+            signs |= state.spare[place]
+        if not plain:
+            state.healed[state.seat[place]] = gain
+    return gains < 0, signs < 0
+
+
+@step
+def _heal_of(healing: Healing, state: Any, place: int, life: int, number: int) -> int:
+    """A look-up takes about half the time of a call, so each case is worked out once."""
+    choice, attackers = state.choice[place], state.aimed_at[place]
+    along = attackers * healing.per_attacker + life * healing.per_life + number * healing.per_round
+    case = np.uint64(choice + along)
+    fits = case < np.uint64(len(healing.known))
+    if fits and healing.known[case]:
+        return healing.known[case] >> 1
+    move = state.moves[choice]
+    gain = evaluate(healing.address, (move < 0, abs(move), attackers, life, number))
+    if fits:
+        healing.known[case] = 2 * gain + 1
+    return gain
+
+
+@step
+def _count_attackers(state: Any, alive: int) -> None:
+    for place in range(alive):
+        state.aimed_at[place] = 0
+    for place in range(alive):
+        state.aimed_at[state.target[place]] += state.choice[place] < state.quicks
+
+
+@step
+def _drain_everyone(state: Any, alive: int) -> bool:
+    anyone_out = False
+    for place in range(alive):
+        state.spare[place] -= 1
+        anyone_out |= state.spare[place] < 0
+    return anyone_out
