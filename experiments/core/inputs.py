@@ -25,7 +25,7 @@ def inputs(settings: Settings) -> list[Input]:
     found = []
     for key in keys:
         setting, origin = declared[split_key(key)[1]], settings.origin(key)
-        value = settings[key]
+        value = settings.written(key)
         if setting.personal and key not in settings.given:  # it may follow from other keys
             free = (s for s in range(settings.players) if seat_key(s, key) not in settings.given)
             value = settings.of(next(free, 0), key)

@@ -9,6 +9,7 @@ from typing import Any
 
 from sim.config.annotations import BUYERS, KIT, KIT_KEYS, WORDING, annotation
 from sim.config.declaration import Origin, Setting
+from sim.config.formulas import Formula
 from sim.config.values import typed, word
 from sim.errors import InputError, did_you_mean, quoted
 
@@ -132,7 +133,12 @@ class Settings:
         seat, plain = split_key(key)
         if seat is None and WORDING + key in self.annotations:
             return self.annotations[WORDING + key]
-        return self.game.declared[plain].sentence(self[key])
+        return self.game.declared[plain].sentence(self.written(key))
+
+    def written(self, key: str) -> Any:
+        """Like `settings[key]`, but a formula stays one even if its number is already known."""
+        given = self.given.get(key, self.given.get(split_key(key)[1]))
+        return given if isinstance(given, Formula) else self[key]
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key if key in self._values else split_key(key)[1]]
@@ -159,7 +165,7 @@ class Settings:
             if not (split_key(key)[1] in new and self.origin(key) == "measured")
         }
         altered = {key for key in self.given if key not in kept}
-        altered |= {key for key in new if key in self._values and new[key] != self._values[key]}
+        altered |= {key for key in new if key in self._values and new[key] != self.written(key)}
         kept |= {
             key: value
             for key, value in self.annotations.items()
@@ -201,7 +207,7 @@ class Settings:
 
     def flat(self) -> dict[str, Any]:
         """Every resolved key with a value that JSON can hold."""
-        values = {key: self[key] for key in self.keys()} | self.annotations
+        values = {key: self.written(key) for key in self.keys()} | self.annotations
         return {key: plain_value(value) for key, value in values.items()}
 
 
