@@ -72,11 +72,14 @@ class CardFace:
     kind: Literal["card"] = "card"
 
 
+Cell = Figure | str | int | float | None
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
     columns: list[str]
-    rows: list[list[Figure | str | int | float | None]]
+    rows: list[list[Cell]]
 
 
 @dataclass(frozen=True)

@@ -2,42 +2,50 @@
 
 import math
 
-from balancelab.output.charts.canvas import LEFT, RIGHT, Canvas
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.patches import Rectangle
+
 from balancelab.output.charts.numbers import SIDES
-from balancelab.output.charts.style import INK, MUTED, SIDE_COLOURS
+from balancelab.output.charts.style import INK, MUTED, SIDE_COLOURS, SIZE
 from experiments.core.findings import CardFace
 
-CARD_WIDTH = 198
-HEADING, LINE = 30, 50
-MOST_IN_A_LINE = 6
+HEADING, ROW = 24, 46  # points, as is the y axis
+MOST_IN_A_ROW = 5
 GREYED = "#aab1bb"
 
 
-def draw_card_face(canvas: Canvas, card: CardFace) -> None:
+def draw_card_face(panel: SubFigure, card: CardFace) -> float:
     sides = [[move for move in card.use if move.startswith(side)] for side in SIDES]
-    height = HEADING + 32 + LINE * math.ceil(max(map(len, sides)) / MOST_IN_A_LINE)
-    top = canvas.y + 4
-    for index, (name, moves) in enumerate(zip(SIDES.values(), sides, strict=True)):
-        left, colour = (LEFT, RIGHT - CARD_WIDTH)[index], SIDE_COLOURS[index]
-        canvas.boxes([(left, top, CARD_WIDTH, HEADING)], facecolor=colour)
-        canvas.boxes([(left, top, CARD_WIDTH, height)], edgecolor=colour, linewidth=1.2)
-        canvas.text(left + 12, top + HEADING / 2, name.upper(), 13, weight="bold", color="white")
-        for line, start in enumerate(range(0, len(moves), MOST_IN_A_LINE)):
-            y = top + HEADING + 34 + line * LINE
-            _draw_numbers(canvas, card, moves[start : start + MOST_IN_A_LINE], left, y)
-    canvas.y = top + height + 10
-    canvas.paragraph("Under each number: the most that any best play uses it.")
-    if card.dead:
-        canvas.paragraph("Grey and struck out: dead numbers.")
+    height = HEADING + 14 + ROW * math.ceil(max(map(len, sides)) / MOST_IN_A_ROW)
+    faces = zip(panel.subplots(1, 2), SIDES.values(), SIDE_COLOURS, sides, strict=True)
+    for axes, name, colour, moves in faces:
+        axes.set(xlim=(0, 1), ylim=(height, 0))
+        axes.set_axis_off()
+        axes.add_patch(Rectangle((0, 0), 1, HEADING, color=colour))
+        axes.add_patch(Rectangle((0, 0), 1, height, fill=False, color=colour, clip_on=False))
+        axes.text(0.06, HEADING / 2, name.upper(), size=12, weight="bold", c="white", va="center")
+        for row, start in enumerate(range(0, len(moves), MOST_IN_A_ROW)):
+            _draw_numbers(
+                axes, card, moves[start : start + MOST_IN_A_ROW], HEADING + 24 + row * ROW
+            )
+    return height
 
 
-def _draw_numbers(canvas: Canvas, card: CardFace, moves: list[str], left: float, y: float) -> None:
-    step = (CARD_WIDTH - 12) / len(moves)
-    size = min(24, 1.2 * step / max(max(map(len, moves)) - 1, 1))
+def card_footnote(card: CardFace) -> str:
+    note = "Under each number: the most that any best play uses it."
+    return f"{note} Grey and struck out: dead numbers." if card.dead else note
+
+
+def _draw_numbers(axes: Axes, card: CardFace, moves: list[str], y: float) -> None:
+    digits = max(len(move) - 1 for move in moves)
+    size = min(max(36 / digits, SIZE), 22)
     for place, move in enumerate(moves):
-        x, dead, use = left + 6 + (place + 0.5) * step, move in card.dead, card.use[move]
-        canvas.text(x, y, move[1:], size, ha="center", weight="bold", color=GREYED if dead else INK)
+        x, use = (place + 0.5) / len(moves), card.use[move]
+        dead = move in card.dead
+        colour = GREYED if dead else INK
+        axes.text(x, y, move[1:], size=size, ha="center", va="center", weight="bold", c=colour)
         share = "<1%" if 1e-6 < use < 0.005 else f"{use:.0%}"
-        canvas.text(x, y + 22, share, 9, ha="center", color=MUTED if dead else INK)
+        axes.text(x, y + 20, share, ha="center", va="center", color=MUTED if dead else INK)
         if dead:
-            canvas.stroke([x - 10, x + 10], [y + 10, y - 10], color=MUTED, linewidth=1, zorder=4)
+            axes.plot([x - 0.06, x + 0.06], [y + 8, y - 11], color=MUTED, linewidth=1, zorder=4)

@@ -2,88 +2,106 @@
 
 import math
 
-from balancelab.output.charts.canvas import LEFT, RIGHT, Box, Canvas
-from balancelab.output.charts.lettering import width, wrap
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PatchCollection
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.figure import SubFigure
+from matplotlib.patches import Patch, Rectangle
+
+from balancelab.output.charts.keys import add_key, add_shading_key, label_axis
+from balancelab.output.charts.lettering import line_count, longest_line, wrap
 from balancelab.output.charts.numbers import label
-from balancelab.output.charts.scale import Scale, interval, known, often_unfinished, past_cap
-from balancelab.output.charts.style import PALE, RAMP, SMALL, ink_on
+from balancelab.output.charts.scale import Scale, interval, known, often_unfinished
+from balancelab.output.charts.style import INK, LETTERS_ACROSS, LINE, PALE, RAMP, WIDTH, ink_on
 from experiments.core.findings import Chart, Figure
 
-NAME_ROOM = 120
-MOST_HEIGHT = 620
+NAME_LETTERS = 20
+MOST_HEIGHT = 520  # points
+DIGIT = 1.2  # wide, in average letters
 BAND_MARK = "#c85400"
 
 
-def draw_grid(canvas: Canvas, chart: Chart) -> None:
-    figures, scale = known(chart), Scale.of(chart)
-    values = [figure.value or 0 for figure in figures] or [0]
-    least, most = min(values), max(values)
-    scale = scale._replace(low=least, high=most if most > least else least + (abs(least) or 1))
-    ends = [scale.text(float(f"{end:.2g}")) for end in (least, most)]
-    canvas.ramp(ends[0], ends[1], scale.titled(chart.y_label))
+def draw_grid(panel: SubFigure, chart: Chart) -> float:
+    scale = _shading_scale(chart)
+    shading = ScalarMappable((LogNorm if scale.log else Normalize)(scale.low, scale.high), RAMP)
+    cells = {
+        (column, row): figure
+        for row, series in enumerate(chart.series)
+        for column, figure in enumerate(series.figures)
+        if figure
+    }
+    shades = [PALE if f.value is None else RAMP(shading.norm(f.value)) for f in cells.values()]
+    axes = panel.add_subplot(xlim=(0, len(chart.x)), ylim=(len(chart.series), 0))
+    squares = [Rectangle(place, 1, 1) for place in cells]
+    axes.add_collection(PatchCollection(squares, facecolor=shades, edgecolor="white"))
 
-    ranged = any(figure.low is not None for figure in figures)
-    tall = min(26 if ranged else 20, MOST_HEIGHT / len(chart.series))
-    names = [wrap(s.label, NAME_ROOM, SMALL, 1 + (tall > 21)) for s in chart.series]
-    left = LEFT + 6 + max((width(line, SMALL) for name in names for line in name), default=0)
-    wide = min((RIGHT - left) / len(chart.x), 80)
-    roomy = tall >= 12 and all(width(scale.short(f, 0), 7.5) + 1 < wide for f in figures)
+    most_lines = int(MOST_HEIGHT / len(chart.series) / LINE)
+    names = [wrap(s.label, NAME_LETTERS, min(max(most_lines, 1), 3)) for s in chart.series]
+    letters = (LETTERS_ACROSS - longest_line(*names) - 1) / len(chart.x)  # across one cell
+    texts = _cell_texts(list(cells.values()), scale, letters / DIGIT, most_lines)
+    for (column, row), text, shade in zip(cells, texts, shades, strict=True):
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink_on(shade))
+    row_height = min(LINE * max(map(line_count, names + texts)) + 6, MOST_HEIGHT / len(names))
+    rows = range(0, len(names), math.ceil(LINE / row_height))
+    axes.set_yticks([row + 0.5 for row in rows], [names[row] for row in rows], color=INK)
 
-    cells: list[tuple[Box, Figure]] = []
-    for row, (series, name) in enumerate(zip(chart.series, names, strict=True)):
-        if row % math.ceil(10 / tall) == 0:
-            canvas.lines(left - 5, canvas.y + tall / 2, name, SMALL, ha="right")
-        for column, figure in enumerate(series.figures):
-            if figure:
-                cells.append(((left + column * wide, canvas.y, wide, tall), figure))
-        canvas.y += tall
-    shades = [PALE if f.value is None else RAMP(float(scale.along(f.value))) for _, f in cells]
-    canvas.boxes([box for box, _ in cells], facecolor=shades, edgecolor="white")
-    for (box, figure), shade in zip(cells, shades, strict=True):
-        if roomy or figure.value is None:
-            _write(canvas, box, figure, scale, ink_on(shade))
-    _name_columns(canvas, chart, left, wide)
-
+    height = row_height * len(names) + _name_columns(axes, chart, letters)
+    height += add_shading_key(panel, shading, scale, chart.y_label)
     if chart.band:
         low, high = chart.band
-        inside = [box for box, f in cells if f.value is not None and low <= f.value <= high]
-        framed = [(x + 1, y + 1, w - 2, h - 2) for x, y, w, h in inside]
-        canvas.boxes(framed, edgecolor=BAND_MARK, linewidth=1.2)
+        for (column, row), figure in cells.items():
+            if figure.value is not None and low <= figure.value <= high:
+                frame = Rectangle((column + 0.04, row + 0.04), 0.92, 0.92, fill=False, ec=BAND_MARK)
+                axes.add_patch(frame)
         meaning = f"{chart.band_label}: {scale.text(low)} to {scale.text(high)}"
-        canvas.key([(meaning, {"edgecolor": BAND_MARK, "linewidth": 1.2})])
-    if past_cap(chart):
-        canvas.paragraph("△: past the cap on turns.")
+        height += add_key(panel, [(meaning, Patch(fill=False, edgecolor=BAND_MARK))])
+    return height
 
 
-def _write(canvas: Canvas, box: Box, figure: Figure, scale: Scale, ink: str) -> None:
-    """The value, and below it the longer arm of its interval where that fits."""
-    x, y, wide, tall = box
-    x, y = x + wide / 2, y + tall / 2
-    text = "△" if figure.value is None else scale.short(figure, int(wide > 44))
-    mark = "*" * (often_unfinished(figure) and figure.value is not None)
-    size = SMALL if width(text, SMALL) + 3 < wide else 7.5
-    if figure.value is not None and figure.low is not None and tall > 21:
-        arm = max(abs(end - figure.value) for end in figure.plausible or interval(figure))
-        arm *= 100 if figure.style == "share" else 1
-        margin = (f"±{arm:,.0f}" if arm >= 1 else f"±{arm:.1g}") + mark
-        if width(margin, 6.5) < wide:
-            canvas.text(x, y + 6, margin, 6.5, ha="center", color=ink)
-            y, mark = y - 4, ""
-    canvas.text(x, y, text + mark, size, ha="center", color=ink)
+def _shading_scale(chart: Chart) -> Scale:
+    values = [figure.value or 0 for figure in known(chart)] or [0]
+    least, most = min(values), max(values)
+    if most == least:
+        most += abs(least) or 1
+    return Scale.of(chart)._replace(low=least, high=most)
 
 
-def _name_columns(canvas: Canvas, chart: Chart, left: float, wide: float) -> None:
-    names = list(map(label, chart.x))
-    level = all(width(word, SMALL) + 2 < wide for name in names for word in name.split())
-    texts = [wrap(n, wide - 2 if level else NAME_ROOM, SMALL, 4 if level else 1) for n in names]
-    for column in range(0, len(names), 1 if level else math.ceil(10 / wide)):
-        x = left + (column + 0.5) * wide
-        for index, line in enumerate(texts[column]):
-            if level:
-                canvas.text(x, canvas.y + 8 + 10 * index, line, SMALL, ha="center")
-            else:
-                canvas.text(x, canvas.y + 4, line, SMALL, rotation=90, ha="center", va="top")
-    longest = max(width("".join(text), SMALL) for text in texts)
-    canvas.y += 8 + (10 * max(map(len, texts)) if level else longest)
-    canvas.paragraph(chart.x_label, 9, left + wide * len(names) / 2, ha="center")
-    canvas.y += 4
+def _cell_texts(figures: list[Figure], scale: Scale, digits: float, most_lines: int) -> list[str]:
+    """The fullest form that fits every cell. The chart's table has whatever is left out."""
+    for decimals, with_margin in ((1, True), (0, True), (0, False)):
+        texts = [_cell_text(figure, scale, decimals, with_margin) for figure in figures]
+        if longest_line(*texts) <= digits and max(map(line_count, texts), default=0) <= most_lines:
+            return texts
+    return ["△" if figure.value is None else "" for figure in figures]
+
+
+def _cell_text(figure: Figure, scale: Scale, decimals: int, with_margin: bool) -> str:
+    """The value, and below it the longer arm of its interval."""
+    if figure.value is None:
+        return "△"
+    text = scale.short(figure, decimals).removesuffix("%")
+    if often_unfinished(figure):
+        text += "*"
+    if figure.low is None or not with_margin:
+        return text
+    arm = max(abs(end - figure.value) for end in figure.plausible or interval(figure))
+    if figure.style == "share":
+        arm *= 100
+    return f"{text}\n±{arm:,.0f}" if arm >= 1 else f"{text}\n±{arm:.1g}"
+
+
+def _name_columns(axes: Axes, chart: Chart, letters: float) -> float:
+    """Level where each word fits its column, and else on end. Returns the height that they take."""
+    names, letter = list(map(label, chart.x)), WIDTH / LETTERS_ACROSS
+    if DIGIT * max((len(word) for name in names for word in name.split()), default=0) <= letters:
+        names = [wrap(name, max(int(letters / 1.1), 1), 4) for name in names]
+        step, rotation, height = 1, 0, LINE * max(map(line_count, names))
+    else:
+        names = [wrap(name, NAME_LETTERS, 1) for name in names]
+        step, rotation = math.ceil(LINE / (letters * letter)), 90
+        height = letter * longest_line(*names)
+    columns = range(0, len(names), step)
+    places = [column + 0.5 for column in columns]
+    axes.set_xticks(places, [names[column] for column in columns], rotation=rotation, color=INK)
+    return height - LINE + label_axis(axes.xaxis, chart.x_label)

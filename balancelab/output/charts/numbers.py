@@ -1,8 +1,6 @@
 """The numbers that a picture shows, as a table."""
 
-from typing import Any
-
-from experiments.core.findings import CardFace, Chart, Figure, Table, TableMap
+from experiments.core.findings import CardFace, Cell, Chart, Figure, Table, TableMap
 from experiments.text.wording import spelt
 
 Picture = Chart | TableMap | CardFace
@@ -20,7 +18,7 @@ def numbers(picture: Picture) -> Table:
     if picture.kind == "grid":
         columns = [f"{picture.x_label} →", *map(label, picture.x)]
         return Table(title, columns, [[s.label, *s.figures] for s in picture.series])
-    rows: list[list[Any]] = [
+    rows: list[list[Cell]] = [
         [label(x), *(series.figures[index] for series in picture.series)]
         for index, x in enumerate(picture.x)
     ]
@@ -28,12 +26,14 @@ def numbers(picture: Picture) -> Table:
 
 
 def label(x: object) -> str:
-    return f"{x:g}" if isinstance(x, float) else "none" if x is None else str(x)
+    if x is None:
+        return "none"
+    return f"{x:g}" if isinstance(x, float) else str(x)
 
 
 def _flip_times(table: TableMap) -> Table:
     columns = ["across (cm)", "from p1's edge (cm)"]
-    rows: list[list[Any]] = [[round(x, 1), round(y, 1)] for x, y in table.cards]
+    rows: list[list[Cell]] = [[round(x, 1), round(y, 1)] for x, y in table.cards]
     for seat, (seconds, access) in enumerate(zip(table.seconds, table.access, strict=True), 1):
         columns += [f"p{seat} flip (s)", f"p{seat} access"]
         for row, time, how in zip(rows, seconds, access, strict=True):
@@ -42,7 +42,7 @@ def _flip_times(table: TableMap) -> Table:
 
 
 def _use_of_moves(card: CardFace) -> Table:
-    rows: list[list[Any]] = [
+    rows: list[list[Cell]] = [
         [spelt(move), Figure(share, style="share"), "dead" if move in card.dead else "live"]
         for move, share in card.use.items()
     ]

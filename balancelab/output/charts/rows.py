@@ -1,130 +1,88 @@
 """Charts with a named row for each x: marks with their intervals, or shares that add up."""
 
-from collections.abc import Iterator
-from typing import Any
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
-from balancelab.output.charts.canvas import LEADING, LEFT, RIGHT, Canvas
-from balancelab.output.charts.lettering import width, wrap
+from balancelab.output.charts.keys import KeyEntry, add_key, band_sample, label_axis, mark_axis
+from balancelab.output.charts.lettering import line_count, wrap
 from balancelab.output.charts.numbers import label
-from balancelab.output.charts.scale import Scale, interval, often_unfinished
-from balancelab.output.charts.style import (
-    BAND,
-    BAND_INK,
-    MUTED,
-    PALE,
-    RAMP,
-    RULE,
-    SMALL,
-    ink_on,
-    look,
-)
-from experiments.core.findings import Chart
+from balancelab.output.charts.scale import Scale, interval, needs_key, often_unfinished
+from balancelab.output.charts.style import BAND, INK, LINE, PALE, RAMP, Look, ink_on, look
+from experiments.core.findings import Chart, Figure
 
-NAME_ROOM, NAME_SIZE = 150, 9
-MARK_HEIGHT, BAR_HEIGHT = 12, 19
+NAME_LETTERS = 23
+BAR_HEIGHT = 19  # points
+NAMED_FROM = 0.16  # the least part of a stack that has room for its figure
 
 
-def draw_bars(canvas: Canvas, chart: Chart) -> None:
-    scale, several = Scale.of(chart), len(chart.series) > 1
-    if several or any(series.label not in chart.y_label for series in chart.series):
-        looks = map(look, range(len(chart.series)))
-        canvas.key(
-            (series.label, {"marker": style.marker, "color": style.colour})
-            for series, style in zip(chart.series, looks, strict=True)
-        )
-    values = [scale.short(f) for series in chart.series for f in series.figures if f]
-    left, right = _left(chart), RIGHT - 10 - max((width(v, 9) for v in values), default=0)
-
-    def at(value: float) -> float:
-        return left + scale.along(value) * (right - left)
-
-    heading = canvas.y
-    canvas.paragraph(chart.x_label or " " * bool(chart.band), 9)
-    canvas.y = top = max(canvas.y, heading + 12 * bool(chart.band)) + 2
-    for row, middle in _rows(canvas, chart, MARK_HEIGHT * len(chart.series), striped=True):
-        for index, series in enumerate(chart.series):
-            if not (figure := series.figures[row]):
-                continue
-            y = middle + (index - (len(chart.series) - 1) / 2) * MARK_HEIGHT
-            colour, marker, _ = look(index)
-            line: dict[str, Any] = {"color": colour, "solid_capstyle": "butt"}
-            canvas.text(RIGHT - 2, y, scale.short(figure), 9, ha="right", color=colour)
-            if figure.value is None:
-                canvas.stroke([right], [y], marker=">", mfc="white", markersize=5, **line)
-                continue
-            if figure.plausible:
-                ends = list(map(at, figure.plausible))
-                canvas.stroke(ends, [y, y], linewidth=7, alpha=0.25, **line)
-            canvas.stroke(list(map(at, interval(figure))), [y, y], linewidth=1.6, **line)
-            fill = "white" if often_unfinished(figure) else colour
-            canvas.stroke([at(figure.value)], [y], marker=marker, markersize=5, mfc=fill, **line)
+def draw_bars(panel: SubFigure, chart: Chart) -> float:
+    scale, count = Scale.of(chart), len(chart.series)
+    axes, row_height, height = _rows(panel, chart, scale, LINE * count)
+    for row in range(0, len(chart.x), 2):
+        axes.axhspan(row - 0.5, row + 0.5, facecolor=PALE, linewidth=0, zorder=-2)
+    key: list[KeyEntry] = []
+    for index, series in enumerate(chart.series):
+        style, offset = look(index), (index - (count - 1) / 2) * LINE / row_height
+        for row, figure in enumerate(series.figures):
+            if figure:
+                _draw_mark(axes, row + offset, figure, style, scale)
+        if needs_key(chart):
+            key.append((series.label, Line2D([], [], color=style.colour, marker=style.marker)))
     if chart.band:
-        low, high = map(at, chart.band)
-        band = (low, top, high - low, canvas.y - top)
-        canvas.boxes([band], facecolor=BAND, edgecolor=BAND_INK, linewidth=0.3)
-        name = "".join(wrap(chart.band_label, right - left, 9, most=1))
-        start = max((low + high - width(name, 9)) / 2, LEFT + width(chart.x_label, 9) + 8)
-        canvas.text(min(start, RIGHT - width(name, 9)), top - 8, name, 9, color=BAND_INK)
-    _axis(canvas, chart, scale, (left, right), top)
+        axes.axvspan(*chart.band, facecolor=BAND, linewidth=0, zorder=-1)
+        key.append((chart.band_label, band_sample()))
+    return height + add_key(panel, key)
 
 
-def draw_stack(canvas: Canvas, chart: Chart) -> None:
+def _draw_mark(axes: Axes, y: float, figure: Figure, style: Look, scale: Scale) -> None:
+    colour, margin = style.colour, axes.get_yaxis_transform()
+    axes.text(1.03, y, scale.short(figure), transform=margin, va="center", color=colour)
+    if figure.value is None:
+        axes.plot(scale.high, y, "^", color=colour, mfc="white", clip_on=False)
+        return
+    if figure.plausible:
+        axes.plot(figure.plausible, [y, y], color=colour, linewidth=7, alpha=0.25)
+    axes.plot(interval(figure), [y, y], color=colour)
+    fill = "white" if often_unfinished(figure) else colour
+    axes.plot(figure.value, y, marker=style.marker, markersize=5, color=colour, mfc=fill)
+
+
+def draw_stack(panel: SubFigure, chart: Chart) -> float:
     count, scale = len(chart.series), Scale(0, 1, share=True, log=False)
     shades = [RAMP(1 - index / max(count - 1, 1) * 0.92) for index in range(count)]
-    canvas.key((s.label, {"facecolor": c}) for s, c in zip(chart.series, shades, strict=True))
-    canvas.paragraph(chart.x_label, 9)
-    left, right, top = _left(chart), RIGHT - 14, canvas.y
-    for row, middle in _rows(canvas, chart, BAR_HEIGHT):
-        x = left
+    axes, row_height, height = _rows(panel, chart, scale, BAR_HEIGHT)
+    thickness = BAR_HEIGHT / row_height
+    for row in range(len(chart.x)):
+        left = 0.0
         for series, shade in zip(chart.series, shades, strict=True):
             figure = series.figures[row]
             if not figure or not figure.value:
                 continue
-            length = figure.value * (right - left)
-            bar = (x, middle - BAR_HEIGHT / 2, length, BAR_HEIGHT)
-            canvas.boxes([bar], facecolor=shade, edgecolor="white", zorder=1)
-            share = scale.short(figure, 0)
-            options = (f"{series.label}: {share}", series.label if count > 3 else share, share)
-            if text := next((t for t in options if width(t, SMALL) + 4 < length), None):
-                canvas.text(x + length / 2, middle, text, SMALL, ha="center", color=ink_on(shade))
-            ends = [min(x + end * (right - left), right) for end in interval(figure)]
-            if ends[1] - ends[0] > 1:
-                canvas.stroke(ends, [middle + BAR_HEIGHT / 2 + 1.5] * 2, solid_capstyle="butt")
-            x += length
-    _axis(canvas, chart, scale, (left, right), top)
+            axes.barh(row, figure.value, thickness, left, color=shade, edgecolor="white")
+            if figure.value >= NAMED_FROM:
+                middle, share = left + figure.value / 2, scale.short(figure, 0)
+                axes.text(middle, row, share, ha="center", va="center", color=ink_on(shade))
+            ends = [left + end for end in interval(figure)]
+            axes.plot(ends, [row + 0.58 * thickness] * 2, color=INK, linewidth=0.8)
+            left += figure.value
+    key = [(s.label, Patch(facecolor=c)) for s, c in zip(chart.series, shades, strict=True)]
+    return height + add_key(panel, key)
 
 
-def _names(chart: Chart) -> list[list[str]]:
-    return [wrap(label(x), NAME_ROOM, NAME_SIZE, most=4) for x in chart.x]
-
-
-def _left(chart: Chart) -> float:
-    widths = (width(line, NAME_SIZE) for name in _names(chart) for line in name)
-    return LEFT + 14 + max(widths, default=0)
-
-
-def _rows(
-    canvas: Canvas, chart: Chart, least_height: float, striped: bool = False
-) -> Iterator[tuple[int, float]]:
-    """Names each row in turn, and gives its index and its middle."""
-    for row, name in enumerate(_names(chart)):
-        height = max(least_height, len(name) * NAME_SIZE * LEADING) + 7
-        if striped and row % 2 == 0:
-            canvas.boxes([(LEFT, canvas.y, RIGHT - LEFT, height)], facecolor=PALE, zorder=-2)
-        canvas.lines(LEFT + 3, canvas.y + height / 2, name, NAME_SIZE)
-        yield row, canvas.y + height / 2
-        canvas.y += height
-
-
-def _axis(
-    canvas: Canvas, chart: Chart, scale: Scale, ends: tuple[float, float], top: float
-) -> None:
-    left, right = ends
-    canvas.stroke(ends, [canvas.y] * 2, color=MUTED)
-    for value, text in scale.ticks(5).items():
-        x = left + scale.along(value) * (right - left)
-        canvas.stroke([x, x], [top, canvas.y + 3], color=RULE, linewidth=0.6, zorder=0)
-        canvas.text(x, canvas.y + 10, text, 9, ha="center", color=MUTED)
-    canvas.y += 19
-    canvas.paragraph(scale.titled(chart.y_label), 9, (left + right) / 2, ha="center")
-    canvas.y += 4
+def _rows(panel: SubFigure, chart: Chart, scale: Scale, least: float) -> tuple[Axes, float, float]:
+    """Empty named rows, each at least `least` points high; a row's height; and the whole height."""
+    names = [wrap(label(x), NAME_LETTERS, 4) for x in chart.x]
+    row_height = max(least, LINE * max(map(line_count, names))) + 6
+    axes = panel.add_subplot(xscale=scale.spacing)
+    axes.set(xlim=(scale.low, scale.high), ylim=(len(names) - 0.5, -0.5))
+    axes.set_yticks(range(len(names)), names, color=INK)
+    heading = wrap(chart.x_label, NAME_LETTERS)
+    axes.annotate(
+        heading, (0, 1), (-3, 3), "axes fraction", "offset points", ha="right", style="italic"
+    )
+    mark_axis(axes.xaxis, scale, 4)
+    axes.grid(axis="x")
+    below = label_axis(axes.xaxis, scale.titled(chart.y_label))
+    return axes, row_height, LINE * line_count(heading) + row_height * len(names) + below

@@ -44,8 +44,8 @@ class Scale(NamedTuple):
     def ticks(self, most: int = 6) -> dict[float, str]:
         if self.log:
             decades = math.log10(self.high / self.low)
-            steps = (1, 2, 5) if 3 * decades <= most else (1, 3) if 2 * decades <= most else (1,)
-            values = LogLocator(subs=steps, numticks=9).tick_values(self.low, self.high)
+            steps = next((s for s in ((1, 2, 5), (1, 3)) if len(s) * decades <= most), (1,))
+            values = LogLocator(subs=steps, numticks=most + 2).tick_values(self.low, self.high)
         else:
             values = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
         return {v: self.text(v) for v in values if self.low <= v <= self.high}
@@ -60,11 +60,23 @@ class Scale(NamedTuple):
             return "past cap"
         if figure.style == "share":
             return f"{100 * figure.value:z.{min(decimals(figure), most_decimals)}f}{self.sign}"
-        places = min(decimals(figure), most_decimals + (abs(figure.value) < 10))
+        if abs(figure.value) < 10:
+            most_decimals += 1
+        places = min(decimals(figure), most_decimals)
         return f"{figure.value:z,.{places}f}" if abs(figure.value) < 1e7 else f"{figure.value:.1e}"
 
     def titled(self, label: str) -> str:
-        return label + ", log scale" * self.log
+        return f"{label}, log scale" if self.log else label
+
+    @property
+    def spacing(self) -> str:
+        """As matplotlib names it."""
+        return "log" if self.log else "linear"
+
+
+def needs_key(chart: Chart) -> bool:
+    """Not for a lone series that the axis already names."""
+    return len(chart.series) > 1 or chart.series[0].label not in chart.y_label
 
 
 def known(chart: Chart) -> list[Figure]:

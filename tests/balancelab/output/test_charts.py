@@ -1,5 +1,6 @@
 import io
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, pairwise
 
 import matplotlib
@@ -8,14 +9,14 @@ from matplotlib.text import Text
 from PIL import Image
 
 from balancelab.output.charts import numbers, png
-from balancelab.output.charts.drawing import lay_out
-from balancelab.output.charts.lettering import legible, width, wrap
-from balancelab.output.charts.lines import spread_out
+from balancelab.output.charts.drawing import lay_out, rendered
+from balancelab.output.charts.lettering import legible, longest_line, wrap
 from balancelab.output.charts.scale import Scale
-from balancelab.output.charts.style import RAMP, RC
+from balancelab.output.charts.style import RAMP, RC, WIDTH
 from experiments.core.findings import CardFace, Chart, Figure, Series
 from tests.balancelab.output.sample_report import CARD, CHARTS, LENGTH, NAMES, TABLE_MAP, chart
 
+PHONE_PIXELS = 360  # across a picture
 LONG = [f"{n}: a player who stays in their seat, with one hand and a short reach" for n in range(8)]
 AWKWARD = {
     "long lines": chart("lines", [2, 3, 4, 8, 20, 100], LONG),
@@ -34,34 +35,43 @@ AWKWARD = {
 USUAL = {picture.title: picture for picture in (*CHARTS, TABLE_MAP, CARD)}
 
 
-def lettering(picture):
-    """Each text that is drawn with its box in pixels, and the image."""
+@cache
+def lettering(name):
+    """Each text that is drawn with its box in pixels and its size, and the image."""
     with matplotlib.rc_context(RC):
-        canvas = lay_out(picture)
-        image = canvas.image()
-        texts = [t for t in canvas._figure.findobj(Text) if t.get_visible() and t.get_text()]
-        return [(text.get_text(), text.get_window_extent()) for text in texts], image
+        figure = lay_out((USUAL | AWKWARD)[name])
+        image = rendered(figure)
+        hidden = {t for a in figure.axes if not a.axison for t in a.xaxis.findobj(Text)}
+        hidden |= {t for a in figure.axes if not a.axison for t in a.yaxis.findobj(Text)}
+        texts = [t for t in figure.findobj(Text) if t.get_visible() and t.get_text()]
+        texts = [text for text in dict.fromkeys(texts) if text not in hidden]
+        return [(t.get_text(), t.get_window_extent(), t.get_size()) for t in texts], image
+
+
+def words(name):
+    return [" ".join(text.split()) for text, *_ in lettering(name)[0]]
 
 
 @pytest.mark.parametrize("name", USUAL | AWKWARD)
-def test_no_text_overlaps_or_is_cut_off(name):
-    texts, image = lettering((USUAL | AWKWARD)[name])
-    for text, box in texts:
+def test_no_text_overlaps_is_cut_off_or_is_too_small_for_a_phone(name):
+    texts, image = lettering(name)
+    for text, box, size in texts:
+        assert size * PHONE_PIXELS / WIDTH >= 11, text
         assert 0 <= box.x0 <= box.x1 <= image.width, text
         assert 0 <= box.y0 <= box.y1 <= image.height, text
-    for (one, box), (other, other_box) in combinations(texts, 2):
+    for (one, box, _), (other, other_box, _) in combinations(texts, 2):
         assert not box.padded(-2).overlaps(other_box.padded(-2)), (one, other)
 
 
 @pytest.mark.parametrize("picture", CHARTS[:4], ids=lambda picture: picture.kind)
 def test_names_are_drawn_as_typed_beside_the_number_of_games(picture):
-    drawn = [text for text, _ in lettering(picture)[0]]
+    drawn = words(picture.title)
     assert set(NAMES) <= set(drawn)
     assert "95% intervals from 6,400 games each; none unfinished." in drawn
 
 
 def test_unfinished_games_and_figures_past_the_cap_are_shown():
-    drawn = " ".join(text for text, _ in lettering(LENGTH)[0])
+    drawn = " ".join(words(LENGTH.title))
     assert "up to 75.0% unfinished" in drawn
     assert "Hollow: 5% or more unfinished" in drawn
     assert "past the cap" in drawn
@@ -72,14 +82,16 @@ def test_letters_that_the_font_lacks_are_spelt_out():
 
 
 def test_wrapping_keeps_every_word_or_marks_the_cut():
-    lines = wrap(LONG[0], 120, most=9)
-    assert " ".join(lines) == LONG[0]
-    assert max(map(width, lines)) <= 120
-    assert wrap(LONG[0], 120, most=1)[0].endswith("…")
+    lines = wrap(LONG[0], 20, most_lines=9)
+    assert lines.split() == LONG[0].split()
+    assert longest_line(lines) <= 20
+    assert wrap(LONG[0], 20, most_lines=1).endswith("…")
 
 
-def test_labels_move_apart_only_where_they_would_collide():
-    assert spread_out([10, 50, 52, 100], [10] * 4, 100) == [10, 50, 60, 95]
+def test_a_line_is_named_above_the_plot_and_not_beside_its_last_point():
+    texts, _ = lettering(LENGTH.title)
+    boxes = {text: box for text, box, _ in texts}
+    assert boxes["median"].y0 > boxes["minutes"].y1
 
 
 def test_the_scale_holds_every_interval_and_the_band():
