@@ -1,4 +1,7 @@
-"""A replay in sentences, one step for each turn or round. It reads the JSON of `replay`."""
+"""A replay in sentences, one step for each turn or round. It reads the JSON of `replay`.
+
+A field that version 0.1 did not write is read with `get`, so that its saved reports still draw.
+"""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,24 +13,27 @@ Json = dict[str, Any]
 
 class Step(NamedTuple):
     heading: str
-    lines: list[str]
+    events: list[str]
+    outcome: list[str]  # how the turn or round came out
+
+    @property
+    def lines(self) -> list[str]:
+        return self.events + self.outcome
 
 
 def narrate(replay: Json) -> list[Step]:
     """The set-up, each turn or round, and the ending."""
     steps = _countermand(replay) if replay["game"] == "countermand" else _durdle(replay)
-    return [*steps, Step(_ending(replay), [])]
+    return [*steps, Step(_ending(replay), [], [])]
 
 
 def _ending(replay: Json) -> str:
     ending, word = replay["ending"], "turn" if "turns" in replay else "round"
     length = f"{plural(ending['turns'], word)} ({minutes(ending['minutes'])})"
+    if ending["winner"]:
+        return f"{ending['winner']} wins after {length}."
     if ending["result"] != "unfinished":
-        return (
-            f"{ending['winner']} wins after {length}."
-            if ending["winner"]
-            else f"A draw, after {length}."
-        )
+        return f"A draw, after {length}."
     if len(replay[f"{word}s"]) < ending["turns"]:
         return f"From here nobody can ever win, so the game is unfinished at the cap of {length}."
     return f"Unfinished at the cap of {length}."
@@ -35,13 +41,19 @@ def _ending(replay: Json) -> str:
 
 def _durdle(replay: Json) -> Iterator[Step]:
     seats = enumerate(zip(replay["strategies"], replay["lives"], strict=True), 1)
-    yield Step("The table", [f"p{n} plays {name}, with {life} life" for n, (name, life) in seats])
+    players = [f"p{n} plays {name}, with {life} life" for n, (name, life) in seats]
+    yield Step("The table", players, [])
     for played in replay["rounds"]:
         moves = {move["player"]: move for move in played["moves"]}
-        lines = [_move(move, moves) for move in moves.values()]
-        lines += ["the table has stalled: everyone loses 1 life"] * played["stalled"]
+        events = [_move(move, moves) for move in moves.values()]
+        for name, move in moves.items():
+            if healed := move.get("healed"):
+                change = "gains" if healed > 0 else "loses"
+                events.append(f"after the attacks, {name} {change} {abs(healed)} life")
+        if played["stalled"]:
+            events.append("the table has stalled: everyone loses 1 life")
         lives = (f"{name} {move['life'] or 'is out'}" for name, move in moves.items())
-        yield Step(f"Round {played['number']}", [*lines, f"life: {', '.join(lives)}"])
+        yield Step(f"Round {played['number']}", events, [f"life: {', '.join(lives)}"])
 
 
 def _move(move: Json, moves: dict[str, Json]) -> str:
@@ -56,52 +68,70 @@ def _move(move: Json, moves: dict[str, Json]) -> str:
 
 
 def _countermand(replay: Json) -> Iterator[Step]:
+    yield Step("The table", list(_set_up(replay)), [])
+    for turn in replay["turns"]:
+        heading = f"Turn {turn['number']}, {turn['player']}: {_coin(turn, replay)}"
+        yield Step(heading, list(_events(turn, replay)), list(_outcome(turn, replay)))
+
+
+def _set_up(replay: Json) -> Iterator[str]:
     layout = replay["layout"]
-    lines = []
     for seat, (strategy, held) in enumerate(zip(replay["strategies"], replay["held"], strict=True)):
-        lines.append(f"p{seat + 1} plays {strategy}, with {plural(held, 'card')}")
+        player = f"p{seat + 1} plays {strategy}, with {plural(held, 'card')}"
         if layout:
-            lines[-1] += (
+            player += (
                 "; {height:.0f} cm tall, reach {reach:.0f} cm, {strong_hand} hand leads, "
                 "{flip_time:.2f} s a flip"
             ).format(**layout["people"][seat])
+        yield player
     if layout:
         rows: dict[int, str] = {}
         for (row, _), owner in zip(layout["places"], layout["owners"], strict=True):
             rows[row] = f"{rows.get(row, '')} {owner[1]}"
-        lines.append("who owns each card (row 1 is nearest p1, and r2c5 is row 2, card 5):")
-        lines += [f"row {row + 1}:{owners}" for row, owners in reversed(rows.items())]
-    yield Step("The table", lines)
-    for turn in replay["turns"]:
-        yield _turn(turn, layout, replay["settings"]["caught_card"])
+        yield "who owns each card (row 1 is nearest p1, and r2c5 is row 2, card 5):"
+        yield from (f"row {row + 1}:{owners}" for row, owners in reversed(rows.items()))
 
 
-def _turn(turn: Json, layout: Json | None, caught_card: str) -> Step:
-    def card(index: int | None) -> str:
-        if layout is None or index is None:
-            return "a card"
-        row, column = layout["places"][index]
-        return f"r{row + 1}c{column + 1}"
-
-    coin = f"the coin stops at {turn['spin']:.2f} s"
+def _coin(turn: Json, replay: Json) -> str:
+    stops = f"the coin stops at {turn['spin']:.2f} s"
     if turn["rattle_from"] is not None:
-        coin += f", rattling from {max(turn['rattle_from'], 0):.2f} s"
-    elif layout:
-        coin += ", a dud" if turn["dud"] else ", abruptly"
-    lines = ["forgets their orientation, and flips their own cards"] * turn["forgot"]
+        return f"{stops}, rattling from {max(turn['rattle_from'], 0):.2f} s"
+    if replay["layout"]:
+        return f"{stops}, {'a dud' if turn['dud'] else 'abruptly'}"
+    return stops
+
+
+def _events(turn: Json, replay: Json) -> Iterator[str]:
+    if turn["forgot"]:
+        yield "forgets their orientation, and flips their own cards"
     for action in turn["actions"]:
-        which, hand = card(action["card"]), f"{action['hand']} hand " * bool(action["hand"])
+        which = _card(action["card"], replay)
         what = {
             "flips": f"flips {which}",
-            "caught": f"is caught with {which}, which {caught_card}",
+            "caught": f"is caught with {which}, which {replay['settings']['caught_card']}",
             "lets go": f"has not lifted {which}, and lets go",
             "walks": f"walks round to {which}",
         }[action["what"]]
-        lines.append(
-            f"{action['start']:.2f} to {min(action['end'], turn['spin']):.2f} s: {hand}{what}"
-        )
+        if action["hand"]:
+            what = f"{action['hand']} hand {what}"
+        yield f"{action['start']:.2f} to {min(action['end'], turn['spin']):.2f} s: {what}"
+
+
+def _outcome(turn: Json, replay: Json) -> Iterator[str]:
     if turn["paid"]:
-        cards = listed([card(index) for index in turn["paid"]]) if layout else ""
-        lines.append(f"pays {plural(len(turn['paid']), 'card')}{': ' * bool(cards)}{cards}")
-    lines.append("cards: p1 {}, p2 {}".format(*turn["held"]))
-    return Step(f"Turn {turn['number']}, {turn['player']}: {coin}", lines)
+        yield f"pays {_cards(turn['paid'], replay)}"
+    yield "cards: p1 {}, p2 {}".format(*turn["held"])
+
+
+def _card(index: int | None, replay: Json) -> str:
+    if index is None:  # the even table has no places
+        return "a card"
+    row, column = replay["layout"]["places"][index]
+    return f"r{row + 1}c{column + 1}"
+
+
+def _cards(indices: list[int | None], replay: Json) -> str:
+    count = plural(len(indices), "card")
+    if not replay["layout"]:
+        return count
+    return f"{count}: {listed([_card(index, replay) for index in indices])}"

@@ -1,8 +1,9 @@
 """A replay as scenes for the page's player, which draws them and knows none of the rules."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Any
 
 from balancelab.output.narration import Json, narrate
 
@@ -22,7 +23,7 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
         stage, states = {"lives": list(map(int, replay["lives"]))}, list(_durdle(replay))
     states.append({key: value for key, value in states[-1].items() if key in LASTING})
     scenes = [
-        {"heading": step.heading, "lines": step.lines, **state}
+        {"heading": step.heading, "lines": step.events, "outcome": step.outcome, **state}
         for step, state in zip(narrate(replay), states, strict=True)
     ]
     kept = _shortened(scenes, most_lines) if most_lines else scenes
@@ -31,7 +32,7 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
 
 def _shortened(scenes: list[Json], most_lines: int) -> list[Json]:
     """The opening, the last turn and the ending."""
-    lengths = accumulate(len(scene["lines"]) + 1 for scene in scenes)
+    lengths = accumulate(len(scene["lines"]) + len(scene["outcome"]) + 1 for scene in scenes)
     opening = max(sum(length <= most_lines for length in lengths), 2)
     left_out = len(scenes) - opening - 2
     if left_out <= 1:
@@ -39,6 +40,7 @@ def _shortened(scenes: list[Json], most_lines: int) -> list[Json]:
     gap = {
         "heading": f"{left_out:,} steps are left out here, to keep this page small",
         "lines": ["`balancelab replay` tells them all in a terminal."],
+        "outcome": [],
     }
     return [*scenes[:opening], scenes[-3] | gap, *scenes[-2:]]
 
@@ -50,19 +52,21 @@ def _table(replay: Json) -> Json:
             "size": _rounded([layout["width"], layout["depth"]]),
             "card": _rounded(layout["card_size"]),
             "cards": list(map(_rounded, layout["cards"])),
+            "places": [[int(row), int(column)] for row, column in layout["places"]],
             "seats": list(map(_rounded, layout["seats"])),
         }
     count = sum(replay["held"])
     if not 0 < count < 1000:
         raise ValueError("not a number of cards")
-    across = EVEN_ROW * (1 + (count > 8 * EVEN_ROW))
-    width, depth = 8 * across, 11 * -(-count // across)
+    across = EVEN_ROW if count <= 8 * EVEN_ROW else 2 * EVEN_ROW
+    width, depth = 8 * across, 11 * math.ceil(count / across)
     cards = [[8 * (n % across) + 4, 11 * (n // across) + 5.5] for n in range(count)]
     seats = [[width / 2, 0], [width / 2, depth]]
     return {"size": [width, depth], "card": [6.35, 8.89], "cards": cards, "seats": seats}
 
 
 def _countermand(replay: Json) -> Iterator[Json]:
+    """Who owns each card at the start and after each turn, with what happened in it."""
     layout, counts = replay["layout"], replay["settings"]["caught_card"] == "counts"
     owners = [owner[1] for owner in layout["owners"]] if layout else []
 
@@ -96,14 +100,26 @@ def _durdle(replay: Json) -> Iterator[Json]:
     lives = list(map(int, replay["lives"]))
     yield {"lives": lives}
     for played in replay["rounds"]:
-        before, lives, moves = lives, list(lives), []
+        lives, moves, taken = list(lives), [], _damage_taken(played)
         for move in played["moves"]:
             seat = int(move["player"][1:]) - 1
             target = int(move["target"][1:]) - 1 if move["target"] else None
             lives[seat] = int(move["life"])
-            moves.append([seat, move["move"], target, before[seat] - lives[seat]])
+            moves.append([seat, move["move"], target, taken[move["player"]], move.get("healed", 0)])
         yield {"lives": lives, "moves": moves}
 
 
-def _rounded(numbers: list[Any]) -> list[float]:
+def _damage_taken(played: Json) -> Counter[str]:
+    """By each player in a round. It may be more than the life that they had left."""
+    taken: Counter[str] = Counter()
+    for move in played["moves"]:
+        taken[move["player"]] += int(move["suffered"])
+        if move["target"]:
+            taken[move["target"]] += int(move["dealt"])
+        if played["stalled"]:
+            taken[move["player"]] += 1
+    return taken
+
+
+def _rounded(numbers: list[float]) -> list[float]:
     return [round(number, 2) for number in numbers]

@@ -43,13 +43,15 @@ function cardMarks(scene) {
 
 function drawTable(parent, stage, scene) {
   const [width, depth] = stage.size;
-  const margin = 44;
+  const margin = 66;
   const zoom = Math.min((WIDTH - 2 * margin) / width, 340 / depth);
   const at = ([x, y]) => [WIDTH / 2 + (x - width / 2) * zoom, margin + (depth - y) * zoom];
   const label = `p1 has ${scene.held[0]} cards and p2 has ${scene.held[1]}`;
   const table = picture(parent, depth * zoom + 2 * margin, label);
   const [left, top] = at([0, depth]);
   svg(table, "rect", { class: "cloth", x: left, y: top, width: width * zoom, height: depth * zoom });
+
+  if (stage.places) labelPlaces(table, stage, at);
 
   const [wide, tall] = stage.card.map((side) => side * zoom);
   const marks = cardMarks(scene);
@@ -59,12 +61,13 @@ function drawTable(parent, stage, scene) {
     const card = svg(table, "g", { class: `card p${scene.owners[index]} ${state}`, "font-size": 0.66 * wide });
     svg(card, "rect", { x: x - wide / 2, y: y - tall / 2, width: wide, height: tall, rx: wide / 10 });
     if (mark) svg(card, "text", { x, y }, mark);
+    if (stage.places) svg(card, "title", {}, `r${stage.places[index][0] + 1}c${stage.places[index][1] + 1}`);
   });
 
   stage.seats.forEach((place, index) => {
     const [edgeX, edgeY] = at(place);
     const outward = place[1] <= 0 ? 1 : place[1] >= depth ? -1 : 0;
-    const [x, y] = [edgeX + (outward ? 0 : 23), edgeY + 23 * outward];
+    const [x, y] = [edgeX + (outward ? 0 : 23), edgeY + 44 * outward];
     const seat = svg(table, "g", { class: `p${index + 1} ${scene.mover === index + 1 ? "mover" : ""}` });
     svg(seat, "circle", { cx: x, cy: y, r: 17 });
     svg(seat, "text", { x, y }, `p${index + 1}`);
@@ -72,6 +75,25 @@ function drawTable(parent, stage, scene) {
     if (outward) svg(table, "text", { class: "left", x: x + 25, y }, `${count} card${count === 1 ? "" : "s"}`);
     else svg(table, "text", { x, y: y + 32 }, count);
   });
+}
+
+// The narration's r2c5. Where rows differ in length, the columns of a second length stand above.
+function labelPlaces(table, stage, at) {
+  const rows = [];
+  stage.places.forEach(([row], index) => (rows[row] ??= []).push(at(stage.cards[index])));
+  const [[left, top], [, bottom]] = [at([0, stage.size[1]]), at([0, 0])];
+  const label = (points, along, place, prefix) => {
+    const apart = points.length > 1 ? Math.abs(points[1][along] - points[0][along]) : Infinity;
+    const every = Math.ceil((along ? 19 : 36) / apart);
+    points.forEach((point, index) => {
+      const [x, y] = along ? [place, point[1]] : [point[0], place];
+      if (index % every === 0) svg(table, "text", { class: "place", x, y }, `${prefix}${index + 1}`);
+    });
+  };
+  label(rows.map((row) => row[0]), 1, left - 16, "r");
+  label(rows[0], 0, bottom + 13, "c");
+  const other = rows.find((row) => row.length !== rows[0].length);
+  if (other) label(other, 0, top - 13, "c");
 }
 
 // What each hand did while the coin spun.
@@ -91,8 +113,9 @@ function drawClock(parent, scene) {
   }
   let flips = 0;
   for (const [what, , hand, start, end] of scene.actions) {
+    if (what === "flips") flips += 1;
     const lane = Math.max(lanes.indexOf(hand), 1);
-    const mark = { flips: what === "flips" && ++flips, caught: "!", walks: "walk" }[what] ?? "";
+    const mark = { flips, caught: "!", walks: "walk" }[what] ?? "";
     bar(`act ${what}`, lane, start, end);
     if (at(end) - at(start) > 9 * String(mark).length) svg(clock, "text", { x: (at(start) + at(end)) / 2, y: 14 + 24 * lane }, mark);
   }
@@ -104,11 +127,13 @@ function drawClock(parent, scene) {
 // Quick & Durdle
 
 function drawDurdle(parent, stage, scene) {
-  const seats = scene.lives.map((life, index) => ({ name: `p${index + 1}`, life, move: "", target: null, lost: 0 }));
-  for (const [index, move, target, lost] of scene.moves ?? []) Object.assign(seats[index], { move, target, lost });
+  const seats = scene.lives.map((life, index) => ({ name: `p${index + 1}`, life, move: "", target: null, taken: 0, healed: 0 }));
+  for (const [index, move, target, taken, healed] of scene.moves ?? []) Object.assign(seats[index], { move, target, taken, healed });
   for (const seat of seats) {
-    seat.style = seat.move ? seat.move[0] : seat.life ? "" : "out";
-    seat.state = (seat.life ? `life ${seat.life}` : "out") + (seat.lost ? ` (−${seat.lost})` : "");
+    const changes = [-seat.taken, seat.healed].filter(Boolean).map((by) => (by < 0 ? `−${-by}` : `+${by}`));
+    seat.style = seat.life || seat.move ? seat.move.charAt(0) : "out";
+    seat.state = seat.life ? `life ${seat.life}` : "out";
+    if (changes.length) seat.state += ` (${changes.join(" ")})`;
   }
   (seats.length > MOST_IN_A_RING ? drawTiles : drawRing)(parent, seats);
 }
@@ -121,7 +146,7 @@ function drawTiles(parent, seats) {
 }
 
 function drawRing(parent, seats) {
-  const [wide, tall] = [112, 68];
+  const [wide, tall] = [132, 68];
   const height = seats.length === 2 ? 110 : seats.length < 7 ? 320 : 440;
   const ring = picture(parent, height, seats.map((seat) => `${seat.name}: ${seat.state}`).join(", "));
   const places = seats.map((_, index) => {
@@ -167,8 +192,10 @@ function startPlayer(player) {
     const scene = scenes[now];
     slider.setAttribute("aria-valuetext", scene.heading);
     find(".heading").textContent = scene.heading;
+    find(".outcome").textContent = scene.outcome.join("; ");
     find(".lines").replaceChildren();
     for (const line of scene.lines) html(find(".lines"), "li", "", line);
+    if (find(".stage").contains(document.activeElement)) player.focus(); // or the keys would be lost
     find(".stage").replaceChildren();
     draw(find(".stage"), stage, scene);
     if (now === last) pause();
@@ -197,12 +224,15 @@ function startPlayer(player) {
     pause();
     show(slider.valueAsNumber);
   });
-  player.addEventListener("keydown", (event) => {
+  // A page of one game takes the keys wherever the focus is. Space plays even on a button,
+  // which Enter presses.
+  const listener = player.closest(".one-game") ? document : player;
+  listener.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
+  listener.addEventListener("keydown", (event) => {
     const where = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play" }[event.key];
-    const pressesButton = event.key === " " && event.target.matches("button");
-    if (!where || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!where || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    go(where);
+    if (where !== "play" || !event.repeat) go(where);
   });
   find(".controls").hidden = false;
   show(0);
