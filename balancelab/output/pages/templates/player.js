@@ -25,9 +25,18 @@ function picture(parent, height, label) {
 function drawCountermand(parent, stage, scene) {
   drawTable(parent, stage, scene);
   drawClock(parent, scene);
-  html(parent, "p", "fine legend",
+  const legend = html(parent, "p", "fine legend",
     "Dark cards are p1's and pale cards p2's. Numbers: the order of this turn's flips. " +
     "!: caught with it. ×: paid as the penalty.");
+  const [near, other] = rowLengths(stage);
+  if (other) legend.append(` Rows of ${near} cards are numbered below the table. Rows of ${other} cards are numbered above.`);
+}
+
+// Each different length, from the nearest row on.
+function rowLengths(stage) {
+  const lengths = [];
+  for (const [row, column] of stage.places ?? []) lengths[row] = column + 1;
+  return [...new Set(lengths)];
 }
 
 function cardMarks(scene) {
