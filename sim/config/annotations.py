@@ -82,14 +82,19 @@ KIT_KEYS = {
 }
 
 
+def is_the_same_for_all_buyers(setting: Setting) -> bool:
+    """True of the rules, and false of the coin, the table and the players."""
+    printed = setting.reading or isinstance(setting.kind, OrFormula | PrintedNumbers)
+    return setting.key != "players" and (printed or setting.origin in ("rule", "limit"))
+
+
 def annotation(prefix: str, about: Setting) -> Setting:
     """The declaration of `wording.KEY` or `buyers.KEY`."""
     key = prefix + about.key
     if prefix == WORDING:
         sentence = Words("a sentence for the rule sheet", MAX_SENTENCE)
         return Setting(key, None, sentence, "set", f"your own sentence for {about.key}")
-    printed = about.reading or isinstance(about.kind, OrFormula | PrintedNumbers)
-    if about.key != "players" and (printed or about.origin in ("rule", "limit")):
+    if is_the_same_for_all_buyers(about):
         raise InputError(
             f"{about.key} is the same at every buyer's table, so there is no {key}. "
             f"Set {about.key} itself."
