@@ -11,21 +11,34 @@ return. Each is imported on first use, so that the command line starts at once.
 
 import pkgutil
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if sys.argv[:1] == ["-m"] and "balancelab" in sys.orig_argv and not sys.flags.safe_path:
-    # `python -m` puts the user's folder first, where a strategies.py would hide our package.
-    sys.path.append(sys.path.pop(0))
 
-for _package in ("sim", "strategies", "experiments"):
-    _found = getattr(find_spec(_package), "origin", None)
-    if _found and Path(_found).parent.resolve() != Path(__file__).resolve().parents[1] / _package:
-        raise ImportError(
-            f"{_found} hides balancelab's own `{_package}` package. Rename it (to "
-            f"my_{_package}.py, say), or use the balancelab command, which works beside it."
-        )
+def _import_own_packages() -> None:
+    """Their names are common ones, so a file in the user's folder could be taken for them."""
+    home = Path(__file__).resolve().parents[1]
+    as_command = sys.argv[:1] == ["-m"] and "balancelab" in sys.orig_argv
+    if as_command:
+        sys.path.insert(0, str(home))  # ahead of the user's folder, which `python -m` puts first
+    for package in ("sim", "strategies", "experiments"):
+        found = getattr(find_spec(package), "origin", None)
+        if found and Path(found).parent.resolve() != home / package:
+            raise ImportError(
+                f"{found} hides balancelab's own `{package}` package. Rename it (to "
+                f"my_{package}.py, say), or use the balancelab command, which works beside it."
+            )
+        import_module(package)
+    if as_command:
+        # The user's folder goes last, so that a numpy.py or a random.py there does no harm.
+        del sys.path[0]
+        if not sys.flags.safe_path:
+            sys.path.append(sys.path.pop(0))
+
+
+_import_own_packages()
 
 from sim import VERSION as __version__  # noqa: E402
 

@@ -1,23 +1,58 @@
-"""A Dask cluster as a plain Executor."""
+"""A Dask cluster as a plain Executor, with a word for each way of losing it."""
 
 import contextlib
+import logging
+import sys
+import time
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from typing import TYPE_CHECKING
 
+from balancelab.cli.launcher import quoted_for_shell
 from sim.errors import InputError
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 CONNECT_SECONDS = 10
+LOOK_SECONDS = 2  # between looks at the workers
+PATIENCE_SECONDS = 60  # without any worker, as while one restarts
+
+log = logging.getLogger("balancelab")
+
+
+class Cluster:
+    def __init__(self, client: "Client", address: str) -> None:
+        self.executor = client.get_executor(pure=False)
+        self.threads: int = sum(client.nthreads().values())  # of all its workers
+        self._client, self._address = client, address
+        self._looked = self._last_staffed = time.monotonic()
+
+    def look(self) -> None:
+        """Call this often during a run. Dask itself would wait for ever for a worker."""
+        now = time.monotonic()
+        if now < self._looked + LOOK_SECONDS:
+            return
+        self._looked = now
+        if self._client.nthreads():
+            self._last_staffed = now
+            return
+        gone = f"{self._address} has lost its last worker. Run `dask worker {self._address}`"
+        if now > self._last_staffed + PATIENCE_SECONDS:
+            raise InputError(f"{gone}, and then this command again.")
+        log.warning(f"{gone} within {PATIENCE_SECONDS} seconds, and the run goes on.")
 
 
 @contextlib.contextmanager
-def connect(address: str) -> Iterator[tuple[Executor, int]]:
-    """The executor, and how many threads its workers have."""
+def connect(address: str) -> Iterator[Cluster]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError(
-            '--scheduler needs Dask. In the balancelab folder, run: pip install ".[cluster]"'
+            f"--scheduler needs Dask. Run: {quoted_for_shell(sys.executable)} -m pip install "
+            '"dask[distributed]"'
         ) from None
+    # Dask logs a traceback for each failure that is put into words here.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -27,7 +62,29 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
         ) from None
     with client:
         try:
-            client.wait_for_workers(1, CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"{address} has no workers. Run `dask worker {address}`.") from None
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+            _refuse_unfit_workers(client, address)
+            yield Cluster(client, address)
+        except KilledWorker:
+            raise InputError(
+                f"Workers of {address} keep dying on this run. Their own output says why."
+            ) from None
+        except Exception as error:  # what Dask raises depends on what it was doing
+            if client.status == "running" and not isinstance(error, _lost_link()):
+                raise
+            raise InputError(
+                f"Lost the Dask scheduler at {address}. Start it and its workers again, and then "
+                "this command; or leave out --scheduler to play here."
+            ) from None
+
+
+def _lost_link() -> type[Exception]:
+    from distributed.comm import CommClosedError
+
+    return CommClosedError
+
+
+def _refuse_unfit_workers(client: "Client", address: str) -> None:
+    try:
+        client.wait_for_workers(1, CONNECT_SECONDS)
+    except TimeoutError:
+        raise InputError(f"{address} has no workers. Run `dask worker {address}`.") from None

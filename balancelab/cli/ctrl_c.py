@@ -4,12 +4,13 @@ Usually Python's own KeyboardInterrupt does that, and the command shows what it 
 LLVM can hold the main thread for seconds, and numba can swallow the exception or disguise it.
 """
 
+import contextlib
 import os
 import signal
 import socket
 import sys
 import threading
-import time
+from collections.abc import Iterator
 
 INTERRUPTED = 130
 MESSAGE = "Stopped by Ctrl-C."
@@ -18,19 +19,24 @@ GRACE_SECONDS = 0.6
 pressed = threading.Event()
 
 
-def watch() -> None:
+@contextlib.contextmanager
+def watched() -> Iterator[None]:
+    """Ends the process if Ctrl-C comes within this block and nothing answers it."""
     reader, writer = socket.socketpair()  # Windows accepts no pipe here
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach())
-    threading.Thread(target=_insist, args=(reader,), daemon=True).start()
+    left = threading.Event()
+    threading.Thread(target=_insist, args=(reader, left), daemon=True).start()
+    yield
+    left.set()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # there is nothing more to save
 
 
-def _insist(reader: socket.socket) -> None:
+def _insist(reader: socket.socket, left: threading.Event) -> None:
     while reader.recv(1)[0] != signal.SIGINT:
         pass
     pressed.set()
-    time.sleep(GRACE_SECONDS)
-    if not _being_handled():
+    if not left.wait(GRACE_SECONDS) and not _being_handled():
         print(f"\n{MESSAGE}", file=sys.stderr, flush=True)
         os._exit(INTERRUPTED)
 

@@ -1,20 +1,24 @@
 """The `balancelab` command: parsing, and what becomes of errors, Ctrl-C and closed pipes."""
 
 import argparse
-import contextlib
+import errno
+import gc
 import io
 import logging
 import os
 import sys
+import threading
+import time
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple, NoReturn
 
-from balancelab.cli import ctrl_c, terminal
+from balancelab.cli import ctrl_c, launcher, terminal
 from sim import VERSION
 from sim.errors import InputError, did_you_mean, quoted
 
 BAD_INPUT = 2
+THREADS_END_SECONDS = 0.2
 
 
 class Command(NamedTuple):
@@ -40,6 +44,9 @@ COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        return launcher.respelt(super().format_help())
+
     def error(self, message: str) -> NoReturn:
         flags = [flag for action in self._actions for flag in action.option_strings]
         unknown = message.removeprefix("unrecognized arguments: ").split("=")[0].split()[0]
@@ -71,12 +78,21 @@ def _dispatch(arguments: Sequence[str]) -> None:
             "`balancelab --help` lists them."
         )
     command = import_module(f"balancelab.cli.commands.{COMMANDS[name].folder}.{name}")
-    parser = _Parser(prog=f"balancelab {name}", description=command.__doc__, allow_abbrev=False)
+    parser = _Parser(
+        prog=launcher.respelt(f"balancelab {name}"), description=command.__doc__, allow_abbrev=False
+    )
     command.add_arguments(parser)
-    command.run(parser.parse_intermixed_args(arguments[1:], argparse.Namespace(command=name)))
+    args = parser.parse_intermixed_args(arguments[1:], argparse.Namespace(command=name))
+
+    from balancelab.cli.inputs import input_files
+    from balancelab.output.files import protecting
+
+    with protecting(input_files(args)):
+        command.run(args)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Carry out one command, and return its exit status."""
     logger, handler = logging.getLogger("balancelab"), terminal.Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -91,9 +107,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         terminal.warn(ctrl_c.MESSAGE)
         return ctrl_c.INTERRUPTED
-    except BrokenPipeError:  # as after `| head`: the reader has all that it wants
-        pass
     except OSError as error:
+        if _is_closed_pipe(error):  # as after `| head`: the reader has all that it wants
+            return 0
         terminal.warn(f"balancelab: cannot use {error.filename or 'the output'}: {error.strerror}.")
         return BAD_INPUT
     except SystemExit as done:  # --help
@@ -103,17 +119,43 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as an invalid argument, with no file's name."""
+    return isinstance(error, BrokenPipeError) or (error.errno, error.filename) == (
+        errno.EINVAL,
+        None,
+    )
+
+
 def run() -> NoReturn:
+    """The program: `main`, with the process made ready before it and ended after it."""
     # The kernels have their own threads, and BLAS's only slow the start and compete with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    ctrl_c.watch()
-    status = main()
+    launcher.notice_how_started(COMMANDS)
+    with ctrl_c.watched():
+        status = main()
+    _leave(status)
+
+
+def _leave(status: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(OSError):
+        try:
             stream.flush()
-    # Every file is closed by now. A normal exit would wait for a thread that is still compiling,
-    # or is stuck in a user's strategy.
-    os._exit(status)
+        except OSError:  # Python would try again at exit, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if status and not _threads_end_soon():
+        # One is still compiling, or deep in a long game, and Python would wait for it.
+        os._exit(status)
+    gc.freeze()  # collecting numba's objects at exit takes a tenth of a second
+    sys.exit(status)
+
+
+def _threads_end_soon() -> bool:
+    others = [t for t in threading.enumerate() if not t.daemon and t is not threading.main_thread()]
+    deadline = time.monotonic() + THREADS_END_SECONDS
+    for thread in others:
+        thread.join(deadline - time.monotonic())
+    return not any(thread.is_alive() for thread in others)

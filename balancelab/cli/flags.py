@@ -4,15 +4,17 @@ import contextlib
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from balancelab.cli import terminal
 from balancelab.cli.progress import Progress
 from balancelab.output.files import check_file, write_file
-from balancelab.output.serialise import dumps, to_json
+from balancelab.output.serialise import Result, dumps, to_json
 from sim.errors import InputError, quoted
 
 GAME_HELP = "countermand, durdle, or a settings file"
+
+R = TypeVar("R", bound=Result)
 
 
 def add_game(parser: ArgumentParser) -> None:
@@ -26,9 +28,12 @@ def add_set(parser: ArgumentParser) -> None:
 
 def add_pairs(parser: ArgumentParser, flag: str, metavar: str, purpose: str) -> None:
     """A flag that may be repeated, or followed by several KEY=VALUE words."""
-    action = "append" if flag == "--set" else "extend"
-    many: Any = {} if flag == "--set" else {"nargs": "+"}
-    parser.add_argument(flag, action=action, default=[], metavar=metavar, help=purpose, **many)
+    if flag == "--set":  # one word each, since GAME may follow it
+        parser.add_argument(flag, action="append", default=[], metavar=metavar, help=purpose)
+    else:
+        parser.add_argument(
+            flag, action="extend", nargs="+", default=[], metavar=metavar, help=purpose
+        )
 
 
 def add_running(parser: ArgumentParser) -> None:
@@ -58,6 +63,7 @@ def add_output(parser: ArgumentParser, metavar: str = "FILE", purpose: str = "")
 
 
 def pairs(words: Iterable[str], flag: str, last_wins: bool = False) -> dict[str, str]:
+    """KEY=VALUE words as a mapping. A repeated key is refused, unless the `last_wins`."""
     found: dict[str, str] = {}
     for word in words:
         key, equals, value = (part.strip() for part in word.partition("="))
@@ -70,6 +76,7 @@ def pairs(words: Iterable[str], flag: str, last_wins: bool = False) -> dict[str,
 
 
 def changes(args: Namespace) -> dict[str, str]:
+    """What --set gave."""
     return pairs(args.set, "--set", last_wins=True)
 
 
@@ -77,13 +84,20 @@ def changes(args: Namespace) -> dict[str, str]:
 def running(args: Namespace) -> Iterator[dict[str, Any]]:
     """The keyword arguments that `add_set` and `add_running` give to a verb."""
     options = {name: getattr(args, name) for name in ("games", "precision", "seed", "threads")}
-    options |= {"set": changes(args), "progress": Progress()}
     with contextlib.ExitStack() as stack:
+        progress = stack.enter_context(contextlib.closing(Progress()))
+        options |= {"set": changes(args), "progress": progress}
         if args.scheduler:
             from balancelab.cli.cluster import connect
 
-            options["executor"], workers = stack.enter_context(connect(args.scheduler))
-            options["threads"] = args.threads or workers
+            cluster = stack.enter_context(connect(args.scheduler))
+
+            def watchful(share: float, doing: str = "Playing") -> None:
+                cluster.look()
+                progress(share, doing)
+
+            threads = args.threads or cluster.threads
+            options |= {"executor": cluster.executor, "threads": threads, "progress": watchful}
         # What a user's strategy prints must not get into the answer.
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         yield options
@@ -91,8 +105,8 @@ def running(args: Namespace) -> Iterator[dict[str, Any]]:
 
 def answer(
     args: Namespace,
-    verb: Callable[..., Any],
-    describe: Callable[[Any], Iterable[str]],
+    verb: Callable[..., R],
+    describe: Callable[[R], Iterable[str]],
     saves_json: bool = True,
 ) -> None:
     """Call `verb` with the shared options and show its result; after Ctrl-C, what it gathered."""
@@ -103,7 +117,7 @@ def answer(
     except KeyboardInterrupt as stop:
         gathered = getattr(stop, "gathered", None)
         if gathered is not None:
-            with contextlib.suppress(BrokenPipeError):
+            with contextlib.suppress(OSError):  # Ctrl-C also stops whatever reads our pipe
                 show(args, gathered, describe)
         raise
     try:
@@ -113,5 +127,9 @@ def answer(
         show(args, result, describe)
 
 
-def show(args: Namespace, result: Any, describe: Callable[[Any], Iterable[str]]) -> None:
-    terminal.say(dumps(to_json(result)).split("\n") if args.json else describe(result))
+def show(args: Namespace, result: R, describe: Callable[[R], Iterable[str]]) -> None:
+    """Print the result as JSON or in words, as the flags ask."""
+    if args.json:
+        terminal.say_json(dumps(to_json(result)))
+    else:
+        terminal.say(describe(result))

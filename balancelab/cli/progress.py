@@ -1,12 +1,17 @@
 """How far along a long run is, and the time left, on stderr."""
 
 import sys
+import threading
 import time
+from typing import TYPE_CHECKING, Any
 
 from balancelab.cli import terminal
 from experiments.text.wording import duration
 
-QUIET_SECONDS = 1.0  # a run shorter than this shows nothing
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+QUIET_SECONDS = 1.0  # a stage shorter than this shows nothing, and does not load tqdm
 SCREEN_SECONDS, LOG_SECONDS = 0.2, 10.0  # between updates
 
 
@@ -14,21 +19,66 @@ class Progress:
     """Call it with the share done. A share that falls back begins a new stage of the work."""
 
     def __init__(self) -> None:
-        self._since: tuple[float, float] | None = None  # time and share, after any compilation
-        self._due = 0.0
+        self._first_share: float | None = None  # of this stage, after any compilation
+        self._begun = 0.0
+        self._meter: tqdm[Any] | None = None
+        self._quiet = QUIET_SECONDS
 
     def __call__(self, share: float, doing: str = "Playing") -> None:
-        now = time.monotonic()
         if share <= 0:
             return
-        if self._since is None or share < self._since[1]:
-            self._since, self._due = (now, share), max(self._due, now + QUIET_SECONDS)
         if share >= 1:
-            self._since = None
-        if now < self._due or self._since is None or share == self._since[1]:
-            return
-        left = (1 - share) * (now - self._since[0]) / (share - self._since[1])
-        line = f"{doing}: {share:.0%} done, about {duration(left)} left"
-        on_screen = sys.stderr.isatty()
-        (terminal.status if on_screen else terminal.warn)(line)
-        self._due = now + (SCREEN_SECONDS if on_screen else LOG_SECONDS)
+            self.close()
+        elif self._first_share is None or share < self._first_share:
+            self.close()
+            self._first_share, self._begun = share, time.time()
+        elif share > self._first_share and time.time() - self._begun >= self._quiet:
+            if self._meter is None:
+                self._meter = terminal.progress_line = _meter(self._first_share, self._begun)
+                self._quiet = max(self._meter.mininterval, QUIET_SECONDS)
+            self._meter.desc = terminal.inert(doing)
+            self._meter.update(share - self._meter.n)
+
+    def close(self) -> None:
+        """End the stage, and take its line off the screen."""
+        if self._meter is not None:
+            self._meter.close()
+        self._first_share = self._meter = terminal.progress_line = None
+
+
+def _meter(first_share: float, begun: float) -> "tqdm[Any]":
+    from tqdm import tqdm
+
+    class OnScreen(tqdm):
+        monitor_interval = 0
+
+        @property
+        def format_dict(self) -> Any:
+            state = super().format_dict
+            seconds_a_share = state["elapsed"] / (self.n - first_share)
+            return state | {"left": duration((1 - self.n) * seconds_a_share)}
+
+    class InLog(OnScreen):
+        """A line for each update, and nothing to rub out."""
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            if msg is None:
+                print(self, file=sys.stderr, flush=True)
+
+        def clear(self, nolock: bool = False) -> None:
+            pass
+
+    kind, pause = (OnScreen, SCREEN_SECONDS) if sys.stderr.isatty() else (InLog, LOG_SECONDS)
+    kind.set_lock(threading.RLock())  # its own is for processes, and starts one on a Mac
+    meter = kind(
+        total=1,
+        initial=first_share,
+        bar_format="{desc}: {percentage:.0f}% done, about {left} left",
+        delay=QUIET_SECONDS,
+        mininterval=pause,
+        miniters=0,
+        leave=False,
+    )
+    # The stage began before tqdm was loaded, and its first line is due now.
+    meter.start_t, meter.last_print_t = begun, 0
+    return meter

@@ -8,10 +8,14 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from balancelab.cli.launcher import respelt
+
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from experiments.core.findings import Finding, Table
 
-_status_width = 0  # of the progress line now on the screen
+progress_line: "tqdm[Any] | None" = None  # to be rubbed out before anything else is written
 
 
 def inert(text: object) -> str:
@@ -27,15 +31,22 @@ def paragraph(text: str, indent: str = "") -> list[str]:
     if not sys.stdout.isatty():
         return [indent + text]
     width = min(shutil.get_terminal_size().columns, 100)
-    under = " " * len(indent)
-    options: Any = {"break_long_words": False, "break_on_hyphens": False}
-    return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=under, **options)
+    return textwrap.wrap(
+        text,
+        width,
+        initial_indent=indent,
+        subsequent_indent=" " * len(indent),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def columns(rows: Sequence[Sequence[object]], header: bool = True) -> list[str]:
+    """Lines with the cells lined up. With `header`, the first row is underlined."""
     cells = [[inert(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    cells[1:1] = [["-" * width for width in widths]] * header
+    if header:
+        cells.insert(1, ["-" * width for width in widths])
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
@@ -57,22 +68,20 @@ def finding(found: "Finding") -> list[str]:
 
 
 def say(lines: Iterable[str]) -> None:
-    status("")
-    sys.stdout.writelines(inert(line) + "\n" for line in lines)
+    """Part of the answer, on stdout."""
+    sys.stdout.write(respelt("".join(inert(line) + "\n" for line in lines)))
+
+
+def say_json(text: str) -> None:
+    """The whole answer, on stdout. It is the same however the lab was started."""
+    sys.stdout.write(text + "\n")
 
 
 def warn(text: str) -> None:
-    status("")
-    print(inert(text), file=sys.stderr, flush=True)
-
-
-def status(text: str) -> None:
-    """Replace the progress line."""
-    global _status_width
-    if text or _status_width:
-        text = inert(text)[: shutil.get_terminal_size().columns - 1]
-        print(f"\r{text.ljust(_status_width)}\r", end="", file=sys.stderr, flush=True)
-        _status_width = len(text)
+    """A line on stderr."""
+    if progress_line is not None:
+        progress_line.clear()
+    print(inert(respelt(text)), file=sys.stderr, flush=True)
 
 
 class Notices(logging.Handler):

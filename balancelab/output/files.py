@@ -1,31 +1,146 @@
-"""Writing results: atomically, and never over a file of the user's own."""
+"""Writing results: all or nothing, and never over a file of the user's own."""
 
 import contextlib
 import csv
 import hashlib
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 
+from balancelab.output.replacing import (
+    one_writer_at_a_time,
+    refuse_if_open,
+    replace_together,
+    writing,
+)
 from sim.errors import InputError
 from sim.files import write_atomically
+from sim.reading import user_path
 
 # Lists what the lab wrote in a folder, so that it can tell those files from the user's.
 MANIFEST = ".balancelab-files"
 
 Place = str | os.PathLike[str]
 
+_inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
+
+# A spreadsheet takes these for a formula, for a date or time (1-5, 3 / 4), or for one number (1,2).
+_NOT_LEFT_AS_TEXT = re.compile(
+    r"[=+\-@].*|\d[\d.]*(\s*[-/:]\s*[\d.]+)+|\d+,\d+|\d+(,\d{3})+", re.DOTALL
+)
+
 
 @contextlib.contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def protecting(inputs: Iterable[Place]) -> Iterator[None]:
+    """Within this block no result may replace one of `inputs`, even by force."""
+    token = _inputs.set((*_inputs.get(), *map(user_path, inputs)))
     try:
         yield
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}. Make room there, or choose another place "
-            "with --out."
-        ) from None
+    finally:
+        _inputs.reset(token)
+
+
+def check_file(place: Place, force: bool = False) -> Path:
+    """Refuse now, before any long work, what `write_file` would refuse after it."""
+    path = user_path(place)
+    with writing(path):
+        if path.exists():
+            _check_replaceable(path)
+            if not force:
+                raise _in_the_way(path, "already exists")
+        _check_room(path.parent)
+    return path
+
+
+def write_file(place: Place, content: str | bytes, force: bool = False) -> Path:
+    path = check_file(place, force)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, _encoded(content))
+    return path
+
+
+def write_files(files: Mapping[Path, str | bytes], force: bool = False) -> list[Path]:
+    """Like `write_file`, for files that belong together: all are written, or none."""
+    with one_writer_at_a_time():
+        contents = {check_file(path, force): _encoded(content) for path, content in files.items()}
+        replace_together(contents)
+    return list(contents)
+
+
+class Folder:
+    """A folder of results. Files that the lab wrote there, and nobody has edited, are replaced.
+
+    `owns` has glob patterns for this kind of result, such as "charts/*". What an earlier run
+    wrote there, and this one does not, is removed, since it may be of other rules.
+    """
+
+    def __init__(self, place: Place, force: bool = False, owns: Sequence[str] = ()) -> None:
+        self.path, self.force, self.owns = user_path(place), force, owns
+
+    def check(self, names: Iterable[str] = ()) -> None:
+        """Refuse now, before any long work, what `write` would refuse after it."""
+        with writing(self.path), one_writer_at_a_time():
+            self._check(names)
+
+    def write(self, files: Mapping[str, str | bytes]) -> list[Path]:
+        """`files` has each one's content, by its path within the folder."""
+        contents = {name: _encoded(content) for name, content in files.items()}
+        with writing(self.path), one_writer_at_a_time():
+            self._check(contents)
+            stale = self._earlier() - contents.keys()
+            listed = {
+                (name, digest)
+                for name, digest in self._listed()
+                if name not in contents and name not in stale
+            }
+            listed |= {(name, _digest(content)) for name, content in contents.items()}
+            manifest = "".join(f"{digest}  {name}\n" for name, digest in sorted(listed))
+            changes = {MANIFEST: manifest.encode(), **contents, **dict.fromkeys(stale)}
+            replace_together({self.path / name: content for name, content in changes.items()})
+        return [self.path / name for name in files]
+
+    def _check(self, names: Iterable[str]) -> None:
+        _check_room(self.path)
+        listed = self._listed()
+        for name in sorted({*names, *self._earlier()}):
+            path = self.path / name
+            with writing(path):
+                if not path.exists():
+                    continue
+                _check_replaceable(path)
+                if not self.force and (name, _digest(path.read_bytes())) not in listed:
+                    raise _in_the_way(path, "was not written by balancelab, or was edited since")
+
+    def _listed(self) -> set[tuple[str, str]]:
+        """The name and digest of each file that the lab has written here."""
+        manifest = self.path / MANIFEST
+        text = manifest.read_text("utf-8", "replace") if manifest.exists() else ""
+        lines = (line.partition("  ") for line in text.splitlines())
+        return {(name, digest) for digest, _, name in lines if name}
+
+    def _earlier(self) -> set[str]:
+        """The files of an earlier result of this kind."""
+        there = (path for pattern in self.owns for path in self.path.glob(pattern))
+        names = {path.relative_to(self.path).as_posix() for path in there}
+        return names & {name for name, _ in self._listed()}
+
+
+def _check_replaceable(path: Path) -> None:
+    """The refusals that --force does not lift."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a plain file. Give a file's name.")
+    for given in _inputs.get():
+        with contextlib.suppress(OSError):  # a missing input is refused where it is read
+            if path.samefile(given):
+                raise InputError(
+                    f"{path} is an input of this run, and the result would replace it. "
+                    "Give --out another name."
+                )
+    refuse_if_open(path)
 
 
 def _check_room(folder: Path) -> None:
@@ -36,81 +151,13 @@ def _check_room(folder: Path) -> None:
         raise InputError(f"Cannot write in {nearest}. Choose another place with --out.")
 
 
-def _refuse(path: Path, why: str) -> InputError:
+def _in_the_way(path: Path, why: str) -> InputError:
     return InputError(f"{path} {why}. Choose another name, or add --force to replace it.")
 
 
-def check_file(place: Place, force: bool = False) -> Path:
-    """Refuse now, before any long work, what `write_file` would refuse after it."""
-    path = Path(place).expanduser()
-    with _writing(path):
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a plain file. Give a file's name.")
-        if path.exists() and not force:
-            raise _refuse(path, "already exists")
-        _check_room(path.parent)
-    return path
-
-
-def write_file(place: Place, content: str | bytes, force: bool = False) -> Path:
-    path = check_file(place, force)
-    with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, _encoded(content))
-    return path
-
-
-class Folder:
-    """A folder of results. Files that the lab wrote there, and nobody has edited, are replaced."""
-
-    def __init__(self, place: Place, force: bool = False) -> None:
-        self.path, self.force = Path(place).expanduser(), force
-
-    def check(self, names: Iterable[str] = (), with_listed: bool = False) -> None:
-        """Refuse now, before any long work, what `write` would refuse after it."""
-        with _writing(self.path):
-            _check_room(self.path)
-            ours = self._listed()
-            listed = [line.partition("  ")[2] for line in ours] if with_listed else []
-            for name in (*names, *listed):
-                path = self.path / name
-                if path.exists() and not self.force and self._line(name) not in ours:
-                    raise _refuse(path, "was not written by balancelab, or was edited since")
-
-    def write(self, files: Mapping[str, str | bytes]) -> list[Path]:
-        """`files` has each one's content, by its path within the folder."""
-        self.check(files)
-        contents = {name: _encoded(content) for name, content in files.items()}
-        with _writing(self.path):
-            self.path.mkdir(parents=True, exist_ok=True)
-            # Listed before they are written, so that a run killed part-way can be run again.
-            with (self.path / MANIFEST).open("a", encoding="utf-8") as manifest:
-                manifest.writelines(f"\n{_line(name, body)}" for name, body in contents.items())
-            for name, content in contents.items():
-                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(self.path / name, content)
-            listed = self._listed()
-            stale = {line for line in listed if line.partition("  ")[2] in contents}
-            kept = listed - stale | {_line(name, body) for name, body in contents.items()}
-            # Another run may have replaced one of these files meanwhile.
-            kept |= listed & {self._line(name) for name in contents}
-            lines = sorted(kept, key=lambda line: line.partition("  ")[::-1])
-            write_atomically(self.path / MANIFEST, "".join(f"{x}\n" for x in lines).encode())
-        return [self.path / name for name in files]
-
-    def _listed(self) -> set[str]:
-        manifest = self.path / MANIFEST
-        text = manifest.read_text("utf-8", "replace") if manifest.exists() else ""
-        return set(filter(None, text.splitlines()))
-
-    def _line(self, name: str) -> str:
-        return _line(name, (self.path / name).read_bytes())
-
-
-def _line(name: str, content: bytes) -> str:
+def _digest(content: bytes) -> str:
     # git may change line endings, which is no edit.
-    digest = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
-    return f"{digest}  {name}"
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
 def _encoded(content: str | bytes) -> bytes:
@@ -118,11 +165,12 @@ def _encoded(content: str | bytes) -> bytes:
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    """CSV in which text stays text: a spreadsheet would run a cell that begins like a formula."""
+    """CSV in which text stays text: an apostrophe leads what a spreadsheet would convert or run."""
 
     def inert(item: object) -> object:
-        formula = isinstance(item, str) and item.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{item}" if formula else item
+        if isinstance(item, str) and _NOT_LEFT_AS_TEXT.fullmatch(item.strip()):
+            return f"'{item}"
+        return item
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)

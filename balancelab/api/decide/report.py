@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from experiments.core.study import Study
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
+SUBFOLDERS = ("charts/*", "data/*")
 REPLAY_TRIES = 20  # games looked at, for one of about the usual length
 
 
@@ -45,7 +46,7 @@ def report(
     effort = Effort.if_given(games, precision)
     asked = _asked([settings for _, settings, _ in subjects], list(map(word, questions)))
     if out:
-        Folder(out, force).check(MAIN_FILES, with_listed=True)
+        Folder(out, force, SUBFOLDERS).check(MAIN_FILES)
 
     from experiments.core.study import Study
 
@@ -81,7 +82,7 @@ def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool 
     from balancelab.output.pages import report_files
 
     saved = {} if keep_json else {"report.json": dumps(data) + "\n"}
-    Folder(out, force).write({**saved, **report_files(data)})
+    Folder(out, force, SUBFOLDERS).write({**saved, **report_files(data)})
 
 
 class _Clock:

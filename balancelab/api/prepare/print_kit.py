@@ -38,7 +38,8 @@ def print_kit(
     **running: Unpack[Running],
 ) -> PrintResult:
     """Write a game's sheets as PDF files, in A4 and Letter. `names` is like {"p1": "Sam"}."""
-    settings, folder = load_settings(game, set or {}), Folder(out, force)
+    settings = load_settings(game, set or {})
+    folder = Folder(out, force, owns=[f"*/{settings.game.name}-*"])
     by_seat = read_names(names or {}, settings.players)
     effort = Effort.if_given(games, precision)
 

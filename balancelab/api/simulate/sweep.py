@@ -1,9 +1,10 @@
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
-from balancelab.output.files import Folder, Place, check_file, csv_text, write_file
+from balancelab.output.files import Folder, Place, check_file, csv_text, protecting, write_files
 from balancelab.output.serialise import dumps, plain, to_json
 from experiments.core.grid import Vary, cells_of, read_axes
 from sim.config.effort import Effort
@@ -32,34 +33,36 @@ def sweep(
 
     `out` is a folder for sweep.csv, sweep.png and sweep.json, or the name of one such file.
     """
-    settings, effort = (
-        load_settings(game, set or {}),
-        Effort.read(games, precision, USUAL_PRECISION),
-    )
+    settings = load_settings(game, set or {})
+    effort = Effort.read(games, precision, USUAL_PRECISION)
     axes = read_axes(settings, vary, effort)
     cells = cells_of(settings, axes)
-    named = _named_files(Path(out), force) if out else []
-    if out and not named:
-        Folder(out, force).check(f"sweep{kind}" for kind in KINDS)
+    named = _named_files(Path(out)) if out else []
+    with protecting([game] if isinstance(game, str | os.PathLike) else []):
+        for path in named:
+            check_file(path, force)
+        if out and not named:
+            Folder(out, force).check(f"sweep{kind}" for kind in KINDS)
 
     from experiments.sweep import sweep
 
-    with open_session(
-        running, resumable=("sweep", settings.flat(), plain(axes), effort), gathers="sweep"
-    ) as session:
+    described = ("sweep", settings.flat(), plain(axes), effort)
+    with open_session(running, resumable=described, gathers="sweep") as session:
         result = sweep(session, settings, cells, effort)
         if named:
-            paths = [write_file(path, _content(result, path.suffix), force) for path in named]
+            paths = write_files({path: _content(result, path.suffix) for path in named}, force)
         elif out:
             paths = Folder(out, force).write({f"sweep{k}": _content(result, k) for k in KINDS})
-    return replace(result, files=list(map(str, paths))) if out else result
+        else:
+            paths = []
+    return replace(result, files=list(map(str, paths)))
 
 
-def _named_files(out: Path, force: bool) -> list[Path]:
-    """A CSV file brings its chart with it."""
-    paths = [out] * (out.suffix.lower() in KINDS)
-    paths += [out.with_suffix(".png")] if out.suffix.lower() == ".csv" else []
-    return [check_file(path, force) for path in paths]
+def _named_files(out: Path) -> list[Path]:
+    """None if `out` is a folder. A CSV file brings its chart with it."""
+    if out.suffix.lower() == ".csv":
+        return [out, out.with_suffix(".png")]
+    return [out] if out.suffix.lower() in KINDS else []
 
 
 def _content(result: "SweepResult", kind: str) -> str | bytes:
@@ -75,10 +78,10 @@ def _content(result: "SweepResult", kind: str) -> str | bytes:
     return csv_text([names, *([row.get(name) for name in names] for row in rows)])
 
 
-def _columns(varied: dict[str, Any], played: dict[str, Any]) -> dict[str, Any]:
+def _columns(varied: dict[str, Any], played: dict[str, Any]) -> dict[str, object]:
     """One number a column: first_player, first_player.low, minutes.median, ..."""
     wins = {f"p{seat + 1}_wins": rate for seat, rate in enumerate(played.pop("wins")[:12])}
-    row = {key: v if type(v) in (int, float) else typed(v) for key, v in varied.items()}
+    row: dict[str, object] = {key: _cell(value) for key, value in varied.items()}
     for name, value in flatten({"games": played["games"]} | wins | played).items():
         if isinstance(value, list):
             stem = name.removesuffix("_interval")
@@ -86,3 +89,10 @@ def _columns(varied: dict[str, Any], played: dict[str, Any]) -> dict[str, Any]:
         elif name not in ("seconds", "interrupted"):
             row[name.removesuffix(".value")] = value
     return row
+
+
+def _cell(value: object) -> object:
+    """A card's numbers are written out in full, since a spreadsheet takes 1-5 for a date."""
+    if isinstance(value, tuple | list):
+        return ",".join(map(typed, value))
+    return value if type(value) in (int, float) else typed(value)

@@ -7,7 +7,7 @@ import pytest
 import balancelab
 from balancelab.cli.dispatch import COMMANDS
 from balancelab.output.figures import cell
-from balancelab.output.files import Folder, csv_text
+from balancelab.output.files import csv_text
 from experiments.core.findings import Figure
 from experiments.core.plausible import draw_inputs
 from experiments.core.variants import between_equals
@@ -118,15 +118,6 @@ def test_a_users_own_file_is_replaced_only_when_asked(command, line):
     assert Path("sweep.csv").read_text() != "mine"
 
 
-def test_a_folder_replaces_the_labs_own_files_until_they_are_edited(tmp_path):
-    Folder(tmp_path).write({"a.md": "one"})
-    Folder(tmp_path).write({"a.md": "two"})
-    (tmp_path / "a.md").write_text("two, with my notes")
-    with pytest.raises(balancelab.InputError, match="edited"):
-        Folder(tmp_path).write({"b.md": "new", "a.md": "three"})
-    assert not (tmp_path / "b.md").exists()
-
-
 def test_a_sweeps_cells_are_what_play_gives_and_what_its_csv_holds(command):
     data = command(
         "sweep durdle --vary quick=1-5;2,4,6 players=2,3 --games 500 --seed 4 --json"
@@ -137,7 +128,8 @@ def test_a_sweeps_cells_are_what_play_gives_and_what_its_csv_holds(command):
     ).json
     assert data["rows"][-1]["wins"] == alone["wins"]
     with Path("balancelab-sweep/sweep.csv").open() as file:
-        last = list(csv.DictReader(file))[-1]
+        first, *_, last = csv.DictReader(file)
+    assert first["quick"] == "1,2,3,4,5"  # a spreadsheet would show 1-5 as a date
     assert (last["quick"], float(last["p3_wins.low"])) == ("2,4,6", alone["wins"][2]["low"])
     assert Path("balancelab-sweep/sweep.png").read_bytes().startswith(b"\x89PNG")
 

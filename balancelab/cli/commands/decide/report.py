@@ -10,6 +10,7 @@ from experiments.report.registry import QUESTIONS, question_files
 from experiments.report.shapes import Report
 from sim.config.values import typed
 from sim.errors import InputError
+from sim.reading import user_path
 
 USUAL_FOLDER = "balancelab-report"
 
@@ -51,14 +52,17 @@ def _redraw(args: Namespace) -> None:
 
     if args.of or args.set:
         raise InputError("--redraw draws saved results as they are. Leave out GAME and --set.")
-    data, out = read_report(Path(args.redraw)), args.out or Path(args.redraw).parent
+    saved = user_path(args.redraw)
+    if saved.is_dir():
+        saved /= "report.json"
+    data, out = read_report(saved), user_path(args.out or saved.parent)
     write_report(
-        data,
-        out,
-        args.force,
-        keep_json=Path(args.redraw).resolve() == Path(out, "report.json").resolve(),
+        data, out, args.force, keep_json=saved.resolve() == (out / "report.json").resolve()
     )
-    terminal.say(dumps(data).split("\n") if args.json else [f"Open {Path(out, 'report.html')}."])
+    if args.json:
+        terminal.say_json(dumps(data))
+    else:
+        terminal.say([f"Open {out / 'report.html'}."])
 
 
 def describe(result: Report, out: str) -> list[str]:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from balancelab.api.prepare.init import init
 from balancelab.cli import flags
+from balancelab.cli.launcher import quoted_for_shell
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,5 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     result = init(args.game, args.file or args.out, set=flags.changes(args), force=args.force)
-    advice = f"Wrote {result.file}. Edit it, then run: balancelab play {result.file}"
+    advice = (
+        f"Wrote {result.file}. Edit it, then run: balancelab play {quoted_for_shell(result.file)}"
+    )
     flags.show(args, result, lambda _: [advice])

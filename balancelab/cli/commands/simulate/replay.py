@@ -3,6 +3,8 @@
 import contextlib
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
 
 from balancelab.api.simulate.replay import ReplayResult, replay
 from balancelab.cli import flags
@@ -28,12 +30,14 @@ def run(args: Namespace) -> None:
         from balancelab.output.pages import replay_page
 
         write_file(out, replay_page(to_json(result)), args.force)
-    flags.show(args, result, lambda told: describe(told) + [f"Wrote {out}."] * bool(out))
+    flags.show(args, result, partial(describe, out=out))
 
 
-def describe(result: ReplayResult) -> list[str]:
+def describe(result: ReplayResult, out: Path | None = None) -> list[str]:
     title = result.settings.game.title
     lines = [f"{title}, game {result.number:,} of the run with --seed {result.seed}."]
     for step in narrate(to_json(result)):
         lines += ["", step.heading, *(f"  {line}" for line in step.lines)]
+    if out:
+        lines.append(f"Wrote {out}.")
     return lines

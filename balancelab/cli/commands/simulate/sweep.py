@@ -37,7 +37,9 @@ def describe(result: "SweepResult") -> list[str]:
     from experiments.sweep import rows_table
     from experiments.text.play_summary import caveats
 
-    resume = ["Stopped early. Run the same command again to go on from here."] * result.interrupted
+    resume = []
+    if result.interrupted:
+        resume.append("Stopped early. Run the same command again to go on from here.")
     if not result.rows:
         return resume
     table = rows_table(result.settings.game.title, result.rows[:MOST_ROWS_SHOWN])
@@ -46,7 +48,8 @@ def describe(result: "SweepResult") -> list[str]:
         lines.append(f"  ... and {len(result.rows) - MOST_ROWS_SHOWN:,} more rows.")
     for caveat in caveats([row.result.settings for row in result.rows]):
         lines += ["", *terminal.paragraph(caveat)]
-    lines += ["", f"Wrote {listed(result.files)}."] * bool(result.files)
+    if result.files:
+        lines += ["", f"Wrote {listed(result.files)}."]
     return lines + footer(result.settings, result.seed, result.rows[0].set)
 
 

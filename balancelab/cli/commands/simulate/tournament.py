@@ -32,10 +32,12 @@ def run(args: Namespace) -> None:
 def describe(result: "TournamentResult") -> list[str]:
     from experiments.tournament.standings import finding
 
-    stopped = (
-        f"Stopped early, at {result.games:,} games for each pairing. Run the same command again "
-        "to go on from here."
-    )
-    lines = terminal.paragraph(stopped) * result.interrupted + terminal.finding(finding(result))
+    lines = []
+    if result.interrupted:
+        lines += terminal.paragraph(
+            f"Stopped early, at {result.games:,} games for each pairing. Run the same command "
+            "again to go on from here."
+        )
+    lines += terminal.finding(finding(result))
     seats = [f"p{seat + 1}.strategy" for seat in range(result.settings.players)]
     return lines + footer(result.settings, result.seed, varied=["strategy", *seats])
