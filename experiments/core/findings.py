@@ -44,6 +44,7 @@ class Chart:
     series: list[Series]
     band: tuple[float, float] | None = None  # a range of y to shade
     band_label: str = "fair"
+    specialist: bool = False  # a report puts it in the appendix
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class CardFace:
     kind: Literal["card"] = "card"
 
 
+Picture = Chart | TableMap | CardFace
 Cell = Figure | str | int | float | None
 
 
@@ -80,6 +82,7 @@ class Table:
     title: str
     columns: list[str]
     rows: list[list[Cell]]
+    specialist: bool = False  # a report puts it in the appendix
 
 
 @dataclass(frozen=True)
@@ -87,19 +90,21 @@ class Problem:
     """Something that a question found wrong with the rules, for the verdict to weigh."""
 
     reason: str
-    wording: str | None = None  # the sentence that would fix it
-    changes: dict[str, Any] = field(default_factory=dict)  # the same fix, as settings
-    about: str = ""  # the criterion that it speaks for, if it is one of those in criteria.py
+    # A fix of the question's own, as a sentence and as settings. Only `advise` recommends one.
+    wording: str | None = ""
+    changes: dict[str, Any] = field(default_factory=dict)
+    about: str = ""  # the name of the criterion that judges the same thing, if one does
 
 
 @dataclass(frozen=True)
 class Finding:
     answer: str  # one or two sentences, derived from the data
-    pictures: list[Chart | TableMap | CardFace] = field(default_factory=list)  # the first leads
+    pictures: list[Picture] = field(default_factory=list)  # the first leads
     tables: list[Table] = field(default_factory=list)  # beyond the charts' own numbers
     notes: list[str] = field(default_factory=list)  # further conclusions, method and caveats
     problems: list[Problem] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)  # named results for scripts
+    briefs: dict[str, str] = field(default_factory=dict)  # a sentence on each topic of the summary
 
     def __add__(self, other: "Finding") -> "Finding":
         """The two halves of one question's answer."""
@@ -110,11 +115,14 @@ class Finding:
             self.notes + other.notes,
             self.problems + other.problems,
             self.data | other.data,
+            self.briefs | other.briefs,
         )
 
 
 @dataclass(frozen=True)
 class Input:
+    """One setting that an answer rests on, and where its value came from."""
+
     key: str
     value: str  # with its unit
     origin: str

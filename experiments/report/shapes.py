@@ -16,6 +16,21 @@ class Section:
 
 
 @dataclass(frozen=True)
+class ShortAnswer:
+    question: str
+    answer: str
+    evidence: str  # the key of the section behind it
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a game's one page says beside the verdict."""
+
+    answers: list[ShortAnswer]  # for the rules that are advised
+    remarks: list[ShortAnswer]  # to what was said of the game, for the rules as they stand
+
+
+@dataclass(frozen=True)
 class GameReport:
     game: str
     title: str
@@ -24,6 +39,8 @@ class GameReport:
     inputs: list[Input]
     settings: dict[str, Any]
     replay: dict[str, Any] | None  # one recorded game, as `replay --json` gives it
+    summary: Summary | None = None  # comes with a verdict, but for a report saved by version 0.1
+    warning: str | None = None  # what to say before anything else: a player cannot win
 
 
 @dataclass(frozen=True)

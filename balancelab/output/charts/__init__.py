@@ -3,10 +3,11 @@
 import os
 from collections.abc import Sequence
 
-from balancelab.output.charts.numbers import Picture, numbers
+from balancelab.output.charts.numbers import numbers
+from experiments.core.findings import Picture
 from sim.jit.cache import cache_folder
 
-__all__ = ["Picture", "numbers", "png"]
+__all__ = ["numbers", "png"]
 
 
 def png(pictures: Sequence[Picture]) -> bytes:

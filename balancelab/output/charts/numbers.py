@@ -1,9 +1,7 @@
 """The numbers that a picture shows, as a table."""
 
-from experiments.core.findings import CardFace, Cell, Chart, Figure, Table, TableMap
+from experiments.core.findings import CardFace, Cell, Figure, Picture, Table, TableMap
 from experiments.text.wording import spelt
-
-Picture = Chart | TableMap | CardFace
 
 ACCESS = {"easy": "in reach", "lean": "leans", "walk": "walks", "out": "out of reach"}
 SIDES = {"Q": "Quick", "D": "Durdle"}

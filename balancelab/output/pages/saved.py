@@ -4,11 +4,9 @@ import json
 import re
 from typing import Any
 
-from balancelab.output.charts import Picture
 from balancelab.output.files import Place
 from balancelab.output.pages.scenes import film
-from balancelab.output.pages.shapes import LARGEST, ShapeError, rebuild
-from experiments.core.findings import Chart, Finding, TableMap
+from experiments.core.findings import Chart, Finding, Picture, TableMap
 from experiments.report.shapes import Report
 from sim import FORMAT
 from sim.errors import InputError, quoted
@@ -16,10 +14,16 @@ from sim.reading import read_text, user_path
 
 MOST_BYTES = 50_000_000
 MOST_PICTURES = 300
+LARGEST = 1e100  # leaves room for a chart's arithmetic
 MOST_ROWS, MOST_SERIES = 2_000, 200  # of one picture
 REMEDY = "Give a report.json that `balancelab report` wrote, or run the report again."
 
 _FILE_NAME_PART = re.compile(r"[a-z0-9_]{1,60}")
+
+
+class ShapeError(ValueError):
+    def __init__(self, where: str, wanted: str) -> None:
+        super().__init__(f"{where.lstrip('.')[-120:] or 'the whole'} should be {wanted}")
 
 
 def read_report(place: Place) -> dict[str, Any]:
@@ -43,13 +47,42 @@ def read_report(place: Place) -> dict[str, Any]:
 
 
 def checked_report(data: dict[str, Any], name: str = "The report") -> Report:
+    """The JSON as the dataclasses that it was made from. Unknown fields are passed over."""
     try:
-        report = rebuild(Report, data)
-        rebuild(str, data.get("version"), "version")
+        report = _rebuilt(data)
+        _check_numbers(data)
+        if not isinstance(data.get("version"), str):
+            raise ShapeError("version", "text")
         _check(report)
     except ShapeError as error:
         raise InputError(f"{name} is damaged: {error}. {REMEDY}") from None
     return report
+
+
+def _rebuilt(data: dict[str, Any]) -> Report:
+    from pydantic import TypeAdapter, ValidationError  # slow to import, and a replay has no need
+
+    try:
+        return TypeAdapter(Report).validate_python(data)
+    except ValidationError as error:
+        # Each kind in a union has its complaint. The one that was read furthest is the one meant.
+        fault = max(error.errors(), key=lambda fault: len(fault["loc"]))
+        where = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
+        wanted = "present" if fault["type"] == "missing" else fault["msg"].split("should be ")[-1]
+        raise ShapeError(where, wanted) from None
+
+
+def _check_numbers(data: dict[str, Any]) -> None:
+    """Python's JSON reads NaN, and numbers too large to draw."""
+    unread: list[tuple[str, object]] = [("", data)]
+    while unread:
+        where, item = unread.pop()
+        if isinstance(item, dict):
+            unread += [(f"{where[-120:]}.{key}", part) for key, part in item.items()]
+        elif isinstance(item, list):
+            unread += [(f"{where[-120:]}[{index}]", part) for index, part in enumerate(item)]
+        elif isinstance(item, int | float) and not abs(item) < LARGEST:
+            raise ShapeError(where, "a finite number")
 
 
 def _check(report: Report) -> None:
@@ -86,8 +119,6 @@ def _flaw(picture: Picture) -> str | None:
     if isinstance(picture, Chart):
         if any(len(series.figures) != len(picture.x) for series in picture.series):
             return "given a figure for each x in every series"
-        if any(isinstance(x, int | float) and not abs(x) < LARGEST for x in picture.x):
-            return "given a finite number for each x"
         rows, series = len(picture.x), len(picture.series)
     elif isinstance(picture, TableMap):
         rows, series = len(picture.cards), len(picture.seats)
