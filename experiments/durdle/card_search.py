@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-
 from sim.config.settings import Settings
-from sim.durdle.solvers.duel.best_play import Duel, solve_duel
-from sim.durdle.solvers.duel.game import DuelRules, all_positions, duel_game, starting_lives
+from sim.durdle.formulas import clashes
+from sim.durdle.solvers.duel.best_play import solve_duel
+from sim.durdle.solvers.duel.game import DuelRules, duel_game, starting_lives
 from sim.durdle.solvers.duel.ranges import optimal_ranges
 from sim.durdle.solvers.duel.stalemate import can_stall
+from sim.durdle.solvers.duel.usage import duel_usage
 from sim.errors import BeyondSolverError
 
 Changes = Mapping[str, Any]
@@ -61,8 +61,7 @@ class Review:
         """Each move's share of all the moves of a game, by one optimal mix. None if it stalls."""
         if self.stalemate:
             return None
-        plays = expected_plays(solve_duel(self.settings), *starting_lives(self.settings))
-        return dict(zip(self.most_use, (plays / plays.sum()).tolist(), strict=True))
+        return dict(zip(self.most_use, duel_usage(self.settings).shares.tolist(), strict=True))
 
 
 def review(settings: Settings, changes: Changes, live: float) -> Review:
@@ -79,28 +78,6 @@ def live_numbers(settings: Settings, live: float) -> int:
     return 0 if found.stalemate else found.alive
 
 
-def expected_plays(duel: Duel, mine: int, theirs: int) -> Any:
-    """[move]: how often the two players make it in a game, following the chances down the lives."""
-    game, plays = duel.game, np.zeros(duel.mixes.shape[-1])
-    quiet = game.my_loss + game.their_loss == 0
-    memories = np.indices(quiet.shape)[0]
-    arrivals = np.zeros(duel.values.shape)
-    arrivals[mine, theirs, 0] = 1
-    for me, them in all_positions(duel.rules.life)[::-1]:
-        if not arrivals[me, them].any():
-            continue
-        my_mix, their_mix = duel.mixes[me, them], duel.mixes[them, me, game.mirror]
-        pairs = my_mix[:, :, None] * their_mix[:, None, :]
-        # Quiet rounds come back to these lives, so the rounds spent here solve a linear system.
-        leaves = np.eye(len(quiet))
-        np.subtract.at(leaves, (game.following, memories), pairs * quiet)
-        rounds = np.linalg.lstsq(leaves, arrivals[me, them])[0]
-        plays += rounds @ (my_mix + their_mix)
-        after = (me - game.my_loss).clip(0), (them - game.their_loss).clip(0), game.following
-        np.add.at(arrivals, after, rounds[:, None, None] * pairs * ~quiet)
-    return plays
-
-
 def small_changes(settings: Settings) -> list[Changes]:
     """Every other reading that a duel can tell apart, and each house rule at a few strengths."""
     quick, declared = settings["quick"], settings.game.declared
@@ -113,7 +90,8 @@ def small_changes(settings: Settings) -> list[Changes]:
         "stall_rounds": [None, 1, 3],
         "no_repeat": [False, True],
     }
-    return [{key: value} for key in values for value in values[key] if value != settings[key]]
+    free = [key for key in values if not clashes(settings, key)]
+    return [{key: value} for key in free for value in values[key] if value != settings[key]]
 
 
 def rule_sheet(settings: Settings, changes: Changes) -> str:

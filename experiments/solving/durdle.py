@@ -10,7 +10,7 @@ from experiments.solving.durdle_simulated import simulated
 from experiments.solving.durdle_solution import DurdleSolution
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.solvers.duel.game import DuelRules, duel_game
+from sim.durdle.solvers.duel.game import refuse_if_too_large
 from sim.errors import BeyondSolverError
 
 EXACT = {2: solved_duel, 3: solved_trio}
@@ -21,7 +21,7 @@ def solve(
 ) -> DurdleSolution:
     """Best play for everyone, or p1's best response if all the others play `against`."""
     # Past the limit of the plainest duel, a simulated answer would rest on nothing: refuse.
-    duel_game(DuelRules.of(settings).without_memory())
+    refuse_if_too_large(settings)
     if against is not None:
         return _counter(session, settings.for_all({"strategy": against}), effort, against)
     settings = settings.for_all({"strategy": "optimal"})

@@ -54,24 +54,24 @@ def solve_matrix(payoffs: ArrayLike) -> MatrixSolution:
 @kernel(allocates=True)
 def saddle_point(payoffs: Floats, row: Floats, column: Floats) -> float:
     """Fill in both mixes and return the value. Unchecked: the caller must certify the mixes."""
-    rows, columns = payoffs.shape
+    columns = payoffs.shape[1]
     tableau, least, spread = _solved(payoffs)
-    row[:] = column[:] = 0.0
-    for i in range(rows):
-        if tableau.basic[i] < columns:
-            column[tableau.basic[i]] = tableau.cells[i, -1]
+    _read_column_mix(tableau, column)
+    row[:] = 0.0
     for j in range(columns):
         if tableau.free[j] >= columns:
             row[tableau.free[j] - columns] = tableau.cells[_VALUE, j]
     _normalise(row)
-    _normalise(column)
     return least + spread * (1 / tableau.cells[_VALUE, -1] - 1)
 
 
 @kernel(allocates=True)
-def column_ranges(payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high: Floats) -> None:
+def column_ranges(
+    payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high: Floats, mixes: Floats
+) -> None:
     """The least and most weight that any optimal column mix gives to each of `groups` of columns.
 
+    Overwrites `low` and `high`, and `mixes` [group, low or high, column] with mixes that get there.
     The optimal mixes are those that leave at zero every variable with a cost in the solved
     tableau. With these struck out, pivoting can only move from one optimal mix to another.
     """
@@ -83,7 +83,7 @@ def column_ranges(payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high:
             cells[:, j] = 0.0
             free[j] = rows + columns  # in no group
     for g in range(len(groups)):
-        for sign, extreme in ((-1.0, low), (1.0, high)):
+        for end, sign, extreme in ((0, -1.0, low), (1, 1.0, high)):
             cells[_SHARE] = 0.0
             for j in range(columns):
                 if free[j] < columns and groups[g, free[j]]:
@@ -94,7 +94,13 @@ def column_ranges(payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high:
                         cells[_SHARE, j] += sign * cells[i, j]
             solved = _maximise(tableau, _SHARE)
             share = sign * cells[_SHARE, -1] / cells[_VALUE, -1]
-            extreme[g] = np.nan if not solved else 0.0 if share < TIE else min(share, 1.0)
+            if not solved:
+                extreme[g] = np.nan
+            elif share < TIE:
+                extreme[g] = 0.0
+            else:
+                extreme[g] = min(share, 1.0)
+            _read_column_mix(tableau, mixes[g, end])
 
 
 @kernel(allocates=True)
@@ -178,6 +184,15 @@ def _pivot(tableau: _Tableau, row: int, column: int) -> None:
             for j in range(cells.shape[1]):
                 cells[i, j] -= factor * cells[row, j]
     basic[row], free[column] = free[column], basic[row]
+
+
+@rare_step
+def _read_column_mix(tableau: _Tableau, mix: Floats) -> None:
+    mix[:] = 0.0
+    for i, variable in enumerate(tableau.basic):
+        if variable < len(mix):
+            mix[variable] = tableau.cells[i, -1]
+    _normalise(mix)
 
 
 @rare_step

@@ -1,16 +1,13 @@
 import pytest
 
-from experiments.core.session import Session
 from experiments.durdle.card_search import (
-    expected_plays,
     review,
     search_cards,
     search_rules,
     size_of,
 )
-from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
-from sim.durdle.solvers.duel.best_play import solve_duel
+from sim.durdle.solvers.duel.usage import duel_usage
 
 LIVE = 0.02
 
@@ -24,15 +21,7 @@ def test_at_one_life_three_moves_are_rock_paper_scissors():
     card = review(durdle(quick="1,2", durdle="2", life=1), {}, LIVE)
     assert card.cured
     assert card.most_use == pytest.approx(dict.fromkeys(("Q1", "Q2", "D2"), 1 / 3))
-    assert expected_plays(solve_duel(card.settings), 1, 1) == pytest.approx([1, 1, 1])
-
-
-@pytest.mark.parametrize("rules", [{}, {"stall_rounds": 2, "p2.life": 7}])
-def test_expected_plays_add_up_to_the_rounds_that_the_simulator_counts(rules):
-    settings = durdle(strategy="optimal", **rules)
-    plays = expected_plays(solve_duel(settings), settings.of(0, "life"), settings.of(1, "life"))
-    played = Session(seed=1).play(settings, Effort(100_000))
-    assert plays.sum() / 2 == pytest.approx(played.turns.mean, rel=0.005)
+    assert duel_usage(card.settings).plays == pytest.approx([1, 1, 1])
 
 
 def test_a_stalemate_is_no_cure():

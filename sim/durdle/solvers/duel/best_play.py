@@ -19,7 +19,6 @@ from sim.durdle.solvers.duel.game import (
     NO_MOVE,
     DuelGame,
     DuelRules,
-    Ints,
     all_positions,
     duel_game,
     final_values,
@@ -27,7 +26,9 @@ from sim.durdle.solvers.duel.game import (
     is_quiet,
     value_after,
 )
+from sim.durdle.solvers.kept import Arrays, kept
 from sim.durdle.solvers.matrix import Floats, saddle_point
+from sim.durdle.solvers.outcomes import Ints
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import kernel, rare_step
 
@@ -59,12 +60,16 @@ def solve_duel(settings: Settings) -> Duel:
 @lru_cache(maxsize=8)
 def solve_rules(rules: DuelRules) -> Duel:
     game = duel_game(rules)
+    found = kept(("duel", rules), lambda: _solve_and_prove(game, rules))
+    return Duel(rules, game, found["values"], found["mixes"], float(found["exploitability"]))
+
+
+def _solve_and_prove(game: DuelGame, rules: DuelRules) -> Arrays:
     for haste in (0.0, HASTE) if rules.quiet_rounds_circle else (0.0,):
         values, mixes = _work_backwards(game, rules, haste)
         exploitability = float((best_response(game, mixes).values - values).max())
         if exploitability <= PROOF:
-            values.flags.writeable = mixes.flags.writeable = False
-            return Duel(rules, game, values, mixes, exploitability)
+            return {"values": values, "mixes": mixes, "exploitability": np.array(exploitability)}
     raise BeyondSolverError(
         f"The duel solver could not prove its answer under these rules: a counter-strategy gains "
         f"{exploitability:.1e}, and the limit is {PROOF:.0e}. Set stall_rounds to end the long "

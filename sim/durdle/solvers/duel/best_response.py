@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from sim.durdle.solvers.duel.game import (
     EVEN,
     DuelGame,
-    Ints,
     all_positions,
     final_values,
     in_batches,
@@ -20,6 +19,7 @@ from sim.durdle.solvers.duel.game import (
     value_after,
 )
 from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.outcomes import Ints
 from sim.jit.compiling import kernel, rare_step, step
 
 BETTER = 1e-14  # the least gain for which a move is changed

@@ -12,19 +12,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.durdle.formulas import Rule
-from sim.durdle.rules import Rules, duel_losses
+from sim.durdle.kernels.round import barred_choice
+from sim.durdle.kernels.state import NOBODY
+from sim.durdle.rules import IN_DAMAGE_TABLE, Rules
+from sim.durdle.settings import NOT_RULES
 from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.outcomes import Ints, Round, heal_is_a_cost
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import step
 
-Ints = NDArray[np.int64]
-
 EVEN = 0.5  # what a draw is worth, and so is endless play
-NO_MOVE = -1
+NO_MOVE = NOBODY
 MAX_MEMORIES = 500
 MAX_WORK = 150_000_000  # positions x memories x pairs of moves
 WORK_AT_A_TIME = 200_000  # compiled code returns this often, so that Ctrl-C is heard
@@ -45,6 +47,16 @@ class DuelGame(NamedTuple):
     quiet_rounds: Ints  # [memory]
 
 
+def duel_coverage(settings: Settings) -> Coverage:
+    """Two players have no target to choose, so `targeting` is nothing to them."""
+    return Coverage(
+        "The duel solver",
+        IN_DAMAGE_TABLE | {"life", "no_repeat", "stall_rounds"},
+        NOT_RULES | {"players", "targeting"},
+        {"heal": lambda _: heal_is_a_cost(settings, players=2)},
+    )
+
+
 class DuelRules(NamedTuple):
     """Everything that a duel's solution depends on."""
 
@@ -56,9 +68,20 @@ class DuelRules(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings) -> "DuelRules":
+        """Raises BeyondSolverError, which names any rule that the duel solver does not model."""
+        duel_coverage(settings).require(settings)
+        return cls.nearest(settings)
+
+    @classmethod
+    def nearest(cls, settings: Settings) -> "DuelRules":
+        """Unchecked, and so only for a stand-in that says what it is."""
         life = max(settings.of(seat, "life") for seat in range(settings.players))
         memory = settings["no_repeat"], settings["stall_rounds"]
         return cls(Rules.of(settings), *memory, life, settings["heal"])
+
+    @property
+    def round(self) -> Round:
+        return Round(self.damage, self.heal, self.stall_rounds)
 
     @property
     def quiet_rounds_circle(self) -> bool:
@@ -66,7 +89,7 @@ class DuelRules(NamedTuple):
         return self.no_repeat and not self.stall_rounds
 
     def without_memory(self) -> "DuelRules":
-        return self._replace(no_repeat=False, stall_rounds=None, heal=0)
+        return self._replace(no_repeat=False, stall_rounds=None)
 
 
 def starting_lives(settings: Settings) -> tuple[int, int]:
@@ -76,27 +99,24 @@ def starting_lives(settings: Settings) -> tuple[int, int]:
 @lru_cache(maxsize=8)
 def duel_game(rules: DuelRules) -> DuelGame:
     """Lay the rules out as arrays, or refuse a duel that is too large to solve."""
-    if rules.heal != 0:
-        raise BeyondSolverError(f"The duel solver does not model heal={rules.heal}.")
-    losses = duel_losses(rules.damage)
-    moves = len(losses)
+    moves = len(rules.damage.moves)
+    pairs = pairs_of_moves(moves)
     memories = [Memory()]
     place = {Memory(): 0}
     tables = []
     for memory in memories:  # grows as new ones are reached
-        table = np.empty((3, moves, moves), np.int64)
-        for i, j in np.ndindex(moves, moves):
-            quiet = 0 if losses[i, j] or losses[j, i] else memory.quiet_rounds + 1
-            stalled = quiet == rules.stall_rounds
-            last = (i, j) if rules.no_repeat else (NO_MOVE, NO_MOVE)
-            after = Memory(last[0], last[1], quiet if rules.stall_rounds and not stalled else 0)
+        losses, counts = rules.round.losses(pairs, (1, 0), memory.quiet_rounds)
+        next_places = []
+        for (i, j), quiet in zip(pairs.tolist(), counts.tolist(), strict=True):
+            barred = barred_choice(rules.no_repeat, i), barred_choice(rules.no_repeat, j)
+            after = Memory(*barred, quiet if rules.stall_rounds else 0)
             if after not in place:
                 place[after] = len(memories)
                 memories.append(after)
-            table[:, i, j] = losses[i, j] + stalled, losses[j, i] + stalled, place[after]
-        tables.append(table)
+            next_places.append(place[after])
+        tables.append(np.vstack([losses.T, next_places]).reshape(3, moves, moves))
         _refuse_if_too_large(rules.life, max(len(memories), rules.stall_rounds or 0), moves)
-    my_loss, their_loss, following = np.stack(tables, axis=1)
+    my_loss, their_loss, following = np.ascontiguousarray(np.stack(tables, axis=1))
     return DuelGame(
         my_loss,
         their_loss,
@@ -105,6 +125,17 @@ def duel_game(rules: DuelRules) -> DuelGame:
         mirror=np.array([place[Memory(theirs, mine, quiet)] for mine, theirs, quiet in memories]),
         quiet_rounds=np.array([memory.quiet_rounds for memory in memories]),
     )
+
+
+def pairs_of_moves(moves: int) -> Ints:
+    """[pair] -> (my move, their move), by their places in `Rules.moves`."""
+    return np.argwhere(np.ones((moves, moves), bool))
+
+
+def refuse_if_too_large(settings: Settings) -> None:
+    """For lives and a card that are past the solver even under the plainest rules."""
+    rules = DuelRules.nearest(settings)
+    _refuse_if_too_large(rules.life, 1, len(rules.damage.moves))
 
 
 def _refuse_if_too_large(life: int, memories: int, moves: int) -> None:

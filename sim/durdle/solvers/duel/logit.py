@@ -13,6 +13,7 @@ import numpy as np
 from sim.config.settings import Settings
 from sim.durdle.solvers.duel.best_play import solve_rules
 from sim.durdle.solvers.duel.game import EVEN, DuelRules, all_positions, duel_game, final_values
+from sim.durdle.solvers.kept import Arrays, kept
 from sim.durdle.solvers.logit_path import logit_equilibrium
 from sim.durdle.solvers.matrix import Floats
 from sim.errors import BeyondSolverError, InputError
@@ -52,6 +53,10 @@ def _solve(rules: DuelRules, precision: float) -> LogitDuel:
     if precision == math.inf:
         perfect = solve_rules(rules)
         return LogitDuel(perfect.values[:, :, 0], perfect.mixes[:, :, 0])
+    return LogitDuel(**kept(("logit duel", rules, precision), lambda: _follow(rules, precision)))
+
+
+def _follow(rules: DuelRules, precision: float) -> Arrays:
     moves = len(rules.damage.moves)
     if rules.life**2 * moves**2 > MAX_WORK:
         raise BeyondSolverError(
@@ -79,5 +84,4 @@ def _solve(rules: DuelRules, precision: float) -> LogitDuel:
             )
         values[mine, theirs], values[theirs, mine] = EVEN + found.values
         mixes[mine, theirs], mixes[theirs, mine] = found.mixes
-    values.flags.writeable = mixes.flags.writeable = False
-    return LogitDuel(values, mixes)
+    return {"values": values, "mixes": mixes}

@@ -13,11 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.config.coverage import Coverage
 from sim.config.settings import Settings
+from sim.durdle.rules import IN_DAMAGE_TABLE
+from sim.durdle.settings import NOT_RULES
 from sim.durdle.solvers.duel.game import DuelRules
 from sim.durdle.solvers.duel.logit import logit_duel, precision_of
+from sim.durdle.solvers.kept import Arrays, kept
 from sim.durdle.solvers.logit_path import MAX_PRECISION, logit_equilibrium
 from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.outcomes import heal_is_a_cost
 from sim.durdle.solvers.trio.game import (
     SEATS,
     Lives,
@@ -36,14 +41,17 @@ MAX_ACTIONS = 36
 MAX_WORK = 10_000_000  # positions x triples of actions
 
 
-class TrioRules(NamedTuple):
-    duel: DuelRules
-    targeting: str
-    patience: float
-
-    @classmethod
-    def of(cls, settings: Settings) -> "TrioRules":
-        return cls(DuelRules.of(settings), settings["targeting"], settings["patience"])
+def trio_coverage(settings: Settings, skill: float = 1.0) -> Coverage:
+    """People do not plan around what `targeting` shows, nor around earlier rounds."""
+    ignores = NOT_RULES | {"players"}
+    if precision_of(skill) < math.inf:
+        ignores |= {"targeting", "no_repeat", "stall_rounds"}
+    return Coverage(
+        "The three-player solver",
+        IN_DAMAGE_TABLE | {"life", "patience"},
+        ignores,
+        {"heal": lambda _: heal_is_a_cost(settings, players=3)},
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,22 +99,17 @@ def starting_trio(settings: Settings) -> Lives:
     return settings.of(0, "life"), settings.of(1, "life"), settings.of(2, "life")
 
 
-def solve_trio(settings: Settings, *, quick_bias: float = 1.0) -> Trio:
-    """An equilibrium, with its proof.
+def solve_trio(settings: Settings, skill: float = 1.0, *, quick_bias: float = 1.0) -> Trio:
+    """An equilibrium with its proof, or below full skill how people play. Raises BeyondSolverError.
 
     The search sets out from random players, whose odds for a Quick are multiplied by
     `quick_bias`. From another start it may well end at another equilibrium.
     """
-    return solve_trio_rules(TrioRules.of(settings), 1.0, quick_bias)
-
-
-def solve_trio_rules(rules: TrioRules, skill: float, quick_bias: float = 1.0) -> Trio:
-    """Logit players do not plan around the readings that perfect ones are refused for."""
+    trio_coverage(settings, skill).require(settings)
+    rules = DuelRules.of(settings).without_memory()
+    _refuse_if_too_large(rules)
+    trio = _solve(rules, settings["patience"], skill, quick_bias)
     perfect = precision_of(skill) == math.inf
-    if perfect:
-        _refuse_readings(rules)
-    _refuse_if_too_large(rules.duel)
-    trio = _solve(rules.duel, rules.patience, skill, quick_bias)
     if perfect and not trio.exploitability <= PROOF:
         raise BeyondSolverError(
             f"The three-player solver found no equilibrium: a counter-strategy gains "
@@ -115,15 +118,24 @@ def solve_trio_rules(rules: TrioRules, skill: float, quick_bias: float = 1.0) ->
     return trio
 
 
-def _refuse_readings(rules: TrioRules) -> None:
-    needs = {
-        "targeting=blind": rules.targeting == "blind",
-        "no_repeat=false": not rules.duel.no_repeat,
-        "heal=0": rules.duel.heal == 0,
-        "stall_rounds=none": not rules.duel.stall_rounds,
-    }
-    if unmet := [reading for reading, met in needs.items() if not met]:
-        raise BeyondSolverError(f"The three-player solver needs {' and '.join(unmet)}.")
+class TrioRules(NamedTuple):
+    duel: DuelRules
+    targeting: str
+    patience: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "TrioRules":
+        duel = DuelRules.nearest(settings)._replace(heal=0)
+        return cls(duel, settings["targeting"], settings["patience"])
+
+
+def solve_trio_rules(rules: TrioRules, skill: float) -> Trio:
+    if skill == 1 and (rules.targeting != "blind" or rules.duel != rules.duel.without_memory()):
+        raise BeyondSolverError(
+            "The three-player solver needs targeting=blind, no_repeat=false and stall_rounds=none."
+        )
+    _refuse_if_too_large(rules.duel)
+    return _solve(rules.duel.without_memory(), rules.patience, skill, 1.0)
 
 
 def _refuse_if_too_large(rules: DuelRules) -> None:
@@ -144,13 +156,21 @@ def _refuse_if_too_large(rules: DuelRules) -> None:
 
 @lru_cache(maxsize=16)
 def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -> Trio:
-    game, duel_values = trio_game(rules.damage), logit_duel(rules, skill).values
+    game, duel_values = trio_game(rules.round), logit_duel(rules, skill).values
+    key = ("trio", rules, patience, skill, quick_bias)
+    found = kept(key, lambda: _work_backwards(game, duel_values, patience, skill, quick_bias))
+    return Trio(game, found["mixes"], duel_values, patience)
+
+
+def _work_backwards(
+    game: TrioGame, duel_values: Floats, patience: float, skill: float, quick_bias: float
+) -> Arrays:
     precision = precision_of(skill, players=3)
     values = final_values(duel_values)
     mixes = np.zeros((*values.shape, len(game.move)))
     # A Quick's two targets share its odds, so that a player without skill plays like `random`.
     weights = [quick_bias / 2 if aim else 1.0 for aim in game.aim] * len(SEATS)
-    for low, middle, high in combinations_with_replacement(range(1, rules.life + 1), 3):
+    for low, middle, high in combinations_with_replacement(range(1, len(values)), 3):
         lives = (low, middle, high)
         found = logit_equilibrium(
             np.stack([game.after(values, lives, seat)[game.outcome] for seat in SEATS]),
@@ -169,8 +189,7 @@ def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -
             values[me, following, previous] = values[me, previous, following] = found.values[seat]
             mixes[me, following, previous] = played
             mixes[me, previous, following] = played[game.mirrored]
-    mixes.flags.writeable = False
-    return Trio(game, mixes, duel_values, patience)
+    return {"mixes": mixes}
 
 
 def _seen_from(seat: int, lives: Lives) -> Lives:

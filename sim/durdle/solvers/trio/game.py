@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.durdle.rules import Rules, damage_table, outdraws_table
-from sim.durdle.solvers.duel.game import Ints
 from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.outcomes import Ints, Round
 
 SEATS = range(3)
 Lives = tuple[int, int, int]
@@ -41,25 +40,16 @@ class Outlook(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def trio_game(rules: Rules) -> TrioGame:
-    quicks, durdles = np.split(np.arange(len(rules.moves)), [len(rules.quick)])
+def trio_game(rules: Round) -> TrioGame:
+    quicks, durdles = np.split(np.arange(len(rules.damage.moves)), [len(rules.damage.quick)])
     move = np.concatenate([quicks, quicks, durdles])
     aim = np.repeat([1, 2, 0], [len(quicks), len(quicks), len(durdles)])
     mirrored = np.concatenate([quicks + len(quicks), quicks, durdles + len(quicks)])
 
-    actions = np.indices((len(move),) * 3).reshape(3, -1)
-    moves, targets = move[actions], (aim[actions] + np.c_[SEATS]) % 3
-    case = np.arange(actions.shape[1])
-    outdrawn = np.zeros(actions.shape, np.int64)
-    for attack, target in zip(moves, targets, strict=True):
-        outdrawn[target, case] |= outdraws_table(rules)[attack, moves[target, case]]
-    lost = np.zeros(actions.shape, np.int64)
-    for seat, target in enumerate(targets):
-        aims_back = (targets[target, case] == seat).astype(int)
-        hit = damage_table(rules)[outdrawn[seat], aims_back, moves[seat], moves[target, case]]
-        lost[target, case] += hit[:, 0]
-        lost[seat] += hit[:, 1]
-    losses, outcome = np.unique(lost.T, axis=0, return_inverse=True)
+    actions = np.argwhere(np.ones((len(move),) * 3, bool))
+    targets = (np.maximum(aim[actions], 1) + SEATS) % 3  # a Durdle's is any other, and harmless
+    lost, _ = rules.losses(move[actions], targets)
+    losses, outcome = np.unique(lost, axis=0, return_inverse=True)
     outcome = outcome.reshape((len(move),) * 3)
     return TrioGame(move, aim, mirrored, losses, outcome, losses.sum(axis=1)[outcome] == 0)
 

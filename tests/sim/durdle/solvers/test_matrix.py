@@ -57,7 +57,11 @@ def test_ranges_over_optimal_mixes_agree_with_highs(game):
     rows, columns = game.shape
     groups = np.array([np.arange(columns) == 0, np.arange(columns) % 2 == 1])
     low, high = np.empty((2, len(groups)))
-    column_ranges(game, groups, low, high)
+    mixes = np.empty((len(groups), 2, columns))
+    column_ranges(game, groups, low, high, mixes)
+    reached = (mixes * groups[:, None]).sum(axis=-1)
+    assert reached == pytest.approx(np.stack([low, high], axis=1), abs=1e-6)
+    assert (mixes @ game.T).max() <= highs_value(game) + 1e-6
     optimal = {"A_ub": game, "b_ub": [highs_value(game)] * rows, "A_eq": [[1] * columns], "b_eq": 1}
     assert low == pytest.approx([linprog(1.0 * g, **optimal).fun for g in groups], abs=1e-6)
     assert high == pytest.approx([-linprog(-1.0 * g, **optimal).fun for g in groups], abs=1e-6)

@@ -4,6 +4,7 @@ import pytest
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
+from sim.durdle.solvers.outcomes import Round
 from sim.durdle.solvers.trio.best_play import solve_trio
 from sim.durdle.solvers.trio.game import outlook, trio_game
 from sim.errors import BeyondSolverError
@@ -23,7 +24,7 @@ NEXT, PREVIOUS, DURDLING = -1, 4, 9  # added to a number, these give its action
     ],
 )
 def test_rounds_worked_by_hand(changes, actions, losses):
-    game = trio_game(Rules.of(THREE.changed(changes)))
+    game = trio_game(Round(Rules.of(THREE.changed(changes))))
     assert game.losses[game.outcome[actions]].tolist() == losses
 
 
@@ -58,8 +59,8 @@ def test_a_more_patient_table_abandons_fewer_games():
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"targeting": "open"}, "targeting=blind"),
-        ({"no_repeat": True, "stall_rounds": 2}, "no_repeat=false and stall_rounds=none"),
+        ({"targeting": "open"}, "does not model targeting=open"),
+        ({"no_repeat": True, "stall_rounds": 2}, "no_repeat=true, stall_rounds=2"),
         ({"life": 26}, "25 lives"),
         ({"quick": "1-20"}, "36 choices"),
     ],

@@ -1,0 +1,48 @@
+"""Solutions that took a while, kept on disk between runs, beside the compiled code."""
+
+import contextlib
+import hashlib
+import io
+import time
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.files import write_atomically
+from sim.jit.cache import cache_folder, source_key
+
+WORTH_KEEPING = 0.25  # seconds of work
+MOST_BYTES = 20_000_000
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def kept(key: object, solve: Callable[[], Arrays]) -> Arrays:
+    """What `solve` returns, read-only. The `repr` of `key` must hold all that it depends on.
+
+    The folder is named for the sources, so a changed solver starts afresh.
+    """
+    folder = cache_folder(f"compiled-{source_key()}")
+    path = folder and folder / f"solved-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.npz"
+    if path:
+        # A missing or damaged file is only a miss.
+        with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+            return _read_only(dict(np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)))
+    begun = time.thread_time()
+    arrays = solve()
+    slow = time.thread_time() - begun > WORTH_KEEPING
+    if path and slow and sum(array.nbytes for array in arrays.values()) <= MOST_BYTES:
+        packed = io.BytesIO()
+        np.savez(packed, allow_pickle=False, **arrays)
+        with contextlib.suppress(OSError):
+            write_atomically(path, packed.getvalue())
+    return _read_only(arrays)
+
+
+def _read_only(arrays: Arrays) -> Arrays:
+    for array in arrays.values():
+        array.flags.writeable = False
+    return arrays
