@@ -43,11 +43,11 @@ def print_kit(
     by_seat = read_names(names or {}, settings.players)
     effort = Effort.if_given(games, precision)
 
-    from balancelab.output.kit.sheets import PAPERS, SHEETS, file_name, make_kit
+    from balancelab.output.kit.sheets import SHEETS, file_names, make_kit
     from experiments.core.study import Study
 
     name = settings.game.name
-    folder.check(file_name(name, sheet, paper) for sheet in SHEETS[name] for paper in PAPERS)
+    folder.check(file for sheet in SHEETS[name] for file in file_names(name, sheet))
     with open_session(running) as session:
         kit, files = make_kit(Study(session, settings, fixed_effort=effort), by_seat)
     written = list(map(str, folder.write(files)))

@@ -1,9 +1,10 @@
-"""The players' names on the sheets."""
+"""The players' and the studio's names on the sheets."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
 
+from sim.config.settings import Settings
 from sim.errors import InputError, quoted
 
 MOST_SEATS = 48  # that get a card and a life tracker of their own
@@ -32,3 +33,9 @@ def read_names(given: Mapping[str, object], players: int) -> dict[int, str]:
 
 def who(names: Names, seat: int) -> str:
     return f"{names[seat]} (seat {seat + 1})" if seat in names else f"Seat {seat + 1}"
+
+
+def studio_line(settings: Settings) -> str:
+    """The studio's name and address, or as much of them as the user gave."""
+    parts = (settings.annotations.get(key) for key in ("kit.studio", "kit.address"))
+    return " \N{MIDDLE DOT} ".join(filter(None, parts))

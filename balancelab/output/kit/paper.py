@@ -9,7 +9,8 @@ from xml.sax.saxutils import escape
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
-from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, Table
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Paragraph, Table
 
 from balancelab.output.figures import caption
 from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN
@@ -28,7 +29,7 @@ TOP = 33
 _BRACKETS = re.compile(r"\(.{1,16}\)")  # an interval, which reads badly over two lines
 
 Size = tuple[float, float]
-Story = list[Any]  # of ReportLab's flowables
+Story = list[Flowable]
 
 
 def _style(name: str, size: float, **more: Any) -> ParagraphStyle:
@@ -44,6 +45,7 @@ _STYLES = {
         _style("lead", 11, spaceAfter=6),
         _style("body", 9.5, spaceAfter=5),
         _style("point", 9.5, spaceAfter=2, leftIndent=11, bulletText="•"),
+        _style("under point", 9.5, spaceAfter=2, leftIndent=11),
         _style("fine", 8, spaceBefore=4, textColor=MUTED),
         _style("cell", 8.5),
         _style("column", 8.5, fontName=BOLD),
@@ -54,6 +56,7 @@ _STYLES = {
 class Heading(NamedTuple):
     game: str
     sheet: str
+    foot: str = f"Made with balancelab {VERSION}"
 
     @property
     def title(self) -> str:
@@ -70,7 +73,7 @@ def table(rows: Sequence[Sequence[str]], shares: Sequence[float], blank_rows: in
     A row whose first cell is empty continues the one above.
     """
     head, *body = rows
-    cells: list[list[Any]] = [[text(name, "column") for name in head]]
+    cells: list[list[Paragraph | str]] = [[text(name, "column") for name in head]]
     cells += [[text(_BRACKETS.sub(_unbroken, item), "cell") for item in row] for row in body]
     style = [
         ("FONTNAME", (0, 0), (-1, -1), PLAIN),
@@ -88,6 +91,22 @@ def table(rows: Sequence[Sequence[str]], shares: Sequence[float], blank_rows: in
         spaceBefore=4,
         spaceAfter=4,
     )
+
+
+def number_table(rows: Sequence[Sequence[str]]) -> Table:
+    """Short cells under a bullet point. The first row and the first column are headings."""
+    margin = 8 if len(rows[0]) < 10 else 2.5
+    style = [
+        ("FONT", (0, 0), (-1, -1), PLAIN, 8),
+        ("FONT", (0, 0), (-1, 0), BOLD, 8),
+        ("TEXTCOLOR", (0, 0), (-1, -1), INK),
+        ("ALIGN", (1, 0), (-1, -1), "CENTER"),
+        ("BACKGROUND", (0, 0), (-1, 0), PALE),
+        ("GRID", (0, 0), (-1, -1), 0.5, RULE),
+        *((f"{side}PADDING", (0, 0), (-1, -1), 2) for side in ("TOP", "BOTTOM")),
+        *((f"{side}PADDING", (0, 0), (-1, -1), margin) for side in ("LEFT", "RIGHT")),
+    ]
+    return Table(rows, style=style, spaceBefore=1, spaceAfter=4)
 
 
 def _unbroken(words: re.Match[str]) -> str:
@@ -109,9 +128,10 @@ def file_options(size: Size) -> dict[str, Any]:
 
 
 def document(heading: Heading, size: Size, story: Story) -> bytes:
+    """A PDF with the heading on every page. It uses the story up."""
     left = (size[0] - WIDTH * mm) / 2
 
-    def head_and_foot(canvas: Any, pages: Any) -> None:
+    def head_and_foot(canvas: Canvas, pages: BaseDocTemplate) -> None:
         canvas.setViewerPreference("PrintScaling", "None")
         pen = Pen(canvas, left, size[1])
         canvas.setFont(DISPLAY, 21)
@@ -120,7 +140,7 @@ def document(heading: Heading, size: Size, story: Story) -> bytes:
         pen.text(WIDTH, 22.7, heading.sheet.upper(), 10, bold=True, colour=MUTED, align=1)
         pen.line(0, 28, WIDTH, 28, edge=NAVY, weight=2)
         foot = size[1] / mm - 13
-        pen.text(0, foot, f"Playtest kit from balancelab {VERSION}", 7, colour=MUTED, align=0)
+        pen.text(0, foot, heading.foot, 7, colour=MUTED, align=0, room=WIDTH - 10)
         pen.text(WIDTH, foot, str(pages.page), 7, colour=MUTED, align=1)
 
     frame = Frame(left, size[1] - (TOP + HEIGHT) * mm, WIDTH * mm, HEIGHT * mm, 0, 0, 0, 0)

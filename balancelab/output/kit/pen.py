@@ -1,10 +1,12 @@
 """Drawing to scale, in mm from the top left corner."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypedDict, Unpack
 
+from reportlab.lib.colors import Color
 from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
 from balancelab.output.kit.fonts import BOLD, PLAIN
@@ -12,29 +14,42 @@ from balancelab.output.kit.fonts import BOLD, PLAIN
 INK, MUTED, RULE, PALE, WHITE = "#1c2430", "#5a6472", "#b9c0ca", "#edf0f4", "#ffffff"
 NAVY, ORANGE, GREEN = "#17335f", "#c85400", "#007d5b"
 
+Colour = str | Color  # as "#rrggbb", or in a printer's inks
+
 CUT = (3, 2)  # the dashes of a line to cut along
 
 
+class Paint(TypedDict, total=False):
+    fill: Colour
+    edge: Colour
+    weight: float  # of the edge, in points
+    dashes: tuple[int, ...]
+
+
 class Pen:
-    def __init__(self, canvas: Any, left: float, top: float) -> None:
+    """Draws on a canvas, in mm rightwards and downwards from one point of it."""
+
+    def __init__(self, canvas: Canvas, left: float, top: float) -> None:
         """`left` and `top` are in the canvas's own points."""
         self._canvas, self._left, self._top = canvas, left, top
 
     def moved(self, x: float, y: float) -> "Pen":
         return Pen(self._canvas, *self._at(x, y))
 
-    def box(self, x: float, y: float, w: float, h: float, radius: float = 0, **paint: Any) -> None:
+    def box(
+        self, x: float, y: float, w: float, h: float, radius: float = 0, **paint: Unpack[Paint]
+    ) -> None:
         shape = (*self._at(x, y + h), w * mm, h * mm)
         if radius:
             self._canvas.roundRect(*shape, radius * mm, **self._paint(**paint))
         else:
             self._canvas.rect(*shape, **self._paint(**paint))
 
-    def disc(self, x: float, y: float, radius: float, **paint: Any) -> None:
+    def disc(self, x: float, y: float, radius: float, **paint: Unpack[Paint]) -> None:
         self._canvas.circle(*self._at(x, y), radius * mm, **self._paint(**paint))
 
     def line(
-        self, x: float, y: float, to_x: float, to_y: float, edge: str = INK, weight: float = 0.6
+        self, x: float, y: float, to_x: float, to_y: float, edge: Colour = INK, weight: float = 0.6
     ) -> None:
         self._paint(edge=edge, weight=weight)
         self._canvas.line(*self._at(x, y), *self._at(to_x, to_y))
@@ -47,12 +62,13 @@ class Pen:
         size: float = 9,
         *,
         bold: bool = False,
-        colour: str = INK,
+        colour: Colour = INK,
+        font: str | None = None,
         align: float = 0.5,
         room: float = 200,
     ) -> None:
         """Centred on `y`. `align` runs from 0, left, to 1, right. It shrinks to fit `room` mm."""
-        font = BOLD if bold else PLAIN
+        font = font or (BOLD if bold else PLAIN)
         size = min(size, room * mm / (stringWidth(text, font, 1) or 1))
         self._canvas.setFont(font, size)
         self._canvas.setFillColor(colour)
@@ -60,14 +76,25 @@ class Pen:
         left -= align * stringWidth(text, font, size)
         self._canvas.drawString(left, middle - 0.36 * size, text)
 
+    def place(self, x: float, y: float, wrapped: Flowable) -> None:
+        """A paragraph that has been wrapped, by its top left corner."""
+        left, top = self._at(x, y)
+        wrapped.drawOn(self._canvas, left, top - wrapped.height)
+
     def _at(self, x: float, y: float) -> tuple[float, float]:
         return self._left + x * mm, self._top - y * mm
 
     def _paint(
-        self, fill: str = "", edge: str = "", weight: float = 0.6, dashes: tuple[int, ...] = ()
+        self,
+        fill: Colour = "",
+        edge: Colour = "",
+        weight: float = 0.6,
+        dashes: tuple[int, ...] = (),
     ) -> dict[str, bool]:
-        self._canvas.setFillColor(fill or WHITE)
-        self._canvas.setStrokeColor(edge or WHITE)
+        if fill:
+            self._canvas.setFillColor(fill)
+        if edge:
+            self._canvas.setStrokeColor(edge)
         self._canvas.setLineWidth(weight)
         self._canvas.setDash(list(dashes))
         return {"fill": bool(fill), "stroke": bool(edge)}

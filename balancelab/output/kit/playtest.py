@@ -21,7 +21,7 @@ _LOGS = {
 
 def playtest_sheets(game: str, names: Names) -> Story:
     named = [f"p{seat + 1} is {name}" for seat, name in sorted(names.items())]
-    players = f" Players: {'; '.join(named)}." * (0 < len(named) <= MOST_NAMED)
+    players = f" Players: {'; '.join(named)}." if 0 < len(named) <= MOST_NAMED else ""
     story: Story = []
     for title, heads, instructions in _LOGS[game]:
         story += [

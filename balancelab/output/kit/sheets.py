@@ -2,24 +2,30 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from balancelab.output.kit.countermand.handicap_table import handicap_table
 from balancelab.output.kit.countermand.markers import markers
 from balancelab.output.kit.countermand.rules import countermand_rules
 from balancelab.output.kit.countermand.set_layouts import set_layouts
-from balancelab.output.kit.durdle.cards import cards
+from balancelab.output.kit.durdle.card_face import design_card
+from balancelab.output.kit.durdle.cards import card_sheets, single_card
 from balancelab.output.kit.durdle.crib import crib
 from balancelab.output.kit.durdle.life import life_trackers
 from balancelab.output.kit.durdle.rules import durdle_rules
 from balancelab.output.kit.fonts import can_print
-from balancelab.output.kit.names import MOST_SEATS, Names
+from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import PAPERS, Heading, Size, Story, document
 from balancelab.output.kit.playtest import playtest_sheets
+from balancelab.output.kit.wording import is_changed, own_sentence
 from experiments.core.study import Study
 from experiments.countermand.handicaps import Handicap, handicaps
 from experiments.countermand.layouts import SetLayout, layouts
+from experiments.text.wording import listed
+from sim.config.annotations import KIT, WORDING
+from sim.config.formulas import Formula
+from sim.config.settings import Settings
 from sim.durdle.solvers.duel.die import Die, best_die
 from sim.errors import BeyondSolverError, InputError, quoted
 
@@ -33,13 +39,18 @@ SHEETS = {
     },
     "durdle": {
         "rules": "Rules",
-        "cards": "Prototype cards",
+        "card": "The card, for a print shop",
+        "cards": "Cards, eight to a sheet",
         "life": "Life trackers",
-        "crib": "One-die crib",
+        "crib": "Crib",
         "playtest": "Playtest log",
     },
 }
+PRINT_SHOP = "print-shop"  # the folder of the single card, which is of neither paper size
 BLANK = "_" * 14  # to write a name on
+PRINTABLE = "Latin, Greek and Cyrillic letters can be printed."
+
+Maker = Callable[[Heading, Size], bytes]
 
 log = logging.getLogger("balancelab")
 
@@ -53,76 +64,114 @@ class Kit:
     handicaps: list[Handicap] | None = None
     die: Die | None = None
 
+    def note(self, words: str) -> None:
+        self.notes.append(words)
+        log.warning(words)
 
-def file_name(game: str, sheet: str, paper: str) -> str:
-    return f"{paper}/{game}-{sheet}.pdf"
+
+def file_names(game: str, sheet: str) -> dict[str, Size]:
+    """Each file of one sheet, with its paper."""
+    if sheet == "card":
+        return {f"{PRINT_SHOP}/{game}-card.pdf": PAPERS["a4"]}
+    return {f"{paper}/{game}-{sheet}.pdf": size for paper, size in PAPERS.items()}
 
 
 def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
     """What is in the kit, and each file by its path."""
     kit, game = Kit(), study.settings.game
-    names = _printable(names, kit)
-    stories = (_countermand if game.name == "countermand" else _durdle)(study, names, kit)
-    stories["playtest"] = partial(playtest_sheets, game.name, names)
-
-    def pdf(sheet: str, size: Size) -> bytes:
-        heading = Heading(game.title, kit.sheets[sheet])
-        if sheet == "cards":
-            return cards(study.settings, names, heading, size)
-        return document(heading, size, stories[sheet]())  # a story is used up by its document
-
-    kit.sheets = {s: title for s, title in SHEETS[game.name].items() if s in (*stories, "cards")}
-    for note in kit.notes:
-        log.warning(note)
-    return kit, {
-        file_name(game.name, sheet, paper): pdf(sheet, size)
-        for paper, size in PAPERS.items()
-        for sheet in kit.sheets
-    }
+    names = _printable_names(names, kit)
+    study = replace(study, settings=_printable_words(study.settings, kit))
+    _note_unworded_formulas(study.settings, kit)
+    makers = (_countermand if game.name == "countermand" else _durdle)(study, names, kit)
+    makers["playtest"] = _pages(partial(playtest_sheets, game.name, names))
+    kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in makers}
+    files = {}
+    for sheet, title in kit.sheets.items():
+        heading = Heading(game.title, title)
+        if studio := studio_line(study.settings):
+            heading = heading._replace(foot=studio)
+        for name, size in file_names(game.name, sheet).items():
+            files[name] = makers[sheet](heading, size)
+    return kit, files
 
 
-def _printable(names: Names, kit: Kit) -> Names:
+def _pages(story: Callable[[], Story]) -> Maker:
+    return lambda heading, size: document(heading, size, story())
+
+
+def _printable_names(names: Names, kit: Kit) -> Names:
     blanks = [seat for seat, name in names.items() if not can_print(name)]
-    kit.notes += [
-        f"The kit's type cannot print the name {quoted(names[seat])}, so p{seat + 1} has a line "
-        "to write it on. Latin, Greek and Cyrillic letters can be printed."
-        for seat in blanks
-    ]
+    for seat in blanks:
+        kit.note(
+            f"The kit's type cannot print the name {quoted(names[seat])}, so p{seat + 1} has a "
+            f"line to write it on. {PRINTABLE}"
+        )
     return {**names, **dict.fromkeys(blanks, BLANK)}
 
 
-def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Callable[[], Story]]:
-    stories: dict[str, Callable[[], Story]] = {
-        "rules": partial(countermand_rules, study.settings, names),
-        "markers": partial(markers, names),
+def _printable_words(settings: Settings, kit: Kit) -> Settings:
+    """Without those of the user's sentences that would come out as empty boxes."""
+    unprintable = [
+        key
+        for key, words in settings.annotations.items()
+        if key.startswith((WORDING, KIT)) and not can_print(str(words))
+    ]
+    for key in unprintable:
+        kit.note(f"The kit's type cannot print all of {key}, so it is left out. {PRINTABLE}")
+    return settings.changed({}, forget=unprintable)
+
+
+def _note_unworded_formulas(settings: Settings, kit: Kit) -> None:
+    for key in settings.game.declared:
+        is_formula = isinstance(settings.written(key), Formula)
+        if is_formula and is_changed(settings, key) and not own_sentence(settings, key):
+            kit.note(
+                f"The formula for {key} has no sentence, so the rule sheet has a table for it. "
+                f'To word it yourself, set wording.{key}="...".'
+            )
+
+
+def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
+    makers = {
+        "rules": _pages(partial(countermand_rules, study.settings, names)),
+        "markers": _pages(partial(markers, names)),
     }
     try:
         kit.layouts, kit.handicaps = layouts(study), handicaps(study)
     except InputError as error:
         if study.settings["table.model"] == "real":
             raise
-        kit.notes.append(f"There are no layouts or handicaps, which need a real table. {error}")
-        return stories
+        kit.note(f"There are no layouts or handicaps, which need a real table. {error}")
+        return makers
     kit.fairest_starts = {layout.name: layout.fairest["start"] for layout in kit.layouts}
-    stories["layouts"] = partial(set_layouts, study, kit.layouts, names)
-    stories["handicaps"] = partial(handicap_table, study, kit.handicaps)
-    return stories
+    makers["layouts"] = _pages(partial(set_layouts, study, kit.layouts, names))
+    makers["handicaps"] = _pages(partial(handicap_table, study, kit.handicaps))
+    return makers
 
 
-def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Callable[[], Story]]:
-    settings = study.settings
-    stories: dict[str, Callable[[], Story]] = {
-        "rules": partial(durdle_rules, settings, names),
-        "life": partial(life_trackers, settings, names),
+def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
+    settings, card = study.settings, design_card(study.settings)
+    makers: dict[str, Maker] = {
+        "rules": _pages(partial(durdle_rules, settings, names)),
+        "card": lambda heading, _: single_card(card, heading),
+        "cards": partial(card_sheets, card, settings, names),
+        "life": _pages(partial(life_trackers, settings, names)),
     }
+    if card.left_off:
+        topics = listed([quoted(topic.rstrip(":"), 60) for topic in card.left_off])
+        kit.note(
+            f"The card has no room for every rule, so under {topics} it refers to the rule sheet. "
+            "A short sentence of your own (wording.KEY) would let it stand alone."
+        )
     if settings.players > MOST_SEATS:
-        kit.notes.append(
+        kit.note(
             f"There are cards and life trackers for {MOST_SEATS} of the {settings.players:,} "
             "players. Print more copies for the rest."
         )
+    duel = settings.seating(2)
     try:
-        kit.die = best_die(settings.seating(2))
-        stories["crib"] = partial(crib, settings, kit.die)
+        kit.die = best_die(duel)
+        makers["crib"] = _pages(partial(crib, duel, kit.die))
     except BeyondSolverError as limit:
-        kit.notes.append(f"There is no one-die crib. {limit}")
-    return stories
+        kit.note(f"There is no one-die crib. {limit}")
+    return makers

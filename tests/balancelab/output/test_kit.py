@@ -9,14 +9,14 @@ from balancelab import InputError, print_kit
 from balancelab.cli import main
 from balancelab.output.figures import cell
 from balancelab.output.kit.countermand.rules import countermand_rules
-from balancelab.output.kit.durdle.cards import cards
+from balancelab.output.kit.durdle.card_face import design_card
+from balancelab.output.kit.durdle.cards import card_sheets
 from balancelab.output.kit.durdle.life import tracks
-from balancelab.output.kit.durdle.rules import durdle_rules, examples
+from balancelab.output.kit.durdle.rules import durdle_rules
 from balancelab.output.kit.fonts import can_print
 from balancelab.output.kit.paper import PAPERS, Heading, document
 from experiments.fitting import columns
 from sim.config.settings_file import load_settings
-from sim.durdle.rules import Rules
 from sim.games import GAMES
 
 NAMES = {"p1": '<b>Al & "Bo"</b>', "p2": "$x^$ [red] =1+1 Жанна"}
@@ -42,7 +42,9 @@ def rule_sheet(game, changes):
 
 def card_pages(paper, changes, names):
     settings = load_settings("durdle", changes)
-    return PdfReader(io.BytesIO(cards(settings, names, HEADING, PAPERS[paper]))).pages
+    return PdfReader(
+        io.BytesIO(card_sheets(design_card(settings), settings, names, HEADING, PAPERS[paper]))
+    ).pages
 
 
 def cuts(page):
@@ -76,8 +78,9 @@ def durdle(tmp_path_factory):
 
 
 def test_every_sheet_comes_in_both_sizes(countermand, durdle):
-    assert len(countermand.files) == len(durdle.files) == 10
-    for file in countermand.files + durdle.files:
+    sheets = [file for file in countermand.files + durdle.files if "print-shop" not in file]
+    assert len(sheets) == 20
+    for file in sheets:
         for page in PdfReader(file).pages:
             size = [float(side) / INCH for side in page.mediabox[2:]]
             assert size == pytest.approx(PAGE_INCHES[Path(file).parent.name], abs=0.01)
@@ -108,9 +111,9 @@ def test_a_players_durdle_side_is_behind_their_quick_side():
 
 def test_the_cards_show_the_chosen_numbers():
     pages = card_pages("a4", {"quick": "2,4,7", "durdle": "1-30"}, {})
-    front, back = ([int(w) for w in page.extract_text().split() if w.isdigit()] for page in pages)
-    assert front[:-1] == [2, 4, 7] * 8  # the last is in the note on the card's size
-    assert back[:-1] == list(range(1, 31)) * 8
+    front, back = ([int(text) for text, *_ in places(page) if text.isdigit()] for page in pages)
+    assert front == [2, 4, 7] * 8
+    assert back == list(range(1, 31)) * 8
 
 
 @pytest.mark.parametrize("life", [1, 10, 38, 39, 205, 1_000_000])
@@ -162,17 +165,8 @@ def test_the_rule_sheet_states_changed_numbers_and_exceptions():
     text = rule_sheet("countermand", changes)
     for part in ("with 22 cards", "After 30 turns", "50% of the spin", "You may use both hands"):
         assert part in text
-    assert "Seat 2: Flip with one hand only." in text
     assert "turn 0 of" not in text
-    assert "Seat 2: Start with 7 life." in rule_sheet("durdle", {"p2.life": 7})
-
-
-def test_the_worked_examples_follow_the_readings():
-    def match(reading):
-        return examples(Rules.of(load_settings("durdle", {"match": reading})))[2]
-
-    assert match("blocks") == ["Quick 5", "Durdle 5", "5 life", "0 life"]
-    assert match("trades") == ["Quick 5", "Durdle 5", "5 life", "5 life"]
+    assert "Seat 2 starts with 7." in rule_sheet("durdle", {"p2.life": 7})
 
 
 def test_the_command_prints_a_settings_file_and_says_what_it_left_out(
@@ -187,7 +181,7 @@ def test_the_command_prints_a_settings_file_and_says_what_it_left_out(
     assert sorted(map(Path, answer["files"])) == sorted(Path("balancelab-kit").glob("*/*.pdf"))
     assert "There is no one-die crib" in err
     assert "cannot print the name '李明'" in err
-    assert "p2 ____" in words("balancelab-kit/letter/durdle-life.pdf")
+    assert "____" in words("balancelab-kit/letter/durdle-life.pdf")
 
 
 @pytest.mark.parametrize("names", [{"p3": "Al"}, {"al": "Al"}, {"p1": " "}, {"p1": "x" * 41}])

@@ -1,4 +1,4 @@
-"""Make the sheets for a playtest as PDF files, in A4 and in Letter."""
+"""Make the rule sheet and the rest of the players' kit as PDF files, in A4 and in Letter."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -6,6 +6,12 @@ from functools import partial
 from balancelab.api.prepare.print_kit import USUAL_FOLDER, PrintResult, print_kit
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
+from balancelab.output.kit.names import studio_line
+
+STUDIO = (
+    'To put your name and address on it, add kit.studio = "..." and kit.address = "..." to your '
+    "settings file, or give them with --set."
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     flags.add_running(parser)
     flags.add_output(parser, "DIR", f"the folder to write (default: {USUAL_FOLDER})")
+    parser.epilog = (
+        f"{STUDIO} If your printer's two sides do not line up, kit.drift_right and "
+        "kit.drift_down move the cards' backs, in mm."
+    )
 
 
 def run(args: Namespace) -> None:
@@ -35,4 +45,15 @@ def describe(result: PrintResult) -> list[str]:
     )
     files = [(f"{game.name}-{sheet}.pdf", title) for sheet, title in kit.sheets.items()]
     lines += ["", *terminal.columns(files, header=False)]
-    return lines + footer(result.settings, result.seed) * ("layouts" in kit.sheets)
+    if "card" in kit.sheets:
+        shop = (
+            f"Send a print shop print-shop/{game.name}-card.pdf: front and back, 3.5 x 2 in with "
+            "1/8 in of bleed, in CMYK."
+        )
+        lines += [
+            "",
+            *terminal.paragraph(shop if studio_line(result.settings) else f"{shop} {STUDIO}"),
+        ]
+    if kit.handicaps:
+        lines += footer(result.settings, result.seed)
+    return lines

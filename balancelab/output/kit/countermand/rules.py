@@ -3,7 +3,8 @@
 from balancelab.output.kit.countermand.table_plan import first_players_cards, length, table_plan
 from balancelab.output.kit.names import Names
 from balancelab.output.kit.paper import Story, text
-from balancelab.output.kit.rule_sheet import Wording, rule_sheet
+from balancelab.output.kit.rule_sheet import rule_sheet
+from balancelab.output.kit.wording import Wording
 from sim.config.settings import Settings
 from sim.countermand.consistency import LAYOUTS
 from sim.countermand.table.geometry import Geometry
@@ -17,7 +18,7 @@ _TABLE = ("table.rows", "table.width", "table.depth", "table.layout", "table.sea
 
 
 def countermand_rules(settings: Settings, names: Names) -> Story:
-    say = Wording(settings, names)
+    say = Wording(settings)
     even_sides = 2 * settings["start"] == settings["cards"]
     say.leave_out("orientation", "first_turn", *_TABLE)  # where they do not arise
     parts: dict[str, list[object]] = {
@@ -37,7 +38,7 @@ def countermand_rules(settings: Settings, names: Names) -> Story:
         "Getting caught": _getting_caught(settings, say),
         "Winning": [say("win_at", "win"), say("turn_limit")],
     }
-    return rule_sheet(LEAD, parts, say)
+    return rule_sheet(LEAD, parts, say, [])
 
 
 def _laying_out(settings: Settings, names: Names, say: Wording) -> list[object]:

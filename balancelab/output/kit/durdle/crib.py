@@ -18,14 +18,17 @@ PIPS = ((4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 
 
 def crib(settings: Settings, die: Die) -> Story:
     lives = [settings.of(seat, "life") for seat in (0, 1)]
-    duel = f"at {lives[0]} life" + f", against {lives[1]}" * (lives[0] != lives[1])
+    duel = f"at {lives[0]} life"
+    if lives[0] != lives[1]:
+        duel += f", against {lives[1]}"
     search = (
         "Every way of filling the six faces was tried, and none does better."
         if die.proven
         else "This is the best die found; there were too many to try them all."
     )
     how = "Roll in secret each round, and play what the die says."
-    how += " If that repeats your last move, roll again." * settings["no_repeat"]
+    if settings["no_repeat"]:
+        how += " If that repeats your last move, roll again."
     story = [
         text(
             f"In a duel {duel}, this die scores {die.wins:.1%} against an opponent who knows it "

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from balancelab.output.kit.durdle.tabled import lives_by_players
 from balancelab.output.kit.names import MOST_SEATS, Names
 from balancelab.output.kit.paper import WIDTH, Story, text
 from balancelab.output.kit.pen import CUT, MUTED, NAVY, PALE, RULE, WHITE, Pen, Sketch
@@ -18,25 +19,30 @@ Track = list[tuple[str, bool]]  # each box's text, and whether the marker starts
 
 def life_trackers(settings: Settings, names: Names) -> Story:
     seats = range(min(max(settings.players, FEWEST_STRIPS), MOST_SEATS))
-    lives = [settings.of(seat, "life") for seat in seats]
-    how = "Cut out a strip each. Start a coin on the dark box, and move it as you lose life."
-    if max(lives) > MOST_COUNTED:
-        how += " Where several boxes are dark, use a coin for each row and add them up."
+    usual = set(lives_by_players(settings).values()) | {settings["life"]}
+    starts = [
+        {settings.of(s, "life")} if f"p{s + 1}.life" in settings.given else usual for s in seats
+    ]
+    start = "the dark box" if len(usual) == 1 else "your starting life, which is on your card"
+    how = f"Cut out a strip each. Start a coin on {start}, and move it as your life changes."
+    if max(map(max, starts)) > MOST_COUNTED:
+        how += " On a strip of units, tens and so on, use a coin for each row and add them up."
     story = [text(how)]
-    for seat, life in enumerate(lives):
-        rows = tracks(life)
-        owner = f"p{seat + 1}  {names.get(seat, '')}"
+    for seat, lives in enumerate(starts):
+        rows = tracks(max(lives), marked=len(lives) == 1)
+        owner = names.get(seat, f"Player {seat + 1}")
         story.append(Sketch(WIDTH, 12 + ROW * len(rows), partial(_strip, owner=owner, rows=rows)))
     return story
 
 
-def tracks(life: int) -> list[Track]:
+def tracks(life: int, marked: bool = True) -> list[Track]:
+    """The rows of a strip that counts down from `life`."""
     if life > MOST_COUNTED:
         return [
-            [(f"{digit * 10**power:,}", digit == life // 10**power % 10) for digit in range(10)]
+            [(f"{n * 10**power:,}", marked and n == life // 10**power % 10) for n in range(10)]
             for power in reversed(range(len(str(life))))
         ]
-    boxes = [(str(left or "out"), left == life) for left in range(life, -1, -1)]
+    boxes = [(str(left or "out"), marked and left == life) for left in range(life, -1, -1)]
     in_a_row = math.ceil(len(boxes) / math.ceil(len(boxes) / IN_A_ROW))
     return [boxes[start : start + in_a_row] for start in range(0, len(boxes), in_a_row)]
 

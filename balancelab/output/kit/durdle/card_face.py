@@ -1,0 +1,153 @@
+"""The two faces of Quick & Durdle's business card: title, numbers, rules in brief and studio."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from reportlab.lib.colors import CMYKColor
+from reportlab.lib.enums import TA_CENTER
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.platypus import Paragraph
+
+from balancelab.output.kit.durdle.brief import SEE_THE_SHEET, Topic, rules_in_brief
+from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN
+from balancelab.output.kit.names import studio_line
+from balancelab.output.kit.pen import Pen
+from sim.config.settings import Settings
+from sim.errors import InputError
+
+# In mm.
+CARD_WIDTH, CARD_HEIGHT = 88.9, 50.8  # a business card of 3.5 by 2 inches
+BLEED = 3.175  # colour past the cut: an eighth of an inch, which also serves those who ask for 3 mm
+SAFE = 3.5  # nothing to read is nearer the cut
+ROOM = CARD_WIDTH - 2 * SAFE
+BANNER = 10.5
+ONE_ROW, SEVERAL_ROWS = 13.5, 18  # the depth that the numbers get
+IN_ONE_ROW = 9  # numbers at most, so that a thumb covers just one
+
+TYPE_SIZES = (7, 6.75, 6.5, 6.25, 6, 5.75, 5.5)  # points; smaller type does not print well
+
+# In a printer's inks. Small type is in black alone, which cannot blur if the plates shift.
+PAPER, BLACK = CMYKColor(0, 0, 0, 0), CMYKColor(0, 0, 0, 1)
+SIDES = {"quick": CMYKColor(0, 0.7, 1, 0.1), "durdle": CMYKColor(1, 0.15, 0.8, 0.2)}
+
+
+class Card(NamedTuple):
+    title: str
+    numbers: dict[str, Sequence[int]]  # by side
+    rules: dict[str, list[Topic]]
+    type_size: float
+    studio: str
+
+    @property
+    def left_off(self) -> list[str]:
+        """The topics that had no room."""
+        topics = [topic for side in self.rules.values() for topic in side]
+        return [topic.name for topic in topics if SEE_THE_SHEET in topic.rules]
+
+
+def design_card(settings: Settings) -> Card:
+    """In the largest type that holds the rules. If none does, the longest are left to the sheet."""
+    numbers = {side: settings[side] for side in SIDES}
+    topics = rules_in_brief(settings)
+    for _ in range(len(topics) + 1):
+        for size in TYPE_SIZES:
+            for rules in _arrangements(topics):
+                card = Card(settings.game.title, numbers, rules, size, studio_line(settings))
+                if _spare_depth(card) >= 0:
+                    return card
+        longest = max(range(len(topics)), key=lambda place: len(topics[place].rules))
+        topics[longest] = topics[longest]._replace(rules=SEE_THE_SHEET)
+    raise InputError("kit.studio and kit.address leave the card no room for rules. Shorten them.")
+
+
+def _arrangements(topics: list[Topic]) -> Iterator[dict[str, list[Topic]]]:
+    """Each way to share the topics between the sides."""
+    choices = [[topic.side] if topic.side else reversed(SIDES) for topic in topics]
+    for sides in itertools.product(*choices):
+        placed = list(zip(topics, sides, strict=True))
+        yield {side: [topic for topic, own in placed if own == side] for side in SIDES}
+
+
+def draw_face(pen: Pen, card: Card, side: str, owner: str | None = None) -> None:
+    """From the card's top left corner, with the bleed outside it."""
+    colour, right = SIDES[side], CARD_WIDTH - SAFE
+    pen.box(-BLEED, -BLEED, CARD_WIDTH + 2 * BLEED, BANNER + BLEED, fill=colour)
+    pen.text(SAFE, 6.3, side.upper(), 17, bold=True, colour=PAPER, align=0)
+    pen.text(right, 5, card.title, 9.5, font=DISPLAY, colour=PAPER, align=1)
+    pen.text(right, 8.3, owner or "A game for 2 or more", 6.5, colour=PAPER, align=1, room=50)
+    # Spare room goes first to larger numbers, the same on both sides, and then between topics.
+    spare = _spare_depth(card)
+    depth = _numbers_depth(card) + min(0.7 * spare, 4)
+    _draw_numbers(pen, card, side, depth)
+    y = BANNER + depth
+    for paragraph in _rules(card, side):
+        pen.place(SAFE, y, paragraph)
+        y += paragraph.height / mm + min(0.1 * spare, 1)
+    if studio := _studio(card, side):
+        pen.place(SAFE, CARD_HEIGHT - SAFE - studio.height / mm, studio)
+
+
+def _spare_depth(card: Card) -> float:
+    """On the fuller side."""
+    words = max(_words_depth(card, side) for side in SIDES)
+    return CARD_HEIGHT - SAFE - BANNER - _numbers_depth(card) - words
+
+
+def _words_depth(card: Card, side: str) -> float:
+    depth = sum(paragraph.height for paragraph in _rules(card, side)) / mm
+    if studio := _studio(card, side):
+        depth += studio.height / mm + 0.7
+    return float(depth)
+
+
+def _rules(card: Card, side: str) -> list[Paragraph]:
+    style = _style(card.type_size, fontName=PLAIN, textColor=BLACK)
+    return [
+        _wrapped(f'<font name="{BOLD}">{escape(name)}</font> {escape(rules)}', style)
+        for name, rules, _ in card.rules[side]
+    ]
+
+
+def _studio(card: Card, side: str) -> Paragraph | None:
+    if not card.studio:
+        return None
+    style = _style(6.5, fontName=BOLD, textColor=SIDES[side], alignment=TA_CENTER)
+    return _wrapped(escape(card.studio), style)
+
+
+def _style(size: float, **more: object) -> ParagraphStyle:
+    return ParagraphStyle("card", fontSize=size, leading=1.2 * size, bulletFontName=PLAIN, **more)
+
+
+def _wrapped(markup: str, style: ParagraphStyle) -> Paragraph:
+    paragraph = Paragraph(markup, style)
+    paragraph.wrap(ROOM * mm, CARD_HEIGHT * mm)
+    return paragraph
+
+
+def _numbers_depth(card: Card) -> float:
+    return ONE_ROW if max(map(len, card.numbers.values())) <= IN_ONE_ROW else SEVERAL_ROWS
+
+
+def _draw_numbers(pen: Pen, card: Card, side: str, room: float) -> None:
+    numbers, colour, depth = card.numbers[side], SIDES[side], 0.86 * room
+
+    def spot(in_a_row: int) -> float:
+        return min(ROOM / in_a_row, depth / math.ceil(len(numbers) / in_a_row))
+
+    rows = math.ceil(len(numbers) / max(range(len(numbers), 0, -1), key=spot))
+    in_a_row = math.ceil(len(numbers) / rows)
+    across = 0.9 * spot(in_a_row)
+    # Solid spots on one side and rings on the other, so that the sides differ in grey too.
+    fill, ink = (colour, PAPER) if side == "quick" else (PAPER, colour)
+    for row in range(rows):
+        line = numbers[row * in_a_row : (row + 1) * in_a_row]
+        for place, number in enumerate(line):
+            x = CARD_WIDTH / 2 + (place - (len(line) - 1) / 2) * ROOM / in_a_row
+            y = BANNER + (room - depth) / 2 + (row + 0.5) * depth / rows
+            pen.disc(x, y, across / 2, fill=fill, edge=colour, weight=across / 10)
+            pen.text(x, y, str(number), 1.6 * across, bold=True, colour=ink, room=0.7 * across)
