@@ -16,6 +16,7 @@ from sim.config.settings import Settings
 from sim.durdle.plan import Plan
 from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.best_response import best_response
+from sim.durdle.solvers.duel.book import duel_book
 from sim.durdle.solvers.duel.game import (
     DuelGame,
     DuelRules,
@@ -121,7 +122,7 @@ def _duel_mixes(session: Session, settings: Settings, game: DuelGame, against: A
     strategy = session.cast.strategy("durdle", against)
     lives = np.arange(DuelRules.of(settings).life + 1)
     if isinstance(strategy, ByTheBook):
-        pages = playbook(settings, strategy.skill_of(settings, 1)).duel_mixes
+        pages = duel_book(settings, strategy.skill_of(settings, 1)).mixes
         known = np.minimum(lives, len(pages) - 1)
         mixes = pages[np.ix_(known, known)]
         return mixes if mixes.shape[2] > 1 else without_barred_moves(game, mixes[:, :, 0])

@@ -1,5 +1,6 @@
 """What `solve durdle` returns, and how a mix is put into words."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -9,10 +10,12 @@ from experiments.text.wording import listed, spelt
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.solvers.duel.die import Die
+from sim.durdle.solvers.duel.usage import variety_of
 from sim.engine.estimates import Rate
 
 Mix = dict[str, float]
 WORTH_SAYING = 0.005
+MILLIONTH = 1e-6
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,36 @@ class Span:
         return low if low == high else f"{low} to {high}"
 
 
+@dataclass(frozen=True)
+class Variety:
+    """How many moves are really used over a whole game: exp(entropy) of `shares`."""
+
+    value: float
+    shares: Mix  # of all the moves that all the players make
+    least: float | None = None  # a duel: the extremes found among other optimal mixes
+    most: float | None = None
+    low: float | None = None  # simulated: the 95% interval, and the games behind it
+    high: float | None = None
+    games: int | None = None
+
+    @classmethod
+    def of(cls, shares: Mix) -> "Variety":
+        return cls(variety_of(shares.values()), shares)
+
+    def __str__(self) -> str:
+        return (
+            f"Over a whole game this play really uses {self.value:.1f} of the card's "
+            f"{len(self.shares)} moves"
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class DurdleSolution(Solution):
     wins: list[float]  # in an exact duel, a draw or endless play counts half
     mix: Mix  # p1's first round, for every move on the card
     durdle_share: Span  # over all optimal mixes of a solved duel; else that of `mix`
     stalemate: bool  # best play need never end; if simulated, most games did not
+    variety: Variety | None = None  # not of a counter to one strategy
 
     # A solved duel.
     ranges: dict[str, Span] | None = None  # of each move in the first round
@@ -71,8 +98,10 @@ def exact_share(value: float) -> Figure:
 
 
 def percent(share: float) -> str:
-    if 0 < share < WORTH_SAYING or 1 - WORTH_SAYING < share < 1 - 1e-9:
-        return "under 1%" if share < 0.5 else "over 99%"
+    if 0 < share < WORTH_SAYING:
+        return "under 1%"
+    if 1 - WORTH_SAYING < share < 1 - 1e-9:
+        return "over 99%"
     return f"{share:.0%}"
 
 
@@ -92,7 +121,8 @@ def mix_in_words(mix: Mix) -> str:
 
 
 def proof_in_words(exploitability: float) -> str:
+    games = 10 ** math.floor(-math.log10(max(exploitability, MILLIONTH)))
     return (
-        "By a separate best-response calculation, no counter-strategy gains more than "
-        f"{max(exploitability, 1e-15):.1e} in win chance, from any lives."
+        "By a separate calculation, no counter-strategy wins more than 1 extra game in "
+        f"{games:,}, from any lives."
     )

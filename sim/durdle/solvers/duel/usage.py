@@ -1,6 +1,7 @@
 """How long a solved duel lasts and which moves it uses, worked out exactly, with no games."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Usage(NamedTuple):
         return variety_of(self.shares)
 
 
-def variety_of(shares: Floats) -> float:
+def variety_of(shares: Iterable[float]) -> float:
     """exp(entropy): so many moves, played equally often, would be as hard to guess."""
     return math.exp(-sum(share * math.log(share) for share in shares if share > 0))
 

@@ -30,6 +30,7 @@ from sim.durdle.solvers.trio.game import (
     TrioGame,
     final_values,
     outlook,
+    seen_from,
     trio_game,
 )
 from sim.errors import BeyondSolverError
@@ -76,19 +77,19 @@ class Trio:
         return max(float((self.bored.best - self.bored.values).max()), 0.0)
 
     def wins(self, lives: Lives) -> list[float]:
-        return [float(self.bored.values[_seen_from(seat, lives)]) for seat in SEATS]
+        return [float(self.bored.values[seen_from(seat, lives)]) for seat in SEATS]
 
     def abandoned(self, lives: Lives) -> float:
         return max(1 - sum(self.wins(lives)), 0.0)
 
     def never_ends(self, lives: Lives) -> float:
         """The share of games that would go on for ever, if nobody gave up."""
-        return max(1 - sum(self.endless.values[_seen_from(seat, lives)] for seat in SEATS), 0.0)
+        return max(1 - sum(self.endless.values[seen_from(seat, lives)] for seat in SEATS), 0.0)
 
     def patient_gain(self, lives: Lives) -> float:
         """The most that one player gains by a counter-strategy, if nobody ever gives up."""
         gains = self.endless.best - self.endless.values
-        return max(0.0, *(float(gains[_seen_from(seat, lives)]) for seat in SEATS))
+        return max(0.0, *(float(gains[seen_from(seat, lives)]) for seat in SEATS))
 
     def move_mix(self, lives: Lives) -> Floats:
         """The first player's mix over the card, whoever the target."""
@@ -184,16 +185,12 @@ def _work_backwards(
         if not found.reached and precision < math.inf:
             raise BeyondSolverError(f"The logit solver failed at lives {lives}. Try another skill.")
         for seat, mix in enumerate(found.mixes):
-            me, following, previous = _seen_from(seat, lives)
+            me, following, previous = seen_from(seat, lives)
             played = mix * (mix > TRACE) / mix[mix > TRACE].sum()
             values[me, following, previous] = values[me, previous, following] = found.values[seat]
             mixes[me, following, previous] = played
             mixes[me, previous, following] = played[game.mirrored]
     return {"mixes": mixes}
-
-
-def _seen_from(seat: int, lives: Lives) -> Lives:
-    return lives[seat], lives[(seat + 1) % 3], lives[(seat + 2) % 3]
 
 
 def _twins(game: TrioGame, lives: Lives) -> list[int]:

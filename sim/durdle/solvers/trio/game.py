@@ -54,6 +54,10 @@ def trio_game(rules: Round) -> TrioGame:
     return TrioGame(move, aim, mirrored, losses, outcome, losses.sum(axis=1)[outcome] == 0)
 
 
+def seen_from(seat: int, lives: Lives) -> Lives:
+    return lives[seat], lives[(seat + 1) % 3], lives[(seat + 2) % 3]
+
+
 def final_values(duel_values: Floats) -> Floats:
     """Values for three, filled in where somebody is out. Those who go out last share the win."""
     values = np.zeros((len(duel_values),) * 3)
