@@ -6,6 +6,8 @@ A report is drawn from these alone, so they hold plain JSON values and read back
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sim.countermand.table.furniture import Furniture
+
 ADVICE = "advice"  # as a problem's `about`: wording worth printing, which decides no verdict
 
 Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
@@ -49,7 +51,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class TableMap:
-    """A Countermand table to scale, in cm, with p1's edge at y = 0."""
+    """A Countermand table to scale, in cm from the corner of the play area at p1's left."""
 
     title: str
     width: float
@@ -57,10 +59,13 @@ class TableMap:
     card_size: tuple[float, float]
     cards: list[tuple[float, float]]  # centres
     seats: list[tuple[float, float]]
-    # [player][card]: seconds for one flip from the seat; None where it cannot be flipped
+    # [player][card]: seconds for one flip from the seat or the best stand; None if out of reach
     seconds: list[list[float | None]]
     access: list[list[Literal["easy", "lean", "walk", "out"]]]
     kind: Literal["table_map"] = "table_map"
+    furniture: Furniture | None = None  # with the play area in its middle; None in older reports
+    stands: list[tuple[float, float]] = field(default_factory=list)  # where a player may stand
+    standing: list[bool] = field(default_factory=lambda: [False, False])  # who chooses a stand
 
 
 @dataclass(frozen=True)

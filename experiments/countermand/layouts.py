@@ -8,6 +8,7 @@ from experiments.core.variants import between_equals, on_real_table
 from experiments.text.charting import first_share
 from sim.config.settings import Settings
 from sim.countermand.consistency import LAYOUTS
+from sim.countermand.formulas import goal_for
 
 GAMES, SEARCH_GAMES = 30_000, 3_000
 
@@ -58,7 +59,7 @@ def fairest_start(study: Study, settings: Settings) -> Settings:
     """By bisection, since more cards never hurt the first mover. Measure the result afresh."""
     if settings["table.layout"] not in LAYOUTS:
         return settings
-    low, high = settings["cards"] - settings["win_at"] + 1, settings["win_at"] - 1
+    low, high = settings["cards"] - goal_for(settings) + 1, goal_for(settings) - 1
     off_even: dict[int, float] = {}
     while low <= high:
         start = (low + high) // 2

@@ -7,7 +7,7 @@ from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import by_lot
 from sim.config.settings import Settings
-from sim.countermand.solvers.chain import Chain, play_exactly
+from sim.countermand.solvers.chain import Chain, is_solvable, play_exactly
 from sim.countermand.solvers.equilibrium import best_quotas, solve
 from sim.countermand.solvers.search import DEAF, Search, without_opening
 from strategies.countermand.stoppers import Greedy
@@ -26,11 +26,13 @@ class Solved(NamedTuple):
 
 
 class Adapted(NamedTuple):
+    """Equal players who both keep to the best stopping rule found."""
+
     played: PlayResult
     strategy: str
     gain: Figure  # over half the games, from stopping well against a player who never stops
     stops_at: Figure | None  # None for ignoring the rattle
-    even: Solved
+    even: Solved | None  # None under a rule that the exact solver does not model
 
     @property
     def catches(self) -> Figure:
@@ -40,7 +42,7 @@ class Adapted(NamedTuple):
 def adapt(study: Study, settings: Settings) -> Adapted:
     even = _solved(settings.changed({"table.model": "even"}))
     ranges = settings["penalty"] == study.settings["penalty"]
-    if settings["table.model"] == "even":
+    if even and settings["table.model"] == "even":
         played = study.play([settings.for_all({"strategy": "optimal"})], GAMES, ranges)[0]
         return Adapted(
             played, "optimal", Figure(even.gain, style="share"), Figure(even.quota), even
@@ -56,10 +58,14 @@ def adapt(study: Study, settings: Settings) -> Adapted:
     wins, shift = duel.wins[0], (duel.draws.value + duel.unfinished.value - 1) / 2
     gain = duel.figure(wins.shifted(shift))
     stops_at = Figure(rule.nerve, style="share") if rule.nerve < DEAF else None
+    if settings["table.model"] == "even":  # in flips, as for exact play
+        stops_at = Figure(int(rule.plan.quotas(settings, 0)[0, 0]))
     return Adapted(played, rule.name, gain, stops_at, even)
 
 
-def _solved(settings: Settings) -> Solved:
+def _solved(settings: Settings) -> Solved | None:
+    if not is_solvable(settings):
+        return None
     chain, tossed = Chain.of(settings), Chain.of(by_lot(settings))
     quotas, greedy = solve(chain).quotas, Greedy().plan(settings, 1).tries(settings, 1)
     countered = play_exactly(tossed, best_quotas(tossed, (None, greedy)))

@@ -1,15 +1,15 @@
 """The real table as each player finds it."""
 
-from typing import Any
-
 import numpy as np
 
 from experiments.core.findings import TableMap
 from sim.config.settings import Settings
-from sim.countermand.kernels.state import HAND, OUT_OF_RANGE, PLAYER
+from sim.countermand.kernels.state import HAND, PLAYER
 from sim.countermand.match import describe_body
 from sim.countermand.table.body import NEVER, seat_both
-from sim.countermand.table.geometry import Geometry, lay_table
+from sim.countermand.table.geometry import Geometry
+from sim.countermand.table.laying import lay_table
+from sim.countermand.table.reach import access, is_standing
 
 
 def table_map(settings: Settings, title: str) -> TableMap:
@@ -21,11 +21,6 @@ def table_map(settings: Settings, title: str) -> TableMap:
         describe_body(players[seat], settings, seat)
     seat_both(lay_table(geometry), players, hands)
     effort = players["effort"][:, :cards]
-    in_range = hands["key"][..., :cards] != OUT_OF_RANGE
-    easy = (in_range & (hands["lean"][..., :cards] == 0)).any(axis=1)
-    access: Any = np.select(
-        [easy, in_range.any(axis=1), effort < NEVER], ["easy", "lean", "walk"], "out"
-    )
     return TableMap(
         title,
         geometry.width,
@@ -34,5 +29,8 @@ def table_map(settings: Settings, title: str) -> TableMap:
         [(x, y) for x, y in geometry.cards.round(2).tolist()],
         [(x, y) for x, y in geometry.seats.tolist()],
         [[round(time, 3) if time < NEVER else None for time in row] for row in effort.tolist()],
-        access.tolist(),
+        [access(settings, seat) for seat in (0, 1)],
+        furniture=geometry.furniture,
+        stands=[(x, y) for x, y in geometry.stands.round(2).tolist()],
+        standing=[is_standing(settings, seat) for seat in (0, 1)],
     )

@@ -1,4 +1,4 @@
-"""`solve countermand`: exact on the even table, and the best found on the real one."""
+"""`solve countermand`: exact where the solver models the rules, and otherwise the best found."""
 
 import math
 from dataclasses import dataclass
@@ -12,12 +12,15 @@ from experiments.text.play_summary import LEADS_FROM, share_of_games, unfinished
 from experiments.text.wording import in_100, points
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.countermand.solvers.chain import Chain, Quota, play_exactly
+from sim.countermand.formulas import goal_for
+from sim.countermand.solvers.chain import Chain, Quota, is_solvable, play_exactly, row_for
 from sim.countermand.solvers.equilibrium import best_quotas, counter_gain
 from sim.countermand.solvers.equilibrium import solve as solve_even
 from sim.countermand.solvers.search import DEAF, Gain, Rule, Search, without_opening
+from sim.countermand.solvers.stages import why_not_staged
 from sim.errors import BeyondSolverError
 
+TURN_SHOWN = 2  # where best play changes from turn to turn
 GAMES_FOR_EACH_SEARCHED = 80  # in the final measurement, for each game in a search's first heat
 
 
@@ -28,7 +31,7 @@ class CountermandSolution(Solution):
     unfinished: float
     turns: float
     catches: float
-    quota: list[int] | None  # p1's flips to try, by cards held; None on the real table
+    quota: list[int] | None  # p1's flips to try, by cards held; None without an exact answer
     quotas: list[list[list[int]]] | None = None  # [seat][turn][held]; the last turn's goes on
     strategies: list[str] | None = None  # the best found, as `strategy` settings
     games: int | None = None
@@ -38,7 +41,7 @@ class CountermandSolution(Solution):
 
 def solve(session: Session, settings: Settings, effort: Effort, against: Any = None) -> Solution:
     settings = settings.changed({}, forget=["strategy"])
-    if settings["table.model"] == "even":
+    if is_solvable(settings):
         return _exactly(session, settings, against)
     return _by_search(session, settings, effort, against)
 
@@ -59,24 +62,26 @@ def _exactly(session: Session, settings: Settings, against: Any) -> CountermandS
         gain = counter_gain(chain, quotas, 0)
         opening = f"With p1's best response to {theirs.name}"
     exact = play_exactly(chain, quotas)
-    limited = chain.is_limited
-    shown = [quota[min(1, len(quota) - 1)] if limited else quota[-1] for quota in quotas]
-    stuck = f"Unfinished: {in_100(exact.unfinished)} go past the cap. " * (
-        exact.unfinished > LEADS_FROM
-    )
+    changes = chain.is_limited or chain.changing_turns > 1
+    turn = TURN_SHOWN if changes else max(map(len, quotas))
+    shown = [row_for(quota, turn) for quota in quotas]
+    if exact.unfinished > LEADS_FROM:
+        opening = f"Unfinished: {in_100(exact.unfinished)} go past the cap. {opening}"
     winner = f"the first player wins {in_100(exact.first_player)} ({exact.first_player:.6f})"
     if against is not None:
         winner = f"p1 wins {in_100(exact.p1)} ({exact.p1:.6f})"
-    notes = [
-        f"This is exact. The best counter-strategy gains {gain:.1e} in win chance.",
-        *["Under a turn limit the best number of flips changes as the end nears; the table is for "
-          "the early turns, and the JSON has them all."] * limited,
-        *["It takes the measured inputs at their best estimates."] * bool(settings.measured),
-    ]  # fmt: skip
+    notes = [f"This is exact. The best counter-strategy gains {gain:.1e} in win chance."]
+    if changes:
+        notes.append(
+            "Under these rules the best number of flips changes from turn to turn. The table is "
+            f"for turn {TURN_SHOWN}, and the JSON has them all."
+        )
+    if settings.measured:
+        notes.append("It takes the measured inputs at their best estimates.")
     finding = Finding(
-        f"{stuck}{opening}, {winner}, in {exact.turns:.1f} turns on average, with "
+        f"{opening}, {winner}, in {exact.turns:.1f} turns on average, with "
         f"{exact.catches:.1f} catches a game.",
-        tables=[_quota_table(settings, shown)],
+        tables=[_quota_table(settings, chain, turn, shown)],
         notes=notes,
     )
     return CountermandSolution(
@@ -95,29 +100,41 @@ def _exactly(session: Session, settings: Settings, against: Any) -> CountermandS
     )
 
 
-def _quota_table(settings: Settings, quotas: list[Quota]) -> Table:
-    win_at = settings["win_at"]
+def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota]) -> Table:
+    cards, enough = settings["cards"], row_for(chain.stages.most_flips[1], turn)
+    win_at = goal_for(settings, turn)
 
     def advice(held: int) -> tuple[str, ...]:
         tries = (int(quota[held]) for quota in quotas)
-        return tuple("never stop" if n >= win_at - held else f"try {n}" for n in tries)
+        return tuple("never stop" if n >= enough[held] else f"try {n}" for n in tries)
 
     rows: list[list[Any]] = []
-    for said, group in groupby(range(settings["cards"] - win_at + 1, win_at), advice):
+    for said, group in groupby(range(cards - win_at + 1, win_at), advice):
         first, *rest = group
         rows.append([f"{first} to {rest[-1]}" if rest else str(first), *said])
     return Table("Flips in a turn", ["cards held", "p1", "p2"], rows)
 
 
-def in_words(rule: Rule) -> str:
-    listening = (
-        "ignore the rattle"
-        if rule.nerve == DEAF
-        else f"start a flip only if it should end within {rule.nerve:.0%} of the rattle"
-        if rule.nerve
-        else "stop as soon as the coin rattles"
-    )
-    return listening + f", and stop after {rule.deadline:g} seconds" * (rule.deadline < math.inf)
+def in_words(rule: Rule, settings: Settings) -> str:
+    parts = []
+    if settings["table.model"] == "real":
+        parts.append(_listening(rule.nerve))
+    if rule.deadline < math.inf:
+        parts.append(f"stop after {rule.deadline:g} seconds")
+    if not parts:
+        return "never stop"
+    if rule.dares is None:
+        return ", and ".join(parts)
+    otherwise = ", and ".join(parts)
+    return f"never stop while the penalty is {rule.dares} or less, and otherwise {otherwise}"
+
+
+def _listening(nerve: float) -> str:
+    if nerve == DEAF:
+        return "ignore the rattle"
+    if nerve == 0:
+        return "stop as soon as the coin rattles"
+    return f"start a flip only if it should end within {nerve:.0%} of the rattle"
 
 
 def gain_figure(gain: Gain) -> Figure:
@@ -132,7 +149,7 @@ def _by_search(
     if against is None:
         rules, settled = search.equilibrium()
         strategies: list[Any] = [rule.name for rule in rules]
-        theirs = [rules[1].plan, rules[0].plan][: 1 + (rules[0] != rules[1])]
+        theirs = [rule.plan for rule in dict.fromkeys(reversed(rules))]  # one, if both are alike
     else:
         theirs = [session.cast.plans(settings.changed({"p2.strategy": against}))[1]]
         rule = search.best_response(0, search.best_response(0, Rule(), theirs[0]), theirs[0])
@@ -146,13 +163,14 @@ def _by_search(
     result = session.play(seated, effort)
     assert result.first_player and result.catches
 
-    ways = [f"{in_words(rule)} ({rule.name})" for rule in dict.fromkeys(rules)]
+    ways = [f"{in_words(rule, settings)} ({rule.name})" for rule in dict.fromkeys(rules)]
     advice = ways[0] if len(ways) == 1 else f"for p1, {ways[0]}; for p2, {ways[1]}"
     outcome = f"the first player wins {share_of_games(result.first_player)}"
     if against is not None:
         outcome = f"p1 wins {share_of_games(result.wins[0])} against {theirs[0].name}"
-    lead = f"{unfinished(result)} " * (result.unfinished.value > LEADS_FROM)
-    answer = f"{lead}Best found: {advice}. Then {outcome}."
+    answer = f"Best found: {advice}. Then {outcome}."
+    if result.unfinished.value > LEADS_FROM:
+        answer = f"{unfinished(result)} {answer}"
     if not settled:
         answer = f"No verdict: best responses were still changing at the cap. Last found: {advice}."
     rows: list[list[Any]] = [
@@ -163,10 +181,17 @@ def _by_search(
         [f"gain from the best counter found ({counter.name})", gain_figure(gain)],
     ]
     left = f"gains {points(gain.value)}" if gain.low > 0 else "makes no detectable gain"
+    reason = why_not_staged(settings)
     note = (
-        f"The real table has no exact answer. The search covers nerves and deadlines, and on "
-        f"fresh games the best counter among them {left}. table.model=even can be solved exactly."
+        "The search covers simple stopping rules, and on fresh games the best counter among them "
+        f"{left}."
     )
+    if settings["table.model"] == "even":
+        note = f"{reason} So this is simulated. {note}"
+    else:
+        note = f"The real table has no exact answer. {note}"
+        if not reason:
+            note += " table.model=even can be solved exactly."
     return CountermandSolution(
         settings=settings,
         seed=session.seed,

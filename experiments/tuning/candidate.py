@@ -64,10 +64,10 @@ class Trial:
         }
 
     def _exactly(self, settings: Settings) -> Any:
-        from sim.countermand.solvers.chain import Chain, play_exactly
+        from sim.countermand.solvers.chain import Chain, is_solvable, play_exactly
 
         p1, p2 = self.session.cast.plans(settings)
-        if p1.script or p2.script:
+        if p1.script or p2.script or not is_solvable(settings):
             return None
         return play_exactly(Chain.of(settings), (p1.tries(settings, 0), p2.tries(settings, 1)))
 

@@ -5,12 +5,16 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from sim.config.formulas import Formula
 from sim.config.settings import Settings, seat_key
 from sim.config.values import word
+from sim.countermand.formulas import check_formulas
 from sim.countermand.table.anthropometry import usual_reach
+from sim.countermand.table.furniture import check_area_fits, furniture_sizes
 from sim.errors import InputError
 
 CARD_SIZES = {"poker": (6.35, 8.89), "bridge": (5.72, 8.89), "mini": (4.4, 6.3)}  # cm
+SMALLEST_GAP = 0.1  # cm
 LAYOUTS = ("shuffled", "checker", "rows", "columns", "near", "far")
 
 
@@ -60,14 +64,19 @@ def complete(settings: Settings) -> dict[str, Any]:
     if start >= cards:
         raise InputError(f"start cannot be {start} with {cards} cards: give 1 to {cards - 1}.")
     most = max(start, cards - start)
-    if not most < win_at <= cards:
+    if not isinstance(win_at, Formula) and not most < win_at <= cards:
         raise InputError(
             f"win_at cannot be {win_at} when one player starts with {most} of {cards} cards: "
             f"give {most + 1} to {cards}."
         )
+    check_formulas(settings, cards)
+    width, depth = _play_area(settings)
+    follows |= {"table.width": width, "table.depth": depth}
+    follows |= furniture_sizes(settings, width, depth)
     real = settings["table.model"] == "real"
     if real:
-        _check_fit(settings, cards)
+        _check_cards_fit(settings, cards, width, depth)
+        check_area_fits(settings, width, depth)
     follows["strategy"] = settings["strategy"] or ("listener" if real else "greedy")
     for seat in (0, 1):
         follows |= _for_player(settings, seat, follows["strategy"])
@@ -90,16 +99,28 @@ def _from_grid(settings: Settings) -> dict[str, Any]:
     return drawn
 
 
-def _check_fit(settings: Settings, cards: int) -> None:
+def smallest_play_area(settings: Settings, gap: float = SMALLEST_GAP) -> tuple[float, float]:
+    """The width and depth, in cm, that the cards need to lie `gap` apart."""
     rows = row_lengths(settings)
     width, length = CARD_SIZES[settings["table.card"]]
-    needed = {"table.width": max(rows) * width, "table.depth": len(rows) * length}
-    short = [key for key, size in needed.items() if settings[key] <= size + 1e-9]
+    return round(max(rows) * (width + gap), 9), round(len(rows) * (length + gap), 9)
+
+
+def _play_area(settings: Settings) -> tuple[float, float]:
+    if settings["table.gap"] is None:
+        return settings["table.width"], settings["table.depth"]
+    return smallest_play_area(settings, settings["table.gap"])
+
+
+def _check_cards_fit(settings: Settings, cards: int, width: float, depth: float) -> None:
+    sizes = {"table.width": width, "table.depth": depth}
+    needed = dict(zip(sizes, smallest_play_area(settings, gap=0), strict=True))
+    short = [key for key, size in sizes.items() if size <= needed[key]]
     if short:
-        fix = " and ".join(f"{key}={math.floor(needed[key] + 1e-9) + 1}" for key in short)
+        fix = " and ".join(f"{key}={math.floor(needed[key]) + 1}" for key in short)
         raise InputError(
-            f"{cards} {settings['table.card']} cards in {len(rows)} rows do not fit, without "
-            f"touching, on {settings['table.width']:g} x {settings['table.depth']:g} cm. "
+            f"{cards} {settings['table.card']} cards in {len(row_lengths(settings))} rows do not "
+            f"fit, without touching, on {width:g} x {depth:g} cm. "
             f"{fix} (cm) or more would do; so might another table.rows or table.card."
         )
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, noise_table, spin_table
+from sim.countermand.coverage import EARLY_STOP, OUTCOME_TABLE
 from sim.countermand.kernels import even_kernel, real_kernel
 from sim.countermand.kernels.real_turn import Sounds
 from sim.countermand.kernels.state import (
@@ -25,19 +26,27 @@ from sim.countermand.kernels.state import (
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.plan import Plan
 from sim.countermand.replay import Replay, tell
-from sim.countermand.rules import Rules
+from sim.countermand.rules import Rules, last_turn
+from sim.countermand.settings import MAX_CARDS
+from sim.countermand.solvers.stages import steady_from
 from sim.countermand.table.body import Crowd
-from sim.countermand.table.geometry import Geometry, lay_table
+from sim.countermand.table.geometry import Geometry
+from sim.countermand.table.laying import lay_table
+from sim.countermand.table.reach import hands_in_use, is_standing
 from sim.engine.counting import Batch, Counts, Log
 from sim.engine.tally import Tally
 from sim.errors import StrategyError
+from sim.jit.formulas import raise_any_fault
 from sim.jit.scripting.calling import new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
 _NOBODY = -1
+_CARDS_LEFT = np.arange(1, MAX_CARDS + 1)
 
 
 class Match:
+    """One set of rules and two plans, ready to run from any number of threads."""
+
     entry = ENTRY
 
     def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
@@ -47,18 +56,22 @@ class Match:
         tables = [spin_table(Coin.of(settings, seat)) for seat in (0, 1)]
         cells = np.concatenate([table.view(float) for table in tables]).view(CELL)
         sizes = np.array(list(map(len, tables)))
-        tries = [plan.tries(settings, seat) for seat, plan in enumerate(plans)]
+        quotas = [plan.quotas(settings, seat) for seat, plan in enumerate(plans)]
         # Players who are alike share one stretch, which then fits the processor's nearest cache.
-        alike = tables[0] is tables[1] and np.array_equal(tries[0][-1], tries[1][-1])
+        alike = tables[0] is tables[1] and np.array_equal(quotas[0][-1], quotas[1][-1])
+        alike &= len({(plan.dares, plan.stops_when_winning) for plan in plans}) == 1
         alike &= settings["p1.flip_time"] == settings["p2.flip_time"]
         self.spins = Spins(cells, np.array([0, 0 if alike else sizes[0]]), sizes)
-        self.tries = np.concatenate(tries)
+        self.quotas = np.concatenate(quotas)
+        self.stops_early = EARLY_STOP.covers(settings)
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
             describe_body(player, settings, seat)
-            player["first_row"] = seat * len(tries[0])
-            player["last_row"] = player["first_row"] + len(tries[seat]) - 1
+            player["first_row"] = seat * len(quotas[0])
+            player["last_row"] = player["first_row"] + len(quotas[seat]) - 1
             player["deadline"] = plan.deadline
             player["nerve"] = -1 if plan.nerve is None else plan.nerve
+            player["dares"] = -1 if plan.dares is None else plan.dares
+            player["stops_when_winning"] = plan.stops_when_winning
             player["keep_going_at"] = _address(plan) if plan.script else 0
             player["flip_rate"] = 1 / player["flip_time"]
         self.setup = self._real_setup() if settings["table.model"] == "real" else self._even_setup()
@@ -67,10 +80,11 @@ class Match:
         return real_kernel.Setup(
             self.rules,
             self.spins,
-            self.tries,
+            self.quotas,
             Sounds(*(self.settings[f"spin.{key}"] for key in Sounds._fields)),
             Crowd(*(self.settings[f"people.{key}"] for key in Crowd._fields)),
             lay_table(Geometry.of(self.settings)),
+            self.stops_early,
         )
 
     def _even_setup(self) -> even_kernel.Setup:
@@ -78,9 +92,27 @@ class Match:
         outcomes = np.zeros((1 + 4 * counts) * counts, even_kernel.OUTCOME)
         briefs = np.zeros(len(self.spins.cells), even_kernel.BRIEF)
         scripted = any(plan.script for plan in self.plans)
-        setup = even_kernel.Setup(self.rules, self.spins, self.tries, outcomes, briefs, scripted)
+        early_turns = last_turn(self.rules) if scripted else self._early_turns()
+        setup = even_kernel.Setup(
+            self.rules,
+            self.spins,
+            self.quotas,
+            outcomes,
+            briefs,
+            scripted,
+            early_turns,
+            self.stops_early,
+        )
         even_kernel.tabulate(setup, self.players)
+        raise_any_fault()
         return setup
+
+    def _early_turns(self) -> int:
+        """Those before the rules and both quotas have stopped changing."""
+        if not OUTCOME_TABLE.covers(self.settings):
+            return last_turn(self.rules)
+        rows = int((self.players["last_row"] - self.players["first_row"]).max())
+        return max(rows, int(self.rules.first_turn < 1), steady_from(self.settings) - 1)
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
@@ -91,7 +123,7 @@ class Match:
         sights["me"] = _NOBODY
         try:
             if isinstance(self.setup, real_kernel.Setup):
-                hands, sides = aligned(6, HAND).reshape(3, 2), aligned(LANES, np.dtype("u2"))
+                hands, sides = aligned(4, HAND).reshape(2, 2), aligned(LANES, np.dtype("u2"))
                 seats = real_kernel.Seats(players, sights, memories, hands, sides)
                 real_kernel.play_games(self.setup, seats, batch, counts, log)
             else:
@@ -112,6 +144,8 @@ def describe_body(player: Any, settings: Settings, seat: int) -> None:
     own = partial(settings.of, seat)
     for key in BODY_KEYS:
         player[key] = own(key)
+    player["hands"], player["stands"] = hands_in_use(settings, seat), is_standing(settings, seat)
+    player["slowness"], player["search"][1:] = 1, own("search_time") / _CARDS_LEFT
     if settings["caught_when"] == "touching":
         player["grasp"] = 0
     player["reach"], player["usual_flip_time"] = own("reach") or math.nan, own("flip_time")

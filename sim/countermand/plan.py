@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
-from sim.countermand.rules import SAME_MOMENT, Rules, most_flips
+from sim.countermand.rules import SAME_MOMENT
+from sim.countermand.solvers.stages import Stages
 from sim.jit.scripting.script import Script
 
 
@@ -21,20 +21,25 @@ class Plan:
     quota: tuple[tuple[int, ...], ...] | None = None
     deadline: float = math.inf  # seconds from the spin
     nerve: float | None = None  # share of the judged rattle to use; None does not listen
+    dares: int | None = None  # heeds none of the above while the penalty at the spin is no larger
     stops_when_winning: bool = True
     script: Script | None = None  # with `keep_going(self, turn)`
 
-    def tries(self, settings: Settings, seat: int) -> NDArray[np.int64]:
-        """The most flips tried, shaped like `quota`. On the even table, a plan is only this."""
-        tries = _most_flips(Rules.of(settings), self.stops_when_winning)
-        if self.quota is not None:
-            tries = np.minimum(tries, self.quota)
+    def quotas(self, settings: Settings, seat: int) -> NDArray[np.int64]:
+        """`quota` as an array. On the even table, a deadline is one more quota."""
+        cards = settings["cards"]
+        quotas = np.minimum(self.quota or [[cards] * (cards + 1)], cards)
         if settings["table.model"] == "even" and self.deadline < math.inf:
             in_time = math.ceil(self.deadline / settings.of(seat, "flip_time") - SAME_MOMENT)
-            tries = np.minimum(tries, in_time)
-        return tries
+            quotas = np.minimum(quotas, in_time)
+        return quotas
 
-
-@lru_cache(maxsize=64)
-def _most_flips(rules: Rules, stops_when_winning: bool) -> NDArray[np.int64]:
-    return np.array([[most_flips(rules, n, stops_when_winning) for n in range(rules.cards + 1)]])
+    def tries(self, settings: Settings, seat: int) -> NDArray[np.int64]:
+        """The flips tried on the even table, shaped like `quota`, for the exact solver."""
+        stages, quotas = Stages.of(settings), self.quotas(settings, seat)
+        turns = np.arange(max(len(quotas), len(stages.penalty)))
+        most = stages.most_flips[int(self.stops_when_winning)].take(turns, axis=0, mode="clip")
+        tries = np.minimum(quotas.take(turns, axis=0, mode="clip"), most)
+        if self.dares is None:
+            return tries
+        return np.where(stages.penalty.take(turns, axis=0, mode="clip") <= self.dares, most, tries)

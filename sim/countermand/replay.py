@@ -8,15 +8,18 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings
 from sim.countermand.kernels import state
+from sim.countermand.table.furniture import Furniture
 from sim.countermand.table.geometry import Geometry
+from sim.countermand.table.reach import is_standing
 from sim.engine.estimates import Ending, ending_of
 from sim.engine.tally import Tally
+
+Point = tuple[float, float]
 
 _ACTIONS = {
     state.FLIPPED: "flips",
     state.CAUGHT: "caught",
     state.LET_GO: "lets go",  # touching but not yet lifting, when only lifting is caught
-    state.WALKED: "walks",
 }
 
 
@@ -27,10 +30,13 @@ class Action:
     hand: str | None
     start: float
     end: float
+    to: Point | None = None  # where a walk ends; its `card` is the one nearest there
 
 
 @dataclass(frozen=True)
-class Turn:
+class PlayedTurn:
+    """A win at the spin has a `spin` of 0, no `hands` and no actions."""
+
     number: int
     player: str
     spin: float
@@ -40,6 +46,11 @@ class Turn:
     actions: list[Action]
     paid: list[int | None]  # the penalty cards
     held: tuple[int, int]  # by p1 and p2, after the turn
+    given_back: list[int | None]  # before the penalty cards
+    penalty: int  # as charged, or else as it stood at the spin
+    win_at: int
+    hands: int  # in use
+    stand: Point | None  # where a mover who is free to stand was at the spin
 
 
 @dataclass(frozen=True)
@@ -52,16 +63,20 @@ class Person:
 
 @dataclass(frozen=True)
 class Layout:
-    """In cm, with p1's edge at y = 0."""
+    """In cm, from the corner of the play area at p1's left. The furniture has the same middle."""
 
     width: float
     depth: float
     card_size: tuple[float, float]
-    cards: list[tuple[float, float]]
+    cards: list[Point]
     places: list[tuple[int, int]]  # row and column, from 0
-    seats: list[tuple[float, float]]
+    seats: list[Point]
     owners: list[str]  # at the start
     people: list[Person]
+    furniture: Furniture
+    gap: float | None
+    stands: list[Point]  # where a player may stand
+    standing: list[bool]  # by seat: whether they choose a stand before each spin
 
 
 @dataclass(frozen=True)
@@ -69,7 +84,7 @@ class Replay:
     strategies: list[str]
     held: tuple[int, int]  # at the start
     layout: Layout | None  # None on the even table
-    turns: list[Turn]  # stops early once a game is certain never to end
+    turns: list[PlayedTurn]  # stops early once a game is certain never to end
     ending: Ending
 
 
@@ -79,19 +94,24 @@ def tell(settings: Settings, strategies: list[str], tally: Tally, log: NDArray[A
     def both(seat: int, held: int) -> tuple[int, int]:
         return (cards - held, held) if seat else (held, cards - held)
 
-    turns: list[Turn] = []
+    layout = _layout(settings, log) if real else None
+    turns: list[PlayedTurn] = []
     actions: list[Action] = []
+    given_back: list[int | None] = []
     paid: list[int | None] = []
     for entry in log:
         kind, card = int(entry["kind"]), int(entry["card"]) if real else None
         start, end = float(entry["start"]), float(entry["end"])
         if kind in _ACTIONS:
-            hand = _hand(entry) if real and kind != state.WALKED else None
-            actions.append(Action(_ACTIONS[kind], card, hand, start, end))
+            actions.append(Action(_ACTIONS[kind], card, _hand(entry) if real else None, start, end))
+        elif kind == state.WALKED:
+            actions.append(Action("walks", card, None, start, end, _stand(entry, layout)))
+        elif kind == state.GAVE_BACK:
+            given_back.append(card)
         elif kind == state.PAID:
             paid.append(card)
         elif kind == state.TURN_OVER:
-            turn = Turn(
+            turn = PlayedTurn(
                 number=len(turns) + 1,
                 player=f"p{entry['seat'] + 1}",
                 spin=end,
@@ -101,12 +121,20 @@ def tell(settings: Settings, strategies: list[str], tally: Tally, log: NDArray[A
                 actions=actions,
                 paid=paid,
                 held=both(entry["seat"], int(entry["held"])),
+                given_back=given_back,
+                penalty=int(entry["penalty"]),
+                win_at=int(entry["goal"]),
+                hands=int(entry["hands"]),
+                stand=_stand(entry, layout),
             )
             turns.append(turn)
-            actions, paid = [], []
+            actions, given_back, paid = [], [], []
     start_held = both(turns[0].player == "p2", settings["start"])
-    layout = _layout(settings, log) if real else None
     return Replay(strategies, start_held, layout, turns, ending_of(tally))
+
+
+def _stand(entry: Any, layout: Layout | None) -> Point | None:
+    return layout.stands[entry["spot"]] if layout and entry["spot"] < state.STANDS else None
 
 
 def _hand(entry: Any) -> str:
@@ -127,4 +155,8 @@ def _layout(settings: Settings, log: NDArray[Any]) -> Layout:
             Person(float(entry["height"]), float(entry["reach"]), _hand(entry), float(entry["end"]))
             for entry in log[log["kind"] == state.PERSON]
         ],
+        geometry.furniture,
+        geometry.gap,
+        [(x, y) for x, y in geometry.stands.tolist()],
+        [is_standing(settings, seat) for seat in (0, 1)],
     )

@@ -3,9 +3,11 @@
 from functools import partial
 
 from sim.config.declaration import Setting, Values
+from sim.config.formulas import OrFormula
 from sim.config.settings import Game
-from sim.config.values import Choice, Number, OrNone, Several, StrategyName, Whole
-from sim.countermand.consistency import CARD_SIZES, LayoutName, complete
+from sim.config.values import Choice, Kind, Number, OrNone, Several, StrategyName, Whole
+from sim.countermand.consistency import CARD_SIZES, SMALLEST_GAP, LayoutName, complete
+from sim.countermand.formulas import NAMES
 
 MAX_CARDS = 208
 MAX_TURNS = 1_000_000
@@ -23,6 +25,14 @@ def _either(settings: Values, key: str, *values: str) -> bool:
 
 def _drawn(settings: Values) -> bool:
     return _on_real_table(settings) and _either(settings, "population", "adults", "women", "men")
+
+
+def _spread_out(settings: Values) -> bool:
+    return _on_real_table(settings) and settings["table.gap"] is None
+
+
+def _or_formula(key: str, kind: Kind, lowest: int = 0) -> OrFormula:
+    return OrFormula(kind, key, NAMES[key], lowest)
 
 
 _real = partial(Setting, matters=_on_real_table)
@@ -50,8 +60,13 @@ RULES = (
         "second_chooses": "If both sides have as many cards, the second player picks face up "
                           "or face down.",
         "as_laid": "Agree who is face up and who is face down before laying out the cards."}),
-    Setting("penalty", 2, Whole(0, 1_000_000), "rule", "own cards turned over when caught",
+    Setting("penalty", 2, _or_formula("penalty", Whole(0, 1_000_000)), "rule",
+            "own cards turned over when caught",
             wording="If you are caught, turn {} of your cards to your opponent's side."),
+    Setting("give_back", 0, _or_formula("give_back", Whole(0, 1_000_000)), "rule",
+            "own cards turned back after a turn, caught or not",
+            wording="After each of your turns, turn {} of your cards to your opponent's side. "
+                    "A win counts only after that."),
     _real("caught_when", "touching", Choice(("touching", "lifting")), "assumed",
           "from when a hand can be caught", reading=True, wording={
         "touching": "You are caught if you are touching a card when the coin goes still.",
@@ -73,13 +88,18 @@ RULES = (
             "whether a win must also end the turn uncaught", reading=True, wording={
         "instant": "You win the moment that your winning card lands.",
         "clean": "You win only if you end that turn without being caught."}),
-    Setting("win_at", None, OrNone(Whole(2, MAX_CARDS), "all"), "rule", "cards that win",
+    Setting("win_at", None, _or_formula("win_at", OrNone(Whole(2, MAX_CARDS), "all")), "rule",
+            "cards that win",
             wording="The first player with {} cards showing their side wins."),
     Setting("turn_limit", None, OrNone(Whole(1, MAX_TURNS)), "rule",
             "turns, both players' together, after which the majority wins",
             wording="After {} turns in all, whoever has more cards wins; a tie is a draw."),
     Setting("first_turn", 1.0, _SHARE, "rule", "share of the first spin that may be used",
             wording="On the very first turn, flip for only {value:.0%} of the spin."),
+    _real("turn_hands", 2, _or_formula("turn_hands", Whole(1, 2), lowest=1), "rule",
+          "the most hands allowed in a turn", wording={
+        1: "Flip with one hand only.",
+        2: "You may use both hands, with one card in each at a time."}),
     Setting("max_turns", 2000, Whole(1, MAX_TURNS), "limit",
             "turns after which a game counts as unfinished"),
 )
@@ -110,9 +130,12 @@ TABLE = (
     Setting("table.model", "real", Choice(("real", "even")), "assumed",
             "real has bodies and distances; even has none, and exact answers"),
     _real("table.width", 120.0, Number(1, 2000, "cm"), "assumed", "the width of the play area",
-          (90.0, 160.0), wording="Spread the cards over an area {} cm wide."),
+          (90.0, 160.0), wording="Spread the cards over an area {} cm wide.", matters=_spread_out),
     _real("table.depth", 60.0, Number(1, 2000, "cm"), "assumed", "the depth of the play area",
-          (45.0, 90.0), wording="Spread the cards over an area {} cm deep."),
+          (45.0, 90.0), wording="Spread the cards over an area {} cm deep.", matters=_spread_out),
+    _real("table.gap", None, OrNone(Number(SMALLEST_GAP, 100, "cm")), "assumed",
+          "the space between cards (if given, it sets the play area)",
+          wording="Lay the cards {} cm apart, in the middle of the table."),
     _real("table.rows", 4, Whole(1, MAX_CARDS), "assumed", "rows of cards", (4, 5),
           wording="Lay the cards in {} rows, none touching."),
     _real("table.card", "poker", Choice(tuple(CARD_SIZES)), "assumed", "size of the cards",
@@ -130,6 +153,18 @@ TABLE = (
         "opposite": "Sit facing each other across the rows.",
         "beside": "Sit side by side.",
         "corner": "Sit at two neighbouring sides of the table."}),
+    _real("stance", "seat", Choice(("seat", "free")), "assumed",
+          "whether players who can walk choose where to stand before each spin", reading=True,
+          wording={
+        "seat": "Start each turn from your seat.",
+        "free": "Before you spin, stand wherever you like round the table."}),
+    _real("furniture.shape", "rectangle", Choice(("rectangle", "round")), "assumed",
+          "the shape of the table itself"),
+    _real("furniture.width", None, OrNone(Number(1, 3000, "cm"), "auto"), "assumed",
+          "the width of the table itself (or its diameter; auto just holds the play area)"),
+    _real("furniture.depth", None, OrNone(Number(1, 3000, "cm"), "auto"), "assumed",
+          "the depth of the table itself (auto just holds the play area)",
+          matters=lambda s: _on_real_table(s) and s["furniture.shape"] == "rectangle"),
 )
 
 PLAYERS = (
@@ -153,8 +188,13 @@ PLAYERS = (
         "seated": "Stay in your seat."}),
     _body("forget", 0.0, _SHARE, "assumed", "chance of flipping the wrong way for a turn",
           (0.0, 0.03)),
-    _body("distance_cost", 0.095, Number(0, 2, "s"), "published",
-          "time that each doubling of a hand's move adds"),
+    _body("distance_cost", 0.095, Number(0, 2, "s"), "assumed",
+          "time that each doubling of a hand's move adds", (0.05, 0.15)),
+    _body("search_time", 0.0, Number(0, 60, "s"), "assumed",
+          "time to find the last card that is not one's own (less while they are many)",
+          (0.0, 1.0)),
+    _body("form", 0.0, _SHARE, "assumed",
+          "how much a player's speed varies from game to game (the SD of its log)", (0.0, 0.15)),
     _body("weak_hand", 1.12, Number(1, 10), "assumed", "how many times slower the weak hand is",
           (1.0, 1.3)),
     _body("two_hands", 1.5, Number(0.5, 2.5), "assumed",

@@ -34,14 +34,24 @@ class Turn(View):
 
     @property
     def needed(self) -> int:
-        """Further flips that would win."""
+        """Further flips that would win, after giving back; more than are left if none would."""
         sight = behind(self)
-        return max(sight.win_at - sight.held - sight.flips, 0)
+        return max(sight.flips_to_win - sight.flips, 0)
+
+    @property
+    def win_at(self) -> int:
+        """Cards that win in this turn."""
+        return behind(self).win_at
 
     @property
     def penalty(self) -> int:
-        """Cards lost when caught."""
+        """Cards that I lose if I am caught, after my flips so far."""
         return behind(self).penalty
+
+    @property
+    def give_back(self) -> int:
+        """Cards that I must turn back, caught or not, after my flips so far."""
+        return behind(self).give_back
 
     @property
     def seconds(self) -> float:
@@ -72,6 +82,11 @@ class Turn(View):
     def was_caught(self) -> bool:
         """Whether I was caught in my last turn."""
         return behind(self).was_caught
+
+    @property
+    def caught_before(self) -> int:
+        """How many of my earlier turns ended caught."""
+        return behind(self).caught_before
 
 
 class TurnType(ViewType):

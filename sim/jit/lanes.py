@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sim.countermand.kernels.state import BLOCK
+from sim.countermand.kernels.state import BLOCK, STANDS
 
 _KEY = ir.IntType(16)
 _REGISTER = 16  # lanes that are stored and then loaded as one
@@ -32,7 +32,9 @@ def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
 
 def _llvm(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
     shape = ir.FunctionType(returns, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{BLOCK}i16")
+    vector = arguments[0].type
+    whole_name = f"llvm.{name}.v{vector.count}i{vector.element.width}"
+    function = cgutils.get_or_insert_function(builder.module, shape, whole_name)
     return builder.call(function, arguments)
 
 
@@ -55,6 +57,34 @@ def least_key(_: Any, moves: Any, row: Any, keys: Any, sides: Any, side: Any, at
         return builder.zext(_llvm(builder, "vector.reduce.umin", _KEY, effort), cgutils.intp_t)
 
     return types.intp(moves, types.intp, keys, sides, types.intp, types.intp), build
+
+
+@intrinsic
+def greatest_total(_: Any, worth: Any, keys: Any, sides: Any, side: Any, cards: Any) -> Any:
+    """max(total[k] << 16 | keys[k]) for STANDS values of k.
+
+    total[k] is the sum of worth[card * STANDS + k] over the cards that show `side`.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def load(position: int, start: Any, lanes: int) -> Any:
+            kind, array = signature.args[position], arguments[position]
+            return builder.load(_lanes_at(context, builder, kind, array, start, lanes), align=2)
+
+        narrow, wide = ir.VectorType(_KEY, STANDS), ir.VectorType(cgutils.int32_t, STANDS)
+        total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
+        with cgutils.for_range(builder, arguments[4]) as card:
+            shown = builder.extract_element(load(2, card.index, 1), cgutils.int32_t(0))
+            other_side = _in_every_lane(builder, builder.not_(arguments[3]), STANDS)
+            wanted = builder.xor(_in_every_lane(builder, shown, STANDS), other_side)
+            row = load(0, builder.mul(card.index, cgutils.intp_t(STANDS)), STANDS)
+            builder.store(builder.add(builder.load(total), builder.and_(row, wanted)), total)
+        high = builder.shl(builder.zext(builder.load(total), wide), wide([16] * STANDS))
+        both = builder.or_(high, builder.zext(load(1, cgutils.intp_t(0), STANDS), wide))
+        greatest = _llvm(builder, "vector.reduce.umax", cgutils.int32_t, both)
+        return builder.zext(greatest, cgutils.intp_t)
+
+    return types.intp(worth, keys, sides, types.intp, types.intp), build
 
 
 @intrinsic

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sim.config.settings import Settings
 from sim.countermand.plan import Plan
-from sim.countermand.solvers.chain import Chain
+from sim.countermand.solvers.chain import Chain, is_solvable
 from sim.countermand.solvers.equilibrium import solve
 from sim.countermand.solvers.search import Search, without_opening
 from sim.engine.runner import search_runner
@@ -15,16 +15,17 @@ SEARCH_SEED = 1  # fixed, so that the strategy is the same in every run
 
 class Optimal(CountermandStrategy):
     """On the even table, the exact best number of flips for the cards held. On the real table,
-    the best stopping rule found by search, which takes a second or two.
+    or under a rule that the solver does not model, the best stopping rule found by search, which
+    takes a second or two.
     """
 
     def plan(self, settings: Settings, seat: int) -> Plan:
-        real = settings["table.model"] == "real"
-        rules = (without_opening(settings) if real else settings).changed({}, forget=["strategy"])
+        exact = is_solvable(settings)
+        rules = settings.changed({}, forget=["strategy"]) if exact else without_opening(settings)
         found = vars(self).setdefault("_plans", {})
         key = repr(sorted(rules.given.items()))
         if key not in found:
-            found[key] = _searched(rules) if real else _solved(rules)
+            found[key] = _solved(rules) if exact else _searched(rules)
         return found[key][seat]
 
 

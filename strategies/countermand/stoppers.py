@@ -37,13 +37,19 @@ class Timer(CountermandStrategy):
 
 class Listener(CountermandStrategy):
     """Stops on the rattle: at once with nerve 0, and with nerve 1 only when a flip seems likely
-    to be late. A second number stops it after so many seconds, rattle or not.
+    to be late. A second number stops it after so many seconds, rattle or not. With
+    dares=N, it never stops in a turn that begins with a penalty of N or less.
     """
 
-    parameters = {"nerve": Number(0, 10, "share"), "seconds": Number(0, 1e6, "s")}
+    parameters = {
+        "nerve": Number(0, 10, "share"),
+        "seconds": Number(0, 1e6, "s"),
+        "dares": Whole(0, 1_000_000),
+    }
     nerve = 0.8
     seconds: float | None = None
+    dares: int | None = None
 
     def plan(self, settings: Settings, seat: int) -> Plan:
         deadline = math.inf if self.seconds is None else self.seconds
-        return Plan(str(self), nerve=self.nerve, deadline=deadline)
+        return Plan(str(self), nerve=self.nerve, deadline=deadline, dares=self.dares)

@@ -54,6 +54,10 @@ class Formula:
         """Those that it uses."""
         return frozenset(part for part in _parts(self.tree) if isinstance(part, str))
 
+    @cached_property
+    def may_divide_by_zero(self) -> bool:
+        return any(isinstance(part, Operation) and _may_fail(part) for part in _parts(self.tree))
+
     def __call__(self, **values: int) -> int:
         """The result, rounded down. Names that it does not use are ignored."""
         try:
@@ -71,7 +75,7 @@ class Formula:
 
         Only the first MAX_CASES_CHECKED are tried. Play refuses any other that it meets.
         """
-        if not any(isinstance(part, Operation) and _may_fail(part) for part in _parts(self.tree)):
+        if not self.may_divide_by_zero:
             return
         names = sorted(self.names)
         lists = [itertools.islice(cases[name], MAX_CASES_CHECKED) for name in names]

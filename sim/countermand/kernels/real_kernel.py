@@ -1,20 +1,33 @@
 """Games of Countermand at the real table: the set-up, the turns and the penalties."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand.kernels.real_turn import Mover, Sounds, race_the_coin, spin_coin
-from sim.countermand.kernels.state import BLOCK, DEALT, PAID, PERSON, SHUFFLED, STRONG
+from sim.countermand.kernels.real_turn import Mover, Sounds, least_of, race_the_coin, spin_coin
+from sim.countermand.kernels.state import (
+    BLOCK,
+    DEALT,
+    GAVE_BACK,
+    PAID,
+    PERSON,
+    SHUFFLED,
+    STANDS,
+    STRONG,
+    WEAK,
+)
 from sim.countermand.kernels.turns import (
     ENDLESS,
     Spins,
     count_result,
+    is_daring,
     may_check_endless,
     never_tries,
     note_flip,
     note_turn,
+    penalty_shown,
     planned_tries,
     show_turn,
 )
@@ -23,14 +36,29 @@ from sim.countermand.rules import (
     MOVER_WINS,
     OPPONENT,
     PLAY_ON,
+    Moment,
     Rules,
+    Settled,
     first_mover,
+    goal_in,
+    hands_allowed,
     last_turn,
     settle,
+    wins_at_spin,
 )
-from sim.countermand.table.body import NEVER, Crowd, draw_person, is_drawn, sit_down
+from sim.countermand.table.body import (
+    NEVER,
+    Crowd,
+    best_stand,
+    draw_form,
+    draw_person,
+    is_drawn,
+    move_to,
+    sit_down,
+)
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
 from sim.jit.compiling import kernel, rare_step, step
+from sim.jit.lanes import turn_over
 from sim.jit.scripting.calling import Memories, forget_everything
 from sim.jit.streams import (
     COIN,
@@ -46,23 +74,23 @@ from sim.jit.streams import (
 )
 
 CHECK_EVERY = 32  # turns between looks for a game that cannot end
-AWAY = 2  # in `Seats.hands`, after the two seats
 
 
 class Setup(NamedTuple):
     rules: Rules
     spins: Spins
-    tries: NDArray[Any]
+    quotas: NDArray[Any]
     sounds: Sounds
     crowd: Crowd
     tables: NDArray[Any]
+    stops_early: bool  # a game that cannot end
 
 
 class Seats(NamedTuple):
     players: NDArray[Any]
     sights: NDArray[Any]
     memories: Memories
-    hands: NDArray[Any]  # [seat or AWAY, STRONG or WEAK]
+    hands: NDArray[Any]  # [seat, STRONG or WEAK]
     sides: NDArray[np.uint16]  # [card]: `_side` of the seat that owns it
 
 
@@ -82,43 +110,55 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
         before_play = open_stream(stream_key(batch.seed, game, SETUP))
         first = seat = _set_up(setup, seats, game == batch.first, before_play, log)
         held, share, spinning = rules.start, rules.first_turn, 0.0
-        turn = flips = catches = recent_catches = 0
+        turn = flips = catches = recent_catches = caught_before = they_were_caught = 0
         while True:
             turn += 1
-            player = seats.players[seat]
+            player, hands = seats.players[seat], seats.hands[seat]
+            now, goal = Moment(turn, held, caught_before), goal_in(rules, turn)
+            if wins_at_spin(rules, now, goal):
+                if watched(log):
+                    note_turn(log, seat, held, goal, math.inf, 0.0).spot = STANDS + seat
+                ending = MOVER_WINS
+                break
             spin = spin_coin(setup.spins, setup.sounds, seat, player, share, coin)
             forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
-            believed = rules.cards - held if forgot else held  # theirs, as they see it
-            tries = planned_tries(setup.tries, player, turn, believed)
-            if player.keep_going_at:
-                show_turn(sight, rules, seat, player, turn, held, recent_catches & 2 > 0)
+            believed = Moment(turn, rules.cards - held, caught_before) if forgot else now
             side = _side(seat if forgot else 1 - seat)
-            mover = Mover(seat, player, seats.hands[seat], seats.hands[AWAY], side, tries)
+            in_use = min(int(player.hands), hands_allowed(rules, now))
+            spot = _take_place(table, sides, seat, player, hands, in_use, side)
+            strong_shoulder = hands[STRONG].shoulder
+            daring = is_daring(rules, player, believed)
+            tries = planned_tries(rules, setup.quotas, player, believed, goal, daring)
+            if player.keep_going_at:
+                show_turn(sight, rules, seat, player, now, goal, recent_catches & 2 > 0)
+            mover = Mover(seat, player, hands, side, rules.cards - believed.held, tries, daring)
             # Inlined twice, so that LLVM can trim the copy for the usual turn.
             if player.keep_going_at or watched(log) or table.stride > BLOCK:
                 done = race_the_coin(rules, table, sides, mover, spin, False, sight, dice, log)
             else:
                 done = race_the_coin(rules, table, sides, mover, spin, True, sight, dice, log)
             landed, caught, last_release = done
-            held, paid, ending = settle(rules, held, landed, caught, -1 if forgot else 1)
-            if paid:
-                _pay(rules, table, sides, mover, paid, held, dice, log)
+            settled = settle(rules, now, goal, landed, caught, -1 if forgot else 1)
+            held, ending = settled.held, settled.ending
+            if settled.given_back + settled.paid:
+                _hand_over(rules, table, sides, seat, strong_shoulder, settled, dice, log)
             flips += landed + caught * rules.caught_card_counts
             catches += caught > 0
             recent_catches, sight.last_spin = recent_catches << 1 | (caught > 0), spin.stop
             if watched(log):
-                entry = note_turn(log, seat, held, spin.rattle_from, spin.stop)
-                entry.forgot, entry.dud = forgot, spin.dud
+                entry = note_turn(log, seat, held, goal, spin.rattle_from, spin.stop)
+                entry.forgot, entry.dud, entry.spot, entry.hands = forgot, spin.dud, spot, in_use
+                entry.penalty = penalty_shown(rules, now, landed, caught, ending)
             spinning += spin.whole
             if ending == MOVER_WINS and not rules.clean_win and not caught:
                 spinning -= spin.stop - last_release
-            if may_check_endless(rules, turn, CHECK_EVERY) and _cannot_end(
-                rules, setup.tries, seats.players, sides, turn
-            ):
-                ending = ending or ENDLESS
+            if may_check_endless(rules, turn, CHECK_EVERY) and setup.stops_early:
+                endless = _cannot_end(rules, setup.quotas, seats.players, sides, turn)
+                ending = ENDLESS if endless and ending == PLAY_ON else ending
             if ending != PLAY_ON or turn == last_turn(rules):
                 break
             seat, held, share = 1 - seat, rules.cards - held, 1.0
+            caught_before, they_were_caught = they_were_caught, caught_before + (caught > 0)
         count_result(counts, rules, ending, first, held, (turn, spinning, flips, catches))
 
 
@@ -130,10 +170,13 @@ def _set_up(setup: Setup, seats: Seats, new_batch: bool, stream: Stream, log: Lo
         person = open_stream(
             np.uint64(draw(stream)[0]) << np.uint64(32) | np.uint64(draw(stream)[1])
         )
-        if is_drawn(players[seat]):
-            draw_person(players[seat], setup.crowd, person)
-        if is_drawn(players[seat]) or new_batch:
-            sit_down(table, seat, players[seat], seats.hands[seat])
+        player, hands = players[seat], seats.hands[seat]
+        if is_drawn(player):
+            draw_person(player, setup.crowd, person)
+        if player.form > 0:
+            draw_form(player, person)
+        if is_drawn(player) or player.form > 0 or new_batch:
+            sit_down(table, seat, player, hands[STRONG], hands[WEAK])
     first = first_mover(rules, players[0].height, players[1].height, draw(stream)[0] & 1)
     _lay_cards(rules, table, seats.sides, first, stream)
     if rules.second_chooses and 2 * rules.start == rules.cards:
@@ -150,6 +193,7 @@ def _lay_cards(rules: Rules, table: Any, sides: Any, first: int, stream: Stream)
         owner = table.layout[first, card]
         if owner == SHUFFLED:  # selection sampling: every choice of `start` cards is as likely
             to_first = below(draw(stream)[0], rules.cards - card) < due
+            # No branch here, as the processor would guess it wrong for half of the cards.
             owner, due = first ^ 1 ^ to_first, due - to_first
         sides[card] = _side(owner)
 
@@ -158,46 +202,76 @@ def _lay_cards(rules: Rules, table: Any, sides: Any, first: int, stream: Stream)
 def _choose_orientation(rules: Rules, sides: Any, seat: int, player: Any) -> None:
     saved_by_swapping = 0.0
     for card in range(rules.cards):
-        saved_by_swapping += player.effort[card] * (1 - 2 * (sides[card] == _side(seat)))
+        effort = player.effort[card]
+        saved_by_swapping += -effort if sides[card] == _side(seat) else effort
     if saved_by_swapping > 1e-5:  # less is rounding, in a tie
         for card in range(rules.cards):
             sides[card] ^= _side(1)
 
 
 @step
-def _pay(
-    rules: Rules, table: Any, sides: Any, mover: Mover, due: int, kept: int, dice: Stream, log: Log
+def _take_place(
+    table: Any, sides: Any, seat: int, player: Any, hands: Any, in_use: int, side: int
+) -> int:
+    """Before the spin: go to the seat, or to the best stand for the cards that show `side`."""
+    spot = STANDS + seat
+    if player.stands:
+        spot = best_stand(table, sides, side, seat, player, in_use)[0]
+    if spot != player.spot or in_use != player.hands_in_use:
+        move_to(table, player, spot, in_use, hands[STRONG], hands[WEAK])
+    return spot
+
+
+@step
+def _hand_over(
+    rules: Rules,
+    table: Any,
+    sides: Any,
+    seat: int,
+    strong_shoulder: int,
+    settled: Settled,
+    dice: Stream,
+    log: Log,
 ) -> None:
     """The offender gives the cards that are easiest to win back; the opponent takes the hardest."""
-    rank, onward = (rules.cards - 1, -1) if rules.penalty_picker == OPPONENT else (0, 1)
-    own = due + kept
-    while due:
-        card = table.by_ease[mover.seat, mover.hands[STRONG].arm, rank]
-        if sides[card] == _side(mover.seat):
-            if rules.penalty_picker != AT_RANDOM or below(draw(dice)[0], own) < due:
-                sides[card] ^= _side(1)
-                due -= 1
-                if watched(log):
-                    note_flip(log, PAID, card, 0, 0.0, 0.0)
-            own -= 1
-        rank += onward
+    keys = table.hardest_key if rules.penalty_picker == OPPONENT else table.easiest_key
+    row, due = strong_shoulder * table.stride, settled.given_back + settled.paid
+    for done in range(due):
+        if rules.penalty_picker == AT_RANDOM:
+            card = _nth_card(sides, _side(seat), below(draw(dice)[0], settled.held + due - done))
+        else:
+            card = least_of(table.stride, keys, row, table.no_move, sides, _side(seat)) & 255
+        turn_over(sides, card)
+        if watched(log):
+            note_flip(log, GAVE_BACK if done < settled.given_back else PAID, card, 0, 0.0, 0.0)
+
+
+@step
+def _nth_card(sides: Any, side: int, skipped: int) -> int:
+    """The card that shows `side` after `skipped` others that do."""
+    card = -1
+    while skipped >= 0:
+        card += 1
+        skipped -= sides[card] == side
+    return card
 
 
 @rare_step
-def _cannot_end(rules: Rules, tries: Any, players: NDArray[Any], sides: Any, turn: int) -> bool:
+def _cannot_end(rules: Rules, quotas: Any, players: NDArray[Any], sides: Any, turn: int) -> bool:
     """Whether neither player will ever flip again, or each is shut out by cards past reach."""
     if players[0].forget > 0 or players[1].forget > 0:
         return False
     idle = shut_out = True
+    goal = goal_in(rules, turn)
     for seat in range(2):
         player, held, past_reach = players[seat], 0, 0
         for card in range(rules.cards):
             held += sides[card] == _side(seat)
             past_reach += sides[card] != _side(seat) and player.effort[card] >= NEVER
         stuck = held + past_reach == rules.cards
-        idle &= stuck or never_tries(tries, player, turn, held) or player.deadline <= player.delay
-        idle &= held < rules.win_at
-        shut_out &= rules.penalty == 0 and rules.cards - past_reach < rules.win_at
+        never_starts = player.deadline <= player.delay and player.dares < 0
+        idle &= (stuck or never_starts or never_tries(quotas, player, turn, held)) and held < goal
+        shut_out &= rules.penalty.number == 0 and rules.cards - past_reach < goal
     return idle or shut_out
 
 
@@ -206,7 +280,7 @@ def _note_set_up(log: Log, rules: Rules, players: NDArray[Any], sides: Any) -> N
     for seat in range(2):
         entry, player = next_entry(log), players[seat]
         entry.kind, entry.height, entry.reach = PERSON, player.height, player.reach
-        entry.arm, entry.end = player.left_handed, player.flip_time
+        entry.arm, entry.end = player.left_handed, player.flip_time * player.slowness
     for card in range(rules.cards):
         entry = next_entry(log)
         entry.kind, entry.card, entry.seat = DEALT, card, sides[card] == _side(1)

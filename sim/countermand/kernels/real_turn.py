@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.kernels.state import (
+    ARMS,
     BLOCK,
     CAUGHT,
     FLIPPED,
@@ -24,7 +25,7 @@ from sim.countermand.kernels.state import (
 )
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
 from sim.countermand.rules import SAME_MOMENT, Rules
-from sim.countermand.table.body import resting_place, walk_to
+from sim.countermand.table.body import best_stand, move_to
 from sim.engine.counting import Log, watched
 from sim.jit.compiling import step
 from sim.jit.lanes import least_key, turn_over, turn_over_key
@@ -49,9 +50,10 @@ class Mover(NamedTuple):
     seat: int
     player: Any
     hands: NDArray[Any]  # from where they are now
-    walked_hands: NDArray[Any]  # room for the same, after a walk
     side: int  # what the cards that they go for show, in `sides`
+    targets: int  # how many cards show it
     tries: int
+    daring: bool  # heeds no deadline and no rattle
 
 
 class Reach(NamedTuple):
@@ -87,6 +89,8 @@ def spin_coin(
 def _deadline(mover: Mover, coin: Spin) -> float:
     """A listener touches a card only if they expect to let go within their share of the rattle."""
     player = mover.player
+    if mover.daring:
+        return math.inf
     if player.nerve < 0:
         return player.deadline
     spare = player.nerve * coin.judged_rattle - player.handling * mover.hands[STRONG].pace
@@ -94,7 +98,8 @@ def _deadline(mover: Mover, coin: Spin) -> float:
 
 
 @step
-def _least(stride: int, moves: Any, row: int, keys: Any, sides: Any, side: int) -> int:
+def least_of(stride: int, moves: Any, row: int, keys: Any, sides: Any, side: int) -> int:
+    """The least of moves[row + card] + keys[card], among the cards that show `side`."""
     least = least_key(moves, row, keys, sides, side, 0)
     at = BLOCK
     while at < stride:
@@ -116,27 +121,33 @@ def _reach_out(
 ) -> Reach:
     """Send a hand from `place` to the card that is cheapest for it."""
     row, player, hand = place * stride, mover.player, mover.hands[np.uint64(which)]
-    key = _least(stride, table.move_key, row, hand.key, sides, mover.side)
+    key = least_of(stride, table.move_key, row, hand.key, sides, mover.side)
     if key == OUT_OF_RANGE:
         return Reach(which, NO_CARD, math.inf, math.inf)
-    card: Any = np.int64(hand.card_of[key & 255])
+    card: Any = np.int64(table.card_ranked[np.uint64(hand.shoulder * stride + (key & 255))])
     if stride == BLOCK:
         turn_over_key(sides, hand.key, key)
     else:
         turn_over(sides, card)
     pace = hand.pace * player.flip_noise[below(draw(dice)[0], NOISE_STEPS)]
-    move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
+    move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[np.uint64(card)]
     touch = now + pace * move
     return Reach(which, card, touch, touch + pace * player.handling)
 
 
 @step
-def _next_walk(table: Any, sides: Any, mover: Mover) -> Any:
-    """The card, nearest the seat, that the mover would walk round to."""
-    rank = _least(table.stride, table.no_move, 0, mover.player.walk_key, sides, mover.side)
-    if rank == OUT_OF_RANGE:
-        return NO_CARD
-    return np.int64(table.by_ease[mover.seat, mover.hands[STRONG].arm, rank])
+def _walk(table: Any, sides: Any, mover: Mover, now: float, log: Log) -> bool:
+    """Go to the best stand for the cards that are left. False if none of them can be reached."""
+    player, strong = mover.player, mover.hands[STRONG]
+    stand, ease = best_stand(table, sides, mover.side, mover.seat, player, player.hands_in_use)
+    if not ease:
+        return False
+    move_to(table, player, stand, player.hands_in_use, strong, mover.hands[WEAK])
+    if watched(log):
+        row = strong.shoulder * table.stride
+        key = least_of(table.stride, table.easiest_key, row, table.no_move, sides, mover.side)
+        note_flip(log, WALKED, key & 255, 0, now, now + player.walk_time).spot = stand
+    return True
 
 
 @step
@@ -154,13 +165,15 @@ def race_the_coin(
     """A `plain` turn has no script, no log and one block of cards."""
     player, hands, stride = mover.player, mover.hands, BLOCK if plain else table.stride
     too_late = min(coin.stop, _deadline(mover, coin)) - SAME_MOMENT
-    strong_from = resting_place(table, mover.seat, hands[STRONG])
-    weak_from = resting_place(table, mover.seat, hands[WEAK])
     tried = landed = caught = 0
     now, last_release = player.delay, 0.0
-    while True:  # once from the seat, and again after each walk
-        next_up = _reach_out(table, stride, sides, mover, STRONG, strong_from, now, dice)
-        other = _reach_out(table, stride, sides, mover, WEAK, weak_from, now, dice)
+    while True:  # once from where the turn begins, and again after each walk
+        unclaimed = mover.targets - tried
+        start, found = table.cards + hands[STRONG].shoulder, now + player.search[unclaimed]
+        next_up = _reach_out(table, stride, sides, mover, STRONG, start, found, dice)
+        unclaimed -= next_up.card != NO_CARD
+        start, found = table.cards + hands[WEAK].shoulder, now + player.search[unclaimed]
+        other = _reach_out(table, stride, sides, mover, WEAK, start, found, dice)
         while True:
             if other.touch < next_up.touch:
                 next_up, other = other, next_up
@@ -170,13 +183,15 @@ def race_the_coin(
             if not plain and player.keep_going_at:
                 heard_for = touch - coin.rattle_from
                 time_left = coin.judged_rattle - heard_for if heard_for >= 0 else math.inf
-                if not keeps_going(player, sight, tried, touch, time_left):
+                if not keeps_going(rules, player, sight, tried, touch, time_left):
                     break
             tried += 1
             now = max(now, release)
             if release <= coin.stop + SAME_MOMENT:
                 kind, landed, last_release = FLIPPED, landed + 1, now
-                next_up = _reach_out(table, stride, sides, mover, hand, card, release, dice)
+                unclaimed = mover.targets - tried - (other.card != NO_CARD)
+                found = release + player.search[np.uint64(unclaimed)]
+                next_up = _reach_out(table, stride, sides, mover, hand, card, found, dice)
             else:
                 exposed = touch + player.grasp * (release - touch) < coin.stop
                 kind, caught = CAUGHT if exposed else LET_GO, caught + exposed
@@ -184,18 +199,11 @@ def race_the_coin(
                     turn_over(sides, card)
                 next_up = Reach(hand, NO_CARD, math.inf, math.inf)
             if not plain and watched(log):
-                note_flip(log, kind, card, hands[hand].arm, touch, release)
+                note_flip(log, kind, card, hands[hand].shoulder % ARMS, touch, release)
         for unflipped in (next_up.card, other.card):
             if unflipped != NO_CARD:
                 turn_over(sides, unflipped)
-        idle = next_up.card == NO_CARD and tried < mover.tries
-        goal = _next_walk(table, sides, mover) if idle and now < too_late else NO_CARD
-        if goal == NO_CARD:
+        idle = next_up.card == NO_CARD and tried < mover.tries and now < too_late
+        if not (idle and player.walks and _walk(table, sides, mover, now, log)):
             return Flipping(landed, caught, last_release)
-        if watched(log):
-            note_flip(log, WALKED, goal, 0, now, now + player.walk_time)
-        walk_to(table, mover.seat, player, goal, hands, mover.walked_hands)
-        walked = mover.walked_hands
-        mover = Mover(mover.seat, player, walked, walked, mover.side, mover.tries)
-        strong_from = weak_from = goal
         now += player.walk_time

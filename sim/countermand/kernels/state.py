@@ -17,11 +17,19 @@ RIGHT, LEFT, RIGHT_ALONE, LEFT_ALONE = range(4)
 ARMS = 4
 STRONG, WEAK = range(2)
 
+# A spot is where a player can be: one of the stands round the table's edge, or a seat after them.
+STANDS = 32
+SPOTS = STANDS + 2
+SHOULDERS = SPOTS * ARMS  # numbered spot * ARMS + arm
+
 # A hand picks the card with the least 16-bit key. The high byte is the effort of getting there,
 # and the low byte breaks ties by distance from the shoulder, so that no side is favoured.
 TICKS_PER_DOUBLING = 12
 MOST_LEAN_TICKS = 130
 OUT_OF_RANGE = 0xFFFF
+# In choosing a stand, a card out of range counts as this many ticks: about a walk, and the most
+# for which the sum over all cards fits 16 bits.
+OUT_OF_RANGE_TICKS = 0xFFFF // MAX_CARDS
 
 NO_CARD = -1
 SHUFFLED = -1
@@ -29,16 +37,15 @@ SHUFFLED = -1
 # The settings that the real kernel reads for each player, under their own names.
 BODY_KEYS = (
     "flip_time", "height", "forget", "distance_cost", "weak_hand", "two_hands", "grasp", "lean",
-    "lean_time", "walk_time", "delay", "hands",
+    "lean_time", "walk_time", "delay", "hands", "search_time", "form",
 )  # fmt: skip
 
 HAND = np.dtype(
     [
         ("key", "u2", (LANES,)),
-        ("lean", "f8", (MAX_CARDS,)),  # seconds
-        ("card_of", "u1", (LANES,)),  # by a key's low byte
+        ("lean", "f4", (LANES,)),  # seconds
         ("pace", "f8"),  # how many times slower than the strong hand alone
-        ("arm", "i8"),
+        ("shoulder", "i8"),
         ("_", "u1", (48,)),  # pads a hand to whole cache lines
     ],
     align=True,
@@ -51,6 +58,8 @@ PLAYER = np.dtype(
         ("last_row", "i8"),
         ("deadline", "f8"),
         ("nerve", "f8"),  # negative for a player who does not listen
+        ("dares", "i8"),  # negative for a player who is wary of any penalty
+        ("stops_when_winning", "?"),
         ("keep_going_at", "i8"),
         ("memory_at", "i8"),
         # The coin.
@@ -62,6 +71,8 @@ PLAYER = np.dtype(
         ("left_handed", "?"),
         ("ambidextrous", "?"),
         ("walks", "?"),
+        ("stands", "?"),  # chooses where to, before each spin
+        ("search", "f8", (MAX_CARDS + 1,)),  # seconds to find a card, by how many there are
         ("flip_noise", "f8", (NOISE_STEPS,)),
         ("judgement", "f8", (NOISE_STEPS,)),
         # What is drawn afresh for each game.
@@ -71,33 +82,41 @@ PLAYER = np.dtype(
         ("draws_hand", "?"),
         ("draws_speed", "?"),
         ("usual_flip_time", "f8"),
+        ("slowness", "f8"),  # this game's form, as a factor on the time of a flip
         # What follows from all that.
         ("handling", "f8"),  # seconds from touch to release, at pace 1
         ("per_doubling", "f8"),
-        ("effort", "f8", (MAX_CARDS,)),  # seconds for one flip from the seat
-        ("walk_key", "u2", (LANES,)),
+        ("effort", "f8", (MAX_CARDS,)),  # seconds for one flip at the start of a turn
+        ("ease", "u2", (MAX_CARDS * STANDS,)),  # [card, stand]: ticks saved on out of range
+        ("ease_hands", "i8"),  # how many hands `ease` is for; 0 until it is needed
+        ("spot", "i8"),  # where the player's hands are worked out for,
+        ("hands_in_use", "i8"),  # and how many of them
     ],
     align=True,
 )
 
 TABLE = np.dtype(
     [
-        # [from * stride + to]; hands also start from 2 * ARMS resting places, after the cards
-        ("move_key", "u2", ((MAX_CARDS + 2 * ARMS) * LANES,)),
-        ("doublings", "f4", ((MAX_CARDS + 2 * ARMS) * LANES,)),
+        # [from * stride + card], where a hand moves from a card or, after the cards, a shoulder
+        ("move_key", "u2", ((MAX_CARDS + SHOULDERS) * LANES,)),
+        ("doublings", "f4", ((MAX_CARDS + SHOULDERS) * LANES,)),
+        # [shoulder * stride + card]
+        ("distance", "f4", (SHOULDERS * LANES,)),
+        ("rank", "f4", (SHOULDERS * LANES,)),  # by that distance, nearest first
+        # Given the strong arm's shoulder: 256 * the rank by the nearer shoulder, plus the card.
+        ("easiest_key", "u2", (SHOULDERS * LANES,)),
+        ("hardest_key", "u2", (SHOULDERS * LANES,)),
+        ("card_ranked", "u1", (SHOULDERS * LANES,)),  # [shoulder * stride + rank]
         ("no_move", "u2", (LANES,)),
+        # [hands in use - 1, card * STANDS + stand], from the nearer shoulder
+        ("stand_distance", "f4", (2, MAX_CARDS * STANDS)),
+        ("stand_ticks", "f4", (2, MAX_CARDS * STANDS)),
+        ("from_edge", "f4", (2, MAX_CARDS)),  # the least of those distances
+        # [seat, left-handed, stand]: STANDS * how well it is liked in a tie, plus the stand
+        ("stand_key", "u2", (2, 2, STANDS)),
         ("stride", "i8"),
         ("cards", "i8"),
         ("near_doublings", "f8"),  # of the short move that `flip_time` includes
-        ("x", "f8", (MAX_CARDS,)),
-        ("y", "f8", (MAX_CARDS,)),
-        ("shoulders", "f8"),
-        ("shoulder", "f8", (2, ARMS, 2)),  # [seat, arm] -> x, y
-        ("by_distance", "u1", (2, ARMS, MAX_CARDS)),  # cards, nearest that shoulder first
-        ("by_ease", "u1", (2, ARMS, MAX_CARDS)),  # nearest either shoulder, given the strong arm
-        ("to_edge", "f8", (MAX_CARDS,)),
-        ("post", "f8", (2, MAX_CARDS, 2)),  # [seat, card] -> where a walker stands for it
-        ("post_right", "f8", (2, MAX_CARDS, 2)),  # and the direction of their right hand
         ("layout", "i1", (2, MAX_CARDS)),  # [first mover, card] -> owner's seat, or SHUFFLED
     ],
     align=True,
@@ -106,7 +125,8 @@ TABLE = np.dtype(
 # What a scripted strategy is told. The true stopping time is nowhere in it.
 SIGHT = np.dtype(
     [
-        *((name, "i8") for name in ("me", "number", "held", "flips", "cards", "win_at", "penalty")),
+        *((name, "i8") for name in ("me", "number", "cards", "held", "caught_before", "flips")),
+        *((name, "i8") for name in ("win_at", "flips_to_win", "penalty", "give_back")),
         *((name, "f8") for name in ("seconds", "time_left", "flip_time", "last_spin")),
         ("was_caught", "?"),
         ("luck", "u8", (1,)),
@@ -114,10 +134,11 @@ SIGHT = np.dtype(
     align=True,
 )
 
-DEALT, PERSON, FLIPPED, CAUGHT, LET_GO, WALKED, PAID, TURN_OVER = range(8)
+DEALT, PERSON, FLIPPED, CAUGHT, LET_GO, WALKED, GAVE_BACK, PAID, TURN_OVER = range(9)
 ENTRY = np.dtype(
     [
-        *((name, "i8") for name in ("kind", "seat", "card", "arm", "held")),
+        *((name, "i8") for name in ("kind", "seat", "card", "arm", "spot")),
+        *((name, "i8") for name in ("held", "goal", "penalty", "hands")),
         *((name, "f8") for name in ("start", "end", "height", "reach")),
         ("forgot", "?"),
         ("dud", "?"),

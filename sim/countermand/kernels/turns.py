@@ -6,7 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.kernels.state import TURN_OVER
-from sim.countermand.rules import MOVER_WINS, PLAY_ON, TIE, Rules, by_majority, last_turn
+from sim.countermand.rules import (
+    MOVER_WINS,
+    PLAY_ON,
+    TIE,
+    Moment,
+    Rules,
+    by_majority,
+    flips_to_win,
+    give_back_for,
+    last_turn,
+    most_flips,
+    penalty_for,
+)
 from sim.engine.counting import Counts, Log, count_game, next_entry, ticks
 from sim.engine.tally import DRAW, FIRST_MOVER_WON, UNFINISHED
 from sim.jit.compiling import step
@@ -33,27 +45,49 @@ def spin(spins: Spins, seat: int, bits: Bits) -> tuple[Any, float]:
 
 
 @step
-def planned_tries(tries: NDArray[Any], player: Any, turn: int, held: int) -> int:
-    row = min(player.first_row + turn - 1, player.last_row)
-    return tries[np.uint64(row), np.uint64(held)]
+def is_daring(rules: Rules, player: Any, now: Moment) -> bool:
+    """Whether the penalty is so small, at the spin, that the player will not stop at all."""
+    if player.dares < 0 or now.held == rules.cards:
+        return False
+    return penalty_for(rules, now, 0) <= player.dares
 
 
 @step
-def never_tries(tries: NDArray[Any], player: Any, turn: int, held: int) -> bool:
-    return player.first_row + turn > player.last_row and tries[player.last_row, held] == 0
+def planned_tries(
+    rules: Rules, quotas: NDArray[Any], player: Any, now: Moment, goal: int, daring: bool
+) -> int:
+    most = most_flips(rules, now, goal, player.stops_when_winning)
+    if daring:
+        return most
+    row = min(player.first_row + now.turn - 1, player.last_row)
+    return min(quotas[np.uint64(row), np.uint64(now.held)], most)
+
+
+@step
+def never_tries(quotas: NDArray[Any], player: Any, turn: int, held: int) -> bool:
+    """Whether the player's quota stays at none, in every turn after this one."""
+    settled = player.first_row + turn > player.last_row and player.dares < 0
+    return settled and quotas[player.last_row, held] == 0
 
 
 @step
 def show_turn(
-    sight: Any, rules: Rules, seat: int, player: Any, turn: int, held: int, was_caught: bool
+    sight: Any, rules: Rules, seat: int, player: Any, now: Moment, goal: int, was_caught: bool
 ) -> None:
-    sight.cards, sight.win_at, sight.penalty = rules.cards, rules.win_at, rules.penalty
-    sight.me, sight.number, sight.held = seat, turn, held
-    sight.flip_time, sight.was_caught = player.flip_time, was_caught
+    sight.me, sight.cards, sight.win_at = seat, rules.cards, goal
+    sight.number, sight.held, sight.caught_before = now
+    sight.flips_to_win = flips_to_win(rules, now, goal)
+    sight.flip_time, sight.was_caught = player.flip_time * player.slowness, was_caught
 
 
 @step
-def keeps_going(player: Any, sight: Any, flips: int, seconds: float, time_left: float) -> bool:
+def keeps_going(
+    rules: Rules, player: Any, sight: Any, flips: int, seconds: float, time_left: float
+) -> bool:
+    """Ask the player's script, which `show_turn` has told of the turn."""
+    now = Moment(sight.number, sight.held, sight.caught_before)
+    sight.penalty = penalty_for(rules, now, flips)
+    sight.give_back = give_back_for(rules, now, flips)
     sight.flips, sight.seconds, sight.time_left = flips, seconds, time_left
     return call(player.keep_going_at, player.memory_at, sight) != 0
 
@@ -64,16 +98,26 @@ def may_check_endless(rules: Rules, turn: int, every: int) -> bool:
 
 
 @step
-def note_flip(log: Log, kind: int, card: int, arm: int, start: float, end: float) -> None:
+def note_flip(log: Log, kind: int, card: int, arm: int, start: float, end: float) -> Any:
     entry = next_entry(log)
     entry.kind, entry.card, entry.arm, entry.start, entry.end = kind, card, arm, start, end
+    return entry
 
 
 @step
-def note_turn(log: Log, seat: int, held: int, rattle: float, stop: float) -> Any:
+def note_turn(log: Log, seat: int, held: int, goal: int, rattle: float, stop: float) -> Any:
     entry = next_entry(log)
-    entry.kind, entry.seat, entry.held, entry.start, entry.end = TURN_OVER, seat, held, rattle, stop
+    entry.kind, entry.seat, entry.held, entry.goal = TURN_OVER, seat, held, goal
+    entry.start, entry.end = rattle, stop
     return entry
+
+
+@step
+def penalty_shown(rules: Rules, now: Moment, landed: int, caught: int, ending: int) -> int:
+    """For a replay: the penalty that was charged, or else the one that stood at the spin."""
+    if caught and ending != MOVER_WINS:
+        return penalty_for(rules, now, landed + caught * rules.caught_card_counts)
+    return penalty_for(rules, now, 0) if now.held < rules.cards else 0
 
 
 @step
@@ -87,14 +131,14 @@ def count_result(
 ) -> None:
     """`ending` and `held` are as the last mover sees them."""
     turns, spinning, flips, catches = totals
-    mover = first ^ (turns - 1) & 1
+    mover = (first + turns - 1) & 1
     if ending == ENDLESS:  # counted as if it had gone on at the same pace up to the cap
         more = rules.max_turns / turns
         spinning, flips, catches = spinning * more, int(flips * more), int(catches * more)
         turns = rules.max_turns
     elif ending == PLAY_ON and turns == rules.turn_limit:
         ending = by_majority(rules, held)
-    result = mover ^ (ending != MOVER_WINS)
+    result = mover if ending == MOVER_WINS else 1 - mover
     if ending <= PLAY_ON or ending == TIE:
         result = DRAW if ending == TIE else UNFINISHED
     counts.outcomes[FIRST_MOVER_WON] += result == first

@@ -1,7 +1,7 @@
 """The even table as a Markov chain over the cards that the mover holds.
 
-Array shapes: [held] and [tries] run from 0 to `cards`. A turn's *outcome* is the pair (flips
-landed, caught or not), flattened. A *quota* is [turn][held], its last row holding ever after.
+Array shapes: [held] and [tries] run from 0 to `cards`. A turn's *outcome* is as in `stages`.
+A *quota* is [turn][held], its last row holding ever after.
 """
 
 from dataclasses import dataclass
@@ -23,12 +23,13 @@ from sim.countermand.rules import (
     even_flips,
     first_movers,
     last_turn,
-    settle,
 )
+from sim.countermand.solvers.stages import Stages, why_not_staged
 
 Floats = NDArray[np.float64]
 Quota = NDArray[np.int64]
 
+LATE = 10**9  # the number of a turn by which nothing changes any more
 NEGLIGIBLE = 1e-15  # share of games still going, at which following them stops
 
 
@@ -46,15 +47,17 @@ class Exact(NamedTuple):
 
 @dataclass(frozen=True)
 class Chain:
+    """The chances of a turn's outcomes, and where each outcome leads."""
+
     rules: Rules
     firsts: tuple[int, ...]  # the equally likely first movers
     odds: Floats  # [seat, is the first turn, tries, outcome]
-    passed: NDArray[np.int64]  # [held, outcome] -> the cards that the next mover holds
-    ending: NDArray[np.int64]  # [held, outcome]
+    stages: Stages
 
     @classmethod
     def of(cls, settings: Settings) -> "Chain":
-        rules = Rules.of(settings)
+        """Raises BeyondSolverError, naming the rule, unless the settings are `is_solvable`."""
+        rules, stages = Rules.of(settings), Stages.of(settings)
         odds = [
             [
                 _turn_odds(Coin.of(settings, s), share / settings.of(s, "flip_time"), rules.cards)
@@ -62,9 +65,7 @@ class Chain:
             ]
             for s in (0, 1)
         ]
-        firsts = first_movers(settings)
-        settled = _settled(rules._replace(start=0, first_turn=1.0))
-        return cls(rules, firsts, np.array(odds), rules.cards - settled[..., 0], settled[..., 2])
+        return cls(rules, first_movers(settings), np.array(odds), stages)
 
     @property
     def at_the_limit(self) -> NDArray[np.int64]:
@@ -75,21 +76,32 @@ class Chain:
     def is_limited(self) -> bool:
         return self.rules.turn_limit == last_turn(self.rules)
 
-    def worth(self, seat: int, next_mover: Floats, opening: bool = False) -> Floats:
-        """[held, tries] -> the mover's wins less losses, given the next mover's by cards held."""
-        after = np.where(self.ending == PLAY_ON, -next_mover[self.passed], score(self.ending))
-        return after @ self.odds[seat, int(opening)].T
+    @property
+    def changing_turns(self) -> int:
+        """After so many, every turn is played by the same rules."""
+        return len(self.stages.ending)
 
-    def turn(self, seat: int, tries: Quota, opening: bool = False) -> "Turn":
-        odds = self.odds[seat, int(opening)][tries]
+    def most_flips(self, turn: int) -> Quota:
+        """[held] -> the most that a player can try."""
+        return row_for(self.stages.most_flips[0], turn)
+
+    def worth(self, seat: int, next_mover: Floats, turn: int) -> Floats:
+        """[held, tries] -> the mover's wins less losses, given the next mover's by cards held."""
+        passed, ending = row_for(self.stages.passed, turn), row_for(self.stages.ending, turn)
+        after = np.where(ending == PLAY_ON, -next_mover[passed], score(ending))
+        return after @ self.odds[seat, int(turn == 1)].T
+
+    def transition(self, seat: int, tries: Quota, turn: int) -> "Transition":
+        passed, ending = row_for(self.stages.passed, turn), row_for(self.stages.ending, turn)
+        odds = self.odds[seat, int(turn == 1)][np.minimum(tries, self.most_flips(turn))]
         onward = np.zeros((len(tries), len(tries)))
         rows = np.arange(len(tries))[:, None]
-        np.add.at(onward, (rows, self.passed), odds * (self.ending == PLAY_ON))
-        wins, loses = ((odds * (self.ending == end)).sum(1) for end in (MOVER_WINS, MOVER_LOSES))
-        return Turn(onward, wins, loses, odds[:, 1::2].sum(1))
+        np.add.at(onward, (rows, passed), odds * (ending == PLAY_ON))
+        wins, loses = ((odds * (ending == end)).sum(1) for end in (MOVER_WINS, MOVER_LOSES))
+        return Transition(onward, wins, loses, odds[:, 1::2].sum(1))
 
 
-class Turn(NamedTuple):
+class Transition(NamedTuple):
     """One turn under one row of a quota, by cards held."""
 
     onward: Floats  # [held, what the next mover holds]
@@ -98,19 +110,17 @@ class Turn(NamedTuple):
     caught: Floats
 
 
+def is_solvable(settings: Settings) -> bool:
+    """Whether these rules have an exact answer."""
+    return settings["table.model"] == "even" and why_not_staged(settings) is None
+
+
 def score(ending: NDArray[Any]) -> Floats:
     return (ending == MOVER_WINS).astype(float) - (ending == MOVER_LOSES)
 
 
-def row_for(quota: Quota, turn: int) -> Quota:
-    return quota[min(turn, len(quota)) - 1]
-
-
-@lru_cache(maxsize=16)
-def _settled(rules: Rules) -> NDArray[np.int64]:
-    counts = range(rules.cards + 1)
-    table = [[settle(rules, n, flips, c, 1) for flips in counts for c in (0, 1)] for n in counts]
-    return np.minimum(table, max(rules.cards, TIE))  # more flips than cards are never tried
+def row_for(by_turn: NDArray[Any], turn: int) -> NDArray[Any]:
+    return by_turn[min(turn, len(by_turn)) - 1]
 
 
 @lru_cache(maxsize=16)
@@ -142,11 +152,11 @@ def _follow(chain: Chain, quotas: tuple[Quota, Quota], first: int) -> Exact:
     rules, seat = chain.rules, first
     going = np.eye(rules.cards + 1)[rules.start]
     wins, draws, turns, catches = np.zeros(2), 0.0, 0.0, 0.0
-    steady = [chain.turn(s, quotas[s][-1]) for s in (0, 1)]
+    steady = [chain.transition(s, quotas[s][-1], LATE) for s in (0, 1)]
     for number in range(1, last_turn(rules) + 1):
         turn = steady[seat]
-        if number == 1 or number < len(quotas[seat]):
-            turn = chain.turn(seat, row_for(quotas[seat], number), number == 1)
+        if number <= max(chain.changing_turns, len(quotas[seat])):
+            turn = chain.transition(seat, row_for(quotas[seat], number), number)
         turns, catches = turns + going.sum(), catches + going @ turn.caught
         wins[[seat, 1 - seat]] += going @ turn.wins, going @ turn.loses
         going, seat = going @ turn.onward, 1 - seat

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.countermand.rules import most_flips
-from sim.countermand.solvers.chain import Chain, Floats, Quota, row_for, score
+from sim.countermand.solvers.chain import LATE, Chain, Floats, Quota, row_for, score
 from sim.errors import BeyondSolverError
 
 # The chance, each turn, of calling the game a draw. It makes endless play well defined, and
@@ -50,11 +49,11 @@ def best_quotas(chain: Chain, fixed: tuple[Quota | None, Quota | None]) -> tuple
     else:
         last_rows, values = _policy_iteration(chain, fixed)
         steady = [last_rows]
-        early = max(1 if quota is None else len(quota) for quota in fixed)
+        early = max([chain.changing_turns, *(len(quota) for quota in fixed if quota is not None)])
     rows = steady
     for turn in range(early, 0, -1):  # backward induction over the turns that differ
-        worth = [_allowed(chain, chain.worth(s, values[1 - s], turn == 1)) for s in (0, 1)]
-        usual = rows[-1] if rows else _greedy(chain)
+        worth = [_allowed(chain, chain.worth(s, values[1 - s], turn), turn) for s in (0, 1)]
+        usual = rows[-1] if rows else _greedy(chain, turn)
         picked = [
             _improved(worth[s], usual[s]) if quota is None else row_for(quota, turn)
             for s, quota in enumerate(fixed)
@@ -65,13 +64,13 @@ def best_quotas(chain: Chain, fixed: tuple[Quota | None, Quota | None]) -> tuple
     return quotas[:, 0], quotas[:, 1]
 
 
-def _greedy(chain: Chain) -> Quota:
-    most = [most_flips(chain.rules, held, False) for held in range(chain.rules.cards + 1)]
-    return np.array([most, most])
+def _greedy(chain: Chain, turn: int) -> Quota:
+    """[seat, held]."""
+    return np.array([chain.most_flips(turn)] * 2)
 
 
-def _allowed(chain: Chain, worth: Floats) -> Floats:
-    return np.where(np.arange(len(worth)) <= _greedy(chain)[0][:, None], worth, -np.inf)
+def _allowed(chain: Chain, worth: Floats, turn: int) -> Floats:
+    return np.where(np.arange(len(worth)) <= chain.most_flips(turn)[:, None], worth, -np.inf)
 
 
 def _at(worth: Floats, tries: Quota) -> Floats:
@@ -84,7 +83,7 @@ def _improved(worth: Floats, tries: Quota) -> Quota:
 
 def _values(chain: Chain, tries: Quota) -> Floats:
     """[seat, held], when both keep to these rows for ever."""
-    turns = [chain.turn(seat, tries[seat]) for seat in (0, 1)]
+    turns = [chain.transition(seat, tries[seat], LATE) for seat in (0, 1)]
     same = np.eye(len(tries[0]))
     onward = [(1 - ABANDON) * turn.onward for turn in turns]
     system = np.block([[same, onward[0]], [onward[1], same]])
@@ -93,9 +92,10 @@ def _values(chain: Chain, tries: Quota) -> Floats:
 
 def _policy_iteration(chain: Chain, fixed: tuple[Quota | None, ...]) -> tuple[Quota, Floats]:
     """Hoffman and Karp's: p1 improves only once p2 has nothing left to improve."""
-    tries = _greedy(chain)
+    tries = _greedy(chain, LATE)
     for seat, quota in enumerate(fixed):
-        tries[seat] = tries[seat] if quota is None else quota[-1]
+        if quota is not None:
+            tries[seat] = quota[-1]
     seen: set[bytes] = set()
     while len(seen) < MOST_STEPS:
         values = _values(chain, tries)
@@ -103,7 +103,7 @@ def _policy_iteration(chain: Chain, fixed: tuple[Quota | None, ...]) -> tuple[Qu
             return tries, values
         seen.add(tries.tobytes())
         for seat in (seat for seat in (1, 0) if fixed[seat] is None):
-            worth = _allowed(chain, chain.worth(seat, (1 - ABANDON) * values[1 - seat]))
+            worth = _allowed(chain, chain.worth(seat, (1 - ABANDON) * values[1 - seat], LATE), LATE)
             better = _improved(worth, tries[seat])
             if (better != tries[seat]).any():
                 tries[seat] = better
@@ -124,13 +124,14 @@ def counter_gain(chain: Chain, quotas: tuple[Quota, Quota], seat: int) -> float:
     while turn:
         before, after = (kept, countered), []
         for values, counters in zip(before, (False, True), strict=True):
-            worth = [chain.worth(s, values[1 - s], turn == 1) for s in (0, 1)]
+            worth = [chain.worth(s, values[1 - s], turn) for s in (0, 1)]
             now = np.array([_at(worth[s], row_for(quotas[s], turn)) for s in (0, 1)])
-            now[seat] = _allowed(chain, worth[seat]).max(1) if counters else now[seat]
+            if counters:
+                now[seat] = _allowed(chain, worth[seat], turn).max(1)
             after.append(now)
         kept, countered = after
         still = np.abs((countered - kept) - (before[1] - before[0])).max() < WORTH_CHANGING
         # Once the gain stops growing, the turns in between would add nothing.
-        turn = min(turn - 1, max(map(len, quotas))) if still else turn - 1
+        turn = min(turn - 1, max(chain.changing_turns, *map(len, quotas))) if still else turn - 1
     gains = [abs((countered - kept)[first, chain.rules.start]) / 2 for first in chain.firsts]
     return float(np.mean(gains))

@@ -3,23 +3,31 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.kernels.state import (
     ARMS,
-    LANES,
+    LEFT,
+    LEFT_ALONE,
     MOST_LEAN_TICKS,
     OUT_OF_RANGE,
+    OUT_OF_RANGE_TICKS,
+    RIGHT,
     RIGHT_ALONE,
+    STANDS,
     STRONG,
     TICKS_PER_DOUBLING,
     WEAK,
 )
 from sim.countermand.table import anthropometry as adults
 from sim.jit.compiling import kernel, rare_step, step
+from sim.jit.lanes import greatest_total
 from sim.jit.streams import Stream, draw, normal, unit
 
 NEVER = 1e4  # the effort, in seconds, of a card that cannot be flipped at all
+REACH_SLACK = 1e-4  # cm: a card at the very end of a reach is within it, however it is rounded
+_ZERO = np.float32(0)
 _usual_reach = step(adults.usual_reach)
 
 
@@ -52,75 +60,116 @@ def draw_person(player: Any, crowd: Crowd, stream: Stream) -> None:
         player.flip_time = player.usual_flip_time * math.exp(crowd.speed_spread * slow)
 
 
-@step
-def resting_place(table: Any, seat: int, hand: Any) -> int:
-    """A hand's row in the table's moves when a turn begins."""
-    return table.cards + seat * ARMS + hand.arm
+@rare_step
+def draw_form(player: Any, stream: Stream) -> None:
+    player.slowness = math.exp(player.form * normal(stream))
 
 
 @rare_step
-def sit_down(table: Any, seat: int, player: Any, hands: NDArray[Any]) -> None:
-    """Work out the player's times, and the two `hands` as they are from the seat."""
+def sit_down(table: Any, seat: int, player: Any, strong: Any, weak: Any) -> None:
+    """Work out the player's times, their two hands from the seat, and each card's `effort`."""
     # However quick the player, the short move is never more than half of a near flip.
     player.per_doubling = min(player.distance_cost, player.flip_time / 2 / table.near_doublings)
     player.handling = player.flip_time - player.per_doubling * table.near_doublings
-    together = (1 + 1 / player.weak_hand) / player.two_hands if player.hands == 2 else 1.0
-    hands[STRONG].pace = together
-    hands[WEAK].pace = together * (1.0 if player.ambidextrous else player.weak_hand)
-    hands[STRONG].arm = player.left_handed + (0 if player.hands == 2 else RIGHT_ALONE)
-    hands[WEAK].arm = hands[STRONG].arm ^ 1
-    for lane in range(LANES):
-        player.walk_key[lane] = OUT_OF_RANGE
-    for rank in range(table.cards):
-        card = table.by_ease[seat, hands[STRONG].arm, rank]
-        player.effort[card] = NEVER
-        if player.walks and table.to_edge[card] <= player.reach + player.lean:
-            player.walk_key[card] = rank
-            near_flip = player.flip_time + _lean_time(player, table.to_edge[card])
-            player.effort[card] = player.walk_time + together * near_flip
-    for which in range(2):
-        hand = hands[which]
-        x, y = table.shoulder[seat, hand.arm, 0], table.shoulder[seat, hand.arm, 1]
-        _place_shoulder(table, seat, player, hand, x if which < player.hands else math.inf, y)
-        row = resting_place(table, seat, hand) * table.stride
-        for card in range(table.cards):
-            if hand.key[card] != OUT_OF_RANGE:
-                move = player.per_doubling * table.doublings[row + card] + hand.lean[card]
-                player.effort[card] = min(player.effort[card], hand.pace * (move + player.handling))
-
-
-@rare_step
-def walk_to(table: Any, seat: int, player: Any, card: int, home: Any, hands: Any) -> None:
-    """Fill `hands` for standing at the edge with the strong shoulder in front of `card`."""
-    for which in range(2):
-        hand = hands[which]
-        hand.pace, hand.arm = home[which].pace, home[which].arm
-        aside = which * table.shoulders * (1 if player.left_handed else -1)
-        x = table.post[seat, card, 0] + aside * table.post_right[seat, card, 0]
-        y = table.post[seat, card, 1] + aside * table.post_right[seat, card, 1]
-        _place_shoulder(table, seat, player, hand, x if which < player.hands else math.inf, y)
+    player.ease_hands, in_use = 0, int(player.hands)
+    move_to(table, player, STANDS + seat, in_use, strong, weak)
+    reach, farthest, lean_rate = _stretch(player)
+    walk = 0.0 if player.stands else player.walk_time
+    for card in range(table.cards):
+        distance = table.from_edge[in_use - 1, card]
+        near_flip = player.flip_time + lean_rate * max(distance - reach, _ZERO)
+        within_reach = player.walks & (distance <= farthest)
+        player.effort[card] = walk + strong.pace * near_flip if within_reach else NEVER
+    if not player.stands:
+        _note_efforts(table, player, strong)
+        _note_efforts(table, player, weak)
 
 
 @step
-def _lean_time(player: Any, distance: float) -> float:
-    return player.lean_time * max(distance - player.reach, 0.0) / max(player.lean, 1e-9)
+def _note_efforts(table: Any, player: Any, hand: Any) -> None:
+    """Lower each card's `effort` to what it costs this hand, from its shoulder."""
+    row = (table.cards + hand.shoulder) * table.stride
+    for card in range(table.cards):
+        if hand.key[card] != OUT_OF_RANGE:
+            move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
+            player.effort[card] = min(player.effort[card], hand.pace * (move + player.handling))
+
+
+@step
+def _stretch(player: Any) -> tuple[Any, Any, Any]:
+    """Comfortable reach, farthest reach, and seconds for each cm between, in single precision."""
+    lean_rate = player.lean_time / player.lean if player.lean > 0 else 0.0
+    farthest = player.reach + player.lean + REACH_SLACK
+    return np.float32(player.reach), np.float32(farthest), np.float32(lean_rate)
+
+
+@step
+def _ticks_a_second(player: Any) -> Any:
+    return np.float32(TICKS_PER_DOUBLING / max(player.per_doubling, 1e-9))
+
+
+@step
+def _lean_ticks(seconds: Any, ticks_a_second: Any) -> Any:
+    return np.floor(min(seconds * ticks_a_second + np.float32(0.5), np.float32(MOST_LEAN_TICKS)))
 
 
 @rare_step
-def _place_shoulder(table: Any, seat: int, player: Any, hand: Any, x: float, y: float) -> None:
-    ticks_per_second = TICKS_PER_DOUBLING / max(player.per_doubling, 1e-9)
-    for lane in range(table.stride):
-        hand.key[lane] = OUT_OF_RANGE
-    for rank in range(table.cards):
-        card = hand.card_of[rank] = table.by_distance[seat, hand.arm, rank]
-        distance = math.sqrt((table.x[card] - x) ** 2 + (table.y[card] - y) ** 2)
-        if distance <= player.reach + player.lean + 1e-6:
-            hand.lean[card] = _lean_time(player, distance)
-            ticks = int(min(hand.lean[card] * ticks_per_second + 0.5, MOST_LEAN_TICKS))
-            hand.key[card] = 256 * ticks + rank
+def move_to(table: Any, player: Any, spot: int, in_use: int, strong: Any, weak: Any) -> None:
+    """Put the player at a spot, and overwrite both hands for flipping from there with so many."""
+    player.spot, player.hands_in_use = spot, in_use
+    together = (1 + 1 / player.weak_hand) / player.two_hands if in_use == 2 else 1.0
+    strong.pace = together * player.slowness
+    weak.pace = strong.pace * (1.0 if player.ambidextrous else player.weak_hand)
+    right, left = (RIGHT, LEFT) if in_use == 2 else (RIGHT_ALONE, LEFT_ALONE)
+    strong.shoulder = spot * ARMS + (left if player.left_handed else right)
+    weak.shoulder = spot * ARMS + (right if player.left_handed else left)
+    _weigh_cards(table, player, strong, True)
+    _weigh_cards(table, player, weak, in_use == 2)
+
+
+@rare_step
+def _weigh_cards(table: Any, player: Any, hand: Any, in_use: bool) -> None:
+    """Fill the hand's `lean` and `key`. LLVM does this loop in vector lanes."""
+    reach, farthest, lean_rate = _stretch(player)
+    ticks_a_second, row = _ticks_a_second(player), hand.shoulder * table.stride
+    if not in_use:
+        farthest = np.float32(-1)
+    for card in range(table.stride):
+        distance, rank = table.distance[np.uint64(row + card)], table.rank[np.uint64(row + card)]
+        lean = hand.lean[card] = lean_rate * max(distance - reach, _ZERO)
+        key = np.int32(np.float32(256) * _lean_ticks(lean, ticks_a_second) + rank)
+        hand.key[card] = key if distance <= farthest else np.int32(OUT_OF_RANGE)
+
+
+@step
+def best_stand(
+    table: Any, sides: Any, side: int, seat: int, player: Any, in_use: int
+) -> tuple[int, int]:
+    """The stand with the most ease in all, over the cards that show `side`, and that ease.
+
+    The ease is 0 only if none of those cards can be reached from any stand.
+    """
+    if player.ease_hands != in_use:
+        _weigh_stands(table, player, in_use)
+    in_a_tie = table.stand_key[seat, int(player.left_handed)]
+    best = greatest_total(player.ease, in_a_tie, sides, side, table.cards)
+    return best & (STANDS - 1), best >> 16
+
+
+@rare_step
+def _weigh_stands(table: Any, player: Any, in_use: int) -> None:
+    """Fill the player's `ease`. LLVM does this loop in vector lanes."""
+    reach, farthest, lean_rate = _stretch(player)
+    ticks_a_second, player.ease_hands = _ticks_a_second(player), in_use
+    distances, moves = table.stand_distance[in_use - 1], table.stand_ticks[in_use - 1]
+    for index in range(table.cards * STANDS):
+        lean = lean_rate * max(distances[index] - reach, _ZERO)
+        ticks = moves[index] + _lean_ticks(lean, ticks_a_second)
+        ease = np.int32(np.float32(OUT_OF_RANGE_TICKS) - ticks)
+        player.ease[index] = ease if distances[index] <= farthest else np.int32(0)
 
 
 @kernel
 def seat_both(tables: NDArray[Any], players: NDArray[Any], hands: NDArray[Any]) -> None:
     for seat in range(2):
-        sit_down(tables[0], seat, players[seat], hands[seat])
+        sit_down(tables[0], seat, players[seat], hands[seat, STRONG], hands[seat, WEAK])

@@ -1,7 +1,9 @@
-"""Where the cards lie and the players sit. In cm, with p1's edge at y = 0."""
+"""Where the cards lie and the players sit or stand.
+
+In cm, from the corner of the play area at p1's left. The furniture has the same middle.
+"""
 
 import math
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,15 +11,26 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings
 from sim.countermand.consistency import CARD_SIZES, LAYOUTS, row_lengths
-from sim.countermand.kernels.state import ARMS, BLOCK, SHUFFLED, TABLE, TICKS_PER_DOUBLING, aligned
+from sim.countermand.kernels.state import SHUFFLED, STANDS
+from sim.countermand.table.furniture import Furniture
 
-NEAR_MOVE = 10.0  # cm: the short move that `flip_time` includes
 DECIMALS = 6  # distances are rounded before they are ranked, so that true ties stay ties
 
 Points = NDArray[np.float64]  # [..., (x, y)]
 
+_OUTWARDS = np.array(
+    [(0, -1), (1, 0), (0, 1), (-1, 0)], float
+)  # the sides, anticlockwise from p1's
+_STANDS_BY_SIDE = [
+    (side, (index + 0.5) / count - 0.5)
+    for side, count in enumerate((11, 5, 11, 5))
+    for index in range(count)
+]
+
 
 class Geometry(NamedTuple):
+    """All that decides where things are. `width` and `depth` are the play area's."""
+
     width: float
     depth: float
     rows: tuple[int, ...]
@@ -26,6 +39,8 @@ class Geometry(NamedTuple):
     shoulders: float
     layout: str
     start: int
+    gap: float | None
+    furniture: Furniture
 
     @classmethod
     def of(cls, settings: Settings) -> "Geometry":
@@ -39,6 +54,8 @@ class Geometry(NamedTuple):
             settings["people.shoulders"],
             layout,
             0 if layout == "shuffled" else settings["start"],
+            settings["table.gap"],
+            Furniture.of(settings),
         )
 
     @property
@@ -48,26 +65,42 @@ class Geometry(NamedTuple):
 
     @property
     def cards(self) -> Points:
+        """Their centres. A short row is spread as wide as the rest, unless the gap is set."""
         row, column = np.array(self.places).T
-        across = (column + 0.5) / np.array(self.rows)[row]
+        in_row = np.array(self.rows)[row]
+        cells = in_row if self.gap is None else max(self.rows)
+        across = (column + 0.5 + (cells - in_row) / 2) / cells
         return np.column_stack([across * self.width, (row + 0.5) / len(self.rows) * self.depth])
 
     @property
     def seats(self) -> Points:
-        width, depth = self.width, self.depth
-        return np.array(
-            {
-                "opposite": [(width / 2, 0), (width / 2, depth)],
-                "beside": [(width / 4, 0), (3 * width / 4, 0)],
-                "corner": [(width / 2, 0), (width, depth / 2)],
-            }[self.seating]
-        )
+        return self.spots[0][STANDS:]
 
     @property
-    def rights(self) -> Points:
-        """The direction of each seat's right hand."""
-        p2 = {"opposite": (-1, 0), "beside": (1, 0), "corner": (0, 1)}[self.seating]
-        return np.array([(1, 0), p2], float)
+    def stands(self) -> Points:
+        """Where a player may stand, anticlockwise from p1's side."""
+        return self.spots[0][:STANDS]
+
+    @property
+    def spots(self) -> tuple[Points, Points]:
+        """The stands and then the two seats, and the direction of the right hand at each."""
+        middle = np.array([self.width, self.depth]) / 2
+        seats = {  # each as a side, and a share of the play area to the right of its middle
+            "opposite": [(0, 0), (2, 0)],
+            "beside": [(0, -0.25), (0, 0.25)],
+            "corner": [(0, 0), (1, 0)],
+        }[self.seating]
+        sides, shares = np.array(_STANDS_BY_SIDE + seats).T
+        outwards = _OUTWARDS[sides.astype(int)]
+        along = _to_the_right(outwards) * shares[:, None] * 2 * middle
+        half = np.array([self.furniture.width, self.furniture.depth]) / 2
+        if self.furniture.shape == "rectangle":
+            return middle + outwards * half + along, _to_the_right(outwards)
+        aside = along / half
+        outwards = outwards * np.sqrt(1 - (aside**2).sum(axis=1, keepdims=True)) + aside
+        angles = 2 * np.pi * np.arange(STANDS) / STANDS
+        outwards[:STANDS] = np.column_stack([np.sin(angles), -np.cos(angles)])
+        return middle + outwards * half, _to_the_right(outwards)
 
     def owners(self, first: int) -> NDArray[np.int8]:
         """The seat that owns each card at the start, when `first` moves first."""
@@ -104,57 +137,6 @@ def _stripes(index: NDArray[Any], count: Any) -> NDArray[Any]:
     return np.where((count % 2 == 1) & (beyond_middle == 0), 0.5, (index - (beyond_middle > 0)) % 2)
 
 
-def _distances(places: Points, cards: Points) -> NDArray[np.float64]:
-    return np.linalg.norm(cards - places[..., None, :], axis=-1).round(DECIMALS)
-
-
-@lru_cache(maxsize=32)
-def lay_table(geometry: Geometry) -> NDArray[Any]:
-    """One TABLE record, holding all that does not depend on who plays."""
-    tables = aligned(1, TABLE)
-    table, cards = tables[0], geometry.cards
-    count = table["cards"] = len(cards)
-    stride = table["stride"] = -(-count // BLOCK) * BLOCK
-    table["x"][:count], table["y"][:count] = cards.T
-    table["shoulders"] = geometry.shoulders
-    table["layout"][:, :count] = [geometry.owners(first) for first in (0, 1)]
-
-    offsets = np.array([0.5, -0.5, 0, 0])[:, None] * geometry.shoulders
-    shoulders = table["shoulder"][:] = geometry.seats[:, None] + offsets * geometry.rights[:, None]
-
-    def doublings(distance: Any) -> Any:  # Fitts's law, with a card's width as the target
-        return np.log2(1 + 2 * distance / geometry.card_size[0])
-
-    moves = doublings(_distances(np.vstack([cards, shoulders.reshape(-1, 2)]), cards))
-    table["near_doublings"] = doublings(NEAR_MOVE)
-    for name, values in (
-        ("doublings", moves),
-        ("move_key", np.rint(moves * TICKS_PER_DOUBLING) * 256),
-    ):
-        table[name][: len(moves) * stride].reshape(-1, stride)[:, :count] = values
-
-    for seat in (0, 1):
-        away = _distances(shoulders[seat], cards)
-        rightward = (cards @ geometry.rights[seat]).round(DECIMALS)
-        for arm in range(ARMS):
-            own_side_first = rightward if arm % 2 else -rightward
-            either = np.minimum(away[arm], away[arm ^ 1])
-            table["by_distance"][seat, arm, :count] = np.lexsort((own_side_first, away[arm]))
-            table["by_ease"][seat, arm, :count] = np.lexsort((own_side_first, either))
-    _mark_posts(table, geometry, cards)
-    return tables
-
-
-def _mark_posts(table: Any, geometry: Geometry, cards: Points) -> None:
-    """A walker goes to the edge nearest the card; of two as near, the one nearer their seat."""
-    count, (x, y) = len(cards), cards.T
-    edges = [(x, 0 * y), (x, 0 * y + geometry.depth), (0 * x, y), (0 * x + geometry.width, y)]
-    posts = np.array(edges).transpose(2, 0, 1)  # [card, edge]
-    rights = np.array([(1, 0), (-1, 0), (0, -1), (0, 1)])
-    gaps = np.linalg.norm(posts - cards[:, None], axis=-1).round(DECIMALS)
-    table["to_edge"][:count] = gaps.min(axis=1)
-    for seat in (0, 1):
-        walks = np.linalg.norm(posts - geometry.seats[seat], axis=-1)
-        edge = np.lexsort((walks, gaps))[:, 0]
-        table["post"][seat, :count] = posts[np.arange(count), edge]
-        table["post_right"][seat, :count] = rights[edge]
+def _to_the_right(outwards: Points) -> Points:
+    """For players who face the table from these directions."""
+    return np.column_stack([-outwards[:, 1], outwards[:, 0]])

@@ -1,0 +1,50 @@
+"""The table itself, in whose middle the play area lies. Sizes are in cm."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from sim.config.settings import Settings
+from sim.errors import InputError
+
+
+@dataclass(frozen=True)
+class Furniture:
+    """A round table is as deep as it is wide."""
+
+    shape: Literal["rectangle", "round"]
+    width: float
+    depth: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Furniture":
+        return cls(*(settings[f"furniture.{key}"] for key in ("shape", "width", "depth")))
+
+
+def furniture_sizes(settings: Settings, width: float, depth: float) -> dict[str, float]:
+    """The sizes as set, and for `auto` the least that hold a play area so wide and deep."""
+    sizes = {key: settings[key] or size for key, size in _least(settings, width, depth).items()}
+    sizes.setdefault("furniture.depth", sizes["furniture.width"])
+    return sizes
+
+
+def check_area_fits(settings: Settings, width: float, depth: float) -> None:
+    sizes, needed = furniture_sizes(settings, width, depth), _least(settings, width, depth)
+    short = [key for key, size in needed.items() if sizes[key] < size - 1e-6]
+    if not short:
+        return
+    table = f"a table of {sizes['furniture.width']:g} x {sizes['furniture.depth']:g} cm"
+    if settings["furniture.shape"] == "round":
+        table = f"a round table {sizes['furniture.width']:g} cm across"
+    smaller = "table.width or table.depth" if settings["table.gap"] is None else "table.gap"
+    fix = " and ".join(f"{key}={math.ceil(needed[key])}" for key in short)
+    raise InputError(
+        f"A play area of {width:g} x {depth:g} cm does not fit on {table}. {fix} (cm) or more "
+        f"would do; so might a smaller {smaller}."
+    )
+
+
+def _least(settings: Settings, width: float, depth: float) -> dict[str, float]:
+    if settings["furniture.shape"] == "round":
+        return {"furniture.width": round(math.hypot(width, depth), 9)}
+    return {"furniture.width": width, "furniture.depth": depth}
