@@ -26,6 +26,15 @@ def unfinished(result: PlayResult) -> str:
 
 
 def headline(result: PlayResult) -> str:
+    if result.settings.game.name != "countermand":
+        return _outcome(result)
+    from sim.countermand.table.reach import cannot_win
+
+    barred = cannot_win(result.settings)
+    return f"{barred} {_outcome(result)}" if barred else _outcome(result)
+
+
+def _outcome(result: PlayResult) -> str:
     if result.unfinished.value == 1:
         return unfinished(result)
     sentences = [_who_wins(result)]
@@ -74,6 +83,8 @@ def caveats(cells: Sequence[Settings]) -> list[str]:
     notes = []
     if idle := [key for key in cells[0].given if all(_is_idle(cell, key) for cell in cells)]:
         notes.append(f"With these settings, {listed(idle)} can make no difference.")
+    if cells[0].game.name == "countermand" and _overrules_play_area(cells[0]):
+        notes.append("table.gap sets the play area, and wins over table.width and table.depth.")
     if any(map(_aims_blindly, cells)):
         notes.append(
             "Built-in players use what they have seen before aiming only with target=exposed."
@@ -85,6 +96,11 @@ def _is_idle(settings: Settings, key: str) -> bool:
     owns = (seat_key(seat, key) in settings.given for seat in range(settings.players))
     matters = settings.game.declared[split_key(key)[1]].matters(settings) and not all(owns)
     return settings.origin(key) == "set" and not matters
+
+
+def _overrules_play_area(settings: Settings) -> bool:
+    sized = settings.is_given("table.width") or settings.is_given("table.depth")
+    return sized and settings["table.gap"] is not None
 
 
 def _aims_blindly(settings: Settings) -> bool:
