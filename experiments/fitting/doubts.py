@@ -17,13 +17,24 @@ class Choice(NamedTuple):
 
 
 class DoubtError(InputError):
-    """Call `fit` again with one choice's options added. Another doubt may follow."""
+    """Call `fit` again with one choice's options added. Another doubt may follow.
 
-    def __init__(self, question: str, choices: Sequence[Choice]) -> None:
-        super().__init__(question, choices)
+    `remedy` is how to mend the file, for when no choice turns out to make sense.
+    """
+
+    def __init__(self, question: str, choices: Sequence[Choice], remedy: str = "") -> None:
+        super().__init__(question, choices, remedy)
         self.question = question
         self.choices = list(choices)
+        self.remedy = remedy
 
     def __str__(self) -> str:
         answers = (f"{choice.label}: add {choice.flags}." for choice in self.choices)
         return " ".join([self.question, *answers])
+
+
+def reworded(error: InputError, before: str, after: str) -> InputError:
+    """The same refusal or doubt, with more words around its cause."""
+    if isinstance(error, DoubtError):
+        return DoubtError(before + error.question + after, error.choices, error.remedy)
+    return InputError(f"{before}{error}{after}")

@@ -1,5 +1,6 @@
 """What only the user can settle about their files. Each field is a flag of `balancelab fit`."""
 
+import re
 from dataclasses import dataclass
 
 from experiments.fitting.columns import FAR_MOVE
@@ -11,6 +12,7 @@ CHOICES = {
     "comma": ("decimal", "separator"),
     "times": ("each", "totals"),
     "laps": ("all", "odd", "even"),
+    "unit": ("s", "ms", "min"),
     "distribution": (*CURVES, "empirical"),
 }
 
@@ -23,6 +25,9 @@ class Options:
     comma: str | None = None
     times: str | None = None
     laps: str | None = None
+    unit: str | None = None
+    column: str | None = None  # a heading, a number from 1, or "all"
+    same: str | None = None  # "Sam=Samantha,Al=Alex"; "none" last if other names are other people
     distribution: str | None = None
     coin: str | None = None
     players: tuple[str, ...] = ()
@@ -35,3 +40,18 @@ class Options:
                     f"--{flag} cannot be {quoted(getattr(self, flag))}: give "
                     f"{' or '.join(choices)}."
                 )
+        self.nicknames()
+
+    @property
+    def names_are_settled(self) -> bool:
+        return (self.same or "").rpartition(",")[2].strip().lower() == "none"
+
+    def nicknames(self) -> dict[str, str]:
+        """Each name that `same` gives another name for."""
+        pairs = self.same.split(",") if self.same else []
+        names = {}
+        for pair in pairs[:-1] if self.names_are_settled else pairs:
+            if not (parts := re.fullmatch(r"\s*(.+?)=(.+)", pair)):
+                raise InputError(f"--same cannot be {quoted(pair)}: write Sam=Samantha, or none.")
+            names[parts[1]] = parts[2]
+        return names

@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sim.errors import quoted
+
+ABOVE_HEADER = "above the header"
+
 
 class Skipped(NamedTuple):
     file: str
@@ -76,13 +80,39 @@ class Playtest:
     sources: list[Source] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)  # of columns that --column could name
+    found_asked_column: bool = False
     _spellings: dict[str, str] = field(default_factory=dict)
 
     def name(self, written: str) -> str:
         """A player's or a coin's name as it was first spelt."""
         tidy = " ".join(written.split())[:60]
-        return self._spellings.setdefault(tidy.casefold().replace(" ", ""), tidy)
+        return self._spellings.setdefault(_unspelt(tidy), tidy)
+
+    def add_nickname(self, nickname: str, name: str) -> None:
+        old, new = self.name(nickname), self.name(name)
+        for key, spelling in self._spellings.items():
+            if spelling == old:
+                self._spellings[key] = new
+
+    def skipped_in_words(self) -> str:
+        """A sentence to append to a refusal; empty if no line was skipped."""
+        if not self.skipped:
+            return ""
+        count = len({(each.file, each.line) for each in self.skipped})
+        shown = min(
+            self.skipped,
+            key=lambda each: (each.reason == ABOVE_HEADER, not any(map(str.isdigit, each.text))),
+        )
+        how_many = "One line was skipped:" if count == 1 else f"{count} lines were skipped, such as"
+        is_plain = all(source.file == shown.file for source in self.sources)
+        where = f"line {shown.line}" if is_plain else f"line {shown.line} of {shown.file}"
+        return f" {how_many} {where}, {quoted(shown.text)} ({shown.reason})."
 
     def note(self, text: str) -> None:
         if text not in self.notes[-20:]:
             self.notes.append(text)
+
+
+def _unspelt(name: str) -> str:
+    return name.casefold().replace(" ", "")

@@ -1,7 +1,8 @@
-"""Lengths of time as people and stopwatches write them: 9.4s, 9,41, 0:09.41, 0 09.41."""
+"""Lengths of time as people and stopwatches write them: 9.4s, 9,41, 0:09.41, 9s 410ms."""
 
 import re
 
+from experiments.fitting.doubts import Choice, DoubtError
 from sim.errors import quoted
 
 SECONDS_IN = (
@@ -12,20 +13,23 @@ SECONDS_IN = (
 DAY = 86_400
 # Nothing at the table is timed at under a hundredth, so such a number is a fraction of a day.
 _DAY_FRACTION_BELOW = 0.01
+LONGEST_USUAL_SPIN = 120  # seconds, which leaves room for a spinning top
 
 _NUMBER = r"(?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?"
 _UNIT = "|".join(sorted(SECONDS_IN, key=len, reverse=True))
 _PLAIN = re.compile(rf"[+~]?({_NUMBER}) ?(?:({_UNIT})\.?)?")
 _CLOCK = re.compile(r"\+?(?:(\d{1,2})[: ])?(\d{1,3})[: ]([0-5]?\d[.,]\d{1,9}) ?(?:s|min)?")
 _WHOLE_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d) ?(?:s|min)?")
-_DOTTED_CLOCK = re.compile(r"(\d{1,2})[.']([0-5]\d)[.\"](\d\d)")  # 00.09.41 and 0'09"41
-_IN_WORDS = re.compile(r"(\d{1,3}) ?m(?:in)? ?(\d{1,2}(?:[.,]\d{1,3})?) ?s(?:ec)?")
+# 00.09.41, 0'09"41 and 9s41
+_DOTTED_CLOCK = re.compile(r"(?:(\d{1,2})[.'](?=\d\d)|(?=\d\d?[s\"]))([0-5]?\d)[.\"s](\d\d)")
+_FOUR_PLACES = re.compile(r"00?:(\d\d):([0-5]\d):(\d\d)")  # 00:00:09:41
+_WITH_MS = re.compile(r"(?:(\d{1,2}):)?(\d{1,2}):([0-5]\d):(\d{3})")  # 00:09:410
+_IN_PARTS = re.compile(  # 1 min 9 s 410 ms, with any of its parts left out
+    r"(?=\d)(?:(\d{1,2}) ?h(?:rs?|ours?)? ?)?(?:(\d{1,3}) ?m(?:ins?|inutes?)? ?)?"
+    r"(?:(\d{1,2}(?:[.,]\d{1,3})?) ?s(?:e[ck]s?|econds?)? ?)?(?:(\d{1,3}) ?ms)?"
+)
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_FORMS = (_PLAIN, _CLOCK, _WHOLE_CLOCK, _DOTTED_CLOCK, _IN_WORDS)
-
-
-class TwoReadingsError(ValueError):
-    """A time that can honestly be read in two ways."""
+_FORMS = (_PLAIN, _CLOCK, _WHOLE_CLOCK, _DOTTED_CLOCK, _FOUR_PLACES, _WITH_MS, _IN_PARTS)
 
 
 def is_duration(text: str) -> bool:
@@ -41,12 +45,18 @@ def seconds(text: str, unit: float = 1.0, colon: str | None = None) -> float | N
         return round(_plain(parts[1], parts[2], unit), 6)
     if parts := _WHOLE_CLOCK.fullmatch(text):
         return _whole_clock(text, parts, colon)
-    if parts := _DOTTED_CLOCK.fullmatch(text):
-        return round(60 * int(parts[1]) + int(parts[2]) + int(parts[3]) / 100, 6)
-    parts = _CLOCK.fullmatch(text) or _IN_WORDS.fullmatch(text)
+    if parts := _DOTTED_CLOCK.fullmatch(text) or _FOUR_PLACES.fullmatch(text):
+        minutes, whole, hundredths = map(int, parts.groups("0"))
+        return round(60 * minutes + whole + hundredths / 100, 6)
+    parts = _CLOCK.fullmatch(text) or _IN_PARTS.fullmatch(text) or _WITH_MS.fullmatch(text)
     assert parts
-    places = reversed(parts.groups("0"))
-    return round(sum(_number(place) * 60**power for power, place in enumerate(places)), 6)
+    places = zip(parts.groups("0"), (3600, 60, 1, 0.001), strict=False)
+    return round(sum(_number(place) * worth for place, worth in places), 6)
+
+
+def rough_seconds(text: str, colon: str | None = None) -> float | None:
+    """For comparing cells with one another, before their unit and their colons are settled."""
+    return seconds(text, colon=colon or "minutes")
 
 
 def is_day_fraction(text: str) -> bool:
@@ -75,7 +85,13 @@ def _whole_clock(text: str, parts: re.Match[str], colon: str | None) -> float:
         return as_decimal
     if colon == "minutes" or as_minutes < 60:
         return as_minutes
-    raise TwoReadingsError(
-        f"{quoted(text)} could be {as_decimal:g} seconds, or {as_minutes // 60} minutes and "
-        f"{last} seconds. Add --colon decimal for the first, or --colon minutes for the second."
+    if parts[1] and not last and as_minutes > LONGEST_USUAL_SPIN:
+        return as_decimal  # a spreadsheet makes 0:09:00 of a typed 0:09
+    decimal, long = f"{as_decimal:g} seconds", f"{as_minutes // 60} min {last} s"
+    raise DoubtError(
+        f"{quoted(text)} could be {decimal}, or {long}.",
+        [
+            Choice(f"It is {decimal}", {"colon": "decimal"}),
+            Choice(f"It is {long}", {"colon": "minutes"}),
+        ],
     )

@@ -10,9 +10,11 @@ from experiments.fitting.readers.sheet import SheetRow
 _HEADINGS = {
     "player": "player, name, player name, who, spinner, person, tester, mover, first, "
               "first player, went first, starter",
+    "opponent": "opponent, second, second player, went second, other player, versus, vs",
     "coin": "coin, coin type, chip, object, token",
     "spin": "spin, spin time, spin length, spin duration",
-    "seconds": "second, time, duration, length, lap time, time taken, value, result",
+    "seconds": "time, duration, length, interval, lap time, lap duration, time taken, value, "
+               "result",
     "count": "#, no, nr, n, id, index, lap, trial, try, attempt, run, spin no, spin #, "
              "spin number, lap no, lap #, lap number",
     "total": "total, total time, overall, overall time, cumulative, cumulative time, elapsed, "
@@ -26,7 +28,7 @@ _HEADINGS = {
     "flips": "flip, cards flipped, flipped",
     "caught": "caught, catch, penalty, penalised, penalized",
     "winner": "winner, won, win, who won",
-    "minutes": "minute, game length, game time, game minute",
+    "minutes": "minute, game length, game time, game duration, game minute",
     "turns": "turn, turn no, turn #, turn number",
     "game": "game, match, game no, game #, game number, game id",
     "round": "round, round no, round #, round number",
@@ -42,6 +44,8 @@ _SUMMARY = re.compile(
 )
 # fmt: on
 _OTHER_UNITS = ("-", "#", "%", "cm", "n", "y/n", "name", "text", "count", "cards")
+_VAGUE = ("time", "times", "value", "values", "result", "results")
+_NOT_A_TIME = re.compile(r"(?:%|\b(?:cm|mm|inch|inches|g|grams|kg|rpm|hz))[)\]]?$", re.IGNORECASE)
 _ALSO_NAMES = ("min", "max", "best")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
@@ -54,7 +58,7 @@ def _words(text: str) -> list[str]:
 def role(heading: str) -> str | None:
     """'Spin time (s)' is a spin. A heading that the lab does not know has no role."""
     words = _words(_BRACKETS.sub(" ", heading[:100]).strip() or heading)
-    if len(words) == 1 and words[0] in SECONDS_IN and words[0] != "m":
+    if len(words) == 1 and words[0] in SECONDS_IN and words[0] not in ("m", "second"):
         return "minutes" if SECONDS_IN[words[0]] == 60 else "seconds"
     spelt = " ".join(words)
     bare = " ".join(word for word in words if word not in (*SECONDS_IN, "in", "cm"))
@@ -70,11 +74,28 @@ def roles(row: SheetRow) -> dict[str, int]:
     return {name: column for name, column in reversed(found) if name}
 
 
-def unit(heading: str, usual: float = 1.0) -> float:
-    """The seconds that a bare number stands for under this heading."""
+def unit(heading: str) -> float | None:
+    """The seconds that a bare number stands for, if the heading says."""
     words = _words(heading)
     named = role(heading) or len(words) > 1  # a player may be called Min
-    return SECONDS_IN.get(words[-1], usual) if words and named else usual
+    return SECONDS_IN.get(words[-1]) if words and named else None
+
+
+def sureness(heading: str) -> int:
+    """How surely a heading names the times: a Spin over a Duration, and that over a Time."""
+    if _NOT_A_TIME.search(heading):
+        return -1
+    if role(heading) == "spin":
+        return 3
+    if role(heading) == "seconds":
+        return 1 if _words(heading)[0] in _VAGUE else 2
+    return 2 if role(heading) == "count" and unit(heading) else 0  # Lap (s)
+
+
+def is_called(heading: str, name: str) -> bool:
+    """Whether `name` is this heading, in any letter case and with or without its unit."""
+    spellings = (heading, _BRACKETS.sub("", heading))
+    return any(name.casefold().split() == spelt.casefold().split() for spelt in spellings)
 
 
 def is_row_of_units(row: SheetRow) -> bool:

@@ -1,19 +1,22 @@
 """Open each file, tell from its header which kind of log it is, and hand it to that reader."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from experiments.fitting.doubts import Choice, DoubtError, reworded
 from experiments.fitting.options import Options
-from experiments.fitting.readers import headers
+from experiments.fitting.readers import headers, plausible
+from experiments.fitting.readers.cells import as_seen
 from experiments.fitting.readers.durations import SECONDS_IN
 from experiments.fitting.readers.formats.text import TITLE_ROWS, text_rows
-from experiments.fitting.readers.formats.workbook import not_a_workbook, workbook_sheets
+from experiments.fitting.readers.formats.workbook import is_workbook, workbook_sheets
 from experiments.fitting.readers.logs.countermand import read_countermand_log
 from experiments.fitting.readers.logs.durdle import MOVE, read_durdle_log
 from experiments.fitting.readers.logs.log import Log
 from experiments.fitting.readers.logs.timed_rows import read_timed_rows
-from experiments.fitting.readers.sheet import ABOVE_HEADER, MAX_BYTES, Sheet, SheetRow
+from experiments.fitting.readers.sheet import MAX_BYTES, Sheet, SheetRow
 from experiments.fitting.readers.spins.read import read_spins
 from experiments.fitting.records import Playtest, Source
 from sim.errors import InputError, quoted
@@ -27,29 +30,81 @@ _LOG_READERS: dict[str, Callable[[Log], int]] = {
     COUNTERMAND_LOG: read_countermand_log,
     DURDLE_LOG: read_durdle_log,
 }
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_QUESTIONS_AHEAD = 3  # how many further doubts a choice is followed through
+
+Files = dict[bytes, Path]
 
 
 def read_playtest(paths: Sequence[Path], options: Options) -> Playtest:
-    playtest = Playtest()
-    seen: dict[bytes, Path] = {}
+    """A `DoubtError` from here holds only choices that were tried and gave a sensible reading."""
+    files: Files = {}
     for path in paths:
         content = read_bytes(path, MAX_BYTES)
-        if content in seen:
-            raise InputError(f"{path} is the same as {seen[content]}. Give each file once.")
-        seen[content] = path
-        sources, skipped = len(playtest.sources), len(playtest.skipped)
-        for name, rows in _sheets(content, path, options):
-            _read_sheet(Sheet(name, rows, options, playtest))
-        if len(playtest.sources) == sources:
-            raise _nothing_in(path, playtest, skipped)
+        if content in files:
+            raise InputError(f"{path} is the same as {files[content]}. Give each file once.")
+        files[content] = path
+    playtest = Playtest()
+    try:
+        _read_files(files, options, playtest)
+    except InputError as error:
+        problem = _narrowed(error, files, options) if isinstance(error, DoubtError) else error
+        raise reworded(problem, "", playtest.skipped_in_words()) from None
     return playtest
 
 
+def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0) -> InputError:
+    """The doubt with its sensible choices alone, or a refusal if it has none."""
+    sensible, remedy = [], doubt.remedy
+    for choice in doubt.choices:
+        if not _is_open(choice, options):
+            continue
+        answered, playtest = replace(options, **choice.options), Playtest()  # type: ignore[arg-type]
+        try:
+            _read_files(files, answered, playtest)
+            if plausible.could_be_a_coin(playtest.spins):
+                sensible.append(choice)
+        except DoubtError as further:
+            if ahead == _QUESTIONS_AHEAD or isinstance(
+                _narrowed(further, files, answered, ahead + 1), DoubtError
+            ):
+                sensible.append(choice)
+        except InputError as refusal:
+            if choice == doubt.choices[0]:
+                remedy = f"If {choice.label[0].lower()}{choice.label[1:]}, then: {refusal}"
+        if sensible and ahead:
+            break
+    if sensible:
+        return DoubtError(doubt.question, sensible)
+    return InputError(f"{doubt.question} {remedy}".strip())
+
+
+def _is_open(choice: Choice, options: Options) -> bool:
+    """A choice may add to --same, but may not overturn any other answer."""
+    return all(name == "same" or getattr(options, name) is None for name in choice.options)
+
+
+def _read_files(files: Files, options: Options, playtest: Playtest) -> None:
+    for nickname, name in options.nicknames().items():
+        playtest.add_nickname(as_seen(nickname), as_seen(name))
+    for content, path in files.items():
+        sources = len(playtest.sources)
+        for name, rows in _sheets(content, path, options):
+            _read_sheet(Sheet(name, rows, options, playtest))
+        if len(playtest.sources) == sources:
+            raise InputError(
+                f"{path} holds no times and no filled-in log. Write one spin time a line, such as "
+                "9.4, or fill in a sheet from `balancelab fit --templates FOLDER`."
+            )
+    if options.column not in (None, "all") and not playtest.found_asked_column:
+        known = ", ".join(map(quoted, list(dict.fromkeys(playtest.headings))[:12]))
+        raise InputError(
+            f"{', '.join(map(str, files.values()))}: --column {quoted(options.column)} names no "
+            f"column of times. Give its number from 1, or its heading: {known or 'there is none'}."
+        )
+
+
 def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[SheetRow]]]:
-    if content.startswith(_OLD_OFFICE):
-        raise not_a_workbook(path)
-    if not content.startswith(_ZIP):
+    if not is_workbook(content):
         yield str(path), text_rows(decode(content, path), str(path), options.comma)
         return
     for name, rows in workbook_sheets(content, path):
@@ -62,7 +117,7 @@ def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str,
 
 def _read_sheet(sheet: Sheet) -> None:
     skipped = sheet.playtest.skipped
-    before = len(skipped)
+    before, spins_before = len(skipped), len(sheet.playtest.spins)
     _join_units_to_header(sheet)
     for at in range(min(len(sheet.rows), TITLE_ROWS)):
         if kind := _kind_of_log(sheet.rows[at], sheet.rows[at + 1 : at + 4]):
@@ -71,6 +126,8 @@ def _read_sheet(sheet: Sheet) -> None:
     else:
         kind, count = SPINS, read_spins(sheet)
     skipped[before:] = sorted(skipped[before:])
+    plausible.check_losses(sheet, count)
+    plausible.check_spins(sheet, sheet.playtest.spins[spins_before:])
     if count:
         sheet.playtest.sources.append(Source(sheet.name, kind, count))
 
@@ -100,15 +157,3 @@ def _kind_of_log(header: SheetRow, below: list[SheetRow]) -> str | None:
         if "cards" in roles:
             return COUNTERMAND_LOG if "spin" in roles else TIMED_ROWS
     return COUNTERMAND_LOG if len(roles) > 1 and (played or "flips" in roles) else None
-
-
-def _nothing_in(path: Path, playtest: Playtest, skipped_before: int) -> InputError:
-    why = "".join(
-        f" Line {skipped.line}, {quoted(skipped.text)}: {skipped.reason}."
-        for skipped in playtest.skipped[skipped_before:][-2:]
-        if skipped.reason != ABOVE_HEADER
-    )
-    return InputError(
-        f"{path} holds no times and no filled-in log.{why} Write one spin time a line, such as "
-        "9.4, or fill in a sheet from `balancelab fit --templates FOLDER`."
-    )

@@ -8,6 +8,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from experiments.fitting.readers.cells import is_date
 from experiments.fitting.readers.durations import SECONDS_IN, is_duration
 from experiments.fitting.readers.headers import role
 from experiments.fitting.readers.sheet import SheetRow, tidy_row
@@ -26,12 +27,14 @@ _NAMED = (
     re.compile(_NAME + r" (?:- )?(?P<rest>\d.*)"),
 )
 _SPACED_UNIT = re.compile(rf"(?<=\d) (?=(?:{'|'.join(SECONDS_IN)})\b)", re.IGNORECASE)
-_MINUTES_THEN_SECONDS = re.compile(r"(?<=\dm) (?=\d)|(?<=\dmin) (?=\d)")
 _LEAD_IN = re.compile(r"^(?:[-*\N{BULLET}] )?(?:dud[:,]? (?=\d))?", re.IGNORECASE)
+_TIMES_OVER = re.compile(
+    r"\(?(?:[x\N{MULTIPLICATION SIGN}] ?\d+|\d+ ?[x\N{MULTIPLICATION SIGN}])\)?"
+)
 _DECIMAL = re.compile(r"\d[.,:]\d")
 
 
-class _Line(NamedTuple):
+class _TimedLine(NamedTuple):
     lap: str = ""
     name: str = ""
     times: tuple[str, ...] = ()
@@ -40,9 +43,10 @@ class _Line(NamedTuple):
 
 def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]:
     texts = {line: _LEAD_IN.sub("", " ".join(text.split()).strip('"')) for line, text in lines}
-    laps = _laps(texts)
+    undated = {line: text for line, text in texts.items() if not is_date(text)}
+    laps = _laps(undated)
     read = {}
-    for line, text in texts.items():
+    for line, text in undated.items():
         if line in laps:
             rest = SPACED_CLOCK.sub(r"\1:\2", laps[line]["rest"])
             read[line] = _times(rest, comma)._replace(lap=laps[line]["number"])
@@ -60,7 +64,7 @@ def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]
             rows.append(tidy_row(line, ["", "", *headings]))
         else:
             rows.append(tidy_row(line, [text]))
-    return rows
+    return [row._replace(is_free_text=True) for row in rows]
 
 
 def _laps(texts: dict[int, str]) -> dict[int, re.Match[str]]:
@@ -78,38 +82,47 @@ def _laps(texts: dict[int, str]) -> dict[int, re.Match[str]]:
     return laps if counted and begun and len(laps) > unnumbered and not lone else {}
 
 
-def _named_times(text: str, comma: str | None) -> _Line:
+def _named_times(text: str, comma: str | None) -> _TimedLine:
     for form in _NAMED:
         if parts := form.fullmatch(text):
             return _times(parts["rest"], comma)._replace(name=parts["name"])
     return _times(re.sub(r"^00? (?=[0-5]\d[.,]\d\d$)", "0:", text), comma)
 
 
-def _times(text: str, comma: str | None) -> _Line:
+def _times(text: str, comma: str | None) -> _TimedLine:
     """The times that open the text, and the remark after them."""
     if text.lower() == "dud":
-        return _Line(times=(text,))
-    text = _MINUTES_THEN_SECONDS.sub("", _SPACED_UNIT.sub("", text)).lstrip("[")
+        return _TimedLine(times=(text,))
+    text = _SPACED_UNIT.sub("", text).lstrip("[")
     words: list[str] = []
     for word in re.split(r"[ ;|]+", text):
         word = word.strip(",]")
         one_number = word.count(",") == 1 and "." not in word and comma != "separator"
-        words += [word] if one_number else word.split(",")
+        if words and _goes_on(words[-1], word):
+            words[-1] += word
+        else:
+            words += [word] if one_number else word.split(",")
     words = [word for word in words if word]
     count = next((at for at, word in enumerate(words) if not is_duration(word)), len(words))
     remark = " ".join(words[count:])
-    if _DECIMAL.search(remark):  # more times, mixed with words: taking some would hide the rest
-        return _Line()
-    return _Line(times=tuple(words[:count]), remark=remark)
+    # Words that hold more times, or say how often, would be hidden by taking these times alone.
+    if _DECIMAL.search(remark) or _TIMES_OVER.fullmatch(remark) or is_date(text):
+        return _TimedLine()
+    return _TimedLine(times=tuple(words[:count]), remark=remark)
 
 
-def _without_titles(read: dict[int, _Line]) -> dict[int, _Line]:
+def _goes_on(time: str, word: str) -> bool:
+    """Whether the word is a smaller part of the same time, as 410ms is after 9s."""
+    return time[-1:].isalpha() and word[-1:].isalpha() and is_duration(time + word)
+
+
+def _without_titles(read: dict[int, _TimedLine]) -> dict[int, _TimedLine]:
     """Drop lines such as 'Playtest 3', '30 spins' and 'My time is 0:31.20'."""
     times = [time for found in read.values() for time in found.times]
     decimals = 2 * sum(bool(_DECIMAL.search(time)) for time in times) >= len(times)
     named = 2 * sum(len(found.times) for found in read.values() if found.name) > len(times)
 
-    def is_title(found: _Line) -> bool:
+    def is_title(found: _TimedLine) -> bool:
         if found.name and not named:
             return len(found.times) == 1
         if found.lap or not all(time.isdigit() for time in found.times):

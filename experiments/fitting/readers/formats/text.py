@@ -3,13 +3,14 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 
+from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.readers.cells import as_seen
 from experiments.fitting.readers.durations import is_duration
 from experiments.fitting.readers.formats.free_text import SPACED_CLOCK, free_rows
 from experiments.fitting.readers.headers import role, roles
-from experiments.fitting.readers.sheet import SheetRow, check_size, tidy_row
+from experiments.fitting.readers.sheet import WRITE_SECONDS, SheetRow, check_size, tidy_row
 from sim.errors import InputError, quoted
 
 MAX_LINE = 100_000
@@ -21,7 +22,7 @@ _NAME_AND_TWO_WHOLES = re.compile(r"[^\d,]+,\d+,\d+")
 
 
 def text_rows(text: str, name: str, comma: str | None) -> list[SheetRow]:
-    lines = unicodedata.normalize("NFKC", text).split("\n")
+    lines = as_seen(text).split("\n")
     numbers = sum(1 for _ in re.finditer(r"\d+(?:[.:]\d+)*", text))
     check_size(name, sum(map(bool, lines)), 1, cells=numbers)
     if max(map(len, lines)) > MAX_LINE:
@@ -89,11 +90,12 @@ def _pairs_are_columns(
     return False
 
 
-def _one_time_or_two(name: str, line: str) -> InputError:
-    return InputError(
-        f"{name}: {line} could hold one number or two. Add --comma decimal for one, or --comma "
-        "separator for two."
-    )
+def _one_time_or_two(name: str, line: str) -> DoubtError:
+    choices = [
+        Choice("It is one number, with a decimal comma", {"comma": "decimal"}),
+        Choice("It is two numbers", {"comma": "separator"}),
+    ]
+    return DoubtError(f"{name}: {line} could hold one number or two.", choices, WRITE_SECONDS)
 
 
 def _split(lines: list[str], delimiter: str, name: str) -> list[SheetRow]:
@@ -143,7 +145,7 @@ def _one_series(rows: list[SheetRow]) -> list[SheetRow]:
     listed = []
     for row in rows:
         if len(row.cells) > 3 and all(map(is_duration, row.cells[2:])):
-            listed += [SheetRow(row.line, ["", row.cells[1], time]) for time in row.cells[2:]]
+            listed += [row._replace(cells=["", row.cells[1], time]) for time in row.cells[2:]]
         else:
             listed.append(row)
     return listed

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.parsers import expat
 
@@ -16,6 +16,7 @@ MAX_UNPACKED_BYTES = 30_000_000
 MAX_SHEETS = 20
 MAX_TEXT_BYTES = 300_000_000  # of cells that all point at the longest shared string
 
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PLACE = re.compile(r"([A-Z]{0,9})([0-9]{1,12})")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -27,6 +28,10 @@ _DAMAGE = (
     ValueError,
     OverflowError,
 )
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _OLD_OFFICE))
 
 
 def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[SheetRow]]]:
@@ -45,14 +50,16 @@ def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[Shee
     except BaseException as error:
         # A panic in calamine, as over an impossible date, has a class that cannot be imported.
         if isinstance(error, (CalamineError, *_DAMAGE)) or type(error).__name__ == "PanicException":
-            raise not_a_workbook(path) from None
+            raise _not_a_workbook(path) from None
         raise
     for name, grid in zip(names, grids, strict=True):
-        rows = [tidy_row(line, list(map(_as_typed, cells))) for line, cells in enumerate(grid, 1)]
+        columns = map(_column_as_text, zip(*grid, strict=True))
+        lines = enumerate(zip(*columns, strict=True), 1)
+        rows = [tidy_row(line, list(cells)) for line, cells in lines]
         yield (f"{path} [{name}]" if len(names) > 1 else str(path)), rows
 
 
-def not_a_workbook(path: Path) -> InputError:
+def _not_a_workbook(path: Path) -> InputError:
     return InputError(
         f"{path} is damaged, has a password, or is not an xlsx workbook. Open it in a "
         "spreadsheet and save it as xlsx or CSV."
@@ -71,7 +78,7 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
         if "xl/workbook.xml" not in archive.namelist():
-            raise not_a_workbook(path)
+            raise _not_a_workbook(path)
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise _too_large(path)
         area = longest_string = 0
@@ -128,14 +135,26 @@ class _Size:
             raise ValueError(place)
 
 
-def _as_typed(value: object) -> str:
+def _column_as_text(values: Sequence[object]) -> list[str]:
+    """Each cell as it was typed, so that it is read, and doubted, as the same text would be."""
+    clocks = {at: time for at, value in enumerate(values) if (time := _seconds(value)) is not None}
+    texts = [f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]
+    has_decimals = any(time % 1 for time in clocks.values())
+    # A spreadsheet takes a typed 9:41 for hours and minutes.
+    is_short = (
+        all(time % 60 == 0 for time in clocks.values()) and max([0, *clocks.values()]) >= 3600
+    )
+    for at, time in clocks.items():
+        texts[at] = f"{time // 3600:.0f}:{time // 60 % 60:02.0f}"
+        if not is_short:
+            texts[at] += f":{time % 60:06.3f}" if has_decimals else f":{time % 60:02.0f}"
+    return texts
+
+
+def _seconds(value: object) -> float | None:
+    """The length of a cell that is typed as a time or a duration."""
     if isinstance(value, datetime.datetime) and value.year <= 1904:  # a time on day zero
         value = value.time()
     if isinstance(value, datetime.time):
         value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(value.total_seconds(), 3), 60)
-        hours, minutes = divmod(int(minutes), 60)
-        # A spreadsheet takes a typed 9:41 for hours and minutes. Give back what was typed.
-        return f"{hours}:{minutes:02}" + (f":{seconds:06.3f}" if seconds else "")
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    return round(value.total_seconds(), 3) if isinstance(value, datetime.timedelta) else None

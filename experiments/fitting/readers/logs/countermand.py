@@ -1,24 +1,24 @@
 """A log of Countermand: a line for each turn, or a line for each game."""
 
+import contextlib
 from collections.abc import Iterator
 from itertools import groupby
 
-from experiments.fitting.readers.logs.log import (
-    Log,
-    Record,
-    UnreadableError,
-    is_blank,
-    mark,
-    timed,
-    whole,
-)
+from experiments.fitting.readers import headers
+from experiments.fitting.readers.cells import UnreadableError, is_blank, mark, whole
+from experiments.fitting.readers.logs.log import Log, Record, likeness
 from experiments.fitting.records import LoggedGame, LoggedTurn, Spin
 from sim.errors import quoted
 
+_FIRST = ("first", "first player", "1st")
+_NOT_FIRST = ("second", "second player", "2nd", "draw", "tie")
+
 
 def read_countermand_log(log: Log) -> int:
-    if "seconds" in log.columns:
-        log.columns.setdefault("spin", log.columns["seconds"])
+    log.find_times("spin")
+    if _times_whole_games(log):
+        log.columns["minutes"] = log.columns.pop("spin")
+        log.sheet.note("each line is a whole game, so its time is read as the game's length.")
     records = []
     for record in log.records(carried=("game", "player", "coin")):
         if _is_turn(record) or _has_winner(record) or not is_blank(record["minutes"]):
@@ -27,9 +27,26 @@ def read_countermand_log(log: Log) -> int:
             log.sheet.skip(record.row, "neither a turn nor a result")
     for record in filter(_is_turn, records):
         _read_turn(log, record)
-    for game in _games(log, records):
-        _read_result(log, game)
-    return len(records)
+    games = [game for game in _games(log, records) if _is_whole(log, game)]
+    _check_names(log, games)
+    log.sheet.playtest.games += [_result(log, game) for game in games]
+    return len(records) - len(log.sheet.lost)
+
+
+def _times_whole_games(log: Log) -> bool:
+    """A Time or a Duration beside a Winner, in a log with one line for each game."""
+    columns = log.columns
+    if "spin" not in columns or "winner" not in columns or {"flips", "caught"} & set(columns):
+        return False
+    heading = log.header.cell(columns["spin"])
+    timed = [row for row in log.body if row.cell(columns["spin"]) and len(row.filled) > 2]
+    games = [row.cell(columns["game"]) if "game" in columns else row.line for row in timed]
+    return (
+        "minutes" not in columns
+        and headers.role(heading) != "spin"
+        and len(set(games)) == len(games)
+        and all(row.cell(columns["winner"]) for row in timed)
+    )
 
 
 def _is_turn(record: Record) -> bool:
@@ -37,7 +54,10 @@ def _is_turn(record: Record) -> bool:
 
 
 def _has_winner(record: Record) -> bool:
-    return mark(record["winner"]) is not False
+    """On a line that is a whole game, a no under Won also says who won."""
+    if mark(record["winner"]) is False:
+        return not (is_blank(record["winner"]) or _is_turn(record))
+    return True
 
 
 def _read_turn(log: Log, record: Record) -> None:
@@ -46,11 +66,11 @@ def _read_turn(log: Log, record: Record) -> None:
     player, flips = playtest.name(record["player"]), None
     try:
         if not is_blank(record["spin"]):
-            seconds = timed(sheet, record.row, record["spin"], log.unit("spin"))
+            seconds = log.seconds(record, "spin")
             coin = playtest.name(record["coin"])
             playtest.spins.append(Spin(seconds, player, coin, sheet.name, record.row.line))
     except UnreadableError as reason:
-        sheet.skip(record.row, f"{reason}; the turn counts without it")
+        sheet.lose(record.row, f"{reason}; the turn counts without it")
     try:
         if not is_blank(record["flips"]):
             flips = whole(record["flips"], "number of flips")
@@ -84,38 +104,77 @@ def _games(log: Log, records: list[Record]) -> Iterator[list[Record]]:
         yield game
 
 
-def _read_result(log: Log, game: list[Record]) -> None:
-    playtest = log.sheet.playtest
-    minutes = max(filter(None, map(log.minutes, game)), default=None)
-    last = next(filter(_has_winner, reversed(game)), None)
-    if last is None and minutes is None:
-        if "winner" in log.columns:
-            log.sheet.note(
-                f"the game from line {game[0].row.line} has no winner, so its turns count but it "
-                "is not a whole game."
-            )
-        return
-    turns = sum(map(_is_turn, game)) or None
-    if turns is None and game[-1]["turns"].isdecimal() and len(game[-1]["turns"]) < 7:
-        turns = int(game[-1]["turns"]) or None
-    first_won = _first_won(log, game, last) if last else None
-    first = playtest.name(game[0]["player"]) or None
-    playtest.games.append(LoggedGame(2, turns, minutes, first, first_won))
-
-
-def _first_won(log: Log, game: list[Record], last: Record) -> bool | None:
-    name = log.sheet.playtest.name
-    players = [name(record["player"]) for record in game]
-    winner = name(last["winner"])
-    if winner.lower() in ("first", "first player", "1st"):
+def _is_whole(log: Log, game: list[Record]) -> bool:
+    if any(_has_winner(record) or log.minutes(record) for record in game):
         return True
-    if winner.lower() in ("second", "second player", "2nd", "draw", "tie"):
-        return False
-    if winner not in players and mark(winner):
-        winner = name(last["player"])
-    if not players[0]:
+    if "winner" in log.columns:
+        log.sheet.note(
+            f"the game from line {game[0].row.line} has no winner, so its turns count but it is "
+            "not a whole game."
+        )
+    return False
+
+
+def _players(log: Log, game: list[Record]) -> list[str]:
+    """Those whom the game's lines name as playing, the first player first."""
+    cells = (record[role] for record in game for role in ("player", "opponent"))
+    return list(dict.fromkeys(log.sheet.playtest.name(cell) for cell in cells if cell))
+
+
+def _named_winner(log: Log, game: list[Record]) -> str:
+    """The winner's name or, if the log gives none, a word for their place; else empty."""
+    results = list(filter(_has_winner, game))
+    if not results:
+        return ""
+    last = next((r for r in reversed(results) if mark(r["winner"]) is not False), results[-1])
+    winner = log.sheet.playtest.name(last["winner"])
+    if winner in _players(log, game) or mark(winner) is None:
+        return winner
+    if mark(winner):
+        return log.sheet.playtest.name(last["player"])
+    return "second" if len(game) == 1 else ""
+
+
+def _check_names(log: Log, games: list[list[Record]]) -> None:
+    """A nickname would pass for a third player, and its wins for the first player's losses."""
+    if log.sheet.options.names_are_settled:
+        return
+    everyone = {who for game in games for who in _players(log, game)}
+    winners = [_named_winner(log, game) for game in games]
+    unknown = {who for who in winners if who.lower() not in ("", *_FIRST, *_NOT_FIRST)} - everyone
+    suspects = []
+    for game, winner in zip(games, winners, strict=True):
+        players, line = _players(log, game), game[-1].row.line
+        if len(players) > 2:
+            suspects.append((players[2], players[:2], line))
+        elif players and winner not in players and (winner in unknown or winner in everyone):
+            is_third = len(players) == 2 or (winner in unknown and len(everyone | unknown) > 2)
+            if is_third or likeness(winner, players[0]) == 1:
+                suspects.append((winner, players, line))
+    if suspects:
+        name, players, line = max(suspects, key=lambda s: max(likeness(s[0], p) for p in s[1]))
+        names = ", ".join(map(quoted, sorted(everyone | unknown)[:8]))
+        why = f"who is {quoted(name)}? The game is for two, and this log names {names}."
+        raise log.stranger(name, players, why, line)
+
+
+def _result(log: Log, game: list[Record]) -> LoggedGame:
+    turns = sum(map(_is_turn, game)) or None
+    if turns is None:
+        with contextlib.suppress(UnreadableError):
+            turns = whole(game[-1]["turns"], "number of turns", least=1)
+    minutes = max(filter(None, (log.minutes(record, turns) for record in game)), default=None)
+    first = log.sheet.playtest.name(game[0]["player"]) or None
+    return LoggedGame(2, turns, minutes, first, _first_won(log, game, first))
+
+
+def _first_won(log: Log, game: list[Record], first: str | None) -> bool | None:
+    winner, players = _named_winner(log, game), _players(log, game)
+    if winner.lower() in (*_FIRST, *_NOT_FIRST):
+        return winner.lower() in _FIRST
+    if not winner or not first:
         return None
-    if winner not in players and len(set(players)) > 1:
-        log.sheet.skip(last.row, f"the winner {quoted(winner)} did not play; the rest counts")
+    if winner not in players and len(players) > 1:
+        log.sheet.skip(game[-1].row, f"the winner {quoted(winner)} did not play; the rest counts")
         return None
-    return winner == players[0]
+    return winner == first

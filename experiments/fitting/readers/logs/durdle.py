@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from experiments.fitting.columns import DURDLE_COLUMNS
 from experiments.fitting.readers import headers
-from experiments.fitting.readers.logs.log import Log, Record, UnreadableError, is_blank, mark, whole
+from experiments.fitting.readers.cells import UnreadableError, is_blank, mark, whole
+from experiments.fitting.readers.logs.log import Log, Record
 from experiments.fitting.records import DurdleGame, LoggedGame, Play
 from sim.errors import quoted
 
@@ -32,7 +33,9 @@ def read_durdle_log(log: Log) -> int:
         try:
             _add(log, games, record)
         except UnreadableError as reason:
-            log.sheet.skip(record.row, str(reason))
+            log.unreadable(
+                record, record["number"] or record.row.cell(log.columns.get("side")), reason
+            )
     plays = 0
     for game in games:
         rounds = [list(round_.values()) for round_ in game.rounds.values()]
@@ -42,11 +45,26 @@ def read_durdle_log(log: Log) -> int:
         log.sheet.playtest.durdle_games.append(
             DurdleGame(log.sheet.name, rounds, game.intact and unbroken, game.finished)
         )
+        if game.intact and unbroken:
+            _check_names(log, rounds)
         if game.finished:
             players = len({play.player for round_ in rounds for play in round_})
             log.sheet.playtest.games.append(LoggedGame(players, max(game.rounds), game.minutes))
         plays += sum(map(len, rounds))
     return plays
+
+
+def _check_names(log: Log, rounds: list[list[Play]]) -> None:
+    """Nobody joins a game under way, so a new name in place of an old one is a nickname."""
+    if log.sheet.options.names_are_settled:
+        return
+    starters = [play.player for play in rounds[0]]
+    for round_ in rounds:
+        absent = [who for who in starters if all(play.player != who for play in round_)]
+        for play in round_:
+            if absent and play.player not in starters:
+                why = f"{quoted(play.player)} did not play in round 1 of this game."
+                raise log.stranger(play.player, absent, why, play.line)
 
 
 def _add(log: Log, games: list[_Game], record: Record) -> None:
@@ -55,7 +73,7 @@ def _add(log: Log, games: list[_Game], record: Record) -> None:
     if not games or label != games[-1].label or (not label and _goes_back(games[-1], number)):
         games.append(_Game(label))
     game = games[-1]
-    game.minutes = log.minutes(record) or game.minutes
+    game.minutes = log.minutes(record, number) or game.minutes
     result = mark(record["winner"]) is not False or not is_blank(record["minutes"])
     game.finished |= result
     written = list(_written_moves(log, record))
@@ -66,7 +84,7 @@ def _add(log: Log, games: list[_Game], record: Record) -> None:
         if not parts or not int(parts[2] or 0) or not player:
             game.intact = False
             problem = f"{quoted(text)} is not a side and a number" if player else "no player"
-            log.sheet.skip(record.row, problem)
+            log.sheet.lose(record.row, problem)
             continue
         move = int(parts[2]) if parts[1].lower() in ("q", "quick", "orange") else -int(parts[2])
         round_ = game.rounds.setdefault(number, {})
@@ -74,7 +92,7 @@ def _add(log: Log, games: list[_Game], record: Record) -> None:
             raise log.sheet.refusal(
                 f"{quoted(player)} plays twice in round {number}. Correct the name or the round, "
                 "or number the games in a Game column.",
-                record.row,
+                record.row.line,
             )
         round_[player] = Play(player, move, record.row.line)
 

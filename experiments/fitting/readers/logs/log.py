@@ -1,75 +1,27 @@
 """A sheet with named columns, read one record at a time."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
+from experiments.fitting.doubts import Choice, DoubtError
 from experiments.fitting.readers import durations, headers
-from experiments.fitting.readers.sheet import ABOVE_HEADER, Sheet, SheetRow
+from experiments.fitting.readers.cells import UnreadableError, is_blank, is_ditto
+from experiments.fitting.readers.plausible import OTHER_UNITS
+from experiments.fitting.readers.sheet import Sheet, SheetRow
+from experiments.fitting.readers.time_columns import asked_column, surest, which_column
+from experiments.fitting.records import ABOVE_HEADER
 from sim.errors import quoted
 
-LONGEST = 600.0  # seconds; no spin and no row of cards takes longer
-
-_DITTO = ("", "ditto", "same", "^", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
-_NOTHING = ("", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "na", "#n/a", "none", "null", "?")
-_YES = ("y", "yes", "x", "true", "t", "1", "caught", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
-_NO = ("n", "no", "false", "f", "0", "safe")
-
-
-class UnreadableError(ValueError):
-    """A cell cannot be read; the message is the reason for skipping its line."""
-
-
-def is_blank(cell: str) -> bool:
-    return cell.lower() in _NOTHING
-
-
-def is_ditto(cell: str) -> bool:
-    return cell.lower() in _DITTO
-
-
-def mark(cell: str) -> bool | None:
-    """Whether a cell says yes; None if it says neither yes nor no."""
-    word = re.sub(r"[.,]0+$", "", cell.lower())
-    return True if word in _YES else False if word in _NO or is_blank(word) else None
-
-
-def whole(cell: str, what: str, least: int = 0) -> int:
-    parts = re.fullmatch(r"\+?(\d{1,6})(?:[.,]0{0,9})?(?: ?[^\W\d_]+)?", cell)
-    if not parts or int(parts[1]) < least:
-        raise UnreadableError(f"{quoted(cell)} is not a {what}" if cell else f"no {what}")
-    return int(parts[1])
-
-
-def timed(sheet: Sheet, row: SheetRow, cell: str, unit: float, longest: float = LONGEST) -> float:
-    """The seconds in a cell that should hold a stopwatch reading."""
-    if cell.lower() in ("dud", "fail", "failed"):
-        raise sheet.refusal(
-            "a dud has no time. Duds are real turns, so write roughly how long it lasted, "
-            "such as 1.0.",
-            row,
-        )
-    try:
-        seconds = durations.seconds(cell, unit, sheet.options.colon)
-    except durations.TwoReadingsError as doubt:
-        raise sheet.refusal(str(doubt), row) from None
-    if seconds is None:
-        raise UnreadableError(f"{quoted(cell)} is not a time" if cell else "no time")
-    if seconds < 0.01:
-        raise UnreadableError("a time of zero")
-    if seconds > longest:
-        raise sheet.refusal(
-            f"{quoted(cell)} reads as {seconds:g} seconds, past the limit of {longest:g}. Correct "
-            "it or, if the times are milliseconds, head their column 'Time (ms)'.",
-            row,
-        )
-    if durations.is_day_fraction(cell):
-        sheet.note("the times are fractions of a day, as a spreadsheet stores them.")
-    return seconds
+# In seconds.
+SHORTEST_GAME, LONGEST_GAME = 10, 2 * 3600
+SHORTEST_TURN = 1.5
 
 
 @dataclass(frozen=True)
 class Record:
+    """One line of a log. A column that the log lacks is blank."""
+
     row: SheetRow
     cells: dict[str, str]  # by role
 
@@ -78,6 +30,8 @@ class Record:
 
 
 class Log:
+    """`columns` says where each role stands, and a reader may give a column another role."""
+
     def __init__(self, sheet: Sheet, header_at: int) -> None:
         self.sheet = sheet
         self.header = sheet.rows[header_at]
@@ -86,8 +40,24 @@ class Log:
         for row in sheet.rows[:header_at]:
             sheet.skip(row, ABOVE_HEADER)
 
-    def unit(self, role: str, usual: float = 1.0) -> float:
-        return headers.unit(self.header.cell(self.columns.get(role)), usual)
+    def find_times(self, role: str) -> None:
+        """Give `role` to the column of stopwatch readings, if there is one."""
+        roles = [headers.role(heading) for heading in self.header.cells]
+        asked = asked_column(self.sheet, self.header, self.body)
+        if asked is not None and headers.role(self.header.cell(asked)) in (None, "spin", "seconds"):
+            self.columns[role] = asked
+            return
+        columns = [column for column, found in enumerate(roles) if found in ("spin", "seconds")]
+        uncounted = [c for c in columns if [r.cell(c) for r in self.body[:3]] != ["1", "2", "3"]]
+        columns = surest(self.header, uncounted or columns)
+        if len(columns) > 1:
+            raise which_column(self.sheet, self.header, self.body, columns, or_all=False)
+        if columns:
+            self.columns[role] = columns[0]
+
+    def seconds(self, record: Record, role: str) -> float:
+        unit = headers.unit(self.header.cell(self.columns[role]))
+        return self.sheet.seconds(record.row, record[role], unit or 1)
 
     def require(self, kind: str, template: Collection[str], *needed: str) -> None:
         missing = [role for role in needed if role not in self.columns]
@@ -95,7 +65,7 @@ class Log:
             raise self.sheet.refusal(
                 f"this looks like {kind}, but has no column for {missing[0]}. Head the columns "
                 f"{', '.join(template)}.",
-                self.header,
+                self.header.line,
             )
 
     def records(self, carried: Collection[str]) -> Iterator[Record]:
@@ -110,7 +80,7 @@ class Log:
             elif len(row.filled) == 1 and (row.cell(0).startswith("#") or len(row.cell(0)) > 24):
                 self.sheet.skip(row, "a remark")
             else:
-                check_width(self.sheet, self.header, row)
+                self.sheet.check_width(self.header, row)
                 cells = {role: row.cell(column) for role, column in self.columns.items()}
                 for role in set(carried) & set(cells):
                     if is_ditto(cells[role]):
@@ -118,34 +88,50 @@ class Log:
                     above[role] = cells[role]
                 yield Record(row, cells)
 
-    def minutes(self, record: Record) -> float | None:
+    def minutes(self, record: Record, turns: int | None = None) -> float | None:
+        """The length of a game. --unit is for this column only in a log without spins."""
         cell = record["minutes"]
         if is_blank(cell):
             return None
-        seconds = durations.seconds(cell, self.unit("minutes", 60), "minutes")
-        if not seconds or seconds > durations.DAY:
-            raise self.sheet.refusal(
-                f"{quoted(cell)} is not the length of a game. Write minutes, as 4.5 or 4:30.",
-                record.row,
+        unit = headers.unit(self.header.cell(self.columns["minutes"])) or 60
+        if "spin" not in self.columns:
+            unit = durations.SECONDS_IN.get(self.sheet.options.unit or "", unit)
+        seconds = durations.seconds(cell, unit, "minutes") or 0
+        if not max(SHORTEST_GAME, SHORTEST_TURN * (turns or 0)) <= seconds <= LONGEST_GAME:
+            reading = f" It reads as {seconds / 60:.3g} minutes." if seconds else ""
+            raise self.sheet.doubt(
+                f"{quoted(cell)} is not the length of a game.{reading}",
+                OTHER_UNITS if seconds and "spin" not in self.columns else [],
+                record.row.line,
+                remedy="Write minutes, as 4.5 or 4:30.",
             )
         return round(seconds / 60, 4)
 
+    def unreadable(self, record: Record, cell: str, reason: UnreadableError | str) -> None:
+        """Skip a line. It is a loss unless `cell`, which it is there for, was never filled in."""
+        if is_blank(cell):
+            self.sheet.skip(record.row, str(reason))
+        else:
+            self.sheet.lose(record.row, str(reason))
+
+    def stranger(self, name: str, players: Collection[str], why: str, line: int) -> DoubtError:
+        """A name that is either a nickname of one of the `players`, or one person more."""
+        earlier = f"{self.sheet.options.same}," if self.sheet.options.same else ""
+        likeliest = sorted(players, key=lambda player: -likeness(name, player))[:3]
+        choices = [
+            Choice(f"{quoted(name)} is {quoted(player)}", {"same": f"{earlier}{name}={player}"})
+            for player in likeliest
+        ]
+        choices.append(Choice("Each name is a different person", {"same": f"{earlier}none"}))
+        return self.sheet.doubt(why, choices, line, remedy="Give each player one name.")
+
     def _second_header(self, row: SheetRow) -> None:
         if headers.roles(row) != self.columns:
-            raise second_table(self.sheet, row)
+            raise self.sheet.second_table(row)
         self.sheet.skip(row, "the header again")
 
 
-def second_table(sheet: Sheet, row: SheetRow) -> Exception:
-    return sheet.refusal("a second table starts here. Give each its own file or sheet.", row)
-
-
-def check_width(sheet: Sheet, header: SheetRow, row: SheetRow) -> None:
-    """An unquoted 9,41 in a file of commas spills into a cell that has no heading."""
-    spilt = row.cell(len(header.cells))
-    if spilt.isdigit() and row.cell(len(header.cells) - 1).isdigit():
-        raise sheet.refusal(
-            "there are more cells than headings. If a number has a decimal comma, write it with "
-            "a point, or part the columns with semicolons; else give the last column a heading.",
-            row,
-        )
+def likeness(name: str, other: str) -> float:
+    """From 0 to 1, which is for a name that begins with the other."""
+    short, long = sorted((name.casefold(), other.casefold()), key=len)
+    return 1 if long.startswith(short) else SequenceMatcher(None, short, long).ratio()

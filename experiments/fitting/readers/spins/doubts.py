@@ -5,6 +5,9 @@ from statistics import fmean, median
 
 import numpy as np
 
+from experiments.fitting.doubts import Choice
+from experiments.fitting.readers.durations import rough_seconds
+from experiments.fitting.readers.plausible import LONGEST_COIN_SPIN, LONGEST_DUD
 from experiments.fitting.readers.sheet import Sheet
 from experiments.fitting.records import Skipped, Spin
 
@@ -34,21 +37,23 @@ def without_running_totals(sheet: Sheet, spins: list[Spin], are_totals: bool) ->
         if min(steps) <= 0:
             line = ordered[steps.index(min(steps))].line
             raise sheet.refusal(
-                f"these cannot be running totals, because line {line} does not rise. Correct it, "
-                "or add --times each."
+                f"these cannot be running totals, because line {line} does not rise. Correct it "
+                "or, if each time is one spin, head the column Spin (s) and leave out --times."
             )
         sheet.note("the times are running totals, so each spin is the step from the one before.")
         return [spin._replace(seconds=step) for spin, step in zip(ordered, steps, strict=True)]
     if min(steps) > 0 and median(steps[1:]) >= max(1, min(steps[0] / 3, 4)):
-        raise sheet.refusal(
+        choices = [Choice("They are running totals", {"times": "totals"})]
+        if ordered[-1].seconds <= LONGEST_COIN_SPIN:
+            choices.append(Choice("Each time is one spin", {"times": "each"}))
+        raise sheet.doubt(
             f"the times only ever {'rise' if ordered is spins else 'fall'}, so they may be a "
-            "stopwatch's running totals. Add --times totals if they are, or --times each if "
-            "each is one spin."
+            "stopwatch's running totals.",
+            choices,
         )
     if min(steps) > 0 and len(spins) > 4:
         sheet.note(
-            "the times are in order, in steps too small to be spins, so each is read as one "
-            "spin. If they are running totals, add --times totals."
+            "the times are in order, in steps too small to be spins, so each is read as one spin."
         )
     return spins
 
@@ -63,10 +68,14 @@ def without_pauses(sheet: Sheet, spins: list[Spin]) -> list[Spin]:
         return odd if laps == "odd" else even
     first, second = ([spin.seconds for spin in half] for half in (odd, even))
     if laps is None and len(second) >= 3 and _alternate(first, second):
-        raise sheet.refusal(
+        raise sheet.doubt(
             f"the odd laps last about {median(first):.3g} s and the even laps {median(second):.3g}"
-            " s, so every other lap may be the pause between spins. Add --laps odd or --laps even "
-            "to name the spins, or --laps all if every lap is one."
+            " s, so every other lap may be the pause between spins.",
+            [
+                Choice("The odd laps are the spins", {"laps": "odd"}),
+                Choice("The even laps are the spins", {"laps": "even"}),
+                Choice("Every lap is a spin", {"laps": "all"}),
+            ],
         )
     return spins
 
@@ -88,19 +97,36 @@ def _alternate(odd: list[float], even: list[float]) -> bool:
     return bool(min(by_means.pvalue, by_ranks.pvalue) < ALTERNATION_CHANCE)
 
 
-def summary_at_the_end(cells: list[str], times: list[float], set_apart: bool) -> str | None:
-    """'average' or 'total' if the last time is that of the others, though it has no label.
+def note_lap_left_running(sheet: Sheet, laps: list[Spin], is_numbered: bool) -> None:
+    """Stopping the watch just after the last lap adds one more. Only numbers say which is last."""
+    if len(laps) < 4:
+        return
+    usual = median(lap.seconds for lap in laps)
+    for lap in laps[-1:] if is_numbered else (laps[0], laps[-1]):
+        if lap.seconds <= max(LONGEST_DUD, usual / 3) and lap.seconds < usual / 2:
+            sheet.note(
+                f"the last lap, {lap.seconds:g} s on line {lap.line}, may only be the moment "
+                "before the watch was stopped. It is kept: delete that line if it was no spin."
+            )
+
+
+def unlabelled_summary(
+    cell: str, others: list[str], set_apart: bool, colon: str | None
+) -> str | None:
+    """'average' or 'total' if the time in `cell` is that of the others.
 
     A spin can equal the average by chance, so an average must also look different: it is
     `set_apart` from the list, or has more decimals.
     """
-    if len(times) < 4:
+    if len(others) < 3:
         return None
-    *others, last = times
-    *usual, decimals = [len(cell.replace(",", ".").partition(".")[2]) for cell in cells]
+    time, *times = (rough_seconds(each, colon) or 0 for each in (cell, *others))
+    decimals, *usual = (len(c.replace(",", ".").partition(".")[2]) for c in (cell, *others))
     slack = max(0.51 * 10.0**-decimals, 1e-5)
-    if abs(last - sum(others)) <= slack and others != sorted(others):
+    lap_rounding = 0.01 * len(times) if max(usual) == 2 else 0  # a stopwatch cuts each lap short
+    is_in_order = times in (sorted(times), sorted(times, reverse=True))
+    if abs(time - sum(times)) <= max(slack, lap_rounding) and time > max(times) and not is_in_order:
         return "total"
-    if abs(last - fmean(others)) <= slack and (set_apart or decimals > max(usual)):
+    if abs(time - fmean(times)) <= slack and (set_apart or decimals > max(usual)):
         return "average"
     return None

@@ -1,29 +1,21 @@
 """A sheet of spin times: one list, or a column for each player or coin."""
 
-import re
 from collections import defaultdict
 
 from experiments.fitting.readers import headers
-from experiments.fitting.readers.durations import DAY, is_duration, seconds
-from experiments.fitting.readers.logs.log import (
-    LONGEST,
-    UnreadableError,
-    check_width,
-    is_ditto,
-    timed,
-)
-from experiments.fitting.readers.sheet import Sheet, SheetRow
-from experiments.fitting.readers.spins.columns import SpinColumns, find_columns
+from experiments.fitting.readers.cells import UnreadableError, is_ditto, whole
+from experiments.fitting.readers.durations import is_duration
+from experiments.fitting.readers.sheet import MAX_ROWS, Sheet, SheetRow
+from experiments.fitting.readers.spins.columns import SpinColumns, find_columns, spinner_of
 from experiments.fitting.readers.spins.doubts import (
-    summary_at_the_end,
+    note_lap_left_running,
+    unlabelled_summary,
     without_pauses,
     without_running_totals,
 )
 from experiments.fitting.readers.spins.rows import COIN_WORDS, header_and_body, rows_with_times
 from experiments.fitting.records import Spin
 from sim.errors import quoted
-
-_NUMBERED = re.compile(r"(?:(?:spin|trial|try|attempt|run|time|lap|column|#) ?#? ?)?\d+", re.I)
 
 
 def read_spins(sheet: Sheet) -> int:
@@ -34,54 +26,66 @@ def read_spins(sheet: Sheet) -> int:
     columns = find_columns(sheet, header, rows)
     if columns.times and len(header.filled) > 1:
         for row in rows:
-            check_width(sheet, header, row)
+            sheet.check_width(header, row)
     rows = _without_unlabelled_summary(sheet, rows, columns)
     lists = _lists(sheet, header, rows, columns, sections)
     place = {row.line: at for at, row in enumerate(columns.in_order)}
     spins = []
     for column, listed in lists.items():
         listed.sort(key=lambda spin: place[spin.line])
+        if columns.tally is not None:
+            spins += _tallied(sheet, listed, rows, columns.tally)
+            continue
         if not columns.beside_totals:
             are_totals = headers.role(header.cell(column)) == "total"
             listed = without_running_totals(sheet, listed, are_totals)
         if len({spin.player for spin in listed}) == 1:  # else they may differ by taking turns
             listed = without_pauses(sheet, listed)
+            is_numbered = columns.counter is not None or columns.beside_totals
+            if is_numbered or ":" in rows[-1].cell(column):
+                note_lap_left_running(sheet, listed, is_numbered)
         spins += listed
     if len(lists) > 1:
         spins.sort(key=lambda spin: place[spin.line])
-    for spin in spins:
-        if spin.seconds > LONGEST:
-            raise sheet.refusal(
-                f"a spin of {spin.seconds:g} seconds is past the limit of {LONGEST:g}. Correct it "
-                "or, if the times are milliseconds, head their column 'Spin (ms)'.",
-                SheetRow(spin.line, []),
-            )
     sheet.playtest.spins += spins
     return len(spins)
+
+
+def _tallied(sheet: Sheet, spins: list[Spin], rows: list[SheetRow], tally: int) -> list[Spin]:
+    counts = {row.line: whole(row.cell(tally) or "0", "count") for row in rows}
+    if sum(counts.values()) > MAX_ROWS:
+        raise sheet.refusal(f"the counts add up to over {MAX_ROWS:,} spins. Correct them.")
+    sheet.note(
+        "this is read as a tally, where each line says how many spins lasted so long. If each "
+        "line is one spin, add --times each."
+    )
+    return [spin for spin in spins for _ in range(counts[spin.line])]
 
 
 def _without_unlabelled_summary(
     sheet: Sheet, rows: list[SheetRow], columns: SpinColumns
 ) -> list[SheetRow]:
-    if len(rows) < 4 or not columns.times:
-        return rows
-    *others, last = rows
+    """Without a total or an average that stands last or first, with no word to say so."""
     labels = [column for column in (columns.counter, columns.player) if column is not None]
-    set_apart = last.line - others[-1].line > others[1].line - others[0].line or any(
-        not last.cell(column) and all(row.cell(column) for row in others) for column in labels
-    )
-    in_several = sum(is_duration(last.cell(column)) for column in columns.times) > 1
-    verdicts = set()
-    for column in columns.times:
-        cells = [row.cell(column) for row in rows if is_duration(row.cell(column))]
-        if is_duration(last.cell(column)):
-            times = [
-                float(seconds(cell, 1, sheet.options.colon or "minutes") or 0) for cell in cells
-            ]
-            verdicts.add(summary_at_the_end(cells, times, set_apart or in_several))
-    if len(verdicts) == 1 and (verdict := verdicts.pop()):
-        sheet.skip(last, f"the {verdict} of the lines above")
-        return others
+    for ordered in (rows, rows[::-1]) if len(rows) > 3 and columns.tally is None else ():
+        *others, end = ordered
+        timed = [column for column in columns.times if is_duration(end.cell(column))]
+        set_apart = (
+            abs(end.line - others[-1].line) > abs(others[1].line - others[0].line)
+            or any(not end.cell(c) and all(row.cell(c) for row in others) for c in labels)
+            or len(timed) > 1
+        )
+        verdicts = set()
+        for column in timed:
+            cells = [row.cell(column) for row in others if is_duration(row.cell(column))]
+            verdicts.add(
+                unlabelled_summary(end.cell(column), cells, set_apart, sheet.options.colon)
+            )
+        if verdicts == {"total"} or (verdicts == {"average"} and ordered is rows):
+            verdict = verdicts.pop()
+            sheet.skip(end, f"the {verdict} of the other lines")
+            sheet.note(f"line {end.line} is the {verdict} of the other times, and is left out.")
+            return [row for row in rows if row is not end]
     return rows
 
 
@@ -93,7 +97,9 @@ def _lists(
     sections: dict[int, str],
 ) -> dict[int, list[Spin]]:
     """The spins of each named column, or all as one list if the columns have no names."""
-    names = {column: _column_name(header, column, columns) for column in columns.times}
+    names = {column: spinner_of(header.cell(column)) for column in columns.times}
+    if len(names) == 1:
+        names = dict.fromkeys(names, "")
     in_rows = {row.cell(columns.player) for row in rows}
     unsure = {*names.values(), *sections.values()} - {""}
     if headers.role(header.cell(columns.player)) != "player":
@@ -111,9 +117,12 @@ def _lists(
             if row.cell(column) in ("", "-"):
                 continue
             try:
-                time = timed(sheet, row, row.cell(column), headers.unit(header.cell(column)), DAY)
+                time = sheet.seconds(row, row.cell(column), headers.unit(header.cell(column)) or 1)
             except UnreadableError as reason:
-                sheet.skip(row, str(reason))
+                if any(map(str.isdigit, row.cell(column))):
+                    sheet.lose(row, str(reason))
+                else:
+                    sheet.skip(row, str(reason))
                 continue
             player, coin = above[columns.player], above[columns.coin]
             for name in filter(None, (player, names[column], sections.get(row.line))):
@@ -125,13 +134,6 @@ def _lists(
             spin = Spin(time, player, coin, sheet.name, row.line)
             lists[column if names[column] else columns.times[0]].append(spin)
     return lists
-
-
-def _column_name(header: SheetRow, column: int, columns: SpinColumns) -> str:
-    heading = headers.label(header.cell(column))
-    if headers.role(heading) or _NUMBERED.fullmatch(heading):
-        return ""
-    return heading if len(columns.times) > 1 else ""
 
 
 def _are_coins(sheet: Sheet, names: set[str]) -> bool:

@@ -3,14 +3,11 @@
 import re
 
 from experiments.fitting.readers import headers
+from experiments.fitting.readers.cells import is_blank, is_date, is_ditto
 from experiments.fitting.readers.durations import is_duration
 from experiments.fitting.readers.formats.text import TITLE_ROWS
-from experiments.fitting.readers.logs.log import (
-    is_blank,
-    is_ditto,
-    second_table,
-)
-from experiments.fitting.readers.sheet import ABOVE_HEADER, Sheet, SheetRow, tidy_row
+from experiments.fitting.readers.sheet import Sheet, SheetRow, tidy_row
+from experiments.fitting.records import ABOVE_HEADER
 
 COIN_WORDS = re.compile(
     r"\$\d|\d ?\$|[\N{EURO SIGN}\N{POUND SIGN}\N{CENT SIGN}]|\b\d+ ?[pc]\b|coin|"
@@ -107,10 +104,11 @@ def rows_with_times(
         elif [c.casefold() for c in row.cells] == [c.casefold() for c in header.cells]:
             sheet.skip(row, "the header again")
         elif rows and len(row.filled) > 1 and _heads_columns(row, header, rows[-1]):
-            raise second_table(sheet, row)
+            raise sheet.second_table(row)
+        elif _was_meant_as_a_time(row, header):
+            sheet.lose(row, "not a time")
         else:
-            wordy = any(map(str.isalpha, "".join(row.cells)))
-            sheet.skip(row, "a heading, a total or a remark" if wordy else "not a time")
+            sheet.skip(row, "a heading, a total or a remark")
             if len(row.filled) == 1 and _could_be_a_name(row.filled[0]):
                 heading = headers.label(row.filled[0])
     names = set(blocks.values())
@@ -118,6 +116,17 @@ def rows_with_times(
     has_coin = any(COIN_WORDS.search(name) and len(name.split()) < 3 for name in names)
     headed = len(names) > 1 and ("" not in names or has_coin)
     return rows, {line: name or "the first" for line, name in blocks.items()} if headed else {}
+
+
+def _was_meant_as_a_time(row: SheetRow, header: SheetRow) -> bool:
+    cells = [cell for at, cell in enumerate(row.cells) if not _is_label(header.cell(at))]
+    if len(row.filled) == 1 and COIN_WORDS.search(row.filled[0]):
+        return False
+    return any(is_date(cell) or re.search(r"^\W?\d|\d[.,:]\d", cell) for cell in cells)
+
+
+def _is_label(heading: str) -> bool:
+    return headers.role(heading) in ("player", "coin", "aside")
 
 
 def _heads_columns(row: SheetRow, header: SheetRow, above: SheetRow) -> bool:

@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from experiments.fitting import columns
-from experiments.fitting.readers.durations import TwoReadingsError, seconds
+from experiments.fitting.doubts import DoubtError
+from experiments.fitting.readers.durations import seconds
 from sim.errors import InputError
 
 fuzz = settings(
@@ -54,7 +55,7 @@ def test_any_bytes_are_read_or_refused(read, content):
 @fuzz
 @given(st.text("0123456789.,:'\" emsin+-", max_size=10))
 def test_a_time_is_finite_or_not_a_time(text):
-    with contextlib.suppress(TwoReadingsError):
+    with contextlib.suppress(DoubtError):
         assert 0 <= (seconds(text) or 0) < math.inf
 
 
