@@ -27,6 +27,12 @@ class Running(TypedDict, total=False):
     progress: Callable[..., None] | None
 
 
+def refuse_unknown(options: Running) -> None:
+    """`**running` swallows a misspelt keyword, so a verb that may open no session calls this."""
+    if unknown := options.keys() - Running.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
 @contextlib.contextmanager
 def open_session(
     options: Running, resumable: object = None, gathers: str | None = None
@@ -36,8 +42,7 @@ def open_session(
     `gathers` names the command whose partial result Ctrl-C may hand to the user. Whatever else
     was gathered came from an inner run, and is dropped.
     """
-    if unknown := options.keys() - Running.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    refuse_unknown(options)
     seed, threads = options.get("seed"), options.get("threads")
     seed = None if seed is None else SEED.read(seed, "seed")
     threads = None if threads is None else THREADS.read(threads, "threads")

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import stats
 
 from experiments.fitting.columns import NEAR_MOVE
+from experiments.fitting.doubts import Choice, DoubtError
 from experiments.fitting.evidence import Entry, seat_name
 from experiments.fitting.measurements.flip_fit import FlipSample
 from experiments.fitting.measurements.measurement import estimates
@@ -25,6 +26,8 @@ from sim.errors import InputError, quoted
 DIFFERENT_BY_CHANCE = 0.01  # spinners differ if equal ones would look so unlike this seldom
 SPINS_TO_COMPARE = 3  # from each
 ODDLY_LONG, ODDLY_SHORT = 4, 3  # times longer, and shorter, than the median
+MOST_COINS_LISTED = 8
+POOL_COINS = Choice("They are to count as one coin", {"coin": "all"})
 
 T = TypeVar("T")
 
@@ -66,7 +69,7 @@ def _one_coin(spins: list[Spin], wanted: str | None, notes: list[str]) -> list[S
     coins = _by(spins, lambda spin: spin.coin or "unnamed")
     listed = ", ".join(
         f"{quoted(coin)} ({len(own)} spins, about {median(s.seconds for s in own):.3g} s)"
-        for coin, own in list(coins.items())[:8]
+        for coin, own in list(coins.items())[:MOST_COINS_LISTED]
     )
     for coin, own in coins.items():
         if wanted and coin.casefold() == wanted.casefold():
@@ -76,10 +79,12 @@ def _one_coin(spins: list[Spin], wanted: str | None, notes: list[str]) -> list[S
     if wanted and wanted.lower() != "all":
         raise InputError(f"--coin {quoted(wanted)} was not spun. There is: {listed or 'no spin'}.")
     if len(coins) > 1 and not wanted:
-        raise InputError(
-            f"The spins are of {len(coins)} coins: {listed}. Add --coin NAME for the one that you "
-            "will play with, or --coin all to pool them."
-        )
+        choices = [
+            Choice(f"You will play with {quoted(coin)}", {"coin": coin})
+            for coin, own in list(coins.items())[:MOST_COINS_LISTED]
+            if len({spin.seconds for spin in own}) > 1
+        ]
+        raise DoubtError(f"The spins are of {len(coins)} coins: {listed}.", [*choices, POOL_COINS])
     if len(coins) > 1:
         notes.append(f"These coins are pooled, as asked: {listed}.")
     return spins
@@ -139,9 +144,10 @@ def _cautions(
                 f"{file} about {median(s.seconds for s in own):.3g} s"
                 for file, own in files.items()
             )
-            raise InputError(
+            raise DoubtError(
                 f"The files' spins differ by more than chance ({medians}), so they may be of "
-                "different coins. Fit one of them, or add --coin all to pool them."
+                "different coins. If so, fit one of the files alone.",
+                [POOL_COINS],
             )
         cautions.append(f"The spins of {len(files)} files or sheets are taken to be of one coin.")
     typical = float(np.median(pooled.proper))

@@ -12,6 +12,10 @@ class Choice(NamedTuple):
     options: dict[str, str]  # the keyword arguments of `fit` that settle the doubt this way
 
     @property
+    def condition(self) -> str:
+        return f"If {self.label[0].lower()}{self.label[1:]}"
+
+    @property
     def flags(self) -> str:
         return " ".join(f"--{name} {shlex.quote(value)}" for name, value in self.options.items())
 
@@ -29,7 +33,7 @@ class DoubtError(InputError):
         self.remedy = remedy
 
     def __str__(self) -> str:
-        answers = (f"{choice.label}: add {choice.flags}." for choice in self.choices)
+        answers = (f"{choice.condition}, add {choice.flags}." for choice in self.choices)
         return " ".join([self.question, *answers])
 
 

@@ -1,13 +1,13 @@
 """A playtest and the settings that it was played under -> the same settings, measured."""
 
 from collections import Counter
-from typing import Any
 
 from experiments.fitting.countermand_fit import fit_countermand
+from experiments.fitting.doubts import reworded
 from experiments.fitting.durdle_fit import fit_durdle
 from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, Evidence, evidence_of
 from experiments.fitting.options import Options
-from experiments.fitting.records import Playtest
+from experiments.fitting.records import LoggedTurn, Play, Playtest, Spin, TimedRow
 from experiments.fitting.results import FitResult
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
@@ -21,14 +21,29 @@ def game_of(playtest: Playtest) -> str:
         return "countermand"
     if playtest.spins or playtest.timed_rows or playtest.turns:
         raise InputError(
-            "These files hold both Countermand and Quick & Durdle, and a settings file is for "
-            "one game. Fit each game's files or sheets in a command of their own."
+            f"{', '.join(source.file for source in playtest.sources)} hold both Countermand and "
+            "Quick & Durdle, and a settings file is for one game. Fit each game's files or sheets "
+            "in a command of their own."
         )
     return "durdle"
 
 
 def fit_playtest(playtest: Playtest, base: Settings, options: Options) -> FitResult:
     """Measurements of other kinds in `base` are kept, and those of the same kind replaced."""
+    try:
+        return _fitted(playtest, base, options)
+    except InputError as error:
+        files = [source.file for source in playtest.sources]
+        named = "" if any(file in str(error) for file in files) else f"{', '.join(files)}: "
+        raise reworded(error, named, playtest.skipped_in_words()) from None
+
+
+def _fitted(playtest: Playtest, base: Settings, options: Options) -> FitResult:
+    if game_of(playtest) != base.game.name:
+        raise InputError(
+            f"The settings are for {base.game.title}, and this is a playtest of the other game. "
+            "Fit it into another settings file."
+        )
     if len(playtest.games) > MAX_GAMES:
         raise InputError(f"{len(playtest.games):,} games are past the limit of {MAX_GAMES:,}.")
     earlier = evidence_of(base)
@@ -67,7 +82,8 @@ def _seats(
 ) -> list[str]:
     """Who sits at p1, p2, ...: as asked, else as in the earlier fit, else as first named."""
     plays = (play for game in playtest.durdle_games for round_ in game.rounds for play in round_)
-    records: list[Any] = [*playtest.timed_rows, *playtest.spins, *playtest.turns, *plays]
+    records: list[TimedRow | Spin | LoggedTurn | Play]
+    records = [*playtest.timed_rows, *playtest.spins, *playtest.turns, *plays]
     people = list(dict.fromkeys(record.player for record in records if record.player))
     if len(people) > MAX_PEOPLE:
         raise InputError(

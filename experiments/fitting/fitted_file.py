@@ -23,6 +23,7 @@ PREAMBLE = (
     "# A key counts as measured while it has the value below. Your own keys go above this part.",
 )
 
+_GONE = "this key goes, and the remark beside it stays"
 _TABLE = re.compile(r"""^[ \t]*\[\[?[ \t]*["']?([A-Za-z]\w*)""", re.MULTILINE)
 
 
@@ -40,13 +41,21 @@ def fitted_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
         if word(spelt) in ("format", "game"):
             continue
         key, setting = find_key(settings.game, spelt)
-        if key not in settings.stated:
+        remark = table.item(name).trivia.comment
+        if key in settings.stated:
+            if key in fitted or setting.read(_plain(table[name]), key) != settings.stated[key]:
+                table[name] = _item(settings.stated[key])
+            if remark == MARK and settings.origin(key) != "measured":
+                table.item(name).trivia.comment = table.item(name).trivia.comment_ws = ""
+        elif remark in ("", MARK):
             del table[name]
-        elif key in fitted or setting.read(_plain(table[name]), key) != settings.stated[key]:
-            table[name] = _item(settings.stated[key])
+        else:
+            table[name] = _GONE
         missing.pop(key, None)
-    head = _with_new_keys(tomlkit.dumps(document), missing, settings)
-    text = f"{head.rstrip()}\n\n{_evidence_text(settings.evidence)}"
+    kept = re.sub(rf'(?m)^.*"{_GONE}"[ \t]*', "", tomlkit.dumps(document))
+    text = _with_new_keys(kept, missing, settings).rstrip() + "\n"
+    if settings.evidence:
+        text += "\n" + _evidence_text(settings.evidence)
     if len(text.encode()) > MAX_BYTES:
         raise InputError(f"The settings would pass {MAX_BYTES / 1e6:g} MB. Fit less at a time.")
     return text
@@ -88,7 +97,8 @@ def _with_new_keys(text: str, values: Mapping[str, Any], settings: Settings) -> 
         lines.append(f"{line}  {MARK}\n" if settings.origin(key) == "measured" else f"{line}\n")
     version = "" if "format" in map(word, parsed) else f"format = {FORMAT}\n"
     block = "".join(["\n", *lines]) if lines else ""
-    return f"{text[: game.start()]}{version}{game[0].rstrip()}\n{block}{text[game.end() :]}"
+    rest = re.sub(r"\A\n+", "\n", text[game.end() :])  # where keys have come and gone
+    return f"{text[: game.start()]}{version}{game[0].rstrip()}\n{block}{rest}"
 
 
 def _evidence_text(table: Mapping[str, Any]) -> str:

@@ -5,12 +5,13 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
-from balancelab.api.running import Changes, Count, Running, open_session
+from balancelab.api.running import Changes, Count, Running, open_session, refuse_unknown
 from balancelab.output.files import Folder, Place, check_file, write_file
 from experiments.fitting.columns import FAR_MOVE
 from experiments.fitting.options import Options
 from sim.config.declaration import Setting
 from sim.config.effort import Effort
+from sim.config.settings import Settings
 from sim.config.settings_file import MAX_BYTES, load_settings
 from sim.config.values import Number
 from sim.errors import InputError
@@ -47,6 +48,9 @@ def fit(
     comma: str | None = None,
     times: str | None = None,
     laps: str | None = None,
+    column: str | int | None = None,
+    unit: str | None = None,
+    same: str | None = None,
     force: bool = False,
     games: Count = None,
     precision: Count = None,
@@ -56,7 +60,9 @@ def fit(
 
     `out` is a settings file to write or to update, and `set` names the rules that were played.
     The other options are the command's flags. Games are simulated only to compare with logged ones.
+    A file with two readings raises an `InputError` with a `question` and its `choices`.
     """
+    refuse_unknown(running)
     given = [files] if isinstance(files, str | os.PathLike) else files
     paths = [user_path(file) for file in given]
     if not paths:
@@ -70,6 +76,9 @@ def fit(
         comma=comma,
         times=times,
         laps=laps,
+        column=None if column is None else str(column),
+        unit=unit,
+        same=same,
         distribution=distribution,
         coin=coin,
         players=tuple(filter(str.strip, names)),
@@ -87,29 +96,38 @@ def fit(
     from experiments.fitting.fit import fit_playtest, game_of
     from experiments.fitting.fitted_file import fitted_text
 
-    game = game_of(playtest)
-    base = load_settings(settings_path if settings_path and old else game, set or {})
-    if base.game.name != game:
-        raise InputError(
-            f"{settings_path} is for {base.game.title}, and these files are from the other game. "
-            "Choose another file with --out."
-        )
+    base = load_settings(settings_path if settings_path and old else game_of(playtest), set or {})
     result = fit_playtest(playtest, base, options)
     if picture_path and not result.spins:
         raise InputError("--picture draws spin times, and these files hold none. Leave it out.")
     text = fitted_text(old, result.settings, result.fitted) if settings_path else ""
-    if "games" in result.settings.evidence:
-        from experiments.fitting.logged_games import logged_games
-
-        with open_session(running) as session:
-            result.logged_games, result.seed = (
-                logged_games(session, result.settings, effort),
-                session.seed,
-            )
+    _compare_with_logged_games(result, effort, running)
     if settings_path:
         result.settings_file = str(write_file(settings_path, text, force=True))
     _draw(result, picture_path, settings_path, force)
     return result
+
+
+def fit_onto(
+    base: Settings, paths: Sequence[Path], options: Options, **running: Unpack[Running]
+) -> "FitResult":
+    """As `fit`, but onto settings that are already loaded, and with no file written."""
+    from experiments.fitting.fit import fit_playtest
+    from experiments.fitting.readers.playtest import read_playtest
+
+    refuse_unknown(running)
+    result = fit_playtest(read_playtest(paths, options), base, options)
+    _compare_with_logged_games(result, Effort.read(None, None, COMPARISON_PRECISION), running)
+    return result
+
+
+def _compare_with_logged_games(result: "FitResult", effort: Effort, running: Running) -> None:
+    if "games" in result.settings.evidence:
+        from experiments.fitting.logged_games import logged_games
+
+        with open_session(running) as session:
+            result.logged_games = logged_games(session, result.settings, effort)
+            result.seed = session.seed
 
 
 def copy_templates(folder: Place, force: bool = False) -> TemplatesResult:
@@ -153,7 +171,10 @@ def _check_picture(place: Place, force: bool) -> Path:
 
 
 def _draw(result: "FitResult", asked: Path | None, beside: Path | None, force: bool) -> None:
-    path = asked or (beside and beside.with_name(f"{beside.stem}-spins.png"))
+    """Draw the spins where asked, or else beside the settings file."""
+    path = asked
+    if path is None and beside:
+        path = beside.with_name(f"{beside.stem}-spins.png")
     if not path or not result.spins:
         return
     try:

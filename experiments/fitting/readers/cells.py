@@ -11,10 +11,10 @@ _NOTHING = ("", *_DASHES, "n/a", "na", "#n/a", "nan", "none", "null", "?")
 _YES = ("y", "yes", "x", "true", "t", "1", "caught", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO = ("n", "no", "false", "f", "0", "safe")
 
-# The first letters of the months in English, German, French, Spanish, Italian and Dutch.
+# The months, as spreadsheets shorten them in English, German, French, Spanish, Italian and Dutch.
 _MONTH = (
     r"(?:jan|ene|gen|f[eé][bv]|m[aä]r|mr[zt]|a[bpv]r|ma[giy]|mei|ju[iln]|giu|lug|aug|ago|ao[uû]|"
-    r"se[pt]|o[ckt]t|nov|d[eéi][cz])[^\W\d]{0,6}\.?"
+    r"se[pt]|o[ckt]t|nov|d[eéi][cz])[eilnrstyz]?\.?"
 )
 _DATE = re.compile(
     rf"\d\d?[-./ ]+{_MONTH}(?:[- ]\d\d(?:\d\d)?)?|{_MONTH}[-/ ]\d\d(?:\d\d)?|\d\d?\.\d\d?\.|"

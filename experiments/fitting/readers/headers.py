@@ -108,6 +108,10 @@ def label(heading: str) -> str:
     return re.sub(r" ?[(\[](?:s|secs?|seconds|ms)[)\]]$|:$", "", heading, flags=re.IGNORECASE)
 
 
+def opens_as_a_summary(text: str) -> bool:
+    return bool(_SUMMARY.fullmatch("".join(_words(text)[:1])))
+
+
 def summary_lines(rows: list[SheetRow]) -> set[int]:
     """The lines that hold an average or the like, and no record."""
     found = {}

@@ -70,7 +70,7 @@ def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0)
                 sensible.append(choice)
         except InputError as refusal:
             if choice == doubt.choices[0]:
-                remedy = f"If {choice.label[0].lower()}{choice.label[1:]}, then: {refusal}"
+                remedy = f"{choice.condition}, there is another fault. {refusal}"
         if sensible and ahead:
             break
     if sensible:

@@ -30,6 +30,7 @@ _CHOICE_HELP = {
     "comma": "whether 9,41 is one time or two",
     "times": "whether rising times are each a spin, or running totals",
     "laps": "which laps are spins, if the others are the pauses between them",
+    "unit": "what a bare number counts, whatever its heading says",
 }
 
 
@@ -44,6 +45,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--far", metavar="CM", default=FAR_MOVE, help="the move to a far card (default: 40)"
     )
+    parser.add_argument(
+        "--column", metavar="NAME_OR_NUMBER", help="the column of times, counted from 1; or all"
+    )
+    parser.add_argument("--same", metavar="A=B", help="two names for one player; or none")
     for flag, purpose in _CHOICE_HELP.items():
         parser.add_argument(f"--{flag}", type=str.lower, choices=CHOICES[flag], help=purpose)
     flags.add_running(parser)
@@ -51,7 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     if args.templates is None:
-        passed = ("out", "picture", "players", "coin", "far", "force", *CHOICES)
+        passed = ("out", "picture", "players", "coin", "far", "column", "same", "force", *CHOICES)
         verb = partial(fit, args.files, **{name: getattr(args, name) for name in passed})
         flags.answer(args, verb, describe, saves_json=False)
     elif args.files or args.out:
@@ -88,7 +93,7 @@ def _spins(result: "FitResult") -> Iterator[str]:
     if not (pooled := result.spins):
         return
     times = ", ".join(f"{time:g}" for time in pooled.times[:MOST_TIMES_SHOWN])
-    rest = "; --json lists the rest" * (len(pooled.times) > MOST_TIMES_SHOWN)
+    rest = "; --json lists the rest" if len(pooled.times) > MOST_TIMES_SHOWN else ""
     yield from terminal.paragraph(f"Spins in seconds, in order: {times}{rest}.")
     yield ""
     yield "The coin, with 95% ranges. The median and the spread leave out the duds."

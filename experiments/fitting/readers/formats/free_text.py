@@ -43,7 +43,7 @@ class _TimedLine(NamedTuple):
 
 def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]:
     texts = {line: _LEAD_IN.sub("", " ".join(text.split()).strip('"')) for line, text in lines}
-    undated = {line: text for line, text in texts.items() if not is_date(text)}
+    undated = _without_dates(texts)
     laps = _laps(undated)
     read = {}
     for line, text in undated.items():
@@ -65,6 +65,15 @@ def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]
         else:
             rows.append(tidy_row(line, [text]))
     return [row._replace(is_free_text=True) for row in rows]
+
+
+def _without_dates(texts: dict[int, str]) -> dict[int, str]:
+    """Jan 9 is a player and a spin, unless it stands among other months."""
+    dates = {text for text in texts.values() if is_date(text)}
+    named = {date for date in dates if date.split()[0].isalpha()}
+    if len({date.split()[0] for date in named}) < 3:
+        dates -= named
+    return {line: text for line, text in texts.items() if text not in dates}
 
 
 def _laps(texts: dict[int, str]) -> dict[int, re.Match[str]]:

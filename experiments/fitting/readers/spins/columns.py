@@ -177,7 +177,7 @@ def _tally(
         return None
     listed = [rough_seconds(row.cell(times[0])) or 0 for row in rows]
     is_listed_once = len({(row.cell(player), row.cell(times[0])) for row in rows}) == len(rows)
-    is_binned = _is_sorted(listed) or all((2 * time).is_integer() for time in listed)
+    is_binned = _is_sorted(listed) or all(time % 0.5 == 0 for time in listed)
     for column in columns if is_listed_once else ():
         heading = header.cell(column)
         if column != times[0] and all(is_whole(row.cell(column) or "0") for row in rows):

@@ -120,7 +120,8 @@ def rows_with_times(
 
 def _was_meant_as_a_time(row: SheetRow, header: SheetRow) -> bool:
     cells = [cell for at, cell in enumerate(row.cells) if not _is_label(header.cell(at))]
-    if len(row.filled) == 1 and COIN_WORDS.search(row.filled[0]):
+    first = row.filled[0]
+    if headers.opens_as_a_summary(first) or (len(row.filled) == 1 and COIN_WORDS.search(first)):
         return False
     return any(is_date(cell) or re.search(r"^\W?\d|\d[.,:]\d", cell) for cell in cells)
 
