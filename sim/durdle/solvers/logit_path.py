@@ -6,6 +6,10 @@ all are equally likely. From there the equilibria form a path that ends in a Nas
 
 The round may be quiet. It is then played again, except that one time in `patience` the game is
 abandoned with a payoff of 0. So the round's value is an unknown beside the mixes.
+
+Other branches of equilibria can pass close to the path, and end somewhere else. So a step is as
+long as the path's curvature allows, and a jump is caught by the sign of a determinant, which is
+constant along one branch (Allgower and Georg, Numerical Continuation Methods, chapters 6 and 8).
 """
 
 from collections.abc import Sequence
@@ -19,16 +23,19 @@ from sim.jit.compiling import kernel, rare_step
 
 PLAYERS = 3  # a game for two gets an onlooker with one action
 MAX_PRECISION = 1e12
-MAX_STEPS = 2_000
-LONGEST_STEPS = (4.0, 0.7, 0.15)  # a stride can land on another path; then try shorter ones
-SHORTEST_STEP = 1e-7
-FIRST_STEP = 0.3
-GROWTH, EASY = 1.8, 3  # steps grow by this factor after one that took so few corrections
-LEAST_COSINE = 0.85  # of the turn in one step
+MAX_STEPS = 5_000
+FIRST_STEP, LONGEST_STEP, SHORTEST_STEP = 0.3, 2.0, 1e-8
+# A step aims at these. One that proves twice too long for any of them is taken again.
+TURN = 0.25  # radians between the tangents at its two ends
+DRIFT = 0.05  # from the predicted point to the path
+CONTRACTION = 0.15  # of the second correction, as a share of the first
+FORK = 1e-4  # a change of sign within so short a step is a true fork, and is passed straight on
 MAX_CORRECTIONS = 8
-LONGEST_CORRECTION = 3.0
-ON_THE_PATH = 5e-3  # a smaller correction leaves an error of about its square
-ARRIVED = 1e-9
+ON_THE_PATH = 2e-3  # a smaller correction leaves an error of about its square
+ARRIVED = 1e-6
+# The gain is looked at only where the precision is this, or a power of ten times more, so that the
+# answer does not depend on where the steps happen to fall.
+FIRST_STOP = 1e3
 RARE = 1e-3  # an action with less than this chance hardly counts in the length of a step
 NEVER = -30.0  # a log chance that is as good as no chance
 
@@ -55,6 +62,14 @@ class _Round(NamedTuple):
     patience: float
 
 
+class _Corrected(NamedTuple):
+    converged: bool
+    gain: float
+    sign: float  # of the determinant of the Jacobian with the tangent
+    drift: float  # the length of the first correction
+    contraction: float
+
+
 def logit_equilibrium(
     payoffs: Floats,
     precision: float = MAX_PRECISION,
@@ -64,12 +79,13 @@ def logit_equilibrium(
     weights: Sequence[float] = (),
     twins: Sequence[int] = (),
     enough: float = 0.0,
+    pace: float = 1.0,
 ) -> LogitEquilibrium:
     """Follow the path to `precision`, or until nobody can gain `enough`.
 
     `payoffs` is [player, each player's action], for two or three players. `weights` and `twins`
     list the actions of all players in turn. A weight multiplies an action's odds. In a symmetric
-    game, an action's twin is the first that mirrors it.
+    game, an action's twin is the first that mirrors it. `pace` scales every step.
     """
     players = len(payoffs)
     quiet = np.zeros(payoffs.shape[1:], bool) if quiet is None else quiet
@@ -88,21 +104,16 @@ def logit_equilibrium(
         twin,
         float(patience),
     )
-    attempts = []
-    for longest in LONGEST_STEPS:
-        point = np.zeros(first[-1] + 2 * PLAYERS + 1)
-        gain, reached = _follow(game, float(np.log1p(precision)), enough, longest, point)
-        chances = np.split(np.exp(point[: first[-1]]), first[1:-1])
-        mixes = [mix / mix.sum() for mix in chances[:players]]
-        attempts.append(LogitEquilibrium(mixes, point[-1 - PLAYERS : -1][:players], gain, reached))
-        if reached:
-            return attempts[-1]
-    return min(attempts, key=lambda attempt: attempt.gain)
+    point = np.zeros(first[-1] + 2 * PLAYERS + 1)
+    gain, reached = _follow(game, float(precision), enough, pace, point)
+    chances = np.split(np.exp(point[: first[-1]]), first[1:-1])
+    mixes = [mix / mix.sum() for mix in chances[:players]]
+    return LogitEquilibrium(mixes, point[-1 - PLAYERS : -1][:players], gain, reached)
 
 
 @kernel(allocates=True)
 def _follow(
-    game: _Round, end: float, enough: float, longest: float, best: Floats
+    game: _Round, precision: float, enough: float, pace: float, best: Floats
 ) -> tuple[float, bool]:
     """Fills in `best`, since numba garbles a Ctrl-C that comes while it returns an array."""
     size = len(best)
@@ -110,45 +121,64 @@ def _follow(
     heading, tangent, upwards = np.zeros(size), np.zeros(size), np.zeros(size)
     for a, log_weight in enumerate(game.log_weight):
         point[a] = log_weight
-    heading[-1] = upwards[-1] = 1.0
-    least_gain, stride = np.inf, 0.0
+    upwards[-1] = 1.0
+    start = _correct(game, point, upwards, ARRIVED, np.inf, heading)
+    _move(point, 0.0, heading, best)
+    least_gain, sign, stride = start.gain, start.sign, FIRST_STEP * pace
+    stop = min(FIRST_STOP, precision)
     for _ in range(MAX_STEPS):
-        arriving = point[-1] + stride * heading[-1] >= end
-        length = (end - point[-1]) / heading[-1] if arriving else stride
+        rise = np.log1p(stop) - point[-1]
+        arriving = stride * heading[-1] >= rise
+        length = rise / heading[-1] if arriving else stride
         _move(point, length, heading, trial)
         across, tolerance = (upwards, ARRIVED) if arriving else (heading, ON_THE_PATH)
-        corrections, gain = _correct(game, trial, across, tolerance, tangent)
-        if corrections <= MAX_CORRECTIONS and (arriving or gain < enough):
-            _move(trial, 0.0, heading, best)
-            return gain, True
-        straight = stride == 0 or _inner(game, trial, heading, tangent) > LEAST_COSINE
-        if corrections > MAX_CORRECTIONS or not straight or trial[-1] < 0:
+        found = _correct(game, trial, across, tolerance, 4 * DRIFT * pace**2, tangent)
+        cosine = _inner(game, trial, heading, tangent) / _length(game, trial, heading)
+        strain = _strain(found, cosine, pace)
+        jumped = found.sign != sign and length > FORK * pace
+        overshot = not arriving and trial[-1] > np.log1p(stop)
+        if not strain <= 2 or jumped or overshot:
             stride = length / 2
             if stride < SHORTEST_STEP:
                 break
             continue
-        point, trial, heading, tangent = trial, point, tangent, heading
-        if gain < least_gain:
-            least_gain = gain
+        point, trial, heading, tangent, sign = trial, point, tangent, heading, found.sign
+        done = arriving and (stop == precision or found.gain < enough)
+        if done or found.gain < least_gain:
+            least_gain = found.gain
             _move(point, 0.0, heading, best)
-        stride = min((stride or FIRST_STEP) * (GROWTH if corrections <= EASY else 1), longest)
-    return least_gain, False
+        if done:
+            return least_gain, True
+        if arriving:
+            stop = min(10 * stop, precision)
+        else:
+            stride = min(stride / max(strain, 0.5), LONGEST_STEP * pace)
+    return least_gain, least_gain < enough
+
+
+@rare_step
+def _strain(found: _Corrected, cosine: float, pace: float) -> float:
+    """How many times too long the step was. Drift and contraction grow with its square."""
+    if not found.converged:
+        return np.inf
+    turn = np.arccos(max(min(cosine, 1.0), -1.0)) / TURN
+    return max(turn, np.sqrt(found.drift / DRIFT), np.sqrt(found.contraction / CONTRACTION)) / pace
 
 
 @kernel(allocates=True)
 def _correct(
-    game: _Round, point: Floats, heading: Floats, tolerance: float, tangent: Floats
-) -> tuple[int, float]:
-    """Newton's method, at right angles to `heading`. Also finds the path's unit `tangent` there.
+    game: _Round, point: Floats, heading: Floats, tolerance: float, longest: float, tangent: Floats
+) -> _Corrected:
+    """Newton's method, at right angles to `heading`, in corrections shorter than `longest`.
 
-    Returns how many corrections it took, or more than the cap if it failed, and the gain.
+    Overwrites `point`, and `tangent` with the path's unit tangent there.
     """
     size, actions = len(point), game.first[-1]
     system = np.empty((size, size + 2))  # the Jacobian, the residuals, and the tangent's side
     chances, correction = np.empty(actions), np.empty(size)
     slopes = np.empty(actions)
-    previous = np.inf
-    for corrections in range(1, MAX_CORRECTIONS + 1):
+    drift = contraction = 0.0
+    for corrections in range(MAX_CORRECTIONS):
         system[:] = 0.0
         for a in range(actions):
             chances[a] = np.exp(point[a]) if point[a] > NEVER else 0.0
@@ -157,20 +187,23 @@ def _correct(
         gain = 0.0
         for player in range(PLAYERS):
             gain = max(gain, _linearise(game, player, point, chances, slopes, system))
-        _eliminate(system, correction, tangent)
-        before = _inner(game, point, correction, correction)
+        sign = _eliminate(system, correction, tangent)
+        before = _length(game, point, correction)
         _move(point, -1.0, correction, point)
-        change = np.sqrt(max(before, _inner(game, point, correction, correction)))
+        change = max(before, _length(game, point, correction))
         for player in range(PLAYERS):
             change += abs(correction[actions + PLAYERS + player])
-        if change < tolerance:
-            length = np.sqrt(_inner(game, point, tangent, tangent))
-            _move(tangent, 1 / length - 1, tangent, tangent)
-            return corrections, gain
-        if not change < min(previous, LONGEST_CORRECTION):
+        if not change < longest:
             break
-        previous = change
-    return MAX_CORRECTIONS + 1, np.inf
+        if corrections == 0:
+            drift = change
+        elif corrections == 1 and change > ON_THE_PATH**2:
+            contraction = change / drift
+        if change < tolerance:
+            _move(tangent, 1 / _length(game, point, tangent) - 1, tangent, tangent)
+            return _Corrected(True, gain, sign, drift, contraction)
+        longest = change
+    return _Corrected(False, np.inf, 0.0, drift, contraction)
 
 
 @rare_step
@@ -244,9 +277,12 @@ def _edge(
 
 
 @rare_step
-def _eliminate(system: Floats, first: Floats, second: Floats) -> None:
-    """Gaussian elimination for two right-hand sides. Unplayed actions' columns cost nothing."""
-    size = len(system)
+def _eliminate(system: Floats, first: Floats, second: Floats) -> float:
+    """Gaussian elimination for two right-hand sides. Returns the sign of the determinant.
+
+    Unplayed actions' columns cost nothing.
+    """
+    size, sign = len(system), 1.0
     for column in range(size):
         pivot = column
         for row in range(column + 1, size):
@@ -255,6 +291,8 @@ def _eliminate(system: Floats, first: Floats, second: Floats) -> None:
         top, other = system[column, column:], system[pivot, column:]
         for k in range(len(top)):
             top[k], other[k] = other[k], top[k]
+        if (pivot != column) != (top[0] < 0):
+            sign = -sign
         for row in range(column + 1, size):
             below = system[row, column:]
             if below[0] != 0:
@@ -267,6 +305,7 @@ def _eliminate(system: Floats, first: Floats, second: Floats) -> None:
             one -= system[row, k] * first[k]
             two -= system[row, k] * second[k]
         first[row], second[row] = one / system[row, row], two / system[row, row]
+    return sign
 
 
 @rare_step
@@ -281,6 +320,11 @@ def _inner(game: _Round, point: Floats, one: Floats, other: Floats) -> float:
     for a in range(game.first[-1]):
         total += _weight(point[a]) * one[a] * other[a]
     return total
+
+
+@rare_step
+def _length(game: _Round, point: Floats, direction: Floats) -> float:
+    return np.sqrt(_inner(game, point, direction, direction))
 
 
 @rare_step

@@ -159,13 +159,14 @@ def _refuse_if_too_large(rules: DuelRules) -> None:
 def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -> Trio:
     game, duel_values = trio_game(rules.round), logit_duel(rules, skill).values
     key = ("trio", rules, patience, skill, quick_bias)
-    found = kept(key, lambda: _work_backwards(game, duel_values, patience, skill, quick_bias))
+    found = kept(key, lambda: work_backwards(game, duel_values, patience, skill, quick_bias))
     return Trio(game, found["mixes"], duel_values, patience)
 
 
-def _work_backwards(
-    game: TrioGame, duel_values: Floats, patience: float, skill: float, quick_bias: float
+def work_backwards(
+    game: TrioGame, duel_values: Floats, patience: float, skill: float, quick_bias: float, pace: float = 1.0
 ) -> Arrays:
+    """Solve each position after all that it can lead to. `pace` scales the path's steps."""
     precision = precision_of(skill, players=3)
     values = final_values(duel_values)
     mixes = np.zeros((*values.shape, len(game.move)))
@@ -181,6 +182,7 @@ def _work_backwards(
             weights=weights,
             twins=_twins(game, lives),
             enough=ROUND_GAIN if precision == math.inf else 0.0,
+            pace=pace,
         )
         if not found.reached and precision < math.inf:
             raise BeyondSolverError(f"The logit solver failed at lives {lives}. Try another skill.")
