@@ -96,7 +96,13 @@ def fit(
     from experiments.fitting.fit import fit_playtest, game_of
     from experiments.fitting.fitted_file import fitted_text
 
-    base = load_settings(settings_path if settings_path and old else game_of(playtest), set or {})
+    game = game_of(playtest)
+    base = load_settings(settings_path if settings_path and old else game, set or {})
+    if base.game.name != game:
+        raise InputError(
+            f"{settings_path} is for {base.game.title}, and these files are from the other game. "
+            "Choose another file with --out."
+        )
     result = fit_playtest(playtest, base, options)
     if picture_path and not result.spins:
         raise InputError("--picture draws spin times, and these files hold none. Leave it out.")

@@ -21,7 +21,9 @@ _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d)(?: [\d:]+)?",
     re.IGNORECASE,
 )
-_EMOJI_STYLE = "\N{VARIATION SELECTOR-16}"
+_LOOK_ALIKES = str.maketrans(
+    "\N{RATIO}\N{PRIME}\N{DOUBLE PRIME}", ":'\"", "\N{VARIATION SELECTOR-16}"
+)
 
 
 class UnreadableError(ValueError):
@@ -32,7 +34,7 @@ def as_seen(text: str) -> str:
     """Without invisible marks, and with one form of each character that has look-alikes."""
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFKC", text).replace("\N{RATIO}", ":").replace(_EMOJI_STYLE, "")
+    text = unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES))
     return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
 
 

@@ -21,7 +21,9 @@ _PLAIN = re.compile(rf"[+~]?({_NUMBER}) ?(?:({_UNIT})\.?)?")
 _CLOCK = re.compile(r"\+?(?:(\d{1,2})[: ])?(\d{1,3})[: ]([0-5]?\d[.,]\d{1,9}) ?(?:s|min)?")
 _WHOLE_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d) ?(?:s|min)?")
 # 00.09.41, 0'09"41 and 9s41
-_DOTTED_CLOCK = re.compile(r"(?:(\d{1,2})[.'](?=\d\d)|(?=\d\d?[s\"]))([0-5]?\d)[.\"s](\d\d)")
+_DOTTED_CLOCK = re.compile(
+    r"(?:(\d{1,2})[.'\u2019](?=\d\d)|(?=\d\d?[s\"]))([0-5]?\d)[.\"\u201ds](\d\d)"
+)
 _FOUR_PLACES = re.compile(r"00?:(\d\d):([0-5]\d):(\d\d)")  # 00:00:09:41
 _WITH_MS = re.compile(r"(?:(\d{1,2}):)?(\d{1,2}):([0-5]\d):(\d{3})")  # 00:09:410
 _IN_PARTS = re.compile(  # 1 min 9 s 410 ms, with any of its parts left out

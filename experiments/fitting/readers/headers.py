@@ -40,7 +40,7 @@ _ROLES = {name: role for role, names in _HEADINGS.items() for name in names.spli
 _SUMMARY = re.compile(
     r"(?:(?:overall|grand) )?(average|avg|mean|median|total|sum|subtotal|count|sd|stdev|std dev|"
     r"standard deviation|mittelwert|durchschnitt|summe|gesamt|moyenne|promedio|min|max|minimum|"
-    r"maximum|shortest|longest|best|worst)s?(?: (?:spin|time|lap|spin time)s?)?"
+    r"maximum|shortest|longest|fastest|slowest|best|worst)s?(?: (?:spin|time|lap|spin time)s?)?"
 )
 # fmt: on
 _OTHER_UNITS = ("-", "#", "%", "cm", "n", "y/n", "name", "text", "count", "cards")

@@ -15,7 +15,7 @@ from sim.errors import quoted
 LONGEST_SPIN = 600
 SHORTEST_USUAL_SPIN = 0.5
 LONGEST_DUD = 2
-LONGEST_COIN_SPIN = 60
+LONGEST_USUAL_COIN_SPIN, LONGEST_COIN_SPIN = 40, 60
 SLIP_RATIO = 4  # between a slip of the pen and the longest spin below it
 MOST_LOST = 0.25  # of the lines that were meant as records
 
@@ -87,7 +87,7 @@ def could_be_a_coin(spins: list[Spin]) -> bool:
     for spin in spins:
         by_file[spin.file].append(spin.seconds)
     return all(
-        LONGEST_DUD <= median(times) <= LONGEST_COIN_SPIN
+        LONGEST_DUD <= median(times) <= LONGEST_USUAL_COIN_SPIN
         and (len(times) < 4 or max(times) > 1.1 * min(times))  # times of day hardly vary
         for times in by_file.values()
     )

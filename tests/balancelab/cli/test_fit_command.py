@@ -74,7 +74,29 @@ def test_out_never_replaces_another_file(run, content):
 
 
 def test_out_never_replaces_the_measurements(run):
-    assert "your measurements" in run("fit", "spins.txt", "--out", "spins.txt", "--force", status=2)
+    before = Path("spins.txt").read_text()
+    assert "spins.txt" in run("fit", "spins.txt", "--out", "spins.txt", "--force", status=2)
+    with pytest.raises(balancelab.InputError, match="your measurements"):
+        balancelab.fit("spins.txt", out="spins.txt", force=True)
+    assert Path("spins.txt").read_text() == before
+
+
+def test_column_and_unit_are_flags_and_keywords(run):
+    Path("two.csv").write_text("Wurf;Dauer\n5670;9410\n4890;7860\n6120;11020\n")
+    answer = run("fit", "two.csv", "--column", "dauer", "--unit", "MS")
+    assert "in order: 9.41, 7.86, 11.02." in answer
+    assert balancelab.fit("two.csv", column=2, unit="ms").spins.times == [9.41, 7.86, 11.02]
+
+
+def test_a_player_named_like_a_formula_keeps_the_name(run):
+    Path("two.csv").write_text("Player,Spin\n=1+1,5.1\n,4.9\n,5.3\nB,12.2\n,11.1\n,12.9\n")
+    assert "  =1+1  p1" in run("fit", "two.csv")
+
+
+def test_a_tilde_is_the_home_folder(run, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(Path.cwd()))
+    assert "Spins in seconds" in run("fit", "~/spins.txt")
 
 
 def test_the_picture_replaces_only_its_own(run):
@@ -88,7 +110,8 @@ def test_the_picture_replaces_only_its_own(run):
 
 def test_a_name_stays_text(run):
     name = "$\\bad{$<b>\x1b[31m"
-    Path("two.csv").write_text(f"Player,Spin\n{name},5.1\n,4.9\n,5.3\nB,12.2\n,11.1\n,12.9\n")
+    spins = f"{name},5.1\n,4.9\n,5.3\nB,12.2\n,11.1\n,12.9\n"
+    Path("two.csv").write_text("Player,Spin\n" + spins + ",12.5\n,11.7\n" * 8)
     assert "\x1b" not in run("fit", "two.csv", "--out", "mine.toml", "--picture", "fit.svg")
     assert "<b>" not in Path("fit.svg").read_text()
     assert "first player" in run("play", "mine.toml", *QUICKLY, "--games", "10")

@@ -62,6 +62,29 @@ def test_what_the_user_wrote_after_the_measurements_survives(update):
     assert (settings["table.width"], settings["spin.duds"]) == (100, 0)
 
 
+def edited(path, keys):
+    """The file's text once it states these keys and no others."""
+    path.write_text(fitted_text(path.read_text(), load_settings("countermand", keys), ()))
+    return path.read_text()
+
+
+@pytest.mark.parametrize("key", ["spin.rattle = 1.5", "[spin]\nrattle = 1.5"])
+def test_a_key_goes_and_its_remark_stays(tmp_path, key):
+    (path := tmp_path / "mine.toml").write_text(f'game = "countermand"\n{key}  # by ear\n')
+    text = edited(path, {})
+    assert "\n# by ear\n" in text
+    assert "rattle" not in text
+    assert "measured" not in text
+
+
+def test_keys_come_and_go_without_a_trace(tmp_path):
+    (path := tmp_path / "mine.toml").write_text('format = 1\ngame = "countermand"\n\n# Friday\n')
+    before = path.read_text()
+    for _ in range(3):
+        assert "penalty = 3\n" in edited(path, {"penalty": 3})
+        assert edited(path, {}) == before
+
+
 def test_keys_of_an_earlier_fit_go_with_it(update):
     text, _ = update("", "A,B\n5.1,12.2\n4.9,11.1\n5.3,12.9\n5.2,11.8\n")
     assert "p2.spin.median" in text

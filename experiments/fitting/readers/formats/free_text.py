@@ -17,7 +17,7 @@ SPACED_CLOCK = re.compile(r"(?<![\d.,:])(\d\d?) ([0-5]\d[.,]\d\d)(?![\d.,:])")  
 
 _LAP = re.compile(
     r"(?P<word>(?!player|coin|p ?\d)[^\W\d_]{1,12}\.? ?#? ?|# ?)?(?P<number>\d{1,5})"
-    r"(?:[.,:;)]? (?:- )?|[);]|,(?=\d+[.:]\d))(?P<rest>\+?[\d.].*|dud)",
+    r"(?:[.,:;)]? (?:[-/] )?|[);]|,(?=\d+[.:]\d))(?P<rest>\+?[\d.].*|dud)",
     re.IGNORECASE,
 )
 _NAME = r"(?P<name>[^\W\d_].{0,40}?)"
@@ -28,6 +28,10 @@ _NAMED = (
 )
 _SPACED_UNIT = re.compile(rf"(?<=\d) (?=(?:{'|'.join(SECONDS_IN)})\b)", re.IGNORECASE)
 _LEAD_IN = re.compile(r"^(?:[-*\N{BULLET}] )?(?:dud[:,]? (?=\d))?", re.IGNORECASE)
+_LAP_ALONE = re.compile(r"(?:lap|spin)? ?#? ?\d{1,5}[.:)]?", re.IGNORECASE)
+_BETWEEN_CLOCKS = re.compile(
+    r" (?:[-/]|total:?|overall:?|split:?) (?=\+?\d+:)| \((\+?\d+:[\d.,:]+)\)", re.IGNORECASE
+)
 _TIMES_OVER = re.compile(
     r"\(?(?:[x\N{MULTIPLICATION SIGN}] ?\d+|\d+ ?[x\N{MULTIPLICATION SIGN}])\)?"
 )
@@ -43,6 +47,7 @@ class _TimedLine(NamedTuple):
 
 def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]:
     texts = {line: _LEAD_IN.sub("", " ".join(text.split()).strip('"')) for line, text in lines}
+    texts = _unstacked(texts)
     undated = _without_dates(texts)
     laps = _laps(undated)
     read = {}
@@ -65,6 +70,23 @@ def free_rows(lines: list[tuple[int, str]], comma: str | None) -> list[SheetRow]
         else:
             rows.append(tidy_row(line, [text]))
     return [row._replace(is_free_text=True) for row in rows]
+
+
+def _unstacked(texts: dict[int, str]) -> dict[int, str]:
+    """Copied from a screen, a lap's number, time and total may each have a line of their own."""
+    laps: dict[int, list[str]] = {}
+    others, lap = {}, None
+    for line, text in texts.items():
+        if _LAP_ALONE.fullmatch(text):
+            lap = laps[line] = [text]
+        elif lap and is_duration(text):
+            lap.append(text)
+        else:
+            others[line], lap = text, None
+    joined = {line: " ".join(parts) for line, parts in laps.items()}
+    if len(laps) > 2 and {len(parts) for parts in laps.values()} in ({2}, {3}) and _laps(joined):
+        return dict(sorted((others | joined).items()))
+    return texts
 
 
 def _without_dates(texts: dict[int, str]) -> dict[int, str]:
@@ -102,7 +124,7 @@ def _times(text: str, comma: str | None) -> _TimedLine:
     """The times that open the text, and the remark after them."""
     if text.lower() == "dud":
         return _TimedLine(times=(text,))
-    text = _SPACED_UNIT.sub("", text).lstrip("[")
+    text = _BETWEEN_CLOCKS.sub(r" \1", _SPACED_UNIT.sub("", text)).lstrip("[")
     words: list[str] = []
     for word in re.split(r"[ ;|]+", text):
         word = word.strip(",]")

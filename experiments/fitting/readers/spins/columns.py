@@ -6,23 +6,27 @@ from statistics import median_high
 from typing import NamedTuple
 
 from experiments.fitting.readers import headers
-from experiments.fitting.readers.cells import is_blank, is_whole
+from experiments.fitting.readers.cells import is_blank
 from experiments.fitting.readers.durations import is_duration, rough_seconds
-from experiments.fitting.readers.sheet import Sheet, SheetRow
-from experiments.fitting.readers.spins.doubts import are_totals_of
+from experiments.fitting.readers.sheet import WRITE_SECONDS, Sheet, SheetRow
+from experiments.fitting.readers.spins.counters import (
+    Columns,
+    find_counters,
+    find_tally,
+    oldest_first,
+)
+from experiments.fitting.readers.spins.doubts import are_totals_of, is_sorted, steps_evenly
 from experiments.fitting.readers.spins.rows import COIN_WORDS
 from experiments.fitting.readers.time_columns import asked_column, surest, which_column
 from sim.errors import quoted
 
-ALIKE_RATIO = 2.5  # the most by which the usual spins of two players' columns differ
+# The most by which the usual spins of two players, and of two coins, are taken to differ.
+PLAYERS_RATIO, COINS_RATIO = 2.5, 5
 
-_COUNTER = re.compile(r"(?:(?!player|coin|p ?\d)([^\W\d_]{1,12})\.? ?)?#? ?(\d{1,6})[.):]?", re.I)
 _NUMBERED = re.compile(r"(?:(?:spin|trial|try|attempt|run|time|lap|column|#) ?#? ?)?\d+", re.I)
-_TALLY = re.compile(r"counts?|tally|freq(?:uency)?|how (?:many|often).*|(?:number of )?spins", re.I)
 _TIME_OF_DAY = re.compile(r"(?!00?:)[0-2]?\d:[0-5]\d(?::[0-5]\d)?")
+_PARTS_OF_A_SECOND = ("ms", "milliseconds", "hundredths", "centiseconds", "tenths", "1/100")
 _TIME_ROLES = (None, "spin", "seconds", "total", "count", "minutes", "number")
-
-Cells = dict[int, list[str]]  # of each column, without the blanks
 
 
 class SpinColumns(NamedTuple):
@@ -44,12 +48,14 @@ def find_columns(sheet: Sheet, header: SheetRow, rows: list[SheetRow]) -> SpinCo
     role = {column: headers.role(header.cell(column)) for column in cells}
     asked = asked_column(sheet, header, rows)
     numeric = [c for c in cells if c == asked or _could_hold_times(header.cell(c), cells[c])]
-    counts = _counters(header, cells, numeric, asked)
+    counts = find_counters(header, cells, numeric)
+    if asked in counts:
+        del counts[asked]
     counter = next(iter(counts), None)
     if counter is not None:
         steps = [after - before for before, after in pairwise(counts[counter])]
         if steps.count(-1) > steps.count(1):
-            rows = _oldest_first(rows, counter)
+            rows = oldest_first(rows, counter)
 
     named = {role[column]: column for column in reversed(cells)}
     numbers = [column for column in numeric if column not in counts]
@@ -60,7 +66,10 @@ def find_columns(sheet: Sheet, header: SheetRow, rows: list[SheetRow]) -> SpinCo
 
     laps = _without_totals(rows, numbers, role, sheet.options.colon)
     times = _choose(sheet, header, rows, cells, laps, player) if asked is None else [asked]
-    tally = _tally(sheet, header, rows, times, [c for c in cells if c not in counts], player)
+    tally = None
+    if len(times) == 1 and not sheet.options.times:
+        others = [column for column in cells if column not in (*counts, *times)]
+        tally = find_tally(header, rows, times[0], others, player)
     beside_totals = len(laps) < len(numbers) and set(times) <= set(laps)
     if beside_totals:
         sheet.note("one column is the running total of another, and is left out.")
@@ -83,42 +92,16 @@ def _could_hold_times(heading: str, cells: list[str]) -> bool:
     return headers.role(heading) in _TIME_ROLES and 2 * sum(map(is_duration, cells)) > len(cells)
 
 
-def _counters(
-    header: SheetRow, cells: Cells, numeric: list[int], asked: int | None
-) -> dict[int, list[int]]:
-    """The columns that count the lines, with their numbers."""
-    counts = {}
-    for column in cells:
-        heading = header.cell(column)
-        numbers = _counts(cells[column], headers.role(heading))
-        if not numbers or headers.unit(heading) or column == asked or [column] == numeric:
-            continue
-        # Beside nothing but whole numbers, 6, 7, 8 may as well be the seconds of a tally.
-        may_be_seconds = min(numbers) > 1 and headers.role(heading) in (None, "spin")
-        if (
-            not may_be_seconds
-            or column not in numeric
-            or not all(
-                all(map(is_whole, cells[other])) and headers.sureness(header.cell(other)) <= 0
-                for other in numeric
-                if other != column
-            )
-        ):
-            counts[column] = numbers
-    if numeric and set(numeric) <= set(counts):  # the last of them must be the times after all
-        del counts[numeric[-1]]
-    return counts
-
-
 def _choose(
     sheet: Sheet,
     header: SheetRow,
     rows: list[SheetRow],
-    cells: Cells,
+    cells: Columns,
     columns: list[int],
     player: int | None,
 ) -> list[int]:
     """The column that the header names or, if they are alike, a column for each player."""
+    _refuse_split_times(sheet, header, cells, columns)
     columns = [column for column in columns if not _tells_the_time(cells[column])] or columns
     columns = surest(header, columns)
     headings = [header.cell(column) for column in columns]
@@ -133,90 +116,43 @@ def _choose(
         is_settled = not any(map(spinner_of, headings))
     else:
         is_settled = any(headings) or len(columns) > 2 or len(rows) < 3
-    if not is_settled or not _are_alike(headings, [cells[column] for column in columns]):
-        raise which_column(sheet, header, rows, columns, or_all=True)
-    return columns
+    times = [[time for time in map(rough_seconds, cells[column]) if time] for column in columns]
+    usual = [median_high(own) for own in times if len(own) > 2] or [1]
+    ratio = max(usual) / min(usual)
+    looks = {
+        _look(header.cell(c), own) for c, own in zip(columns, times, strict=True) if len(own) > 2
+    }
+    if is_settled and len(looks) < 2 and ratio <= PLAYERS_RATIO:
+        return columns
+    could_be_all = ratio <= COINS_RATIO and not any(map(steps_evenly, times))
+    raise which_column(sheet, header, rows, columns, or_all=could_be_all)
+
+
+def _look(heading: str, times: list[float]) -> tuple[float | None, bool, bool]:
+    """What the columns of one watch have in common: their unit, their disorder, their decimals."""
+    is_regular = steps_evenly(times) or (len(times) > 5 and is_sorted(times))
+    is_rounded = len(times) > 3 and all(time % 1 == 0 for time in times)
+    return headers.unit(heading), is_regular, is_rounded
+
+
+def _refuse_split_times(sheet: Sheet, header: SheetRow, cells: Columns, columns: list[int]) -> None:
+    for left, right in pairwise(columns):
+        heading = header.cell(right)
+        is_part = heading.lower() in _PARTS_OF_A_SECOND or (
+            not header.cells
+            and all(len(cell) == 2 for cell in cells[right])
+            and max(cells[right]) > "60"
+        )
+        if is_part and all(map(str.isdigit, cells[left] + cells[right])):
+            raise sheet.refusal(
+                f"{cells[left][0]} and {cells[right][0]} look like the seconds and the fraction "
+                f"of one time, in two columns. {WRITE_SECONDS}"
+            )
 
 
 def _tells_the_time(cells: list[str]) -> bool:
     times = [rough_seconds(cell) or 0 for cell in cells]
-    return all(map(_TIME_OF_DAY.fullmatch, cells)) and _is_sorted(times)
-
-
-def _are_alike(headings: list[str], columns: list[list[str]]) -> bool:
-    """Whether the columns could all be spins of one coin, timed with one watch."""
-    looks, usual = set(), []
-    for heading, cells in zip(headings, columns, strict=True):
-        times = [time for time in map(rough_seconds, cells) if time]
-        if len(times) > 2:
-            is_regular = _steps_evenly(times) or (len(times) > 5 and _is_sorted(times))
-            is_rounded = len(times) > 3 and all(map(is_whole, cells))
-            looks.add((headers.unit(heading), is_regular, is_rounded))
-            usual.append(median_high(times))
-    return len(looks) < 2 and max(usual, default=0) <= ALIKE_RATIO * min(usual, default=0)
-
-
-def _is_sorted(times: list[float]) -> bool:
-    return times in (sorted(times), sorted(times, reverse=True))
-
-
-def _steps_evenly(times: list[float]) -> bool:
-    return len(times) > 3 and len({round(b - a, 6) for a, b in pairwise(times)}) == 1
-
-
-def _tally(
-    sheet: Sheet,
-    header: SheetRow,
-    rows: list[SheetRow],
-    times: list[int],
-    columns: list[int],
-    player: int | None,
-) -> int | None:
-    """The column of counts, if the sheet lists each time once and says how often it came up."""
-    if len(times) != 1 or len(rows) < 3 or sheet.options.times:
-        return None
-    listed = [rough_seconds(row.cell(times[0])) or 0 for row in rows]
-    is_listed_once = len({(row.cell(player), row.cell(times[0])) for row in rows}) == len(rows)
-    is_binned = _is_sorted(listed) or all(time % 0.5 == 0 for time in listed)
-    for column in columns if is_listed_once else ():
-        heading = header.cell(column)
-        if column != times[0] and all(is_whole(row.cell(column) or "0") for row in rows):
-            if _TALLY.fullmatch(heading) and is_binned:
-                return column
-            if not headers.role(heading) and _steps_evenly(listed):
-                return column
-    return None
-
-
-def _oldest_first(rows: list[SheetRow], counter: int) -> list[SheetRow]:
-    """Laps that count down are turned round, one run of the stopwatch at a time."""
-    runs: list[list[SheetRow]] = []
-    last = 0
-    for row in rows:
-        parts = _COUNTER.fullmatch(row.cell(counter))
-        number = int(parts[2]) if parts else last - 1
-        if not runs or number >= last:
-            runs.append([])
-        runs[-1].append(row)
-        last = number
-    return [row for run in runs for row in reversed(run)]
-
-
-def _counts(cells: list[str], role: str | None) -> list[int]:
-    """The column's numbers, if they count the lines; else nothing."""
-    found = [parts for cell in cells if (parts := _COUNTER.fullmatch(re.sub(r"[.,]0+$", "", cell)))]
-    if len(found) < 0.8 * len(cells) or role in ("player", "coin", "seconds"):
-        return []
-    numbers = [int(parts[2]) for parts in found]
-    steps = [after - before for before, after in pairwise(numbers)]
-    restarts = numbers[1:].count(1)
-    up, down = steps.count(1), steps.count(-1)
-    from_one = min(numbers) <= 1 and max(up + restarts, down) >= 0.6 * len(steps)
-    in_order = len(steps) >= 3 and (min(steps) >= 0 or max(steps) < 0)
-    unbroken = len(steps) >= 3 and len(steps) in (up, down)
-    labelled = all(parts[1] for parts in found) and len(steps) in (up, down)
-    numbering = from_one or unbroken or labelled or (in_order and (role or min(numbers) <= 1))
-    return numbers if numbering else []
+    return all(map(_TIME_OF_DAY.fullmatch, cells)) and is_sorted(times)
 
 
 def _without_totals(
@@ -238,6 +174,6 @@ def _without_totals(
 
 def _holds_names(cells: list[str], column: int, times: list[int], rows: list[SheetRow]) -> bool:
     """Names stand before the times, or on every line; remarks come after them, now and then."""
-    wordy = all(any(map(str.isalpha, cell)) for cell in cells)
+    wordy = all(cell[0] == "=" or any(map(str.isalpha, cell)) for cell in cells)
     repeated = len(cells) == len(rows) and 2 * len(set(cells)) <= len(cells)
     return bool(times) and wordy and (column < times[0] or repeated)

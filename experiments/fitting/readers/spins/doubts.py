@@ -14,6 +14,15 @@ from experiments.fitting.records import Skipped, Spin
 ROUNDING = 0.11  # seconds by which a stopwatch's totals may miss the sum of its laps
 ALTERNATION_CHANCE = 0.002  # that honest spins alternate so clearly
 ALTERNATION_RATIO = 1.3
+EACH_IS_A_SPIN = Choice("Each time is one spin", {"times": "each"})
+
+
+def is_sorted(times: list[float]) -> bool:
+    return times in (sorted(times), sorted(times, reverse=True))
+
+
+def steps_evenly(times: list[float]) -> bool:
+    return len(times) > 3 and len({round(b - a, 6) for a, b in pairwise(times)}) == 1
 
 
 def are_totals_of(totals: list[float], laps: list[float]) -> bool:
@@ -36,16 +45,17 @@ def without_running_totals(sheet: Sheet, spins: list[Spin], are_totals: bool) ->
     if told == "totals":
         if min(steps) <= 0:
             line = ordered[steps.index(min(steps))].line
-            raise sheet.refusal(
-                f"these cannot be running totals, because line {line} does not rise. Correct it "
-                "or, if each time is one spin, head the column Spin (s) and leave out --times."
+            raise sheet.doubt(
+                f"these cannot be running totals, because line {line} does not rise.",
+                [EACH_IS_A_SPIN],
+                remedy="Correct that line.",
             )
         sheet.note("the times are running totals, so each spin is the step from the one before.")
         return [spin._replace(seconds=step) for spin, step in zip(ordered, steps, strict=True)]
     if min(steps) > 0 and median(steps[1:]) >= max(1, min(steps[0] / 3, 4)):
         choices = [Choice("They are running totals", {"times": "totals"})]
         if ordered[-1].seconds <= LONGEST_COIN_SPIN:
-            choices.append(Choice("Each time is one spin", {"times": "each"}))
+            choices.append(EACH_IS_A_SPIN)
         raise sheet.doubt(
             f"the times only ever {'rise' if ordered is spins else 'fall'}, so they may be a "
             "stopwatch's running totals.",
@@ -124,8 +134,11 @@ def unlabelled_summary(
     decimals, *usual = (len(c.replace(",", ".").partition(".")[2]) for c in (cell, *others))
     slack = max(0.51 * 10.0**-decimals, 1e-5)
     lap_rounding = 0.01 * len(times) if max(usual) == 2 else 0  # a stopwatch cuts each lap short
-    is_in_order = times in (sorted(times), sorted(times, reverse=True))
-    if abs(time - sum(times)) <= max(slack, lap_rounding) and time > max(times) and not is_in_order:
+    if (
+        abs(time - sum(times)) <= max(slack, lap_rounding)
+        and time > max(times)
+        and not is_sorted(times)
+    ):
         return "total"
     if abs(time - fmean(times)) <= slack and (set_apart or decimals > max(usual)):
         return "average"

@@ -111,7 +111,9 @@ def _lists(
     for row in rows:
         for column in above:
             above[column] = above[column] if is_ditto(row.cell(column)) else row.cell(column)
-        if all(row.cell(column) in ("", "-") for column in columns.times):
+        if not columns.times:
+            sheet.lose(row, "no time on this line")
+        elif all(row.cell(column) in ("", "-") for column in columns.times):
             sheet.skip(row, "no time on this line")
         for column in columns.times:
             if row.cell(column) in ("", "-"):

@@ -55,6 +55,30 @@ def test_a_line_for_each_game(read):
     assert games == [LoggedGame(2, 12, 2.5, "A", True), LoggedGame(2, None, 4, "A", False)]
 
 
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Game,First,Winner,Duration\n1,A,A,2.5\n2,A,B,4:00\n", {}),
+        ("Game,First,Winner,Length\n1,A,A,150\n2,A,B,240\n", {"unit": "s"}),
+        ("First,Won,Minutes\nA,yes,2.5\nA,no,4\n", {}),
+        ("Game,Player,Won,Minutes\n1,A,yes,2.5\n1,B,no,\n2,A,no,4\n2,B,yes,\n", {}),
+        ("First,Second,Winner,Minutes\nA,B,A,2.5\nA,C,C,4\n", {}),
+    ],
+)
+def test_other_ways_to_list_games(read, text, options):
+    playtest = read(text, **options)
+    assert playtest.games == [
+        LoggedGame(2, None, 2.5, "A", True),
+        LoggedGame(2, None, 4, "A", False),
+    ]
+    assert not playtest.spins
+
+
+def test_a_spins_number_is_not_its_time(read):
+    playtest = read("Spin,Player,Time,Flips\n1,A,9.4,3\n2,B,8.1,4\n3,A,7.7,5\n")
+    assert [spin.seconds for spin in playtest.spins] == [9.4, 8.1, 7.7]
+
+
 def test_a_game_without_a_winner_is_not_a_whole_game(read):
     playtest = read("Player,Spin,Winner\nA,9,\nB,8,B\nA,7,\n")
     assert (len(playtest.games), len(playtest.spins)) == (1, 3)

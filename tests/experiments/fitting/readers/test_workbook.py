@@ -49,6 +49,39 @@ def test_a_typed_colon_that_the_spreadsheet_took_for_hours_is_a_doubt(read):
     assert times(read(content, colon="decimal")) == [9.41, 4.1]
 
 
+def test_hundredths_that_the_spreadsheet_took_for_seconds_are_the_same_doubt(read):
+    content = workbook(
+        [[datetime.time(0, 9, 41)], [datetime.time(0, 4, 10)], [datetime.time(0, 8)]]
+    )
+    with pytest.raises(InputError, match="--colon decimal"):
+        read(content)
+    assert times(read(content, colon="decimal")) == [9.41, 4.1, 8]
+
+
+def test_whole_seconds_that_the_spreadsheet_took_for_minutes(read):
+    assert times(read(workbook([[datetime.time(0, 9)], [datetime.time(0, 7)]]))) == [9, 7]
+
+
+@pytest.mark.parametrize(
+    ("clocks", "minutes"),
+    [
+        ([(0, 7, 0), (0, 2, 45)], [7, 2.75]),
+        ([(0, 7, 0), (0, 14, 0)], [7, 14]),
+        ([(1, 5, 0), (0, 50, 30)], [65, 50.5]),
+        ([(7, 0), (2, 45), (0, 45)], [7, 2.75, 0.75]),  # typed as 7:00, 2:45 and 0:45
+    ],
+)
+def test_typed_lengths_of_games(read, clocks, minutes):
+    rows = [["First", "Winner", "Minutes"], *(["A", "B", datetime.time(*c)] for c in clocks)]
+    assert [game.minutes for game in read(workbook(rows)).games] == minutes
+
+
+def test_times_that_became_dates_are_refused(read):
+    rows = [["Spin (s)"], [datetime.date(2026, 6, 8)], [7], [datetime.date(2026, 3, 10)]]
+    with pytest.raises(InputError, match=r"makes dates.*lines were skipped, such as line 2"):
+        read(workbook(rows))
+
+
 def test_pasted_laps(read):
     rows = [["Lap times:"], ["1. 0 09.41"], ["2. 0 04.10"], ["3. 0 11.02"]]
     assert times(read(workbook(rows))) == THREE
