@@ -17,6 +17,7 @@ from sim.config.annotations import BUYERS, MINE, Span
 from sim.config.formulas import OrFormula
 from sim.config.settings import Game, Settings, split_key
 from sim.config.values import PrintedNumbers, Whole
+from sim.countermand.consistency import LAYOUTS
 from sim.errors import InputError
 
 Variation = Span | tuple[Any, ...]
@@ -25,6 +26,8 @@ MAX_TABLE_SIZES = 12
 USUAL_PLAYERS = Span(2, 8)
 FURNITURE = {"furniture.width": Span(100, 180), "furniture.depth": Span(70, 100)}
 PLAY_AREA = ("table.width", "table.depth")
+_SIZE_OF_THE_GRID = ("cards", "table.rows", "table.card", "table.layout", "table.gap")
+LEAST_GAP = 0.5  # cm between cards, in a play area that varies
 COIN = ("spin.distribution", "spin.median", "spin.spread", "spin.times", "spin.duds")
 # Buyers bring their own, whatever the designer measured. The likeliest to matter come first,
 # since a Sobol sequence is most even in its first dimensions.
@@ -68,7 +71,7 @@ def variations(settings: Settings) -> dict[str, Variation]:
             continue
         if stated:
             varied[key] = stated
-        elif key in FURNITURE and setting.matters(settings):
+        elif key in FURNITURE and settings["table.model"] == "real":
             varied[key] = FURNITURE[key]
         elif setting.plausible and not isinstance(setting.kind, OrFormula | PrintedNumbers):
             plays_a_part = setting.matters(settings) or key in (*COIN, *SOLVED_FOR)
@@ -84,8 +87,8 @@ def _inherited(settings: Settings) -> set[str]:
     if keys & {"spin.median", "spin.times", "spin.distribution"}:  # the coin comes in the box
         keys |= {key for key in COIN if BUYERS + key not in settings.annotations}
     if settings.given.get("table.gap") is not None:
-        keys |= {*PLAY_AREA, "table.rows"}
-    if "/" in settings["table.layout"] or not settings["table.layout"].islower():  # a drawn grid
+        keys |= set(PLAY_AREA)
+    if keys & set(PLAY_AREA) or settings["table.layout"] not in LAYOUTS:
         keys.add("table.rows")
     return keys
 
@@ -103,7 +106,7 @@ def draw_tables(settings: Settings, count: int, seed: int) -> list[Settings]:
             for key, how in varied.items()
         }
         given = shared | {key: own[key] for key in own if key in shared} | drawn
-        if settings.game.name == "countermand":
+        if settings.game.name == "countermand" and settings["table.model"] == "real":
             given |= _fitted(settings, given, varied)
         try:
             tables.append(Settings(settings.game, given))
@@ -143,13 +146,38 @@ def _fitted(
     settings: Settings, given: Mapping[str, Any], varied: Mapping[str, Variation]
 ) -> dict[str, float]:
     """A play area that varies holds the cards and fits the furniture; else the furniture grows."""
-    return {}
+    tight = {key: given[key] for key in _SIZE_OF_THE_GRID if given.get(key) is not None}
+    least = _least_area(settings.game, tuple(({"table.gap": LEAST_GAP} | tight).items()))
+    area = [given.get(key, settings[key]) for key in PLAY_AREA]
+    room = [given.get(key) or math.inf for key in FURNITURE]
+    is_round = given.get("furniture.shape") == "round"
+    if is_round:
+        room = [side * room[0] / math.hypot(*area) for side in area]
+    fitted = {}
+    for side, key in enumerate(PLAY_AREA):
+        if "table.gap" in tight:
+            area[side] = least[side]
+        elif key in varied:
+            area[side] = fitted[key] = max(min(area[side], room[side]), least[side])
+    needed = [math.hypot(*area)] if is_round else area
+    for key, size in zip(FURNITURE, needed, strict=False):
+        if given.get(key) is not None and given[key] < size:
+            fitted[key] = size
+    return fitted
+
+
+@lru_cache(maxsize=64)
+def _least_area(game: Game, grid: tuple[tuple[str, Any], ...]) -> list[float]:
+    settings = Settings(game, dict(grid))
+    return [settings[key] for key in PLAY_AREA]
 
 
 @lru_cache(maxsize=2)
 def _dimensions(game: Game) -> dict[str, int]:
     guesses = [key for key, setting in game.declared.items() if setting.plausible]
-    keys = dict.fromkeys(key for key in (*BROUGHT, *guesses, *game.declared) if key in game.declared)
+    keys = dict.fromkeys(
+        key for key in (*BROUGHT, *guesses, *game.declared) if key in game.declared
+    )
     return {key: place for place, key in enumerate(keys)}
 
 

@@ -7,7 +7,7 @@ from experiments.core.findings import Figure
 
 Call = Literal["print", "fix first", "measure first"]
 # A share is stored from 0 to 1; so are points, which are a difference of shares.
-Unit = Literal["share", "points", "minutes", "moves", "life"]
+Unit = Literal["share", "points", "minutes", "moves", "life", "faults"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,15 @@ class ShareOfTables:
     value: float
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class GroupStanding:
+    """A criterion at one size of Quick & Durdle table, with one kind of player."""
+
+    passes: ShareOfTables
+    middle: float | None
+    approximate: bool
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,20 @@ class Standing:
     fails_with: str | None = None  # "coins that spin over 12 s"
     close: bool = False  # more games or tables could turn `passed` over
     approximate: bool = False  # from play that fell back from a solver
+    # By name, as in "4 sharp players". The fields above are those of the worst.
+    groups: dict[str, GroupStanding] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Something that differs between buyers' tables, or two things that matter together."""
+
+    keys: list[str]
+    about: list[str]  # the same, in words
+    criterion: str  # the one that it moves most
+    steps: float  # how far, in steps of 3 points or of a quarter of the limit
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -70,3 +93,4 @@ class Verdict:
     proposals: list[Proposal] = field(default_factory=list)  # best first, then alternatives
     settle: list[str] = field(default_factory=list)  # sentences for unclear rules that matter
     measure: list[str] = field(default_factory=list)  # what the designer must still find out
+    notes: list[str] = field(default_factory=list)  # a tie, and all else that the questions found

@@ -31,6 +31,14 @@ class Session:
         digest = hashlib.sha256(f"{self.seed} {purpose}".encode()).digest()
         return replace(self, seed=int.from_bytes(digest[:6]))
 
+    def stage(self, start: float, end: float, doing: str) -> "Session":
+        """The same session, whose progress fills only this part of the whole job's."""
+
+        def progress(share: float, *_: object) -> None:
+            self.runner.progress(start + share * (end - start), doing)
+
+        return replace(self, runner=replace(self.runner, progress=progress))
+
     def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
         return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
 

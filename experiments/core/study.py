@@ -26,6 +26,7 @@ class Study:
     depth: str = "normal"
     thresholds: Thresholds = field(default_factory=Thresholds)
     fixed_effort: Effort | None = None  # from --games or --precision
+    tables: int | None = None  # buyers' tables, from --tables
     known: dict[str, Any] = field(default_factory=dict)  # work that two questions share
 
     def effort(self, games: int) -> Effort:
@@ -44,6 +45,13 @@ class Study:
     def fresh(self, purpose: str) -> "Study":
         """The same study on games that it has not yet seen."""
         return replace(self, session=self.session.fresh(purpose))
+
+    def stage(self, start: float, end: float, doing: str) -> "Study":
+        return replace(self, session=self.session.stage(start, end, doing))
+
+    def parts(self, count: int) -> list["Study"]:
+        """Stages of equal size."""
+        return [self.stage(n / count, (n + 1) / count, "") for n in range(count)]
 
     def possible(
         self,
