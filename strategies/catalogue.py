@@ -1,8 +1,12 @@
 """The built-in strategies by name, and the way from a `strategy` setting to a plan."""
 
+import contextlib
 import copy
+import logging
 import pkgutil
 import re
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 from sim.config.settings import Settings
@@ -33,6 +37,9 @@ BUILT_IN = {
     },
 }
 _IN_A_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.IGNORECASE)
+SLOW_SECONDS = 10
+
+log = logging.getLogger("balancelab")
 
 
 def built_in(game: str, name: str) -> type[Strategy]:
@@ -48,11 +55,12 @@ class Cast:
         self._made: dict[tuple[str, str], Strategy] = {}
 
     def plans(self, settings: Settings) -> tuple[Any, ...]:
+        """The game's own `Plan` for each seat."""
         plans = []
         for seat in range(settings.players):
             try:
                 strategy = self.strategy(settings.game.name, settings.of(seat, "strategy"))
-                plans.append(strategy.plan(settings, seat))
+                plans.append(_plan(strategy, settings, seat))
             except StrategyError as error:
                 raise StrategyError(f"p{seat + 1}.strategy: {error}") from None
             except KeyboardInterrupt:
@@ -60,11 +68,12 @@ class Cast:
                 raise KeyboardInterrupt from None
         return tuple(plans)
 
-    def strategy(self, game: str, given: Any) -> Strategy:
+    def strategy(self, game: str, given: str | type[Strategy] | Strategy) -> Strategy:
+        """From a `strategy` setting: a name, FILE.py:ClassName, a class or an object."""
+        if isinstance(given, type):
+            return _for_game(game, _made(given, ""))
         if not isinstance(given, str):
-            return _for_game(
-                game, _made(given, "") if isinstance(given, type) else copy.copy(given)
-            )
+            return _for_game(game, copy.copy(given))
         if (game, given) not in self._made:
             strategy = _for_game(game, _named(game, given))
             vars(strategy)["_label"] = given
@@ -72,9 +81,32 @@ class Cast:
         return self._made[game, given]
 
 
+def _plan(strategy: Strategy, settings: Settings, seat: int) -> Any:
+    if type(strategy).__module__.startswith("strategies."):
+        return strategy.plan(settings, seat)
+    with _named_if_slow(strategy):
+        return strategy.plan(settings, seat)
+
+
+@contextlib.contextmanager
+def _named_if_slow(strategy: object) -> Iterator[None]:
+    """For a user's plain Python, which may have good reason to be slow, and so is not stopped."""
+    notice = (
+        f"Strategy {strategy} is still getting ready after {SLOW_SECONDS} seconds. If it has a "
+        "loop that never ends, press Ctrl-C."
+    )
+    timer = threading.Timer(SLOW_SECONDS, log.warning, [notice])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 def _named(game: str, text: str) -> Strategy:
     if parts := _IN_A_FILE.fullmatch(text):
-        return _made(load_class(parts[1], parts[2]), parts[3] or "")
+        with _named_if_slow(text):
+            return _made(load_class(parts[1], parts[2]), parts[3] or "")
     name, _, values = text.partition(":")
     name = name.strip().lower()
     if name not in BUILT_IN[game]:

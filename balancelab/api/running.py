@@ -65,5 +65,9 @@ def open_session(
         if gathers and getattr(gathered, "command", None) == gathers:
             raise
         raise Interrupted(None) from None
-    if saved:
-        saved.discard()
+    else:
+        if saved:
+            saved.discard()
+    finally:
+        if saved:
+            saved.close()

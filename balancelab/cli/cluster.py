@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from balancelab.cli.launcher import quoted_for_shell
+from sim.engine.build import this_build
 from sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Cluster:
 def connect(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError(
             f"--scheduler needs Dask. Run: {quoted_for_shell(sys.executable)} -m pip install "
@@ -62,14 +64,14 @@ def connect(address: str) -> Iterator[Cluster]:
         ) from None
     with client:
         try:
-            _refuse_unfit_workers(client, address)
+            _refuse_unfit(client, address)
             yield Cluster(client, address)
         except KilledWorker:
             raise InputError(
                 f"Workers of {address} keep dying on this run. Their own output says why."
             ) from None
         except Exception as error:  # what Dask raises depends on what it was doing
-            if client.status == "running" and not isinstance(error, _lost_link()):
+            if client.status == "running" and not isinstance(error, CommClosedError):
                 raise
             raise InputError(
                 f"Lost the Dask scheduler at {address}. Start it and its workers again, and then "
@@ -77,14 +79,18 @@ def connect(address: str) -> Iterator[Cluster]:
             ) from None
 
 
-def _lost_link() -> type[Exception]:
-    from distributed.comm import CommClosedError
-
-    return CommClosedError
-
-
-def _refuse_unfit_workers(client: "Client", address: str) -> None:
+def _refuse_unfit(client: "Client", address: str) -> None:
     try:
         client.wait_for_workers(1, CONNECT_SECONDS)
     except TimeoutError:
         raise InputError(f"{address} has no workers. Run `dask worker {address}`.") from None
+    try:
+        builds = {f"The worker at {at}": build for at, build in client.run(this_build).items()}
+        builds["The scheduler"] = client.run_on_scheduler(this_build)
+    except ImportError:
+        raise InputError(
+            f"A machine of {address} has no balancelab, or another version. Install this one on "
+            "the scheduler and on every worker."
+        ) from None
+    for machine, build in builds.items():
+        this_build().refuse_other(build, machine)

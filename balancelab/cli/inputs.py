@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from sim.games import find_game
+from sim.reading import user_path
 
 # These write a .toml file as settings, so they may update the one that they started from.
 WRITE_SETTINGS = ("advise", "tune", "init")
@@ -19,7 +20,9 @@ def input_files(args: Namespace) -> Iterator[str]:
             yield game
     yield from _words(args, "files", "redraw")
     for word in _words(args, "set", "vary", "variants", "strategy", "against"):
-        yield from map(str.strip, _STRATEGY_FILE.findall(word))
+        for file in _STRATEGY_FILE.findall(word):
+            yield file.strip()
+            yield from map(str, user_path(file.strip()).parent.glob("*.py"))  # which it may import
 
 
 def _words(args: Namespace, *names: str) -> Iterator[str]:

@@ -1,11 +1,9 @@
 """Playing a batch of games into a tally, or one game into a log."""
 
 import math
-import time
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
@@ -14,13 +12,15 @@ from sim.engine.tally import (
     BIN,
     BINS,
     EXACT_BITS,
+    FIRST_MOVE,
     MEASURES,
     TICKS_PER_SECOND,
     UNFINISHED,
     Tally,
 )
-from sim.errors import InputError
-from sim.jit.compiling import step
+from sim.errors import InputError, StrategyError
+from sim.jit.clock import playing_time
+from sim.jit.compiling import kernel, leading_zeros, step
 from sim.jit.formulas import raise_any_fault
 
 MAX_LOG_ENTRIES = 1_000_000
@@ -60,7 +60,7 @@ def _bin_of(value: int) -> int:
 def count_game(counts: Counts, ending: int, measures: tuple[int, int, int, int]) -> None:
     """`ending` is the winner's seat, DRAW or UNFINISHED."""
     counts.outcomes[ending] += 1
-    first = MEASURES * BINS * (ending == UNFINISHED)
+    first = MEASURES * BINS if ending == UNFINISHED else 0
     for measure in range(MEASURES):
         value = measures[measure]
         entry = counts.bins[np.uint64(first + measure * BINS + _bin_of(value))]
@@ -77,6 +77,8 @@ def watched(log: Log) -> bool:
 def next_entry(log: Log) -> Any:
     """The entry to fill in. A full log keeps counting, so that the caller can make room."""
     log.used[0] += 1
+    if log.used[0] > MAX_LOG_ENTRIES:
+        raise OverflowError
     return log.entries[min(log.used[0], len(log.entries)) - 1]
 
 
@@ -103,36 +105,66 @@ def play(match: Match, batch: Batch, seconds: float = math.inf, log: Log | None 
         bins = np.zeros(ALL_BINS, BIN)
     counts = Counts(np.zeros(match.settings.players + 3, np.int64), bins)
     log = log or _new_log(match, 0)
-    begun, done, more = time.perf_counter(), 0, min(batch.games, FIRST_TASTE)
+    begun, done = playing_time(), 0
+    more = batch.games if seconds == math.inf else min(batch.games, FIRST_TASTE)
     while True:
         match.run(Batch(batch.seed, batch.first + done, more), counts, log)
         raise_any_fault()
         done += more
-        spent = time.perf_counter() - begun + 1e-9
+        spent = playing_time() - begun + 1e-9
         if done == batch.games or spent > seconds * 0.9:
             break
         more = int(min(batch.games - done, done * min(seconds / spent - 1, 1000) + 1))
-    places = np.flatnonzero(bins["games"] > 0)
-    tally = Tally(counts.outcomes, places, bins[places])
-    bins[places] = 0
+    room = min(MEASURES * done, FIRST_MOVE) + ALL_BINS - FIRST_MOVE
+    places, found = np.empty(room, np.int64), np.empty((room, 2))
+    used = _empty_bins(bins.view(float), done, counts.outcomes[UNFINISHED], places, found)
     _spare_bins.append(bins)
-    return tally
+    return Tally(counts.outcomes, places[:used].copy(), found[:used].flatten().view(BIN))
+
+
+@kernel
+def _empty_bins(
+    bins: NDArray[np.float64],
+    games: int,
+    unfinished: int,
+    places: NDArray[np.int64],
+    found: NDArray[np.float64],
+) -> int:
+    """Move the bins in use to `found`, note their `places`, and return how many there are.
+
+    `bins` has two numbers for each. Nearly all of a histogram lies past its last game, unread.
+    """
+    used = 0
+    for first in range(0, ALL_BINS, BINS):
+        if first == FIRST_MOVE:
+            left = math.inf
+        elif first < MEASURES * BINS:
+            left = games - unfinished
+        else:
+            left = unfinished
+        for place in range(first, min(first + BINS, ALL_BINS)):
+            if left <= 0:
+                break
+            count = bins[2 * place]
+            if count > 0:
+                places[used], found[used, 0], found[used, 1] = place, count, bins[2 * place + 1]
+                bins[2 * place] = bins[2 * place + 1] = 0
+                left -= count
+                used += 1
+    return used
 
 
 def replay(match: Match, seed: int, game: int) -> Any:
     """One game, told from the log that the kernel writes while it counts that game."""
     trial = _new_log(match, 1)
-    play(match, Batch(seed, game, 1), log=trial)
-    if trial.used[0] > MAX_LOG_ENTRIES:
+    try:
+        play(match, Batch(seed, game, 1), log=trial)
+    except (OverflowError, StrategyError):  # a match blames the strategy that was asked last
+        if trial.used[0] <= MAX_LOG_ENTRIES:
+            raise
         raise InputError(
-            f"That game has {trial.used[0]:,} moves, and a replay holds {MAX_LOG_ENTRIES:,}. "
-            "Lower max_turns or max_rounds to see how it begins."
-        )
+            f"That game has more than the {MAX_LOG_ENTRIES:,} moves that a replay holds. "
+            f"Lower max_{match.settings.game.turn}s to see how it begins."
+        ) from None
     log = _new_log(match, trial.used[0])
     return match.tell(play(match, Batch(seed, game, 1), log=log), log.entries)
-
-
-def warm_up(match: Match) -> None:
-    """Compile or load the kernel, so that the time this takes is not counted as play."""
-    nowhere = Counts(np.zeros(0, np.int64), np.zeros(0, BIN))
-    match.run(Batch(0, 0, 0), nowhere, _new_log(match, 0))

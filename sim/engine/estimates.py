@@ -61,8 +61,9 @@ def rate(count: int, games: int) -> Rate:
     share, spread = count / games, Z95**2 / games
     middle = (share + spread / 2) / (1 + spread)
     half = math.sqrt(spread * (share * (1 - share) + spread / 4)) / (1 + spread)
-    return Rate(share, max(min(middle - half, share), 0) if count else 0.0,
-                min(max(middle + half, share), 1) if count < games else 1.0)  # fmt: skip
+    low = max(min(middle - half, share), 0) if count else 0.0
+    high = min(max(middle + half, share), 1) if count < games else 1.0
+    return Rate(share, low, high)
 
 
 def games_for_precision(tally: Tally, precision: float) -> int:
@@ -76,43 +77,46 @@ def games_for_precision(tally: Tally, precision: float) -> int:
 
 def amount(tally: Tally, measure: int, per: float = 1) -> Amount:
     """One of the tally's measures, in units of `per`."""
-    done, cut_off = tally.histogram(measure), tally.histogram(measure, finished=False)
-    games = tally.games
-    weights = np.concatenate([done.games, cut_off.games])
-    values = np.concatenate([done.values, cut_off.values]) / per
+    done, games = tally.histogram(measure), tally.games
+    weights, values = np.ascontiguousarray(done.games), done.values / per
+    some_unfinished = bool(tally.outcomes[UNFINISHED])
+    if some_unfinished:
+        cut_off = tally.histogram(measure, finished=False)
+        weights = np.concatenate([weights, cut_off.games])
+        values = np.concatenate([values, cut_off.values / per])
     mean = float(weights @ values / games)
     half = Z95 * math.sqrt(weights @ (values - mean) ** 2 / games / max(games - 1, 1))
-    ranks = np.cumsum(done.games)
+    ranks = done.games.cumsum()
 
     def quantile(share: float) -> tuple[float | None, Interval]:
         """By order statistics, widened to whole bins."""
         margin = Z95 * math.sqrt(games * share * (1 - share))
-        low, middle, high = ranks.searchsorted(games * share + np.array([-margin, 0, margin + 1]))
+        rank = games * share
+        low, middle, high = ranks.searchsorted((rank - margin, rank, rank + (margin + 1))).tolist()
         inside = len(ranks)
-        return float(done.values[middle] / per) if middle < inside else None, (
-            float(done.edges[low, 0] / per) if low < inside else None,
-            float(done.edges[high, 1] / per) if high < inside else None,
+        return float(values[middle]) if middle < inside else None, (
+            done.edges(low)[0] / per if low < inside else None,
+            done.edges(high)[1] / per if high < inside else None,
         )
 
     (median, median_interval), (p90, p90_interval) = quantile(0.5), quantile(0.9)
     mean_interval = (max(mean - half, 0), mean + half) if games > 1 else (None, None)
-    return Amount(
-        mean, median, p90, mean_interval, median_interval, p90_interval, len(cut_off.games) > 0
-    )
+    return Amount(mean, median, p90, mean_interval, median_interval, p90_interval, some_unfinished)
 
 
 def share_at_least(tally: Tally, measure: int, least: int) -> Rate:
+    """The share of all games, finished or not, in which a measure reached `least`."""
     parts = [tally.histogram(measure, finished) for finished in (True, False)]
     return rate(int(sum(part.games[part.values >= least].sum() for part in parts)), tally.games)
 
 
 def ending_of(tally: Tally) -> Ending:
-    result = (
-        "unfinished" if tally.outcomes[UNFINISHED] else "draw" if tally.outcomes[DRAW] else "win"
-    )
-    return Ending(
-        result,
-        f"p{tally.wins.argmax() + 1}" if result == "win" else None,
-        round(amount(tally, TURNS).mean),
-        amount(tally, TIME, TICKS_PER_MINUTE).mean,
-    )
+    """From the tally of a single game."""
+    if tally.outcomes[UNFINISHED]:
+        result, winner = "unfinished", None
+    elif tally.outcomes[DRAW]:
+        result, winner = "draw", None
+    else:
+        result, winner = "win", f"p{tally.wins.argmax() + 1}"
+    turns, minutes = amount(tally, TURNS).mean, amount(tally, TIME, TICKS_PER_MINUTE).mean
+    return Ending(result, winner, round(turns), minutes)

@@ -2,18 +2,20 @@
 
 import hashlib
 import pickle
-import time
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.engine import counting
+from sim.engine.build import Build, this_build
 from sim.engine.tally import Tally
-from sim.errors import InputError
 from sim.jit.cache import source_key
+from sim.jit.clock import playing_time
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +35,9 @@ class Job:
         return hashlib.sha256(repr(whole).encode()).hexdigest()[:32]
 
     def match(self) -> counting.Match:
+        """The game made ready to run."""
         module = import_module(f"sim.{self.settings.game.name}.match")
         return module.Match(self.settings, self.plans)
-
-    def packed(self) -> bytes:
-        """For another process. cloudpickle sends a user's strategy whole, with its helpers."""
-        import cloudpickle
-
-        return cloudpickle.dumps((source_key(), self))
 
 
 class Played(NamedTuple):
@@ -52,26 +49,31 @@ class ChunkPlayer:
     """Plays chunks of one job, from any number of threads."""
 
     def __init__(self, job: Job) -> None:
-        self.job = job
-        self.match: counting.Match | None = None
+        self._job = job
+        self._match: counting.Match | None = None
+        self._lock = threading.Lock()
 
     def __call__(self, first: int, games: int, seconds: float) -> Played:
-        if self.match is None:
-            match = self.job.match()
-            counting.warm_up(match)
-            self.match = match
-        begun = time.perf_counter()
-        tally = counting.play(self.match, counting.Batch(self.job.seed, first, games), seconds)
-        return Played(tally, time.perf_counter() - begun)
+        with self._lock:
+            self._match = self._match or self._job.match()
+        begun = playing_time()
+        tally = counting.play(self._match, counting.Batch(self._job.seed, first, games), seconds)
+        return Played(tally, playing_time() - begun)
 
 
-def play_packed(packed: bytes, first: int, games: int, seconds: float) -> Played:
+def remote_player(job: Job) -> Callable[[int, int, float], Played]:
+    """For another process. cloudpickle sends a user's strategy whole, with its helpers."""
+    import cloudpickle
+
+    return partial(_play_packed, this_build(), cloudpickle.dumps(job))
+
+
+def _play_packed(sender: Build, packed: bytes, first: int, games: int, seconds: float) -> Played:
+    # Before unpickling: another Python's bytecode can crash this one.
+    sender.refuse_other(this_build(), "A worker")
     return _unpacked(packed)(first, games, seconds)
 
 
 @lru_cache(maxsize=8)
 def _unpacked(packed: bytes) -> ChunkPlayer:
-    sources, job = pickle.loads(packed)
-    if sources != source_key():
-        raise InputError("A worker has another version of balancelab. Install this one there too.")
-    return ChunkPlayer(job)
+    return ChunkPlayer(pickle.loads(packed))

@@ -1,93 +1,149 @@
 """Finished cells of a long run, kept so that the same command can go on after a break.
 
-The file is only ever appended to, one checked line at a time. A line torn by `kill -9` or a full
-disk is skipped, and two runs at once can share the file.
+All runs share one SQLite file. Saving is a courtesy: whatever goes wrong with it, the run goes on.
 """
 
-import base64
 import contextlib
 import hashlib
-import json
 import logging
+import sqlite3
 import time
 import zlib
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
 
-from sim import FORMAT
-from sim.jit.cache import cache_folder, source_key
+import numpy as np
 
-if TYPE_CHECKING:
-    from sim.engine.jobs import Played
+from sim.engine.jobs import Played
+from sim.engine.tally import BIN, Tally
+from sim.jit.cache import KEEP_DAYS, cache_folder, source_key
 
 log = logging.getLogger("balancelab")
 
-KEEP_DAYS = 30
+FILE = "cells-1.sqlite"  # numbered for its tables, since other versions share the folder
+COMMIT_SECONDS = 0.25  # the most work that a crash loses
+
+_SET_UP = """
+PRAGMA synchronous = OFF;  -- a power cut may then damage the file, which is noticed and mended
+PRAGMA auto_vacuum = FULL;
+PRAGMA foreign_keys = ON;
+CREATE TABLE IF NOT EXISTS runs (run TEXT PRIMARY KEY, seed INTEGER, last_used REAL);
+CREATE TABLE IF NOT EXISTS cells (
+    run TEXT REFERENCES runs ON DELETE CASCADE, job TEXT,
+    seconds REAL, outcomes INTEGER, tally BLOB,
+    PRIMARY KEY (run, job)
+);
+"""
 
 
 class SavedCells:
     """`command` describes the run. Each cell is filed under its job's own key besides."""
 
     def __init__(self, command: object) -> None:
-        name = hashlib.sha256(repr((source_key(), command)).encode()).hexdigest()[:32]
-        folder = cache_folder("runs")
-        self._path = folder / name if folder else None
-        self._records: dict[str, Any] = {}
-        self._warned = self._announced = False
-        for old in folder.iterdir() if folder else ():
-            with contextlib.suppress(OSError):
-                if old.stat().st_mtime < time.time() - KEEP_DAYS * 86_400:
-                    old.unlink()
-        with contextlib.suppress(OSError):
-            for line in self._path.read_bytes().splitlines() if self._path else ():
-                check, _, body = line.partition(b" ")
-                if check == b"%d:%08x" % (FORMAT, zlib.crc32(body)):
-                    self._records.setdefault(*json.loads(body))
+        self._run = hashlib.sha256(repr((source_key(), command)).encode()).hexdigest()[:32]
+        self._folder = cache_folder("runs")
+        self._database: sqlite3.Connection | None = None
+        self._seed: int | None = None
+        self._earlier: set[str] = set()  # the jobs that a broken run finished
+        self._unwritten: dict[str, Played] = {}
+        self._written_at = time.monotonic()
+        self._announced = False
+        if self._folder is None:
+            self._give_up("no writable folder")
+            return
+        with self._guarded():
+            self._database = sqlite3.connect(self._folder / FILE, check_same_thread=False)
+            self._database.executescript(_SET_UP)
+            self._read_earlier_run(self._database)
+
+    def _read_earlier_run(self, database: sqlite3.Connection) -> None:
+        with database:
+            expired = time.time() - KEEP_DAYS * 86_400
+            database.execute("DELETE FROM runs WHERE last_used < ?", [expired])
+        for (seed,) in database.execute("SELECT seed FROM runs WHERE run = ?", [self._run]):
+            self._seed = seed
+        jobs = database.execute("SELECT job FROM cells WHERE run = ?", [self._run])
+        self._earlier = {job for (job,) in jobs}
 
     def seed(self, drawn: int) -> int:
         """The seed that the broken run drew; if there was no such run, `drawn`."""
-        if "seed" not in self._records:
-            self._append("seed", drawn)
-        return self._records.get("seed", drawn)
+        if self._seed is None:
+            self._seed = drawn
+        return self._seed
 
-    def get(self, key: str) -> "Played | None":
-        if key not in self._records:
+    def get(self, key: str) -> Played | None:
+        if key not in self._earlier or self._database is None:
             return None
-        import numpy as np
+        with self._guarded():
+            query = "SELECT seconds, outcomes, tally FROM cells WHERE run = ? AND job = ?"
+            for seconds, outcomes, packed in self._database.execute(query, [self._run, key]):
+                if not self._announced:
+                    log.info("Going on from the saved cells of an unfinished run.")
+                    self._announced = True
+                return Played(_unpacked(packed, outcomes), seconds)
+        return None
 
-        from sim.engine.jobs import Played
-        from sim.engine.tally import BIN, Tally
-
-        if not self._announced:
-            log.info("Going on from the saved cells of an unfinished run.")
-            self._announced = True
-        seconds, *packed = self._records[key]
-        outcomes, places, bins = (zlib.decompress(base64.b64decode(part)) for part in packed)
-        arrays = (
-            np.frombuffer(outcomes, "i8"),
-            np.frombuffer(places, "i8"),
-            np.frombuffer(bins, BIN),
-        )
-        return Played(Tally(*arrays), seconds)
-
-    def put(self, key: str, played: "Played") -> None:
-        arrays = played.tally.outcomes, played.tally.places, played.tally.bins
-        packed = [base64.b64encode(zlib.compress(array.tobytes(), 1)).decode() for array in arrays]
-        self._append(key, [played.seconds, *packed])
+    def put(self, cells: Mapping[str, Played]) -> None:
+        """Call this often, with new cells or none. They are written a few times a second."""
+        self._unwritten.update(cells)
+        if time.monotonic() > self._written_at + COMMIT_SECONDS:
+            self._write()
 
     def discard(self) -> None:
         """The run is complete and its results are written."""
-        if self._path:
-            with contextlib.suppress(OSError):
-                self._path.unlink()
+        self._unwritten = {}
+        if self._database:
+            with self._guarded(), self._database:
+                self._database.execute("DELETE FROM runs WHERE run = ?", [self._run])
 
-    def _append(self, key: str, value: Any) -> None:
-        body = json.dumps([key, value]).encode()
+    def close(self) -> None:
+        self._write()
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def _write(self) -> None:
+        cells, self._unwritten, self._written_at = self._unwritten, {}, time.monotonic()
+        if not cells or self._database is None:
+            return
+        rows = [
+            (self._run, key, played.seconds, len(played.tally.outcomes), _packed(played.tally))
+            for key, played in cells.items()
+        ]
+        with self._guarded(), self._database:
+            self._database.execute(
+                "INSERT INTO runs VALUES (?, ?, ?) "
+                "ON CONFLICT (run) DO UPDATE SET last_used = excluded.last_used",
+                [self._run, self._seed, time.time()],
+            )
+            self._database.executemany("INSERT OR IGNORE INTO cells VALUES (?, ?, ?, ?, ?)", rows)
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
         try:
-            if self._path is None:
-                raise OSError(0, "no writable folder")
-            with self._path.open("ab", buffering=0) as file:
-                file.write(b"\n%d:%08x %s" % (FORMAT, zlib.crc32(body), body))
-        except OSError as error:
-            if not self._warned:
-                log.warning(f"Progress is not being saved ({error.strerror}). The run goes on.")
-            self._warned = True
+            yield
+        except sqlite3.OperationalError as error:  # a full disk, say
+            self._give_up(str(error))
+        except (sqlite3.DatabaseError, zlib.error):
+            self._give_up("its file was damaged, and the next run starts a new one")
+            if self._folder:
+                with contextlib.suppress(OSError):
+                    (self._folder / FILE).unlink()
+
+    def _give_up(self, why: str) -> None:
+        log.warning(f"Progress is not being saved ({why}). The run goes on.")
+        if self._database:
+            self._database.close()
+        self._database = None
+
+
+def _packed(tally: Tally) -> bytes:
+    """zlib also keeps a checksum, so a damaged cell is never believed."""
+    return zlib.compress(
+        b"".join(a.tobytes() for a in (tally.outcomes, tally.places, tally.bins)), 1
+    )
+
+
+def _unpacked(packed: bytes, outcomes: int) -> Tally:
+    words = np.frombuffer(zlib.decompress(packed), np.int64)
+    first_bin = outcomes + (len(words) - outcomes) // 3  # a place is one word, and a bin two
+    return Tally(words[:outcomes], words[outcomes:first_bin], words[first_bin:].view(BIN))

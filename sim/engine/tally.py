@@ -33,7 +33,14 @@ class Histogram:
 
     games: NDArray[np.float64]
     values: NDArray[np.float64]  # the mean of what fell in each
-    edges: NDArray[np.float64]  # [bin] -> (least, greatest) that can fall in it
+    places: NDArray[np.int64]  # among all the measure's bins
+
+    def edges(self, used: int) -> tuple[int, int]:
+        """The least and the greatest value that can fall in one of the bins that were used."""
+        place = int(self.places[used])
+        shift = max((place >> (EXACT_BITS - 1)) - 1, 0)
+        least = (place - (shift << (EXACT_BITS - 1))) << shift
+        return least, least + (1 << shift) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +55,8 @@ class Tally:
 
     @property
     def games(self) -> int:
-        return int(self.outcomes.sum() - self.outcomes[FIRST_MOVER_WON])
+        counts: list[int] = self.outcomes.tolist()
+        return sum(counts) - counts[FIRST_MOVER_WON]
 
     def __add__(self, other: "Tally") -> "Tally":
         places = np.union1d(self.places, other.places)
@@ -65,10 +73,9 @@ class Tally:
         return np.bincount(self.places[start:] - FIRST_MOVE, self.bins["games"][start:], moves)
 
     def histogram(self, measure: int, finished: bool = True) -> Histogram:
+        """Of one measure, over the games that finished or else over those that did not."""
         first = (measure + (0 if finished else MEASURES)) * BINS
-        start, end = np.searchsorted(self.places, (first, first + BINS))
-        bins, index = self.bins[start:end], self.places[start:end] - first
-        shift = np.maximum((index >> (EXACT_BITS - 1)) - 1, 0)
-        least = (index - (shift << (EXACT_BITS - 1))) << shift
-        edges = np.column_stack([least, least + (1 << shift) - 1]).astype(float)
-        return Histogram(bins["games"], bins["total"] / bins["games"], edges)
+        start, end = self.places.searchsorted((first, first + BINS)).tolist()
+        bins = self.bins[start:end]
+        games = bins["games"]
+        return Histogram(games, bins["total"] / games, self.places[start:end] - first)

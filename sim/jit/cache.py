@@ -4,11 +4,16 @@ import contextlib
 import getpass
 import hashlib
 import os
+import re
+import shutil
 import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
 import platformdirs
+
+KEEP_DAYS = 30  # since it was last used
 
 
 @cache
@@ -19,7 +24,7 @@ def source_key() -> str:
     digest = hashlib.sha256()
     top = Path(__file__).parents[2]
     for source in sorted([*top.glob("sim/**/*.py"), *top.glob("strategies/**/*.py")]):
-        digest.update(source.read_bytes())
+        digest.update(source.read_bytes().replace(b"\r\n", b"\n"))  # as git may on Windows
     return digest.hexdigest()[:16]
 
 
@@ -41,6 +46,26 @@ def cache_folder(name: str) -> Path | None:
             if os.access(top / name, os.W_OK):
                 return top / name
     return None
+
+
+def folder_for_this_version(kind: str) -> Path | None:
+    """A `cache_folder` for what these sources alone can use. Those long out of use are removed."""
+    folder = cache_folder(f"{kind}-{source_key()}")
+    if folder:
+        with contextlib.suppress(OSError):
+            os.utime(folder)  # tells other versions that it is in use
+        _remove_unused(folder.parent, kind)
+    return folder
+
+
+@cache
+def _remove_unused(top: Path, kind: str) -> None:
+    # The name must be exactly ours, since the user may have chosen a folder that holds more.
+    for folder in top.glob(f"{kind}-*"):
+        with contextlib.suppress(OSError):
+            ours = re.fullmatch(f"{kind}-[0-9a-f]{{16}}", folder.name)
+            if ours and folder.stat().st_mtime < time.time() - KEEP_DAYS * 86_400:
+                shutil.rmtree(folder)
 
 
 def _user() -> str:

@@ -14,16 +14,24 @@ import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
+from numba.cpython.unsafe.numbers import leading_zeros as leading_zeros
 from numba.extending import register_jitable
 
+from sim.errors import InputError
 from sim.files import write_atomically
-from sim.jit.cache import cache_folder, source_key
+from sim.jit.cache import folder_for_this_version
 from sim.jit.step_compiler import StepCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger("balancelab")
 COMPILING = "Compiling the simulator. This happens once, and takes some seconds."
 _STEP = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+if numba.config.DISABLE_JIT:
+    raise InputError(
+        "NUMBA_DISABLE_JIT is set, and the simulator cannot run uncompiled: it has steps that "
+        "exist only as machine code. Unset that variable. To watch a strategy, print from it."
+    )
 
 
 def step(function: F) -> F:
@@ -54,6 +62,7 @@ def kernel(function: Any = None, *, allocates: bool = False) -> Any:
 
 
 def cached(dispatcher: Any, allocates: bool) -> Any:
+    """The same numba dispatcher, which now keeps its machine code on disk."""
     dispatcher._cache = _DiskCache(dispatcher.py_func, allocates)
     return dispatcher
 
@@ -70,7 +79,7 @@ class _DiskCache(NullCache):
         self.allocates = allocates
 
     def _path(self, signature: Any, codegen: Any) -> Path | None:
-        folder = cache_folder(f"compiled-{source_key()}")
+        folder = folder_for_this_version("compiled")
         source = Path(inspect.getfile(self.function))
         if folder is None or not source.exists():
             return None
@@ -78,6 +87,7 @@ class _DiskCache(NullCache):
             signature,
             codegen.magic_tuple(),
             numba.__version__,
+            (numba.config.OPT, numba.config.BOUNDSCHECK),  # which the environment may set
             sys.version,
             source.read_bytes(),
         )

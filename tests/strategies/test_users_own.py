@@ -1,11 +1,14 @@
 import os
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
 
 import balancelab
 from balancelab import CountermandStrategy, DurdleStrategy, InputError, durdle, quick
+from sim.jit.scripting import endless
+from strategies import catalogue
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HEAD = """\
@@ -175,3 +178,53 @@ def test_what_would_go_wrong_silently_is_refused(tmp_path, body, more, message):
 def test_parameters_go_through_the_strategys_own_init(tmp_path):
     more = "    def __init__(self, n=5):\n        self.move = quick(n)"
     assert first_move(bot(tmp_path, "return self.move", more) + ":n=3") == "Q3"
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "line"),
+    [
+        ("while table.random() < 2:\n    self.count += 1\nreturn 1", "", "[89]"),
+        ("return f(0)", "def f(n):\n    while n != 1:\n        n += 2\n    return n", "1[01]"),
+    ],
+)
+def test_a_loop_that_never_ends_is_stopped_and_named(tmp_path, monkeypatch, body, more, line):
+    monkeypatch.setattr(endless, "MOST_SECONDS", 0.05)
+    named = rf"Bot \(p2\), in round 1.* loop at .*bots\.py, line {line} "
+    with pytest.raises(InputError, match=named):
+        balancelab.play("durdle", set={"p2.strategy": bot(tmp_path, body, more)}, games=1e6)
+
+
+def test_plain_python_that_takes_long_is_named(monkeypatch, caplog):
+    class Slow(DurdleStrategy):
+        def odds(self, settings):
+            for _ in range(6000):
+                if "Slow" not in caplog.text:
+                    time.sleep(0.01)
+            return [1] * 10
+
+    monkeypatch.setattr(catalogue, "SLOW_SECONDS", 0.01)
+    first_move(Slow)
+    assert "Strategy Slow is still getting ready" in caplog.text
+
+
+def test_a_long_loop_that_ends_is_left_alone(tmp_path):
+    body = "odd = [n % 2 for n in range(300_000)]\nreturn quick(sum(odd) // 50_000)"
+    assert first_move(bot(tmp_path, body)) == "Q3"
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "message"),
+    [
+        ("return f(3)", "def f(n):\n    return f(n - 1) if n else 1", "line 9.* f calls itself"),
+        ("return f()", "def f():\n    return g()\ndef g():\n    return f()", "itself through"),
+        ("return self.f()", "    def f(self):\n        return self.f()", "f calls itself"),
+    ],
+)
+def test_recursion_is_refused_before_play(tmp_path, body, more, message):
+    with pytest.raises(InputError, match=f"cannot be compiled.*{message}.*as a loop"):
+        first_move(bot(tmp_path, body, more))
+
+
+def test_a_method_named_like_something_on_the_table_is_no_recursion(tmp_path):
+    more = "    def life(self, table):\n        return min(table.life(0), 2)"
+    assert first_move(bot(tmp_path, "return quick(self.life(table))", more)) == "Q2"

@@ -7,14 +7,16 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.datamodel import models
+from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import overload_method, register_model
 
 from sim.errors import StrategyError
 from sim.jit.compiling import cached
 from sim.jit.scripting.dependencies import rebuilt
-from sim.jit.scripting.faults import explained, refuse_odd_return, refuse_rounding
+from sim.jit.scripting.endless import WatchLoops
+from sim.jit.scripting.faults import explained, refuse_odd_return, refuse_recursion, refuse_rounding
 from sim.jit.scripting.script import Script
 from sim.jit.scripting.views import View, ViewType, for_any_types
 
@@ -42,6 +44,7 @@ def _compile(script: Script, method: str, view: ViewType, shown: type[View]) -> 
         ours = cached(_jit(function, _nrt=False), allocates=False)
         ours.compile(types.int64(memory, view))
         return ours.overloads[memory, view]
+    refuse_recursion(script)
     careful = _careful_compiler(script)
     arguments = (_with_methods(memory, script, careful), view)
     try:
@@ -62,6 +65,12 @@ def _careful_compiler(script: Script) -> type:
     """Checks every function of the script, helpers too, as it is compiled."""
 
     class Careful(Compiler):
+        def define_pipelines(self) -> list[Any]:
+            passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+            passes.add_pass_after(WatchLoops, InlineClosureLikes)
+            passes.finalize()
+            return [passes]
+
         def compile_extra(self, function: Any) -> Any:
             result = super().compile_extra(function)
             refuse_rounding(script, result)

@@ -62,6 +62,11 @@ def _uses(function: Any) -> Iterator[tuple[Any, int | None]]:
             yield value, op.positions.lineno if op.positions else None
 
 
+def helpers_of(function: Callable[..., Any]) -> list[FunctionType]:
+    """The plain functions that it uses itself."""
+    return [helper for value, _ in _uses(function) if (helper := _helper(value))]
+
+
 def fingerprint(name: str, method: Callable[..., Any]) -> str:
     """Changes with the method, and with any helper or constant that it uses."""
     digest = hashlib.sha256()
@@ -74,7 +79,8 @@ def fingerprint(name: str, method: Callable[..., Any]) -> str:
         for value, line in _uses(function):
             _refuse_randomness(name, value, f"{function.__code__.co_filename}, line {line}")
             if helper := _helper(value):
-                pending += [helper] * (helper not in pending)
+                if helper not in pending:
+                    pending.append(helper)
                 digest.update(str(pending.index(helper)).encode())
             elif isinstance(value, np.ndarray):
                 digest.update(value.tobytes() + repr((value.dtype, value.shape)).encode())

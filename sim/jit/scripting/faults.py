@@ -1,15 +1,17 @@
 """Which line of a strategy cannot be compiled, and why, in its author's terms."""
 
 import dis
+import graphlib
 import linecache
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from numba import types
 from numba.core import ir
 
 from sim.errors import StrategyError, did_you_mean
+from sim.jit.scripting.dependencies import helpers_of
 from sim.jit.scripting.script import Script
 from sim.jit.scripting.views import View
 
@@ -18,10 +20,19 @@ Place = tuple[str, int]  # file and line
 _OURS = re.compile(r"[/\\](numba|sim)[/\\]|^numba")
 
 
+class _AttributeUse(NamedTuple):
+    owner: str  # the local variable before the dot
+    name: str
+    stores: bool
+    place: Place
+
+
 def _fault(script: Script, place: Place, why: str) -> StrategyError:
     linecache.checkcache(place[0])
     source = linecache.getline(*place).strip()
-    where = "{}, line {}".format(*place) + f" (`{source}`)" * bool(source)
+    where = "{}, line {}".format(*place)
+    if source:
+        where += f" (`{source}`)"
     return StrategyError(f"Strategy {script.name} cannot be compiled: {where}: {why}")
 
 
@@ -33,7 +44,33 @@ def _statements(result: Any) -> list[Any]:
     return [each for block in result.type_annotation.blocks.values() for each in block.body]
 
 
+def refuse_recursion(script: Script) -> None:
+    """Compiled code has no limit on depth, so a call too many would crash without a word."""
+    calls: dict[Callable[..., Any], list[Callable[..., Any]]] = {}
+    pending = list(script.methods.values())
+    for function in pending:
+        calls[function] = [*helpers_of(function), *_methods_called(script, function)]
+        pending += [called for called in calls[function] if called not in pending]
+    try:
+        graphlib.TopologicalSorter(calls).prepare()
+    except graphlib.CycleError as error:
+        first, *others, _ = error.args[1]
+        why = f"{first.__name__} calls itself"
+        if others:
+            why += f" through {', '.join(other.__name__ for other in reversed(others))}"
+        why += ". A strategy cannot use recursion, so write it as a loop."
+        raise _fault(script, _start_of(first), why) from None
+
+
+def _methods_called(script: Script, function: Callable[..., Any]) -> list[Callable[..., Any]]:
+    if function not in script.methods.values():
+        return []
+    own = (use for use in _attribute_uses(function) if use.owner == _argument(function, 0))
+    return [script.methods[use.name] for use in own if use.name in script.methods]
+
+
 def refuse_odd_return(script: Script, method: str, result: Any) -> None:
+    """Refuse a decision that can return anything but a whole number, True or False."""
     returns = result.signature.return_type
     ever_returns = any(isinstance(statement, ir.Return) for statement in _statements(result))
     if ever_returns and not isinstance(returns, types.Integer | types.Boolean):
@@ -62,6 +99,7 @@ def refuse_rounding(script: Script, result: Any) -> None:
 
 
 def explained(script: Script, method: str, error: Exception, shown: type[View]) -> StrategyError:
+    """The compiler's `error` in `method`, which was given a view of the class `shown`."""
     if misuse := _misused_attribute(script, method, shown):
         return _fault(script, *misuse)
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
@@ -82,26 +120,38 @@ def _misused_attribute(
 ) -> tuple[Place, str] | None:
     """The commonest faults, found in the bytecode, since numba gives no line for them."""
     offered = [name for name in dir(shown) if not name.startswith("_")]
-    view = script.methods[decision].__code__.co_varnames[1]
+    view = _argument(script.methods[decision], 1)
     own = script.memory.keys() | script.methods.keys()
     for method in script.methods.values():
-        code, owner = method.__code__, ""
-        for op in dis.get_instructions(code):
-            name, why = op.argval, ""
-            if op.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
-                if owner == code.co_varnames[0] and name not in own:
-                    why = f"self.{name} must be a plain method, or have a starting number in the "
-                    why += f"class, as in `{name} = 0`."
-                    why += did_you_mean(name, script.memory)
-                elif owner == view and name not in offered:
-                    why = f"a strategy cannot see {name}.{did_you_mean(name, offered)} "
-                    why += f"It can see: {', '.join(offered)}."
-                elif owner == view and op.opname == "STORE_ATTR":
-                    why = f"a strategy may look at the {view}, but not change it."
-            if why and op.positions and op.positions.lineno:
-                return (code.co_filename, op.positions.lineno), why
-            if op.opname.startswith("LOAD_FAST"):
-                owner = str(name[-1] if isinstance(name, tuple) else name)
-            elif op.opname != "COPY":  # `self.x += 1` copies self before it reads x
-                owner = ""
+        for owner, name, stores, place in _attribute_uses(method):
+            if owner == _argument(method, 0) and name not in own:
+                return place, (
+                    f"self.{name} must be a plain method, or have a starting number in the class, "
+                    f"as in `{name} = 0`.{did_you_mean(name, script.memory)}"
+                )
+            if owner == view and name not in offered:
+                return place, (
+                    f"a strategy cannot see {name}.{did_you_mean(name, offered)} "
+                    f"It can see: {', '.join(offered)}."
+                )
+            if owner == view and stores:
+                return place, f"a strategy may look at the {view}, but not change it."
     return None
+
+
+def _argument(function: Callable[..., Any], position: int) -> str:
+    return function.__code__.co_varnames[position]
+
+
+def _attribute_uses(function: Callable[..., Any]) -> Iterator[_AttributeUse]:
+    """Each `owner.name` in the function's bytecode, where the owner is a local variable."""
+    code, owner = function.__code__, ""
+    for op in dis.get_instructions(code):
+        line = op.positions.lineno if op.positions else None
+        if owner and line and op.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
+            stores = op.opname == "STORE_ATTR"
+            yield _AttributeUse(owner, op.argval, stores, (code.co_filename, line))
+        if op.opname.startswith("LOAD_FAST"):
+            owner = str(op.argval[-1] if isinstance(op.argval, tuple) else op.argval)
+        elif op.opname != "COPY":  # `self.x += 1` copies self before it reads x
+            owner = ""

@@ -42,11 +42,9 @@ class Script:
                 f"Strategy {self.name} cannot remember {key}: memory holds numbers, True or "
                 f"False, and fixed lists of 1 to {MAX_MEMORY_ITEMS:,} of them, such as [0] * 10."
             )
-        return (
-            field
-            if field.dtype == bool and not field.ndim
-            else field.astype(_WIDE[field.dtype.kind])
-        )
+        if field.dtype == bool and not field.ndim:
+            return field
+        return field.astype(_WIDE[field.dtype.kind])
 
     @cached_property
     def code_key(self) -> str:

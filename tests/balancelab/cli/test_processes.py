@@ -1,9 +1,12 @@
 """The command as a real process: signals, pipes, full disks and awkward folders."""
 
+import contextlib
 import json
 import os
+import pstats
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -12,7 +15,8 @@ from pathlib import Path
 import pytest
 
 import balancelab
-from sim.jit.cache import cache_folder, source_key
+from sim.engine import saved
+from sim.jit.cache import folder_for_this_version
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -28,7 +32,7 @@ class Machine:
     def __init__(self, folder):
         balancelab.play("durdle", games=1)
         self.folder, self.cache = folder, folder / ".cache"
-        compiled = cache_folder(f"compiled-{source_key()}")
+        compiled = folder_for_this_version("compiled")
         shutil.copytree(compiled, self.cache / compiled.name, ignore=shutil.ignore_patterns(".*"))
 
     def start(self, line, environment=(), command=COMMAND, **options):
@@ -45,10 +49,18 @@ class Machine:
         process = self.start(line, **options)
         return (*process.communicate(timeout=PATIENCE), process.returncode)
 
+    def saved_cells(self):
+        with (
+            contextlib.suppress(sqlite3.OperationalError),  # until the run has made its tables
+            contextlib.closing(sqlite3.connect(self.cache / "runs" / saved.FILE)) as database,
+        ):
+            return database.execute("SELECT count(*) FROM cells").fetchone()[0]
+        return None
+
     def break_off(self, line, how):
         """Signal a sweep once it has saved some cells."""
         process, deadline = self.start(line), time.monotonic() + PATIENCE
-        while sum(file.read_bytes().count(b"\n") for file in self.cache.glob("runs/*")) < 4:
+        while not self.saved_cells():
             assert time.monotonic() < deadline
             assert process.poll() is None
             time.sleep(0.005)
@@ -70,10 +82,8 @@ def test_the_same_command_goes_on_and_ends_as_an_unbroken_run(machine, how):
     out, err, status = machine.break_off(SWEEP, getattr(signal, how))
     if how == "SIGINT":
         assert (status, "Traceback" in err, json.loads(out)["interrupted"]) == (130, False, True)
-    with next(machine.cache.glob("runs/*")).open("ab") as file:
-        file.write(b'\n1:00000000 ["torn')
     resumed, err, status = machine.run(SWEEP)
-    assert (status, "Going on" in err, list(machine.cache.glob("runs/*"))) == (0, True, [])
+    assert (status, "Going on" in err, machine.saved_cells()) == (0, True, 0)
     unbroken, err, _ = machine.run(f"{SWEEP} --force --seed {json.loads(resumed)['seed']}")
     assert "Going on" not in err
     assert rows(resumed) == rows(unbroken)
@@ -99,12 +109,11 @@ def test_a_full_disk_loses_nothing(machine):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
     (machine.folder / "out.json").write_text("earlier")
-    _, err, status = machine.run(f"{SWEEP} --force", preexec_fn=little_room)
+    _, err, status = machine.run(f"{SWEEP} --games 100 --force", preexec_fn=little_room)
     assert (status, "Cannot write out.json" in err, "Traceback" in err) == (2, True, False)
     assert (machine.folder / "out.json").read_text() == "earlier"
     assert not list(machine.folder.glob(".*.part"))
-    out, err, status = machine.run(f"{SWEEP} --force")
-    assert (status, "Going on" in err, len(rows(out))) == (0, True, 12)
+    assert "Progress is not being saved" in err
 
 
 def test_two_runs_at_once_agree(machine):
@@ -137,6 +146,40 @@ def test_it_works_beside_the_users_own_strategies_file(machine):
     assert (status, "Sneaky" in out) == (0, True)
     _, err, _ = machine.run("", command=[sys.executable, "-c", "import balancelab"])
     assert "sim.py hides balancelab's own `sim` package. Rename it" in err
+
+
+def test_a_clone_runs_its_own_packages_though_another_copy_is_installed(machine, tmp_path):
+    for package in ("balancelab", "sim", "strategies", "experiments"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text("raise SystemExit('the other copy')")
+    machine.folder = ROOT
+    out, _, status = machine.run("--version", environment={"PYTHONPATH": str(tmp_path)})
+    assert (status, out.strip()) == (0, f"balancelab {balancelab.__version__}")
+
+
+def test_a_profiler_gets_to_write_its_file(machine):
+    profiled = [sys.executable, "-m", "cProfile", "-o", "profile", *COMMAND[1:]]
+    assert machine.run("play durdle --games 9", command=profiled)[2] == 0
+    assert (
+        "open_session"
+        in pstats.Stats(str(machine.folder / "profile")).get_stats_profile().func_profiles
+    )
+
+
+def test_with_the_compiler_switched_off_it_says_so(machine):
+    _, err, status = machine.run("play durdle", environment={"NUMBA_DISABLE_JIT": "1"})
+    assert (status, len(err.splitlines()), "NUMBA_DISABLE_JIT" in err) == (2, 1, True)
+
+
+def test_next_steps_are_spelt_as_the_lab_was_started_but_files_are_not(machine):
+    out, _, _ = machine.run("init durdle")
+    assert out.endswith(" -m balancelab play durdle.toml\n")
+    by_module = (machine.folder / "durdle.toml").read_text()
+    through_run_py = {"BALANCELAB_STARTED_AS": "py run.py"}
+    out, _, _ = machine.run("init durdle --force", environment=through_run_py)
+    assert out.endswith("run: py run.py play durdle.toml\n")
+    assert (machine.folder / "durdle.toml").read_text() == by_module
+    assert "`py run.py --help`" in machine.run("paly", environment=through_run_py)[1]
 
 
 def test_a_closed_pipe_ends_it_quietly(machine):

@@ -1,15 +1,20 @@
 import itertools
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+import threading
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 from scipy import stats
 
 import balancelab
 from experiments.core.session import Session
 from sim.config.settings_file import load_settings
-from sim.engine import runner
+from sim.engine import jobs, runner, workers
+from sim.engine.build import this_build
+from sim.jit import clock
 from sim.jit.compiling import kernel
 from sim.jit.streams import draw, open_stream, stream_key
 
@@ -55,6 +60,67 @@ def test_ctrl_c_hands_back_the_games_played_so_far():
         balancelab.play("durdle", games=1e13, seed=1, progress=progress)
     assert stop.value.gathered.interrupted
     assert 0 < stop.value.gathered.games < 1e13
+
+
+class CancelledError(Exception):
+    pass
+
+
+@pytest.mark.parametrize("strategy", ["greedy", "optimal"])
+def test_an_exception_from_progress_stops_the_run_and_its_threads(strategy, monkeypatch):
+    def progress(share):
+        raise CancelledError
+
+    balancelab.play("countermand", games=1)
+    monkeypatch.setattr(workers, "STOP_SECONDS", 60)  # however busy the machine is
+    before = set(threading.enumerate())
+    with pytest.raises(CancelledError):
+        balancelab.play(
+            "countermand", set={"strategy": strategy}, games=1e13, threads=3, progress=progress
+        )
+    assert set(threading.enumerate()) <= before
+
+
+def test_an_executor_that_drops_its_work_gets_a_message():
+    class Dropping(Executor):
+        def submit(self, *call):
+            future = Future()
+            future.cancel()
+            return future
+
+    with pytest.raises(balancelab.InputError, match="executor stopped"):
+        balancelab.play("durdle", games=9, executor=Dropping())
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [({"python": "3.99"}, r"runs Python 3\.99"), ({"sources": "0"}, "another version")],
+)
+def test_a_worker_of_another_build_is_refused(other, message, monkeypatch):
+    def become_another():
+        monkeypatch.setattr(jobs, "this_build", lambda: this_build()._replace(**other))
+
+    with (
+        ThreadPoolExecutor(1, initializer=become_another) as executor,
+        pytest.raises(balancelab.InputError, match=message),
+    ):
+        balancelab.play("durdle", games=9, executor=executor)
+
+
+def test_a_replay_past_the_limit_is_refused_without_playing_on():
+    endless = {"players": 2000, "life": 1e6, "max_rounds": 1e6}  # a billion moves
+    for strategy in ("random", "wary"):
+        with pytest.raises(balancelab.InputError, match="more than the 1,000,000 moves"):
+            balancelab.replay("durdle", set=endless | {"strategy": strategy}, seed=1)
+
+
+def test_time_under_the_compilers_lock_is_not_counted_as_play(monkeypatch):
+    ticks = iter([1, 2, 12, 14])
+    monkeypatch.setattr(clock, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    begun = clock.playing_time()
+    with global_compiler_lock, global_compiler_lock:
+        pass
+    assert clock.playing_time() - begun == pytest.approx(3)
 
 
 SEARCHING = {"set": {"strategy": "optimal", "cards": 12}, "games": 10, "seed": 1, "threads": 1}

@@ -2,10 +2,11 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import sim
-from sim.jit.cache import cache_folder
+from sim.jit.cache import cache_folder, folder_for_this_version, source_key
 
 KERNEL = """
 from sim.jit.compiling import kernel
@@ -53,3 +54,27 @@ def test_without_a_usable_home_the_cache_goes_to_the_temporary_folder(tmp_path, 
     assert cache_folder("runs").parents[1] == tmp_path
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "file"))
     assert cache_folder("runs") is None
+
+
+def test_only_our_folders_that_are_long_out_of_use_are_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("BALANCELAB_CACHE", str(tmp_path))
+    kept = {f"compiled-{source_key()}": 400, f"compiled-{'a' * 16}": 29, "compiled-thesis": 400}
+    for name, days in (kept | {f"compiled-{'b' * 16}": 31}).items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "kernel").touch()
+        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
+    in_use = folder_for_this_version("compiled")
+    assert {file.parent.name for file in tmp_path.glob("*/kernel")} == kept.keys()
+    assert in_use.stat().st_mtime > time.time() - 86_400
+
+
+def test_a_windows_checkout_is_the_same_version(tmp_path, monkeypatch):
+    monkeypatch.delenv("BALANCELAB_CACHE_KEY", raising=False)
+    monkeypatch.setattr("sim.jit.cache.__file__", str(tmp_path / "sim/jit/cache.py"))
+    (tmp_path / "sim").mkdir()
+
+    def key(source):
+        (tmp_path / "sim/rule.py").write_bytes(source)
+        return source_key.__wrapped__()
+
+    assert key(b"a = 1\nb = 2\n") == key(b"a = 1\r\nb = 2\r\n") != key(b"a = 1\nb = 3\n")
