@@ -1,8 +1,10 @@
 """A figure as text, rounded to what its interval supports. Every output shares these."""
 
 import math
+from dataclasses import replace
 
-from experiments.core.findings import Figure, Table
+from experiments.core.findings import Cell, Figure, Table
+from experiments.text.wording import plural
 
 
 def decimals(figure: Figure) -> int:
@@ -15,10 +17,12 @@ def decimals(figure: Figure) -> int:
     return min(max(-math.floor(math.log10(half_width * 1.05)), 0), 3)
 
 
-def cell(item: Figure | str | float | None) -> str:
+def cell(item: Cell) -> str:
     """'59.5% (59.3 to 59.7)'. A plausible range, if there is one, comes before the interval."""
+    if item is None:
+        return ""
     if not isinstance(item, Figure):
-        return "" if item is None else f"{item:.6g}" if isinstance(item, float) else str(item)
+        return f"{item:.6g}" if isinstance(item, float) else str(item)
     if item.value is None:
         return "past the cap"
     scale, unit = (100, "%") if item.style == "share" else (1, "")
@@ -30,9 +34,11 @@ def cell(item: Figure | str | float | None) -> str:
     places = decimals(item)
     text = f"{item.value * scale:z,.{places}f}{unit}"
     if item.plausible:
-        own = decimals(Figure(item.value, item.low, item.high, style=item.style))
-        simulated = f"; simulation {span(item.low, item.high, own)}" * (item.low is not None)
-        return f"{text} (plausibly {span(*item.plausible, places)}{simulated})"
+        ranges = f"plausibly {span(*item.plausible, places)}"
+        if item.low is not None:
+            own = decimals(replace(item, plausible=None))
+            ranges += f"; simulation {span(item.low, item.high, own)}"
+        return f"{text} ({ranges})"
     return text if item.low is None else f"{text} ({span(item.low, item.high, places)})"
 
 
@@ -42,10 +48,9 @@ def caption(table: Table) -> str:
     games = sorted({figure.games for figure in figures if figure.games})
     if not games:
         return ""
-    count = f"{games[0]:,}" + f" to {games[-1]:,}" * (len(games) > 1)
+    count = plural(games[-1], "game")
+    if len(games) > 1:
+        count = f"{games[0]:,} to {count}"
     worst = max(figure.unfinished for figure in figures)
-    share = f"{worst:.1%}" if worst >= 0.001 else "0.1%"
-    unfinished = f"up to {share} unfinished" if worst else "none unfinished"
-    return (
-        f"95% intervals in brackets, from {count} game{'s' * (games[-1] > 1)} each; {unfinished}."
-    )
+    unfinished = f"up to {max(worst, 0.001):.1%}" if worst else "none"
+    return f"95% intervals in brackets, from {count} each; {unfinished} unfinished."

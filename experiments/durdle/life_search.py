@@ -16,7 +16,8 @@ from strategies.durdle.by_the_book import ByTheBook
 
 LIVES = (1, 2, 3, 5, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # round numbers, for Quicks up to about 5
 AIM = 0.5  # "a few minutes", as a share of the longest that a typical game may take
-DECISIONS = 8_000  # games x players, for each life at each table
+DECISIONS = 4_000  # games x players, for each life at each table
+TABLE_DECISIONS = 24_000  # the same, for a figure that is quoted
 TRIAL_GAMES = 50  # a script shows only in play whether it keeps to the card
 
 
@@ -24,6 +25,11 @@ TRIAL_GAMES = 50  # a script shows only in play whether it keeps to the card
 class Ladder:
     results: dict[int, dict[int, PlayResult]]  # [life][players]
     longest: float  # minutes
+
+    def fits(self, life: int) -> bool:
+        """Whether a typical game is short enough at every table."""
+        medians = [result.minutes.median for result in self.results[life].values()]
+        return all(median is not None and median <= self.longest for median in medians)
 
     def best_life(self, tables: Sequence[int]) -> int:
         """Not too long at any of these tables, and then the least far from the aim at any."""
@@ -38,6 +44,11 @@ class Ladder:
         return min(self.results, key=miss)
 
 
+def whole_table(study: Study, table: Settings) -> PlayResult:
+    """Every question times a table on these games, so that its length has one value."""
+    return study.play([table], max(TABLE_DECISIONS // table.players, 1))[0]
+
+
 def ladder(study: Study, settings: Settings, tables: Sequence[int]) -> Ladder:
     scale = max(round(settings["quick"][-1] / 5), 1)
     lives = sorted({min(life * scale, MAX_LIFE) for life in LIVES})
@@ -47,6 +58,10 @@ def ladder(study: Study, settings: Settings, tables: Sequence[int]) -> Ladder:
         played = study.play(cells, DECISIONS // players, ranges=False)
         for life, result in zip(lives, played, strict=True):
             results[life][players] = result
+        table = settings.seating(players)
+        life = table["life"]
+        if life in results and all(table.of(seat, "life") == life for seat in range(players)):
+            results[life][players] = whole_table(study, table)
     return Ladder(results, study.thresholds.durdle_minutes)
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from experiments.core.study import Study
 
 # Each question's file, in the order of the report, and roughly the seconds that it takes.
-QUESTIONS = {
+QUESTIONS: dict[str, dict[str, float]] = {
     "countermand": {
         "countermand.going_first": 4,
         "countermand.pace": 3,
@@ -42,6 +42,9 @@ QUESTIONS = {
     },
 }
 
+NO_ANSWER = "This question cannot be put with these settings. The notes say why."
+MEASURED = "A figure without a plausible range takes the measured inputs at their best estimates."
+
 
 def question_files(game: str) -> dict[str, str]:
     return {path.partition(".")[2]: path for path in QUESTIONS[game]}
@@ -60,10 +63,9 @@ def ask(study: "Study", key: str, command: str) -> Section | None:
     except StrategyError:
         raise
     except InputError as obstacle:  # one question that cannot be put must not cost the others
-        finding = Finding(f"No answer for these settings. {obstacle}")
-    if finding and study.settings.measured:
-        note = (
-            "A figure without a plausible range takes the measured inputs at their best estimates."
-        )
-        finding = replace(finding, notes=[*finding.notes, note])
-    return finding and Section(key, question.QUESTION, command, finding)
+        finding = Finding(NO_ANSWER, notes=[str(obstacle)])
+    if finding is None:
+        return None
+    if study.settings.measured:
+        finding = replace(finding, notes=[*finding.notes, MEASURED])
+    return Section(key, question.QUESTION, command, finding)

@@ -52,3 +52,8 @@ class Report:
     remake: str  # the command that gives this report again
     reports: list[GameReport]
     interrupted: bool = False
+
+    @property
+    def thresholds(self) -> dict[str, str]:
+        """Each one's value and meaning, by key. They are the same for every game."""
+        return next((game.verdict.thresholds for game in self.reports if game.verdict), {})

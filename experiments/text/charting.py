@@ -8,16 +8,21 @@ from experiments.core.findings import Chart, Figure, Series
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.text.play_summary import LEADS_FROM
-from experiments.text.wording import in_100
+from experiments.text.wording import in_100, minutes, plural
 from sim.engine.estimates import Rate, rate
 
 FIRST_PLAYER = "first player wins (% of decided games)"
+ROUGH_FROM = 0.1  # the width of interval at which a sentence must own up to it
+
+
+def _decided(result: PlayResult) -> int:
+    return round(sum(seat.value for seat in result.wins) * result.games)
 
 
 def of_decided(result: PlayResult, wins: Rate | None) -> Figure:
     """A win rate as a share of the games that somebody won. It has no value if there were none."""
     figure = result.figure(wins)
-    decided = round(sum(seat.value for seat in result.wins) * result.games)
+    decided = _decided(result)
     if not decided:
         return replace(figure, value=None, low=None, high=None, plausible=None)
     share = rate(round(value(figure) * result.games), decided)
@@ -48,13 +53,19 @@ def first_share(result: PlayResult) -> float:
 
 def wins_in_words(result: PlayResult, wins: Rate | None) -> str:
     """To follow 'wins': '59 games in 100', or '51 decided games in 100 (24% never finish)'."""
-    share = of_decided(result, wins).value
-    if share is None:
-        return "no game, since none is decided"
-    if result.unfinished.value >= LEADS_FROM:
-        stuck = min(max(result.unfinished.value, 0.01), 0.99)
-        return f"{in_100(share, 'decided game')} ({stuck:.0%} never finish)"
-    return in_100(share, "decided game" if result.draws.value >= LEADS_FROM else "game")
+    share, stuck = of_decided(result, wins), result.unfinished.value
+    if share.value is None:
+        return "no game (none has a winner)"
+    noun = "decided game" if max(stuck, result.draws.value) >= LEADS_FROM else "game"
+    remarks = []
+    if share.plausible:
+        remarks.append("plausibly {:.0f} to {:.0f}".format(*(100 * end for end in share.plausible)))
+    if (share.high or 0) - (share.low or 0) > ROUGH_FROM:
+        remarks.append(f"roughly, from {plural(_decided(result), 'result')}")
+    if stuck >= LEADS_FROM:
+        remarks.append(f"{min(max(stuck, 0.01), 0.99):.0%} never finish")
+    text = in_100(share.value, noun)
+    return f"{text} ({'; '.join(remarks)})" if remarks else text
 
 
 def first_wins(result: PlayResult) -> str:
@@ -68,6 +79,13 @@ def p1_wins(result: PlayResult) -> Figure:
 
 def median_minutes(result: PlayResult) -> Figure:
     return result.figure(result.minutes, "median")
+
+
+def typical(result: PlayResult) -> str:
+    """A clause: 'a typical game takes 3.8 minutes'."""
+    if result.minutes.median is None:
+        return "most games never finish"
+    return f"a typical game takes {minutes(result.minutes.median)}"
 
 
 def value(figure: Figure) -> float:

@@ -1,5 +1,6 @@
 """What a measured difference allows one to say. Too few games never pass for no effect."""
 
+import math
 from typing import Literal
 
 from experiments.core.findings import Figure
@@ -30,3 +31,15 @@ def effect_in_words(change: Figure, matters: float, up: str = "gains", down: str
     if found == "unknown" or change.value is None:
         return "cannot be judged from so few finished games"
     return gains_or_loses(change.value, up, down)
+
+
+def lies_within(figure: Figure, band: tuple[float, float]) -> bool | None:
+    """None if the figure has no value, or its interval reaches to both sides of an edge."""
+    if figure.value is None:
+        return None
+    low, high = figure.value, figure.value
+    if figure.low is not None:
+        low, high = figure.low, math.inf if figure.high is None else figure.high
+    if band[0] <= low and high <= band[1]:
+        return True
+    return False if high < band[0] or low > band[1] else None

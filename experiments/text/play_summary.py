@@ -21,16 +21,22 @@ def unfinished(result: PlayResult) -> str:
     settings = result.settings
     cap = plural(settings[f"max_{settings.game.turn}s"], settings.game.turn)
     if result.unfinished.value == 1:
-        return f"No game finished: all {result.games:,} were unfinished after {cap}."
+        played = "it was" if result.games == 1 else f"all {result.games:,} were"
+        return f"No game finished: {played} unfinished after {cap}."
     return f"Unfinished: {in_100(result.unfinished.value)} had not ended after {cap}."
 
 
-def headline(result: PlayResult) -> str:
-    if result.settings.game.name != "countermand":
-        return _outcome(result)
-    from sim.countermand.table.reach import cannot_win
+def barred_from_winning(settings: Settings) -> str | None:
+    """What any answer must begin with, if a player cannot reach enough cards to win."""
+    if settings.game.name != "countermand":
+        return None
+    from sim.countermand.table.reach import cannot_win  # Quick & Durdle need not wait for it
 
-    barred = cannot_win(result.settings)
+    return cannot_win(settings)
+
+
+def headline(result: PlayResult) -> str:
+    barred = barred_from_winning(result.settings)
     return f"{barred} {_outcome(result)}" if barred else _outcome(result)
 
 
@@ -38,6 +44,10 @@ def _outcome(result: PlayResult) -> str:
     if result.unfinished.value == 1:
         return unfinished(result)
     sentences = [_who_wins(result)]
+    decided = sum(seat.value for seat in result.wins)
+    if result.first_player and 0 < decided <= 1 - LEADS_FROM:
+        share = in_100(min(result.first_player.value / decided, 1))
+        sentences.append(f"Of those that are decided, the first player wins {share}.")
     if result.draws.value >= LEADS_FROM:
         sentences.append(f"Draws take {in_100(result.draws.value)}.")
     if result.turns.median is not None:

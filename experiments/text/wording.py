@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+BEYOND_SOLVER = "This is not known, since these rules are beyond what the lab can solve."
+
 _SECONDS_IN = {"year": 31_557_600, "day": 86_400, "hour": 3_600, "minute": 60}
 
 

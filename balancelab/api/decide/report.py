@@ -1,5 +1,5 @@
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
 SUBFOLDERS = ("charts/*", "data/*")
-REPLAY_TRIES = 20  # games looked at, for one of about the usual length
+ADVICE_SECONDS, DRAWING_SECONDS = 35, 10  # roughly, as for each question in the registry
+# The recorded game: the one of so many whose length is nearest to a few turns.
+REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12
 
 
 def report(
@@ -52,16 +54,24 @@ def report(
 
     described = ("report", [settings.flat() for _, settings, _ in subjects], depth, effort, asked)
     with open_session(running, resumable=described, gathers="report") as session:
-        flags = [f"--{depth}"] * (depth != "normal") + ["--seed", str(session.seed)]
-        for flag, given in (("--games", games), ("--precision", precision)):
-            flags += [flag, str(given)] * (given is not None)
+        flags = [] if depth == "normal" else [f"--{depth}"]
+        for flag, given in (
+            ("--seed", session.seed),
+            ("--games", games),
+            ("--precision", precision),
+        ):
+            if given is not None:
+                flags += [flag, str(given)]
         flags += _pairs("--threshold", thresholds or {})
         names = [str(name) for name in of] + _pairs("--set", flatten(set or {}))
         names += [part for key in questions for part in ("--question", key)]
         result = Report(session.seed, depth, _command(names + flags), [])
         for _, settings, _ in subjects:
             session.match(settings)  # a faulty strategy is better found at once
-        clock = _Clock(session.runner.progress, sum(sum(keys.values()) for keys in asked))
+        seconds = sum(sum(keys.values()) for keys in asked) + DRAWING_SECONDS
+        if not questions:
+            seconds += ADVICE_SECONDS * len(subjects)
+        clock = _Clock(session.runner.progress, seconds)
         session = replace(session, runner=replace(session.runner, progress=clock.tick))
         try:
             for (name, settings, changes), keys in zip(subjects, asked, strict=True):
@@ -79,6 +89,7 @@ def report(
 
 
 def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool = False) -> None:
+    """Draw a report's JSON into a folder. `keep_json` leaves the folder's report.json as it is."""
     from balancelab.output.pages import report_files
 
     saved = {} if keep_json else {"report.json": dumps(data) + "\n"}
@@ -88,8 +99,8 @@ def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool 
 class _Clock:
     """Progress through the whole report, counted in the questions' usual seconds."""
 
-    def __init__(self, progress: Any, total: float) -> None:
-        self.progress, self.total = progress, total + 5
+    def __init__(self, progress: Callable[..., None], total: float) -> None:
+        self.progress, self.total = progress, total
         self.done, self.next, self.doing = 0.0, 0.0, ""
 
     def begin(self, doing: str, seconds: float) -> None:
@@ -103,26 +114,37 @@ class _Clock:
 def _answer(
     result: Report,
     study: "Study",
-    keys: dict[str, int],
+    keys: dict[str, float],
     words: list[str],
     clock: _Clock,
     whole: bool,
 ) -> None:
     """Adds to `result` as it goes, so that Ctrl-C leaves the answers so far."""
     from experiments.advice.verdict import verdict
+    from experiments.report.summary import summary
+    from experiments.text.play_summary import barred_from_winning
 
     settings, game = study.settings, study.settings.game
     sections: list[Section] = []
     begun = GameReport(
-        game.name, game.title, None, sections, inputs(settings), settings.flat(), None
+        game=game.name,
+        title=game.title,
+        verdict=None,
+        sections=sections,
+        inputs=inputs(settings),
+        settings=settings.flat(),
+        replay=None,
+        warning=barred_from_winning(settings),
     )
     result.reports.append(begun)
     for key, seconds in keys.items():
         clock.begin(f"{game.title}, {key.replace('_', ' ')}", seconds)
         sections += filter(None, [ask(study, key, _command([*words, "--question", key]))])
     if whole:
+        clock.begin(f"{game.title}, advice", ADVICE_SECONDS)
+        call = verdict(study, sections)
         result.reports[-1] = replace(
-            begun, verdict=verdict(study, sections), replay=_recorded(study)
+            begun, verdict=call, summary=summary(study, call, sections), replay=_recorded(study)
         )
 
 
@@ -133,12 +155,15 @@ def _recorded(study: "Study") -> dict[str, Any]:
     from sim.engine.tally import TURNS
 
     cap = f"max_{study.settings.game.turn}s"
-    settings = study.settings.changed({cap: min(study.settings[cap], 60)})
-    settings = settings.seating(12) if settings.players > 12 else settings
+    settings = study.settings.changed({cap: min(study.settings[cap], REPLAY_MOST_TURNS)})
+    if settings.players > REPLAY_MOST_PLAYERS:
+        settings = settings.seating(REPLAY_MOST_PLAYERS)
     tallies = [
         study.session.tallies([settings], Effort(1), game)[0] for game in range(REPLAY_TRIES)
     ]
-    game = min(range(REPLAY_TRIES), key=lambda n: abs(amount(tallies[n], TURNS).mean - 9))
+    game = min(
+        range(REPLAY_TRIES), key=lambda n: abs(amount(tallies[n], TURNS).mean - REPLAY_TURNS)
+    )
     return to_json(replay_at(study.session, settings, game + 1))
 
 
@@ -169,7 +194,7 @@ def _subjects(
     ]
 
 
-def _asked(subjects: Sequence[Settings], wanted: Sequence[str]) -> list[dict[str, int]]:
+def _asked(subjects: Sequence[Settings], wanted: Sequence[str]) -> list[dict[str, float]]:
     """For each game, its questions' keys and usual seconds."""
     games = [settings.game.name for settings in subjects]
     known = list(dict.fromkeys(key for game in games for key in question_files(game)))

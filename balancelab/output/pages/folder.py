@@ -8,7 +8,7 @@ from balancelab.output.pages.html import report_page
 from balancelab.output.pages.markdown import report_markdown
 from balancelab.output.pages.outline import outline
 from balancelab.output.pages.saved import checked_report
-from experiments.core.findings import Figure, Table
+from experiments.core.findings import Cell, Figure, Table
 
 CSV_COLUMNS = (
     *("table", "row", "column", "value", "low", "high"),
@@ -19,11 +19,12 @@ CSV_COLUMNS = (
 def report_files(data: dict[str, Any]) -> dict[str, str | bytes]:
     """Each file's content, by its path within the folder."""
     report = checked_report(data)
-    chapters = outline(report)
+    chapters = outline(report, data["version"])
     files: dict[str, str | bytes] = {
         "report.html": report_page(report, chapters, data["version"]),
         "report.md": report_markdown(report, chapters, data["version"]),
     }
+    files |= {chapter.pdf_file: chapter.pdf for chapter in chapters if chapter.pdf}
     for answer in (answer for chapter in chapters for answer in chapter.answers):
         files |= {drawn.file: drawn.png for drawn in answer.pictures}
         if answer.data_file:
@@ -33,7 +34,7 @@ def report_files(data: dict[str, Any]) -> dict[str, str | bytes]:
     return files
 
 
-def _one_figure_a_row(table: Table) -> Iterator[list[Any]]:
+def _one_figure_a_row(table: Table) -> Iterator[list[Cell]]:
     """A row is named by the cells that come before its first figure."""
     for row in table.rows:
         firsts = (n for n, item in enumerate(row) if item is None or isinstance(item, Figure))
@@ -41,16 +42,16 @@ def _one_figure_a_row(table: Table) -> Iterator[list[Any]]:
         name = " / ".join(map(str, row[:named_by]))
         for column, item in zip(table.columns[named_by:], row[named_by:], strict=True):
             if item is not None:
-                cells = [table.title, name, column, *_cells(item)]
+                cells: list[Cell] = [table.title, name, column, *_cells(item)]
                 yield cells + [None] * (len(CSV_COLUMNS) - len(cells))
 
 
-def _cells(item: Figure | str | float) -> list[Any]:
+def _cells(item: Figure | str | float) -> list[Cell]:
     if not isinstance(item, Figure):
         return [item]
     ends = (item.value, item.low, item.high, *(item.plausible or (None, None)))
     value, *ranges, unfinished = (
         None if number is None else float(f"{number:.6g}") for number in (*ends, item.unfinished)
     )
-    played = [item.games, unfinished] if item.games else [None, None]
+    played: list[Cell] = [item.games, unfinished] if item.games else [None, None]
     return ["past the cap" if value is None else value, *ranges, *played, item.style]

@@ -37,7 +37,7 @@ def code(text: object) -> str:
     """A code span, fenced by more backticks than it holds."""
     line = _one_line(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    padding = " " * ("`" in line or not line)
+    padding = " " if "`" in line or not line else ""
     return _Marked(f"{fence}{padding}{line}{padding}{fence}")
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from balancelab.output.charts import numbers, png
-from experiments.core.findings import Table
+from balancelab.output.pages.one_page import OnePage, checks_table, one_page
+from experiments.core.findings import Chart, Table
 from experiments.report.shapes import GameReport, Report, Section
 
 
@@ -12,6 +13,12 @@ class Drawn(NamedTuple):
     file: str
     png: bytes
     numbers: Table
+    specialist: bool
+
+
+class Exhibits(NamedTuple):
+    pictures: list[Drawn]
+    tables: list[Table]
 
 
 class Answer(NamedTuple):
@@ -29,14 +36,39 @@ class Answer(NamedTuple):
         shown = [drawn.numbers.rows for drawn in self.pictures]
         return [table for table in self.section.finding.tables if table.rows not in shown]
 
+    @property
+    def evidence(self) -> Exhibits:
+        pictures = [drawn for drawn in self.pictures if not drawn.specialist]
+        return Exhibits(pictures, [table for table in self.tables if not table.specialist])
+
+    @property
+    def appendix(self) -> Exhibits | None:
+        pictures = [drawn for drawn in self.pictures if drawn.specialist]
+        tables = [table for table in self.tables if table.specialist]
+        return Exhibits(pictures, tables) if pictures or tables else None
+
 
 class Chapter(NamedTuple):
     name: str
     game: GameReport
     answers: list[Answer]
+    page: OnePage | None
+    pdf: bytes | None  # of the page
+    checks: Table | None
+
+    @property
+    def pdf_file(self) -> str:
+        return f"{self.name}-summary.pdf"
+
+    @property
+    def anchors(self) -> dict[str, str]:
+        """Of each question, by its key."""
+        return {answer.section.key: answer.name for answer in self.answers}
 
 
-def outline(report: Report) -> list[Chapter]:
+def outline(report: Report, version: str) -> list[Chapter]:
+    from balancelab.output.pages.summary_pdf import summary_pdf  # reportlab is slow to import
+
     seen: Counter[str] = Counter()
 
     def unique(name: str) -> str:
@@ -44,17 +76,21 @@ def outline(report: Report) -> list[Chapter]:
         seen[name] += 1
         return name if seen[name] == 1 else f"{name}-{seen[name]}"
 
+    footer = f"The evidence is in report.html (balancelab {version}, seed {report.seed})."
     chapters = []
     for game in report.reports:
-        name = unique(game.game)
+        name, page = unique(game.game), one_page(game)
         answers = [_answer(unique(f"{name}-{section.key}"), section) for section in game.sections]
-        chapters.append(Chapter(name, game, answers))
+        pdf = summary_pdf(page, footer) if page else None
+        checks = checks_table(game.verdict) if game.verdict else None
+        chapters.append(Chapter(name, game, answers, page, pdf, checks))
     return chapters
 
 
 def _answer(name: str, section: Section) -> Answer:
-    pictures = [
-        Drawn(f"charts/{name}-{number}.png", png([picture]), numbers(picture))
-        for number, picture in enumerate(section.finding.pictures, 1)
-    ]
+    pictures = []
+    for number, picture in enumerate(section.finding.pictures, 1):
+        specialist = isinstance(picture, Chart) and picture.specialist
+        file = f"charts/{name}-{number}.png"
+        pictures.append(Drawn(file, png([picture]), numbers(picture), specialist))
     return Answer(name, section, pictures)

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from balancelab.output.figures import caption, cell
+from balancelab.output.pages.one_page import outcome
 from sim.config.values import typed
 
 ORIGINS = {
@@ -27,10 +28,10 @@ def environment(**options: Any) -> Environment:
         keep_trailing_newline=True,
         **options,
     )
-    templates.filters |= {"cell": cell, "caption": caption, "flags": _flags}
+    templates.filters |= {"cell": cell, "caption": caption, "flags": set_flags, "outcome": outcome}
     templates.globals |= {"origins": ORIGINS}
     return templates
 
 
-def _flags(changes: dict[str, Any]) -> str:
+def set_flags(changes: dict[str, Any]) -> str:
     return " ".join(f"--set {shlex.quote(f'{key}={typed(v)}')}" for key, v in changes.items())

@@ -1,116 +1,133 @@
-from experiments.core.findings import Finding, Problem, Table
+"""What the first move is worth, and how a shorter first turn or fewer cards would change that."""
+
+from experiments.core.findings import Cell, Finding, Problem, Table
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
-from experiments.core.variants import are_equals, between_equals, label, rule_sentences
+from experiments.core.variants import are_equals, between_equals
 from experiments.countermand.layouts import fairest_start
+from experiments.countermand.trials import as_written, try_each, with_curved_spins
 from experiments.text.charting import (
     fairness_chart,
     first_player,
-    first_score,
-    first_share,
     first_wins,
     median_minutes,
+    value,
 )
-from experiments.text.play_summary import LEADS_FROM, share_of_games, unfinished
-from experiments.text.wording import in_100, points
+from experiments.text.effects import lies_within
+from experiments.text.play_summary import LEADS_FROM, unfinished
+from experiments.text.wording import plural
 
-QUESTION = "What is going first worth, and what is the simplest fix?"
-GAMES, SEARCH_GAMES = 80_000, 16_000
-FIRST_TURNS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+QUESTION = "What is going first worth?"
+GAMES, CURVE_GAMES = 24_000, 8_000
+FIRST_TURNS = (0.2, 0.4, 0.6, 0.8, 1.0)
+OTHER_SPINS = (4, 15)  # seconds
+MOST_STARTS = 8  # on the chart
 
 
 def answer(study: Study) -> Finding:
-    equals = between_equals(study.settings)
-    tables = {"between equals": equals}
-    if not are_equals(study.settings):
-        tables["between your two players"] = study.settings
-    if equals["table.model"] == "real":
-        drawn = equals.changed({"population": "adults"}, forget=["height", "reach", "handedness"])
-        tables["drawn adults, shortest first"] = drawn.changed({"first": "shortest"})
-        tables["drawn adults, first by lot"] = drawn.changed({"first": "random"})
-    played = dict(zip(tables, study.play(list(tables.values()), GAMES), strict=True))
-    base = played["between equals"]
+    base = as_written(study)
+    equals = base.settings
+    starts = try_each(study, equals, {n: {"start": n} for n in _starts(study)}, CURVE_GAMES)
+    turns = try_each(study, equals, {s: {"first_turn": s} for s in FIRST_TURNS}, CURVE_GAMES)
+    start = min(starts, key=lambda count: _off_even(starts[count]))
+    first_turn = min(turns, key=lambda share: _off_even(turns[share]))
+    played = {"between equals": base} | _other_players(study)
 
-    ends = equals["start"], fairest_start(study, equals)["start"]
-    starts = _curve(study, "start", range(min(ends) - 2, max(ends) + 3), base)
-    turns = _curve(study, "first_turn", FIRST_TURNS, base)
-    picks = [
-        (key, min(curve, key=lambda value: abs(first_share(curve[value]) - 0.5)))
-        for key, curve in (("start", starts), ("first_turn", turns))
-    ]
-    fixed = study.fresh("fixes").play([equals.changed(dict([pick])) for pick in picks], GAMES)
-    played |= {label(dict([pick])): result for pick, result in zip(picks, fixed, strict=True)}
-
-    assert base.first_player
-    text = f"Between equals the first player wins {share_of_games(base.first_player)}."
-    problems = []
-    if not _is_fair(study, base):
-        works = ((p, r) for p, r in zip(picks, fixed, strict=True) if _is_fair(study, r))
-        fix = next(works, None)
-        changes = dict([fix[0]]) if fix else {}
-        wording = rule_sentences(equals, changes)[0] if fix else None
-        problems = [Problem(text, wording, changes, about="fair")]
-        text += (
-            f" The simplest fix is {label(changes)}, which makes it {first_wins(fix[1])}."
-            if fix
-            else " No other start or shorter first turn tried makes a fair game that ends."
-        )
+    fact = f"Between equals the first player wins {first_wins(base)}."
+    sentences = [fact]
+    if base.unfinished.value >= LEADS_FROM:
+        sentences.insert(0, unfinished(base))
+    fair = lies_within(first_player(base), study.thresholds.fair_band)
+    if fair is None:
+        sentences.append("It would take more finished games to say whether that is fair.")
+    elif fair:
+        sentences.append("That is fair.")
+    elif start != equals["start"]:
+        sentences.append(_another_start(study, start))
     return Finding(
-        f"{unfinished(base)} " * (base.unfinished.value >= LEADS_FROM) + text,
+        " ".join(sentences),
         pictures=[
             fairness_chart(
                 study,
                 "The first player's share, by starting cards",
                 "cards that the first player starts with",
                 list(starts),
-                {"between equals": list(starts.values())},
+                {"between equals": starts.values()},
             ),
             fairness_chart(
                 study,
                 "The first player's share, by length of the first turn",
                 "share of the first spin allowed",
                 list(turns),
-                {"between equals": list(turns.values())},
+                {"between equals": turns.values()},
             ),
         ],
-        tables=[
-            Table(
-                "Going first",
-                ["players or fix", "first player wins", "median minutes"],
-                [[name, first_player(r), median_minutes(r)] for name, r in played.items()],
-            )
+        tables=[_table(played)],
+        notes=[
+            *_on_who_starts(played),
+            "Nobody can flip for a share of a spin, so the second chart shows only how much of "
+            "the first turn would have to go.",
         ],
-        notes=_on_who_starts(played),
-        problems=problems,
-        data={"first_player": base.first_player, "fixes": dict(picks)},
+        problems=[Problem(fact, about="going_first")] if fair is False else [],
+        data={
+            "first_player": base.first_player,
+            "fixes": {"start": start, "first_turn": first_turn},
+        },
+        briefs={"going_first": fact},
     )
 
 
-def _curve(
-    study: Study, key: str, values: range | tuple[float, ...], base: PlayResult
-) -> dict[float, PlayResult]:
-    cells = [cell for _, cell in study.possible(({key: value} for value in values), base.settings)]
-    return {
-        result.settings[key]: result for result in study.play(cells, SEARCH_GAMES, ranges=False)
-    }
+def _starts(study: Study) -> list[int]:
+    """From the user's own to the fairest, and a little beyond both."""
+    equals = between_equals(study.settings)
+    ends = equals["start"], fairest_start(study, equals)["start"]
+    low, high = min(ends) - 2, max(ends) + 2
+    return sorted({*range(low, high + 1, 1 + (high - low) // MOST_STARTS), *ends})
 
 
-def _is_fair(study: Study, result: PlayResult) -> bool:
-    """Unless the games show otherwise."""
-    lines, score = study.thresholds, first_score(result)
-    off_even = max((score.low or 0) - 0.5, 0.5 - (score.high or 1))
-    return off_even <= lines.fair and result.unfinished.value <= lines.unfinished
+def _off_even(result: PlayResult) -> float:
+    return abs(value(first_player(result)) - 0.5)
+
+
+def _other_players(study: Study) -> dict[str, PlayResult]:
+    equals, cells = between_equals(study.settings), {}
+    if not are_equals(study.settings):
+        cells["between your two players"] = study.settings
+    if equals["table.model"] == "real":
+        drawn = equals.changed({"population": "adults"}, forget=["height", "reach", "handedness"])
+        cells["drawn adults, shortest first"] = drawn.changed({"first": "shortest"})
+        cells["drawn adults, first by lot"] = drawn.changed({"first": "random"})
+    return dict(zip(cells, study.play(list(cells.values()), GAMES), strict=True))
+
+
+def _another_start(study: Study, start: int) -> str:
+    """On fresh games, with the user's coin and with two others."""
+    fresh, changed = study.fresh("fixes"), between_equals(study.settings).changed({"start": start})
+    [own] = fresh.play([changed], GAMES, ranges=False)
+    coins = [with_curved_spins(changed).for_all({"spin.median": spin}) for spin in OTHER_SPINS]
+    short, long = fresh.play(coins, CURVE_GAMES, ranges=False)
+    return (
+        f"Starting from {plural(start, 'card')}, they would win {first_wins(own)} with your coin; "
+        f"with {OTHER_SPINS[0]} s spins, {first_wins(short)}; and with {OTHER_SPINS[1]} s spins, "
+        f"{first_wins(long)}."
+    )
+
+
+def _table(played: dict[str, PlayResult]) -> Table:
+    rows: list[list[Cell]] = [
+        [name, first_player(result), median_minutes(result)] for name, result in played.items()
+    ]
+    return Table(
+        "Going first", ["players", "first player wins, if decided", "median minutes"], rows
+    )
 
 
 def _on_who_starts(played: dict[str, PlayResult]) -> list[str]:
     if "drawn adults, first by lot" not in played:
         return []
-    shortest, by_lot = (
-        first_share(played[f"drawn adults, {who}"]) for who in ("shortest first", "first by lot")
-    )
+    shortest, by_lot = played["drawn adults, shortest first"], played["drawn adults, first by lot"]
     return [
-        f"Among adults drawn at random, the shorter player, going first, wins {in_100(shortest)}. "
-        f"With the first move by lot, whoever has it wins {in_100(by_lot)}, so the shorter arm "
-        f"{'gives back' if shortest < by_lot else 'adds'} {points(abs(by_lot - shortest))}. "
-        "Who starts cannot help two players of one size."
+        f"Among adults drawn at random, the shorter player, going first, wins "
+        f"{first_wins(shortest)}. With the first move by lot, whoever has it wins "
+        f"{first_wins(by_lot)}. Who starts cannot help two players of one size."
     ]

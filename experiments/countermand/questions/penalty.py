@@ -1,118 +1,125 @@
-from typing import Any
+"""Whether stopping in time is a real decision, at the user's penalty and at others."""
 
-from experiments.core.findings import Chart, Figure, Finding, Problem, Table
+from collections.abc import Callable
+
+from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
 from experiments.core.study import Study
-from experiments.core.variants import between_equals, is_clear, rule_sentences
+from experiments.core.variants import between_equals, is_clear
 from experiments.countermand.stopping import Adapted, adapt
 from experiments.text.charting import first_player, median_minutes, series, value
-from experiments.text.wording import listed, minutes, points
+from experiments.text.effects import effect_in_words, lies_within
+from experiments.text.play_summary import LEADS_FROM, unfinished
+from experiments.text.wording import listed, minutes, plural, points
+from sim.config.formulas import Formula
 
 QUESTION = "How big should the penalty be?"
-PENALTIES = range(9)
+PENALTIES = (0, 1, 2, 3, 4, 6, 8)
+LEAST_GAIN = 0.005  # that is worth calling one
 
 
 def answer(study: Study) -> Finding:
-    base = between_equals(study.settings)
-    own, real = base["penalty"], base["table.model"] == "real"
-    penalties = sorted({*PENALTIES, own})
-    levels = {penalty: adapt(study, base.changed({"penalty": penalty})) for penalty in penalties}
-
-    lines = study.thresholds
-    pays = [p for p, level in levels.items() if is_clear(level.gain) and value(level.gain) > 0.005]
-    longest = (1 + lines.longer) * value(median_minutes(levels[own].played))
-    brisk = [p for p in pays if value(median_minutes(levels[p].played)) <= longest]
-    good = [p for p in brisk if value(levels[p].gain) >= lines.stopping]
-    now = levels[own]
-    text = (
-        (
-            f"Stopping early pays from a penalty of {pays[0]}. "
-            if pays
-            else "Stopping early shows no detectable gain. "
-        )
-        + (
-            f"At {own}, stopping well gains {points(value(now.gain))} on a player who never "
-            "stops, and "
-            f"two such players are caught {value(now.catches):.1f} times a game. "
-        )
-        + (
-            f"A penalty of {_spans(good)} makes stopping a real decision without dragging."
-            if good
-            else "No penalty tried makes stopping a real decision without dragging."
-        )
-    )
-    problems = []
-    if good and own not in good:
-        change = {"penalty": min(good, key=lambda p: abs(p - own))}
-        reason = f"With a penalty of {own}, stopping in time gains only {points(value(now.gain))}."
-        problems = [Problem(reason, rule_sentences(base, change)[0], change)]
-
-    def chart(title: str, y_label: str, figures: Any) -> Chart:
-        name = "best found" if real else "optimal play"
-        return Chart("lines", title, "penalty (cards)", y_label, penalties, [series(name, figures)])
-
-    stopping = "share of the rattle used (%)" if real else "flips tried from the start"
-    rows: list[list[Any]] = [[p, x.strategy, first_player(x.played)] for p, x in levels.items()]
-    exact: list[list[Any]] = [
-        [
-            p,
-            Figure(e.gain, style="share"),
-            e.quota,
-            Figure(e.catches),
-            Figure(e.first_player, style="share"),
-        ]
-        for p, (*_, e) in levels.items()
+    base, lines = between_equals(study.settings), study.thresholds
+    own, now = base["penalty"], adapt(study, base)
+    penalties = PENALTIES if isinstance(own, Formula) else sorted({*PENALTIES, own})
+    levels = {
+        penalty: now if penalty == own else adapt(study, base.changed({"penalty": penalty}))
+        for penalty in penalties
+    }
+    pays = [p for p, level in levels.items() if _pays(level.gain)]
+    longest = max((1 + lines.longer) * _length(now), lines.countermand_minutes)
+    if now.played.unfinished.value > lines.unfinished:  # then it is no standard for the others
+        longest = lines.countermand_minutes
+    real = {p: lies_within(level.gain, (lines.stopping, 1)) for p, level in levels.items()}
+    good = [
+        penalty
+        for penalty, level in levels.items()
+        if real[penalty]
+        and level.played.unfinished.value <= lines.unfinished
+        and _length(level) <= longest
     ]
+
+    at = "your penalty rule" if isinstance(own, Formula) else f"a penalty of {plural(own, 'card')}"
+    fact = f"With {at}, stopping in time {effect_in_words(now.gain, lines.stopping)}"
+    fact += "." if now.gain.value is None else " against a player who never stops."
+    sentences = [fact, _which_work(good, penalties, undecided=None in real.values())]
+    if now.played.unfinished.value >= LEADS_FROM:
+        sentences.insert(0, unfinished(now.played))
+    notes = [
+        f"Stopping is a real decision if it gains at least {points(lines.stopping)}. A game drags "
+        f"if it may never end, or typically takes over {minutes(longest)}.",
+        "Players here have adapted to each penalty, and stop in the best way found. Where the "
+        "stopping point is blank, that is to ignore the rattle.",
+    ]
+    no_decision = lies_within(now.gain, (lines.stopping, 1)) is False
     return Finding(
-        text,
-        pictures=[
-            chart(
-                "What stopping well gains on never stopping",
-                "gain (points)",
-                (x.gain for x in levels.values()),
-            ),
-            chart("Catches, by penalty", "catches a game", (x.catches for x in levels.values())),
-            chart(
-                "Length, by penalty",
-                "median minutes",
-                (median_minutes(x.played) for x in levels.values()),
-            ),
-            chart(
-                "The best stopping point, by penalty",
-                stopping,
-                (x.stops_at for x in levels.values()),
-            ),
-        ],
-        tables=[
-            Table("Players who adapt", ["penalty", "strategy", "first player wins"], rows),
-            Table(
-                "The even table, solved exactly",
-                [
-                    "penalty",
-                    "gain from stopping",
-                    "flips tried from the start",
-                    "catches a game",
-                    "first player wins",
-                ],
-                exact,
-            ),
-        ],
-        notes=[
-            f"A real decision gains at least {points(lines.stopping)}. Dragging is a typical game "
-            f"longer than {minutes(longest)}, which is {lines.longer:.0%} more than now. Where the "
-            "stopping point is blank, the best found is to ignore the rattle.",
-            *[_without_warning(levels, lines.stopping)] * real,
-        ],
-        problems=problems,
+        " ".join(sentences),
+        _charts(levels, base["table.model"] == "real"),
+        _tables(levels),
+        notes,
+        [Problem(fact, about="stopping")] if no_decision else [],
         data={"pays_from": pays[0] if pays else None, "good": good},
+        briefs={"risk": fact},
     )
 
 
-def _spans(penalties: list[int]) -> str:
-    unbroken = len(penalties) > 2 and penalties[-1] - penalties[0] == len(penalties) - 1
-    return f"{penalties[0]} to {penalties[-1]}" if unbroken else listed(penalties, "or")
+def _pays(gain: Figure) -> bool:
+    return is_clear(gain) and value(gain) > LEAST_GAIN
 
 
-def _without_warning(levels: dict[int, Adapted], enough: float) -> str:
-    least = min((p for p, level in levels.items() if level.even.gain >= enough), default=None)
-    when = "at no penalty tried" if least is None else f"from a penalty of {least}"
-    return f"On the even table, where no rattle warns, stopping is a real decision {when}."
+def _length(level: Adapted) -> float:
+    return value(median_minutes(level.played))
+
+
+def _which_work(good: list[int], tried: tuple[int, ...] | list[int], undecided: bool) -> str:
+    works = "makes stopping a real decision without dragging"
+    if not good and undecided:
+        return f"It would take more finished games to say which penalty {works}."
+    if not good:
+        return f"No penalty tried {works}."
+    if len(good) > 2 and good == [p for p in tried if good[0] <= p <= good[-1]]:
+        return f"At your table, every penalty tried from {good[0]} to {good[-1]} {works}."
+    return f"At your table, a penalty of {listed(good, 'or')} {works}."
+
+
+def _charts(levels: dict[int, Adapted], real_table: bool) -> list[Chart]:
+    def chart(
+        title: str, y_label: str, figure: Callable[[Adapted], Figure | None], specialist: bool
+    ) -> Chart:
+        line = series("players who have adapted", map(figure, levels.values()))
+        penalties = list(levels)
+        return Chart(
+            "lines", title, "penalty (cards)", y_label, penalties, [line], specialist=specialist
+        )
+
+    stopping = "share of the rattle used (%)" if real_table else "flips tried from the start"
+    return [
+        chart(
+            "What stopping well gains on never stopping", "gain (points)", lambda x: x.gain, False
+        ),
+        chart("Catches, by penalty", "catches a game", lambda x: x.catches, True),
+        chart("Length, by penalty", "median minutes", lambda x: median_minutes(x.played), False),
+        chart("Where they stop, by penalty", stopping, lambda x: x.stops_at, True),
+    ]
+
+
+def _tables(levels: dict[int, Adapted]) -> list[Table]:
+    rows: list[list[Cell]] = [[p, x.strategy, first_player(x.played)] for p, x in levels.items()]
+    columns = ["penalty", "strategy", "first player wins, if decided"]
+    tables = [Table("Players who adapt", columns, rows, specialist=True)]
+    exact: list[list[Cell]] = [
+        [
+            penalty,
+            Figure(100 * even.gain),
+            even.quota,
+            Figure(even.catches),
+            Figure(even.first_player, style="share"),
+        ]
+        for penalty, (*_, even) in levels.items()
+        if even
+    ]
+    if exact:
+        columns = ["penalty", "gain from stopping (points)", "flips tried from the start"]
+        columns += ["catches a game", "first player wins"]
+        title = "The even table, which has no bodies and no rattle, solved exactly"
+        tables.append(Table(title, columns, exact, specialist=True))
+    return tables

@@ -1,106 +1,147 @@
-from typing import Any
+"""The same rules on other play areas, from other seats, and with a fifth row."""
 
-from experiments.core.findings import Chart, Finding, Table
+import math
+
+from experiments.core.findings import Cell, Chart, Finding, Problem, Table
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
-from experiments.core.variants import between_equals, difference, is_clear, on_real_table
+from experiments.core.variants import between_equals, difference, on_real_table
+from experiments.countermand.trials import try_each
 from experiments.text.charting import (
     fairness_chart,
     first_player,
-    first_share,
     first_wins,
     median_minutes,
-    p1_wins,
+    of_decided,
     series,
-    value,
+    typical,
+    wins_in_words,
 )
-from experiments.text.wording import in_100, listed, minutes, points
+from experiments.text.effects import effect, lies_within
+from experiments.text.wording import capitalised, listed, plural, points
+from sim.config.settings import Settings
+from sim.countermand.consistency import CARD_SIZES
+from sim.countermand.settings import MAX_CARDS
 
 QUESTION = "How do table size, rows and seating change it? Does a fifth row help?"
-GAMES = 30_000
-SIZES = [(90, 45), (105, 52), (120, 60), (140, 70), (160, 80), (180, 90)]  # cm
-FIFTH_ROWS = {
-    "a fifth row from the same 52 cards": {"cards": 52, "table.rows": 5, "table.layout": "rows"},
-    "a fifth row of 13 more cards": {"cards": 65, "table.rows": 5, "table.layout": "rows"},
-}
-SEATINGS = ("opposite", "beside", "corner")
-FOUR_ROWS = {"cards": 52, "table.rows": 4, "table.layout": "rows"}
+GAMES, FIFTH_ROW_GAMES = 10_000, 24_000
+SIZES = ((90, 45), (105, 52), (120, 60), (140, 70), (180, 90))  # cm
+SEATINGS = {"opposite": "facing each other", "beside": "side by side", "corner": "at a corner"}
+FURNITURE = ("furniture.width", "furniture.depth")
+ROOM_A_CARD = 1.0  # cm, where the play area has to grow
 
 
 def answer(study: Study) -> Finding:
     base = between_equals(on_real_table(study.settings))
+    return _sizes(study, base) + _seatings(study, base) + _fifth_row(study, base)
 
-    def play(options: dict[str, Any], start: Any = base) -> dict[str, PlayResult]:
-        cells = {
-            name: cell for name, c in options.items() for _, cell in study.possible([c], start)
-        }
-        return dict(zip(cells, study.play(list(cells.values()), GAMES, ranges=False), strict=True))
 
-    own = (base["table.width"], base["table.depth"])
-    sizes = play(
-        {
-            f"{w:g} x {d:g} cm": {"table.width": w, "table.depth": d}
-            for w, d in sorted({*SIZES, own})
-        }
+def _lengths(title: str, played: dict[str, PlayResult]) -> Table:
+    rows: list[list[Cell]] = [[name, median_minutes(result)] for name, result in played.items()]
+    return Table(f"Length, by {title}", [title, "median minutes"], rows)
+
+
+def _sizes(study: Study, base: Settings) -> Finding:
+    """Other play areas fill a table of their own size."""
+    own = base["table.width"], base["table.depth"]
+    bare = base.changed({}, forget=["table.gap", *FURNITURE])
+    others = {size: {"table.width": size[0], "table.depth": size[1]} for size in SIZES}
+    others.pop(own, None)
+    by_size = try_each(study, bare, others, GAMES) | try_each(study, base, {own: {}}, GAMES)
+    played = {f"{w:.0f} x {d:.0f} cm": result for (w, d), result in sorted(by_size.items())}
+    names = list(played)
+    ends = {name: played[name] for name in (names[0], names[-1])}
+    text = " ".join(
+        f"On {name} the first player wins {first_wins(result)} and {typical(result)}."
+        for name, result in ends.items()
     )
-    others = play({f"{rows} rows": {"table.rows": rows} for rows in (3, 4, 5, 6)})
-    seats = play({way: {"table.seating": way, "first": "random"} for way in SEATINGS})
-    halves = base.changed({}, forget=["start", "win_at"])
-    fifths = play({"four alternating rows": FOUR_ROWS} | FIFTH_ROWS, halves)
+    title = "The first player's share, by play area"
+    chart = fairness_chart(study, title, "play area", names, {"first player": played.values()})
+    return Finding(text, [chart], [_lengths("play area", played)], briefs={"area": text})
 
-    (small_name, small), *_, (large_name, large) = [*sizes.items()] * 2
-    uneven = [
-        f"{way} (p1 wins {in_100(result.wins[0].value)}, and p2 {100 * result.wins[1].value:.0f})"
-        for way, result in seats.items()
-        if is_clear(gap := difference(p1_wins(result), result.figure(result.wins[1])))
-        and abs(value(gap)) / 2 > study.thresholds.matters
-    ]
-    plain = fifths.get("four alternating rows")
-    effects = [
-        f"{name} {_effect(fifths[name], plain) if plain and name in fifths else 'does not fit'}"
-        for name in FIFTH_ROWS
-    ]
-    text = (
-        f"From {small_name} to {large_name}, the first player goes from {first_wins(small)} "
-        f"to {first_wins(large)}, and a typical game from {minutes(small.minutes.median)} "
-        f"to {minutes(large.minutes.median)}. "
-        f"Seatings that favour one player: {listed(uneven) or 'none'}. "
-        f"Against four rows, with half the cards each, {'; '.join(effects)}."
+
+def _seatings(study: Study, base: Settings) -> Finding:
+    options = {way: {"table.seating": way, "first": "random"} for way in SEATINGS}
+    played, band = try_each(study, base, options, GAMES), study.thresholds.fair_band
+    shares = {way: of_decided(result, result.wins[0]) for way, result in played.items()}
+    fair = {way: lies_within(share, band) for way, share in shares.items()}
+    uneven = {
+        way: f"{capitalised(SEATINGS[way])}, the first seat wins {wins_in_words(r, r.wins[0])}."
+        for way, r in played.items()
+        if fair[way] is False
+    }
+    sentences = list(uneven.values())
+    if unknown := [SEATINGS[way] for way in played if fair[way] is None]:
+        sentences.append(
+            f"It would take more finished games to judge sitting {listed(unknown, 'or')}."
+        )
+    chart = Chart(
+        "bars",
+        "The first seat's share, with the first move by lot",
+        "seating",
+        "first seat wins (% of decided games)",
+        [SEATINGS[way] for way in played],
+        [series("first seat", shares.values())],
+        band,
     )
-    charts = [
-        fairness_chart(
-            study, title, x_label, list(results), {"between equals": [*results.values()]}
-        )
-        for title, x_label, results in (
-            ("The first player's share, by table size", "play area", sizes),
-            ("The first player's share, by rows", "rows", others | fifths),
-        )
-    ]
-    by_seat = [series(f"p{n + 1}", (r.figure(r.wins[n]) for r in seats.values())) for n in (0, 1)]
-    band = study.thresholds.fair_band
-    charts.append(
-        Chart(
-            "bars",
-            "Each seat, with the first move by lot",
-            "seating",
-            "wins (%)",
-            [*seats],
-            by_seat,
-            band,
-        )
+    own = uneven.get(base["table.seating"])
+    return Finding(
+        " ".join(sentences) or "No way of sitting favours either player.",
+        [chart],
+        [_lengths("seating", {SEATINGS[way]: result for way, result in played.items()})],
+        problems=[Problem(own, about="seats")] if own else [],
     )
-    rows: list[list[Any]] = [
-        [name, median_minutes(result)] for name, result in (sizes | others | fifths | seats).items()
-    ]
-    table = Table("Length, by table", ["table", "median minutes"], rows)
-    return Finding(text, pictures=list(charts), tables=[table])
 
 
-def _effect(changed: PlayResult, plain: PlayResult) -> str:
-    if not is_clear(difference(first_player(changed), first_player(plain))):
-        return "has no detectable effect on fairness"
-    nearer = abs(first_share(plain) - 0.5) - abs(first_share(changed) - 0.5)
+def _fifth_row(study: Study, base: Settings) -> Finding:
+    """The playtest's remark has two readings: the same cards in five rows, or a row more."""
+    cards = base["cards"]
+    more = max(round(cards / 4), 1)
+    options = {
+        "four rows": {"cards": cards, "table.rows": 4},
+        f"five rows of the same {plural(cards, 'card')}": {"cards": cards, "table.rows": 5},
+        f"a fifth row of {plural(more, 'more card')}": {"cards": cards + more, "table.rows": 5},
+    }
+    room = _room_for_five_rows(base, cards + more)
+    played = try_each(study, room, options, FIFTH_ROW_GAMES)
+    four, *fifths = options
+    sentences = [_against_four(study, name, played.get(name), played[four]) for name in fifths]
+    title = "The first player's share, with a fifth row"
+    chart = fairness_chart(study, title, "rows", list(played), {"first player": played.values()})
+    note = (
+        "For the fifth row, each player starts with half the cards in alternate rows, all cards "
+        "win, and the play area grows if it must."
+    )
+    text = " ".join(sentences)
+    return Finding(text, [chart], [_lengths("rows", played)], [note], briefs={"fifth_row": text})
+
+
+def _room_for_five_rows(base: Settings, cards: int) -> Settings:
+    """The plain game, on a play area that holds four rows or five."""
+    width, length = CARD_SIZES[base["table.card"]]
+    changes: dict[str, object] = {"cards": base["cards"], "table.layout": "rows", "table.rows": 4}
+    if base["table.gap"] is None:
+        longest = max(math.ceil(base["cards"] / 4), math.ceil(cards / 5))
+        changes["table.width"] = max(base["table.width"], longest * (width + ROOM_A_CARD))
+        changes["table.depth"] = max(base["table.depth"], 5 * (length + ROOM_A_CARD))
+    room = base.changed(changes, forget=["start", "win_at", *FURNITURE])
+    if not base.given.keys() & FURNITURE:
+        return room
+    # The user's table stays, but for what five rows need of it.
+    most = room.changed({"cards": min(cards, MAX_CARDS), "table.rows": 5})
+    return room.changed({key: max(base[key], room[key], most[key]) for key in FURNITURE})
+
+
+def _against_four(study: Study, name: str, five: PlayResult | None, four: PlayResult) -> str:
+    if five is None:
+        return f"There cannot be {name}."
+    matters = study.thresholds.matters
+    found = effect(difference(first_player(five), first_player(four)), matters)
+    if found == "unknown":
+        return f"It would take more finished games to judge {name}."
+    if found == "small":
+        return f"With {name}, who wins changes by {points(matters)} at most."
     return (
-        f"moves it {points(abs(nearer))} {'nearer to' if nearer > 0 else 'further from'} even, "
-        f"with games of {minutes(changed.minutes.median)} against {minutes(plain.minutes.median)}"
+        f"With {name}, the first player wins {first_wins(five)}, against {first_wins(four)} with "
+        f"four rows, and {typical(five)}."
     )

@@ -13,7 +13,8 @@ from experiments.solving.durdle_solution import (
     named,
     percent,
 )
-from experiments.text.wording import in_100
+from experiments.text.charting import of_decided, wins_in_words
+from experiments.text.wording import BEYOND_SOLVER
 from sim.config.settings import Settings
 from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.die import Die
@@ -23,7 +24,7 @@ from sim.errors import BeyondSolverError
 
 QUESTION = "How often should you Durdle in a duel?"
 
-GAMES = 100_000
+GAMES = 40_000
 TABLES = {"Casual": 0.3, "Middling": 0.5, "Sharp": 0.8}  # by skill
 MOST_LIVES_DRAWN = 20
 
@@ -33,12 +34,12 @@ def answer(study: Study) -> Finding:
     try:
         solution = solve(study.session, duel, study.effort(GAMES))
     except BeyondSolverError as refusal:
-        return Finding(f"This is not known for these rules. {refusal}", data={"exact": False})
+        return Finding(BEYOND_SOLVER, notes=[str(refusal)], data={"exact": False})
     finding = solution.finding
     by_skill, shares = _by_skill(study, duel)
     notes = [
         f"A casual player opens with a Durdle {percent(shares['Casual'])} of the time, and a sharp "
-        f"one {percent(shares['Sharp'])}. These are logit players, a model of people's mistakes."
+        f"one {percent(shares['Sharp'])}. Both pick better moves more often, but make mistakes."
     ]
     if solution.die:
         notes.append(_die_against_best_play(study, duel, solution.die))
@@ -57,7 +58,7 @@ def _share_by_lives(settings: Settings) -> Chart:
     lives = range(duel.rules.life, 0, -1 - (duel.rules.life - 1) // MOST_LIVES_DRAWN)[::-1]
     rows = [
         Series(
-            f"your life {mine}",
+            f"you have {mine}",
             [exact_share(sum(ranges.durdle_share(mine, theirs)) / 2) for theirs in lives],
         )
         for mine in lives
@@ -74,9 +75,21 @@ def _by_skill(study: Study, duel: Settings) -> tuple[Table, dict[str, float]]:
     shares = {name: durdle_share(mix) for name, mix in mixes.items()}
     table = Table(
         "Casual and sharp players",
-        ["Player", "Skill", "Opens with a Durdle", "Favourite moves", "Wins against best play"],
         [
-            [name, skill, exact_share(shares[name]), _favourites(mixes[name]), r.figure(r.wins[0])]
+            "Player",
+            "Skill",
+            "Opens with a Durdle",
+            "Favourite moves",
+            "Beats best play, if decided",
+        ],
+        [
+            [
+                name,
+                skill,
+                exact_share(shares[name]),
+                _favourites(mixes[name]),
+                of_decided(r, r.wins[0]),
+            ]
             for (name, skill), r in zip(TABLES.items(), results, strict=True)
         ],
     )
@@ -88,14 +101,10 @@ def _die_against_best_play(study: Study, duel: Settings, die: Die) -> str:
         f"{move}={die.faces.count(move) / len(die.faces)}" for move in sorted(set(die.faces))
     )
     if duel["no_repeat"] and len(set(die.faces)) == 1:
-        return "The die has one move only, so under no_repeat it cannot be played alone."
+        return "The die has one move only, which may not be played twice running."
     [result] = study.play([_against_best_play(duel, f"mix:{odds}")], GAMES, ranges=False)
-    wins = result.wins[0]
-    return (
-        f"Against `optimal`, which does not adapt to it, the die wins {in_100(wins.value)} (95% "
-        f"interval {wins.low:.1%} to {wins.high:.1%}, {result.games:,} games, "
-        f"{percent(result.unfinished.value)} unfinished)."
-    )
+    wins = wins_in_words(result, result.wins[0])
+    return f"Against best play, which does not adapt to it, the die wins {wins}."
 
 
 def _against_best_play(duel: Settings, strategy: str) -> Settings:

@@ -1,155 +1,197 @@
 """A few players try tactics on each crowd. Then whole tables of that crowd play, up to 100."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
-from experiments.core.findings import Chart, Figure, Finding, Problem, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
 from experiments.core.play_result import STALL, PlayResult
 from experiments.core.study import Study
-from experiments.core.variants import is_clear
-from experiments.durdle.tactics import TACTICS, try_tactics
-from experiments.text.charting import median_minutes, series, value
-from experiments.text.wording import in_100, listed, minutes, points
-from experiments.tournament.rosters import playable
+from experiments.durdle.life_search import whole_table
+from experiments.durdle.tactics import DEFENDING, STRIKING_BACK, TACTICS, try_tactics
+from experiments.text.charting import median_minutes, series, typical, value
+from experiments.text.effects import effect, lies_within
+from experiments.text.players import players_of
+from experiments.text.wording import in_100, minutes, points
+from experiments.tournament.rosters import Roster, playable
 from sim.config.settings import Settings
 
 QUESTION = (
-    "Does hiding or ganging up beat playing? How often does a table stall, and how long does the "
-    "first player out wait?"
+    "How often does a table stall, and how long does the first player out wait? Does hiding or "
+    "ganging up pay?"
 )
 
 SIZES, TACTIC_SIZES = (2, 3, 4, 8, 12, 25, 50, 100), (4, 8)
 USUAL_TABLE = 8  # the verdict weighs tables up to this size, and the user's own
-GAMES = 24_000  # x 1 / players
-STALL_RULES = (5, 3, 2, 1)  # the mildest first
+NO_GRUDGES = "People may gang up more than our players do."
+MOST_UNFINISHED = 0.05  # of a tactic's games, for its gain to be a result
+
+
+class Crowd(NamedTuple):
+    """A whole table of one kind of player."""
+
+    strategy: str
+    result: PlayResult
+
+    def __str__(self) -> str:
+        return f"a table of {self.size:,} ({players_of(self.strategy)})"
+
+    @property
+    def size(self) -> int:
+        return self.result.settings.players
+
+    @property
+    def wait(self) -> Figure:
+        return self.result.figure(self.result.first_out_wait)
+
+    @property
+    def stalled(self) -> Figure:
+        return self.result.figure(self.result.stalled)
+
+    @property
+    def unfinished(self) -> Figure:
+        return self.result.figure(self.result.unfinished)
 
 
 def answer(study: Study) -> Finding:
     settings = study.settings
-    crowds = playable(
-        study.session, settings.seating(2), [settings["strategy"], "human", "optimal"]
-    )
-    found = _tactics(study, crowds.entrants) + _whole_tables(study, crowds.entrants)
-    return replace(found, notes=found.notes + crowds.notes)
+    kinds = playable(study.session, settings.seating(2), [settings["strategy"], "human", "optimal"])
+    found = _whole_tables(study, kinds) + _tactics(study, kinds)
+    return replace(found, notes=found.notes + kinds.notes)
 
 
-def _table(settings: Settings, players: int, crowd: Any) -> Settings:
-    return settings.seating(players).for_all({"strategy": crowd})
+def _table(settings: Settings, players: int, strategy: object) -> Settings:
+    return settings.seating(players).for_all({"strategy": strategy})
 
 
-def _tactics(study: Study, crowds: dict[str, Any]) -> Finding:
-    own = [study.settings.players] * (2 < study.settings.players <= SIZES[-1])
+def _tactics(study: Study, kinds: Roster) -> Finding:
+    settings, sizes = study.settings, set(TACTIC_SIZES)
+    if 2 < settings.players <= SIZES[-1]:
+        sizes.add(settings.players)
     trials = {
-        f"{players} players, {name}": try_tactics(study, _table(study.settings, players, crowd))
-        for players in sorted({*TACTIC_SIZES, *own})
-        for name, crowd in crowds.items()
+        (players, name): try_tactics(study, _table(settings, players, strategy))
+        for players in sorted(sizes)
+        for name, strategy in kinds.entrants.items()
     }
+    labels = {(players, name): f"{players} with {players_of(name)}" for players, name in trials}
     names = [tactic.name for tactic in TACTICS]
     gains = {name: [each[name].gain for each in trials.values()] for name in names}
     chart = Chart(
-        "bars",
+        "grid",
         "What each tactic gains over plain attack",
-        "table",
-        "gain in wins, for each who takes part (points)",
-        list(trials),
-        [series(name, gains[name]) for name in names],
+        "tactic",
+        "gain in wins (points)",
+        names,
+        [series(labels[at], (each[name].gain for name in names)) for at, each in trials.items()],
     )
-    rows: list[list[Any]] = [[name, at, *trials[at][name]] for name in names for at in trials]
-    table = Table("Tactics", ["tactic", "table", "wins without", "wins with", "gain"], rows)
+    rows: list[list[Cell]] = [
+        [name, labels[at], each[name].without, each[name].with_it]
+        for name in names
+        for at, each in trials.items()
+    ]
+    columns = ["tactic", "table", "wins without", "wins with"]
     note = (
         "Plain attack is one of the two highest Quicks, at a random opponent. A hider plays one of "
         "the two highest Durdles, and attacks once two are left. Allies spare each other and "
-        "attack the strongest outsider. The rest of the table does not punish a tactic as people "
-        "might, and `optimal` is the best found above three players."
+        "attack the strongest outsider; their gain is each one's. The rest of the table does not "
+        "punish a tactic as people might. Above three players, expert play is the best found."
     )
-    effects = [f"{name} {_effect(gains[name])}" for name in names]
-    text = f"Compared with plain attack, {'; '.join(effects)}."
-    data = {"gains": {n: {at: trials[at][n].gain.value for at in trials} for n in names}}
-    return Finding(text, [chart], [table], [note], data=data)
+    said = {name: f"{name} {_effect(gains[name], study.thresholds.matters)}" for name in names}
+    by_table = {
+        name: {f"{n} players, {kind}": each[name].gain.value for (n, kind), each in trials.items()}
+        for name in names
+    }
+    compared = f"Among {min(sizes)} to {max(sizes)}, compared with plain attack,"
+    return Finding(
+        f"{compared} {'; '.join(said.values())}.",
+        [chart],
+        [Table("Tactics", columns, rows, specialist=True)],
+        [note],
+        data={"gains": by_table},
+        briefs={
+            "defending": f"{compared} {said[DEFENDING.name]}. {NO_GRUDGES}",
+            "striking_back": f"{compared} {said[STRIKING_BACK.name]}.",
+        },
+    )
 
 
-def _effect(gains: list[Figure]) -> str:
-    clear = [0.0, *(value(gain) for gain in gains if is_clear(gain))]
-    ends = {"gains": max(clear), "loses": -min(clear)}
-    found = [f"{verb} up to {points(size)}" for verb, size in ends.items() if size > 0]
-    return " or ".join(found) + ", by table" * (len(found) > 1) or "has no detectable effect"
+def _effect(gains: list[Figure], matters: float) -> str:
+    """Over several tables."""
+    judged = [gain for gain in gains if gain.unfinished <= MOST_UNFINISHED]
+    clear = [value(gain) for gain in judged if effect(gain, matters) == "clear"]
+    if not clear:
+        widest = math.ceil(100 * max(max(-(g.low or 0), g.high or 0) for g in gains)) / 100
+        if len(judged) == len(gains) and widest <= 2 * matters:
+            return f"changes wins by {points(widest)} at most"
+        return "cannot be judged from so few finished games"
+    up, down = f"gains up to {points(max(clear))}", f"loses up to {points(-min(clear))}"
+    if min(clear) < 0 < max(clear):
+        return f"{up} at some tables and {down} at others"
+    return up if max(clear) > 0 else down
 
 
-def _whole_tables(study: Study, crowds: dict[str, Any]) -> Finding:
-    sizes = sorted({*SIZES, study.settings.players})
+def _whole_tables(study: Study, kinds: Roster) -> Finding:
+    settings = study.settings
+    sizes = sorted({*SIZES, settings.players})
     played = {
-        name: [_play(study, _table(study.settings, n, crowd)) for n in sizes]
-        for name, crowd in crowds.items()
+        name: [Crowd(name, whole_table(study, _table(settings, n, strategy))) for n in sizes]
+        for name, strategy in kinds.entrants.items()
     }
-    cells = [(name, result) for name, results in played.items() for result in results]
-    weighed = {*range(USUAL_TABLE + 1), study.settings.players}
-    usual = [(name, result) for name, result in cells if result.settings.players in weighed]
-    stalls = max(cells, key=lambda cell: value(_stalled(cell[1])))
-    waits = [
-        max((c for c in cells if c[1].settings.players == n), key=lambda c: value(_wait(c[1])))
-        for n in (USUAL_TABLE, SIZES[-1])
+    crowds = [crowd for each in played.values() for crowd in each]
+    usual = [
+        crowd for crowd in crowds if crowd.size <= USUAL_TABLE or crowd.size == settings.players
     ]
-    text = (
-        f"At worst, {in_100(value(_stalled(stalls[1])))} stall for {STALL} rounds or more "
-        f"({_who(*stalls)}), and the first player out waits a mean of "
-        + listed([f"{_mean_wait(result)} ({_who(name, result)})" for name, result in waits])
-        + "."
+    stuck = max(usual, key=lambda crowd: value(crowd.unfinished))
+    stalls = max(usual, key=lambda crowd: value(crowd.stalled))
+    waits = max(usual, key=lambda crowd: value(crowd.wait))
+    largest = max(crowds, key=lambda crowd: (crowd.size, value(crowd.wait)))
+
+    problems = []
+    if lies_within(stuck.unfinished, (0, study.thresholds.unfinished)) is False:
+        never = f"At {stuck}, {in_100(value(stuck.unfinished))} never finished."
+        problems.append(Problem(never, about="ends"))
+    sentences = [
+        *(problem.reason for problem in problems),
+        f"At worst, {in_100(value(stalls.stalled))} had {STALL} rounds in a row without damage, at "
+        f"{stalls}.",
+        f"At {waits}, {_wait_in_words(waits)}.",
+    ]
+    vast = f"At {largest}, {typical(largest.result)} and {_wait_in_words(largest)}."
+
+    def chart(title: str, y_label: str, figure: Callable[[Crowd], Figure]) -> Chart:
+        lines = [series(players_of(name), map(figure, each)) for name, each in played.items()]
+        return Chart("lines", title, "players", y_label, sizes, lines, specialist=True)
+
+    rows: list[list[Cell]] = [
+        [players_of(c.strategy), c.size, median_minutes(c.result), c.wait, c.stalled, c.unfinished]
+        for c in crowds
+    ]
+    columns = ["table of", "players", "median minutes", "mean wait (minutes)", "stalled"]
+    return Finding(
+        " ".join(sentences),
+        [
+            chart("How long the first player out waits", "mean minutes", lambda c: c.wait),
+            chart(
+                f"Games with {STALL} rounds in a row without damage",
+                "games (%)",
+                lambda c: c.stalled,
+            ),
+        ],
+        [Table("Whole tables", [*columns, "unfinished"], rows, specialist=True)],
+        [vast],
+        problems,
+        data={
+            "sizes": sizes,
+            "wait": {name: [c.wait.value for c in each] for name, each in played.items()},
+            "stalled": {name: [c.stalled.value for c in each] for name, each in played.items()},
+        },
+        briefs={"vast_table": vast},
     )
 
-    def chart(title: str, y_label: str, figure: Callable[[PlayResult], Figure]) -> Chart:
-        lines = [series(name, map(figure, results)) for name, results in played.items()]
-        return Chart("lines", title, "players", y_label, sizes, lines)
 
-    charts: list[Any] = [
-        chart("How long the first player out waits", "mean minutes", _wait),
-        chart(f"Games with {STALL} rounds in a row without damage", "games (%)", _stalled),
-    ]
-    rows: list[list[Any]] = [
-        [name, r.settings.players, median_minutes(r), _wait(r), _stalled(r), r.figure(r.unfinished)]
-        for name, r in cells
-    ]
-    columns = ["all play", "players", "median minutes", "mean wait", "stalled", "unfinished"]
-    problems = _never_ends(study, *max(usual, key=lambda cell: cell[1].unfinished.value))
-    data = {
-        "sizes": sizes,
-        "wait": {name: [_wait(r).value for r in results] for name, results in played.items()},
-        "stalled": {name: [_stalled(r).value for r in results] for name, results in played.items()},
-    }
-    text = " ".join([*(problem.reason for problem in problems), text])
-    return Finding(text, charts, [Table("Whole tables", columns, rows)], [], problems, data)
-
-
-def _never_ends(study: Study, name: str, worst: PlayResult) -> list[Problem]:
-    """With the mildest stall rule that ends the games, if there is one."""
-    limit = study.thresholds.unfinished
-    if worst.unfinished.low <= limit:
-        return []
-    reason = f"Games do not end: {in_100(worst.unfinished.value)} ({_who(name, worst)})."
-    fresh = replace(study, session=study.session.fresh("stall rule"))
-    for rounds in STALL_RULES:
-        changes = {"stall_rounds": rounds}
-        if _play(fresh, worst.settings.changed(changes)).unfinished.value <= limit:
-            sentence = worst.settings.game.declared["stall_rounds"].sentence(rounds)
-            return [Problem(reason, sentence, changes, "ends")]
-    return [Problem(reason, about="ends")]
-
-
-def _play(study: Study, settings: Settings) -> PlayResult:
-    return study.play([settings], GAMES // settings.players, ranges=False)[0]
-
-
-def _wait(result: PlayResult) -> Figure:
-    return result.figure(result.first_out_wait)
-
-
-def _mean_wait(result: PlayResult) -> str:
-    return minutes(_wait(result).value) + " or more" * (result.unfinished.value > 0)
-
-
-def _stalled(result: PlayResult) -> Figure:
-    return result.figure(result.stalled)
-
-
-def _who(name: str, result: PlayResult) -> str:
-    return f"{result.settings.players:,} playing {name}"
+def _wait_in_words(crowd: Crowd) -> str:
+    if crowd.unfinished.value == 1:
+        return "anyone who is put out waits for ever"
+    at_least = "at least " if crowd.unfinished.value else ""
+    return f"the first player out waits {at_least}{minutes(crowd.wait.value)} on average"

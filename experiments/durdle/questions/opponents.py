@@ -1,16 +1,17 @@
 """p1 tries every habit against a table that all play one built-in strategy."""
 
 import math
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from experiments.core.findings import Chart, Finding, Series, Table
+from experiments.core.findings import Cell, Chart, Finding, Series, Table
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.solving.durdle_solution import exact_share
 from experiments.text.charting import p1_wins
-from experiments.text.wording import listed
+from experiments.text.players import players_of
+from experiments.text.wording import listed, plural
 from experiments.tournament.rosters import playable
 from sim.config.settings import Settings
 from sim.engine.estimates import Z95, Rate, rate
@@ -21,9 +22,10 @@ OPPONENTS = ("random", "habit", "wary", "avenger", "learner", "human", "optimal"
 TABLES, QUICK_TABLES = range(2, 9), (2, 4, 8)
 SHARES = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 NUMBERS = {"top": "top", "high": "mostly high", "any": "any", "low": "mostly low"}
-HEATS = (200, 2_000)  # games; after each, the habits that are clearly behind drop out
+HEATS = (100, 1_000)  # games; after each, the habits that are clearly behind drop out
+SELDOM = 0.3  # the most that may tie with never Durdling, for that to be the advice
 CLEARLY = 2.5  # standard errors
-CHART_GAMES, FINAL_GAMES = 8_000, 4_000
+CHART_GAMES, FINAL_GAMES = 4_000, 2_000
 
 
 class Habit(NamedTuple):
@@ -59,10 +61,10 @@ def answer(study: Study) -> Finding:
     notes = [
         *(_in_words(players, best[players]) for players in QUICK_TABLES if players != own),
         "A habit Durdles for a share of the rounds and picks its numbers the same way on both "
-        "sides: only the top one, mostly high, any or mostly low. `optimal` is the best found "
-        "above three players.",
-        f"The best of {len(habits)} habits is played again on fresh games. Shares that the search "
-        "could not tell from the best are shown beside it.",
+        "sides: only the top one, mostly high, any or mostly low. Above three players, expert "
+        "play is the best found.",
+        f"The best of {plural(len(habits), 'habit')} is played again on fresh games. Shares that "
+        "the search could not tell from the best are shown beside it.",
         *opponents.notes,
     ]
     return Finding(
@@ -94,7 +96,7 @@ def _best(study: Study, players: int, opponent: str, habits: list[Habit]) -> Bes
         level = [habit for habit in level if not _clearly_behind(wins[habit], wins[top])]
         if len(level) == 1:
             break
-    fresh = replace(study, session=study.session.fresh("opponents"))
+    fresh = study.fresh("opponents")
     return Best(top, level, fresh.play([cells[top]], FINAL_GAMES, ranges=False)[0])
 
 
@@ -104,66 +106,69 @@ def _clearly_behind(one: Rate, best: Rate) -> bool:
 
 
 def _in_words(players: int, best: dict[str, Best]) -> str:
-    """Opponents are grouped by the shares that work best against them."""
+    """Opponents are grouped by how much Durdling does best against them."""
     groups: dict[str, list[str]] = {}
-    for name, found in sorted(best.items(), key=lambda item: item[1].shares):
-        least, most = found.shares[0], found.shares[-1]
-        advice = f"{least:.0%}" if least == most else f"{least:.0%} to {most:.0%}"
-        groups.setdefault("" if found.shares == list(SHARES) else advice, []).append(name)
-    parts = [f"{advice} against {listed(names)}" for advice, names in groups.items() if advice]
-    clauses = [f"the best share of Durdles found is {'; '.join(parts)}"] * bool(parts)
-    if "" in groups:
-        clauses.append(f"the share has no detectable effect against {listed(groups[''])}")
-    text = "; ".join(clauses)
-    liked = [found.habit.numbers for found in best.values()]
-    usual = max(NUMBERS, key=liked.count)
-    return (
-        f"{'In a duel' if players == 2 else f'Among {players}'}, {text}. Playing {NUMBERS[usual]} "
-        f"numbers does best against {liked.count(usual)} of the {len(liked)}."
-    )
+    for name, found in sorted(best.items(), key=lambda item: item[1].shares[0]):
+        groups.setdefault(_how_much(found), []).append(players_of(name))
+    sentences = [f"{advice} against {listed(names)}." for advice, names in groups.items()]
+    where = "in a duel" if players == 2 else f"among {players}"
+    return f"This did best {where}. {' '.join(sentences)}"
+
+
+def _how_much(found: Best) -> str:
+    least, most = found.shares[0], found.shares[-1]
+    if least > 0:
+        return f"Durdle in at least {least:.0%} of rounds"
+    if most <= SELDOM:
+        return "Durdle seldom or never"
+    return "These games could not single out a best share"
 
 
 def _habit_charts(
     study: Study, players: int, best: dict[str, Best], habits: list[Habit]
 ) -> list[Chart]:
     """Each half of the best habit is varied while the other is held."""
-    fresh = replace(study, session=study.session.fresh("habit charts"))
+    fresh = study.fresh("habit charts")
 
-    def series(field: str, values: Any) -> list[Series]:
+    def series(field: str, values: Iterable[float | str]) -> list[Series]:
         rows = []
         for name, found in best.items():
             varied = [found.habit._replace(**{field: value}) for value in values]
             cells = {h: _cell(study.settings, players, name, h) for h in varied if h in habits}
             results = fresh.play(list(cells.values()), CHART_GAMES, ranges=False)
             wins = dict(zip(cells, map(p1_wins, results), strict=True))
-            rows.append(Series(name, [wins.get(habit) for habit in varied]))
+            rows.append(Series(players_of(name), [wins.get(habit) for habit in varied]))
         return rows
 
     at = f"at {players} players, against each opponent"
-    shares, numbers = [100 * share for share in SHARES], list(NUMBERS.values())
+    shares = [f"{share:.0%}" for share in SHARES]
+    by_share, by_numbers = series("share", SHARES), series("numbers", NUMBERS)
+    wins, numbers = "your wins (%)", list(NUMBERS.values())
     return [
-        Chart("lines", f"Wins by Durdle share {at}", "rounds Durdled (%)", "p1 wins (%)", shares,
-              series("share", SHARES)),
-        Chart("grid", f"Wins by choice of numbers {at}", "numbers", "p1 wins (%)", numbers,
-              series("numbers", NUMBERS)),
-    ]  # fmt: skip
+        Chart("grid", f"Wins by Durdle share {at}", "rounds Durdled", wins, shares, by_share),
+        Chart("grid", f"Wins by choice of numbers {at}", "numbers", wins, numbers, by_numbers),
+    ]
 
 
 def _share_grid(best: dict[int, dict[str, Best]]) -> Chart:
     rows = [
-        Series(name, [exact_share(by_name[name].shares[0]) for by_name in best.values()])
+        Series(
+            players_of(name), [exact_share(by_name[name].shares[0]) for by_name in best.values()]
+        )
         for name in best[2]
     ]
     title = "The least Durdling that does as well as any, within noise"
-    return Chart("grid", title, "players", "rounds Durdled (%)", list(map(str, best)), rows)
+    return Chart(
+        "grid", title, "players", "rounds Durdled (%)", list(map(str, best)), rows, specialist=True
+    )
 
 
 def _table(best: dict[int, dict[str, Best]]) -> Table:
-    rows: list[list[Any]] = []
+    rows: list[list[Cell]] = []
     for name, players in product(best[2], best):
         habit, _, result = found = best[players][name]
         close = [share for share in found.shares if share != habit.share]
         shares = f"{habit.share:.0%}", ", ".join(f"{share:.0%}" for share in close)
-        rows.append([name, players, *shares, NUMBERS[habit.numbers], p1_wins(result)])
-    columns = ["against", "players", "Durdle", "or, within noise", "numbers", "p1 wins"]
-    return Table("The best habit found", columns, rows)
+        rows.append([players_of(name), players, *shares, NUMBERS[habit.numbers], p1_wins(result)])
+    columns = ["against", "players", "Durdle", "or, within noise", "numbers", "your wins"]
+    return Table("The best habit found", columns, rows, specialist=True)

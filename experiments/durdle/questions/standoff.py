@@ -12,7 +12,7 @@ from experiments.solving.durdle_solution import (
     mix_in_words,
     named,
 )
-from experiments.text.wording import in_100, listed, points
+from experiments.text.wording import BEYOND_SOLVER, in_100, listed, plural, points
 from sim.config.settings import Settings
 from sim.durdle.solvers.trio.best_play import solve_trio, starting_trio
 from sim.errors import BeyondSolverError
@@ -24,7 +24,7 @@ PATIENCES = {"quick": (1,), "normal": (0.2, 1, 5), "thorough": (0.05, 0.2, 0.5, 
 OTHER_START = 2.0
 
 
-class Row(NamedTuple):
+class Equilibrium(NamedTuple):
     patience: float
     mix: Mix
     abandoned: float
@@ -35,23 +35,23 @@ class Row(NamedTuple):
 def answer(study: Study) -> Finding:
     three = study.settings.seating(3)
     try:
-        own = _row(three)
+        own = _solved(three)
     except BeyondSolverError as refusal:
-        return Finding(f"This is not known for these rules. {refusal}", data={"exact": False})
+        return Finding(BEYOND_SOLVER, notes=[str(refusal)], data={"exact": False})
     wanted = sorted({min(max(own.patience * k, 1), 1e6) for k in PATIENCES[study.depth]})
     rows = []
     for patience in wanted:
         with contextlib.suppress(BeyondSolverError):
-            rows.append(_row(three.changed({"patience": patience})))
+            rows.append(_solved(three.changed({"patience": patience})))
 
     sentence = (
-        f"Three perfect players who sit through {own.patience:,g} rounds without damage, on "
-        f"average, abandon {in_100(own.abandoned)}. If nobody ever gave up, a player who made use "
-        f"of that could gain {points(own.patient_gain)}."
+        f"Three experts who give up after {plural(own.patience, 'round', 1)} without damage, on "
+        f"average, abandon {in_100(own.abandoned)}."
     )
     notes = [
-        "Each row is one equilibrium, and there may be others. While three live, a round without "
-        "damage ends the game with no winner one time in `patience`, which is a guess."
+        "Each row is one equilibrium, and there may be others. Their patience is a guess. If "
+        "nobody ever gave up, a player who made use of that could gain "
+        f"{points(max(own.patient_gain, 0))}."
     ]
     if len(rows) > 1:
         first, last = rows[0], rows[-1]
@@ -61,17 +61,19 @@ def answer(study: Study) -> Finding:
             f"{last.patience:,g}, {in_100(last.abandoned)}. Between the two, no move's share of "
             f"the first round changes by more than {_distance(first, last)}.",
         )
+    if study.depth == "thorough":
         notes.append(_second_opinion(three, own))
     if failed := [f"{p:,g}" for p in wanted if p not in {row.patience for row in rows}]:
         notes.append(f"The solver found no equilibrium at a patience of {listed(failed, 'or')}.")
     data = {"exact": True, **own._asdict(), "by_patience": [row._asdict() for row in rows]}
-    return Finding(sentence, [_chart(rows)], [_table(rows)], notes, data=data)
+    briefs = {"standoff": sentence}
+    return Finding(sentence, [_chart(rows)], [_table(rows)], notes, data=data, briefs=briefs)
 
 
-def _second_opinion(settings: Settings, own: Row) -> str:
+def _second_opinion(settings: Settings, own: Equilibrium) -> str:
     """How much of the answer is owed to which equilibrium the solver happened to reach."""
     try:
-        other = _row(settings, OTHER_START)
+        other = _solved(settings, OTHER_START)
     except BeyondSolverError:
         return "A second search, from another start, found no equilibrium."
     return (
@@ -81,30 +83,31 @@ def _second_opinion(settings: Settings, own: Row) -> str:
     )
 
 
-def _distance(one: Row, other: Row) -> str:
+def _distance(one: Equilibrium, other: Equilibrium) -> str:
     return points(max(abs(one.mix[move] - other.mix[move]) for move in one.mix))
 
 
-def _row(settings: Settings, quick_bias: float = 1.0) -> Row:
+def _solved(settings: Settings, quick_bias: float = 1.0) -> Equilibrium:
     trio, lives = solve_trio(settings, quick_bias=quick_bias), starting_trio(settings)
     mix = named(settings, trio.move_mix(lives))
-    return Row(
+    return Equilibrium(
         trio.patience, mix, trio.abandoned(lives), trio.patient_gain(lives), trio.exploitability
     )
 
 
-def _chart(rows: list[Row]) -> Chart:
+def _chart(rows: list[Equilibrium]) -> Chart:
     return Chart(
         "bars",
-        "Games that three perfect players abandon",
-        "Patience (rounds without damage)",
-        "Share of games",
-        [f"{row.patience:,g} rounds" for row in rows],
+        "Games that three experts abandon",
+        "patience",
+        "games abandoned (%)",
+        [plural(row.patience, "round", 1) for row in rows],
         [Series("abandoned", [exact_share(row.abandoned) for row in rows])],
+        specialist=True,
     )
 
 
-def _table(rows: list[Row]) -> Table:
+def _table(rows: list[Equilibrium]) -> Table:
     return Table(
         "Three players, by patience",
         ["Patience", "First round", "Durdle share", "Endless patience gains", "Exploitability"],
@@ -113,9 +116,10 @@ def _table(rows: list[Row]) -> Table:
                 f"{row.patience:,g}",
                 mix_in_words(row.mix),
                 exact_share(durdle_share(row.mix)),
-                exact_share(row.patient_gain),
+                points(row.patient_gain),
                 f"{row.exploitability:.1e}",
             ]
             for row in rows
         ],
+        specialist=True,
     )

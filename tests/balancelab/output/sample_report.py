@@ -1,9 +1,10 @@
 """A small made-up report with every kind of picture, for the tests of charts and pages."""
 
+from dataclasses import replace
 from typing import Any
 
 from balancelab import replay, to_json
-from experiments.advice.shapes import Verdict
+from experiments.advice.shapes import Proposal, RuleChange, ShareOfTables, Standing, Verdict
 from experiments.core.findings import (
     CardFace,
     Chart,
@@ -14,7 +15,7 @@ from experiments.core.findings import (
     Table,
     TableMap,
 )
-from experiments.report.shapes import GameReport, Report, Section
+from experiments.report.shapes import GameReport, Report, Section, ShortAnswer, Summary
 
 NAMES = ['<b>Al & "Bo"</b>', "$x^$", "[red]", "=1+1"]
 BREAKOUT = "</script><img src=x onerror=alert(1)> | ![a](http://example.invalid/a.png) `*_x_*`"
@@ -75,21 +76,53 @@ CHARTS = [
 ]
 
 
+def standing(passes: float) -> Standing:
+    share = ShareOfTables(passes, passes - 0.03, passes + 0.07)
+    said = f"Going first is fair at {100 * passes:.0f} tables in 100."
+    return Standing("Going first is fair", passes > 0.8, share, 0.48, 0.5, 0.6, "share", 900, said)
+
+
+RULE = RuleChange("Use both hands.", NAMES[3], "Sam flips 6 cards, and turns back 3.")
+ADVICE = Proposal(
+    {"start": 22}, [RULE], ["It is fairer."], ["It is longer."], "print", {"fair": standing(0.9)}
+)
+OTHER_RULE = replace(RULE, replacement="Stand up.")
+VERDICT = Verdict(
+    "fix first",
+    NAMES[:3],
+    NAMES[3:],
+    {"start": 22},
+    {"fair": "0.03: near"},
+    headline="Fix first: going first is not fair, and games run long. Two new sentences mend both.",
+    tables=128,
+    criteria={"fair": standing(0.04)},
+    proposals=[ADVICE, replace(ADVICE, rules=[OTHER_RULE], criteria={"fair": standing(0.7)})],
+    settle=["Sit facing each other."],
+    measure=["the starting life"],
+)
+SUMMARY = Summary(
+    [ShortAnswer("How big a penalty?", "Keep it at 2 cards.", "charts")],
+    [ShortAnswer("Try a fifth row", "It changes little.", "things")],
+)
+
+
 def report_json() -> dict[str, Any]:
     table = Table(BREAKOUT, ["who", *NAMES], [[name, share(0.25), 3, None, name] for name in NAMES])
+    for_specialists = Table("The even table", ["penalty"], [[2]], specialist=True)
     findings = {
         "charts": Finding(BREAKOUT, [*CHARTS], [table], NAMES),
-        "things": Finding("Two more pictures.", [TABLE_MAP, CARD]),
+        "things": Finding("Two more pictures.", [TABLE_MAP, CARD], [for_specialists]),
         "words": Finding("No picture at all."),
     }
     sections = [Section(key, f"And {key}?", f"run {BREAKOUT}", f) for key, f in findings.items()]
-    verdict = Verdict("fix first", NAMES[:3], NAMES[3:], {"start": 22}, {"fair": "0.03: near"})
     inputs = [Input("p1.strategy", name, "set", "who plays", None) for name in NAMES]
     inputs.append(Input("spin.median", "8 s", "assumed", "a typical spin", "4 s to 15 s"))
     recorded = [to_json(replay(game, seed=1)) for game in ("countermand", "durdle")]
     recorded[1]["strategies"][0] = BREAKOUT
     games = [
-        GameReport("countermand", "Countermand", verdict, sections, inputs, {}, recorded[0]),
-        GameReport("durdle", "Quick & Durdle", None, sections[2:], inputs, {}, recorded[1]),
+        GameReport(
+            "countermand", "Countermand", VERDICT, sections, inputs, {}, recorded[0], SUMMARY
+        ),
+        GameReport("durdle", "Quick & Durdle", VERDICT, sections[2:], inputs, {}, recorded[1]),
     ]
     return to_json(Report(7, "quick", "balancelab report --seed 7", games))

@@ -50,9 +50,9 @@ def test_a_saved_report_is_redrawn_byte_for_byte(data, files, tmp_path):
 
 
 def test_two_rule_sets_of_one_game_keep_their_own_files(data):
-    game = data["reports"][0] | {"sections": data["reports"][0]["sections"][1:]}
+    game = data["reports"][0] | {"sections": data["reports"][0]["sections"][2:]}
     names = report_files(data | {"reports": [game, game]}).keys()
-    assert {"data/countermand-things.csv", "data/countermand-2-things.csv"} <= names
+    assert {"countermand-summary.pdf", "countermand-2-summary.pdf"} <= names
 
 
 def test_the_csv_has_each_figure_whole_and_no_formula(files):

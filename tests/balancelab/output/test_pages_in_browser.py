@@ -3,7 +3,7 @@
 import pytest
 
 from balancelab.output.pages import report_files
-from tests.balancelab.output.sample_report import BREAKOUT, NAMES, report_json
+from tests.balancelab.output.sample_report import BREAKOUT, NAMES, VERDICT, report_json
 
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"
 
@@ -24,7 +24,8 @@ def test_the_report_fits_a_phone_with_everything_unfolded(visit, report):
     assert not page.evaluate(SIDEWAYS)
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
     links = page.evaluate(
-        "[...document.links].map(a => !!document.getElementById(a.hash.slice(1)))"
+        """[...document.links].filter(a => !a.download)
+            .map(a => !!document.getElementById(a.hash.slice(1)))"""
     )
     assert set(links) == {True}
 
@@ -43,7 +44,7 @@ def test_the_tables_hold_the_numbers_of_the_json(visit, report, data):
 
 def test_names_stay_text(visit, report):
     page = visit(report)
-    assert page.locator(".verdict li, blockquote").all_text_contents() == NAMES
+    assert set(NAMES) <= set(page.locator(".verdict :is(li, blockquote span)").all_text_contents())
     assert page.locator(".answer").first.text_content() == BREAKOUT
     assert BREAKOUT in page.locator(".lines").last.text_content()
     assert page.locator("b, img:not(figure img)").count() == 0
@@ -53,5 +54,34 @@ def test_the_numbers_are_folded_on_a_screen_and_shown_on_paper(visit, report):
     page = visit(report)
     shown = "document.querySelector('.numbers table').checkVisibility()"
     assert not page.evaluate(shown)
+    page.locator(".numbers summary").nth(1).click()
+    assert page.locator(".numbers table").nth(1).is_visible()
     page.emulate_media(media="print")
     assert page.evaluate(shown)
+    assert page.locator("details table").count() == 0  # which some browsers would not print
+
+
+def test_a_phones_first_screen_has_one_line_for_each_game(visit, report):
+    page = visit(report)
+    lines = page.locator(".opening").all()
+    assert [line.text_content() for line in lines] == [
+        f"{title} {VERDICT.headline}" for title in ("Countermand", "Quick & Durdle")
+    ]
+    box = lines[-1].bounding_box()
+    assert box["y"] + box["height"] < 550  # what a small phone shows below its address bar
+
+
+def test_chart_text_is_as_large_on_a_phone_as_the_charts_assume(visit, report):
+    assert visit(report).locator("figure img").first.bounding_box()["width"] >= 360
+
+
+def test_an_answer_leads_to_its_evidence_to_the_appendix_and_back(visit, report):
+    page = visit(report)
+    specialist = page.get_by_text("The even table")
+    assert not specialist.is_visible()
+    page.locator("dd", has_text="It changes little.").get_by_text("Evidence").click()
+    page.locator(":target").get_by_text("The appendix has more").click()
+    assert specialist.is_visible()
+    page.locator(":target").get_by_text("The answer").click()
+    page.locator(":target").get_by_text("Summary").click()
+    assert page.locator(":target h2").text_content() == "Countermand"

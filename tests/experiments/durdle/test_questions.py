@@ -30,34 +30,38 @@ def ask(question, changes, **thresholds):
 def test_without_a_defence_the_best_habit_is_never_to_durdle():
     finding = ask(opponents, NO_DEFENCE)
     assert finding.data["best"]["2"]["random"] == "habit:0,top"
-    assert "0% against" in finding.answer
+    assert "Durdle seldom or never against random players" in finding.answer
 
 
 def test_where_a_durdle_always_matches_the_best_habit_is_to_durdle():
     finding = ask(opponents, {"quick": "3", "durdle": "3", "life": 3, "max_rounds": 50})
     against_random = finding.pictures[0].series[0]
     # Only a round in which one attacks and the other Durdles decides, and it goes to the Durdle.
-    assert against_random.label == "random"
+    assert against_random.label == "random players"
     shares = [figure.value for figure in against_random.figures]
     assert shares == pytest.approx(opponents.SHARES, abs=0.05)
     assert finding.data["best"]["2"]["random"].startswith("habit:1,")
 
 
-def test_the_fix_for_dead_numbers_leaves_none():
-    (problem,) = ask(card, {}).problems
+def test_the_rule_said_to_revive_dead_numbers_leaves_none():
+    finding = ask(card, {})
+    (problem,) = finding.problems
     assert "Quick 1" in problem.reason
-    solved = balancelab.solve("durdle", set=problem.changes)
+    assert problem.changes == {}
+    solved = balancelab.solve("durdle", set=finding.data["rule"])
     assert solved.dead == []
     assert not solved.stalemate
-    assert ask(card, problem.changes).problems == []
+    assert ask(card, finding.data["rule"]).problems == []
 
 
-def test_a_long_game_gets_a_life_that_shortens_it():
+def test_a_long_game_is_a_problem_and_the_life_found_shortens_it():
     rules = {"quick": "1,2", "durdle": "2", "life": 30}
-    (problem,) = [p for p in ask(card, rules, durdle_minutes=2).problems if p.about == "length"]
-    played = balancelab.play("durdle", set=rules | problem.changes, games=2_000, seed=2)
+    finding = ask(card, rules, durdle_minutes=2)
+    (problem,) = [each for each in finding.problems if each.about == "length"]
+    assert problem.reason.endswith("against a limit of 2 minutes.")
+    life = finding.data["life_by_players"]["2"]
+    played = balancelab.play("durdle", set=rules | {"life": life}, games=2_000, seed=2)
     assert 0.7 < played.minutes.median < 1.4  # near half of the limit
-    assert problem.wording == f"Everyone starts with {problem.changes['life']} life."
 
 
 def test_past_the_solver_the_card_is_still_timed():
@@ -79,10 +83,10 @@ def test_a_line_that_a_learner_punishes_is_not_and_a_head_start_does_not_count()
     assert "learner" in finding.answer
 
 
-def test_a_table_that_never_ends_gets_a_stall_rule():
+def test_a_table_that_never_ends_is_a_problem():
     finding = ask(big_tables, NO_DEFENCE | {"strategy": "fixed:Q3", "max_rounds": 40})
-    (problem,) = finding.problems
-    assert (problem.about, problem.changes) == ("ends", {"stall_rounds": 5})
+    assert finding.problems[0].about == "ends"
+    assert "100 games in 100 never finished" in finding.answer
     assert finding.data["stalled"]["fixed:Q3"] == [1] * len(big_tables.SIZES)
     assert finding.data["wait"]["human"][0] == 0  # the first out of a duel ends it
 

@@ -52,4 +52,4 @@ def test_the_standoff_is_solved_for_several_patiences():
 def test_the_standoff_gives_no_verdict_beyond_the_solver():
     finding = asked(standoff, no_repeat=True)
     assert "not known" in finding.answer
-    assert "no_repeat=false" in finding.answer
+    assert "no_repeat" in finding.notes[0]

@@ -7,8 +7,7 @@ from pathlib import Path
 from balancelab.api.decide.report import report, write_report
 from balancelab.cli import flags, terminal
 from experiments.report.registry import QUESTIONS, question_files
-from experiments.report.shapes import Report
-from sim.config.values import typed
+from experiments.report.shapes import GameReport, Report
 from sim.errors import InputError
 from sim.reading import user_path
 
@@ -33,7 +32,7 @@ def run(args: Namespace) -> None:
     if args.redraw:
         return _redraw(args)
     # One question must not replace the whole report that is already in the usual folder.
-    out = args.out or USUAL_FOLDER + "-question" * bool(args.question)
+    out = args.out or (f"{USUAL_FOLDER}-question" if args.question else USUAL_FOLDER)
     verb = partial(
         report,
         *args.of,
@@ -66,36 +65,60 @@ def _redraw(args: Namespace) -> None:
 
 
 def describe(result: Report, out: str) -> list[str]:
+    """One line a game, then each game's summary. The answers follow where there is no summary."""
+    judged = [(game, game.verdict) for game in result.reports if game.verdict]
     lines = []
     for game in result.reports:
-        if game.verdict:
-            lines += [f"{game.title}: {game.verdict.call.upper()}"]
-            lines += [
-                x for reason in game.verdict.reasons for x in terminal.paragraph(reason, "  - ")
-            ]
-            lines += [
-                x
-                for text in game.verdict.wording
-                for x in terminal.paragraph(f'"{text}"', "  Wording: ")
-            ]
-            if changes := game.verdict.changes.items():
-                flags_for = " ".join(f"--set {key}={typed(value)}" for key, value in changes)
-                lines.append(f"  To check or print the changed game, add: {flags_for}")
-            lines.append("")
+        if game.warning:
+            lines += terminal.paragraph(f"{game.title}: {game.warning}")
+    for game, verdict in judged:
+        lines += terminal.paragraph(f"{game.title}: {verdict.headline or verdict.call}")
     for game in result.reports:
-        for section in game.sections:
-            lines += [f"{game.title}: {section.question}"]
-            brief = game.verdict or result.interrupted
-            lines += (
-                terminal.paragraph(section.finding.answer, "  ")
-                if brief
-                else terminal.finding(section.finding)
-            )
-            lines.append("")
+        lines += _summary(game) if game.verdict else _answers(game, result.interrupted)
     if result.interrupted:
-        return [*lines, "Stopped early, with nothing written. The same command goes on from here."]
-    return [
-        *lines,
-        f"Open {Path(out, 'report.html')} for the charts, the intervals and the guessed inputs.",
-        f"Repeat this run with: {result.remake}",
-    ]
+        lines += ["", "Stopped early, with nothing written. The same command goes on from here."]
+    else:
+        lines.append("")
+        for game, _ in judged:
+            lines.append(f"{game.title} on one page: {Path(out, f'{game.game}-summary.pdf')}")
+        lines.append(f"Open {Path(out, 'report.html')} for the evidence and the guessed inputs.")
+        lines.append(f"Repeat this run with: {result.remake}")
+    return lines if lines[0] else lines[1:]
+
+
+def _summary(game: GameReport) -> list[str]:
+    from balancelab.output.pages.one_page import one_page
+    from balancelab.output.pages.templating import set_flags
+
+    page = one_page(game)
+    if page is None:
+        return []
+    parts = {
+        "Why": page.reasons,
+        "What we need from you": page.measure,
+        "Print these rules": [rule.replacement for rule in page.advice.rules]
+        if page.advice
+        else [],
+        "Unclear rules: print these too": page.settle,
+        "Your questions": [f"{each.question} {each.answer}" for each in page.answers],
+    }
+    lines = ["", f"{page.title}: {page.call.upper()}"]
+    for heading, sentences in parts.items():
+        if sentences:
+            lines.append(f"  {heading}")
+        for sentence in sentences:
+            lines += terminal.paragraph(sentence, "    - ")
+    if page.advice and page.advice.set:
+        lines.append(f"  To check or print the changed game, add: {set_flags(page.advice.set)}")
+    return lines
+
+
+def _answers(game: GameReport, in_brief: bool) -> list[str]:
+    lines = []
+    for section in game.sections:
+        lines += ["", f"{game.title}: {section.question}"]
+        if in_brief:
+            lines += terminal.paragraph(section.finding.answer, "  ")
+        else:
+            lines += terminal.finding(section.finding)
+    return lines
