@@ -1,0 +1,248 @@
+// The server draws each page whole. This script sends forms without leaving the page, fetches the
+// page again, and changes only what differs, so that focus, typing and a dragged slider survive.
+
+const IDLE_MS = 2000;
+const ONE_GESTURE_MS = 1000; // slider moves closer together than this are undone together
+
+const page = document.getElementById("page");
+const unsaved = new Set(); // forms that hold something which the server has not accepted
+const queue = []; // what is still to be sent, oldest first
+let revision = page.dataset.revision;
+let news = "-1";
+let drawn = "";
+let lastSlide = {};
+let sending = false;
+let poll = new AbortController();
+let pollTimer, noticeTimer;
+
+function morph(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  const isEntry = old.matches("input, select");
+  if (old.hasAttribute("data-own") || (isEntry && unsaved.has(old.form))) return;
+  const wanted = isEntry && { value: fresh.value, checked: fresh.checked };
+  morphAttributes(old, fresh);
+  morphChildren(old, fresh);
+  if (isEntry && old.closest("[data-auto]") && old.type !== "file") {
+    if (old.value !== wanted.value) old.value = wanted.value;
+    old.checked = wanted.checked;
+  }
+}
+
+function morphAttributes(old, fresh) {
+  for (const name of old.getAttributeNames()) {
+    const isUsers = name === "open" || name === "style";
+    if (!isUsers && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+}
+
+function morphChildren(old, fresh) {
+  const identity = (node) => `${node.nodeName} ${node.getAttribute?.("id") ?? ""}`;
+  const spare = [...old.childNodes];
+  const children = [...fresh.childNodes].map((child) => {
+    const at = spare.findIndex((node) => identity(node) === identity(child));
+    if (at < 0) return child;
+    const [match] = spare.splice(at, 1);
+    morph(match, child);
+    return match;
+  });
+  spare.forEach((node) => node.remove());
+  // An element loses its focus when it is moved, so the others are moved round it.
+  const focused = children.findIndex((child) => child.contains(document.activeElement));
+  children.forEach((child, at) => {
+    while (at === focused && old.childNodes[at] !== child) old.childNodes[at].remove();
+    if (old.childNodes[at] !== child) old.insertBefore(child, old.childNodes[at] ?? null);
+  });
+}
+
+function notify(text) {
+  const notice = document.getElementById("notice");
+  notice.textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (notice.textContent = ""), 4000 + 50 * text.length);
+}
+
+function showError(form, text) {
+  const place = form.querySelector(".error");
+  if (place) place.textContent = text;
+  else if (text) notify(text);
+  for (const entry of form.querySelectorAll("input[type=text], select")) {
+    entry.setAttribute("aria-invalid", Boolean(text));
+  }
+}
+
+function discard(form) {
+  unsaved.delete(form);
+  showError(form, "");
+  drawn = "";
+}
+
+async function ask(address, options) {
+  const stopped = document.getElementById("stopped");
+  try {
+    const response = await fetch(address, options);
+    const text = await response.text();
+    stopped.hidden = true;
+    return { response, text };
+  } catch (error) {
+    if (error.name !== "AbortError") stopped.hidden = false;
+    return null;
+  }
+}
+
+async function refresh(headers = {}) {
+  clearTimeout(pollTimer);
+  poll.abort();
+  const { signal } = (poll = new AbortController());
+  const answer = await ask(location.href, { headers, signal });
+  if (signal.aborted) return;
+  if (answer) {
+    news = answer.response.headers.get("X-News") ?? news;
+    if (answer.text !== drawn) draw(answer.text);
+  }
+  awaitNews(Boolean(answer) && page.dataset.busy === "true");
+}
+
+function draw(html) {
+  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("page");
+  if (!fresh) return;
+  const hadFocus = page.contains(document.activeElement);
+  morph(page, fresh);
+  drawn = html;
+  if (hadFocus && !page.contains(document.activeElement)) {
+    page.querySelector("[data-next]:not(:disabled)")?.focus({ preventScroll: true });
+  }
+  if (page.dataset.revision && page.dataset.revision !== revision) {
+    revision = page.dataset.revision;
+    notify("The settings were changed in another tab or on disk. This page now shows them.");
+  }
+  document.dispatchEvent(new Event("drawn"));
+}
+
+function awaitNews(busy) {
+  const headers = { "X-News": news, "X-Busy": busy ? "1" : "" };
+  const again = () => (document.hidden && !busy ? awaitNews(false) : refresh(headers));
+  pollTimer = setTimeout(again, busy ? 0 : IDLE_MS);
+}
+
+export function send(form, data = new FormData(form), slid = false) {
+  const last = queue.at(-1);
+  if (form.matches(".field") && last?.form === form) {
+    if (last.data.get("value") === data.get("value")) return; // Enter is a change and a submit
+    if (!last.begun) queue.pop();
+  }
+  queue.push({ form, data, slid, address: form.getAttribute("action") });
+  if (!sending) sendAll();
+}
+
+async function sendAll() {
+  sending = true;
+  while (queue.length) {
+    clearTimeout(pollTimer);
+    poll.abort();
+    if (await post(queue[0])) {
+      queue.shift();
+      await refresh();
+    } else {
+      await new Promise((resume) => setTimeout(resume, IDLE_MS)); // until the server is back
+    }
+  }
+  sending = false;
+}
+
+async function post(item) {
+  const { form, data, slid, address } = item;
+  const sameGesture = lastSlide.form === form && Date.now() - lastSlide.at < ONE_GESTURE_MS;
+  data.delete("joins");
+  if (slid && sameGesture && lastSlide.revision === revision) data.set("joins", "1");
+  item.begun = true;
+  const answer = await ask(address, { method: "POST", body: data, headers: { "X-Revision": revision } });
+  if (!answer) return false;
+  const isJson = answer.response.headers.get("Content-Type") === "application/json";
+  const said = isJson ? JSON.parse(answer.text) : { error: answer.response.statusText };
+  showError(form, said.error ?? "");
+  if (answer.response.status === 409) {
+    queue.splice(1, Infinity, ...queue.slice(1).filter((other) => !other.form.matches(".field")));
+  }
+  if (said.error) return true;
+
+  if (slid && said.revision !== revision) lastSlide = { form, at: Date.now(), revision: said.revision };
+  revision = said.revision;
+  if (new FormData(form).get("value") === data.get("value")) discard(form);
+  if (form.hasAttribute("data-clears")) form.reset();
+  if (form.hasAttribute("data-discards")) [...unsaved].forEach(discard);
+  if (said.notice) notify(said.notice);
+  if (said.go) history.replaceState(null, "", said.go);
+  return true;
+}
+
+function submit(form, button) {
+  const data = new FormData(form, button);
+  if (form.getAttribute("method") !== "post") {
+    history.replaceState(null, "", `?${new URLSearchParams(data)}`);
+    unsaved.delete(form);
+    refresh();
+  } else if (button?.hasAttribute("data-puts-back")) {
+    form.elements.value.value = "";
+    send(form);
+  } else {
+    send(form, data);
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit(event.target, event.submitter);
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-puts-back]");
+  if (button) submit(button.form, button);
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.form?.matches(".field")) return;
+  unsaved.add(target.form);
+  if (target.type === "range") {
+    target.form.elements.value.value = target.value;
+    send(target.form, new FormData(target.form), true);
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.dataset.cookie) {
+    const value = target.checked ? target.value : "";
+    document.cookie = `${target.dataset.cookie}=${value}; path=/; max-age=31536000; samesite=strict`;
+    [...unsaved].forEach(discard);
+    refresh();
+  } else if (target.form?.hasAttribute("data-auto") && target.type !== "range") {
+    submit(target.form);
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (key === "Escape" && unsaved.has(target.form)) {
+    discard(target.form);
+    refresh();
+  } else if (key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) {
+    if (target.matches("input[type=text]") && (unsaved.has(target.form) || !target.closest(".field"))) return;
+    event.preventDefault();
+    document.getElementById(event.shiftKey ? "redo" : "undo")?.click();
+  }
+});
+
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden && !sending) refresh({ "X-News": news });
+});
+
+addEventListener("beforeunload", (event) => {
+  if (queue.length && !document.getElementById("stopped").hidden) event.preventDefault();
+});
+
+if (revision) awaitNews(page.dataset.busy === "true");
