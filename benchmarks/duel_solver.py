@@ -9,8 +9,8 @@ from scipy.optimize import linprog
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel.best_play import solve_rules
-from sim.durdle.solvers.duel.game import EVEN, DuelRules
+from sim.durdle.solvers.duel.best_play import solve_and_prove
+from sim.durdle.solvers.duel.game import EVEN, DuelRules, duel_game
 from sim.durdle.solvers.matrix import Floats
 
 LIFE = 30
@@ -54,11 +54,10 @@ def race(life: int = LIFE) -> Race:
     rules = DuelRules.of(Settings(DURDLE, {"life": life}))
     times = []
     for _ in range(1 + REPEATS):  # the first compiles
-        solve_rules.cache_clear()
         begun = time.perf_counter()
-        duel = solve_rules(rules)
+        values = solve_and_prove(duel_game(rules), rules)["values"]
         times.append(time.perf_counter() - begun)
     begun = time.perf_counter()
     plain = linprog_values(rules.damage, life)
     linprog_seconds = time.perf_counter() - begun
-    return Race(min(times), linprog_seconds, float(abs(plain - duel.values[:, :, 0]).max()))
+    return Race(min(times), linprog_seconds, float(abs(plain - values[:, :, 0]).max()))

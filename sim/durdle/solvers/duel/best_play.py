@@ -60,11 +60,12 @@ def solve_duel(settings: Settings) -> Duel:
 @lru_cache(maxsize=8)
 def solve_rules(rules: DuelRules) -> Duel:
     game = duel_game(rules)
-    found = kept(("duel", rules), lambda: _solve_and_prove(game, rules))
+    found = kept(("duel", rules), lambda: solve_and_prove(game, rules))
     return Duel(rules, game, found["values"], found["mixes"], float(found["exploitability"]))
 
 
-def _solve_and_prove(game: DuelGame, rules: DuelRules) -> Arrays:
+def solve_and_prove(game: DuelGame, rules: DuelRules) -> Arrays:
+    """The work behind `solve_rules`, with nothing kept."""
     for haste in (0.0, HASTE) if rules.quiet_rounds_circle else (0.0,):
         values, mixes = _work_backwards(game, rules, haste)
         exploitability = float((best_response(game, mixes).values - values).max())

@@ -10,8 +10,8 @@ from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.duel import best_play as duel_module
-from sim.durdle.solvers.duel.best_play import solve_duel, solve_rules
-from sim.durdle.solvers.duel.game import DuelRules
+from sim.durdle.solvers.duel.best_play import solve_and_prove, solve_duel
+from sim.durdle.solvers.duel.game import DuelRules, duel_game
 from sim.durdle.solvers.duel.ranges import optimal_ranges
 from sim.durdle.solvers.duel.stalemate import can_stall
 from sim.durdle.solvers.matrix import solve_matrix
@@ -49,6 +49,12 @@ def test_known_values_on_the_default_card():
     assert duel.values[10, 9, 0] == pytest.approx(0.547576, abs=5e-7)
     assert duel.values[2, 1, 0] == pytest.approx(1 / sqrt(3), abs=1e-12)
     assert optimal_ranges(duel).durdle_share(10, 10) == pytest.approx((0.098, 0.333), abs=5e-4)
+
+
+def test_a_match_that_deals_triple():
+    assert solved(**{"damage.match": "3*attack"}).values[10, 9, 0] == pytest.approx(
+        0.53251, abs=5e-7
+    )
 
 
 @pytest.mark.parametrize(
@@ -137,8 +143,9 @@ def test_a_leader_who_can_force_the_win_does_not_put_it_off():
 
 def test_a_solver_that_stops_early_gives_no_verdict(monkeypatch):
     monkeypatch.setattr(duel_module, "MAX_SWEEPS", 1)
+    rules = DuelRules.of(Settings(DURDLE, {"no_repeat": True, "life": 3}))
     with pytest.raises(BeyondSolverError, match="could not prove"):
-        solve_rules.__wrapped__(DuelRules.of(Settings(DURDLE, {"no_repeat": True, "life": 3})))
+        solve_and_prove(duel_game(rules), rules)
 
 
 @pytest.mark.parametrize(

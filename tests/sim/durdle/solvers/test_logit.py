@@ -25,6 +25,35 @@ def test_the_path_ends_at_the_nash_equilibrium():
     assert (row[0], column[0]) == pytest.approx((0.5, 0.2785 / (1.1141 + 0.2785)), abs=1e-6)
 
 
+# Random games in which another branch passes close by. The mixes are those that Gambit 17 finds.
+@pytest.mark.parametrize(
+    ("seed", "shape", "mixes"),
+    [
+        (29, (3, 3, 3, 3), [0, 0, 1, 1, 0, 0, 0, 0, 1]),
+        (49, (3, 3, 3, 3), [0.85484, 0.14516, 0, 0.76403, 0, 0.23597, 0, 1, 0]),
+        (96, (2, 4, 4), [0, 0, 0.63286, 0.36714, 0.13836, 0, 0.86164, 0]),
+        (141, (3, 3, 3, 3), [0, 0, 1, 0, 0.00139, 0.99861, 1, 0, 0]),
+    ],
+)
+def test_the_path_keeps_to_its_branch(seed, shape, mixes):
+    found = logit_equilibrium(np.random.default_rng(seed).random(shape), 1000)
+    assert np.concatenate(found.mixes) == pytest.approx(mixes, abs=1e-5)
+
+
+def test_in_general_games_far_shorter_steps_end_at_the_same_place():
+    for payoffs in np.random.default_rng(1).random((150, 3, 3, 3, 3)):
+        usual, short = (logit_equilibrium(payoffs, 1000, pace=pace) for pace in (1, 0.2))
+        assert usual.reached
+        assert np.concatenate(usual.mixes) == pytest.approx(np.concatenate(short.mixes), abs=1e-6)
+
+
+def test_the_path_goes_straight_through_a_true_fork():
+    # Two players who only want to agree. Lopsided equilibria branch off at a precision of 2.
+    found = logit_equilibrium(np.stack([np.eye(2)] * 2), 50)
+    assert found.reached
+    assert np.concatenate(found.mixes) == pytest.approx(0.5)
+
+
 @pytest.mark.parametrize(("mine", "theirs"), [(10, 10), (3, 7), (9, 1)])
 def test_each_mix_is_the_logit_answer_to_the_other(mine, theirs):
     values, mixes = logit_duel(DuelRules.of(DEFAULTS), 0.7)
@@ -45,8 +74,10 @@ def test_skill_runs_from_random_to_perfect():
 
 
 def test_a_card_that_stalls_is_no_obstacle():
-    mixes = logit_mixes(DEFAULTS.changed({"quick": 5, "durdle": 5}), 0.99)
-    assert mixes[10, 10] == pytest.approx([0, 1], abs=1e-6)
+    # As in best play, whoever is behind Durdles for ever, so that a lead is worth nothing.
+    values, mixes = logit_duel(DuelRules.of(DEFAULTS.changed({"quick": 5, "durdle": 5})), 0.99)
+    assert mixes[5, 10] == pytest.approx([0, 1], abs=1e-6)
+    assert values[5, 10] == pytest.approx(0.5, abs=1e-6)
 
 
 def test_refusals_name_the_limit():

@@ -5,7 +5,7 @@ from sim.config.settings import Settings
 from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.outcomes import Round
-from sim.durdle.solvers.trio.best_play import solve_trio
+from sim.durdle.solvers.trio.best_play import solve_trio, work_backwards
 from sim.durdle.solvers.trio.game import outlook, trio_game
 from sim.errors import BeyondSolverError
 
@@ -33,6 +33,17 @@ def test_the_default_game_is_an_equilibrium_that_favours_no_seat():
     assert trio.exploitability < 0.005
     assert trio.mixes[7, 4, 4] == pytest.approx(trio.mixes[7, 4, 4][trio.game.mirrored])
     assert trio.wins((9, 5, 2)) == pytest.approx(trio.wins((2, 5, 9))[::-1])
+
+
+@pytest.mark.parametrize("changes", [{}, {"match": "trades", "life": 4}], ids=str)
+def test_halving_the_paths_steps_changes_nothing(changes):
+    trio = solve_trio(THREE.changed(changes))
+    halved = work_backwards(trio.game, trio.duel_values, trio.patience, 1.0, 1.0, pace=0.5)
+    assert abs(halved["mixes"] - trio.mixes).max() < 1e-8
+
+
+def test_the_default_opening_is_that_of_the_branch_from_random_play():
+    assert solve_trio(THREE).move_mix((10, 10, 10))[5:].sum() == pytest.approx(0.117, abs=5e-4)
 
 
 def test_the_proof_catches_a_mix_that_can_be_exploited():

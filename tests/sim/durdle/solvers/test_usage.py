@@ -1,0 +1,61 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import balancelab
+from sim.config.settings import Settings
+from sim.durdle.rules import Rules, move_name
+from sim.durdle.settings import DURDLE
+from sim.durdle.solvers.duel.best_play import solve_duel
+from sim.durdle.solvers.duel.usage import duel_usage, variety_span
+from sim.durdle.solvers.trio.usage import trio_shares
+from tests.checks import assert_mean
+
+
+def test_rock_paper_scissors_has_a_variety_of_three_however_it_is_played():
+    # At 1 life Q2 beats Q1 beats D2 beats Q2. A third of rounds are ties.
+    settings = Settings(DURDLE, {"quick": "1,2", "durdle": 2, "life": 1})
+    used = duel_usage(settings)
+    assert (used.variety, used.rounds, used.endless) == pytest.approx((3, 1.5, 0), abs=1e-9)
+    assert variety_span(solve_duel(settings), settings) == pytest.approx((3, 3))
+
+
+def test_the_default_duels_variety_depends_on_the_mix():
+    settings = Settings(DURDLE)
+    least, most = variety_span(solve_duel(settings), settings)
+    assert least < duel_usage(settings).variety == pytest.approx(3.4, abs=0.05)
+    assert most > least + 0.2
+
+
+def test_a_stalemate_counts_for_the_cap_on_rounds():
+    used = duel_usage(Settings(DURDLE, {"quick": 5, "durdle": 5, "max_rounds": 70}))
+    assert (used.endless, used.rounds) == pytest.approx((1, 70))
+
+
+@pytest.mark.parametrize(
+    ("rules", "skill"),
+    [({"stall_rounds": 2, "p2.life": 7}, 1), ({"no_repeat": True, "life": 6}, 0.6)],
+    ids=str,
+)
+def test_the_length_is_the_one_that_the_simulator_counts(rules, skill):
+    players = {"strategy": f"human:{skill}"}
+    played = balancelab.play("durdle", set=rules | players, games=200_000, seed=1, threads=1)
+    assert_mean(played.turns, duel_usage(Settings(DURDLE, rules), skill).rounds)
+
+
+def test_three_players_shares_are_those_of_replayed_games():
+    rules = {
+        "players": 3,
+        "quick": "1-3",
+        "durdle": "1-3",
+        "life": 4,
+        "p2.life": 2,
+        "patience": 1e4,
+    }
+    rules |= {"damage.quick": "max(attack - defence, 1)", "strategy": "optimal"}
+    settings = Settings(DURDLE, rules)
+    games = [balancelab.replay("durdle", n + 1, set=rules, seed=1).told for n in range(500)]
+    moves = Counter(move.move for game in games for each in game.rounds for move in each.moves)
+    counts = np.array([moves[move_name(move)] for move in Rules.of(settings).moves])
+    assert counts / counts.sum() == pytest.approx(trio_shares(settings), abs=0.025)
