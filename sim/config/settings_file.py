@@ -35,9 +35,11 @@ def load_settings(
             f"settings file.{did_you_mean(word(game), GAMES)}"
         )
     table = read_toml(path)
-    found = find_game(table.pop("game", ""))
+    title = table.pop("game", "")
+    found = find_game(title)
     if found is None:
-        raise InputError(f'{path} must start with game = "countermand" or game = "durdle".')
+        unlike = f", not {quoted(title)}" if title else ""
+        raise InputError(f'{path} must start with game = "countermand" or game = "durdle"{unlike}.')
     evidence = table.pop("measured", {})
     if not isinstance(evidence, dict) or not isinstance(evidence.get("values", {}), dict):
         raise InputError(f"{path}: [measured] is damaged. Run `balancelab fit` again to remake it.")

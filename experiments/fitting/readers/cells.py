@@ -21,6 +21,7 @@ _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d)(?: [\d:]+)?",
     re.IGNORECASE,
 )
+_CONTROLS = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
 _LOOK_ALIKES = str.maketrans(
     "\N{RATIO}\N{PRIME}\N{DOUBLE PRIME}", ":'\"", "\N{VARIATION SELECTOR-16}"
 )
@@ -32,6 +33,7 @@ class UnreadableError(ValueError):
 
 def as_seen(text: str) -> str:
     """Without invisible marks, and with one form of each character that has look-alikes."""
+    text = _CONTROLS.sub("", text)
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES))

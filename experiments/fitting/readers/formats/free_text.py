@@ -22,7 +22,9 @@ _LAP = re.compile(
 )
 _NAME = r"(?P<name>[^\W\d_].{0,40}?)"
 _NAMED = (
-    re.compile(_NAME + r" ?(?:[=;]|[:,] |(?<!\d)[:,]|,(?=\d+\.\d)) ?(?P<rest>\d.*)"),
+    re.compile(
+        _NAME + r" ?(?:[=;]|: |(?<!\.\d)(?<!\.\d\d), |(?<!\d)[:,]|,(?=\d+\.\d)) ?(?P<rest>\d.*)"
+    ),
     re.compile(r"(?P<name>(?i:player|coin) \d{1,3}) (?P<rest>\d.*)"),
     re.compile(_NAME + r" (?:- )?(?P<rest>\d.*)"),
 )

@@ -18,6 +18,7 @@ TITLE_ROWS = 30  # how far down a header may stand
 
 _DELIMITERS = "\t;|,"
 _TWO_WHOLES = re.compile(r"(\d+),\d+")
+_NAME_AND_TIME = re.compile(r"[^\W\d].{0,40}?(?:[:=] |(?<!\d)[:=]| (?=\d+[.,]\d))\d+[.,]?\d* ?s?")
 _NAME_AND_TWO_WHOLES = re.compile(r"[^\d,]+,\d+,\d+")
 
 
@@ -43,6 +44,9 @@ def _parts_columns(
     top = [line for line in lines if line.strip()][:TITLE_ROWS]
     headed = any(len(roles(tidy_row(0, line.split(delimiter)))) > 1 for line in top)
     parted = [line for line in records if delimiter in line.strip(delimiter)]
+    lists = sum(bool(_NAME_AND_TIME.fullmatch(line.split(delimiter)[0])) for line in parted)
+    if not headed and 2 * lists > len(parted):  # Sam: 9.4, 8.8, 7.1
+        return False
     if delimiter != ",":
         return headed or (len(parted) > 1 and 2 * len(parted) >= len(records))
     pairs = [pair for line in records if (pair := _TWO_WHOLES.fullmatch(line))]

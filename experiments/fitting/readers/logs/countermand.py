@@ -148,8 +148,13 @@ def _check_names(log: Log, games: list[list[Record]]) -> None:
         if len(players) > 2:
             suspects.append((players[2], players[:2], line))
         elif players and winner not in players and (winner in unknown or winner in everyone):
-            is_third = len(players) == 2 or (winner in unknown and len(everyone | unknown) > 2)
-            if is_third or likeness(winner, players[0]) == 1:
+            # A log of first players alone names each opponent only when they win.
+            signs = [
+                winner in unknown,
+                len(everyone | unknown) > 2,
+                likeness(winner, players[0]) == 1,
+            ]
+            if len(players) == 2 or sum(signs) >= 2:
                 suspects.append((winner, players, line))
     if suspects:
         name, players, line = max(suspects, key=lambda s: max(likeness(s[0], p) for p in s[1]))

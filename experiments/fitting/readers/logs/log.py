@@ -121,6 +121,7 @@ class Log:
         choices = [
             Choice(f"{quoted(name)} is {quoted(player)}", {"same": f"{earlier}{name}={player}"})
             for player in likeliest
+            if "," not in name + player  # which would part one pair from the next
         ]
         choices.append(Choice("Each name is a different person", {"same": f"{earlier}none"}))
         return self.sheet.doubt(why, choices, line, remedy="Give each player one name.")
@@ -132,6 +133,6 @@ class Log:
 
 
 def likeness(name: str, other: str) -> float:
-    """From 0 to 1, which is for a name that begins with the other."""
+    """From 0 to 1, which is for a name that holds the other."""
     short, long = sorted((name.casefold(), other.casefold()), key=len)
-    return 1 if long.startswith(short) else SequenceMatcher(None, short, long).ratio()
+    return 1 if short in long else SequenceMatcher(None, short, long).ratio()

@@ -2,12 +2,12 @@
 
 import re
 from itertools import pairwise
-from statistics import median_high
 from typing import NamedTuple
 
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.cells import is_blank
 from experiments.fitting.readers.durations import is_duration, rough_seconds
+from experiments.fitting.readers.plausible import LONGEST_DUD
 from experiments.fitting.readers.sheet import WRITE_SECONDS, Sheet, SheetRow
 from experiments.fitting.readers.spins.counters import (
     Columns,
@@ -20,8 +20,8 @@ from experiments.fitting.readers.spins.rows import COIN_WORDS
 from experiments.fitting.readers.time_columns import asked_column, surest, which_column
 from sim.errors import quoted
 
-# The most by which the usual spins of two players, and of two coins, are taken to differ.
-PLAYERS_RATIO, COINS_RATIO = 2.5, 5
+# The widest `_gap` that is believed between two players' columns, and between two coins'.
+PLAYERS_RATIO, COINS_RATIO = 2.5, 4
 
 _NUMBERED = re.compile(r"(?:(?:spin|trial|try|attempt|run|time|lap|column|#) ?#? ?)?\d+", re.I)
 _TIME_OF_DAY = re.compile(r"(?!00?:)[0-2]?\d:[0-5]\d(?::[0-5]\d)?")
@@ -116,22 +116,26 @@ def _choose(
         is_settled = not any(map(spinner_of, headings))
     else:
         is_settled = any(headings) or len(columns) > 2 or len(rows) < 3
-    times = [[time for time in map(rough_seconds, cells[column]) if time] for column in columns]
-    usual = [median_high(own) for own in times if len(own) > 2] or [1]
-    ratio = max(usual) / min(usual)
-    looks = {
-        _look(header.cell(c), own) for c, own in zip(columns, times, strict=True) if len(own) > 2
-    }
+    times = {c: [time for time in map(rough_seconds, cells[c]) if time] for c in columns}
+    looks = {_look(header.cell(c), own) for c, own in times.items() if len(own) > 3}
+    ratio = _gap([own for own in times.values() if len(own) > 2])
     if is_settled and len(looks) < 2 and ratio <= PLAYERS_RATIO:
         return columns
-    could_be_all = ratio <= COINS_RATIO and not any(map(steps_evenly, times))
+    could_be_all = ratio <= COINS_RATIO and not any(map(steps_evenly, times.values()))
     raise which_column(sheet, header, rows, columns, or_all=could_be_all)
+
+
+def _gap(columns: list[list[float]]) -> float:
+    """The most times by which every spin of one column, duds aside, outlasts all of another."""
+    shortest = [min((time for time in own if time > LONGEST_DUD), default=0) for own in columns]
+    longest = [max(*own, 2 * LONGEST_DUD) for own in columns]
+    return max(shortest, default=0) / min(longest, default=1)
 
 
 def _look(heading: str, times: list[float]) -> tuple[float | None, bool, bool]:
     """What the columns of one watch have in common: their unit, their disorder, their decimals."""
     is_regular = steps_evenly(times) or (len(times) > 5 and is_sorted(times))
-    is_rounded = len(times) > 3 and all(time % 1 == 0 for time in times)
+    is_rounded = all(time % 1 == 0 for time in times)
     return headers.unit(heading), is_regular, is_rounded
 
 

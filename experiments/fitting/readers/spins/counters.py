@@ -23,6 +23,9 @@ def find_counters(header: SheetRow, cells: Columns, numeric: list[int]) -> dict[
         numbers = _counts(cells[column], headers.role(heading))
         if not numbers or headers.unit(heading):
             continue
+        is_among_times = column in numeric[1:] and not headers.role(heading)
+        if is_among_times and not steps_evenly(numbers):
+            continue  # a few whole seconds can count by chance
         # Beside nothing but whole numbers, 6, 7, 8 may as well be the seconds of a tally.
         may_be_seconds = min(numbers) > 1 and headers.role(heading) in (None, "spin")
         has_no_rival = all(
@@ -48,7 +51,7 @@ def _counts(cells: list[str], role: str | None) -> list[int]:
     steps = [after - before for before, after in pairwise(numbers)]
     restarts = numbers[1:].count(1)
     up, down = steps.count(1), steps.count(-1)
-    from_one = min(numbers) <= 1 and max(up + restarts, down) >= 0.6 * len(steps)
+    from_one = min(numbers[0], numbers[-1]) <= 1 and max(up + restarts, down) >= 0.6 * len(steps)
     in_order = len(steps) >= 3 and (min(steps) >= 0 or max(steps) < 0)
     unbroken = len(steps) >= 3 and len(steps) in (up, down)
     labelled = all(parts[1] for parts in found) and len(steps) in (up, down)
@@ -83,6 +86,6 @@ def find_tally(
         if all(is_whole(row.cell(column) or "0") for row in rows):
             if _TALLY.fullmatch(heading.lower()) and is_binned:
                 return column
-            if not headers.role(heading) and steps_evenly(listed):
+            if not headers.role(heading) and steps_evenly(listed) and listed[0] < listed[-1]:
                 return column
     return None

@@ -1,5 +1,6 @@
 """Lists of times that may not be what they seem: running totals, pauses, an average."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean, median
 
@@ -21,16 +22,19 @@ def is_sorted(times: list[float]) -> bool:
     return times in (sorted(times), sorted(times, reverse=True))
 
 
-def steps_evenly(times: list[float]) -> bool:
+def steps_evenly(times: Sequence[float]) -> bool:
     return len(times) > 3 and len({round(b - a, 6) for a, b in pairwise(times)}) == 1
 
 
 def are_totals_of(totals: list[float], laps: list[float]) -> bool:
     """Each total is the last one plus its lap, or its lap alone where the watch was restarted."""
-    slack = 1 if all(total.is_integer() for total in totals) else ROUNDING
+    steps = [total - before for before, total in pairwise([0.0, *totals])]
+    if all(total.is_integer() for total in totals):  # which often add up by chance
+        close = [step > 0 and abs(step - lap) <= 1 for step, lap in zip(steps, laps, strict=True)]
+        return sum(close) > 0.8 * len(totals)
     agree = sum(
-        abs(total - before - lap) <= slack or total == lap
-        for (before, total), lap in zip(pairwise([0.0, *totals]), laps, strict=True)
+        abs(step - lap) <= ROUNDING or total == lap
+        for step, total, lap in zip(steps, totals, laps, strict=True)
     )
     return agree > 0.6 * len(totals)
 

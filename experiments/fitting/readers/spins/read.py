@@ -73,7 +73,7 @@ def _without_unlabelled_summary(
         set_apart = (
             abs(end.line - others[-1].line) > abs(others[1].line - others[0].line)
             or any(not end.cell(c) and all(row.cell(c) for row in others) for c in labels)
-            or len(timed) > 1
+            or sum(not end.cell(column).isdigit() for column in timed) > 1
         )
         verdicts = set()
         for column in timed:

@@ -51,20 +51,20 @@ def _filled_down(header: SheetRow, body: list[SheetRow]) -> list[SheetRow]:
 
 
 def _header_at(rows: list[SheetRow]) -> int | None:
-    """Of the lines of words above the first record, the last that stands over its times."""
+    """Of the lines of words above the first record, the one that best stands over its times."""
     records = [at for at, row in enumerate(rows) if _has_time(row) and not _counts_columns(row)]
     while len(records) > 1 and _is_title(rows, records[0], records[1]):
         del records[0]
     first = records[0] if records else len(rows)
     below = [rows[at] for at in records[:3]]
     timed = {column for row in below for column, cell in enumerate(row.cells) if is_duration(cell)}
+    covered = [sum(bool(row.cell(column)) for column in timed) for row in rows[:first]]
     over = [
         at
         for at, row in enumerate(rows[:first])
-        if 2 * sum(bool(row.cell(column)) for column in timed) >= len(timed)
-        and (len(row.cells) > 1 or _names_columns(row))
+        if 2 * covered[at] >= len(timed) and (len(row.cells) > 1 or _names_columns(row))
     ]
-    return max(over, key=lambda at: (_names_columns(rows[at]), at), default=None)
+    return max(over, key=lambda at: (covered[at], _names_columns(rows[at]), at), default=None)
 
 
 def _names_columns(row: SheetRow) -> bool:

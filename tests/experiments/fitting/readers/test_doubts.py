@@ -188,6 +188,10 @@ def test_a_nickname_is_asked_about(read, text):
     assert [game.first_won for game in read(text, **likeliest.options).games] == [False, True, True]
 
 
+def test_two_players_may_have_like_names(read):
+    assert [g.first_won for g in read("First,Winner\nJo,John\nJohn,John\n").games] == [False, True]
+
+
 def test_a_host_may_play_several_guests(read):
     text = "First,Winner\nAnn,Bob\nAnn,Ann\nAnn,Cat\n"
     games = read(text, **doubt(read, text).choices[-1].options).games

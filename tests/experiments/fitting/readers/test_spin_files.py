@@ -106,6 +106,7 @@ def test_a_dud_without_a_time_is_not_dropped(read, text):
         "name,time\nPlayer A,9.4\n,8.8\n,10.2\nPlayer B,7.1\n,6.5\nAverage,8.4\nMax,10.2\n",
         "Player,Spin\nPlayer A,9.4\n,8.8\n,10.2\nPlayer B,n/a\n,7.1\n,6.5\n",
         "Player,Spin 1,Spin 2,Spin 3\nPlayer A,9.4,8.8,10.2\nPlayer B,7.1,6.5\n",
+        "Spin (s),\nPlayer A,Player B\n9.4,7.1\n8.8,6.5\n10.2,\n",
         "Player,1,2,3\nPlayer A,9.4,8.8,10.2\nPlayer B,7.1,6.5\n",
     ],
 )
@@ -114,6 +115,19 @@ def test_each_spin_keeps_its_spinner(read, text):
     own = {who: [s.seconds for s in spins if s.player == who] for who in ("Player A", "Player B")}
     assert own == {"Player A": [9.4, 8.8, 10.2], "Player B": [7.1, 6.5]}
     assert len(spins) == 5
+
+
+@pytest.mark.parametrize("line", ["{}: 9.4, 8.8, 7", "{} 9.4, 8.8, 7", "{}: 9,4; 8,8; 7"])
+def test_lists_of_one_length_are_not_a_table(read, line):
+    spins = read("\n".join(map(line.format, ["Ann", "Bob", "Cat"]))).spins
+    assert [(s.player, s.seconds) for s in spins[:3]] == [("Ann", 9.4), ("Ann", 8.8), ("Ann", 7)]
+    assert len(spins) == 9
+
+
+def test_a_grid_of_whole_seconds_holds_no_counter_and_no_total(read):
+    assert sorted(times(read("10 5 10 10 8\n1 1 1 6 6\n3 5 6 5 7\n"))) == sorted(
+        [10, 5, 10, 10, 8, 1, 1, 1, 6, 6, 3, 5, 6, 5, 7]
+    )
 
 
 def test_one_lap_and_its_total_are_one_spin(read):
