@@ -9,13 +9,15 @@ from experiments.text.wording import gains_or_loses, points
 
 Effect = Literal["clear", "small", "unknown"]
 
+FEWEST_GAMES = 30  # fewer may all come out alike, which gives a mean an interval of no width
+
 
 def effect(change: Figure, matters: float) -> Effect:
     """`clear` stands out from the noise. `small` has its whole interval within `matters` of none.
 
     Anything else is `unknown`: there were too few games, or too few that finished.
     """
-    if change.value is None:
+    if change.value is None or 0 < (change.games or 0) < FEWEST_GAMES:
         return "unknown"
     if is_clear(change):
         return "clear"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.study import Study
+from experiments.core.variants import difference
 from experiments.countermand.trials import as_written, try_each
 from experiments.text.charting import (
     first_player,
@@ -16,7 +17,7 @@ from experiments.text.charting import (
     typical,
     value,
 )
-from experiments.text.effects import lies_within
+from experiments.text.effects import effect, lies_within
 from experiments.text.play_summary import unfinished
 from experiments.text.wording import capitalised, in_100, minutes, plural
 from sim.config.effort import Effort
@@ -92,6 +93,7 @@ def _most_helpful(study: Study, base: PlayResult, endings: list[Ending]) -> Endi
         each
         for each in endings
         if off_even(each.result) <= off_even(base) + lines.matters
+        and effect(difference(_long_games(each.result), _long_games(base)), 0) == "clear"
         and value(_long_games(each.result)) < (1 - lines.longer) * value(_long_games(base))
     ]
     return min(shorter, key=lambda each: value(_long_games(each.result)), default=None)

@@ -39,8 +39,8 @@ def answer(study: Study) -> Finding:
     ]
 
     at = "your penalty rule" if isinstance(own, Formula) else f"a penalty of {plural(own, 'card')}"
-    fact = f"With {at}, stopping in time {effect_in_words(now.gain, lines.stopping)}"
-    fact += "." if now.gain.value is None else " against a player who never stops."
+    gains = effect_in_words(now.gain, lines.stopping)
+    fact = f"With {at}, against a player who never stops, stopping in time {gains}."
     sentences = [fact, _which_work(good, penalties, undecided=None in real.values())]
     if now.played.unfinished.value >= LEADS_FROM:
         sentences.insert(0, unfinished(now.played))

@@ -147,16 +147,21 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
     waits = max(usual, key=lambda crowd: value(crowd.wait))
     largest = max(crowds, key=lambda crowd: (crowd.size, value(crowd.wait)))
 
-    problems = []
-    if lies_within(stuck.unfinished, (0, study.thresholds.unfinished)) is False:
-        never = f"At {stuck}, {in_100(value(stuck.unfinished))} never finished."
-        problems.append(Problem(never, about="ends"))
-    sentences = [
-        *(problem.reason for problem in problems),
-        f"At worst, {in_100(value(stalls.stalled))} had {STALL} rounds in a row without damage, at "
-        f"{stalls}.",
-        f"At {waits}, {_wait_in_words(waits)}.",
-    ]
+    lines = study.thresholds
+    facts = {
+        "ends": f"At {stuck}, {in_100(value(stuck.unfinished))} never finished.",
+        "stalls": f"At worst, {in_100(value(stalls.stalled))} had {STALL} rounds in a row "
+        f"without damage, at {stalls}.",
+        "wait": f"At {waits}, {_wait_in_words(waits)}.",
+    }
+    within = {
+        "ends": lies_within(stuck.unfinished, (0, lines.unfinished)),
+        "stalls": lies_within(stalls.stalled, (0, lines.stalled)),
+        "wait": lies_within(waits.wait, (0, lines.wait)),
+    }
+    problems = [Problem(facts[name], about=name) for name in facts if within[name] is False]
+    if not stuck.unfinished.value:
+        del facts["ends"]
     vast = f"At {largest}, {typical(largest.result)} and {_wait_in_words(largest)}."
 
     def chart(title: str, y_label: str, figure: Callable[[Crowd], Figure]) -> Chart:
@@ -169,7 +174,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
     ]
     columns = ["table of", "players", "median minutes", "mean wait (minutes)", "stalled"]
     return Finding(
-        " ".join(sentences),
+        " ".join(facts.values()),
         [
             chart("How long the first player out waits", "mean minutes", lambda c: c.wait),
             chart(

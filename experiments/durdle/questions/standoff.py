@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from experiments.core.findings import Chart, Finding, Series, Table
+from experiments.core.findings import Chart, Finding, Problem, Series, Table
 from experiments.core.study import Study
 from experiments.solving.durdle_solution import (
     Mix,
@@ -66,8 +66,11 @@ def answer(study: Study) -> Finding:
     if failed := [f"{p:,g}" for p in wanted if p not in {row.patience for row in rows}]:
         notes.append(f"The solver found no equilibrium at a patience of {listed(failed, 'or')}.")
     data = {"exact": True, **own._asdict(), "by_patience": [row._asdict() for row in rows]}
+    problems = []
+    if own.abandoned > study.thresholds.abandoned:
+        problems.append(Problem(sentence, about="abandoned"))
     briefs = {"standoff": sentence}
-    return Finding(sentence, [_chart(rows)], [_table(rows)], notes, data=data, briefs=briefs)
+    return Finding(sentence, [_chart(rows)], [_table(rows)], notes, problems, data, briefs)
 
 
 def _second_opinion(settings: Settings, own: Equilibrium) -> str:
