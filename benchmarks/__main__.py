@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("processes", "kernels", "threads", "searches")
+PARTS = ("processes", "kernels", "threads", "searches", "durdle_formulas")
 
 
 def main(parts: list[str]) -> None:

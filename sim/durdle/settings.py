@@ -77,7 +77,7 @@ FORMULAS = (
     _damage("damage.match", "attack", "the damage that a Quick takes from a matching Durdle",
             "A Quick takes {} from a Durdle on the same number."),
     Setting("heal", 0, OrFormula(Whole(-MAX_LIFE, MAX_LIFE), "heal", HEAL_NAMES, -MAX_LIFE), "rule",
-            "the life that each player gains after a round's damage (negative is damage)"),
+            "the life that each player gains after a round's damage, or loses if below 0"),
 )
 
 HOUSE_RULES = (

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.files import write_atomically
-from sim.jit.cache import cache_folder, source_key
+from sim.jit.cache import folder_for_this_version
 
 WORTH_KEEPING = 0.25  # seconds of work
 MOST_BYTES = 20_000_000
@@ -25,7 +25,7 @@ def kept(key: object, solve: Callable[[], Arrays]) -> Arrays:
 
     The folder is named for the sources, so a changed solver starts afresh.
     """
-    folder = cache_folder(f"compiled-{source_key()}")
+    folder = folder_for_this_version("compiled")
     path = folder and folder / f"solved-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.npz"
     if path:
         # A missing or damaged file is only a miss.
