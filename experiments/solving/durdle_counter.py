@@ -8,7 +8,7 @@ import numpy as np
 from experiments.core.findings import Finding, Table
 from experiments.core.session import Session
 from experiments.solving.durdle_deviations import Field
-from experiments.solving.durdle_simulated import gain_in_words, habits, measured
+from experiments.solving.durdle_simulated import gain_in_words, measured, single_moves
 from experiments.solving.durdle_solution import DurdleSolution, named, only_share
 from experiments.text.wording import in_100, points, spelt
 from sim.config.effort import Effort
@@ -88,8 +88,7 @@ def simulated_counter(
     field = Field(session, settings, effort)
     perfect = session.cast.strategy("durdle", "optimal").plan(settings, 0)
     opening = playbook(settings).opening(settings)
-    always, _ = habits(settings, opening)
-    candidates = {name: Plan(name, tuple(odds)) for name, odds in always.items()}
+    candidates = {name: Plan(name, tuple(odds)) for name, odds in single_moves(settings).items()}
     best = field.best_of(candidates | {"the `optimal` strategy": perfect})
     if settings.players > 2:
         best = field.best_aimed(best, {best.name: best.plan})
@@ -121,12 +120,16 @@ def _duel_mixes(session: Session, settings: Settings, game: DuelGame, against: A
     session.match(settings)  # refuses a strategy that the rules forbid
     strategy = session.cast.strategy("durdle", against)
     lives = np.arange(DuelRules.of(settings).life + 1)
+    plan = strategy.plan(settings, 1)
+    if plan.adapt:
+        raise BeyondSolverError(
+            f"An exact best response needs fixed odds to counter, and {against} adapts."
+        )
     if isinstance(strategy, ByTheBook):
         pages = duel_book(settings, strategy.skill_of(settings, 1)).mixes
         known = np.minimum(lives, len(pages) - 1)
         mixes = pages[np.ix_(known, known)]
         return mixes if mixes.shape[2] > 1 else without_barred_moves(game, mixes[:, :, 0])
-    plan = strategy.plan(settings, 1)
     if plan.script and "choose" in plan.script.methods:
         raise BeyondSolverError(
             f"An exact best response needs fixed odds to counter, and {against} decides in code."

@@ -41,10 +41,12 @@ class Field:
     session: Session
     settings: Settings
     effort: Effort
+    patience: float = math.inf  # see the setting; it needs players who have a policy
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
-        return self.session.cast.plans(self.settings)
+        plans = self.session.cast.plans(self.settings)
+        return tuple(replace(plan, patience=self.patience) for plan in plans)
 
     @cached_property
     def baseline(self) -> PlayResult:
@@ -61,6 +63,14 @@ class Field:
         name = self._screen(candidates)
         result = self._measure(candidates[name], "deviation", Effort(self.baseline.games))
         return Deviation(name, candidates[name], result, self._gain(result))
+
+    def tallies(self, lots: int, games: int) -> list[Tally]:
+        """Separate lots of fresh games, in which p1 keeps ranks."""
+        job = replace(
+            self.session.fresh("lots").job(self.settings, Effort(games)), plans=self.plans
+        )
+        jobs = [replace(job, first_game=lot * games) for lot in range(lots)]
+        return [played.tally for played in self.session.runner.run(jobs)]
 
     def best_aimed(self, unaimed: Deviation, attackers: Mapping[str, Plan]) -> Deviation:
         """The best of `unaimed` and of `attackers`, under the rule that suits the first of them."""

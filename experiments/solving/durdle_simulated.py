@@ -1,7 +1,11 @@
-"""The best play found where no solver reaches, judged by the best deviation found."""
+"""The best play found where no solver gives a proof, judged by the best deviation found."""
 
-from itertools import compress
+import contextlib
+import math
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from experiments.core.findings import Figure, Finding, Table
 from experiments.core.play_result import PlayResult
@@ -11,6 +15,7 @@ from experiments.solving.durdle_solution import (
     DurdleSolution,
     Mix,
     Span,
+    Variety,
     exact_share,
     mix_in_words,
     named,
@@ -19,93 +24,175 @@ from experiments.solving.durdle_solution import (
 from experiments.text.wording import in_100, points, spelt
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.plan import Plan
-from sim.durdle.solvers.crowd.least_gain import leanings
-from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.playbook import LARGEST_TABLE, playbook
-from strategies.durdle.by_the_book import with_shared_mix
+from sim.durdle.kernels import pages
+from sim.durdle.policy import Floats, Policy, crowd_shape
+from sim.durdle.rules import Rules, move_name
+from sim.durdle.solvers.duel.usage import variety_of
+from sim.durdle.solvers.playbook import Playbook, playbook
+from sim.durdle.solvers.rivals import learnt_counter, response_among_four
+from sim.errors import BeyondSolverError
 
-FAVOURED = 0.1  # a Quick with this share of the mix is also tried alone at other targets
+NEARLY_ALWAYS = 0.99  # under `no_repeat` a favourite move needs others to take turns with
+AIMS = {pages.WEAKEST: "at the weakest", pages.STRONGEST: "at the leader"}
+LOTS, STUDENTS_T = 10, 2.262  # of games for the interval of the variety, and its 95% factor
+MOST_GAMES_A_LOT = 2_000
 
 
 class BestFound(NamedTuple):
-    mix: Mix
-    baseline: PlayResult
-    by_mix: Deviation  # the best found that changes only the mix
-    by_any: Deviation  # and the best found that may change the target rule too
+    mix: Mix  # p1's first round
+    field: Field
+    deviation: Deviation  # the best found
+    exact_gain: float | None  # among four, of the best response
+
+    @property
+    def gain(self) -> float:
+        if self.exact_gain is not None:
+            return self.exact_gain
+        return max(self.deviation.gain.value or 0.0, 0.0)
+
+
+def best_players(session: Session, settings: Settings, effort: Effort) -> Field:
+    """A table of `optimal`, which gives up on a standoff as the solvers take it to."""
+    table = settings.for_all({"strategy": "optimal"})
+    return Field(session, table, effort, settings["patience"])
 
 
 def best_found(session: Session, settings: Settings, effort: Effort) -> BestFound:
     """What `optimal` plays at this table, and what p1 gains by not playing it."""
-    pages = playbook(settings)
-    field = Field(session, settings.for_all({"strategy": "optimal"}), effort)
-    mix = pages.opening(settings)
-    always, half = habits(settings, mix)
-    plans = {
-        name: Plan(name, tuple(odds))
-        if pages.shared is None
-        else with_shared_mix(field.plans[0], odds)
-        for name, odds in (always | half).items()
-    }
-    by_any = by_mix = field.best_of(plans)
+    book, field = playbook(settings), best_players(session, settings, effort)
+    mix, usual = named(settings, book.opening(settings)), field.plans[0]
+    seats = range(settings.players)
+    base = book.policy
+    if settings.players >= 4:
+        with contextlib.suppress(BeyondSolverError):
+            response = response_among_four(book)
+            base = replace(base, quartet=response.pages)
+            if len(seats) == 4 and all(settings.of(seat, "target") == "random" for seat in seats):
+                best = field.best_of({"the exact best response": replace(usual, policy=base)})
+                gain = response.gain([settings.of(seat, "life") for seat in seats])
+                return BestFound(mix, field, best, gain)
+    policies = _habits(settings, base if book.ground else Policy())
+    policies["moves and targets learnt for all lives"] = replace(
+        learnt_counter(book), quartet=base.quartet
+    )
+    best = field.best_of({name: replace(usual, policy=each) for name, each in policies.items()})
     if settings.players > 2:
-        quicks = compress(always, mix[: len(settings["quick"])] > FAVOURED)
-        attackers = {"the same mix": field.plans[0]} | {name: plans[name] for name in quicks}
-        by_any = field.best_aimed(by_mix, attackers)
-    return BestFound(named(settings, mix), field.baseline, by_mix, by_any)
+        best = field.best_aimed(best, {best.name: best.plan})
+    return BestFound(mix, field, best, None)
 
 
-def habits(settings: Settings, mix: Floats) -> tuple[dict[str, Floats], dict[str, Floats]]:
-    """By name: each move played always, and each played in place of `mix` half of the time."""
-    always, half = leanings(mix, settings["no_repeat"])
-    moves = [spelt(move) for move in named(settings, mix)]
-    often = "{} as often as allowed" if settings["no_repeat"] else "always {}"
-    return (
-        {often.format(move): odds for move, odds in zip(moves, always, strict=True)},
-        {f"{move} in half of the rounds": odds for move, odds in zip(moves, half, strict=True)},
+def single_moves(settings: Settings) -> dict[str, Floats]:
+    """By name, odds for each move played as often as the rules allow."""
+    moves = [spelt(move_name(move)) for move in Rules.of(settings).moves]
+    odds, name = np.eye(len(moves)), "always {}"
+    if settings["no_repeat"]:
+        odds = np.where(odds, NEARLY_ALWAYS, (1 - NEARLY_ALWAYS) / (len(moves) - 1))
+        name = "{} as often as allowed"
+    return {name.format(move): row for move, row in zip(moves, odds, strict=True)}
+
+
+def _habits(settings: Settings, base: Policy) -> dict[str, Policy]:
+    """Each single move at each aim, for as long as `base` has no solved pages."""
+    habits = {}
+    for choice, (name, odds) in enumerate(single_moves(settings).items()):
+        names = {pages.ANYONE: name}
+        if choice < len(settings["quick"]) and settings.players > 2:
+            names |= {aim: f"{name} {words}" for aim, words in AIMS.items()}
+        for aim, full_name in names.items():
+            crowd = np.zeros(crowd_shape(1, len(odds)))
+            crowd[..., aim, :] = odds
+            habits[full_name] = replace(base, crowd=crowd)
+    return habits
+
+
+def played_variety(field: Field) -> Variety:
+    """With a jackknife interval over separate lots of games."""
+    moves = len(Rules.of(field.settings).moves)
+    games = min(math.ceil(field.baseline.games / LOTS), MOST_GAMES_A_LOT)
+    played = np.array([tally.moves_played(moves) for tally in field.tallies(LOTS, games)])
+    total = played.sum(axis=0)
+    variety = Variety.of(named(field.settings, total / total.sum()))
+    without_each = [variety_of(rest / rest.sum()) for rest in total - played]
+    margin = STUDENTS_T * float(np.std(without_each)) * math.sqrt(LOTS - 1)
+    return replace(
+        variety, low=variety.value - margin, high=variety.value + margin, games=LOTS * games
     )
 
 
 def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
-    found, pages = best_found(session, settings, effort), playbook(settings)
-    baseline, best = found.baseline, found.by_any
+    found, book = best_found(session, settings, effort), playbook(settings)
+    baseline, best, variety = found.field.baseline, found.deviation, played_variety(found.field)
     answer = (
-        f"The best mix found for {settings.players:,} players is {mix_in_words(found.mix)}. The "
-        f"best deviation found ({best.name}) {gain_in_words(best.gain)}."
+        f"The best play found for {settings.players:,} players opens with "
+        f"{mix_in_words(found.mix)}, and then follows the lives. {deviation_in_words(found)}"
     )
     if stalls(baseline):
         answer += f" But such a table stalls: {in_100(baseline.unfinished.value)} never finished."
-    notes = [f"{refusal} So this answer is simulated." for refusal in pages.refusals]
-    if pages.shared is None:
-        notes.append(
-            f"The mix is that of a duel of up to {pages.duel_rules.life} lives, without no_repeat "
-            "or stall_rounds."
-        )
-    else:
-        left = "three" if pages.trio else "two"
-        notes.append(f"Everyone plays the mix until {left} are left, who then play as solved.")
-    if settings.players > LARGEST_TABLE:
-        notes.append(f"The mix was found for {LARGEST_TABLE} players, and is measured for all.")
+    notes = [f"{refusal} So this answer is simulated." for refusal in book.refusals]
     notes.append(
-        f"Unfinished games count as lost: {in_100(baseline.unfinished.value)}, of "
-        f"{baseline.games:,} played. Only p1's fixed mixes and target rules were tried, so a "
-        "cleverer deviation may gain more."
+        f"{variety} (95% interval {variety.low:.2f} to {variety.high:.2f}, {variety.games:,} "
+        "games). Other play that is as good may use more or fewer."
     )
-    deviations = {deviation.name: deviation for deviation in (found.by_mix, best)}
+    notes += _method(settings, book, found)
     tables = [
         Table(
-            "The best mix found",
-            ["Move", "Chance"],
-            [[spelt(move), exact_share(chance)] for move, chance in found.mix.items()],
+            "The best play found",
+            ["Move", "p1's first round", "Whole game"],
+            [
+                [spelt(move), exact_share(chance), exact_share(variety.shares[move])]
+                for move, chance in found.mix.items()
+            ],
         ),
         Table(
             "What p1 gains by deviating, on fresh games",
             ["Deviation", "Wins", "Gain"],
-            [[name, d.result.figure(d.result.wins[0]), d.gain] for name, d in deviations.items()],
+            [[best.name, best.result.figure(best.result.wins[0]), best.gain]],
         ),
     ]
-    finding = Finding(answer, tables=tables, notes=notes)
-    return measured(baseline, found.mix, best, finding)
+    solution = measured(baseline, found.mix, best, Finding(answer, tables=tables, notes=notes))
+    solution = replace(solution, exploitability=found.gain, variety=variety)
+    if found.exact_gain is None:
+        return solution
+    lives = [settings.of(seat, "life") for seat in range(settings.players)]
+    patient_gain = response_among_four(book, bored=False).gain(lives)
+    patient = f"At a table that never gives up, the best response gains {points(patient_gain)}."
+    finding = replace(solution.finding, notes=[*notes, patient])
+    return replace(solution, finding=finding, patient_gain=patient_gain)
+
+
+def deviation_in_words(found: BestFound) -> str:
+    if found.exact_gain is not None:
+        return (
+            "Worked out exactly over all lives, no other strategy gains more than "
+            f"{points(found.exact_gain)} of win chance."
+        )
+    best = found.deviation
+    return f"The best deviation found ({best.name}) {gain_in_words(best.gain)}."
+
+
+def _method(settings: Settings, book: Playbook, found: BestFound) -> list[str]:
+    baseline, notes = found.field.baseline, []
+    if settings.players > 2:
+        notes.append(
+            "The table is taken to get bored: while three or more live, a round without damage "
+            f"ends the game with no winner one time in {settings['patience']:,g} (`patience`)."
+        )
+    notes.append(
+        f"Games with no end count as lost: {in_100(baseline.unfinished.value)}, of "
+        f"{baseline.games:,} played."
+    )
+    if book.ground:
+        left = {2: "two", 3: "three", 4: "four"}[book.endings.players]
+        notes.append(
+            f"Until {left} are left, moves and targets were learnt in practice games. They depend "
+            "on a player's own life, the leader's, and how many are in."
+        )
+    if found.exact_gain is None:
+        notes.append(
+            "Only p1 deviated, and by a search that is not exhaustive, so a cleverer deviation may "
+            "gain more."
+        )
+    return notes
 
 
 def measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) -> DurdleSolution:

@@ -16,14 +16,21 @@ from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import round_rules
 from sim.durdle.kernels.state import ENTRY, LAST_ATTACKER, NOBODY, STATE, Setup
 from sim.durdle.plan import Plan
+from sim.durdle.policy import Shelf, shelve
 from sim.durdle.replay import Replay, tell
-from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, aims_matter, damage_table, move_name
+from sim.durdle.rules import (
+    IN_DAMAGE_TABLE,
+    Rules,
+    aims_matter,
+    damage_table,
+    duel_losses,
+    move_name,
+)
 from sim.durdle.settings import NOT_RULES, TARGETS
 from sim.engine.counting import Batch, Counts, Log
-from sim.engine.tally import Tally
+from sim.engine.tally import FIRST_MOVE, Tally
 from sim.errors import StrategyError
 from sim.jit.scripting.calling import new_memories
-from sim.jit.streams import ALL_BITS
 
 PLAIN = Coverage(
     "The kernel's plain path", IN_DAMAGE_TABLE | {"players", "life", "heal", "targeting"}, NOT_RULES
@@ -33,28 +40,35 @@ PLAIN = Coverage(
 class Match:
     entry = ENTRY
 
-    def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
+    def __init__(self, settings: Settings, plans: Sequence[Plan], stop_at: int = 1) -> None:
+        """A table with a policy may stop once only `stop_at` players are left, as unfinished."""
         self.settings, self.plans = settings, plans
         self.rules = Rules.of(settings)
         uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
-        rows = {odds: row for row, odds in enumerate({p.odds or uniform: 0 for p in plans})}
-        self.state = self._seat_everyone([rows[plan.odds or uniform] for plan in plans])
-        self.setup = self._setup(list(rows))
+        self.odds = [plan.odds or uniform for plan in plans]
+        self.policies = tuple(dict.fromkeys(plan.policy for plan in plans if plan.policy))
+        shelf = shelve(self.policies, tuple(dict.fromkeys(self.odds)))
+        self.state = self._seat_everyone(shelf)
+        self.setup = self._setup(shelf, stop_at)
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
 
-    def _seat_everyone(self, odds_rows: list[int]) -> NDArray[Any]:
+    def _seat_everyone(self, shelf: Shelf) -> NDArray[Any]:
         settings, moves, seats = self.settings, self.rules.moves, slice(len(self.plans))
         states = np.zeros(1, STATE)
         state = states[0]
         state["players"], state["no_repeat"] = len(self.plans), settings["no_repeat"]
         state["quicks"], state["choices"] = len(self.rules.quick), len(moves)
         state["moves"][: len(moves)] = moves
-        state["first_cell"][seats] = np.multiply(odds_rows, len(moves))
+        state["first_cell"][seats] = [shelf.first_cell[odds] for odds in self.odds]
+        state["policy"][seats] = NOBODY
         for seat, plan in enumerate(self.plans):
             state["start_life"][seat] = settings.of(seat, "life")
             state["target_rule"][seat] = TARGETS.index(plan.target or settings.of(seat, "target"))
+            if plan.policy:
+                state["policy"][seat] = self.policies.index(plan.policy)
+                state["adapt"][seat] = plan.adapt
             if plan.script:
                 state["choose_at"][seat] = _address(plan, "choose")
                 state["target_at"][seat] = _address(plan, "target")
@@ -68,26 +82,30 @@ class Match:
                 )
         return states
 
-    def _setup(self, odds: list[tuple[float, ...]]) -> Setup:
-        keeps, gives = zip(*map(_alias_cells, odds), strict=True)
+    def _setup(self, shelf: Shelf, stop_at: int) -> Setup:
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
         passes = {
-            "scripted": scripted,
+            "adapting": any(plan.adapt for plan in self.plans),
             "aimed": bool(rules.any() or (scripted and state["target_at"].any())),
             "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
         }
-        plain = PLAIN.covers(settings) and not aims_matter(self.rules) and not any(passes.values())
+        boredom = 1 / min(plan.patience for plan in self.plans)
+        alike = len({plan.policy for plan in self.plans}) == 1
+        needs_more = aims_matter(self.rules) or boredom or stop_at > 1 or any(passes.values())
+        plain = PLAIN.covers(settings) and alike and not needs_more
         heal, size = settings["heal"], (settings.players, int(state["start_life"].max()))
         card = self.rules.quick, self.rules.durdle
         heal_hurts = heal_range(heal, *card, *size, settings["max_rounds"]).hurts
         return Setup(
             rules=round_rules(self.rules, heal, settings["stall_rounds"], *size),
             gains=target_gains(self.rules),
-            odds=np.ravel(odds),
-            keeps=np.array(keeps, np.uint32).ravel(),
-            gives=np.array(gives, np.uint16).ravel(),
+            edges=duel_edges(self.rules),
+            cells=shelf.cells,
+            layouts=shelf.layouts,
+            memory_of=shelf.memory_of,
+            crowd_from=min((policy.crowd_from for policy in self.policies), default=0),
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.numbered("targeting"),
@@ -95,6 +113,8 @@ class Match:
             max_rounds=settings["max_rounds"],
             round_seconds=settings["round_seconds"],
             player_seconds=settings["player_seconds"],
+            boredom=boredom,
+            stop_at=stop_at,
             plain=plain,
             **passes,
         )
@@ -105,12 +125,16 @@ class Match:
         state = states[0]
         state["memory_at"][: len(addresses)] = addresses
         state["me"] = NOBODY
+        play = kernel.play_policy_games if self.policies else kernel.play_games
         try:
-            kernel.play_games(self.setup, states, memories, batch, counts, log)
+            play(self.setup, states, memories, batch, counts, log)
         except Exception as error:
             if state["me"] == NOBODY:
                 raise
             raise StrategyError(self._blame(state, error)) from None
+        if self.policies and batch.games:
+            played = state["played"]
+            counts.bins["games"][FIRST_MOVE : FIRST_MOVE + len(played)] += played
 
     def _blame(self, state: Any, error: Exception) -> str:
         seat, decision = int(state["me"]), int(state["decision"])
@@ -141,19 +165,11 @@ def _address(plan: Plan, method: str) -> int:
     return address_of(plan.script, method, TABLE, Table)
 
 
-@lru_cache(maxsize=256)
-def _alias_cells(odds: tuple[float, ...]) -> tuple[list[int], list[int]]:
-    """`keeps` and `gives` for one set of odds."""
-    filled = [share * len(odds) for share in odds]
-    keeps, gives = [0] * len(odds), [choice for choice in range(len(odds)) for _ in range(2)]
-    short = [choice for choice, share in enumerate(filled) if share < 1]
-    over = [choice for choice, share in enumerate(filled) if share >= 1]
-    while short and over:
-        taker, giver = short.pop(), over.pop()
-        keeps[taker], gives[2 * taker] = int(filled[taker] * ALL_BITS), giver
-        filled[giver] -= 1 - filled[taker]
-        (short if filled[giver] < 1 else over).append(giver)
-    return keeps, gives
+@lru_cache(maxsize=64)
+def duel_edges(rules: Rules) -> NDArray[np.int64]:
+    """[my move, their move] -> the damage dealt less the damage taken, face to face."""
+    losses = duel_losses(rules)
+    return np.ascontiguousarray(losses.T - losses)
 
 
 @lru_cache(maxsize=64)

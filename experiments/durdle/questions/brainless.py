@@ -5,7 +5,7 @@ Only someone who knows the counter, or plays perfectly, could then stop it.
 """
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from experiments.core.findings import Chart, Figure, Finding, Problem, Series
@@ -24,7 +24,7 @@ QUESTION = "Is there a brainless winning line?"
 ORDINARY = ("random", "habit", "wary", "avenger", "learner", "human")
 TABLES = (2, 4, 8)
 LARGEST_TABLE = 20  # a larger one of the user's is not added to TABLES
-MOST_LINES = 24  # on a longer card, the two ends of each side
+MOST_NUMBERS_A_SIDE = 12  # on a longer card, the two ends of each side
 SCREENING_GAMES, FINAL_GAMES, TOURNAMENT_GAMES = 2_400, 40_000, 20_000  # x 1 / players
 
 
@@ -81,14 +81,19 @@ def answer(study: Study) -> Finding:
 
 
 def brainless_lines(settings: Settings) -> list[str]:
-    rules, end = Rules.of(settings), MOST_LINES // 4
+    """Strategies that need no thought: one move, or a coin toss between two.
+
+    Under `no_repeat` there are only the pairs, which then take turns.
+    """
+    rules, end = Rules.of(settings), MOST_NUMBERS_A_SIDE // 2
     sides = [rules.moves[: len(rules.quick)], rules.moves[len(rules.quick) :]]
     sides = [side if len(side) <= 2 * end else side[:end] + side[-end:] for side in sides]
     quicks, durdles = ([move_name(move) for move in side] for side in sides)
-    if not settings["no_repeat"]:
-        return [f"fixed:{move}" for move in quicks + durdles]
-    pairs = [*pairwise(quicks), *pairwise(durdles), (quicks[-1], durdles[-1])]
-    return [f"mix:{first}=0.5,{second}=0.5" for first, second in pairs]
+    pairs = [*pairwise(quicks), *product(quicks[-2:], durdles[-1:])]
+    if settings["no_repeat"]:
+        return [f"mix:{first}=0.5,{second}=0.5" for first, second in [*pairs, *pairwise(durdles)]]
+    singles = [f"fixed:{move}" for move in quicks + durdles]
+    return singles + [f"mix:{first}=0.5,{second}=0.5" for first, second in pairs]
 
 
 def _best_line(study: Study, table: Settings) -> Line:

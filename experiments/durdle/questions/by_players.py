@@ -19,10 +19,11 @@ from experiments.solving.durdle_solution import (
 from experiments.text.wording import listed
 from sim.config.effort import Effort
 from sim.config.settings import Settings
+from sim.durdle.solvers.crowd.practice import LARGEST_TABLE
 from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.game import starting_lives
 from sim.durdle.solvers.duel.ranges import optimal_ranges
-from sim.durdle.solvers.playbook import LARGEST_TABLE, playbook
+from sim.durdle.solvers.playbook import playbook
 from sim.durdle.solvers.trio.best_play import solve_trio
 from sim.errors import BeyondSolverError
 
@@ -88,7 +89,8 @@ def _row(study: Study, settings: Settings) -> Row:
             gain = exact_share(solve_trio(settings).exploitability)
             return Row(players, mix, only_share(mix), gain, gain)
     effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
-    _, baseline, by_mix, by_any = best_found(study.session, settings, effort)
+    _, field, by_any, _ = best_found(study.session, settings, effort)
+    baseline, by_mix = field.baseline, by_any
     unfinished = baseline.figure(baseline.unfinished)
     gains = (by_mix.gain, by_any.gain)
     return Row(players, mix, only_share(mix), *gains, by_any.name, unfinished, stalls(baseline))

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.durdle.kernels import targets
+from sim.durdle.kernels import habits, pages, targets
+from sim.durdle.kernels.alias import AIM_SHIFT, CHOICE_MASK, pick, pick_another
+from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import (
     EXPOSED,
     LAST_ATTACKER,
@@ -16,6 +18,7 @@ from sim.durdle.kernels.state import (
     WEAKEST,
     Setup,
 )
+from sim.jit.branchless import choose
 from sim.jit.compiling import step
 from sim.jit.scripting.calling import call
 from sim.jit.streams import Bits, Stream, draw, split, unit
@@ -31,38 +34,123 @@ class IllegalTarget(Exception):
 
 @step
 def odds_of(setup: Setup, state: Any, seat: int, choice: int) -> float:
-    return setup.odds[state.first_cell[seat] + choice]
+    return setup.cells.odds[state.first_cell[seat] + choice]
 
 
 @step
-def choose_moves(setup: Setup, state: Any, alive: int, plain: bool, dice: Stream) -> None:
-    """Everyone gets a random target too. A Durdle's is harmless, and saves a branch."""
+def choose_moves(
+    setup: Setup, state: Any, alive: int, plain: bool, policies: bool, dice: Stream
+) -> None:
+    """Everyone gets a target too. A Durdle's is harmless, and saves a branch."""
+    if policies and alive >= setup.crowd_from:
+        targets.rank(state, targets.LOW, alive)
+        targets.rank(state, targets.HIGH, alive)
     for_target = 0
     for place in range(alive):
         seat = state.seat[place]
         # A duel's targets need no bits, so one draw serves both players.
         for_move, for_target = (for_target, 0) if alive == 2 and place == 1 else draw(dice)
-        state.target[place] = targets.anyone(alive, place, for_target)
+        target = targets.anyone(alive, place, for_target)
         if not plain:
             state.tiebreak[place] = split(for_target, alive - 1)[1]
-        if not plain and state.choose_at[seat]:
-            state.choice[place] = _ask_for_move(setup, state, place)
-            continue
-        offset, rest = split(for_move, setup.choices)
-        cell = state.first_cell[seat] + offset
-        choice = setup.gives[2 * cell + (rest < setup.keeps[cell])]
-        if not plain and state.no_repeat and choice == state.last_choice[seat]:
-            choice = _choose_another(setup, state, seat, choice, draw(dice)[0])
-        state.choice[place] = choice
+        if policies and (plain or state.policy[seat] != NOBODY):
+            bits = for_move, for_target
+            choice, target = _by_policy(setup, state, alive, place, plain, bits, dice)
+        elif not plain and state.choose_at[seat]:
+            choice = _ask_for_move(setup, state, place)
+        else:
+            choice = _from_page(
+                setup, state, seat, state.first_cell[seat], 1, plain, for_move, dice
+            )
+        state.choice[place], state.target[place] = choice, target
+        if policies:
+            state.played[np.uint64(choice)] += 1
 
 
 @step
-def choose_targets(setup: Setup, state: Any, alive: int, dice: Stream) -> None:
+def choose_targets(setup: Setup, state: Any, alive: int, policies: bool, dice: Stream) -> None:
     state.revealed = setup.targeting
     for place in range(alive):
+        policy = state.policy[state.seat[place]] if policies else NOBODY
+        if policy != NOBODY and pages.in_trio(setup.layouts[policy], alive):
+            continue  # the solver's targets stand, whatever the rule
         if state.choice[place] < state.quicks:
             state.target[place] = _aim(setup, state, place, dice)
     state.revealed = NOTHING
+
+
+@step
+def _barred(state: Any, seat: int) -> int:
+    return barred_choice(state.no_repeat, state.last_choice[seat])
+
+
+@step
+def _from_page(
+    setup: Setup,
+    state: Any,
+    seat: int,
+    first: int,
+    aims: int,
+    plain: bool,
+    bits: Bits,
+    dice: Stream,
+) -> int:
+    """An action, as `alias.pick` gives it, from the page that starts at the cell `first`."""
+    action = pick(setup.cells, first, aims * setup.choices, bits)
+    if not plain and action & CHOICE_MASK == _barred(state, seat):
+        barred = action & CHOICE_MASK
+        return pick_another(setup.cells.odds, first, aims, setup.choices, barred, draw(dice)[0])
+    return action
+
+
+@step
+def _by_policy(
+    setup: Setup,
+    state: Any,
+    alive: int,
+    place: int,
+    plain: bool,
+    bits: tuple[Bits, Bits],
+    dice: Stream,
+) -> tuple[int, int]:
+    """A choice and its target. At a plain table everyone has the same policy."""
+    seat, (for_move, for_target) = state.seat[place], bits
+    layout = setup.layouts[np.uint64(0 if plain else state.policy[seat])]
+    if pages.in_duel(layout, alive):
+        page = pages.duel_page(layout, state.spare[place], state.spare[1 - place])
+        if not plain and layout.memories > 1:
+            page = page * layout.memories + pages.duel_memory(layout, setup.memory_of, state, place)
+        first = layout.duel_at + page * setup.choices
+        action = _from_page(setup, state, seat, first, 1, plain, for_move, dice)
+        target = 1 - place
+    elif pages.in_trio(layout, alive):
+        following = state.spare[np.uint64(pages.trio_target(place, 0))]
+        previous = state.spare[np.uint64(pages.trio_target(place, 1))]
+        page = pages.trio_page(layout, state.spare[place], following, previous)
+        first = layout.trio_at + page * pages.TRIO_AIMS * setup.choices
+        action = _from_page(setup, state, seat, first, pages.TRIO_AIMS, plain, for_move, dice)
+        target = pages.trio_target(place, action >> AIM_SHIFT)
+    elif pages.in_quartet(layout, alive):
+        low, middle, high = pages.other_three(state, place)
+        page = pages.quartet_page(layout, state.spare[place], low >> 2, middle >> 2, high >> 2)
+        first = layout.quartet_at + page * pages.QUARTET_AIMS * setup.choices
+        action = _from_page(setup, state, seat, first, pages.QUARTET_AIMS, plain, for_move, dice)
+        aim = action >> AIM_SHIFT
+        target = choose(aim == 0, low, choose(aim == 1, middle, high)) & 3
+    else:
+        page = pages.crowd_page_at(layout, state, alive, place)
+        first = layout.crowd_at + page * pages.CROWD_AIMS * setup.choices
+        action = _from_page(setup, state, seat, first, pages.CROWD_AIMS, plain, for_move, dice)
+        target = pages.crowd_target(state, alive, place, action >> AIM_SHIFT, for_target)
+        if not plain:
+            state.page[place] = page
+            state.action[place] = (action >> AIM_SHIFT) * setup.choices + (action & CHOICE_MASK)
+    noticed = not plain and setup.adapting and habits.noticed(state, place)
+    if noticed and unit(draw(dice)[0]) < state.adapt[seat]:
+        answer = habits.answer(setup.edges, state, place, _barred(state, seat))
+        if answer != NOBODY:
+            return answer, target
+    return action & CHOICE_MASK, target
 
 
 @step
@@ -78,20 +166,9 @@ def _ask_for_move(setup: Setup, state: Any, place: int) -> int:
     seat = state.seat[place]
     at = np.uint64(_ask(state, state.choose_at[seat], place) + (len(setup.choice_of) >> 1))
     choice = setup.choice_of[at] if at < np.uint64(len(setup.choice_of)) else NOBODY
-    if choice == NOBODY or (state.no_repeat and choice == state.last_choice[seat]):
+    if choice == NOBODY or choice == _barred(state, seat):
         raise IllegalMove
     return choice
-
-
-@step
-def _choose_another(setup: Setup, state: Any, seat: int, barred: Any, bits: Bits) -> int:
-    """By the same odds, with the move just played taken out."""
-    picked, left = barred, unit(bits) * (1 - odds_of(setup, state, seat, barred))
-    for choice in range(setup.choices):
-        odds = odds_of(setup, state, seat, choice)
-        if choice != barred and odds > 0 and left >= 0:
-            picked, left = choice, left - odds
-    return picked
 
 
 @step

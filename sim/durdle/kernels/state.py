@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.durdle.kernels.alias import Cells
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE, MAX_PLAYERS, TARGETS
 
 NOBODY = -1
@@ -28,6 +29,8 @@ STATE = np.dtype(
         ("moves", "i4", _MOVES),
         ("start_life", "i4", _SEATS),
         ("first_cell", "u4", _SEATS),  # of the seat's odds
+        ("policy", "i2", _SEATS),  # its place in `Setup.layouts`, or NOBODY
+        ("adapt", "f4", _SEATS),  # the chance of answering a habit
         ("target_rule", "u1", _SEATS),
         ("choose_at", "i8", _SEATS),  # addresses; 0 for a strategy that is only data
         ("target_at", "i8", _SEATS),
@@ -41,6 +44,8 @@ STATE = np.dtype(
         ("target", "u2", _SEATS),  # a place; always secret
         ("outdrawn", "u1", _SEATS),
         ("aimed_at", "u2", _SEATS),  # by how many Quicks, if `heal` asks
+        ("page", "u4", _SEATS),  # of the crowd's, and the action taken from it; for the log
+        ("action", "u2", _SEATS),
         ("tiebreak", "u4", _SEATS),  # random bits, left over from picking the target
         # The rest is kept only if some rule or strategy looks at it.
         ("round", "i8"),
@@ -55,6 +60,7 @@ STATE = np.dtype(
         ("last_choice", "i2", _SEATS),
         ("last_target", "i2", _SEATS),  # a seat
         ("attackers", "u2", _SEATS),
+        ("shown", "i8", _SEATS),  # see `habits.recalled`
         ("last_attack", "i8", _SEATS),  # see `targets.attack_stamp`
         # Whose decision it is, and the scripts' own random stream.
         ("me", "i8"),
@@ -66,14 +72,39 @@ STATE = np.dtype(
         ("front_size", "i8", (2,)),
         ("front", "u2", (2, MAX_PLAYERS)),
         ("leader", "i8", (2,)),
+        ("foremost", "i8", (2,)),  # spare lives
+        ("runner_up", "i8", (2,)),
         ("possible", "u1", _MOVES),
+        ("played", "i8", _MOVES),  # how often, at a table with a policy
     ],
     align=True,
 )
 
 _LOGGED = ("round", "seat", "move", "target", "dealt", "suffered", "healed", "life", "stall")
-ENTRY = np.dtype([(name, "i8") for name in _LOGGED])
+ENTRY = np.dtype(
+    [(name, "i8") for name in _LOGGED] + [("page", "u4"), ("action", "u4")], align=True
+)
 
+
+class Layout(NamedTuple):
+    """Where a policy's pages stand among the cells, and their sizes. See `policy.Policy`."""
+
+    duel_at: int
+    duel_lives: int  # 0 without such pages, as for three and four
+    memories: int
+    memory_at: int
+    last_moves: int
+    quiet_counts: int
+    trio_at: int
+    trio_lives: int
+    quartet_at: int
+    quartet_trios: int
+    crowd_at: int
+    levels: int
+    level_scale: int
+
+
+LAYOUT = np.dtype([(name, "i8") for name in Layout._fields], align=True)
 HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4")])
 
 
@@ -102,11 +133,11 @@ class RoundRules(NamedTuple):
 class Setup(NamedTuple):
     rules: RoundRules
     gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
-    # By cell, one for each set of odds and choice. Walker's alias method picks a cell, which
-    # gives its own choice if 32 random bits fall below `keeps`, and else another.
-    odds: NDArray[np.float64]
-    keeps: NDArray[np.uint32]
-    gives: NDArray[np.uint16]  # [cell, is its own], flat
+    edges: NDArray[np.int64]  # for `habits.answer`
+    cells: Cells  # the policies' pages, then a page for each set of fixed odds
+    layouts: NDArray[Any]  # of LAYOUT, one for each policy
+    memory_of: NDArray[np.int64]  # every `Policy.memory_of`, flat
+    crowd_from: int  # the fewest players among whom any policy reads a crowd page
     choice_of: NDArray[np.int16]  # [move + highest number]
     choices: int
     targeting: int
@@ -114,8 +145,10 @@ class Setup(NamedTuple):
     max_rounds: int
     round_seconds: float
     player_seconds: float
+    boredom: float  # the chance that three or more give up after a round without damage
+    stop_at: int  # players left; 1, except in practice games
     # Which passes are needed.
-    scripted: bool
     aimed: bool
     remembered: bool
+    adapting: bool
     plain: bool  # none of them, and no rule beyond `match.PLAIN`

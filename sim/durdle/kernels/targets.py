@@ -5,14 +5,18 @@ Each rule takes the attacker's place and returns the target's.
 
 from typing import Any
 
+import numpy as np
+
 from sim.durdle.kernels.state import EVERYTHING, NOBODY, NOTHING
 from sim.durdle.settings import MAX_PLAYERS
+from sim.jit.branchless import choose
 from sim.jit.compiling import rare_step, step
 from sim.jit.streams import Bits, Stream, below, draw
 
 LOW, HIGH = range(2)
 MOST_LOOKED_AT = 12  # opponents that a player can size up in the moment after the reveal
 _SEAT_BITS = MAX_PLAYERS.bit_length()
+_SEAT_MASK = (1 << _SEAT_BITS) - 1
 
 
 @step
@@ -36,7 +40,7 @@ def attack_stamp(round_number: int, bits: Bits, seat: int) -> int:
 def latest_attacker(state: Any, seat: int) -> int:
     """A seat, from a seat."""
     stamp = state.last_attack[seat]
-    return stamp & (1 << _SEAT_BITS) - 1 if stamp else NOBODY
+    return stamp & _SEAT_MASK if stamp else NOBODY
 
 
 @step
@@ -53,37 +57,57 @@ def extreme(state: Any, end: int, place: int, bits: Bits) -> int:
     if state.alive == 2:
         return 1 - place
     if state.ranked_in[end] != state.round:
-        _rank(state, end)
-    leader, size = state.leader[end], state.front_size[end]
-    if leader != NOBODY and leader != place:
-        return leader
-    if state.spare[place] != state.spare[state.front[end, 0]]:
-        return state.front[end, below(bits, size)]
-    picked = state.front[end, below(bits, size - 1)]
-    return state.front[end, size - 1] if picked == place else picked
+        _rank_for_this_round(state, end)
+    return at_the_end(state, end, place, bits)
 
 
 @rare_step
-def _rank(state: Any, end: int) -> None:
-    """`front` gets those tied at that end; if one stands there alone, the runners-up."""
+def _rank_for_this_round(state: Any, end: int) -> None:
     state.ranked_in[end] = state.round
-    state.leader[end] = NOBODY
-    _fill_front(state, end)
-    if state.front_size[end] == 1:
-        state.leader[end] = state.front[end, 0]
-        _fill_front(state, end)
+    rank(state, end, state.alive)
 
 
 @step
-def _fill_front(state: Any, end: int) -> None:
-    sign, best, size = (1 if end == LOW else -1), 1 << 62, 0
-    for place in range(state.alive):
-        standing = sign * state.spare[place] if place != state.leader[end] else 1 << 62
-        size = 0 if standing < best else size
-        best = min(best, standing)
-        state.front[end, size] = place
-        size += standing == best
-    state.front_size[end] = size
+def rank(state: Any, end: int, alive: int) -> None:
+    """`front` gets those tied at that end; if a `leader` stands there alone, the runners-up.
+
+    This and the two steps that read it have no branch on a life, which could not be predicted.
+    """
+    sign = 1 if end == HIGH else -1
+    first = second = -(1 << 62)
+    for place in range(alive):
+        key = sign * state.spare[place] << _SEAT_BITS | place
+        first, second = max(first, key), max(second, min(first, key))
+    foremost, runner_up = sign * (first >> _SEAT_BITS), sign * (second >> _SEAT_BITS)
+    size = 0
+    for place in range(alive):
+        state.front[end, np.uint64(size)] = place
+        size += state.spare[place] == runner_up
+    state.front_size[end], state.foremost[end], state.runner_up[end] = size, foremost, runner_up
+    state.leader[end] = NOBODY if foremost == runner_up else first & _SEAT_MASK
+
+
+@step
+def at_the_end(state: Any, end: int, place: int, bits: Bits) -> int:
+    """`extreme`, once that end is ranked."""
+    at = np.uint64(end)
+    leader, size = state.leader[at], state.front_size[at]
+    rivals = size - (state.spare[place] == state.runner_up[at])
+    picked, last = (
+        state.front[at, np.uint64(below(bits, rivals))],
+        state.front[at, np.uint64(size - 1)],
+    )
+    picked = choose(picked == place, last, picked)
+    return choose((leader != NOBODY) & (leader != place), leader, picked)
+
+
+@step
+def furthest_other(state: Any, end: int, place: int) -> tuple[int, int]:
+    """The spare life of the opponents at a ranked end, and how many they are."""
+    leader = state.leader[end]
+    rivals = state.front_size[end] - (state.spare[place] == state.runner_up[end])
+    spare = choose(leader == place, state.runner_up[end], state.foremost[end])
+    return spare, choose((leader != NOBODY) & (leader != place), 1, rivals)
 
 
 @rare_step

@@ -1,105 +1,141 @@
 """How to play a whole game at one skill: a solver for each number of players left.
 
-Past a solver's limits there is a fall-back, and `refusals` says why. The duel is then solved
-without `no_repeat` and `stall_rounds` and for fewer lives, which stand in for any more. Three
-players keep to the shared mix.
+Two, three and four players are solved where the rules allow, and `refusals` says where they do
+not. Any more play crowd pages, which are learnt in the kernel and so follow every rule. The same
+crowd pages serve every table size.
 """
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from sim.config.settings import Settings
-from sim.durdle.match import target_gains
-from sim.durdle.rules import damage_table, outdraws_table
-from sim.durdle.solvers.crowd.crowd_games import Crowd
-from sim.durdle.solvers.crowd.least_gain import least_gain_mix
-from sim.durdle.solvers.crowd.self_play import self_play
-from sim.durdle.solvers.duel.best_play import solve_rules
-from sim.durdle.solvers.duel.game import DuelRules, starting_lives
-from sim.durdle.solvers.duel.logit import logit_duel, precision_of
-from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.trio.best_play import Trio, TrioRules, solve_trio_rules, starting_trio
+from sim.config.settings import Settings, split_key
+from sim.durdle.kernels.pages import TRIO_AIMS
+from sim.durdle.policy import Action, Floats, Policy
+from sim.durdle.settings import DURDLE, NOT_RULES
+from sim.durdle.solvers.crowd import learning
+from sim.durdle.solvers.crowd.practice import Endings, Ground
+from sim.durdle.solvers.duel.book import DuelBook, duel_book
+from sim.durdle.solvers.duel.game import duel_game
+from sim.durdle.solvers.kept import Arrays, kept
+from sim.durdle.solvers.quartet.best_play import Quartet, solve_quartet
+from sim.durdle.solvers.trio.best_play import Trio, solve_trio
 from sim.errors import BeyondSolverError
 
-LARGEST_TABLE = 12  # a larger one plays this one's mix
-FALL_BACK_SIZE = 1_000  # lives x moves, in a duel that stands in for a larger one
-MOST_HITS = 20  # in longer games one move's edge is lost in noise, so the search shortens them
+PRACTICE_TABLES = (3, 4, 5, 6, 8, 12)
+ROUGH_PRACTICE_TABLES = (3, 4, 8)
+
+Key = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Playbook:
-    duel_rules: DuelRules  # what `duel_mixes` was solved for
-    duel_mixes: Floats  # [my life, their life, memory, move]
-    trio: Trio | None
-    shared: Floats | None  # odds over the card, for any round that the other two do not cover
-    refusals: tuple[str, ...]
+    rules: Key  # all that it depends on, beside the skill
+    policy: Policy
+    endings: Endings  # what the solvers know
+    refusals: tuple[str, ...]  # from each solver that had to be done without
+    trio: Trio | None = None
+    ground: Ground | None = None  # where the crowd pages were learnt, if there are any
 
     def opening(self, settings: Settings) -> Floats:
         """p1's odds over the card in the first round."""
-        if self.shared is not None:
-            return self.shared
-        if self.trio:
-            return self.trio.move_mix(starting_trio(settings))
-        mine, theirs = np.minimum(starting_lives(settings), self.duel_rules.life)
-        return self.duel_mixes[mine, theirs, 0]
+        odds = np.zeros(len(settings["quick"]) + len(settings["durdle"]))
+        lives = [settings.of(seat, "life") for seat in range(settings.players)]
+        for action in self.policy.actions(lives, 0, len(settings["quick"])):
+            odds[action.choice] += action.chance
+        return odds
 
 
-def playbook(settings: Settings, skill: float = 1.0) -> Playbook:
-    lives = tuple(settings.of(seat, "life") for seat in range(min(settings.players, LARGEST_TABLE)))
-    return _playbook(TrioRules.of(settings), lives, settings["max_rounds"], skill)
+@lru_cache(maxsize=16)  # by the very same settings, which each of up to 2,000 seats asks about
+def playbook(settings: Settings, skill: float = 1.0, rough: bool = False) -> Playbook:
+    """A `rough` one is for screening many rule sets: only its duel is solved."""
+    life = max(settings.of(seat, "life") for seat in range(settings.players))
+    rules = {key: value for key, value in settings.given.items() if _is_rule(key, value)}
+    rules |= {"life": life, "patience": settings["patience"]}
+    return _playbook(tuple(sorted(rules.items())), min(settings.players, 5), skill, rough)
 
 
-@lru_cache(maxsize=32)
-def _playbook(rules: TrioRules, lives: tuple[int, ...], max_rounds: int, skill: float) -> Playbook:
-    refusals = []
-    try:
-        duel_rules, values, mixes = _duel(rules.duel, skill)
-    except BeyondSolverError as error:
-        refusals.append(str(error))
-        life = min(rules.duel.life, FALL_BACK_SIZE // len(rules.duel.damage.moves))
-        duel_rules, values, mixes = _duel(DuelRules(rules.duel.damage, False, None, life), skill)
-
-    trio = shared = None
-    try:
-        trio = solve_trio_rules(rules, skill) if len(lives) > 2 else None
-    except BeyondSolverError as error:
-        refusals.append(str(error))
-
-    solved_for, endings = (3, trio.endless.values) if trio else (2, values[:, :, :1])
-    if len(lives) > solved_for:
-        crowd = _crowd(rules, lives, max_rounds, solved_for, endings)
-        precision = precision_of(skill, len(lives))
-        if precision == math.inf:
-            shared = least_gain_mix(crowd._replace(picky=rules.targeting == "open"))
-        else:
-            shared = self_play(crowd, precision)
-    return Playbook(duel_rules, mixes, trio, shared, tuple(refusals))
+def best_actions(settings: Settings, lives: list[int], seat: int) -> list[Action]:
+    """What `optimal` may do in `seat` at these lives, leaving aside what it played last."""
+    return playbook(settings).policy.actions(lives, seat, len(settings["quick"]))
 
 
-def _duel(rules: DuelRules, skill: float) -> tuple[DuelRules, Floats, Floats]:
-    if precision_of(skill) == math.inf:
-        perfect = solve_rules(rules)
-        return rules, perfect.values, perfect.mixes
-    values, mixes = logit_duel(rules, skill)
-    return rules.without_memory(), values[:, :, None], mixes[:, :, None]
+def picks_the_exposed(settings: Settings, skill: float) -> bool:
+    """With every number in view, a perfect player attacks where that hurts most."""
+    return skill == 1 and settings["targeting"] == "open"
 
 
-def _crowd(
-    rules: TrioRules, lives: tuple[int, ...], max_rounds: int, solved_for: int, endings: Floats
-) -> Crowd:
-    damage = rules.duel.damage
-    return Crowd(
-        hits=damage_table(damage),
-        outdraws=outdraws_table(damage),
-        lives=np.minimum(lives, MOST_HITS * max(damage.quick)),
-        no_repeat=rules.duel.no_repeat,
-        stall_rounds=rules.duel.stall_rounds or 0,
-        max_rounds=max_rounds,
-        picky=False,
-        appeal=target_gains(damage)[-1],
-        solved_for=solved_for,
-        endings=np.array(endings, order="C"),
+def _is_rule(key: str, value: Any) -> bool:
+    """Any key that is not known to be harmless makes another playbook."""
+    plain = split_key(key)[1]
+    return plain not in NOT_RULES | {"life", "players"} and value != DURDLE.declared[plain].default
+
+
+@lru_cache(maxsize=64)
+def _playbook(rules: Key, players: int, skill: float, rough: bool) -> Playbook:
+    """Each table size adds its pages to those of the size below."""
+    settings = Settings(DURDLE, dict(rules) | {"players": players})
+    if players == 2:
+        return _for_two(settings, rules, skill)
+    book = _playbook(rules, players - 1, skill, rough)
+    if book.ground:
+        return book
+    if not rough:
+        try:
+            if players == 3:
+                return _with_trio(book, solve_trio(settings, skill))
+            if players == 4 and skill == 1 and book.trio:
+                return _with_quartet(book, solve_quartet(settings, book.trio.bored.values, rules))
+        except BeyondSolverError as refusal:
+            book = replace(book, refusals=(*book.refusals, str(refusal)))
+    return _with_crowd(book, settings, skill, rough)
+
+
+def _for_two(settings: Settings, rules: Key, skill: float) -> Playbook:
+    duel = duel_book(settings, skill)
+    policy = Policy(duel=duel.mixes[1:, 1:, :, None], memory_of=_memory_of(duel))
+    endings = Endings.of(2, duel.values[:, :, 0])
+    return Playbook(rules, policy, endings, (duel.refusal,) if duel.refusal else ())
+
+
+def _with_trio(book: Playbook, trio: Trio) -> Playbook:
+    mixes, game = trio.mixes[1:, 1:, 1:], trio.game
+    pages = np.zeros((*mixes.shape[:3], TRIO_AIMS, game.move.max() + 1))
+    pages[..., np.maximum(game.aim - 1, 0), game.move] = mixes
+    policy = replace(book.policy, trio=pages)
+    return replace(book, policy=policy, endings=Endings.of(3, trio.bored.values), trio=trio)
+
+
+def _with_quartet(book: Playbook, quartet: Quartet) -> Playbook:
+    policy = replace(book.policy, quartet=quartet.pages)
+    return replace(book, policy=policy, endings=Endings.of(4, quartet.values))
+
+
+def _with_crowd(book: Playbook, settings: Settings, skill: float, rough: bool) -> Playbook:
+    ground = Ground.of(settings, book.endings, picks_the_exposed(settings, skill))
+    sizes, course = PRACTICE_TABLES, learning.FULL if skill == 1 else learning.FALLIBLE
+    if rough:
+        sizes, course = ROUGH_PRACTICE_TABLES, learning.ROUGH
+    sizes = tuple(size for size in sizes if size > book.endings.players)
+
+    def learn() -> Arrays:
+        return {"crowd": learning.self_play(ground, sizes, skill, course).crowd}
+
+    crowd = kept(("crowd", book.rules, skill, rough), learn)["crowd"]
+    return replace(
+        book, policy=replace(book.policy, crowd=crowd, life=ground.settings["life"]), ground=ground
     )
+
+
+def _memory_of(duel: DuelBook) -> Any:
+    """As `Policy` takes it."""
+    memories = duel.mixes.shape[2]
+    if memories == 1:
+        return np.zeros((1, 1, 1), np.int64)
+    game = duel_game(duel.rules)
+    keys = (game.barred + 1, game.barred[game.mirror] + 1, game.quiet_rounds)
+    memory_of = np.zeros([key.max() + 1 for key in keys], np.int64)
+    memory_of[keys] = range(memories)
+    return memory_of

@@ -1,1 +1,1 @@
-"""Four players and more: the best play found."""
+"""Any number of players: play that is learnt in the kernel, where no solver reaches."""

@@ -1,0 +1,159 @@
+"""Odds that depend on the lives, as data that the kernel reads without calling a script."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.durdle.kernels import pages
+from sim.durdle.kernels.alias import Cells, alias_cells, joined
+from sim.durdle.kernels.state import LAYOUT, Layout
+from sim.durdle.settings import MAX_PLAYERS
+
+Floats = NDArray[np.float64]
+
+MOST_CROWD_CELLS = 700_000
+
+
+def _no_pages() -> Floats:
+    return np.zeros((0, 0, 0, 1, 1))
+
+
+class Action(NamedTuple):
+    choice: int  # the move's place in `Rules.moves`
+    target: int | None  # a seat; None for a Durdle
+    chance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """Pages for two, three and four players, where they are solved, and crowd pages for the rest.
+
+    Each page is [aim, choice], and lives count from 1. See `kernels/pages.py`.
+    """
+
+    duel: Floats = field(default_factory=_no_pages)  # by [my life, their life, memory]
+    trio: Floats = field(default_factory=_no_pages)  # by [my life, the next one's, the third's]
+    quartet: Floats = field(default_factory=_no_pages)  # by [my life, `trio_number` of the rest]
+    crowd: Floats = field(default_factory=_no_pages)  # by [situation, my level, the leader's]
+    life: int = 1  # the crowd's levels divide this evenly, and any more is the top level
+    # [my last choice + 1, theirs + 1, rounds without damage] -> the duel's memory
+    memory_of: NDArray[np.int64] = field(default_factory=lambda: np.zeros((1, 1, 1), np.int64))
+
+    @cached_property
+    def cells(self) -> Cells:
+        return joined([alias_cells(part) for part in self._parts])
+
+    @property
+    def _parts(self) -> tuple[Floats, ...]:
+        return self.duel, self.trio, self.quartet, self.crowd
+
+    @cached_property
+    def layout(self) -> Layout:
+        """For cells and memories that start at 0."""
+        trio_at, quartet_at, crowd_at, _ = accumulate(part.size for part in self._parts)
+        levels = self.crowd.shape[1]
+        return Layout(
+            duel_at=0,
+            duel_lives=len(self.duel),
+            memories=self.duel.shape[2],
+            memory_at=0,
+            last_moves=self.memory_of.shape[1],
+            quiet_counts=self.memory_of.shape[2],
+            trio_at=trio_at,
+            trio_lives=len(self.trio),
+            quartet_at=quartet_at,
+            quartet_trios=self.quartet.shape[1],
+            crowd_at=crowd_at,
+            levels=levels,
+            level_scale=-(-(levels << pages.LEVEL_BITS) // self.life),  # rounded up
+        )
+
+    @property
+    def crowd_from(self) -> int:
+        """The fewest players among whom it reads a crowd page."""
+        if not self.crowd.size:
+            return MAX_PLAYERS + 1
+        return 2 + sum(part.size > 0 for part in self._parts[:-1])
+
+    @cached_property
+    def digest(self) -> str:
+        parts = (self.cells.odds, self.memory_of, np.array(self.layout, np.int64))
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
+
+    def actions(self, lives: Sequence[int], seat: int, quicks: int) -> list[Action]:
+        """What the player in `seat` may do at these lives, as if in a first round. 0 is out."""
+        others = [other % len(lives) for other in range(seat + 1, seat + len(lives))]
+        others = [other for other in others if lives[other] > 0]
+        page, aims = self._page(lives[seat] - 1, [lives[other] - 1 for other in others])
+        by_target = aims.T @ page[:, :quicks]
+        attacks = [
+            Action(choice, other, float(by_target[index, choice]))
+            for choice in range(quicks)
+            for index, other in enumerate(others)
+        ]
+        guards = [Action(c, None, float(page[:, c].sum())) for c in range(quicks, page.shape[1])]
+        return [action for action in attacks + guards if action.chance > 0]
+
+    def _page(self, mine: int, theirs: list[int]) -> tuple[Floats, Floats]:
+        """The page, and [aim, opponent] the chance that each aim picks each of them."""
+        layout, alive = self.layout, len(theirs) + 1
+        if pages.in_duel(layout, alive):
+            number = pages.duel_page(layout, mine, theirs[0]) * layout.memories
+            return _numbered(self.duel, number), np.eye(1)
+        if pages.in_trio(layout, alive):
+            return _numbered(self.trio, pages.trio_page(layout, mine, *theirs)), np.eye(2)
+        if pages.in_quartet(layout, alive):
+            number = pages.quartet_page(layout, mine, *sorted(theirs))
+            return _numbered(self.quartet, number), np.eye(3)[np.argsort(theirs)]
+        most, least = max(theirs), min(theirs)
+        number = pages.crowd_page(layout, alive, mine, most, least, theirs.count(most))
+        aims = np.ones((pages.CROWD_AIMS, len(theirs)))
+        aims[pages.WEAKEST], aims[pages.STRONGEST] = np.equal(theirs, least), np.equal(theirs, most)
+        return _numbered(self.crowd, number), aims / aims.sum(axis=1, keepdims=True)
+
+
+def crowd_shape(levels: int, choices: int) -> tuple[int, ...]:
+    """For `Policy.crowd`, with so many levels of life, or fewer if the card is long."""
+    shape = pages.situations(levels), levels, levels, pages.CROWD_AIMS, choices
+    if levels > 1 and math.prod(shape) > MOST_CROWD_CELLS:
+        return crowd_shape(levels - 1, choices)
+    return shape
+
+
+def _numbered(part: Floats, number: int) -> Floats:
+    return part.reshape(-1, *part.shape[-2:])[number]
+
+
+class Shelf(NamedTuple):
+    """All the odds at one table, end to end. See `state.Setup`."""
+
+    cells: Cells
+    layouts: NDArray[Any]
+    memory_of: NDArray[np.int64]
+    first_cell: dict[tuple[float, ...], int]  # of each set of fixed odds
+
+
+@lru_cache(maxsize=16)
+def shelve(policies: tuple[Policy, ...], fixed_odds: tuple[tuple[float, ...], ...]) -> Shelf:
+    layouts, cells, memories = np.zeros(len(policies), LAYOUT), 0, [np.zeros(0, np.int64)]
+    for index, policy in enumerate(policies):
+        layouts[index] = tuple(policy.layout)
+        for part in ("duel_at", "trio_at", "quartet_at", "crowd_at"):
+            layouts[part][index] += cells
+        layouts["memory_at"][index] = sum(map(len, memories))
+        memories.append(policy.memory_of.ravel())
+        cells += len(policy.cells.odds)
+    fixed = alias_cells(np.array(fixed_odds)[:, None])
+    return Shelf(
+        joined([*(policy.cells for policy in policies), fixed]),
+        layouts,
+        np.concatenate(memories),
+        {odds: cells + row * len(odds) for row, odds in enumerate(fixed_odds)},
+    )

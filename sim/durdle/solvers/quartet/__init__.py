@@ -1,0 +1,1 @@
+"""Four players: best play over all four lives, and the exact best response to it."""
