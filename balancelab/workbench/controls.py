@@ -49,6 +49,7 @@ class Control:
     example: str | None = None  # of a formula
     sentence: str | None = None  # of the rule sheet
     wording: "Control | None" = None
+    to_confirm: bool = False  # printed on the game, which the lab has had to guess
     overruled_for: tuple[int, ...] = ()  # players, from 1, who have a value of their own
 
     @property
@@ -127,6 +128,7 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
         example=labels.EXAMPLES.get(key),
         sentence=settings.sentence(key) if setting.reading and seat is None else None,
         wording=_wording(settings, key) if reworded else None,
+        to_confirm=seat is None and bool(setting.plausible) and is_the_same_for_all_buyers(setting),
         overruled_for=_overruled_for(settings, key) if setting.personal else (),
     )
 
@@ -141,6 +143,12 @@ def with_typed(settings: Settings, key: str, text: str, unit: str) -> Settings:
         text = _with_unit(text, unit) if key.startswith(BUYERS) else text + unit
     try:
         refuse_code(key, text)
+    except InputError:
+        raise InputError(
+            "The workbench runs no code of yours. Play a strategy in a Python file from the "
+            "command line."
+        ) from None
+    try:
         if key == "players":
             return settings.seating(setting.read(text, key))
         changed = settings.changed({key: text})

@@ -62,7 +62,7 @@ LABELS = {
     "flip_time": "Time to flip a card",
     "search_time": "Time to find the last card",
     "form": "Good and bad days",
-    "population": "Draw people at random",
+    "population": "Draw the players at random from",
     "height": "Height",
     "reach": "Reach",
     "mobility": "Getting about",
@@ -95,6 +95,7 @@ LABELS = {
 OPTIONS = {
     "p1": "Player 1",
     "p2": "Player 2",
+    "none": "Nobody: the players as set",
     "true": "Yes",
     "false": "No",
     "seat": "Each keeps to a seat",

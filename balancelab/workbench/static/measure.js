@@ -58,6 +58,9 @@ function upload(files) {
       `That is past the limit of ${form.dataset.megabytes} MB. Check that it is the right file.`;
   } else if (files.length) {
     send(form, data);
+    // On a phone, what was read lies below the fold.
+    const reveal = () => document.getElementById("fit").scrollIntoView({ block: "nearest" });
+    document.addEventListener("drawn", () => form.querySelector(".error:empty") && reveal(), { once: true });
   }
 }
 

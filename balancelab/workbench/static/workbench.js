@@ -173,7 +173,7 @@ async function post(item) {
 
   if (slid && said.revision !== revision) lastSlide = { form, at: Date.now(), revision: said.revision };
   revision = said.revision;
-  if (new FormData(form).get("value") === data.get("value")) discard(form);
+  if ((form.elements.value?.value ?? null) === data.get("value") || !form.matches(".field")) discard(form);
   if (form.hasAttribute("data-clears")) form.reset();
   if (form.hasAttribute("data-discards")) [...unsaved].forEach(discard);
   if (said.notice) notify(said.notice);
@@ -187,9 +187,6 @@ function submit(form, button) {
     history.replaceState(null, "", `?${new URLSearchParams(data)}`);
     unsaved.delete(form);
     refresh();
-  } else if (button?.hasAttribute("data-puts-back")) {
-    form.elements.value.value = "";
-    send(form);
   } else {
     send(form, data);
   }
@@ -201,8 +198,13 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-puts-back]");
-  if (button) submit(button.form, button);
+  if (!target.matches("[data-puts-back], [data-confirms]")) return;
+  const entry = target.form.elements.value;
+  if (target.matches("[data-puts-back]")) entry.value = "";
+  const data = new FormData(target.form);
+  data.set("value", entry.value); // a list with nothing chosen would send no value at all
+  send(target.form, data);
+  entry.focus(); // the button is about to go
 });
 
 document.addEventListener("input", ({ target }) => {
