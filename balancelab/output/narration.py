@@ -3,6 +3,7 @@
 A field that version 0.1 did not write is read with `get`, so that its saved reports still draw.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ class Step(NamedTuple):
     heading: str
     events: list[str]
     outcome: list[str]  # how the turn or round came out
+    terms: tuple[str, ...] = ()  # what the formulas make of this turn's rules
 
     @property
     def lines(self) -> list[str]:
-        return self.events + self.outcome
+        return [*self.terms, *self.events, *self.outcome]
 
 
 def narrate(replay: Json) -> list[Step]:
@@ -71,7 +73,8 @@ def _countermand(replay: Json) -> Iterator[Step]:
     yield Step("The table", list(_set_up(replay)), [])
     for turn in replay["turns"]:
         heading = f"Turn {turn['number']}, {turn['player']}: {_coin(turn, replay)}"
-        yield Step(heading, list(_events(turn, replay)), list(_outcome(turn, replay)))
+        events, outcome = list(_events(turn, replay)), list(_outcome(turn, replay))
+        yield Step(heading, events, outcome, tuple(_terms(turn, replay["settings"])))
 
 
 def _set_up(replay: Json) -> Iterator[str]:
@@ -85,6 +88,7 @@ def _set_up(replay: Json) -> Iterator[str]:
             ).format(**layout["people"][seat])
         yield player
     if layout:
+        yield from _furniture(layout)
         rows: dict[int, str] = {}
         for (row, _), owner in zip(layout["places"], layout["owners"], strict=True):
             rows[row] = f"{rows.get(row, '')} {owner[1]}"
@@ -92,7 +96,35 @@ def _set_up(replay: Json) -> Iterator[str]:
         yield from (f"row {row + 1}:{owners}" for row, owners in reversed(rows.items()))
 
 
+def _furniture(layout: Json) -> Iterator[str]:
+    """Unless the cards are simply spread over the whole of it."""
+    area, furniture = (layout["width"], layout["depth"]), layout.get("furniture")
+    if furniture and (furniture["width"], furniture["depth"]) != area:
+        table = "a table of {width:.0f} by {depth:.0f} cm".format(**furniture)
+        if furniture["shape"] == "round":
+            table = f"a round table {furniture['width']:.0f} cm across"
+        yield f"the cards cover {area[0]:.0f} by {area[1]:.0f} cm, in the middle of {table}"
+    if layout.get("gap") is not None:
+        yield f"the cards lie {layout['gap']:g} cm apart"
+
+
+def _terms(turn: Json, settings: Json) -> Iterator[str]:
+    """JSON holds a formula as text."""
+    if isinstance(settings.get("win_at"), str):
+        yield f"the goal is {plural(turn['win_at'], 'card')}"
+    if isinstance(settings.get("penalty"), str) and not wins_at_the_spin(turn):
+        yield f"the penalty is {plural(turn['penalty'], 'card')}"
+    if settings.get("turn_hands", 2) != 2 and turn["hands"] == 1:
+        yield "one hand only"
+
+
+def wins_at_the_spin(turn: Json) -> bool:
+    return bool(turn["spin"] == 0 and turn.get("hands") == 0)
+
+
 def _coin(turn: Json, replay: Json) -> str:
+    if wins_at_the_spin(turn):
+        return "already holds enough cards, and need not spin"
     stops = f"the coin stops at {turn['spin']:.2f} s"
     if turn["rattle_from"] is not None:
         return f"{stops}, rattling from {max(turn['rattle_from'], 0):.2f} s"
@@ -102,6 +134,10 @@ def _coin(turn: Json, replay: Json) -> str:
 
 
 def _events(turn: Json, replay: Json) -> Iterator[str]:
+    if stand := turn.get("stand"):
+        cards = replay["layout"]["cards"]
+        nearest = min(range(len(cards)), key=lambda index: math.dist(cards[index], stand))
+        yield f"stands by {_card(nearest, replay)} to spin"
     if turn["forgot"]:
         yield "forgets their orientation, and flips their own cards"
     for action in turn["actions"]:
@@ -118,6 +154,8 @@ def _events(turn: Json, replay: Json) -> Iterator[str]:
 
 
 def _outcome(turn: Json, replay: Json) -> Iterator[str]:
+    if given_back := turn.get("given_back"):
+        yield f"gives back {_cards(given_back, replay)}"
     if turn["paid"]:
         yield f"pays {_cards(turn['paid'], replay)}"
     yield "cards: p1 {}, p2 {}".format(*turn["held"])

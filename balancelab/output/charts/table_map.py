@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import SubFigure
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.patches import Circle, Patch, Rectangle
 
 from balancelab.output.charts.keys import add_key, add_shading_key
 from balancelab.output.charts.lettering import line_count, wrap
@@ -14,9 +14,10 @@ from balancelab.output.charts.numbers import ACCESS
 from balancelab.output.charts.scale import Scale
 from balancelab.output.charts.style import INK, LINE, MUTED, PALE, RAMP, RULE, WIDTH, ink_on, look
 from experiments.core.findings import TableMap
+from sim.countermand.table.furniture import Furniture
 
 # In points. The axes are in cm.
-MOST_WIDTH, MOST_DEPTH = WIDTH - 8, 170
+MOST_WIDTH, MOST_DEPTH, MOST_DIAMETER = WIDTH - 8, 170, 230
 SEAT_ROOM = 19
 LABELLED_FROM = 15  # the width of a card that has room for its time
 EDGES: dict[str, dict[str, Any]] = {
@@ -42,17 +43,43 @@ def draw_table_map(panel: SubFigure, table: TableMap) -> float:
 
 
 def table_footnote(table: TableMap) -> str:
-    return f"To scale: the play area is {table.width:g} by {table.depth:g} cm."
+    furniture = _furniture(table)
+    note = f"To scale: the play area is {table.width:.4g} by {table.depth:.4g} cm"
+    if furniture.shape == "round":
+        note += f", on a round table {furniture.width:.4g} cm across"
+    elif (furniture.width, furniture.depth) != (table.width, table.depth):
+        note += f", on a table of {furniture.width:.4g} by {furniture.depth:.4g} cm"
+    if any(table.standing):
+        note += ". Dots are places to stand, and times are from the best of them"
+    return f"{note}."
+
+
+def _furniture(table: TableMap) -> Furniture:
+    return table.furniture or Furniture("rectangle", table.width, table.depth)
 
 
 def _draw_for_seat(axes: Axes, table: TableMap, seat: int, shading: Normalize) -> float:
     """Returns the height in points."""
-    side_room = SEAT_ROOM if any(_outward(table, *place)[0] for place in table.seats) else 1
-    zoom = min((MOST_WIDTH - 2 * side_room) / table.width, MOST_DEPTH / table.depth)  # points a cm
+    furniture, middle = _furniture(table), (table.width / 2, table.depth / 2)
+
+    def outward(x: float, y: float) -> tuple[float, float]:
+        return furniture.outward(x - middle[0], y - middle[1])
+
+    at_a_side = any(table.standing) or any(abs(outward(*place)[0]) > 0.1 for place in table.seats)
+    side_room = SEAT_ROOM if at_a_side else 1
+    most_depth = MOST_DIAMETER if furniture.shape == "round" else MOST_DEPTH
+    zoom = min((MOST_WIDTH - 2 * side_room) / furniture.width, most_depth / furniture.depth)
     room, beside = SEAT_ROOM / zoom, side_room / zoom
-    axes.set(xlim=(-beside, table.width + beside), ylim=(-room, table.depth + room), aspect="equal")
+    left, near = middle[0] - furniture.width / 2, middle[1] - furniture.depth / 2
+    axes.set_xlim(left - beside, left + furniture.width + beside)
+    axes.set_ylim(near - room, near + furniture.depth + room)
+    axes.set_aspect("equal")
     axes.set_axis_off()
-    axes.add_patch(Rectangle((0, 0), table.width, table.depth, facecolor=PALE, edgecolor=RULE))
+    top: Patch = Rectangle((left, near), furniture.width, furniture.depth)
+    if furniture.shape == "round":
+        top = Circle(middle, furniture.width / 2)
+    top.set(facecolor=PALE, edgecolor=RULE)
+    axes.add_patch(top)
 
     seconds, access = table.seconds[seat], table.access[seat]
     wide, tall = table.card_size
@@ -64,23 +91,21 @@ def _draw_for_seat(axes: Axes, table: TableMap, seat: int, shading: Normalize) -
             text = f"{time:.1f}" if time < 9.95 else f"{time:.0f}"
             axes.text(x, y, text, ha="center", va="center", color=ink_on(shade), in_layout=False)
 
+    def outside(x: float, y: float, share: float) -> tuple[float, float]:
+        outward_x, outward_y = outward(x, y)
+        return x + outward_x * room * share, y + outward_y * room * share
+
+    standing = [other for other, stands in enumerate(table.standing) if stands]
+    if seat in standing:
+        for x, y in table.stands:
+            axes.plot(*outside(x, y, 0.25), marker="o", markersize=3, color=look(seat).colour)
     for other, (x, y) in enumerate(table.seats):
-        outward_x, outward_y = _outward(table, x, y)
-        x, y = x + outward_x * room / 2, y + outward_y * room / 2
-        colour = look(seat).colour if other == seat else RULE
-        axes.plot(x, y, marker="o", markersize=16, color=colour)
-        axes.text(x, y, f"p{other + 1}", ha="center", va="center", color=ink_on(colour))
+        if other not in standing:
+            place, colour = outside(x, y, 0.5), look(seat).colour if other == seat else RULE
+            axes.plot(*place, marker="o", markersize=16, color=colour)
+            axes.text(*place, f"p{other + 1}", ha="center", va="center", color=ink_on(colour))
 
     counts = [f"{name} {access.count(how)}" for how, name in ACCESS.items() if how in access]
     title = wrap(f"p{seat + 1}'s cards: {', '.join(counts)}", 50)
     axes.set_title(title, loc="center", color=look(seat).colour)
-    return zoom * (table.depth + 2 * room) + LINE * line_count(title) + 14
-
-
-def _outward(table: TableMap, x: float, y: float) -> tuple[int, int]:
-    """The direction away from the table, at a place on its edge."""
-    if y <= 0:
-        return 0, -1
-    if y >= table.depth:
-        return 0, 1
-    return (1, 0) if x > 0 else (-1, 0)
+    return zoom * (furniture.depth + 2 * room) + LINE * line_count(title) + 14

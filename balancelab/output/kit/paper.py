@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
+from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Paragraph, Table
 
-from balancelab.output.figures import caption
 from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN
 from balancelab.output.kit.pen import INK, MUTED, NAVY, PALE, RULE, Pen
-from experiments.core import findings
-from experiments.core.inputs import guesses
-from experiments.core.study import Study
-from experiments.text.wording import plural
 from sim import VERSION
 
 PAPERS = {"a4": A4, "letter": LETTER}
@@ -47,6 +43,7 @@ _STYLES = {
         _style("point", 9.5, spaceAfter=2, leftIndent=11, bulletText="•"),
         _style("under point", 9.5, spaceAfter=2, leftIndent=11),
         _style("fine", 8, spaceBefore=4, textColor=MUTED),
+        _style("caption", 8, textColor=MUTED, alignment=TA_CENTER),
         _style("cell", 8.5),
         _style("column", 8.5, fontName=BOLD),
     )
@@ -111,15 +108,6 @@ def number_table(rows: Sequence[Sequence[str]]) -> Table:
 
 def _unbroken(words: re.Match[str]) -> str:
     return words[0].replace(" ", "\N{NO-BREAK SPACE}")
-
-
-def provenance(figures: Sequence[findings.Figure], study: Study) -> Paragraph:
-    games = caption(findings.Table("", [], [list(figures)]))
-    guessed = len(guesses(study.settings))
-    caveat = f" They rest on {plural(guessed, 'guessed input')}, which the report lists."
-    return text(
-        f"Simulated, with seed {study.session.seed}. {games}{caveat * bool(guessed)}", "fine"
-    )
 
 
 def file_options(size: Size) -> dict[str, Any]:

@@ -2,9 +2,11 @@
 
 from reportlab.platypus import PageBreak
 
+from balancelab.output.kit.countermand.own_table import own_table
 from balancelab.output.kit.names import Names
 from balancelab.output.kit.paper import Story, table, text
 from experiments.fitting import columns
+from sim.config.settings import Settings
 
 MOST_NAMED = 4  # in a sheet's heading
 ROWS = 23
@@ -19,11 +21,11 @@ _LOGS = {
 }
 
 
-def playtest_sheets(game: str, names: Names) -> Story:
+def playtest_sheets(settings: Settings, names: Names) -> Story:
     named = [f"p{seat + 1} is {name}" for seat, name in sorted(names.items())]
     players = f" Players: {'; '.join(named)}." if 0 < len(named) <= MOST_NAMED else ""
     story: Story = []
-    for title, heads, instructions in _LOGS[game]:
+    for title, heads, instructions in _LOGS[settings.game.name]:
         story += [
             text(title, "heading"),
             text(instructions + players),
@@ -35,4 +37,6 @@ def playtest_sheets(game: str, names: Names) -> Story:
             ),
             PageBreak(),
         ]
+    if settings.game.name == "countermand" and settings["table.model"] == "real":
+        return story + own_table(settings, names)
     return story[:-1]

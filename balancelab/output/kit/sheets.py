@@ -20,12 +20,14 @@ from balancelab.output.kit.paper import PAPERS, Heading, Size, Story, document
 from balancelab.output.kit.playtest import playtest_sheets
 from balancelab.output.kit.wording import is_changed, own_sentence
 from experiments.core.study import Study
-from experiments.countermand.handicaps import Handicap, handicaps
+from experiments.core.variants import on_real_table
+from experiments.countermand.handicaps.cases import Handicap, handicaps, pair_handicap
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.text.wording import listed
 from sim.config.annotations import KIT, WORDING
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
+from sim.countermand.table.reach import cannot_win
 from sim.durdle.solvers.duel.die import Die, best_die
 from sim.errors import BeyondSolverError, InputError, quoted
 
@@ -62,6 +64,8 @@ class Kit:
     layouts: list[SetLayout] | None = None
     fairest_starts: dict[str, int] | None = None  # by layout
     handicaps: list[Handicap] | None = None
+    pair: Handicap | None = None  # for the designer's own two players, if they differ
+    cannot_win: str | None = None  # a player at the designer's own table cannot reach enough
     die: Die | None = None
 
     def note(self, words: str) -> None:
@@ -79,11 +83,13 @@ def file_names(game: str, sheet: str) -> dict[str, Size]:
 def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
     """What is in the kit, and each file by its path."""
     kit, game = Kit(), study.settings.game
+    if game.name == "countermand":
+        kit.cannot_win = cannot_win(study.settings)
     names = _printable_names(names, kit)
     study = replace(study, settings=_printable_words(study.settings, kit))
     _note_unworded_formulas(study.settings, kit)
     makers = (_countermand if game.name == "countermand" else _durdle)(study, names, kit)
-    makers["playtest"] = _pages(partial(playtest_sheets, game.name, names))
+    makers["playtest"] = _pages(partial(playtest_sheets, study.settings, names))
     kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in makers}
     files = {}
     for sheet, title in kit.sheets.items():
@@ -132,20 +138,34 @@ def _note_unworded_formulas(settings: Settings, kit: Kit) -> None:
 
 
 def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
+    settings = study.settings
     makers = {
-        "rules": _pages(partial(countermand_rules, study.settings, names)),
-        "markers": _pages(partial(markers, names)),
+        "rules": _pages(partial(countermand_rules, settings, names)),
+        "markers": _pages(partial(markers, settings, names)),
     }
+    if settings["first_turn"] < 1:
+        kit.note(
+            "Nobody can flip for a share of a spin, as first_turn asks, since nobody knows how "
+            "long it will last. `balancelab advise` finds a rule that people can carry out."
+        )
     try:
-        kit.layouts, kit.handicaps = layouts(study), handicaps(study)
+        on_real_table(settings)
     except InputError as error:
-        if study.settings["table.model"] == "real":
-            raise
         kit.note(f"There are no layouts or handicaps, which need a real table. {error}")
         return makers
+    kit.layouts = layouts(study.stage(0, 0, "Trying layouts"))
     kit.fairest_starts = {layout.name: layout.fairest["start"] for layout in kit.layouts}
-    makers["layouts"] = _pages(partial(set_layouts, study, kit.layouts, names))
-    makers["handicaps"] = _pages(partial(handicap_table, study, kit.handicaps))
+    if printed := [layout for layout in kit.layouts if layout.printed]:
+        makers["layouts"] = _pages(partial(set_layouts, printed, names))
+    else:
+        kit.note("There is no sheet of layouts: none is as fair and quick as the one in the rules.")
+    kit.handicaps = handicaps(study.stage(0.15, 0.9, "Trying handicaps"))
+    pair = [names.get(seat, f"Player {seat + 1}") for seat in (0, 1)]
+    kit.pair = pair_handicap(study.stage(0.9, 0.9, "Trying handicaps"), pair)
+    if names or kit.pair:
+        makers["handicaps"] = _pages(partial(handicap_table, kit.handicaps, kit.pair, pair))
+    else:
+        makers["handicaps"] = _pages(partial(handicap_table, kit.handicaps))
     return makers
 
 

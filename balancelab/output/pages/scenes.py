@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from balancelab.output.narration import Json, narrate
+from balancelab.output.narration import Json, narrate, wins_at_the_spin
+from sim.countermand.consistency import CARD_SIZES
+from sim.countermand.table.furniture import Furniture
 
 EVEN_ROW = 13  # cards in a row of the even table's picture
-LASTING = ("owners", "held", "lives")  # what the ending keeps of the last scene
+LASTING = ("owners", "held", "standing", "lives")  # what the ending keeps of the last scene
 
 
 def film(replay: Json, most_lines: int | None = None) -> Json:
@@ -23,7 +25,12 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
         stage, states = {"lives": list(map(int, replay["lives"]))}, list(_durdle(replay))
     states.append({key: value for key, value in states[-1].items() if key in LASTING})
     scenes = [
-        {"heading": step.heading, "lines": step.events, "outcome": step.outcome, **state}
+        {
+            "heading": step.heading,
+            "lines": step.events,
+            "outcome": [*step.terms, *step.outcome],
+            **state,
+        }
         for step, state in zip(narrate(replay), states, strict=True)
     ]
     kept = _shortened(scenes, most_lines) if most_lines else scenes
@@ -46,52 +53,82 @@ def _shortened(scenes: list[Json], most_lines: int) -> list[Json]:
 
 
 def _table(replay: Json) -> Json:
-    """In cm. The even table has no places, so its cards are laid in plain rows."""
-    if layout := replay["layout"]:
-        return {
-            "size": _rounded([layout["width"], layout["depth"]]),
-            "card": _rounded(layout["card_size"]),
-            "cards": list(map(_rounded, layout["cards"])),
-            "places": [[int(row), int(column)] for row, column in layout["places"]],
-            "seats": list(map(_rounded, layout["seats"])),
-        }
-    count = sum(replay["held"])
+    """In cm from the corner of the play area. A spot is a place on the edge and its way out."""
+    layout = replay["layout"] or _plain_rows(sum(replay["held"]))
+    furniture = _furniture(layout)
+    return {
+        "size": _rounded([layout["width"], layout["depth"]]),
+        "furniture": _rounded([furniture.width, furniture.depth]),
+        "round": furniture.shape == "round",
+        "card": _rounded(layout["card_size"]),
+        "cards": list(map(_rounded, layout["cards"])),
+        "places": [[int(row), int(column)] for row, column in layout["places"]],
+        "seats": [_spot(layout, seat) for seat in layout["seats"]],
+    }
+
+
+def _plain_rows(count: int) -> Json:
+    """A layout for the even table, which has no places."""
     if not 0 < count < 1000:
         raise ValueError("not a number of cards")
     across = EVEN_ROW if count <= 8 * EVEN_ROW else 2 * EVEN_ROW
     width, depth = 8 * across, 11 * math.ceil(count / across)
-    cards = [[8 * (n % across) + 4, 11 * (n // across) + 5.5] for n in range(count)]
-    seats = [[width / 2, 0], [width / 2, depth]]
-    return {"size": [width, depth], "card": [6.35, 8.89], "cards": cards, "seats": seats}
+    return {
+        "width": width,
+        "depth": depth,
+        "card_size": CARD_SIZES["poker"],
+        "cards": [[8 * (n % across) + 4, 11 * (n // across) + 5.5] for n in range(count)],
+        "places": [],
+        "seats": [[width / 2, 0], [width / 2, depth]],
+    }
+
+
+def _furniture(layout: Json) -> Furniture:
+    if "furniture" in layout:
+        return Furniture(**layout["furniture"])
+    return Furniture("rectangle", layout["width"], layout["depth"])
+
+
+def _spot(layout: Json, place: Sequence[float]) -> list[float]:
+    x, y = place
+    way_out = _furniture(layout).outward(x - layout["width"] / 2, y - layout["depth"] / 2)
+    return _rounded([x, y, *way_out])
 
 
 def _countermand(replay: Json) -> Iterator[Json]:
     """Who owns each card at the start and after each turn, with what happened in it."""
     layout, counts = replay["layout"], replay["settings"]["caught_card"] == "counts"
     owners = [owner[1] for owner in layout["owners"]] if layout else []
+    standing: dict[str, list[float]] = {}  # where those who are free to stand last spun from
 
     def position(held: list[int]) -> Json:
         shown = "".join(owners) if layout else "1" * held[0] + "2" * held[1]
-        return {"owners": shown, "held": list(map(int, held))}
+        return {"owners": shown, "held": list(map(int, held)), "standing": dict(standing)}
 
     yield position(replay["held"])
     for turn in replay["turns"]:
-        turned = [
-            action["card"]
-            for action in turn["actions"]
-            if action["what"] == "flips" or (action["what"] == "caught" and counts)
-        ]
-        for card in turned + turn["paid"] if layout else ():
-            owners[card] = "2" if owners[card] == "1" else "1"
+        actions, given_back = turn["actions"], turn.get("given_back", [])
+        landed = ("flips", "caught") if counts else ("flips",)
+        turned = [action["card"] for action in actions if action["what"] in landed]
+        if layout:
+            for card in turned + given_back + turn["paid"]:
+                owners[card] = "2" if owners[card] == "1" else "1"
+        if turn.get("stand"):
+            standing[turn["player"]] = _spot(layout, turn["stand"])
+        scene = position(turn["held"]) | {"mover": int(turn["player"][1:])}
+        if wins_at_the_spin(turn):
+            yield scene
+            continue
         rattle = turn["rattle_from"]
-        yield position(turn["held"]) | {
-            "mover": int(turn["player"][1:]),
+        yield scene | {
             "spin": round(turn["spin"], 2),
             "rattle": None if rattle is None else round(max(rattle, 0), 2),
             "actions": [
                 [a["what"], a["card"], a["hand"], *_rounded([a["start"], a["end"]])]
-                for a in turn["actions"]
+                for a in actions
             ],
+            "walks": [_spot(layout, action["to"]) for action in actions if action.get("to")],
+            "givenBack": given_back,
             "paid": turn["paid"],
         }
 
@@ -121,5 +158,5 @@ def _damage_taken(played: Json) -> Counter[str]:
     return taken
 
 
-def _rounded(numbers: list[float]) -> list[float]:
+def _rounded(numbers: Sequence[float]) -> list[float]:
     return [round(number, 2) for number in numbers]

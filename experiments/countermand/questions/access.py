@@ -1,69 +1,95 @@
-from typing import Any
+"""What a short reach, a seat or one hand costs, and the handicaps that the kit prints."""
 
-from experiments.core.findings import ADVICE, Chart, Finding, Problem, Table
+from experiments.core.findings import Chart, Figure, Finding, Table
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, on_real_table
-from experiments.countermand.handicaps import handicaps
+from experiments.countermand.handicaps.cases import Handicap, handicaps
+from experiments.countermand.handicaps.search import TABLES
 from experiments.countermand.table_map import table_map
-from experiments.text.charting import series, value
+from experiments.text.charting import series
 from experiments.text.wording import in_100, listed, points
 
 QUESTION = "How badly do a short reach, a seat or one hand lose, and what evens it out?"
 
 
 def answer(study: Study) -> Finding:
-    found = handicaps(study)
+    found, within = handicaps(study), study.thresholds.handicap
     alone = [each for each in found if "," not in each.name]
-    one_hand = next(each for each in alone if each.hands == 1)
-    needy = [each for each in found if each.needed]
-    beyond = [each.name for each in needy if not each.remedies[0].works]
-    within = points(study.thresholds.handicap)
-    text = (
-        "Against an otherwise equal player, the games won in 100 are: "
-        f"{listed([f'{each.name} {100 * value(each.wins):.0f}' for each in alone])}. "
-    ) + (
-        f"Nothing tried brings these within {within} of even: {'; '.join(beyond)}."
-        if beyond
-        else f"Each case has a handicap that brings it within {within} of even."
-        if needy
-        else "None needs a handicap."
-    )
-    rows: list[list[Any]] = [
-        [each.name, remedy.sentence + " (not enough)" * (not remedy.works), remedy.wins]
-        for each in needy
-        for remedy in each.remedies
-    ]
+    shares = [f"{_player(each)} wins {_wins(each.wins)}" for each in alone]
     lines = [
-        series("no help", (each.wins for each in found)),
+        series("no help, at your table", (each.wins for each in found)),
+        series("no help, at buyers' tables", (each.across.wins for each in found)),
         series(
-            "with the handicap",
-            (each.remedies[0].wins if each.remedies else None for each in found),
+            "with the handicap, at buyers' tables",
+            (each.offered[0].across.wins if each.offered else None for each in found),
         ),
     ]
-    band = (0.5 - study.thresholds.handicap, 0.5 + study.thresholds.handicap)
+    chart = Chart(
+        "bars",
+        "Games won at a disadvantage",
+        "player",
+        "wins (% of decided games)",
+        [each.name for each in found],
+        lines,
+        (0.5 - within, 0.5 + within),
+        "near even",
+    )
     worst = min((each for each in found if each.seated), key=lambda each: each.reach)
     seated = between_equals(on_real_table(study.settings)).changed(
         {"p1.reach": worst.reach, "p1.mobility": "seated"}
     )
-    wins = in_100(value(one_hand.wins))
-    unaware = f"A player who does not know that two hands are allowed wins {wins}."
-    say_so = study.settings.game.declared["hands"].sentence(2)
-    return Finding(
-        text,
-        pictures=[
-            Chart(
-                "bars",
-                "Games won at a disadvantage",
-                "player",
-                "wins (%)",
-                [e.name for e in found],
-                lines,
-                band,
-                "near even",
-            ),
-            table_map(seated, f"The table for p1 with {worst.name}"),
-        ],
-        tables=[Table("Handicaps", ["player", "handicap", "then wins"], rows)] * bool(rows),
-        notes=[f"{unaware} The model plays them as it does a player with one hand."],
-        problems=[Problem(unaware, say_so, about=ADVICE)] * one_hand.needed,
+    one_hand = next(each for each in alone if each.hands == 1)
+    unaware = f"A player who does not know that two hands are allowed wins {_wins(one_hand.wins)}."
+    method = (
+        f"A handicap is printed if, over {TABLES} buyers' tables, it brings the game within "
+        f"{points(within)} of even, and within twice that at "
+        f"{in_100(study.thresholds.tables, 'table')}, without making first-turn wins common or "
+        "games drag."
     )
+    return Finding(
+        f"At your table, against an otherwise equal player, {listed(shares)}. {_cured(found)}",
+        pictures=[chart, table_map(seated, f"The table for a player with {worst.name}")],
+        tables=_remedies(found),
+        notes=[method, f"{unaware} The model plays them as it does a player with one hand."],
+        briefs={"reach": _reach(alone), "two_hands": f"{unaware} The rule sheet says so."},
+    )
+
+
+def _player(case: Handicap) -> str:
+    return "a seated player" if case.seated else f"a player with {case.name}"
+
+
+def _wins(share: Figure) -> str:
+    if share.value is None:
+        return "no game, since none is decided"
+    return in_100(share.value, "decided game" if share.unfinished >= 0.005 else "game")
+
+
+def _cured(found: list[Handicap]) -> str:
+    if beyond := [each.name for each in found if each.needed and not each.offered]:
+        return f"No handicap tried holds at buyers' tables for: {'; '.join(beyond)}."
+    if any(each.needed for each in found):
+        return "The kit has a handicap for each that needs one, which holds at buyers' tables."
+    return "None needs a handicap at buyers' tables."
+
+
+def _reach(alone: list[Handicap]) -> str:
+    short = next((each for each in alone if each.shorter_by), None)
+    if short is None:
+        return "Your players' reach is too short to try a shorter one."
+    cost = f"At your table {_player(short)} wins {_wins(short.wins)}."
+    if not short.needed:
+        return f"{cost} At buyers' tables they need no help."
+    if short.offered:
+        return f"{cost} The kit has a handicap that evens it out."
+    return f"{cost} No handicap tried holds at buyers' tables."
+
+
+def _remedies(found: list[Handicap]) -> list[Table]:
+    columns = ["player", "handicap", "printed", "then wins, at buyers' tables", "at your table"]
+    rows: list[list[Figure | str | int | float | None]] = [
+        [each.name, way.sentence, "yes" if way.works else "no", way.across.wins, way.wins]
+        for each in found
+        for way in each.remedies
+    ]
+    return [Table("Handicaps", columns, rows)] if rows else []

@@ -20,6 +20,15 @@ class Furniture:
     def of(cls, settings: Settings) -> "Furniture":
         return cls(*(settings[f"furniture.{key}"] for key in ("shape", "width", "depth")))
 
+    def outward(self, x: float, y: float) -> tuple[float, float]:
+        """The direction away from the table at a place on its edge, given from its middle."""
+        if self.shape == "round":
+            angle = math.atan2(y, x)
+            return math.cos(angle), math.sin(angle)
+        if abs(x) * self.depth > abs(y) * self.width:
+            return math.copysign(1, x), 0
+        return 0, math.copysign(1, y)
+
 
 def furniture_sizes(settings: Settings, width: float, depth: float) -> dict[str, float]:
     """The sizes as set, and for `auto` the least that hold a play area so wide and deep."""

@@ -2,11 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from balancelab.api.prepare.print_kit import USUAL_FOLDER, PrintResult, print_kit
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
 from balancelab.output.kit.names import studio_line
+from experiments.core.findings import Figure, Table
+
+if TYPE_CHECKING:
+    from balancelab.output.kit.sheets import Kit
 
 STUDIO = (
     'To put your name and address on it, add kit.studio = "..." and kit.address = "..." to your '
@@ -39,7 +44,8 @@ def run(args: Namespace) -> None:
 
 def describe(result: PrintResult) -> list[str]:
     game, kit = result.settings.game, result.kit
-    lines = terminal.paragraph(
+    lines = [*terminal.paragraph(kit.cannot_win), ""] if kit.cannot_win else []
+    lines += terminal.paragraph(
         f"Wrote the {game.title} kit to {result.folder}, in the folders a4 and letter. Print at "
         "actual size (100%)."
     )
@@ -55,5 +61,20 @@ def describe(result: PrintResult) -> list[str]:
             *terminal.paragraph(shop if studio_line(result.settings) else f"{shop} {STUDIO}"),
         ]
     if kit.handicaps:
-        lines += footer(result.settings, result.seed)
+        lines += ["", *terminal.table(_evidence(kit)), *footer(result.settings, result.seed)]
     return lines
+
+
+def _evidence(kit: "Kit") -> Table:
+    """The figures behind the handicaps, which the players' sheets do without."""
+    cases = [*(kit.handicaps or []), *filter(None, [kit.pair])]
+    rows: list[list[Figure | str | int | float | None]] = []
+    for case in cases:
+        nothing = "none holds" if case.needed else "none needed"
+        rows.append(
+            [case.name, case.across.wins, case.offered[0].across.wins if case.offered else nothing]
+        )
+    title = "Decided games won by the weaker player, at buyers' tables"
+    if kit.pair:
+        title += " (the last row is at your own)"
+    return Table(title, ["player", "with no help", "with the handicap"], rows)

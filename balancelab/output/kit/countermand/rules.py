@@ -1,68 +1,188 @@
-"""What Countermand's rule sheet says."""
+"""What Countermand's rule sheet says. It is for every buyer, so it holds no length or body."""
 
-from balancelab.output.kit.countermand.table_plan import first_players_cards, length, table_plan
+from reportlab.platypus import Flowable
+
+from balancelab.output.kit.countermand.examples import examples
+from balancelab.output.kit.countermand.table_plan import first_players_cards, table_plan
+from balancelab.output.kit.countermand.tabled import tabled
 from balancelab.output.kit.names import Names
 from balancelab.output.kit.paper import Story, text
 from balancelab.output.kit.rule_sheet import rule_sheet
-from balancelab.output.kit.wording import Wording
+from balancelab.output.kit.wording import Item, Wording, is_changed, names_in
+from experiments.text.wording import plural
+from sim.config.formulas import Formula
 from sim.config.settings import Settings
-from sim.countermand.consistency import LAYOUTS
-from sim.countermand.table.geometry import Geometry
+from sim.countermand.consistency import LAYOUTS, row_lengths
+from sim.countermand.formulas import NAMES
 
 LEAD = (
     "A race for two players, with a spinning coin for a clock. One of you owns the face-up cards "
     "and the other the face-down ones. Turn your opponent's cards into yours, and get your hands "
     "clear before the coin settles."
 )
-_TABLE = ("table.rows", "table.width", "table.depth", "table.layout", "table.seating", "table.card")
+# By the widest gap, in cm, that each stands for.
+GAPS = {
+    0.9: "almost touching",
+    2.7: "a finger apart",
+    4.5: "two fingers apart",
+    7.5: "a card's width apart",
+    14: "a hand's width apart",
+    26: "a spread hand apart",
+    100: "at least a forearm apart",
+}
+WHO_PICKS = {
+    "offender": "You pick the cards that you turn back.",
+    "opponent": "Your opponent picks the cards that you turn back.",
+    "random": "Pick the cards that you turn back at random.",
+}
+_TABLE = ("rows", "width", "depth", "gap", "layout", "seating", "card")
 
 
 def countermand_rules(settings: Settings, names: Names) -> Story:
     say = Wording(settings)
-    even_sides = 2 * settings["start"] == settings["cards"]
-    say.leave_out("orientation", "first_turn", *_TABLE)  # where they do not arise
-    parts: dict[str, list[object]] = {
+    rules: dict[str, list[Item | Flowable]] = {
         "Setting up": [
-            say("first", "cards", "start"),
-            say("orientation") if even_sides else "Agree beforehand who plays face up.",
+            say("cards", "first", "start"),
+            _sides(settings, say),
             *_laying_out(settings, names, say),
         ],
         "On your turn": [
+            _where_to_be(settings, say),
             "Spin the coin. Until it is still and silent, turn your opponent's cards over to "
-            "your side.",
-            say("hands"),
-            say("mobility"),
-            "You may stop whenever you like. When the coin is still, your opponent's turn begins.",
-            say("first_turn") * (settings["first_turn"] < 1),
+            "your side. You may stop whenever you like.",
+            *_hands(settings, say),
+            say("first_turn") if is_changed(settings, "first_turn") else "",
+            *_giving_back(settings, say),
+            _next_turn(settings),
         ],
-        "Getting caught": _getting_caught(settings, say),
-        "Winning": [say("win_at", "win"), say("turn_limit")],
+        "Getting caught": [*_getting_caught(settings, say)],
+        "Winning": [*_winning(settings, say)],
     }
-    return rule_sheet(LEAD, parts, say, [])
+    say.leave_out("first_turn", "stance", *(f"table.{key}" for key in _TABLE))
+    return rule_sheet(LEAD, rules, say, examples(settings))
 
 
-def _laying_out(settings: Settings, names: Names, say: Wording) -> list[object]:
+def _sides(settings: Settings, say: Wording) -> str:
+    if 2 * settings["start"] == settings["cards"]:
+        return say("orientation")
+    return say.own_or("orientation", "Agree beforehand who plays face up.")
+
+
+def _laying_out(settings: Settings, names: Names, say: Wording) -> list[Item | Flowable]:
     if settings["table.model"] == "even":
         return ["Spread the cards over the table, with a gap round each."]
-    layout, geometry = settings["table.layout"], Geometry.of(settings)
-    lines: list[object] = [
-        f"{say('table.card', 'table.rows')} Spread them evenly over an area "
-        f"{length(geometry.width)} wide and {length(geometry.depth)} deep.",
-        f"{say('table.layout') if layout in LAYOUTS else 'Lay them as drawn.'} "
-        + say("table.seating"),
-    ]
-    plan = table_plan(geometry, first_players_cards(settings), names, depth=38)
-    shown = "One example" if layout == "shuffled" else "The table"
-    return [*lines, plan, text(f"{shown}, with the first player in seat 1 and face up.", "fine")]
-
-
-def _getting_caught(settings: Settings, say: Wording) -> list[object]:
-    caught: list[object] = [say("caught_when"), say("caught_card")]
-    if not settings["penalty"]:
-        say.leave_out("penalty", "penalty_per", "penalty_picker")
-        return [*caught, "The penalty is nothing: you give up no cards."]
+    rows = f"Lay the cards in {plural(len(row_lengths(settings)), 'row')}, none touching."
+    size = say("table.card") if is_changed(settings, "table.card") else ""
+    pattern = say("table.layout") or (
+        "" if settings["table.layout"] in LAYOUTS else "Copy the plan."
+    )
+    shown = "One example" if settings["table.layout"] == "shuffled" else "The table"
+    caption = f"{shown}, with the first player's cards face up."
+    if settings["stance"] == "free" and settings["mobility"] == "walks":
+        caption += " The dots are some of the places to stand."
     return [
-        *caught,
-        say("penalty", "penalty_picker", "penalty_per"),
-        "If you have too few cards, give up all that you have. With none left, you lose.",
+        f"{size} {say.own_or('table.rows', rows)} {say.own_or('table.gap', _spacing(settings))}",
+        pattern,
+        table_plan(settings, first_players_cards(settings), names, depth=34),
+        text(caption, "caption"),
     ]
+
+
+def _spacing(settings: Settings) -> str:
+    gap = settings["table.gap"]
+    if gap is None:
+        return "Spread them evenly."
+    words = next(words for widest, words in GAPS.items() if gap <= widest)
+    return f"Lay them {words}, in the middle of the table."
+
+
+def _where_to_be(settings: Settings, say: Wording) -> str:
+    if settings["table.model"] == "even":
+        say.leave_out("mobility")
+        return ""
+    if settings["mobility"] == "seated":
+        return say("table.seating", "mobility")
+    if settings["stance"] == "free":
+        moving = say.own_or("mobility", "You may also move while the coin spins.")
+        return f"{say('stance')} {moving}"
+    return say("table.seating", "stance", "mobility")
+
+
+def _hands(settings: Settings, say: Wording) -> list[Item]:
+    """One player's own `hands` describes their body, and is left to the handicaps."""
+    allowed = settings["turn_hands"]
+    if settings["hands"] == 1 or allowed == 2:
+        say.leave_out("turn_hands")
+        return [say("hands")]
+    say.leave_out("hands")
+    if allowed == 1:
+        return [say("turn_hands")]
+    first, *table = say.rule("turn_hands", tabled(settings, "turn_hands"))
+    if table:
+        return [f"Hold one card in a hand at a time. {first}", *table]
+    return [f"{first} Otherwise you may use both hands, with one card in each at a time."]
+
+
+def _giving_back(settings: Settings, say: Wording) -> list[Item]:
+    if settings["give_back"] == 0:
+        say.leave_out("give_back")
+        return []
+    first, *table = say.rule("give_back", tabled(settings, "give_back"))
+    terms = f"{WHO_PICKS[settings['penalty_picker']]} Do so before any penalty."
+    return [first, *table, terms] if table else [f"{first} {terms}"]
+
+
+def _next_turn(settings: Settings) -> str:
+    sentence = "Once the coin is still and any cards are settled, it is your opponent's turn."
+    if any("round" in names_in(settings[key]) for key in NAMES):
+        sentence += " A round is one turn each."
+    if any("turn" in names_in(settings[key]) and not _is_worded(settings, key) for key in NAMES):
+        sentence += " Turns are counted for both players together."
+    return sentence
+
+
+def _is_worded(settings: Settings, key: str) -> bool:
+    return settings.sentence(key) is not None
+
+
+def _getting_caught(settings: Settings, say: Wording) -> list[Item]:
+    caught = say("caught_when", "caught_card")
+    if settings["penalty"] == 0:
+        say.leave_out("penalty_per", "penalty_picker")
+        return [caught, say.own_or("penalty", "The penalty is nothing: you give up no cards.")]
+    first, *table = say.rule("penalty", tabled(settings, "penalty"))
+    if isinstance(settings["penalty"], Formula) and not table:
+        first = f"Penalty cards are your own, turned to your opponent's side. {first}"
+    if 1 in (settings["hands"], settings["turn_hands"]):
+        say.leave_out("penalty_per")
+        terms = say("penalty_picker")
+    else:
+        terms = say("penalty_picker", "penalty_per")
+    too_few = "If you have too few cards, give up all that you have. With none left, you lose."
+    return [caught, first, *table, f"{terms} {too_few}"]
+
+
+def _winning(settings: Settings, say: Wording) -> list[Item]:
+    goal, cards = settings["win_at"], settings["cards"]
+    if goal == cards:
+        items: list[Item] = [
+            say.own_or("win_at", f"Whoever has all {cards} cards showing their side wins.")
+        ]
+    else:
+        items = say.rule("win_at", tabled(settings, "win_at"))
+    when = say("win")
+    if settings["win"] == "instant" and settings["give_back"] != 0:
+        when += " But if you must turn cards back, a win counts only after that."
+    elif settings["give_back"] != 0:
+        when += " Count your cards after turning any back."
+    items.append(when)
+    if goal != cards:
+        also = "Cards that you give up count for your opponent at once, and can win them the game."
+        if isinstance(goal, Formula):
+            also += (
+                " If the goal has come down to you when your turn begins, you win without a spin."
+            )
+        items.append(also)
+    if limit := say("turn_limit"):
+        items.append(f"If nobody has won sooner: {limit}")
+    return items

@@ -2,6 +2,9 @@
 // Steps through the scenes that scenes.py prepares. Text only ever goes in as text.
 
 const WIDTH = 600;
+const MARGIN = 72; // round the furniture, for labels and players
+const PLAYER_OFFSET = 49;
+const ELBOW_ROOM = 52;
 const STEP_MS = 1400;
 const MOST_IN_A_RING = 10;
 
@@ -26,8 +29,10 @@ function drawCountermand(parent, stage, scene) {
   drawTable(parent, stage, scene);
   drawClock(parent, scene);
   const legend = html(parent, "p", "fine legend",
-    "Dark cards are p1's and pale cards p2's. Numbers: the order of this turn's flips. " +
+    "Dark cards are p1's and pale cards p2's; each player shows how many. Numbers on cards: the order of this turn's flips. " +
     "!: caught with it. ×: paid as the penalty.");
+  if (scene.givenBack?.length) legend.append(" ←: given back.");
+  if (scene.walks?.length) legend.append(" A dashed ring: walked to there.");
   const [near, other] = rowLengths(stage);
   if (other) legend.append(` Rows of ${near} cards are numbered below the table. Rows of ${other} cards are numbered above.`);
 }
@@ -35,7 +40,7 @@ function drawCountermand(parent, stage, scene) {
 // Each different length, from the nearest row on.
 function rowLengths(stage) {
   const lengths = [];
-  for (const [row, column] of stage.places ?? []) lengths[row] = column + 1;
+  for (const [row, column] of stage.places) lengths[row] = column + 1;
   return [...new Set(lengths)];
 }
 
@@ -46,21 +51,20 @@ function cardMarks(scene) {
     if (what === "flips") marks.set(card, ["flipped", ++flips]);
     if (what === "caught") marks.set(card, ["caught", "!"]);
   }
+  for (const card of scene.givenBack ?? []) marks.set(card, ["given-back", "←"]);
   for (const card of scene.paid ?? []) marks.set(card, ["paid", "×"]);
   return marks;
 }
 
 function drawTable(parent, stage, scene) {
-  const [width, depth] = stage.size;
-  const margin = 66;
-  const zoom = Math.min((WIDTH - 2 * margin) / width, 340 / depth);
-  const at = ([x, y]) => [WIDTH / 2 + (x - width / 2) * zoom, margin + (depth - y) * zoom];
-  const label = `p1 has ${scene.held[0]} cards and p2 has ${scene.held[1]}`;
-  const table = picture(parent, depth * zoom + 2 * margin, label);
-  const [left, top] = at([0, depth]);
-  svg(table, "rect", { class: "cloth", x: left, y: top, width: width * zoom, height: depth * zoom });
-
-  if (stage.places) labelPlaces(table, stage, at);
+  const [width, depth] = stage.furniture;
+  const zoom = Math.min((WIDTH - 2 * MARGIN) / width, (stage.round ? 470 : 340) / depth);
+  const height = depth * zoom + 2 * MARGIN;
+  const at = ([x, y]) => [WIDTH / 2 + (x - stage.size[0] / 2) * zoom, height / 2 - (y - stage.size[1] / 2) * zoom];
+  const table = picture(parent, height, `p1 has ${scene.held[0]} cards and p2 has ${scene.held[1]}`);
+  const [across, down] = [width * zoom, depth * zoom];
+  svg(table, "rect", { class: "cloth", x: (WIDTH - across) / 2, y: MARGIN, width: across, height: down, rx: stage.round ? across / 2 : 0 });
+  if (stage.places.length) labelPlaces(table, stage, at);
 
   const [wide, tall] = stage.card.map((side) => side * zoom);
   const marks = cardMarks(scene);
@@ -70,19 +74,33 @@ function drawTable(parent, stage, scene) {
     const card = svg(table, "g", { class: `card p${scene.owners[index]} ${state}`, "font-size": 0.66 * wide });
     svg(card, "rect", { x: x - wide / 2, y: y - tall / 2, width: wide, height: tall, rx: wide / 10 });
     if (mark) svg(card, "text", { x, y }, mark);
-    if (stage.places) svg(card, "title", {}, `r${stage.places[index][0] + 1}c${stage.places[index][1] + 1}`);
+    const place = stage.places[index];
+    if (place) svg(card, "title", {}, `r${place[0] + 1}c${place[1] + 1}`);
   });
+  drawPlayers(table, stage, scene, at);
+}
 
-  stage.seats.forEach((place, index) => {
-    const [edgeX, edgeY] = at(place);
-    const outward = place[1] <= 0 ? 1 : place[1] >= depth ? -1 : 0;
-    const [x, y] = [edgeX + (outward ? 0 : 23), edgeY + 44 * outward];
-    const seat = svg(table, "g", { class: `p${index + 1} ${scene.mover === index + 1 ? "mover" : ""}` });
-    svg(seat, "circle", { cx: x, cy: y, r: 17 });
-    svg(seat, "text", { x, y }, `p${index + 1}`);
-    const count = scene.held[index];
-    if (outward) svg(table, "text", { class: "left", x: x + 25, y }, `${count} card${count === 1 ? "" : "s"}`);
-    else svg(table, "text", { x, y: y + 32 }, count);
+// Each where they last spun from, and a ring wherever the mover walked to.
+function drawPlayers(table, stage, scene, at) {
+  const outside = ([x, y, outX, outY]) => {
+    const [edgeX, edgeY] = at([x, y]);
+    return [edgeX + PLAYER_OFFSET * outX, edgeY - PLAYER_OFFSET * outY];
+  };
+  for (const [cx, cy] of (scene.walks ?? []).map(outside)) svg(table, "circle", { class: "walk", cx, cy, r: 12 });
+  const edges = stage.seats.map((seat, index) => scene.standing[`p${index + 1}`] ?? seat);
+  const spots = edges.map(outside);
+  const apart = Math.hypot(spots[0][0] - spots[1][0], spots[0][1] - spots[1][1]);
+  if (apart < ELBOW_ROOM) {
+    // The one who waits makes way, along the edge.
+    const mover = (scene.mover ?? 1) - 1;
+    const [, , outX, outY] = edges[mover];
+    spots[1 - mover] = [spots[mover][0] + ELBOW_ROOM * outY, spots[mover][1] + ELBOW_ROOM * outX];
+  }
+  spots.forEach(([x, y], index) => {
+    const player = svg(table, "g", { class: `person p${index + 1} ${scene.mover === index + 1 ? "mover" : ""}` });
+    svg(player, "rect", { x: x - 21, y: y - 19, width: 42, height: 38, rx: 12 });
+    svg(player, "text", { x, y: y - 8 }, `p${index + 1}`);
+    svg(player, "text", { class: "count", x, y: y + 9 }, scene.held[index]);
   });
 }
 
@@ -155,7 +173,7 @@ function drawTiles(parent, seats) {
 }
 
 function drawRing(parent, seats) {
-  const [wide, tall] = [132, 68];
+  const [wide, tall] = [124, 68];
   const height = seats.length === 2 ? 110 : seats.length < 7 ? 320 : 440;
   const ring = picture(parent, height, seats.map((seat) => `${seat.name}: ${seat.state}`).join(", "));
   const places = seats.map((_, index) => {

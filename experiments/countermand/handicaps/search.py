@@ -1,0 +1,139 @@
+"""The search for a handicap: climb the aids on a few tables, then try the best on fresh ones."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from experiments.advice.shapes import ShareOfTables
+from experiments.core.findings import Figure
+from experiments.core.study import Study
+from experiments.countermand.across_tables import Outcomes, play_across
+from experiments.countermand.handicaps.aids import (
+    NOTHING,
+    Aid,
+    Changes,
+    Sides,
+    ladder,
+    set_ups,
+    slow_opening,
+)
+from experiments.text.charting import value
+from sim.config.settings import Settings
+from sim.errors import InputError
+
+SEARCH_TABLES, SEARCH_GAMES = 6, 480
+TABLES, GAMES = 24, 3_600
+SHORTEST, EVENEST, MOST_OFFERED = 2, 2, 2  # finalists of each kind, and those that are kept
+NEAR = 1.5  # times the `handicap` threshold: an aid that looks this near to even may be so
+FAR_SHORT = 0.25  # after a rung that wins less than this, the next is not worth playing
+MORE_UNFINISHED = 0.05  # than between equals
+
+# From the changes, the number of tables and a seed: the two players at each table.
+Seating = Callable[[Changes, int, int], list[Settings]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The weaker player's fortunes over many tables."""
+
+    wins: Figure  # of decided games, at all the tables together
+    holds: ShareOfTables  # where the game is within twice the `handicap` threshold of even
+    first_turn_wins: Figure  # by either player
+    even: bool  # within that threshold over all, and holding at enough of the tables
+
+
+@dataclass(frozen=True)
+class Tried:
+    aid: Aid
+    trial: Trial
+    works: bool  # it is even, helps, is no first-turn lottery, and does not drag
+
+
+class Search:
+    """For one kind of unequal pair, whom `seating` puts at each table."""
+
+    def __init__(self, study: Study, seating: Seating, sides: Sides) -> None:
+        self.study, self.seating, self.sides = study, seating, sides
+
+    def unhelped(self) -> Outcomes:
+        tables = self.seating({}, TABLES, self.study.session.seed)
+        return play_across(self.study, [tables], GAMES)[0]
+
+    def trial(self, outcomes: Outcomes) -> Trial:
+        lines, seat = self.study.thresholds, self.sides.weaker
+        wins, holds = outcomes.wins(seat), outcomes.holds(seat, 2 * lines.handicap)
+        near = wins.value is not None and abs(wins.value - 0.5) <= lines.handicap
+        return Trial(wins, holds, outcomes.first_turn_wins, near and holds.value >= lines.tables)
+
+    def remedies(self, settings: Settings, unhelped: Outcomes, equals: Outcomes) -> list[Tried]:
+        """Those that work, shortest first; or else the nearest. `equals` is the usual game."""
+        seat, offered, failed = self.sides.weaker, [], []
+        for finalist in self._finalists(settings, equals):
+            # One that only adds to another is no choice.
+            if any(set(each.aid.sentences) < set(finalist.sentences) for each in offered):
+                continue
+            for aid, outcomes in self._play(self.study, [finalist], TABLES, GAMES):
+                trial, off_even = self.trial(outcomes), outcomes.off_even(seat)
+                if (
+                    trial.even
+                    and off_even < unhelped.off_even(seat)
+                    and self._sound(outcomes, equals)
+                ):
+                    offered.append(Tried(aid, trial, works=True))
+                else:
+                    failed.append((off_even, Tried(aid, trial, works=False)))
+            if len(offered) == MOST_OFFERED:
+                break
+        if offered or not failed:
+            return offered
+        return [min(failed, key=lambda each: each[0])[1]]
+
+    def _finalists(self, settings: Settings, equals: Outcomes) -> list[Aid]:
+        """The shortest few that look even, and those that look most even."""
+        lines, seat, screened = self.study.thresholds, self.sides.weaker, []
+        for set_up in set_ups(settings, self.sides):
+            # Closer cards about double first-turn wins.
+            if set_up != NOTHING and 2 * value(equals.first_turn_wins) > lines.first_turn_wins:
+                set_up = set_up.plus(slow_opening(settings))
+            screened += self._climb(ladder(settings, self.sides, set_up))
+        sound = [(aid, outcomes) for aid, outcomes in screened if self._sound(outcomes, equals)]
+        ranked = sorted(sound or screened, key=lambda each: each[1].off_even(seat))
+        near = [aid for aid, outcomes in ranked if outcomes.off_even(seat) < NEAR * lines.handicap]
+        finalists = sorted(near, key=_length)[:SHORTEST]
+        finalists += [aid for aid, _ in ranked[:EVENEST] if aid not in finalists]
+        return sorted(finalists, key=_length)
+
+    def _climb(self, rungs: list[list[Aid]]) -> list[tuple[Aid, Outcomes]]:
+        """Up to the rung that gives too much help, on games that the finalists will not see."""
+        study, screened, place = self.study.fresh("handicaps"), [], 0
+        while place < len(rungs):
+            aids = [aid for aid in rungs[place] if aid != NOTHING]
+            played = self._play(study, aids, SEARCH_TABLES, SEARCH_GAMES)
+            screened += played
+            shares = [outcomes.wins(self.sides.weaker).value or 0 for _, outcomes in played]
+            if shares and min(shares) > 0.5:
+                break
+            far_short = max(shares, default=0) < FAR_SHORT and place + 2 < len(rungs)
+            place += 2 if far_short else 1
+        return screened
+
+    def _sound(self, outcomes: Outcomes, equals: Outcomes) -> bool:
+        """Neither a lottery nor a slog, beyond what the rules make of any game."""
+        most = max(self.study.thresholds.first_turn_wins, value(equals.first_turn_wins))
+        lottery = value(outcomes.first_turn_wins) > most
+        return not lottery and outcomes.unfinished <= equals.unfinished + MORE_UNFINISHED
+
+    def _play(
+        self, study: Study, aids: Iterable[Aid], tables: int, games: int
+    ) -> list[tuple[Aid, Outcomes]]:
+        possible = []
+        for aid in aids:
+            try:
+                possible.append((aid, self.seating(aid.changes, tables, study.session.seed)))
+            except InputError:  # the user's own rules forbid it, as a drawn grid does a head start
+                continue
+        played = play_across(study, [cells for _, cells in possible], games)
+        return [(aid, outcomes) for (aid, _), outcomes in zip(possible, played, strict=True)]
+
+
+def _length(aid: Aid) -> int:
+    return len(aid.text)

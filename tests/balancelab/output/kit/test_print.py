@@ -1,0 +1,123 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from balancelab import InputError, print_kit, to_json
+from balancelab.cli.commands.prepare.print import describe
+from balancelab.output.kit.fonts import can_print
+from experiments.fitting import columns
+from tests.balancelab.output.kit.pdfs import INCH, pages, words
+
+NAMES = {"p1": '<b>Al & "Bo"</b>', "p2": "$x^$ [red] =1+1 Жанна"}
+PAGE_INCHES = {"a4": (8.27, 11.69), "letter": (8.5, 11), "print-shop": (3.75, 2.25)}
+# Short games, on a table where p1 cannot reach the far corners.
+UNEQUAL = {"table.gap": 2, "turn_limit": 6, "furniture.depth": 100, "p1.reach": 20}
+UNEQUAL |= {"p1.mobility": "seated", "stance": "free"}
+
+
+def sheet(result, name):
+    return words(Path(result.folder, "a4", f"{result.settings.game.name}-{name}.pdf"))
+
+
+@pytest.fixture(scope="module")
+def countermand(tmp_path_factory):
+    out = tmp_path_factory.mktemp("kit")
+    return print_kit("countermand", out=out, names=NAMES, set=UNEQUAL, games=240, seed=1)
+
+
+@pytest.fixture(scope="module")
+def durdle(tmp_path_factory):
+    changes = {"quick": "2,4,7", "durdle": "4,7", "life": 8, "kit.studio": "Fox & Hen"}
+    return print_kit("durdle", out=tmp_path_factory.mktemp("kit"), names=NAMES, set=changes)
+
+
+def test_every_sheet_comes_in_both_sizes(countermand, durdle):
+    assert (len(countermand.files), len(durdle.files)) == (10, 11)
+    for file in countermand.files + durdle.files:
+        for page in pages(file):
+            size = [float(side) / INCH for side in page.mediabox[2:]]
+            assert size == pytest.approx(PAGE_INCHES[Path(file).parent.name], abs=0.01)
+
+
+def test_names_stay_text(countermand, durdle):
+    for name in ("markers", "playtest", "handicaps"):
+        assert all(player in sheet(countermand, name) for player in NAMES.values())
+    assert all(player in sheet(durdle, "cards") for player in NAMES.values())
+    assert "Fox & Hen" in sheet(durdle, "rules")
+
+
+def test_only_names_that_would_come_out_right_are_printed():
+    assert can_print("Zoë Łukasz Σοφία")
+    assert not any(map(can_print, ["李明", "שרה", "a\x1b[31m"]))
+
+
+def test_players_get_no_interval_and_no_measurement(countermand):
+    for name in ("rules", "layouts", "markers", "handicaps"):
+        assert not re.search(r"\d to \d|%|\bcm\b|interval|seed", sheet(countermand, name)), name
+    assert "100 cm (39.4 in)" in sheet(countermand, "playtest")
+
+
+def test_only_what_works_is_printed(countermand):
+    text, kit = sheet(countermand, "handicaps"), countermand.kit
+    remedies = [remedy for case in (*kit.handicaps, kit.pair) for remedy in case.remedies]
+    working = {remedy.sentence for remedy in remedies if remedy.works}
+    assert working
+    assert all(sentence in text for sentence in working)
+    assert text.count("Nothing that we tried") == sum(
+        case.needed and not case.offered for case in (*kit.handicaps, kit.pair)
+    )
+    layouts = sheet(countermand, "layouts")
+    assert all((layout.sentence in layouts) == layout.printed for layout in kit.layouts)
+
+
+def test_print_leads_with_a_player_who_cannot_win(countermand):
+    assert describe(countermand)[0].startswith("p1 cannot reach")
+
+
+def test_the_released_fields_are_still_there(countermand):
+    kit = to_json(countermand)["kit"]
+    assert len(kit["fairest_starts"]) == 6
+    layout = {"name", "sentence", "first_player", "minutes", "fair", "fairest_first_player"}
+    assert layout < kit["layouts"][0].keys()
+    case = kit["handicaps"][-1]
+    assert {"name", "reach", "hands", "seated", "wins", "needed", "remedies"} < case.keys()
+    assert {"sentence", "changes", "wins", "works"} < case["remedies"][0].keys()
+
+
+def test_the_crib_shows_the_die(durdle):
+    faces = " ".join(durdle.kit.die.faces).replace("Q", "Quick ").replace("D", "Durdle ")
+    assert faces in sheet(durdle, "crib")
+
+
+def test_the_playtest_sheets_have_the_columns_that_fit_reads(countermand, durdle):
+    for heads in (columns.SPIN_COLUMNS, columns.FLIP_COLUMNS, columns.COUNTERMAND_COLUMNS):
+        assert " ".join(heads) in sheet(countermand, "playtest")
+    assert " ".join(columns.DURDLE_COLUMNS) in sheet(durdle, "playtest")
+
+
+def test_the_command_prints_a_settings_file_and_says_what_it_left_out(command):
+    Path("mine.toml").write_text(
+        'game = "durdle"\nlife = 5000\ndamage.match = "2*attack"\nwording.damage.match = "加倍"\n',
+        "utf-8",
+    )
+    ran = command("print mine.toml --name p2=李明 --json")
+    assert sorted(map(Path, ran.json["files"])) == sorted(Path("balancelab-kit").glob("*/*.pdf"))
+    for note in ("no one-die crib", "print the name '李明'", "print all of wording.damage.match"):
+        assert note in ran.err
+    assert "____" in words("balancelab-kit/letter/durdle-life.pdf")
+    assert "takes 2 4 6 8 10" in words("balancelab-kit/a4/durdle-rules.pdf")
+
+
+@pytest.mark.parametrize("names", [{"p3": "Al"}, {"al": "Al"}, {"p1": " "}, {"p1": "x" * 41}])
+def test_a_name_that_cannot_be_used_is_refused(names, tmp_path):
+    with pytest.raises(InputError, match="cannot be"):
+        print_kit("durdle", out=tmp_path, names=names)
+
+
+def test_a_file_of_the_users_is_not_replaced(tmp_path):
+    (tmp_path / "a4").mkdir()
+    (tmp_path / "a4/durdle-cards.pdf").write_text("mine")
+    with pytest.raises(InputError, match="--force"):
+        print_kit("durdle", out=tmp_path)
+    assert (tmp_path / "a4/durdle-cards.pdf").read_text() == "mine"
