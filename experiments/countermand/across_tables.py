@@ -17,7 +17,7 @@ from sim.engine.estimates import amount, rate, share_at_least
 from sim.engine.tally import FIRST_MOVER_WON, TIME, TURNS, UNFINISHED, Tally
 
 MOST_TURNS = 160  # about half an hour; a game that goes on longer counts as unfinished
-FEWEST_GAMES = 12  # at one table
+FEWEST_GAMES = 40  # at one table; with fewer, noise cannot be told from unevenness
 
 
 @dataclass(frozen=True)

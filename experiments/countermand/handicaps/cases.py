@@ -102,10 +102,11 @@ def handicaps(study: Study) -> list[Handicap]:
         return Search(study.stage(done, done, "Trying handicaps"), seating(case), Sides())
 
     equals = search(Disadvantage(), 0).unhelped()
-    cases = [case for case in DISADVANTAGES if case.shorter_by < base.of(0, "reach")]
     return [
-        _handicap(search(case, n / len(cases)), case.at(base), case.name, equals, case.shorter_by)
-        for n, case in enumerate(cases)
+        _handicap(
+            search(case, n / len(DISADVANTAGES)), case.at(base), case.name, equals, case.shorter_by
+        )
+        for n, case in enumerate(DISADVANTAGES)
     ]
 
 

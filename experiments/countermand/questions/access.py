@@ -74,9 +74,7 @@ def _cured(found: list[Handicap]) -> str:
 
 
 def _reach(alone: list[Handicap]) -> str:
-    short = next((each for each in alone if each.shorter_by), None)
-    if short is None:
-        return "Your players' reach is too short to try a shorter one."
+    short = next(each for each in alone if each.shorter_by)
     cost = f"At your table {_player(short)} wins {_wins(short.wins)}."
     if not short.needed:
         return f"{cost} At buyers' tables they need no help."
