@@ -105,8 +105,10 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
     value, stated = settings.written(key), key in settings.given
     text, placeholder = _shown(value, scale), getattr(setting.kind, "name", "")
     options = _options(settings.game.name, setting, text)
-    if seat is not None and not stated:
-        text, placeholder = "", text
+    slider = _slider(settings, setting, scale) if seat is None else None
+    follows_others = seat is not None or (setting.default is None and not (slider or options))
+    if follows_others and not stated:
+        text, placeholder = "", text or placeholder
     if seat is not None and options:
         options = {"": "As for everyone", **options}
     formula = setting.kind if isinstance(setting.kind, OrFormula) else None
@@ -121,7 +123,7 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
         origin=settings.origin(key),
         stated=stated,
         idle=not setting.matters(settings),
-        slider=_slider(settings, setting, scale) if seat is None else None,
+        slider=slider,
         options=options,
         also_typed=bool(options) and not isinstance(_inner(setting), Choice | Flag),
         names={name: labels.NAMES.get(name, "") for name in formula.names} if formula else None,

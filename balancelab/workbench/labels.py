@@ -136,6 +136,10 @@ EXAMPLES = {
 }
 ORIGINS = {"assumed": "a guess", "set": "yours", "measured": "measured"}
 
+# A key that is no ordinary word, unless it is part of a quotation, a longer key or a file's name.
+_CODED = "|".join(re.escape(key) for key in LABELS if not key.isalpha())
+_KEY = re.compile(rf"(?<![\w./'\\-])({_CODED})\b(?!\.\w)(=?)")
+
 
 def label(game: Game, key: str) -> str:
     """Of any key that a file can hold: `p2.life` is 'Starting life, player 2'."""
@@ -165,6 +169,7 @@ def player(seat: str) -> str:
 
 
 def in_page_words(text: str) -> str:
-    """A sentence of the lab's, with players' seats spelt out."""
+    """A sentence of the lab's, with seats spelt out and labels for keys."""
+    text = _KEY.sub(lambda key: f"“{LABELS[key[1]]}”{' at ' if key[2] else ''}", text)
     spelt = re.sub(r"(?<![\w./'\\-])p(\d+)\b(?![.=]\w)", r"player \1", text)
     return re.sub(r"(^|\. )player ", r"\1Player ", spelt)

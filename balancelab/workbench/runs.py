@@ -61,6 +61,11 @@ class Run:
             self.compiling = False
         self.share, self.doing = share, doing or self.doing
 
+    def pause(self, seconds: float) -> None:
+        """Before work that cannot be stopped, in case a slider is still on its way."""
+        time.sleep(seconds)
+        self.progress()
+
     def publish(self, result: object) -> None:
         self.result, self.compiling = result, False
         self.announce()

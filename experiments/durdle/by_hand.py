@@ -4,6 +4,7 @@ The person sits at p1. Their decisions so far become a strategy, and the kernel 
 game again from its start. So the person meets exactly the rules that every figure comes from.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,11 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.core.session import Session
+from experiments.solving.durdle_solution import said
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.kernels.state import USUAL_TARGET
+from sim.durdle.kernels.round import barred_choice
+from sim.durdle.kernels.state import NOBODY, USUAL_TARGET
 from sim.durdle.replay import Replay, Round
 from sim.durdle.rules import Rules, move_name
+from sim.durdle.solvers.playbook import picks_the_exposed, playbook
 from sim.durdle.view import Table
 from sim.engine import counting
 from sim.engine.estimates import Ending
@@ -50,7 +54,6 @@ class GameByHand:
     aiming: str | None  # the Quick that waits for its target
     revealed: dict[str, str]  # what the person may know of others' moves when aiming: "Q", "D4"
     ending: Ending | None  # once the person is out, or the game is over
-    reviews: list[Review]  # only then
 
 
 class _Replayed(DurdleStrategy):
@@ -85,10 +88,11 @@ def play_by_hand(
     elif not aiming and (told.ending.result != "unfinished" or len(rounds) == most):
         ending = told.ending
 
-    barred = rounds[-1].moves[0].move if rounds and settings["no_repeat"] else None
-    moves = {name: name != barred for name in map(move_name, Rules.of(settings).moves)}
-    reviews = _reviews(settings, start, rounds) if ending else []
-    return GameByHand(lives, start, rounds, moves, aiming, revealed, ending, reviews)
+    card = list(map(move_name, Rules.of(settings).moves))
+    last = card.index(rounds[-1].moves[0].move) if rounds else NOBODY
+    barred = barred_choice(settings["no_repeat"], last)
+    moves = {name: choice != barred for choice, name in enumerate(card)}
+    return GameByHand(lives, start, rounds, moves, aiming, revealed, ending)
 
 
 def _replay(
@@ -125,7 +129,33 @@ def _lives_after(start: dict[str, int], rounds: Sequence[Round]) -> dict[str, in
     return start | {move.player: move.life for played in rounds for move in played.moves}
 
 
-def _reviews(settings: Settings, start: dict[str, int], rounds: list[Round]) -> list[Review]:
-    return [
-        Review(_lives_after(start, rounds[:n]), played, {}, {}) for n, played in enumerate(rounds)
-    ]
+def review(settings: Settings, game: GameByHand) -> list[Review]:
+    """What `optimal` would have done in the person's place. This may need a solver's search."""
+    policy, card = playbook(settings).policy, list(game.moves)
+    reviews, mine, theirs, quiet = [], NOBODY, NOBODY, 0
+    for count, played in enumerate(game.rounds):
+        lives = _lives_after(game.start_lives, game.rounds[:count])
+        past = (mine + 1, theirs + 1, quiet)
+        actions = policy.actions(list(lives.values()), 0, len(settings["quick"]), past)
+        barred = barred_choice(settings["no_repeat"], mine)
+        moves: dict[str, float] = defaultdict(float)
+        targets: dict[str, float] = defaultdict(float)
+        for choice, target, chance in actions:
+            if choice != barred:
+                moves[card[choice]] += chance
+            if choice != barred and target is not None and len(played.moves) > 2:
+                targets[f"p{target + 1}"] += chance
+        if picks_the_exposed(settings, skill=1):  # its target then follows the revealed numbers
+            targets.clear()
+        reviews.append(Review(lives, played, _shares(moves), _shares(targets)))
+        hurt = any(move.dealt or move.suffered or move.healed < 0 for move in played.moves)
+        quiet = 0 if hurt or played.stalled else quiet + 1
+        if len(still_in := [card.index(move.move) for move in played.moves if move.life]) > 1:
+            mine, theirs = still_in[:2]
+    return reviews
+
+
+def _shares(chances: dict[str, float]) -> dict[str, float]:
+    """The likeliest first, without those too rare to show."""
+    total, ranked = sum(chances.values()), sorted(chances, key=chances.__getitem__, reverse=True)
+    return said({name: chances[name] / total for name in ranked}) if chances else {}

@@ -87,11 +87,17 @@ class Policy:
         parts = (self.cells.odds, self.memory_of, np.array(self.layout, np.int64))
         return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
-    def actions(self, lives: Sequence[int], seat: int, quicks: int) -> list[Action]:
-        """What the player in `seat` may do at these lives, as if in a first round. 0 is out."""
+    def actions(
+        self, lives: Sequence[int], seat: int, quicks: int, past: Sequence[int] = (0, 0, 0)
+    ) -> list[Action]:
+        """What the player in `seat` may do at these lives. 0 is out.
+
+        `past` indexes `memory_of`, and only a duel heeds it. The default is a first round.
+        """
+        memory = self.memory_of[tuple(np.minimum(past, np.subtract(self.memory_of.shape, 1)))]
         others = [other % len(lives) for other in range(seat + 1, seat + len(lives))]
         others = [other for other in others if lives[other] > 0]
-        page, aims = self._page(lives[seat] - 1, [lives[other] - 1 for other in others])
+        page, aims = self._page(lives[seat] - 1, [lives[other] - 1 for other in others], memory)
         by_target = aims.T @ page[:, :quicks]
         attacks = [
             Action(choice, other, float(by_target[index, choice]))
@@ -101,11 +107,11 @@ class Policy:
         guards = [Action(c, None, float(page[:, c].sum())) for c in range(quicks, page.shape[1])]
         return [action for action in attacks + guards if action.chance > 0]
 
-    def _page(self, mine: int, theirs: list[int]) -> tuple[Floats, Floats]:
+    def _page(self, mine: int, theirs: list[int], memory: int) -> tuple[Floats, Floats]:
         """The page, and [aim, opponent] the chance that each aim picks each of them."""
         layout, alive = self.layout, len(theirs) + 1
         if pages.in_duel(layout, alive):
-            number = pages.duel_page(layout, mine, theirs[0]) * layout.memories
+            number = pages.duel_page(layout, mine, theirs[0]) * layout.memories + memory
             return _numbered(self.duel, number), np.eye(1)
         if pages.in_trio(layout, alive):
             return _numbered(self.trio, pages.trio_page(layout, mine, *theirs)), np.eye(2)

@@ -18,7 +18,7 @@ from balancelab.output.serialise import to_json
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.pages.hand_over import PAGE_POLICY
 from balancelab.workbench.runs import Run
-from experiments.durdle.by_hand import Decision, GameByHand, play_by_hand
+from experiments.durdle.by_hand import Decision, GameByHand, Review, play_by_hand, review
 from sim.config.declaration import Setting
 from sim.config.values import Choice, Whole
 from sim.errors import InputError
@@ -65,18 +65,20 @@ def page() -> ResponseReturnValue:
     run = _playing(bench, sitting) if request.args.get("rules") == rules else None
     if run:
         bench.await_briefly(run)
-    game = run.result if run else None
-    if run and run.running and sitting.decisions:
-        game = bench.earlier("game")
-    sentences = [bench.settings.sentence(key) for key in bench.settings.given if "." not in key[:3]]
+    shown = run.result if run else None
+    if run and run.running and sitting.decisions and not shown:
+        shown = bench.earlier("game")
+    game, reviews = shown or (None, [])
+    own_rules = [key for key in bench.settings.given if key in bench.game.declared]
     return bench.page(
         "play.html",
         run=run,
         game=game,
+        reviews=reviews,
         sitting=sitting,
         rules=rules,
         most_bots=MOST_BOTS,
-        sentences=list(dict.fromkeys(filter(None, sentences))),
+        sentences=list(dict.fromkeys(filter(None, map(bench.settings.sentence, own_rules)))),
     )
 
 
@@ -118,10 +120,14 @@ def _written(decisions: tuple[Decision, ...]) -> str:
 def _playing(bench: Bench, sitting: Sitting) -> Run:
     settings = bench.settings
 
-    def work(run: Run) -> GameByHand:
+    def work(run: Run) -> tuple[GameByHand, list[Review]]:
         table = settings.seating(sitting.bots + 1).for_all({"strategy": LEVELS[sitting.level]})
         with open_session(bench.running(run)) as session:
-            return play_by_hand(session, table, sitting.decisions, sitting.deal - 1)
+            game = play_by_hand(session, table, sitting.decisions, sitting.deal - 1)
+            if game.ending is None:
+                return game, []
+            run.publish((game, []))
+            return game, review(table, game)
 
     return bench.want("game", ("game", fingerprint(settings), sitting), work)
 

@@ -7,23 +7,30 @@ from typing import NamedTuple
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.decide.solve import solve
+from balancelab.api.running import open_session
 from balancelab.api.simulate.play import play
+from balancelab.output.figures import cell
 from balancelab.workbench import controls, labels
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure, TableMap
 from experiments.core.play_result import STALL, PlayResult
+from experiments.core.session import Session
 from experiments.countermand.table_map import table_map
+from experiments.solving.durdle import solve
+from experiments.solving.durdle_simulated import best_players, played_variety
 from experiments.text.play_summary import caveats, headline
 from sim.config.annotations import KIT, WORDING, is_the_same_for_all_buyers
-from sim.config.settings import Settings, seat_key, split_key
+from sim.config.effort import Effort
+from sim.config.settings import Settings, split_key
 from sim.errors import InputError
 
 FIRST_GAMES = 500
 SHARPER_GAMES = (5_000, 50_000)
 MOST_SECONDS = 10  # the sharpest estimate is not begun if its games would take longer
 SOLVE_GAMES = 2_000
+SOLVED_PLAYERS = 3
+SETTLING_SECONDS = 0.5  # for which settings must stand before a solver is set to work on them
 # These work their play out before the first game, so the first estimate goes without them.
 SEARCHING = ("optimal", "human")
 
@@ -158,10 +165,29 @@ def _afresh(settings: Settings) -> Settings:
     return Settings(settings.game, settings.measured | studio, settings.evidence)
 
 
+def _searching(settings: Settings) -> list[str]:
+    """The keys that name players who need a solver."""
+    named = [key for key in settings.given if split_key(key)[1] == "strategy"]
+    return [key for key in named if str(settings.given[key]).lower().startswith(SEARCHING)]
+
+
+def _card_in_use(session: Session, settings: Settings) -> CardInUse:
+    """As `solve` has it, but a larger table is spared the search for a better reply."""
+    if settings.players <= SOLVED_PLAYERS:
+        variety = solve(session, settings, Effort(SOLVE_GAMES)).variety
+    else:
+        variety = played_variety(best_players(session, settings, Effort(SOLVE_GAMES)))
+    assert variety
+    if variety.games is None:
+        return CardInUse(variety.shares, f"Best play uses {variety.value:.1f} of these moves.")
+    figure = cell(Figure(variety.value, variety.low, variety.high))
+    about = f"The best play found uses {figure} of these moves, in {variety.games:,} games."
+    return CardInUse(variety.shares, about)
+
+
 def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
     def work(run: Run) -> Estimate:
-        keys = ["strategy", *(seat_key(seat, "strategy") for seat in range(settings.players))]
-        slow = [key for key in keys if str(settings.given.get(key)).lower().startswith(SEARCHING)]
+        slow = _searching(settings)
         # Without the evidence there are no plausible ranges, which take far more games.
         quick = {key: value for key, value in settings.given.items() if key not in slow}
         result = play(Settings(settings.game, quick), games=FIRST_GAMES, **bench.running(run))
@@ -172,6 +198,8 @@ def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
 
 def _column(bench: Bench, title: str, settings: Settings, first: Run) -> Column:
     def sharpen(run: Run) -> Estimate:
+        if _searching(settings):
+            run.pause(SETTLING_SECONDS)
         fewer, more = SHARPER_GAMES
         rough = Estimate(play(settings, games=fewer, **bench.running(run)))
         if rough.result.seconds * more / fewer > MOST_SECONDS:
@@ -182,10 +210,10 @@ def _column(bench: Bench, title: str, settings: Settings, first: Run) -> Column:
     def draw(run: Run) -> object:
         if settings.game.name == "countermand":
             return table_map(settings, title)
-        variety = solve(settings, games=SOLVE_GAMES, **bench.running(run)).variety
-        return CardInUse(
-            variety.shares, f"Best play really uses {variety.value:.1f} of these moves."
-        )
+        if settings.players > 2:
+            run.pause(SETTLING_SECONDS)
+        with open_session(bench.running(run)) as session:
+            return _card_in_use(session, settings)
 
     about = fingerprint(settings)
     picture = bench.want(f"picture {title}", ("picture", about), draw, after=first)

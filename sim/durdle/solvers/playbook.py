@@ -13,7 +13,7 @@ import numpy as np
 
 from sim.config.settings import Settings, split_key
 from sim.durdle.kernels.pages import TRIO_AIMS
-from sim.durdle.policy import Action, Floats, Policy
+from sim.durdle.policy import Floats, Policy
 from sim.durdle.settings import DURDLE, NOT_RULES
 from sim.durdle.solvers.crowd import learning
 from sim.durdle.solvers.crowd.practice import Endings, Ground
@@ -55,11 +55,6 @@ def playbook(settings: Settings, skill: float = 1.0, rough: bool = False) -> Pla
     rules = {key: value for key, value in settings.given.items() if _is_rule(key, value)}
     rules |= {"life": life, "patience": settings["patience"]}
     return _playbook(tuple(sorted(rules.items())), min(settings.players, 5), skill, rough)
-
-
-def best_actions(settings: Settings, lives: list[int], seat: int) -> list[Action]:
-    """What `optimal` may do in `seat` at these lives, leaving aside what it played last."""
-    return playbook(settings).policy.actions(lives, seat, len(settings["quick"]))
 
 
 def picks_the_exposed(settings: Settings, skill: float) -> bool:

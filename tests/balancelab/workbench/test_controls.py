@@ -91,7 +91,9 @@ def test_putting_back_restores_a_measurement_and_keeps_a_players_own_value():
     assert settings.given == {"spin.median": 9, "p2.spin.median": 6, "p1.flip_time": 2}
 
 
-def test_seats_are_spelt_out_but_keys_and_files_are_not():
+def test_messages_name_seats_and_controls_but_leave_files_alone():
+    said = labels.in_page_words("table.width=83 would do, not 'table.gap' in table.gap.txt.")
+    assert said == "“Width of the play area” at 83 would do, not 'table.gap' in table.gap.txt."
     said = labels.in_page_words("p1 wins (p2 starts). p2 lost p2.life in p3.csv, as did p1.")
     assert (
         said == "Player 1 wins (player 2 starts). Player 2 lost p2.life in p3.csv, as did player 1."

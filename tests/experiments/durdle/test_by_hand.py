@@ -1,8 +1,9 @@
 import pytest
 
 from experiments.core.session import Session
-from experiments.durdle.by_hand import Decision, play_by_hand
+from experiments.durdle.by_hand import Decision, play_by_hand, review
 from sim.config.settings_file import load_settings
+from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.errors import InputError
 
 SESSION = Session(seed=1)
@@ -18,10 +19,23 @@ def test_a_duel_worked_by_hand():
     rules = {"strategy": "fixed:Q3", "damage.match": "3 * attack", "life": 12}
     assert game("", **rules).lives == {"p1": 12, "p2": 12}
     going = game("Q5 D3 D1", **rules)
-    assert (going.lives, going.ending, going.reviews) == ({"p1": 9, "p2": 1}, None, [])
+    assert (going.lives, going.ending) == ({"p1": 9, "p2": 1}, None)
     over = game("Q5 D3 D1 Q4 Q1", **rules)
     assert (over.ending.winner, over.ending.turns, len(over.rounds)) == ("p1", 4, 4)
-    assert [review.lives["p2"] for review in over.reviews] == [12, 10, 1, 1]
+
+
+@pytest.mark.parametrize("rules", [{}, {"no_repeat": True}, {"stall_rounds": 2}])
+def test_the_review_gives_the_solved_duel_at_each_position(rules):
+    rules = {"life": 6, "strategy": "mix:D1=0.5,D2=0.5", "p2.life": 9} | rules
+    settings, played = load_settings("durdle", rules), game("Q4 D5 Q3 D4", **rules)
+    reviews, duel = review(settings, played), solve_duel(settings)
+    assert [list(each.lives.values()) for each in reviews] == [[6, 9], [6, 5], [6, 5], [6, 2]]
+    card, memory = list(played.moves), 0
+    for each in reviews:
+        mix = dict(zip(card, duel.mixes[(*each.lives.values(), memory)], strict=True))
+        assert each.best == pytest.approx({move: mix[move] for move in card if mix[move] > 0.005})
+        mine, theirs = (card.index(move.move) for move in each.played.moves)
+        memory = duel.game.following[memory, mine, theirs]
 
 
 def test_earlier_rounds_stay_as_they_were_and_the_bots_do_not_see_the_move():
