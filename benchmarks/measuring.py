@@ -8,6 +8,8 @@ ROUNDS = 7
 
 
 class Result(NamedTuple):
+    """One row of the table: a ratio of two things measured in the same run."""
+
     what: str
     ratio: float
     least: float | None  # the target: at least this,

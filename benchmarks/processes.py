@@ -15,7 +15,7 @@ SMALL_PLAY = "-m balancelab play countermand --games 1000"
 
 
 def run(arguments: str, **environment: str) -> float:
-    """Runs Python, and returns its peak memory in MB."""
+    """Runs Python, and returns its peak memory in MB. After -c, the rest is one argument."""
     words = arguments.split(maxsplit=1) if arguments.startswith("-c") else arguments.split()
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(

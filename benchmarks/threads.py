@@ -9,9 +9,12 @@ from benchmarks.measuring import Result, best_rates, seconds
 SMALL_CELLS = {"start": "16..26", "penalty": "0..8", "table.width": "110..130:10"}
 
 WORK: dict[str, Callable[..., object]] = {
-    "one run": partial(balancelab.play, "countermand", games=2e5),
+    "one run of about a second": partial(balancelab.play, "countermand", games=1.3e5),
     "a sweep of 297 cells of 2,000 games": partial(
         balancelab.sweep, "countermand", SMALL_CELLS, games=2e3
+    ),
+    "the same cells, of 200 games": partial(
+        balancelab.sweep, "countermand", SMALL_CELLS, games=200
     ),
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from experiments.core.findings import Chart, Figure, Series, Table
 from experiments.core.grid import as_typed
@@ -18,7 +18,7 @@ MOST_DRAWN = 60  # rows or columns of that grid, or bars
 
 
 @dataclass(frozen=True)
-class Row:
+class SweepRow:
     set: dict[str, Any]  # the varied keys
     result: PlayResult
 
@@ -29,7 +29,7 @@ class SweepResult:
 
     settings: Settings = field(repr=False)
     seed: int
-    rows: list[Row]
+    rows: list[SweepRow]
     interrupted: bool = False
     files: list[str] = field(default_factory=list, compare=False)
 
@@ -40,9 +40,11 @@ def sweep(
     cells: Sequence[tuple[dict[str, Any], Settings]],
     effort: Effort,
 ) -> SweepResult:
+    """`cells` has the varied keys of each rule set, and that rule set."""
+
     def gather(results: Sequence[PlayResult | None], interrupted: bool) -> SweepResult:
         pairs = zip(cells, results, strict=True)
-        rows = [Row(changes, result) for (changes, _), result in pairs if result]
+        rows = [SweepRow(changes, result) for (changes, _), result in pairs if result]
         return SweepResult(settings, session.seed, rows, interrupted)
 
     try:
@@ -59,6 +61,7 @@ def main_share(result: PlayResult) -> tuple[str, Figure]:
 
 
 def key_figures(result: PlayResult) -> dict[str, Figure]:
+    """The columns by which rule sets are set side by side."""
     figures = dict([main_share(result)])
     figures["p1 wins"] = result.figure(result.wins[0])
     figures["draws"] = result.figure(result.draws)
@@ -71,20 +74,20 @@ def key_figures(result: PlayResult) -> dict[str, Figure]:
     return figures
 
 
-def rows_table(title: str, rows: Sequence[Row]) -> Table:
+def rows_table(title: str, rows: Sequence[SweepRow]) -> Table:
     """Columns that say nothing, being all zero or a copy of another, are left out."""
     figures = [key_figures(row.result) for row in rows]
-    kept: dict[tuple[float | None, ...], str] = {}
-    for name in figures[0]:
-        values = tuple(row[name].value for row in figures)
-        if name not in ("draws", "unfinished") or any(values):
-            kept.setdefault((*values, name.endswith("wins") or len(kept) + 2), name)
+    columns = {name: [row[name].value for row in figures] for name in figures[0]}
+    silent = {name for name in ("draws", "unfinished") if not any(columns[name])}
+    if columns.get("first player wins") == columns["p1 wins"]:
+        silent.add("p1 wins")
+    kept = [name for name in columns if name not in silent]
     keys = list(rows[0].set)
     body: list[list[Any]] = [
-        [typed(row.set[key]) for key in keys] + [shown[name] for name in kept.values()]
+        [typed(row.set[key]) for key in keys] + [shown[name] for name in kept]
         for row, shown in zip(rows, figures, strict=True)
     ]
-    return Table(title, [*keys, *kept.values()], body)
+    return Table(title, [*keys, *kept], body)
 
 
 def sweep_charts(result: SweepResult) -> list[Chart]:
@@ -95,10 +98,12 @@ def sweep_charts(result: SweepResult) -> list[Chart]:
     for row in result.rows:
         groups.setdefault(as_typed({k: row.set[k] for k in others}), {})[row.set[key]] = row.result
     numeric = len(x) > 1 and all(type(value) in (int, float) for value in x)
-    kind: Any = "grid" if len(groups) > MOST_LINES else "lines" if numeric else "bars"
+    kind: Literal["grid", "lines", "bars"] = "lines" if numeric else "bars"
+    if len(groups) > MOST_LINES:
+        kind = "grid"
     x = sorted(x) if numeric else x
     shown_x = x if kind == "lines" else x[:MOST_DRAWN]
-    cut = f" (first {MOST_DRAWN} values)" * (shown_x != x or len(groups) > MOST_DRAWN)
+    cut = f" (first {MOST_DRAWN} values)" if shown_x != x or len(groups) > MOST_DRAWN else ""
     unit = result.settings.game.declared[split_key(key)[1]].unit
 
     def chart(name: str, y_label: str) -> Chart:
@@ -110,7 +115,7 @@ def sweep_charts(result: SweepResult) -> list[Chart]:
         ]
         labels = shown_x if kind == "lines" else list(map(typed, shown_x))
         title = f"{name.capitalize()}, by {key}{cut}"
-        return Chart(kind, title, key + f" ({unit})" * bool(unit), y_label, labels, series)
+        return Chart(kind, title, f"{key} ({unit})" if unit else key, y_label, labels, series)
 
     share = main_share(result.rows[0].result)[0]
     return [chart(share, f"{share} (%)"), chart("median minutes", "minutes")]

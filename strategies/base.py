@@ -44,7 +44,7 @@ class Strategy:
         return strategy
 
     def plan(self, settings: "Settings", seat: int) -> Any:
-        """The strategy as the simulator takes it."""
+        """The strategy as the simulator takes it: the game's own `Plan`."""
         raise NotImplementedError
 
     def __str__(self) -> str:
@@ -56,6 +56,7 @@ class Strategy:
     __repr__ = __str__
 
     def _kinds(self) -> Mapping[str, Kind]:
+        """What may be set after the colon: the declared parameters, or else every plain number."""
         scalars = {key: type(value) for key, value in self._memory().items()}
         return self.parameters or {key: _KINDS[t] for key, t in scalars.items() if t in _KINDS}
 

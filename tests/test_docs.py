@@ -1,8 +1,11 @@
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
+from balancelab.cli.dispatch import parse
 from docs import make_reference
 
 ROOT = Path(__file__).parents[1]
@@ -17,3 +20,39 @@ def test_the_reference_is_what_the_code_declares():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+LAB = re.compile(r"(?:balancelab|(?:python3?|py) (?:run\.py|-m balancelab)) (.+)")
+SPINS = "9.4 7.8 1.2 10.6 8.8 9.9 7.1 8.3 11.2 9.0 6.9 8.6".replace(" ", "\n")
+# Each goes only to the commands that have that flag. Whole reports are tested elsewhere.
+CHEAP = {"games": 50, "precision": None, "seed": 1, "threads": 1, "tables": 4, "depth": "quick"}
+
+
+def commands_in(page):
+    """The words after the lab's name, from each line of a code block."""
+    blocks = re.findall(
+        r"^ *```.*?\n(.*?)^ *```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
+    lines = "".join(blocks).replace("\\\n", " ").splitlines()
+    found = (LAB.fullmatch(line.strip()) for line in lines)
+    return [shlex.split(each[1], comments=True) for each in found if each]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md"])
+def test_the_commands_work_in_order_for_a_reader_who_has_timed_a_coin(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("spins.txt").write_text(SPINS)
+    shutil.copytree(ROOT / "examples", "examples")
+    commands = [words for words in commands_in(ROOT / page) if words[0] != "test"]
+    assert len(commands) >= 3
+    for words in commands:
+        print("balancelab", *words)
+        if "--help" in words:
+            continue
+        args = parse(words)
+        if args.command == "workbench":  # it would serve until stopped, so its flags are enough
+            continue
+        vars(args).update({flag: value for flag, value in CHEAP.items() if flag in args})
+        if args.command == "report":
+            args.question = args.question or ["playtests"]
+        args.run(args)

@@ -68,7 +68,8 @@ def _overview() -> argparse.ArgumentParser:
     return parser
 
 
-def _dispatch(arguments: Sequence[str]) -> None:
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """The flags of one command, with its name as `command` and its function as `run`."""
     if not arguments or arguments[0].startswith("-"):
         _overview().parse_args(arguments or ["--help"])
     name = arguments[0].lower()
@@ -82,13 +83,19 @@ def _dispatch(arguments: Sequence[str]) -> None:
         prog=launcher.respelt(f"balancelab {name}"), description=command.__doc__, allow_abbrev=False
     )
     command.add_arguments(parser)
-    args = parser.parse_intermixed_args(arguments[1:], argparse.Namespace(command=name))
+    chosen = argparse.Namespace(command=name, run=command.run)
+    return parser.parse_intermixed_args(arguments[1:], chosen)
 
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    args = parse(arguments)
+
+    # Not at the top, since --help has no need of them.
     from balancelab.cli.inputs import input_files
     from balancelab.output.files import protecting
 
     with protecting(input_files(args)):
-        command.run(args)
+        args.run(args)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -103,6 +110,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.warn(f"balancelab: {error}")
         return BAD_INPUT
     except (KeyboardInterrupt, SystemError) as error:
+        # numba's compiled calls turn a KeyboardInterrupt into a SystemError.
         if isinstance(error, SystemError) and not ctrl_c.pressed.wait(0.2):
             raise
         terminal.warn(ctrl_c.MESSAGE)

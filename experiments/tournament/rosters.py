@@ -49,6 +49,7 @@ def playable(session: Session, settings: Settings, strategies: Iterable[Any]) ->
 
 
 def refusal(session: Session, settings: Settings, strategy: Any) -> str | None:
+    """Why a table of this strategy cannot be played, if it cannot."""
     try:
         session.match(settings.for_all({"strategy": strategy}))
     except InputError as error:
@@ -57,6 +58,7 @@ def refusal(session: Session, settings: Settings, strategy: Any) -> str | None:
 
 
 def usual_strategies(settings: Settings) -> list[str]:
+    """The built-in strategies that play when the user names none."""
     if settings.game.name == "durdle":
         fixed = [f"Q{n}" for n in settings["quick"][:-3:-1]] + [f"D{settings['durdle'][-1]}"]
         thinking = ["habit", "wary", "avenger", "learner", "human", "optimal"]
@@ -65,9 +67,10 @@ def usual_strategies(settings: Settings) -> list[str]:
     real, spin = settings["table.model"] == "real", settings["spin.median"]
     flips = spin / settings["flip_time"] * (TWO_HANDS if real and settings["hands"] == 2 else 1)
     quotas = [f"quota:{max(round(flips * share), 1)}" for share in (0.5, 0.75, 1)]
+    if not real:  # a timer is then only a quota, and there is no rattle to hear
+        return ["greedy", *quotas, "optimal"]
     timers = [f"timer:{float(f'{spin * share:.2g}'):g}" for share in (0.75, 1)]
-    listeners = ["listener:0", "listener"]
-    return ["greedy", *quotas, *(timers + listeners) * real, "optimal"]
+    return ["greedy", *quotas, *timers, "listener:0", "listener", "optimal"]
 
 
 def _by_name(session: Session, settings: Settings, strategies: Iterable[Any]) -> dict[str, Any]:

@@ -28,6 +28,8 @@ FIRST_LAP = 10_000  # games x players, for each seating
 
 
 class Seating(NamedTuple):
+    """One strategy in one seat, and another in all the rest. Its repr seeds its games."""
+
     one: str
     rest: str
     seat: int  # of the one

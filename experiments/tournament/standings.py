@@ -33,6 +33,7 @@ def finding(result: TournamentResult) -> Finding:
 
 
 def survivors(result: TournamentResult) -> str:
+    """A sentence on which strategies last when players copy winners."""
     if not any(standing.beats or standing.beaten_by for standing in result.standings):
         return "No strategy detectably beats another, so copying winners removes none."
     alive = [standing for standing in result.standings if standing.survives]
@@ -86,13 +87,16 @@ def undecided_table(result: TournamentResult) -> list[Table]:
         for p in _each_once(result)
         if p.unfinished.value or p.draws.value
     ]
+    if not rows:
+        return []
     title = f"Games that nobody won, at {result.settings.players:,} players"
-    return [Table(title, ["strategy", "against", "unfinished", "draws"], rows)] * bool(rows)
+    return [Table(title, ["strategy", "against", "unfinished", "draws"], rows)]
 
 
 def _each_once(result: TournamentResult) -> list[Pairing]:
-    duel = result.settings.players == 2
-    return [pairing for index, row in enumerate(result.matrix) for pairing in row[index * duel :]]
+    if result.settings.players > 2:
+        return [pairing for row in result.matrix for pairing in row]
+    return [pairing for index, row in enumerate(result.matrix) for pairing in row[index:]]
 
 
 def _average(result: TournamentResult, strategy: str, seat: int | None = None) -> Figure:
@@ -110,7 +114,7 @@ def _best_on_average(result: TournamentResult) -> str:
     best = max(averages.values(), key=lambda figure: figure.value or 0)
     level = [name for name, figure in averages.items() if (figure.high or 0) >= (best.low or 0)]
     players = result.settings.players
-    even = f", where an even share is {in_100(1 / players)}" * (players > 2)
+    even = f", where an even share is {in_100(1 / players)}" if players > 2 else ""
     who = f"{listed(level)} win" + ("s" if len(level) == 1 else ", within noise of each other,")
     return f"Against the others on average, {who} most often: {in_100(best.value or 0)}{even}."
 
