@@ -74,7 +74,12 @@ def review(settings: Settings, changes: Changes, live: float) -> Review:
 
 def live_numbers(settings: Settings, live: float) -> int:
     """Moves that best play uses at least this often. In a stalemate none earns its place."""
-    found = review(settings, {}, live)
+    try:
+        found = review(settings, {}, live)
+    except BeyondSolverError as refusal:
+        raise BeyondSolverError(
+            f"{refusal} Live numbers need a solved duel, so leave out that rule or that goal."
+        ) from None
     return 0 if found.stalemate else found.alive
 
 

@@ -9,7 +9,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
-from typing import NamedTuple
 
 import numpy as np
 
@@ -117,26 +116,6 @@ def solve_trio(settings: Settings, skill: float = 1.0, *, quick_bias: float = 1.
             f"{trio.exploitability:.3f}, and the limit is {PROOF}. Try a lower patience."
         )
     return trio
-
-
-class TrioRules(NamedTuple):
-    duel: DuelRules
-    targeting: str
-    patience: float
-
-    @classmethod
-    def of(cls, settings: Settings) -> "TrioRules":
-        duel = DuelRules.nearest(settings)._replace(heal=0)
-        return cls(duel, settings["targeting"], settings["patience"])
-
-
-def solve_trio_rules(rules: TrioRules, skill: float) -> Trio:
-    if skill == 1 and (rules.targeting != "blind" or rules.duel != rules.duel.without_memory()):
-        raise BeyondSolverError(
-            "The three-player solver needs targeting=blind, no_repeat=false and stall_rounds=none."
-        )
-    _refuse_if_too_large(rules.duel)
-    return _solve(rules.duel.without_memory(), rules.patience, skill, 1.0)
 
 
 def _refuse_if_too_large(rules: DuelRules) -> None:
