@@ -14,9 +14,9 @@ from sim.durdle.formulas import heal_range
 from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import round_rules
-from sim.durdle.kernels.state import ENTRY, LAST_ATTACKER, NOBODY, STATE, Setup
+from sim.durdle.kernels.state import ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
 from sim.durdle.plan import Plan
-from sim.durdle.policy import Shelf, shelve
+from sim.durdle.policy import Policy, Shelf, shelve
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import (
     IN_DAMAGE_TABLE,
@@ -46,15 +46,16 @@ class Match:
         self.rules = Rules.of(settings)
         uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
         self.odds = [plan.odds or uniform for plan in plans]
-        self.policies = tuple(dict.fromkeys(plan.policy for plan in plans if plan.policy))
-        shelf = shelve(self.policies, tuple(dict.fromkeys(self.odds)))
-        self.state = self._seat_everyone(shelf)
-        self.setup = self._setup(shelf, stop_at)
+        policies = tuple(dict.fromkeys(plan.policy for plan in plans if plan.policy))
+        shelf = shelve(policies, tuple(dict.fromkeys(self.odds)))
+        self.state = self._seat_everyone(shelf, policies)
+        self.policies = self._policies(shelf, policies, stop_at) if policies else None
+        self.setup = self._setup(shelf)
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
 
-    def _seat_everyone(self, shelf: Shelf) -> NDArray[Any]:
+    def _seat_everyone(self, shelf: Shelf, policies: tuple[Policy, ...]) -> NDArray[Any]:
         settings, moves, seats = self.settings, self.rules.moves, slice(len(self.plans))
         states = np.zeros(1, STATE)
         state = states[0]
@@ -67,7 +68,7 @@ class Match:
             state["start_life"][seat] = settings.of(seat, "life")
             state["target_rule"][seat] = TARGETS.index(plan.target or settings.of(seat, "target"))
             if plan.policy:
-                state["policy"][seat] = self.policies.index(plan.policy)
+                state["policy"][seat] = policies.index(plan.policy)
                 state["adapt"][seat] = plan.adapt
             if plan.script:
                 state["choose_at"][seat] = _address(plan, "choose")
@@ -82,30 +83,41 @@ class Match:
                 )
         return states
 
-    def _setup(self, shelf: Shelf, stop_at: int) -> Setup:
+    def _policies(self, shelf: Shelf, policies: tuple[Policy, ...], stop_at: int) -> Policies:
+        return Policies(
+            layouts=shelf.layouts,
+            memory_of=shelf.memory_of,
+            crowd_from=min(policy.crowd_from for policy in policies),
+            adapting=any(plan.adapt for plan in self.plans),
+            edges=duel_edges(self.rules),
+            boredom=1 / min(plan.patience for plan in self.plans),
+            stop_at=stop_at,
+        )
+
+    def _policies_are_plain(self) -> bool:
+        if self.policies is None:
+            return True
+        alike = len({plan.policy for plan in self.plans}) == 1
+        extras = self.policies.adapting or self.policies.boredom or self.policies.stop_at > 1
+        return alike and not extras
+
+    def _setup(self, shelf: Shelf) -> Setup:
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
         passes = {
-            "adapting": any(plan.adapt for plan in self.plans),
             "aimed": bool(rules.any() or (scripted and state["target_at"].any())),
             "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
         }
-        boredom = 1 / min(plan.patience for plan in self.plans)
-        alike = len({plan.policy for plan in self.plans}) == 1
-        needs_more = aims_matter(self.rules) or boredom or stop_at > 1 or any(passes.values())
-        plain = PLAIN.covers(settings) and alike and not needs_more
+        needs_more = aims_matter(self.rules) or any(passes.values())
+        plain = PLAIN.covers(settings) and self._policies_are_plain() and not needs_more
         heal, size = settings["heal"], (settings.players, int(state["start_life"].max()))
         card = self.rules.quick, self.rules.durdle
         heal_hurts = heal_range(heal, *card, *size, settings["max_rounds"]).hurts
         return Setup(
             rules=round_rules(self.rules, heal, settings["stall_rounds"], *size),
             gains=target_gains(self.rules),
-            edges=duel_edges(self.rules),
             cells=shelf.cells,
-            layouts=shelf.layouts,
-            memory_of=shelf.memory_of,
-            crowd_from=min((policy.crowd_from for policy in self.policies), default=0),
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.numbered("targeting"),
@@ -113,8 +125,6 @@ class Match:
             max_rounds=settings["max_rounds"],
             round_seconds=settings["round_seconds"],
             player_seconds=settings["player_seconds"],
-            boredom=boredom,
-            stop_at=stop_at,
             plain=plain,
             **passes,
         )
@@ -125,9 +135,8 @@ class Match:
         state = states[0]
         state["memory_at"][: len(addresses)] = addresses
         state["me"] = NOBODY
-        play = kernel.play_policy_games if self.policies else kernel.play_games
         try:
-            play(self.setup, states, memories, batch, counts, log)
+            kernel.play_games(self.setup, self.policies, states, memories, batch, counts, log)
         except Exception as error:
             if state["me"] == NOBODY:
                 raise

@@ -5,8 +5,9 @@ from typing import Any
 
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Number
+from sim.durdle.match import duel_edges
 from sim.durdle.plan import Plan
-from sim.durdle.rules import Rules, duel_losses
+from sim.durdle.rules import Rules
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE
 from sim.durdle.view import Table
 from sim.jit.compiling import step
@@ -64,8 +65,7 @@ class Learner(DurdleStrategy):
     scores = [0.0] * (2 * MAX_NUMBERS_A_SIDE)
 
     def book(self, settings: Settings, seat: int) -> Any:
-        losses = duel_losses(Rules.of(settings))
-        return losses - losses.T  # [their move, mine] -> damage dealt less damage taken
+        return duel_edges(Rules.of(settings)).T  # [their move, mine]
 
     def choose(self, table: Table) -> int:
         for watched in range(min(table.alive - 1, WATCHED) if table.round > 1 else 0):

@@ -16,6 +16,7 @@ from sim.durdle.kernels.state import (
     RANDOM,
     USUAL_TARGET,
     WEAKEST,
+    Policies,
     Setup,
 )
 from sim.jit.branchless import choose
@@ -39,10 +40,10 @@ def odds_of(setup: Setup, state: Any, seat: int, choice: int) -> float:
 
 @step
 def choose_moves(
-    setup: Setup, state: Any, alive: int, plain: bool, policies: bool, dice: Stream
+    setup: Setup, policies: Policies | None, state: Any, alive: int, plain: bool, dice: Stream
 ) -> None:
     """Everyone gets a target too. A Durdle's is harmless, and saves a branch."""
-    if policies and alive >= setup.crowd_from:
+    if policies is not None and alive >= policies.crowd_from:
         targets.rank(state, targets.LOW, alive)
         targets.rank(state, targets.HIGH, alive)
     for_target = 0
@@ -53,9 +54,9 @@ def choose_moves(
         target = targets.anyone(alive, place, for_target)
         if not plain:
             state.tiebreak[place] = split(for_target, alive - 1)[1]
-        if policies and (plain or state.policy[seat] != NOBODY):
+        if policies is not None and (plain or state.policy[seat] != NOBODY):
             bits = for_move, for_target
-            choice, target = _by_policy(setup, state, alive, place, plain, bits, dice)
+            choice, target = _by_policy(setup, policies, state, alive, place, plain, bits, dice)
         elif not plain and state.choose_at[seat]:
             choice = _ask_for_move(setup, state, place)
         else:
@@ -63,17 +64,20 @@ def choose_moves(
                 setup, state, seat, state.first_cell[seat], 1, plain, for_move, dice
             )
         state.choice[place], state.target[place] = choice, target
-        if policies:
+        if policies is not None:
             state.played[np.uint64(choice)] += 1
 
 
 @step
-def choose_targets(setup: Setup, state: Any, alive: int, policies: bool, dice: Stream) -> None:
+def choose_targets(
+    setup: Setup, policies: Policies | None, state: Any, alive: int, dice: Stream
+) -> None:
     state.revealed = setup.targeting
     for place in range(alive):
-        policy = state.policy[state.seat[place]] if policies else NOBODY
-        if policy != NOBODY and pages.in_trio(setup.layouts[policy], alive):
-            continue  # the solver's targets stand, whatever the rule
+        if policies is not None:
+            policy = state.policy[state.seat[place]]
+            if policy != NOBODY and pages.in_trio(policies.layouts[policy], alive):
+                continue  # the solver's targets stand, whatever the rule
         if state.choice[place] < state.quicks:
             state.target[place] = _aim(setup, state, place, dice)
     state.revealed = NOTHING
@@ -99,13 +103,16 @@ def _from_page(
     action = pick(setup.cells, first, aims * setup.choices, bits)
     if not plain and action & CHOICE_MASK == _barred(state, seat):
         barred = action & CHOICE_MASK
-        return pick_another(setup.cells.odds, first, aims, setup.choices, barred, draw(dice)[0])
+        return pick_another(
+            setup.cells.odds, np.int64(first), aims, setup.choices, barred, draw(dice)[0]
+        )
     return action
 
 
 @step
 def _by_policy(
     setup: Setup,
+    policies: Policies,
     state: Any,
     alive: int,
     place: int,
@@ -115,11 +122,13 @@ def _by_policy(
 ) -> tuple[int, int]:
     """A choice and its target. At a plain table everyone has the same policy."""
     seat, (for_move, for_target) = state.seat[place], bits
-    layout = setup.layouts[np.uint64(0 if plain else state.policy[seat])]
+    layout = policies.layouts[np.uint64(0 if plain else state.policy[seat])]
     if pages.in_duel(layout, alive):
         page = pages.duel_page(layout, state.spare[place], state.spare[1 - place])
         if not plain and layout.memories > 1:
-            page = page * layout.memories + pages.duel_memory(layout, setup.memory_of, state, place)
+            page = page * layout.memories + pages.duel_memory(
+                layout, policies.memory_of, state, place
+            )
         first = layout.duel_at + page * setup.choices
         action = _from_page(setup, state, seat, first, 1, plain, for_move, dice)
         target = 1 - place
@@ -145,9 +154,9 @@ def _by_policy(
         if not plain:
             state.page[place] = page
             state.action[place] = (action >> AIM_SHIFT) * setup.choices + (action & CHOICE_MASK)
-    noticed = not plain and setup.adapting and habits.noticed(state, place)
+    noticed = not plain and policies.adapting and habits.noticed(state, place)
     if noticed and unit(draw(dice)[0]) < state.adapt[seat]:
-        answer = habits.answer(setup.edges, state, place, _barred(state, seat))
+        answer = habits.answer(policies.edges, state, place, _barred(state, seat))
         if answer != NOBODY:
             return answer, target
     return action & CHOICE_MASK, target

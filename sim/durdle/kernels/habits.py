@@ -11,12 +11,15 @@ from sim.jit.compiling import rare_step, step
 RECALLED = 6  # moves
 WATCHED = 3  # opponents
 SAME_MOVE, SAME_PAIR = 2, 4  # rounds, after which one move or one pair of moves is a habit
+_RECALLED_BITS = (1 << 8 * RECALLED) - 1
 
 
 @step
-def recalled(shown: int, choice: int) -> int:
-    """`shown` with one more move. A byte of 0 is no move."""
-    return (shown << 8 | choice + 1) & (1 << 8 * RECALLED) - 1
+def recall(state: Any, alive: int) -> None:
+    """Adds this round's moves to `shown`, where a byte of 0 is no move."""
+    for place in range(alive):
+        seat = state.seat[place]
+        state.shown[seat] = (state.shown[seat] << 8 | state.choice[place] + 1) & _RECALLED_BITS
 
 
 @step

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sim.durdle.kernels import habits, targets
 from sim.durdle.kernels.decisions import choose_moves, choose_targets, odds_of
 from sim.durdle.kernels.round import hit_of, play_round
-from sim.durdle.kernels.state import NOBODY, Setup
+from sim.durdle.kernels.state import NOBODY, Policies, Setup
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.engine.tally import DRAW, UNFINISHED
 from sim.jit.compiling import kernel, rare_step, step
@@ -28,72 +28,63 @@ class Clock(NamedTuple):
     longest_quiet: int
 
 
-class Path(NamedTuple):
-    """One game's code is inlined with these as constants, so that LLVM can trim each copy."""
-
-    plain: bool  # no rule or strategy needs more than the lives
-    policies: bool  # somebody reads a policy; at a plain table, all read the same one
-
-
 @kernel
 def play_games(
-    setup: Setup, states: NDArray[Any], memories: Memories, batch: Batch, counts: Counts, log: Log
-) -> None:
-    _play_games(setup, states[0], False, memories, batch, counts, log)
-
-
-@kernel
-def play_policy_games(
-    setup: Setup, states: NDArray[Any], memories: Memories, batch: Batch, counts: Counts, log: Log
-) -> None:
-    """A kernel of its own, so that other tables neither compile nor test for policies."""
-    _play_games(setup, states[0], True, memories, batch, counts, log)
-
-
-@step
-def _play_games(
     setup: Setup,
-    state: Any,
-    policies: bool,
+    policies: Policies | None,
+    states: NDArray[Any],
     memories: Memories,
     batch: Batch,
     counts: Counts,
     log: Log,
 ) -> None:
-    plain = setup.plain and not watched(log)
+    """It is compiled apart for no `policies`, and then without all that tests for them."""
+    state, plain = states[0], setup.plain and not watched(log)
     for game in range(batch.first, batch.first + batch.games):
         dice = open_stream(stream_key(batch.seed, game, PLAYERS))
         if not plain:
             state.luck[0] = stream_key(batch.seed, game, SCRIPTS)
             forget_everything(memories)
+        # One game's code, inlined with constants, so that LLVM can trim and unroll each copy.
         if state.players == 2 and plain:
-            _play_game(setup, state, 2, Path(True, policies), dice, counts, log)
-        elif state.players == 2:
-            _play_game(setup, state, 2, Path(False, policies), dice, counts, log)
+            _play_game(setup, policies, state, 2, True, dice, counts, log)
         elif plain:
-            _play_game(setup, state, state.players, Path(True, policies), dice, counts, log)
+            _play_game(setup, policies, state, state.players, True, dice, counts, log)
+        elif policies is None and state.players == 2:
+            _play_game(setup, policies, state, 2, False, dice, counts, log)
         else:
-            _play_game(setup, state, state.players, Path(False, policies), dice, counts, log)
+            _play_game(setup, policies, state, state.players, False, dice, counts, log)
 
 
 @step
 def _play_game(
-    setup: Setup, state: Any, players: int, path: Path, dice: Stream, counts: Counts, log: Log
+    setup: Setup,
+    policies: Policies | None,
+    state: Any,
+    players: int,
+    plain: bool,
+    dice: Stream,
+    counts: Counts,
+    log: Log,
 ) -> None:
-    _sit_down(state, players, path)
+    _sit_down(state, players, plain)
     alive, clock, seconds, first_out = players, Clock(0, 0, 0), 0.0, -1.0
-    stop_at = setup.stop_at if path.policies and not path.plain else 1
+    stop_at = 1
+    if policies is not None and not plain:
+        stop_at = policies.stop_at
+        for seat in range(players):
+            state.shown[seat] = 0
     while alive > stop_at and clock.rounds < setup.max_rounds:
         before = clock.rounds
         alive = alive if players > 2 else 2  # true anyway, but now LLVM knows it
         if alive == 2:
-            clock = _play_until_one_is_out(setup, state, 2, path, clock, dice, log)
-        elif alive == 3 and path.policies and path.plain:
-            clock = _play_until_one_is_out(setup, state, 3, path, clock, dice, log)
+            clock = _play_until_one_is_out(setup, policies, state, 2, plain, clock, dice, log)
+        elif policies is not None and plain and alive == 3:
+            clock = _play_until_one_is_out(setup, policies, state, 3, plain, clock, dice, log)
         else:
-            clock = _play_until_one_is_out(setup, state, alive, path, clock, dice, log)
+            clock = _play_until_one_is_out(setup, policies, state, alive, plain, clock, dice, log)
         seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
-        alive = _remove_the_dead(state, alive, path.plain)
+        alive = _remove_the_dead(state, alive, plain)
         first_out = seconds if first_out < 0 else first_out
     ending = state.seat[0] if alive == 1 else UNFINISHED
     if alive == 0:
@@ -104,17 +95,23 @@ def _play_game(
 
 @step
 def _play_until_one_is_out(
-    setup: Setup, state: Any, alive: int, path: Path, clock: Clock, dice: Stream, log: Log
+    setup: Setup,
+    policies: Policies | None,
+    state: Any,
+    alive: int,
+    plain: bool,
+    clock: Clock,
+    dice: Stream,
+    log: Log,
 ) -> Clock:
     rounds, quiet, longest_quiet = clock
-    plain, policies = path.plain, path.policies
     while True:
         rounds += 1
         if not plain:
             state.round, state.alive, state.quiet_rounds = rounds, alive, quiet
-        choose_moves(setup, state, alive, plain, policies, dice)
+        choose_moves(setup, policies, state, alive, plain, dice)
         if not plain and setup.aimed:
-            choose_targets(setup, state, alive, policies, dice)
+            choose_targets(setup, policies, state, alive, dice)
         anyone_out, spell, stalled, quiet = play_round(
             setup.rules, state, alive, plain, rounds, quiet
         )
@@ -124,32 +121,26 @@ def _play_until_one_is_out(
                 _write_down(setup, state, stalled, log)
             if setup.remembered:
                 _remember(state, alive)
-            if policies and setup.adapting:
-                _recall(state, alive)
-            if policies and setup.boredom and _gives_up(setup, alive, quiet, dice):
+        if policies is not None and not plain:
+            if policies.adapting:
+                habits.recall(state, alive)
+            if policies.boredom and _gives_up(policies.boredom, alive, quiet, dice):
                 return Clock(setup.max_rounds, quiet, longest_quiet)
         if anyone_out or rounds == setup.max_rounds:
             return Clock(rounds, quiet, longest_quiet)
-        if not policies and quiet == QUIET_BEFORE_CHECK and _cannot_end(setup, state, alive):
+        if policies is None and quiet == QUIET_BEFORE_CHECK and _cannot_end(setup, state, alive):
             quiet += setup.max_rounds - rounds
             return Clock(setup.max_rounds, quiet, max(longest_quiet, quiet))
 
 
 @step
-def _gives_up(setup: Setup, alive: int, quiet: int, dice: Stream) -> bool:
-    return (unit(draw(dice)[0]) < setup.boredom) & (quiet > 0) & (alive > 2)
+def _gives_up(boredom: float, alive: int, quiet: int, dice: Stream) -> bool:
+    # No branch on `quiet`, which is a coin toss to the predictor.
+    return (unit(draw(dice)[0]) < boredom) & (quiet > 0) & (alive > 2)
 
 
 @step
-def _recall(state: Any, alive: int) -> None:
-    for place in range(alive):
-        seat = state.seat[place]
-        state.shown[seat] = habits.recalled(state.shown[seat], state.choice[place])
-
-
-@step
-def _sit_down(state: Any, players: int, path: Path) -> None:
-    plain = path.plain
+def _sit_down(state: Any, players: int, plain: bool) -> None:
     for seat in range(players):
         state.seat[seat], state.spare[seat] = seat, state.start_life[seat] - 1
         if not plain:
@@ -157,8 +148,6 @@ def _sit_down(state: Any, players: int, path: Path) -> None:
             state.last_choice[seat] = state.last_target[seat] = NOBODY
             state.attackers[seat] = state.damage_taken[seat] = state.last_attack[seat] = 0
             state.healed[seat] = 0
-            if path.policies:
-                state.shown[seat] = 0
     if not plain:
         state.ranked_in[targets.LOW] = state.ranked_in[targets.HIGH] = 0
 

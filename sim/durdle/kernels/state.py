@@ -29,7 +29,7 @@ STATE = np.dtype(
         ("moves", "i4", _MOVES),
         ("start_life", "i4", _SEATS),
         ("first_cell", "u4", _SEATS),  # of the seat's odds
-        ("policy", "i2", _SEATS),  # its place in `Setup.layouts`, or NOBODY
+        ("policy", "i2", _SEATS),  # its place in `Policies.layouts`, or NOBODY
         ("adapt", "f4", _SEATS),  # the chance of answering a habit
         ("target_rule", "u1", _SEATS),
         ("choose_at", "i8", _SEATS),  # addresses; 0 for a strategy that is only data
@@ -60,7 +60,7 @@ STATE = np.dtype(
         ("last_choice", "i2", _SEATS),
         ("last_target", "i2", _SEATS),  # a seat
         ("attackers", "u2", _SEATS),
-        ("shown", "i8", _SEATS),  # see `habits.recalled`
+        ("shown", "i8", _SEATS),  # see `habits.recall`
         ("last_attack", "i8", _SEATS),  # see `targets.attack_stamp`
         # Whose decision it is, and the scripts' own random stream.
         ("me", "i8"),
@@ -133,11 +133,7 @@ class RoundRules(NamedTuple):
 class Setup(NamedTuple):
     rules: RoundRules
     gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
-    edges: NDArray[np.int64]  # for `habits.answer`
     cells: Cells  # the policies' pages, then a page for each set of fixed odds
-    layouts: NDArray[Any]  # of LAYOUT, one for each policy
-    memory_of: NDArray[np.int64]  # every `Policy.memory_of`, flat
-    crowd_from: int  # the fewest players among whom any policy reads a crowd page
     choice_of: NDArray[np.int16]  # [move + highest number]
     choices: int
     targeting: int
@@ -145,10 +141,19 @@ class Setup(NamedTuple):
     max_rounds: int
     round_seconds: float
     player_seconds: float
-    boredom: float  # the chance that three or more give up after a round without damage
-    stop_at: int  # players left; 1, except in practice games
     # Which passes are needed.
     aimed: bool
     remembered: bool
-    adapting: bool
     plain: bool  # none of them, and no rule beyond `match.PLAIN`
+
+
+class Policies(NamedTuple):
+    """For a table at which somebody reads a policy. If it is plain, all read the same one."""
+
+    layouts: NDArray[Any]  # of LAYOUT, one for each policy
+    memory_of: NDArray[np.int64]  # every `Policy.memory_of`, flat
+    crowd_from: int  # the fewest players among whom any policy reads a crowd page
+    adapting: bool
+    edges: NDArray[np.int64]  # for `habits.answer`
+    boredom: float  # the chance that three or more give up after a round without damage
+    stop_at: int  # players left; 1, except in practice games
