@@ -44,11 +44,11 @@ def draw_table_map(panel: SubFigure, table: TableMap) -> float:
 
 def table_footnote(table: TableMap) -> str:
     furniture = _furniture(table)
-    note = f"To scale: the play area is {table.width:.4g} by {table.depth:.4g} cm"
+    note = f"To scale: the play area is {table.width:.0f} by {table.depth:.0f} cm"
     if furniture.shape == "round":
-        note += f", on a round table {furniture.width:.4g} cm across"
+        note += f", on a round table {furniture.width:.0f} cm across"
     elif (furniture.width, furniture.depth) != (table.width, table.depth):
-        note += f", on a table of {furniture.width:.4g} by {furniture.depth:.4g} cm"
+        note += f", on a table of {furniture.width:.0f} by {furniture.depth:.0f} cm"
     if any(table.standing):
         note += ". Dots are places to stand, and times are from the best of them"
     return f"{note}."

@@ -53,6 +53,8 @@ def look_up(result: Callable[..., str], quantities: Mapping[str, Quantity]) -> L
         for values in itertools.product(*headings[:-1])
     ]
     complete &= len(titles) <= MOST_ROWS and len(headings[-1]) <= MOST_COLUMNS
+    if not complete and len(quantities) > 2:  # its first few rows would show no pattern
+        return None
     width = MOST_COLUMNS if complete else MOST_COLUMNS // 2
     cells = grid.reshape(len(titles), -1)[:MOST_ROWS, :width].tolist()
     return Lookup(across, headings[-1][:width], dict(zip(titles, cells, strict=False)), complete)

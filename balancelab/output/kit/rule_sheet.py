@@ -1,5 +1,6 @@
 """The one-page rule sheet: headed lists of sentences, with tables and drawings among them."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 from reportlab.lib.units import mm
@@ -34,9 +35,10 @@ def _formula_table(formula: FormulaTable) -> Story:
     lookup = formula.lookup
     if lookup is None:
         return [text(f"{formula.result}: {formula.in_full}.", "under point")]
-    story = []
-    for first in range(0, len(lookup.columns), IN_A_STRIP):
-        part = slice(first, first + IN_A_STRIP)
+    story, count = [], len(lookup.columns)
+    in_a_strip = math.ceil(count / math.ceil(count / IN_A_STRIP))
+    for first in range(0, count, in_a_strip):
+        part = slice(first, first + in_a_strip)
         rows = [[title or formula.result, *cells[part]] for title, cells in lookup.rows.items()]
         story.append(number_table([[lookup.across, *lookup.columns[part]], *rows]))
     if not lookup.complete:

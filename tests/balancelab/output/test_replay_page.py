@@ -1,13 +1,28 @@
 """The replay page, in a real browser."""
 
+import gzip
+import json
+import math
+from pathlib import Path
+
 import pytest
 
 from balancelab import replay, to_json
 from balancelab.output.narration import narrate
 from balancelab.output.pages import replay_page, report_files
+from balancelab.output.pages.scenes import film
 from tests.balancelab.output.sample_report import report_json
 
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"
+HOUSE_RULES = {
+    "stance": "free",
+    "table.gap": 2,
+    "furniture.shape": "round",
+    "give_back": "if(turn=1, flips/2, 0)",
+    "turn_hands": "if(turn=1, 1, 2)",
+    "win_at": "max(53-round, 27)",
+    "penalty": "1+caught_before",
+}
 
 
 def game_page(visit, game, changes):
@@ -106,3 +121,58 @@ def test_space_plays_and_pauses_wherever_the_focus_is(visit, clicked):
     for label in ("Pause", "Play"):
         page.keyboard.press("Space")
         assert page.locator("[data-go=play]").text_content() == label
+
+
+def test_the_page_shows_formulas_the_round_table_and_where_the_mover_stands(visit):
+    page, told = game_page(visit, "countermand", HOUSE_RULES)
+    page.keyboard.press("ArrowRight")
+    turn, outcome = told["turns"][0], page.locator(".outcome").text_content()
+    assert outcome.startswith("the goal is 52 cards; the penalty is 1 card; one hand only; gives")
+    assert page.locator(".given-back").count() == len(set(turn["given_back"]) - set(turn["paid"]))
+    table, mover = (page.locator(part).bounding_box() for part in (".cloth", ".mover"))
+    assert table["width"] == pytest.approx(table["height"])
+    drawn = [
+        mover[corner] + mover[size] / 2 - table[corner] - table[size] / 2
+        for corner, size in (("x", "width"), ("y", "height"))
+    ]
+    x, y = turn["stand"]
+    real = x - told["layout"]["width"] / 2, y - told["layout"]["depth"] / 2
+    assert math.atan2(-drawn[1], drawn[0]) == pytest.approx(math.atan2(real[1], real[0]), abs=0.03)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cards_given_back_change_sides_on_the_page(seed):
+    told = to_json(replay("countermand", set=HOUSE_RULES | {"give_back": "flips/4"}, seed=seed))
+    assert any(turn["given_back"] for turn in told["turns"])
+    for scene in film(told)["scenes"]:
+        assert [scene["owners"].count(seat) for seat in "12"] == scene["held"]
+
+
+def test_a_win_at_the_spin_has_no_coin(visit):
+    page, told = game_page(visit, "countermand", {"win_at": "if(turn < 3, 52, 1)"})
+    for key in ("End", "ArrowLeft"):
+        page.keyboard.press(key)
+    assert page.locator(".heading").text_content().endswith("need not spin")
+    assert page.locator(".coin").count() == 0
+    assert narrate(told)[-2].terms == ("the goal is 1 card",)
+
+
+def test_healing_is_told_and_drawn_beside_the_blow(visit):
+    changes = {"p1.strategy": "fixed:Q4", "p2.strategy": "fixed:D1", "heal": "2*durdled - 1"}
+    page, told = game_page(visit, "durdle", changes)
+    assert narrate(told)[1].lines[-3:] == [
+        "after the attacks, p1 loses 1 life",
+        "after the attacks, p2 gains 1 life",
+        "life: p1 9, p2 7",
+    ]
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".seat").last.text_content().endswith("life 7 (\N{MINUS SIGN}4 +1)")
+
+
+def test_the_replays_in_a_report_of_the_first_release_still_draw(visit):
+    saved = Path(__file__).parents[2] / "released/format-1/report.json.gz"
+    for game in json.loads(gzip.decompress(saved.read_bytes()))["reports"]:
+        page = visit(replay_page({"version": "0.1.0"} | game["replay"]))
+        page.keyboard.press("ArrowRight")
+        assert page.locator(".card, .seat").count() >= 2
+        assert page.locator(".outcome").text_content()

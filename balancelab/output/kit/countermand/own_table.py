@@ -27,6 +27,8 @@ def own_table(settings: Settings, names: Names) -> Story:
         if settings.of(seat, "mobility") == "seated":
             place = "stays seated"
         facts = [f"{_length(settings.of(seat, 'height'))} tall", place]
+        if reach := settings.of(seat, "reach"):  # people who are drawn at random have none
+            facts.insert(1, f"reaches {_length(reach)}")
         if settings.of(seat, "hands") == 1:
             facts.append("uses one hand")
         if seat in beyond:
@@ -37,7 +39,7 @@ def own_table(settings: Settings, names: Names) -> Story:
         story.append(text(warning, "lead"))
     return [
         *story,
-        text("This is the table in your settings. It is for your playtests, and is no rule."),
+        text("This is the table in your settings. It is for your playtests, not for buyers."),
         table_plan(settings, first_players_cards(settings), names, depth=70, own=True),
         table(rows, [1, 3]),
     ]

@@ -3,7 +3,11 @@
 from reportlab.platypus import Flowable
 
 from balancelab.output.kit.countermand.examples import examples
-from balancelab.output.kit.countermand.table_plan import first_players_cards, table_plan
+from balancelab.output.kit.countermand.table_plan import (
+    first_players_cards,
+    table_plan,
+    to_match_the_start,
+)
 from balancelab.output.kit.countermand.tabled import tabled
 from balancelab.output.kit.names import Names
 from balancelab.output.kit.paper import Story, text
@@ -12,7 +16,7 @@ from balancelab.output.kit.wording import Item, Wording, is_changed, names_in
 from experiments.text.wording import plural
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
-from sim.countermand.consistency import LAYOUTS, row_lengths
+from sim.countermand.consistency import row_lengths
 from sim.countermand.formulas import NAMES
 
 LEAD = (
@@ -73,9 +77,7 @@ def _laying_out(settings: Settings, names: Names, say: Wording) -> list[Item | F
         return ["Spread the cards over the table, with a gap round each."]
     rows = f"Lay the cards in {plural(len(row_lengths(settings)), 'row')}, none touching."
     size = say("table.card") if is_changed(settings, "table.card") else ""
-    pattern = say("table.layout") or (
-        "" if settings["table.layout"] in LAYOUTS else "Copy the plan."
-    )
+    pattern = say("table.layout") + to_match_the_start(settings) or "Copy the plan."
     shown = "One example" if settings["table.layout"] == "shuffled" else "The table"
     caption = f"{shown}, with the first player's cards face up."
     if settings["stance"] == "free" and settings["mobility"] == "walks":
@@ -170,12 +172,7 @@ def _winning(settings: Settings, say: Wording) -> list[Item]:
         ]
     else:
         items = say.rule("win_at", tabled(settings, "win_at"))
-    when = say("win")
-    if settings["win"] == "instant" and settings["give_back"] != 0:
-        when += " But if you must turn cards back, a win counts only after that."
-    elif settings["give_back"] != 0:
-        when += " Count your cards after turning any back."
-    items.append(when)
+    items.append(_when_a_win_counts(settings, say))
     if goal != cards:
         also = "Cards that you give up count for your opponent at once, and can win them the game."
         if isinstance(goal, Formula):
@@ -186,3 +183,14 @@ def _winning(settings: Settings, say: Wording) -> list[Item]:
     if limit := say("turn_limit"):
         items.append(f"If nobody has won sooner: {limit}")
     return items
+
+
+def _when_a_win_counts(settings: Settings, say: Wording) -> str:
+    give_back = settings["give_back"]
+    if give_back == 0:
+        return say("win")
+    if settings["win"] == "clean":
+        return f"{say('win')} Count your cards after turning any back."
+    if isinstance(give_back, Formula):
+        return f"{say('win')} But if you must turn cards back, a win counts only after that."
+    return say.own_or("win", "Count your cards after turning any back, and before any penalty.")

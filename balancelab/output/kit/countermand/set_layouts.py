@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 from reportlab.platypus import KeepTogether
 
-from balancelab.output.kit.countermand.table_plan import first_players_cards, table_plan
+from balancelab.output.kit.countermand.table_plan import (
+    first_players_cards,
+    table_plan,
+    to_match_the_start,
+)
 from balancelab.output.kit.names import Names
 from balancelab.output.kit.paper import Story, text
 from experiments.countermand.layouts import SetLayout
@@ -30,9 +34,8 @@ def set_layouts(layouts: Sequence[SetLayout], names: Names) -> Story:
     ]
     for layout in layouts:
         # Without the furniture round it, the pattern is large enough to copy.
-        settings, how = layout.settings.changed({}, forget=FURNITURE), layout.sentence
-        if 2 * settings["start"] != settings["cards"]:
-            how += f" Then turn cards as drawn, so that the first player has {settings['start']}."
+        settings = layout.settings.changed({}, forget=FURNITURE)
+        how = layout.sentence + to_match_the_start(settings)
         plan = table_plan(settings, first_players_cards(settings), names, depth=36)
         story.append(KeepTogether([text(TITLES[layout.name], "heading"), text(how), plan]))
     return story

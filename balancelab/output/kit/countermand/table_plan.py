@@ -8,6 +8,7 @@ from balancelab.output.kit.names import Names, who
 from balancelab.output.kit.paper import WIDTH
 from balancelab.output.kit.pen import MUTED, NAVY, PALE, RULE, WHITE, Pen, Sketch
 from sim.config.settings import Settings
+from sim.countermand.consistency import LAYOUTS
 from sim.countermand.table.geometry import Geometry
 from sim.countermand.table.reach import is_standing
 
@@ -61,6 +62,14 @@ def first_players_cards(settings: Settings) -> NDArray[np.bool_]:
     if settings["table.layout"] == "shuffled":
         return np.random.default_rng(0).permutation(settings["cards"]) < settings["start"]
     return Geometry.of(settings).owners(first=0) == 0
+
+
+def to_match_the_start(settings: Settings) -> str:
+    """What must follow a pattern's sentence, where the two sides do not have as many cards."""
+    layout, start = settings["table.layout"], settings["start"]
+    if layout == "shuffled" or layout not in LAYOUTS or 2 * start == settings["cards"]:
+        return ""
+    return f" Then turn cards as drawn, so that the first player has {start}."
 
 
 def _seat(pen: Pen, x: float, y: float, seat: int, name: str, name_to_left: bool) -> None:
