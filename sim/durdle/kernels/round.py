@@ -1,6 +1,6 @@
 """What a round does once everyone has chosen: attacks, healing, and the cost of a stall.
 
-This is the only statement of those rules. The kernel plays games with it, and the duel and trio
+This is the only statement of those rules. The kernel plays games with it, and the
 solvers fill their tables by calling it (`solvers/outcomes.py`).
 """
 
@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sim.config.coverage import Coverage
 from sim.config.formulas import Formula
-from sim.durdle.formulas import HEAL_NAMES, Rule
+from sim.config.settings import Settings
+from sim.durdle.formulas import HEAL_NAMES, Rule, heal_range
 from sim.durdle.kernels.state import HIT, NOBODY, Healing, RoundRules
-from sim.durdle.rules import Rules, aims_matter, damage_table, outdraws_table
+from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, aims_matter, damage_table, outdraws_table
+from sim.durdle.settings import NOT_RULES
 from sim.jit.compiling import step
 from sim.jit.formulas import address_of, evaluate
 
@@ -54,6 +57,19 @@ def _healing(heal: Rule, choices: int, players: int, life: int) -> Healing:
             strides.append(0)
     known = np.zeros(min(size, MOST_HEALS_KEPT), np.int32)
     return Healing(address_of(heal, HEAL_NAMES), known, *strides)
+
+
+def waiting_may_hurt(settings: Settings, life: int) -> bool:
+    """Whether life might be lost with no attack. If not, harmless moves make an endless game."""
+    limits = settings.players, life, settings["max_rounds"]
+    card = settings["quick"], settings["durdle"]
+    only_attacks_hurt = Coverage(
+        "The test for an endless game",
+        IN_DAMAGE_TABLE | {"players", "life", "targeting", "no_repeat"},
+        NOT_RULES,
+        {"heal": lambda heal: not heal_range(heal, *card, *limits).hurts},
+    )
+    return not only_attacks_hurt.covers(settings)
 
 
 @step

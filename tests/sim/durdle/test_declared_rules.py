@@ -17,11 +17,13 @@ from sim.config.declaration import Setting
 from sim.config.formulas import OrFormula
 from sim.config.settings import Settings
 from sim.config.values import Flag, OrNone, PrintedNumbers, Whole
+from sim.durdle.kernels.round import waiting_may_hurt
 from sim.durdle.match import PLAIN
 from sim.durdle.settings import DURDLE, NOT_RULES
 from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.book import duel_book
 from sim.durdle.solvers.matrix import solve_matrix
+from sim.durdle.solvers.quartet.game import OTHERS, game_for
 from sim.durdle.solvers.trio.best_play import solve_trio
 from sim.errors import BeyondSolverError, InputError
 from tests.reference.durdle import Position, Rules
@@ -210,12 +212,30 @@ def test_the_trio_solver_models_each_rule_or_refuses_it_by_name(rule):
     assert best[start] == pytest.approx(trio.wins(start.lives)[0], abs=2e-4)
 
 
+@each_rule
+def test_the_four_player_table_models_each_rule_or_refuses_it_by_name(rule):
+    rules = SMALLER | {"players": 4, "life": 6} | rule
+    game = solved_or_refused(lambda settings: game_for(settings, "It", 1000), rules, rule)
+    if game is None:
+        return
+    reference = Rules.of(rules)
+    start, card = reference.start(), reference.moves(reference.start(), 0)
+    outcome = game.outcome[-1].reshape((len(game.move),) * 4)
+    for actions in np.random.default_rng(1).integers(len(game.move), size=(100, 4)):
+        plays = {
+            s: (*card[game.move[a]], int(OTHERS[s, game.aim[a]])) for s, a in enumerate(actions)
+        }
+        left = np.maximum(start.lives - game.losses[outcome[tuple(actions)]], 0)
+        assert reference.after(start, plays) == Position(tuple(left.tolist()))
+
+
 def test_a_rule_that_is_only_declared_is_refused_by_name_and_leaves_the_plain_path():
     new = Setting("tailwind", False, Flag(), "rule", "a rule that no solver has heard of")
     game = replace(DURDLE, sections={**DURDLE.sections, "New": (new,)})
     as_before, with_rule = (Settings(game, {"tailwind": on, "life": 2}) for on in (False, True))
     assert PLAIN.covers(as_before)
     assert not PLAIN.covers(with_rule)
+    assert (waiting_may_hurt(as_before, 2), waiting_may_hurt(with_rule, 2)) == (False, True)
     assert duel_book(as_before).refusal is None
     assert "does not model tailwind=true" in duel_book(with_rule, 0.5).refusal
     for skill in (1.0, 0.5):
