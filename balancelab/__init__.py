@@ -43,6 +43,8 @@ _import_own_packages()
 from sim import VERSION as __version__  # noqa: E402
 
 if TYPE_CHECKING:
+    from balancelab.api.decide.advise import advise
+    from balancelab.api.decide.check import check
     from balancelab.api.decide.report import report
     from balancelab.api.decide.sensitivity import sensitivity
     from balancelab.api.decide.solve import solve
@@ -67,7 +69,7 @@ if TYPE_CHECKING:
 
 _VERBS = {
     "simulate": ("play", "sweep", "compare", "replay", "tournament"),
-    "decide": ("report", "solve", "tune", "sensitivity"),
+    "decide": ("advise", "check", "report", "solve", "tune", "sensitivity"),
     "prepare": ("init", "fit", "print_kit"),
 }
 _HOMES = {
@@ -92,6 +94,8 @@ __all__ = [
     "Table",
     "Turn",
     "__version__",
+    "advise",
+    "check",
     "compare",
     "durdle",
     "fit",

@@ -1,19 +1,27 @@
-"""Rule sets side by side, on the same random numbers."""
+"""Rule sets side by side, on the same random numbers and at the same buyers' tables."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from experiments.advice.check import examine, judged
+from experiments.advice.judging.shifts import Shift, shifts
+from experiments.advice.judging.summary import APPROXIMATE, side_by_side
+from experiments.advice.shapes import Standing
 from experiments.core.findings import Figure, Finding, Table
 from experiments.core.play_result import PlayResult
-from experiments.core.session import Session
+from experiments.core.study import Study
 from experiments.core.variants import difference, is_clear
 from experiments.sweep import key_figures, main_share
+from experiments.text.charting import of_decided
+from experiments.text.effects import effect
 from experiments.text.play_summary import LEADS_FROM
 from experiments.text.wording import in_100, listed, minutes, points
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.values import typed
+
+MOST_SHIFTS = 2  # told for each rule set
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class Compared:
     name: str
     set: dict[str, Any]  # the keys on which the rule sets differ
     against_first: dict[str, Figure]  # differences, with their intervals
+    criteria: dict[str, Standing]  # as `check` has them, at fewer tables
     result: PlayResult
 
 
@@ -34,42 +43,73 @@ class CompareResult:
     finding: Finding
 
 
-def compare(session: Session, rule_sets: Mapping[str, Settings], effort: Effort) -> CompareResult:
+def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> CompareResult:
     cells = list(rule_sets.values())
     given = dict.fromkeys(key for cell in cells for key in cell.given)
-    keys = [key for key in given if len({typed(cell[key]) for cell in cells}) > 1]
-    results = session.play_all(cells, effort)
+    keys = [key for key in given if len({typed(cell.written(key)) for cell in cells}) > 1]
+    results = study.session.stage(0, 0.5, "Playing").play_all(cells, effort)
+    parts = study.stage(0.5, 1, "Checking").parts(len(cells))
+    evidence = [examine(part, cell, "heat") for part, cell in zip(parts, cells, strict=True)]
     figures = list(map(key_figures, results))
     rows = [
         Compared(
             name,
-            {key: result.settings[key] for key in keys},
+            {key: result.settings.written(key) for key in keys},
             {of: difference(shown[of], figures[0][of]) for of in shown if result is not results[0]},
+            judged(study, result.settings, played).criteria,
             result,
         )
-        for name, result, shown in zip(rule_sets, results, figures, strict=True)
+        for name, result, shown, played in zip(rule_sets, results, figures, evidence, strict=True)
     ]
-    body: list[list[Any]] = [[key, *(typed(row.set[key])[:30] for row in rows)] for key in keys]
-    body += [[of, *(shown[of] for shown in figures)] for of in figures[0]]
-    stuck = [
+    sentences = [
         f"With {row.name}, {in_100(row.result.unfinished.value)} are unfinished."
         for row in rows
         if row.result.unfinished.value >= LEADS_FROM
     ]
-    answer = " ".join([*stuck, *(_change(rows[0], row) for row in rows[1:])])
-    table = Table("Side by side", ["", *rule_sets], body)
-    return CompareResult(cells[0], session.seed, rows, Finding(answer, tables=[table]))
+    for row, played in zip(rows[1:], evidence[1:], strict=True):
+        sentences.append(_own_change(rows[0], row, study.thresholds.matters))
+        sentences += _buyers_change(shifts(evidence[0], played, study.thresholds))
+
+    body: list[list[Any]] = [[key, *(typed(row.set[key])[:30] for row in rows)] for key in keys]
+    body += [[of, *(shown[of] for shown in figures)] for of in figures[0]]
+    tables = [
+        Table("Side by side", ["", *rule_sets], body),
+        side_by_side({row.name: row.criteria for row in rows}),
+    ]
+    played_by = dict.fromkeys(sentence for each in evidence for sentence in each.method)
+    method = [
+        f"The checks took {sum(each.games for each in evidence):,} games, at "
+        f"{len(evidence[0].tables)} buyers' tables; `balancelab check` judges more closely.",
+        *played_by,
+    ]
+    if any(standing.approximate for row in rows for standing in row.criteria.values()):
+        method.append(APPROXIMATE)
+    finding = Finding(" ".join(sentences), tables=tables, notes=[" ".join(method)])
+    return CompareResult(cells[0], study.session.seed, rows, finding)
 
 
-def _change(first: Compared, row: Compared) -> str:
-    name = main_share(row.result)[0]
-    share, length = row.against_first[name], row.against_first["median minutes"]
+def _own_change(first: Compared, row: Compared, matters: float) -> str:
+    """With the players whom the settings name."""
+    before, after = (
+        of_decided(each.result, each.result.first_player or each.result.wins[0])
+        for each in (first, row)
+    )
+    share, length = difference(after, before), row.against_first["median minutes"]
     changes = []
     if is_clear(share) and share.value:
-        who, way = name.replace("first", "the first"), "more" if share.value > 0 else "less"
+        who = main_share(row.result)[0].replace("first", "the first")
+        way = "more" if share.value > 0 else "less"
         changes.append(f"{who} {points(abs(share.value))} {way} often")
     if is_clear(length) and length.value:
         way = "longer" if length.value > 0 else "shorter"
         changes.append(f"a typical game is {minutes(abs(length.value))} {way}")
-    what = listed(changes) or "nothing detectable changes"
+    if not changes and effect(share, matters) == "small":
+        changes.append("nothing detectable changes at your own table, with your players")
+    what = listed(changes) or "too few games were played, or finished, to tell what changes"
     return f"With {row.name}, {what} (against {first.name})."
+
+
+def _buyers_change(moved: list[Shift]) -> list[str]:
+    largest = {shift.criterion.name: shift for shift in reversed(moved) if shift.size >= 1}
+    told = sorted(largest.values(), key=lambda shift: -shift.size)[:MOST_SHIFTS]
+    return [f"At buyers' tables, {listed(told)}."] if told else []

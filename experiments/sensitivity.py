@@ -1,29 +1,34 @@
-"""Which answers rest on a guess: each guessed input is taken to both ends of its range."""
+"""Which answers at the designer's own table rest on a guess.
 
-import itertools
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+Each guess is taken to both ends of its range. Then all are drawn together, which shows any two
+that matter only with each other.
+"""
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from experiments.advice.judging.influences import influences
+from experiments.advice.judging.phrases import guess_in_words
 from experiments.core.findings import Chart, Figure, Finding, Series, Table
 from experiments.core.inputs import guesses
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import difference, is_clear
-from experiments.sweep import main_share
-from experiments.text.wording import listed, minutes, points
+from experiments.fitting.measurements.measurement import even_points
+from experiments.text.charting import median_minutes, of_decided, value
+from experiments.text.wording import capitalised, listed, minutes, points
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
 
 GAMES = 24_000
-NO_EFFECT = "no detectable effect"
-
-
-@dataclass(frozen=True)
-class Swing:
-    """One guess, and the game at each end of its plausible range that can be played."""
-
-    setting: Setting
-    ends: list[tuple[Any, PlayResult]]
+JOINT_DRAWS, JOINT_GAMES = 128, 1_000
+MOST_UNFINISHED = 0.05  # past this, the games that end may not be typical of who is favoured
+MOST_DRAWN = 10
+NO_EFFECT, UNKNOWN = "no detectable effect", "too few games to tell"
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,15 @@ class Effect:
     share: Figure | None
     minutes: Figure | None
     unfinished: float  # the worst share at either end
+    blurred: list[str]  # which of `share` and `minutes` too few games were played to tell
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two guesses whose effects do not simply add up."""
+
+    keys: list[str]
+    on: str  # "share" or "minutes"
 
 
 @dataclass(frozen=True)
@@ -43,122 +57,154 @@ class SensitivityResult:
     settings: Settings = field(repr=False)
     seed: int
     effects: list[Effect]  # largest first
+    together: list[Pair]
     finding: Finding
 
 
-def swings(study: Study, settings: Settings) -> tuple[PlayResult, list[Swing]]:
-    key = f"swings {sorted(map(repr, settings.given.items()))}"
-    if key not in study.known:
-        ends = [{s.key: end} for s in guesses(settings) for end in s.plausible or ()]
-        # A player's own value is no guess, so it stays.
-        cells = study.possible(ends, settings, keep_personal=True)
-        results = study.play([cell for _, cell in cells], GAMES, ranges=False)
-        played = [
-            (*next(iter(change.items())), r) for (change, _), r in zip(cells, results, strict=True)
-        ]
-        study.known[key] = (
-            study.play([settings], 2 * GAMES)[0],
-            [
-                Swing(settings.game.declared[name], [(value, result) for _, value, result in group])
-                for name, group in itertools.groupby(played, key=lambda item: item[0])
-            ],
-        )
-    return study.known[key]
-
-
-def _spread(figures: list[Figure]) -> Figure | None:
-    known = sorted((f for f in figures if f.value is not None), key=lambda f: f.value or 0)
-    change = difference(known[-1], known[0]) if known else None
-    return change if change and is_clear(change) else None
-
-
 def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
-    base, swung = swings(study, settings)
+    base = study.play([settings], 2 * GAMES)[0]
+    ends = [{setting.key: end} for setting in guesses(settings) for end in setting.plausible or ()]
+    # A player's own value is no guess, so it stays.
+    cells = study.possible(ends, settings, keep_personal=True)
+    results = study.play([cell for _, cell in cells], GAMES, ranges=False)
     effects = []
-    for swing in swung:
-        results = [base, *(result for _, result in swing.ends)]
-        # Where games go unfinished everyone's share falls, which is no change in who is favoured.
-        ended = [result for result in results if result.unfinished.value <= 0.05] or results
-        effects.append(
-            Effect(
-                swing.setting.key,
-                " to ".join(swing.setting.shown(value) for value, _ in swing.ends),
-                _spread(
-                    [main_share(r)[1] for r in ended if r.settings.players == settings.players]
-                ),
-                _spread([result.figure(result.minutes, "median") for result in results]),
-                max(result.unfinished.value for result in results),
-            )
-        )
-    effects.sort(key=lambda e: [-(f.value or 0) if f else 0 for f in (e.share, e.minutes)])
-    return SensitivityResult(settings, study.session.seed, effects, _finding(study, base, effects))
+    for setting in guesses(settings):
+        own = [(c, r) for (c, _), r in zip(cells, results, strict=True) if setting.key in c]
+        if own:
+            shown = " to ".join(setting.shown(change[setting.key]) for change, _ in own)
+            effects.append(_effect(study, setting, shown, [base, *(result for _, result in own)]))
+    effects.sort(key=lambda effect: (-_size(effect.share), -_size(effect.minutes)))
+    together = _pairs(study, settings)
+    finding = _finding(study, settings, effects, together)
+    return SensitivityResult(settings, study.session.seed, effects, together, finding)
 
 
-def _finding(study: Study, base: PlayResult, effects: list[Effect]) -> Finding:
-    name, declared = main_share(base)[0], base.settings.game.declared
-    on_share = [e for e in effects if e.share]
+def _share(result: PlayResult) -> Figure:
+    return of_decided(result, result.first_player or result.wins[0])
+
+
+def _effect(study: Study, setting: Setting, shown: str, results: Sequence[PlayResult]) -> Effect:
+    ended = [result for result in results if result.unfinished.value <= MOST_UNFINISHED] or results
+    lines, typical = study.thresholds, results[0].minutes.median or 0
+    gaps = {
+        "share": (_gap([_share(result) for result in ended]), lines.matters),
+        "minutes": (_gap([median_minutes(result) for result in results]), lines.longer * typical),
+    }
+    clear = {name: gap for name, (gap, _) in gaps.items() if is_clear(gap)}
+    blurred = [
+        name
+        for name, (gap, matters) in gaps.items()
+        if name not in clear and (gap.high is None or gap.high > matters)
+    ]
+    unfinished = max(result.unfinished.value for result in results)
+    return Effect(setting.key, shown, clear.get("share"), clear.get("minutes"), unfinished, blurred)
+
+
+def _gap(figures: Sequence[Figure]) -> Figure:
+    known = sorted((figure for figure in figures if figure.value is not None), key=value)
+    return difference(known[-1], known[0]) if len(known) > 1 else Figure(None)
+
+
+def _pairs(study: Study, settings: Settings) -> list[Pair]:
+    """Each guess is at one of its ends or at its default, so that solvers are reused."""
+    levels = {
+        s.key: (s.plausible[0], s.default, s.plausible[1]) for s in guesses(settings) if s.plausible
+    }
+    if len(levels) < 2:
+        return []
+    picks = (3 * even_points(JOINT_DRAWS, len(levels), study.session.seed)).astype(int)
+    changes = [{key: levels[key][n] for key, n in zip(levels, row, strict=True)} for row in picks]
+    cells = study.possible(changes, settings, keep_personal=True)
+    if study.fixed_effort and study.fixed_effort.most_games > JOINT_GAMES:
+        study = replace(study, fixed_effort=None)
+    results = study.play([cell for _, cell in cells], JOINT_GAMES, ranges=False)
+    ended = [
+        (change, result)
+        for (change, _), result in zip(cells, results, strict=True)
+        if result.unfinished.value <= MOST_UNFINISHED and _share(result).value is not None
+    ]
+    causes = {key: np.array([levels[key].index(c[key]) for c, _ in ended], float) for key in levels}
+    causes = {key: column for key, column in causes.items() if len(set(column)) > 1}
+    figures = {
+        "share": [value(_share(result)) for _, result in ended],
+        "minutes": [math.log(value(median_minutes(result)) + 1e-3) for _, result in ended],
+    }
+    noticeable = {"share": study.thresholds.matters, "minutes": study.thresholds.longer}
+    return [
+        Pair(list(influence.keys), on)
+        for on in figures
+        for influence in influences(causes, np.array(figures[on]))
+        if len(influence.keys) == 2 and influence.size >= noticeable[on]
+    ]
+
+
+def _size(figure: Figure | None) -> float:
+    return figure.value or 0 if figure else 0
+
+
+def _finding(
+    study: Study, settings: Settings, effects: list[Effect], together: list[Pair]
+) -> Finding:
+    game = settings.game
+    who = "the first player" if game.name == "countermand" else "p1"
+    on_share = [effect for effect in effects if effect.share]
     on_length = sorted((e for e in effects if e.minutes), key=lambda e: -_size(e.minutes))
     sentences = []
     if on_share:
         top = on_share[0]
         sentences.append(
-            f"Of the guesses, {top.key} ({top.range}) moves the {name.removesuffix(' wins')}'s "
-            f"share most, by {points(_size(top.share))}."
+            f"Of the guesses, {guess_in_words(game, top.key)} ({top.range}) moves {who}'s share "
+            f"most, by {points(_size(top.share))}."
         )
+    elif any("share" in effect.blurred for effect in effects):
+        sentences.append("Too few games were played, or finished, to tell what moves who wins.")
     elif effects:
         sentences.append("No guess has a detectable effect on who wins.")
     if on_length:
         top = on_length[0]
         sentences.append(
-            f"{top.key} moves a typical game's length most, by {minutes(_size(top.minutes))}."
+            f"{capitalised(guess_in_words(game, top.key))} moves a typical game's length most, by "
+            f"{minutes(_size(top.minutes))}."
         )
-    next_up = dict.fromkeys(e.key for e in [*on_share[:1], *on_length[:1], *on_share[1:2]])
+    next_up = list(dict.fromkeys(e.key for e in [*on_share[:1], *on_length[:1], *on_share[1:2]]))
     if next_up:
-        advice = [declared[key].in_words for key in next_up]
-        sentences.append(f"Pin down next: {listed(advice)}.")
+        sentences.append(f"Pin down next: {listed([guess_in_words(game, k) for k in next_up])}.")
+
     notes = [
+        f"Together, {' and '.join(guess_in_words(game, key) for key in pair.keys)} move "
+        f"{'who wins' if pair.on == 'share' else 'the length'} in a way that neither shows alone."
+        for pair in together
+    ]
+    notes.append(
         "Each guess is taken to both ends of its plausible range, with the rest held still. An "
         "effect is the gap from the lowest result to the highest."
-    ]
+    )
     if stuck := [e.key for e in effects if e.unfinished > study.thresholds.unfinished]:
         notes.append(f"At one end of {listed(stuck)}, games go unfinished.")
-    rows: list[list[Any]] = [
-        [e.key, e.range, e.share or NO_EFFECT, e.minutes or NO_EFFECT] for e in effects
-    ]
+    table = Table(
+        "Every guess",
+        ["guess", "range", f"effect on {who}'s share", "on minutes"],
+        [[e.key, e.range, _cell(e, "share"), _cell(e, "minutes")] for e in effects],
+    )
     charts = [
-        Chart(
-            "bars",
-            title,
-            "guess",
-            unit,
-            [e.key for e in shown],
-            [Series(unit, [getattr(e, of) for e in shown])],
-        )
-        for title, unit, of, shown in (
-            (
-                "How far each guess can move the win share",
-                "effect (points)",
-                "share",
-                on_share[:10],
-            ),
-            (
-                "How far each guess can move the length",
-                "effect (minutes)",
-                "minutes",
-                on_length[:10],
-            ),
-        )
-        if shown
+        _chart("the win share", "points", "share", on_share),
+        _chart("the length", "minutes", "minutes", on_length),
     ]
     return Finding(
         " ".join(sentences) or "Nothing is guessed: every input was set or measured.",
-        pictures=list(charts),
-        tables=[Table("Every guess", ["guess", "range", f"effect on {name}", "on minutes"], rows)]
-        * bool(rows),
+        pictures=[chart for chart in charts if chart.x],
+        tables=[table] if effects else [],
         notes=notes,
-        data={"measure_next": list(next_up)},
+        data={"measure_next": next_up},
     )
 
 
-def _size(figure: Figure | None) -> float:
-    return figure.value or 0 if figure else 0
+def _cell(effect: Effect, on: str) -> Figure | str:
+    return getattr(effect, on) or (UNKNOWN if on in effect.blurred else NO_EFFECT)
+
+
+def _chart(what: str, unit: str, on: str, effects: list[Effect]) -> Chart:
+    shown, label = effects[:MOST_DRAWN], f"effect ({unit})"
+    series = [Series(label, [getattr(effect, on) for effect in shown])]
+    keys = [effect.key for effect in shown]
+    return Chart("bars", f"How far each guess can move {what}", "guess", label, keys, series)

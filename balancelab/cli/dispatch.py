@@ -27,7 +27,9 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "report": Command("decide", "answer the designer's questions, with charts (start here)"),
+    "advise": Command("decide", "find the rule set to print"),
+    "check": Command("decide", "judge one rule set, at your table and at buyers'"),
+    "report": Command("decide", "answer the designer's questions, with charts"),
     "play": Command("simulate", "simulate one set of rules"),
     "sweep": Command("simulate", "simulate a grid of rule sets"),
     "compare": Command("simulate", "put rule sets side by side"),

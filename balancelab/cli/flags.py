@@ -36,6 +36,23 @@ def add_pairs(parser: ArgumentParser, flag: str, metavar: str, purpose: str) -> 
         )
 
 
+def add_with(parser: ArgumentParser, name: str, purpose: str) -> None:
+    """Each use of --with is one group of KEY=VALUE words."""
+    parser.add_argument(
+        "--with",
+        dest=name,
+        action="append",
+        nargs="+",
+        default=[],
+        metavar="KEY=VALUE",
+        help=purpose,
+    )
+
+
+def add_thresholds(parser: ArgumentParser) -> None:
+    add_pairs(parser, "--threshold", "KEY=VALUE", "move a check's line, as in fair=0.05")
+
+
 def add_running(parser: ArgumentParser) -> None:
     parser.add_argument("--games", metavar="N", help="games to play, as in 50000 or 1e6")
     parser.add_argument("--precision", metavar="P", help="or play until rates are within P")

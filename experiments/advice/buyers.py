@@ -24,6 +24,7 @@ Variation = Span | tuple[Any, ...]
 
 MAX_TABLE_SIZES = 12
 USUAL_PLAYERS = Span(2, 8)
+ADAPTING = Span(0.5, 1)  # buyers play one friend again and again, and notice a habit
 FURNITURE = {"furniture.width": Span(100, 180), "furniture.depth": Span(70, 100)}
 PLAY_AREA = ("table.width", "table.depth")
 _SIZE_OF_THE_GRID = ("cards", "table.rows", "table.card", "table.layout", "table.gap")
@@ -71,6 +72,8 @@ def variations(settings: Settings) -> dict[str, Variation]:
             continue
         if stated:
             varied[key] = stated
+        elif key == "adapt" and not settings.is_given(key):
+            varied[key] = ADAPTING
         elif key in FURNITURE and settings["table.model"] == "real":
             varied[key] = FURNITURE[key]
         elif setting.plausible and not isinstance(setting.kind, OrFormula | PrintedNumbers):

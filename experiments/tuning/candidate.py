@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from experiments.advice.judging.summary import share_of_tables
+from experiments.advice.shapes import Standing
 from experiments.core.findings import Figure
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
@@ -14,6 +16,7 @@ from experiments.durdle.card_search import live_numbers
 from experiments.tuning.goals import SHARES, Goal
 from sim.config.settings import Settings, split_key
 from sim.engine.estimates import Z95, rate
+from sim.errors import InputError
 
 SHORT, TALL = 155, 190  # cm: the two people behind `reach_gap`
 
@@ -25,6 +28,7 @@ class Trial:
     goals: list[Goal]
     session: Session
     results: dict[str, PlayResult] = field(default_factory=dict)  # by table
+    criteria: dict[str, Standing] = field(default_factory=dict)  # at buyers' tables, if wanted
 
     @cached_property
     def tables(self) -> dict[str, Settings]:
@@ -75,11 +79,19 @@ class Trial:
     def is_exact(self) -> bool:
         return all(goal.measure in self.exact for goal in self.goals)
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether every goal has a figure yet."""
+        awaits_buyers = not self.criteria and any(goal.is_at_buyers for goal in self.goals)
+        return self.results.keys() == self.tables.keys() and not awaits_buyers
+
     def figure(self, goal: Goal) -> Figure:
         if goal.measure in self.exact:
             return Figure(
                 self.exact[goal.measure], style="share" if goal.measure in SHARES else "number"
             )
+        if goal.is_at_buyers:
+            return self._at_buyers(goal.measure.removeprefix("buyers."))
         main = self.results["main"]
         if goal.measure == "seat":
             return _seat(self.results.get("equals", main))
@@ -89,6 +101,13 @@ class Trial:
             return main.figure(main.wins[int(goal.measure[1]) - 1])
         name, _, statistic = goal.measure.partition(".")
         return main.figure(getattr(main, name), statistic)
+
+    def _at_buyers(self, name: str) -> Figure:
+        if name == "all":
+            return share_of_tables(min(self.criteria.values(), key=lambda each: each.passes.value))
+        if name not in self.criteria:
+            raise InputError(f"These buyers' tables have no check {name}. Leave that goal out.")
+        return share_of_tables(self.criteria[name])
 
     def is_hopeless(self, sureness: float) -> bool:
         """Whether some goal is missed by more than `sureness` times the 95% interval."""

@@ -17,11 +17,30 @@ _BOTH = [
     "p2",
     *(f"{a}.{s}" for a in ("minutes", "turns") for s in _AMOUNTS),
 ]
-MEASURES = {
-    "countermand": ["first_player", *_BOTH, "catches.mean", "flips.mean", "reach_gap"],
-    "durdle": [*_BOTH, "stalled", "live_numbers", *(f"first_out_wait.{s}" for s in _AMOUNTS)],
+# The share of buyers' tables that pass one of `check`'s criteria, or the worst of them.
+_CRITERIA = {
+    "countermand": ("going_first", "seats", "shorter_player", "first_turn_wins", "stopping"),
+    "durdle": ("stalls", "wait", "variety", "knockout", "brainless", "abandoned"),
 }
-SHARES = ("first_player", "unfinished", "draws", "p1", "p2", "stalled", "reach_gap", "seat")
+AT_BUYERS = {
+    game: [f"buyers.{name}" for name in ("all", "ends", "length", "long_games", *own)]
+    for game, own in _CRITERIA.items()
+}
+MEASURES = {
+    "countermand": [
+        *("first_player", *_BOTH, "catches.mean", "flips.mean", "reach_gap"),
+        *AT_BUYERS["countermand"],
+    ],
+    "durdle": [
+        *(*_BOTH, "stalled", "live_numbers", *(f"first_out_wait.{s}" for s in _AMOUNTS)),
+        *AT_BUYERS["durdle"],
+    ],
+}
+SHARES = (
+    *("first_player", "unfinished", "draws", "p1", "p2", "stalled", "reach_gap", "seat"),
+    *AT_BUYERS["countermand"],
+    *AT_BUYERS["durdle"],
+)
 _ALSO_CALLED = {
     "minutes": "minutes.median",
     "turns": "turns.median",
@@ -45,6 +64,10 @@ class Goal:
     high: float
     guard: bool = False  # added by the lab, so that a false kind of fairness cannot pass
 
+    @property
+    def is_at_buyers(self) -> bool:
+        return self.measure.startswith("buyers.")
+
     def miss(self, value: float | None) -> float:
         """How far outside the goal a value lies, in units of `scale`."""
         if value is None:  # past the cap
@@ -52,6 +75,8 @@ class Goal:
         return max(self.low - value, value - self.high, 0) / self.scale
 
     def off_centre(self, value: float | None) -> float:
+        if self.is_at_buyers:  # the more tables the better
+            return (1 - (value or 0)) / self.scale
         if value is None or self.guard or math.inf in (-self.low, self.high):
             return 0.0
         return abs(value - (self.low + self.high) / 2) / self.scale

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from experiments.advice.check import Use, check
 from experiments.core.play_result import summarise
 from experiments.core.session import Session
+from experiments.core.study import Study
 from experiments.tuning.candidate import Trial
 from sim.config.effort import Effort
 from sim.engine.tally import Tally
@@ -57,6 +59,7 @@ class Race:
             self._totals[trial, name] = total
             trial.results[name] = summarise(trial.tables[name], self.session.seed, total)
         self.games += games * len(tables)
+        self._check([trial for trial in trials if not trial.criteria], self.session, "heat")
 
     def _final(self, trials: Sequence[Trial]) -> list[Trial]:
         fresh = self.session.fresh("finalists")
@@ -66,7 +69,15 @@ class Race:
             for (trial, name), result in zip(tables, results, strict=True):
                 trial.results[name] = result
                 self.games += result.games
+        self._check(trials, fresh, "final")
         return list(trials)
+
+    def _check(self, trials: Sequence[Trial], session: Session, use: Use) -> None:
+        for trial in trials:
+            if any(goal.is_at_buyers for goal in trial.goals):
+                checked = check(Study(session, trial.settings), trial.settings, use)
+                trial.criteria = checked.criteria
+                self.games += checked.games
 
 
 def trade_offs(trials: Sequence[Trial]) -> list[Trial]:

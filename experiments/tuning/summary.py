@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.advice.criteria import more_spins
 from experiments.core.findings import Figure, Table
 from experiments.core.grid import as_typed
 from experiments.core.play_result import PlayResult
+from experiments.fitting.settle import spins_to_settle
 from experiments.text.wording import listed, plural
 from experiments.tuning.candidate import Trial
 from experiments.tuning.goals import Goal
 from experiments.tuning.race import Race
+from sim.config.settings import Settings
 from sim.config.values import typed
+from sim.engine.estimates import Rate
 
 _GUARDS = {
     "unfinished": "too many of its games never end",
@@ -75,7 +77,7 @@ def notes_of(
     for goal in goals:
         shown = best.goals[goal.measure]
         if best.open and any(map(goal.miss, shown.plausible or ())):
-            advice = more_spins(best.result.settings, shown, (goal.low, goal.high))
+            advice = _more_spins(best.result.settings, shown, (goal.low, goal.high))
             notes.append(f"The measurements leave {goal} open. {advice}")
         if best.met and shown.games and (goal.miss(shown.low) or goal.miss(shown.high)):
             notes.append(f"Its interval crosses the edge of {goal}; more games would settle that.")
@@ -93,6 +95,14 @@ def notes_of(
                 else f"None of the finalists meets {goal}, even taken alone."
             )
     return notes
+
+
+def _more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -> str:
+    rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)
+    spins = spins_to_settle(settings, rate, band)
+    if not spins:
+        return "More spins alone would not settle it."
+    return f"About {plural(spins, 'more spin')} would settle it."
 
 
 def method_of(

@@ -51,7 +51,7 @@ def tune(
             trial.exact  # noqa: B018 (worked out here, where progress is shown)
         finalists = race.run(trials)
     except KeyboardInterrupt:
-        finalists, interrupted = [t for t in trials if t.results.keys() == t.tables.keys()], True
+        finalists, interrupted = [trial for trial in trials if trial.is_measured], True
         if not finalists:
             raise
     finalists.sort(key=_rank)

@@ -4,7 +4,7 @@ import pkgutil
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from sim.config.annotations import BUYERS, KIT, KIT_KEYS, WORDING, annotation
@@ -36,6 +36,7 @@ class Game:
         return {setting.key: setting for group in self.sections.values() for setting in group}
 
 
+@lru_cache(maxsize=4096)
 def split_key(key: str) -> tuple[int | None, str]:
     """The seat, from 0, and the plain key of 'p2.life'. The seat is None for everyone."""
     parts = _SEAT.fullmatch(key)
@@ -48,6 +49,7 @@ def seat_key(seat: int | None, key: str) -> str:
     return key if seat is None else f"p{seat + 1}.{key}"
 
 
+@lru_cache(maxsize=4096)
 def find_key(game: Game, name: str) -> tuple[str, Setting]:
     """The standard spelling of a key as a user typed it, and its declaration."""
     spelt = word(name)

@@ -44,6 +44,17 @@ def init(
     return InitResult(settings, str(path))
 
 
+def portable_text(settings: Settings) -> str:
+    """Without any strategy that is code, which a settings file may not name."""
+    code = [
+        key
+        for key, value in settings.stated.items()
+        if key.endswith("strategy")
+        and (not isinstance(value, str | tuple | None) or ".py" in str(value).lower())
+    ]
+    return settings_text(settings.changed({}, forget=code))
+
+
 def settings_text(settings: Settings) -> str:
     game = settings.game
     lines = [PREAMBLE.format(title=game.title, format=FORMAT, game=game.name)]

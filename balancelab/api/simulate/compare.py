@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from experiments.core.grid import as_typed
+from experiments.core.thresholds import Thresholds
 from sim.config.effort import Effort
 from sim.config.settings_file import flatten, load_settings
 from sim.errors import InputError
@@ -16,6 +17,7 @@ MAX_RULE_SETS = 20
 def compare(
     *of: GameOrFile,
     variants: Sequence[Mapping[str, Any]] = (),
+    thresholds: Mapping[str, Any] | None = None,
     set: Changes = None,
     games: Count = None,
     precision: Count = None,
@@ -32,9 +34,14 @@ def compare(
         )
     if len({settings.game for settings in rule_sets.values()}) > 1:
         raise InputError("Those are rule sets of different games. Compare one game at a time.")
-    effort = Effort.read(games, precision)
+    effort, lines = Effort.read(games, precision), Thresholds.read(thresholds or {})
 
     from experiments.compare import compare
+    from experiments.core.study import Study
 
     with open_session(running) as session:
-        return compare(session, rule_sets, effort)
+        return compare(
+            Study(session, rule_sets[str(of[0])], thresholds=lines, fixed_effort=effort),
+            rule_sets,
+            effort,
+        )

@@ -1,89 +1,131 @@
-from typing import Any
+"""Each other reading of an unclear rule is put to every criterion, at buyers' tables.
 
-from experiments.core.findings import Chart, Figure, Finding, Table
+A reading is harmless only if it moves none of them, under the rules as they stand or as advised.
+"""
+
+from typing import NamedTuple
+
+from experiments.advice.check import examine
+from experiments.advice.judging.criteria import Evidence
+from experiments.advice.judging.shifts import Shift, shifts
+from experiments.advice.verdict import advice_for
+from experiments.core.findings import Chart, Finding, Series, Table
 from experiments.core.study import Study
-from experiments.core.variants import difference, is_clear, label
-from experiments.sweep import main_share
-from experiments.text.charting import median_minutes, series, value
-from experiments.text.wording import listed, plural
+from experiments.text.wording import capitalised, listed, plural, points
+from sim.config.declaration import Setting
 from sim.config.settings import Settings
 
 QUESTION = "Which unclear rules matter?"
-GAMES = 50_000
-# Between like players no reading can move a share, and most need a third player to arise.
-DURDLE_PROBE = {"p1.strategy": "habit:0.1,high", "target": "exposed"}
-FEWEST_PLAYERS, MOST_PLAYERS = 4, 12
+MOST_NAMED = 3
+
+
+class OtherReading(NamedTuple):
+    setting: Setting
+    sentence: str
+    shifts: list[Shift]  # the largest first
+
+    @property
+    def size(self) -> float:
+        return self.shifts[0].size
+
+    @property
+    def outcome(self) -> str:
+        if self.size >= 1:
+            return capitalised(str(self.shifts[0]))
+        blurred = any(shift.is_blurred for shift in self.shifts)
+        return "Too few games to tell" if blurred else "Harmless"
 
 
 def answer(study: Study) -> Finding:
-    base, method = _probe(study.settings)
-    readings = [s for s in base.game.declared.values() if s.reading and s.matters(base)]
-    tried = study.possible(
-        ({s.key: option} for s in readings for option in s.options if option != base[s.key]), base
-    )
-    plain, *results = study.play([base, *(cell for _, cell in tried)], GAMES, ranges=False)
-    name, lines = main_share(plain)[0], study.thresholds
-    usual_minutes = value(median_minutes(plain))
+    settings = study.settings
+    readings = [s for s in settings.game.declared.values() if s.reading and s.matters(settings)]
+    tried = _tried(study, settings, readings)
+    readings = [s for s in readings if any(each.setting is s for each in tried)]  # else overruled
+    unmoved = [s for s in readings if all(each.size < 1 for each in tried if each.setting is s)]
+    if unmoved and (advised := advice_for(study).candidates[0]).sentences:
+        tried += _tried(study, advised.result.settings, unmoved)
+    tried.sort(key=lambda each: -each.size)
 
-    mattering: dict[str, float] = {}
-    shares: list[Figure] = []
-    rows: list[list[Any]] = []
-    for (change, _), result in zip(tried, results, strict=True):
-        share = difference(main_share(result)[1], main_share(plain)[1])
-        length = difference(median_minutes(result), median_minutes(plain))
-        size = max(
-            abs(value(share)) / max(lines.matters, 1e-9) * is_clear(share),
-            abs(value(length)) / usual_minutes / max(lines.longer, 1e-9) if is_clear(length) else 0,
-            abs(result.unfinished.value - plain.unfinished.value) / max(lines.matters, 1e-9),
-        )
-        if size >= 1:
-            key = next(iter(change))
-            mattering[key] = max(size, mattering.get(key, 0))
-        shares.append(share)
-        rows.append([label(change), share, length, "yes" if size >= 1 else "no"])
-
-    ranked = sorted(mattering, key=lambda key: -mattering[key])
-    harmless = [s.key for s in readings if s.key not in mattering]
-    wording: list[list[Any]] = [
-        [key, base.game.declared[key].sentence(base[key]) or "Lay the cards as drawn."]
-        for key in (*ranked, *harmless)
+    matter = list(dict.fromkeys(each.setting for each in tried if each.size >= 1))
+    doubted = {each.setting for each in tried if each.outcome != "Harmless"}
+    harmless = [s for s in readings if s not in doubted]
+    unknown = [s for s in readings if s not in matter and s not in harmless]
+    shown = list({each.sentence: each for each in _least_telling_first(tried)}.values())
+    shown.sort(key=lambda each: -each.size)
+    notes = [
+        "A reading matters if it turns a check over, or clearly moves a share by "
+        f"{points(study.thresholds.matters)} or any other figure by {study.thresholds.longer:.0%}, "
+        "under the rules as they stand or as advised."
     ]
+    if harmless:
+        notes.insert(0, f"Harmless either way: {_named(harmless)}.")
     return Finding(
-        f"Of {plural(len(readings), 'unclear rule')}, {len(ranked)} can change the game, "
-        f"so print which you mean: {listed(ranked)}."
-        if ranked
-        else f"None of the {len(readings)} unclear rules changes the game enough to matter.",
-        pictures=[
-            Chart(
-                "bars",
-                "What each other reading does",
-                "reading",
-                f"change in {name} (points)",
-                [row[0] for row in rows],
-                [series("change", shares)],
-                (-lines.matters, lines.matters),
-                "harmless",
-            )
-        ],
+        _in_words(len(readings), matter, unknown),
+        pictures=_charts([each for each in shown if each.size >= 1]),
         tables=[
             Table(
                 "Other readings, against yours",
-                ["reading", f"change in {name}", "in median minutes", "matters"],
-                rows,
+                ["If the rule were", "The largest change"],
+                [[each.sentence, each.outcome] for each in shown],
             ),
-            Table("Sentences to print, for the readings simulated", ["rule", "sentence"], wording),
+            Table(
+                "Sentences to print, for the readings simulated",
+                ["Setting", "Sentence"],
+                [
+                    [s.key, settings.sentence(s.key) or "Lay the cards as drawn."]
+                    for s in (*matter, *unknown, *harmless)
+                ],
+            ),
         ],
-        notes=[f"Harmless either way: {listed(harmless)}."] * bool(harmless) + method,
-        data={"matter": ranked, "harmless": harmless},
+        notes=notes,
+        data={
+            "matter": [setting.key for setting in matter],
+            "harmless": [setting.key for setting in harmless],
+            "unknown": [setting.key for setting in unknown],
+        },
     )
 
 
-def _probe(settings: Settings) -> tuple[Settings, list[str]]:
-    if settings.game.name != "durdle":
-        return settings, []
-    players = min(max(settings.players, FEWEST_PLAYERS), MOST_PLAYERS)
-    probe = settings.seating(players).changed(DURDLE_PROBE, forget=["strategy", "target"])
-    return probe, [
-        f"Measured at a table of {players}, where p1 mostly plays high Quicks, the rest play at "
-        "random, and all aim by whatever they have been shown."
-    ]
+def _tried(study: Study, settings: Settings, readings: list[Setting]) -> list[OtherReading]:
+    changes = [{s.key: each} for s in readings for each in s.options if each != settings[s.key]]
+    base: Evidence = examine(study, settings, "heat")
+    tried = []
+    for change, other in study.possible(changes, settings):
+        (key,) = change
+        moved = shifts(base, examine(study, other, "heat"), study.thresholds)
+        setting = settings.game.declared[key]
+        tried.append(OtherReading(setting, other.sentence(key) or setting.help, moved))
+    return tried
+
+
+def _least_telling_first(tried: list[OtherReading]) -> list[OtherReading]:
+    return sorted(tried, key=lambda each: (each.outcome != "Harmless", each.size))
+
+
+def _named(readings: list[Setting]) -> str:
+    return "; ".join(setting.help.partition(";")[0] for setting in readings)
+
+
+def _in_words(count: int, matter: list[Setting], unknown: list[Setting]) -> str:
+    sentences = []
+    if matter:
+        sentences.append(
+            f"Of {plural(count, 'unclear rule')}, {len(matter)} can change the game, so print "
+            f"which you mean. Above all: {_named(matter[:MOST_NAMED])}."
+        )
+    if unknown:
+        which = listed([setting.help.partition(";")[0] for setting in unknown[:MOST_NAMED]])
+        sentences.append(
+            f"Too few games were played to tell for {len(unknown)} of the {count}, such as {which}."
+        )
+    return " ".join(sentences) or f"None of the {count} unclear rules changes any check."
+
+
+def _charts(mattering: list[OtherReading]) -> list[Chart]:
+    """Shares are in points, and so cannot be drawn beside other figures."""
+    drawn = [each for each in mattering if each.shifts[0].criterion.unit in ("share", "points")]
+    if not drawn:
+        return []
+    names = [f"{each.sentence} ({each.shifts[0].criterion.figure})" for each in drawn]
+    series = [Series("change", [each.shifts[0].change for each in drawn])]
+    return [Chart("bars", "What another reading does", "reading", "change (points)", names, series)]

@@ -108,6 +108,8 @@ class OrFormula:
 
     def read(self, given: Any) -> Any:
         if isinstance(given, Formula):
+            if given.key == self.key:
+                return given
             given = given.text
         if not isinstance(given, str):
             return self.kind.read(given)

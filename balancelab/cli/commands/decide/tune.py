@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from balancelab.api.decide.tune import tune
-from balancelab.api.prepare.init import settings_text
+from balancelab.api.prepare.init import portable_text
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import with_footer
 from balancelab.output.files import check_file, write_file
@@ -36,9 +36,7 @@ def run(args: Namespace) -> None:
         result = tune(args.game, vary, want, adapt=args.adapt, **options)
         if to_settings:
             best = result.candidates[0]
-            chosen = best.result.settings
-            code = [key for key, value in chosen.given.items() if ".py:" in str(value).lower()]
-            write_file(args.out, settings_text(chosen.changed({}, forget=code)), args.force)
+            write_file(args.out, portable_text(best.result.settings), args.force)
             terminal.warn(f"Wrote the {'best' if best.met else 'nearest'} rule set to {args.out}.")
         return result
 

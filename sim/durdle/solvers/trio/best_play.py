@@ -143,7 +143,12 @@ def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -
 
 
 def work_backwards(
-    game: TrioGame, duel_values: Floats, patience: float, skill: float, quick_bias: float, pace: float = 1.0
+    game: TrioGame,
+    duel_values: Floats,
+    patience: float,
+    skill: float,
+    quick_bias: float,
+    pace: float = 1.0,
 ) -> Arrays:
     """Solve each position after all that it can lead to. `pace` scales the path's steps."""
     precision = precision_of(skill, players=3)

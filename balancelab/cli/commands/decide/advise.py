@@ -1,0 +1,53 @@
+"""Find the rule set to print: the fewest, shortest sentences that pass at buyers' tables."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from balancelab.api.decide.advise import advise
+from balancelab.cli import flags, terminal
+from balancelab.cli.commands.decide.check import add_judging, judging
+
+if TYPE_CHECKING:
+    from experiments.advice.advise import AdviseResult
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_judging(parser)
+    flags.add_with(parser, "ideas", "a rule of your own to try too, with its wording.KEY if any")
+    flags.add_output(parser, purpose="a settings file for the best rule set, or a .json for all")
+
+
+def run(args: Namespace) -> None:
+    to_json = bool(args.out) and args.out.lower().endswith(".json")
+    out = None if to_json else args.out
+    ideas = [flags.pairs(words, "--with") for words in args.ideas]
+    verb = partial(advise, args.game, ideas=ideas, out=out, force=args.force, **judging(args))
+    flags.answer(args, verb, partial(describe, out=out), saves_json=to_json)
+
+
+def describe(result: "AdviseResult", out: str | None) -> list[str]:
+    from experiments.advice.searching.summary import NAMES
+
+    lines = terminal.paragraph(result.headline)
+    for name, candidate in zip(NAMES, result.candidates, strict=False):
+        if not candidate.rules:
+            continue
+        lines += ["", f"{name}:"]
+        for rule in candidate.rules:
+            lines += terminal.paragraph(f'"{rule.replacement}"', "  - ")
+            if name == NAMES[0]:
+                lines += terminal.paragraph(rule.written, "      Was: ")
+                lines += terminal.paragraph(rule.example, "      Example: ") if rule.example else []
+        if candidate.gains and name == NAMES[0]:
+            lines += terminal.paragraph(" ".join(candidate.gains), "  Gains: ")
+        lines += terminal.paragraph(" ".join(candidate.costs), "  Costs: ")
+    lines += ["", *terminal.table(result.finding.tables[0])]
+    for note in result.finding.notes:
+        lines += ["", *terminal.paragraph(note)]
+    if out:
+        step = f"Wrote the first rule set to {out}. Next: balancelab print {shlex.quote(out)}"
+    else:
+        step = "To save the first rule set, add --out final.toml."
+    return [*lines, "", step, f"Repeat this run with --seed {result.seed}."]

@@ -1,0 +1,150 @@
+"""Judge one complete rule set, at the designer's table and at the buyers'."""
+
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from experiments.advice.buyers import draw_tables, marked_mine, variations
+from experiments.advice.judging.criteria import Evidence, Scrutiny
+from experiments.advice.judging.influences import influences, numbers_of
+from experiments.advice.judging.phrases import guess_in_words
+from experiments.advice.judging.standing import by_criterion, mean_miss, standings
+from experiments.advice.judging.summary import check_finding, check_headline
+from experiments.advice.shapes import Call, Guess, Standing
+from experiments.core.findings import Finding
+from experiments.core.inputs import guesses
+from experiments.core.study import DEPTHS, Study
+from experiments.fitting.measurements.measurement import Floats
+from sim.config.settings import Settings
+from sim.engine.estimates import Z95
+
+Use = Literal["screen", "heat", "final"]
+
+FEWEST_TABLES = 8
+# What is printed on the card, which only the designer can tell us.
+THE_CARD = {
+    "life": "the starting life",
+    "quick": "the numbers on your Quick side",
+    "durdle": "the numbers on your Durdle side",
+}
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    command: ClassVar[str] = "check"
+
+    settings: Settings = field(repr=False)
+    seed: int
+    call: Call
+    headline: str
+    tables: int
+    games: int  # in all
+    criteria: dict[str, Standing]
+    faults: list[str]  # each failed criterion in a few words, the worst first
+    measure: list[str]  # what is still a guess, though the designer can find it out
+    guesses: list[Guess]  # what differs between tables, by how much it matters
+    finding: Finding
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, standing in self.criteria.items() if not standing.passed]
+
+
+def check(study: Study, settings: Settings, use: Use = "final") -> CheckResult:
+    return judged(study, settings, examine(study, settings, use))
+
+
+def judged(study: Study, settings: Settings, evidence: Evidence) -> CheckResult:
+    causes = numbers_of(evidence.tables, variations(settings))
+    criteria = standings(evidence, study.thresholds.tables, causes)
+    samples = {name: max(each, key=mean_miss) for name, each in by_criterion(evidence).items()}
+    failed = [name for name, standing in criteria.items() if not standing.passed]
+    failed.sort(key=lambda name: round(criteria[name].passes.value, 1))
+    faults = [samples[name].criterion.fault for name in failed]
+    measure = [
+        THE_CARD.get(key) or guess_in_words(settings.game, key) for key in still_guessed(settings)
+    ]
+    call: Call = "print"
+    if failed:
+        call = "measure first" if measure else "fix first"
+    ranked = _ranked_guesses(settings, evidence, causes)
+    headline = check_headline(call, faults, measure, criteria)
+    return CheckResult(
+        settings=settings,
+        seed=study.session.seed,
+        call=call,
+        headline=headline,
+        tables=len(evidence.tables),
+        games=evidence.games,
+        criteria=criteria,
+        faults=faults,
+        measure=measure,
+        guesses=ranked,
+        finding=check_finding(headline, criteria, ranked, evidence, study.thresholds.tables),
+    )
+
+
+def check_as_written(study: Study) -> CheckResult:
+    """Of the study's own settings, worked out once."""
+    if "check" not in study.known:
+        study.known["check"] = check(study, study.settings)
+    result: CheckResult = study.known["check"]
+    return result
+
+
+def examine(study: Study, settings: Settings, use: Use) -> Evidence:
+    game = import_module(f"experiments.advice.{settings.game.name}.criteria")
+    scrutiny = _scaled(study, getattr(game.RIGOURS, use), use)
+    tables = draw_tables(settings, scrutiny.tables, study.session.seed)
+    evidence: Evidence = game.examine(study.session, settings, tables, study.thresholds, scrutiny)
+    return evidence
+
+
+def _scaled(study: Study, usual: Scrutiny, use: Use) -> Scrutiny:
+    """Depth is shared between tables and games. The user's own figures bind a final check, and
+    cap the rest.
+    """
+    depth = DEPTHS[study.depth]
+    tables = max(round(usual.tables * depth ** (2 / 3)), FEWEST_TABLES)
+    games = round(usual.games * depth ** (1 / 3))
+    asked = study.fixed_effort.most_games if study.fixed_effort else None
+    if use == "final":
+        return replace(
+            usual, tables=study.tables or tables, games=asked or games, fixed=bool(asked)
+        )
+    return replace(
+        usual, tables=min(tables, study.tables or tables), games=min(games, asked or games)
+    )
+
+
+def still_guessed(settings: Settings) -> list[str]:
+    """The keys that the designer can find out. The other guesses differ between buyers."""
+    mine, guessed = marked_mine(settings), [setting.key for setting in guesses(settings)]
+    return [key for key in guessed if key in THE_CARD or key in mine]
+
+
+def _ranked_guesses(
+    settings: Settings, evidence: Evidence, causes: dict[str, Floats]
+) -> list[Guess]:
+    """Each by the criterion that it moves most. Only movement near a criterion's line counts."""
+    found: dict[tuple[str, ...], Guess] = {}
+    for samples in by_criterion(evidence).values():
+        sample = max(samples, key=mean_miss)
+        criterion = sample.criterion
+        if len(sample.figures) == 1:
+            continue
+        misses = np.array([criterion.miss(figure) for figure in sample.figures])
+        for keys, steps, error in influences(causes, misses):
+            if keys not in found or steps > found[keys].steps:
+                about = [guess_in_words(settings.game, key) for key in keys]
+                found[keys] = Guess(
+                    list(keys),
+                    about,
+                    criterion.name,
+                    steps,
+                    steps - Z95 * error,
+                    steps + Z95 * error,
+                )
+    return sorted(found.values(), key=lambda guess: -guess.steps)

@@ -1,0 +1,1 @@
+"""What Countermand must do at buyers' tables, and the house rules that may get it there."""

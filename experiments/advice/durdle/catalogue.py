@@ -1,0 +1,126 @@
+"""House rules for Quick & Durdle. Their examples use the numbers on the designer's card."""
+
+from experiments.advice.searching.house_rule import HouseRule
+from sim.config.settings import Settings
+
+PLAY = ("variety", "brainless", "stalls", "abandoned", "ends")
+PACE = ("length", "long_games", "wait", "own_table")
+STANDOFFS = ("ends", "stalls", "abandoned")
+
+
+def catalogue(settings: Settings) -> list[HouseRule]:
+    return [*_damage(settings), *_stalling(), *_life(settings), *_numbers(settings)]
+
+
+def _damage(settings: Settings) -> list[HouseRule]:
+    quick, durdle = settings["quick"], settings["durdle"]
+    attack = quick[-1]
+    guard = next((number for number in durdle[1:] if number != attack), durdle[0])
+    miss = f"Quick {attack} against Durdle {guard} deals"
+    rules = [
+        HouseRule(
+            "A miss deals the difference",
+            {"damage.miss": "abs(attack - defence)"},
+            "A miss deals the difference between the two numbers.",
+            f"{miss} {abs(attack - guard)}.",
+            PLAY,
+        ),
+        HouseRule(
+            "A miss deals the lower number",
+            {"damage.miss": "min(attack, defence)"},
+            "A miss deals the lower of the two numbers.",
+            f"{miss} {min(attack, guard)}.",
+            PLAY,
+        ),
+        HouseRule("A miss deals 1", {"damage.miss": 1}, "A miss deals only 1.", f"{miss} 1.", PLAY),
+    ]
+    if both := sorted(set(quick) & set(durdle)):
+        number = both[len(both) // 2]
+        rules += [
+            HouseRule(
+                "A match deals more",
+                {"damage.match": f"{times} * attack"},
+                f"A match deals {word} that number to the attacker.",
+                f"Quick {number} against Durdle {number} costs the Quick {times * number} life.",
+                PLAY,
+            )
+            for times, word in ((2, "double"), (3, "triple"))
+        ]
+    if lower := [number for number in quick if number + 1 in quick]:
+        number = lower[len(lower) // 2]
+        rules += [
+            HouseRule(
+                "One lower wins",
+                {
+                    "damage.quick": f"if(defence - attack = 1, {formula}, "
+                    "if(attack - defence = 1, 0, attack - defence))"
+                },
+                "The higher Quick deals the difference, but a Quick exactly one lower wins "
+                f"instead and deals {words}.",
+                f"Quick {number} against Quick {number + 1} deals {damage} and takes nothing.",
+                PLAY,
+            )
+            for formula, words, damage in (
+                ("attack", "its own number", number),
+                (attack, attack, attack),
+            )
+        ]
+    return rules
+
+
+def _stalling() -> list[HouseRule]:
+    return [
+        HouseRule(
+            "A cost for stalling",
+            {"stall_rounds": rounds},
+            f"After {rounds} rounds in a row without damage, everyone loses 1 life.",
+            f"Nobody is hurt for {rounds} rounds, so players on 4 and 2 life go to 3 and 1.",
+            (*STANDOFFS, *PACE),
+            replaces="If nobody is hurt, nothing happens.",
+        )
+        for rounds in (2, 3, 4)
+    ]
+
+
+def _life(settings: Settings) -> list[HouseRule]:
+    usual, top = settings.seating(2)["life"], settings["quick"][-1]
+    lives = {top + 1, top + 3, 2 * top, 2 * top + 2, 3 * top + 1, 4 * top} - {usual}
+    rules = [
+        HouseRule(
+            "Another starting life",
+            {"life": life},
+            f"Everyone starts with {life} life.",
+            f"A hit of {top} leaves a fresh player on {life - top}.",
+            PACE if life < usual else ("knockout", "variety", "brainless"),
+            worded=False,
+        )
+        for life in sorted(lives)
+    ]
+    return rules + [
+        HouseRule(
+            "Less life at a full table",
+            {"life": f"if(players < {players}, {usual}, {life})"},
+            f"Start with {usual} life, or with {life} if {players} or more play.",
+            f"Two players start on {usual} each, and {players} on {life} each.",
+            PACE,
+        )
+        for players in (4, 6)
+        for life in sorted({top + 1, top + 3})
+        if life < usual
+    ]
+
+
+def _numbers(settings: Settings) -> list[HouseRule]:
+    top = settings["quick"][-1]
+    cards = {(1, 3), (1, 4), (1, 5), (1, 6), (max(top - 2, 1), max(top, 3))}
+    return [
+        HouseRule(
+            "Other numbers",
+            {"quick": f"{low}-{high}", "durdle": f"{low}-{high}"},
+            f"Print the numbers {low} to {high} on both sides of the card.",
+            f"The best Quick is then Quick {high}, and only Durdle {high} matches it.",
+            ("variety", "brainless", "knockout"),
+            worded=False,
+        )
+        for low, high in sorted(cards)
+    ]

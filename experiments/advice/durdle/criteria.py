@@ -1,0 +1,218 @@
+"""Quick & Durdle's criteria, at each table size, for casual and for sharp players."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from experiments.advice.buyers import table_sizes
+from experiments.advice.judging.criteria import (
+    Criterion,
+    Evidence,
+    Group,
+    Rigours,
+    Sample,
+    Scrutiny,
+    at_least,
+    at_most,
+    shared_criteria,
+)
+from experiments.advice.judging.playing import GAMES_APART, lengths, own_table, tallies_at
+from experiments.core.findings import Figure
+from experiments.core.play_result import STALL, PlayResult, summarise
+from experiments.core.session import Session
+from experiments.core.thresholds import Thresholds
+from experiments.durdle.questions.brainless import brainless_lines
+from experiments.text.players import players_of
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.rules import Rules, damage_table
+from sim.durdle.solvers.duel.usage import variety_of
+from sim.durdle.solvers.playbook import playbook
+from sim.engine.estimates import Z95, rate
+from sim.engine.jobs import Job
+from sim.engine.tally import UNFINISHED, Tally
+from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
+
+RIGOURS = Rigours(
+    screen=Scrutiny(tables=8, games=400, adapts=False, final=False),
+    heat=Scrutiny(tables=8, games=2_000, final=False),
+    final=Scrutiny(tables=32, games=4_000),
+)
+CASUAL, SHARP = "casual", "sharp"
+FULL_CARD = 10  # moves; a smaller card needs less variety, in proportion
+FEWEST_GAMES = 24
+
+
+def criteria(settings: Settings, lines: Thresholds) -> dict[str, Criterion]:
+    moves = len(Rules.of(settings).moves)
+    least_life = min(settings.seating(size)["life"] for size in table_sizes(settings))
+    own = [
+        Criterion(
+            "stalls", "It seldom stalls", "games stall", "the share of stalled games",
+            f"{{}} go {STALL} rounds without damage", "share", at_most(lines.stalled),
+        ),
+        Criterion(
+            "abandoned", "Standoffs are rare", "three good players lock up",
+            "the share of abandoned games", "{} are abandoned in a standoff", "share",
+            at_most(lines.abandoned),
+        ),
+        Criterion(
+            "wait", "The first one out is not kept waiting", "the first one out waits too long",
+            "the wait of the first one out", "the first one out waits {}", "minutes",
+            at_most(lines.wait),
+        ),
+        Criterion(
+            "variety", "Good play uses most of the card", "good play uses little of the card",
+            "the variety of good play", f"play comes down to {{}} of the card's {moves}", "moves",
+            at_least(lines.variety * min(moves / FULL_CARD, 1)),
+        ),
+        Criterion(
+            "knockout", "No one attack knocks a fresh player out",
+            "one attack can knock a fresh player out", "the hardest hit",
+            "one attack can cost {}", "life", at_most(least_life - 1),
+        ),
+        Criterion(
+            "brainless", "No brainless line wins", "a brainless line wins",
+            "the gain of a brainless line", "the best brainless line is worth {}", "points",
+            at_most(lines.brainless),
+        ),
+    ]  # fmt: skip
+    return {each.name: each for each in (*shared_criteria(lines, "durdle"), *own)}
+
+
+def examine(
+    session: Session,
+    settings: Settings,
+    tables: list[Settings],
+    lines: Thresholds,
+    scrutiny: Scrutiny,
+) -> Evidence:
+    evidence, sizes = Evidence(tables), table_sizes(settings)
+    if not scrutiny.final:  # each skill needs a playbook of its own, and each size its games
+        skill = statistics.median_low(table["skill"] for table in tables)
+        tables = [table.changed({"skill": skill}) for table in tables]
+        sizes = [size for size in sizes if size in (sizes[0], 3, 4, sizes[-1])]
+    known = criteria(settings, lines)
+    for done, size in enumerate(sizes):
+        stage = session.stage(done / len(sizes), (done + 1) / len(sizes), f"{size} players")
+        games = scrutiny.games if scrutiny.fixed else max(2 * scrutiny.games // size, FEWEST_GAMES)
+        seated = [table.seating(size) for table in tables]
+        trial = _SizeOnTrial(stage.stage(0, 0, ""), evidence, known, seated, games)
+        trial.sharp_players(settings["patience"], scrutiny.final)
+        if scrutiny.adapts or size == sizes[0]:
+            trial.casual_players()
+            trial.brainless_line()
+    hardest = int(damage_table(Rules.of(settings)).max())
+    evidence.samples.append(Sample(known["knockout"], [Figure(hardest)]))
+    evidence.samples.sort(key=lambda sample: list(known).index(sample.criterion.name))
+
+    evidence.method.append(
+        "Casual players pick better moves more often, and notice a habit. Sharp players use the "
+        "best play found."
+    )
+    if scrutiny.final:
+        games = (
+            scrutiny.games if scrutiny.fixed else max(16 * scrutiny.games // settings.players, 1)
+        )
+        tally = tallies_at(session.stage(1, 1, ""), evidence, [settings], games)[0]
+        result = summarise(settings, session.seed, tally)
+        evidence.own = _figures(result)
+        evidence.samples.append(own_table(result, lines))
+    return evidence
+
+
+def _figures(result: PlayResult) -> dict[str, Figure]:
+    figures = lengths(result) | {"stalls": result.figure(result.stalled)}
+    if result.settings.players > 2:
+        figures["wait"] = result.figure(result.first_out_wait)
+    return figures
+
+
+@dataclass(frozen=True)
+class _SizeOnTrial:
+    """Plays the buyers' tables at one size, and adds each criterion's sample to the evidence."""
+
+    session: Session
+    evidence: Evidence
+    criteria: dict[str, Criterion]
+    tables: list[Settings]
+    games: int
+
+    def casual_players(self) -> None:
+        tables = [table.changed({"strategy": RoughHuman}) for table in self.tables]
+        self._play(tables, CASUAL, approximate=False)
+
+    def sharp_players(self, patience: float, solved: bool) -> None:
+        """They learn their play at the designer's `patience`, since each needs its own solution."""
+        players = {"strategy": "optimal" if solved else RoughOptimal, "patience": patience}
+        tables = [table.changed(players) for table in self.tables]
+        size = tables[0].players
+        fell_back = bool(playbook(tables[0], 1.0, not solved).refusals)
+        approximate = fell_back or (not solved and size > 2)
+        tallies = self._play(tables, SHARP, approximate)
+        self._add(
+            "variety", [_variety(tallies, len(Rules.of(tables[0]).moves))], SHARP, approximate
+        )
+        if size == 3:
+            self._add("abandoned", self._abandoned(tables), SHARP, approximate)
+
+    def brainless_line(self) -> None:
+        """The best of the lines at a middling table is tried at all, against players who adapt."""
+        tables = [table.changed({"strategy": RoughHuman, "adapt": 1}) for table in self.tables]
+        middling = sorted(tables, key=lambda table: table["skill"])[len(tables) // 2]
+        lines = brainless_lines(middling)
+        tried = [middling.changed({"p1.strategy": line}) for line in lines]
+        tallies = tallies_at(self.session.fresh("lines"), self.evidence, tried, self.games)
+        best = lines[int(np.argmax([tally.wins[0] for tally in tallies]))]
+        seated = [table.changed({"p1.strategy": best}) for table in tables]
+        gains = []
+        for tally in tallies_at(self.session, self.evidence, seated, self.games):
+            even = float(tally.wins.sum()) / tally.games / middling.players
+            gain = rate(int(tally.wins[0]), tally.games).shifted(-even)
+            gains.append(Figure(gain.value, gain.low, gain.high, tally.games, "share"))
+        self._add("brainless", gains, CASUAL, False, f"That is for {players_of(best)}.")
+
+    def _play(self, tables: list[Settings], kind: str, approximate: bool) -> list[Tally]:
+        tallies = tallies_at(self.session, self.evidence, tables, self.games)
+        measured = [
+            _figures(summarise(table, self.session.seed, tally))
+            for table, tally in zip(tables, tallies, strict=True)
+        ]
+        for name in measured[0]:
+            self._add(name, [figures[name] for figures in measured], kind, approximate)
+        return tallies
+
+    def _abandoned(self, tables: list[Settings]) -> list[Figure]:
+        """The same players, who now give up a standoff as their own table's patience has it."""
+        jobs = []
+        for place, (table, drawn) in enumerate(zip(tables, self.tables, strict=True)):
+            plans = self.session.cast.plans(table)
+            bored = tuple(replace(plan, patience=drawn["patience"]) for plan in plans)
+            jobs.append(
+                Job(table, bored, self.session.seed, Effort(self.games), place * GAMES_APART)
+            )
+        self.evidence.games += self.games * len(jobs)
+        shares = [
+            rate(int(played.tally.outcomes[UNFINISHED]), self.games)
+            for played in self.session.runner.run(jobs)
+        ]
+        return [Figure(each.value, each.low, each.high, self.games, "share") for each in shares]
+
+    def _add(
+        self, name: str, figures: list[Figure], kind: str, approximate: bool, detail: str = ""
+    ) -> None:
+        group = Group(self.tables[0].players, kind)
+        self.evidence.samples.append(
+            Sample(self.criteria[name], figures, group, approximate, detail)
+        )
+
+
+def _variety(tallies: Sequence[Tally], moves: int) -> Figure:
+    """Sharp players play alike at every table, so the tables' spread gives the interval."""
+    played = np.array([tally.moves_played(moves) for tally in tallies])
+    variety = variety_of(played.sum(axis=0) / played.sum())
+    each = [variety_of(row / row.sum()) for row in played]
+    half = Z95 * statistics.stdev(each) / len(each) ** 0.5
+    return Figure(variety, variety - half, variety + half, sum(tally.games for tally in tallies))

@@ -1,0 +1,65 @@
+"""Playing one rule set at many tables."""
+
+from collections.abc import Sequence
+
+from experiments.advice.judging.criteria import Criterion, Evidence, Sample, at_most
+from experiments.core.findings import Figure
+from experiments.core.play_result import PlayResult, summarise
+from experiments.core.session import Session
+from experiments.core.thresholds import Thresholds
+from experiments.text.wording import capitalised, in_100, minutes
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.engine.tally import Tally
+
+# Each table has its own stretch of game numbers, the same under every rule set. So the tables'
+# noise is independent, while two rule sets meet the same luck.
+GAMES_APART = 10**15
+OWN_TABLE = Criterion(
+    "own_table", "It works at your own table", "it fails at your own table", "", "", "faults",
+    at_most(0),
+)  # fmt: skip
+
+
+def tallies_at(
+    session: Session, evidence: Evidence, tables: Sequence[Settings], games: int | Sequence[int]
+) -> list[Tally]:
+    """Play each table, and add the games to the evidence's count."""
+    counts = [games] * len(tables) if isinstance(games, int) else games
+    jobs = [
+        session.job(table, Effort(count), place * GAMES_APART)
+        for place, (table, count) in enumerate(zip(tables, counts, strict=True))
+    ]
+    evidence.games += sum(counts)
+    return [played.tally for played in session.runner.run(jobs)]
+
+
+def results_at(
+    session: Session, evidence: Evidence, tables: Sequence[Settings], games: int | Sequence[int]
+) -> list[PlayResult]:
+    tallies = tallies_at(session, evidence, tables, games)
+    return [
+        summarise(table, session.seed, tally) for table, tally in zip(tables, tallies, strict=True)
+    ]
+
+
+def lengths(result: PlayResult) -> dict[str, Figure]:
+    """The figures of the criteria that both games have."""
+    return {
+        "ends": result.figure(result.unfinished),
+        "length": result.figure(result.minutes, "median"),
+        "long_games": result.figure(result.minutes, "p90"),
+    }
+
+
+def own_table(result: PlayResult, lines: Thresholds, faults: Sequence[str] = ()) -> Sample:
+    """Whether the designer's own players can finish a game in time. `faults` are any others."""
+    found = list(faults)
+    typical = result.minutes.median
+    if result.unfinished.value > lines.unfinished:
+        found.append(f"{in_100(result.unfinished.value)} never end")
+    elif typical is None or typical > getattr(lines, f"{result.settings.game.name}_minutes"):
+        found.append(f"a typical game takes {minutes(typical)}")
+    told = ", and ".join(found) or f"games end, and a typical one takes {minutes(typical)}"
+    detail = capitalised(f"at your own table, with your own players, {told}.")
+    return Sample(OWN_TABLE, [Figure(len(found), games=result.games)], detail=detail)

@@ -1,0 +1,113 @@
+"""From the evidence to each criterion's standing."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from experiments.advice.judging.criteria import Evidence, Sample
+from experiments.advice.judging.influences import divides
+from experiments.advice.judging.passing import inside, share_passing
+from experiments.advice.judging.phrases import (
+    amount,
+    groups_in_words,
+    spread,
+    tables_beyond,
+    wanted,
+)
+from experiments.advice.shapes import GroupStanding, ShareOfTables, Standing
+from experiments.core.findings import Figure
+from experiments.fitting.measurements.measurement import Floats
+from experiments.text.wording import capitalised, in_100
+
+NEARLY_EVERYWHERE = 0.15  # with fewer passes than this, no kind of table is to blame
+
+
+def by_criterion(evidence: Evidence) -> dict[str, list[Sample]]:
+    grouped: dict[str, list[Sample]] = {}
+    for sample in evidence.samples:
+        grouped.setdefault(sample.criterion.name, []).append(sample)
+    return grouped
+
+
+def passes_of(sample: Sample) -> ShareOfTables:
+    """A lone figure is the same at every table, or is the designer's own."""
+    if len(sample.figures) == 1:
+        figure, band = sample.figures[0], sample.criterion.band
+        ends = (figure.value, figure.low or figure.value, figure.high or figure.value)
+        outcomes = [float(inside(Figure(end), band)) for end in ends]
+        return ShareOfTables(outcomes[0], min(outcomes), max(outcomes))
+    return share_passing(sample.figures, sample.criterion.band)
+
+
+def mean_miss(sample: Sample) -> float:
+    return float(np.mean([sample.criterion.miss(figure) for figure in sample.figures]))
+
+
+def standings(evidence: Evidence, needed: float, causes: dict[str, Floats]) -> dict[str, Standing]:
+    """`needed` is the share of tables that must pass, and `causes` what differs between them."""
+    return {
+        name: _standing(evidence, samples, needed, causes)
+        for name, samples in by_criterion(evidence).items()
+    }
+
+
+def _standing(
+    evidence: Evidence, samples: Sequence[Sample], needed: float, causes: dict[str, Floats]
+) -> Standing:
+    """Each group must pass by itself, so the worst one speaks for the criterion."""
+    judged = [(sample, passes_of(sample)) for sample in samples]
+    worst, passes = min(judged, key=lambda pair: (pair[1].value, -mean_miss(pair[0])))
+    criterion, (low, middle, high) = worst.criterion, _percentiles(worst)
+    own, fails_with = evidence.own.get(criterion.name), None
+    if len(worst.figures) > 1 and NEARLY_EVERYWHERE <= passes.value < 1:
+        failed = np.array([not inside(figure, criterion.band) for figure in worst.figures])
+        fails_with = tables_beyond(evidence.tables[0].game, divides(causes, failed)) or None
+
+    sentences = []
+    if criterion.says:
+        figure = criterion.says.format(spread(low, high, criterion.unit))
+        opening = f"with {worst.group}, " if worst.group else ""
+        sentences.append(capitalised(f"{opening}{figure}; {wanted(criterion)}."))
+    if criterion.says and len(worst.figures) > 1:
+        where = f", and fails with {fails_with}" if fails_with else ""
+        sentences.append(f"It holds at {in_100(passes.value, 'table')}{where}.")
+    others = [s.group for s, share in judged if s.group and s is not worst and share.value < needed]
+    if others:
+        sentences.append(f"It also fails with {groups_in_words(others)}.")
+    if worst.detail:
+        sentences.append(worst.detail)
+    if own and not inside(own, criterion.band) and passes.value >= needed:
+        at_own = criterion.says.format(amount(own.value, criterion.unit))
+        sentences.append(f"But at your own table {at_own}.")
+    return Standing(
+        title=criterion.title,
+        passed=passes.value >= needed,
+        passes=passes,
+        low=low,
+        middle=middle,
+        high=high,
+        unit=criterion.unit,
+        games=sum(figure.games or 0 for figure in worst.figures),
+        sentence=" ".join(sentences),
+        own=own,
+        fails_with=fails_with,
+        close=passes.low < needed <= passes.high,
+        approximate=any(sample.approximate for sample in samples),
+        groups={
+            str(sample.group): GroupStanding(share, _percentiles(sample)[1], sample.approximate)
+            for sample, share in judged
+            if sample.group
+        },
+    )
+
+
+def _percentiles(sample: Sample) -> list[float | None]:
+    """The 5th, 50th and 95th. A length past the cap ranks last; any other gap is left out."""
+    values = [figure.value for figure in sample.figures if figure.value is not None]
+    if sample.criterion.unit == "minutes":
+        values += [math.inf] * (len(sample.figures) - len(values))
+    if not values:
+        return [None] * 3
+    found = np.quantile(values, [0.05, 0.5, 0.95], method="closest_observation").tolist()
+    return [value if math.isfinite(value) else None for value in found]

@@ -1,0 +1,121 @@
+"""What `check` found, in sentences and tables."""
+
+from collections.abc import Mapping, Sequence
+
+from experiments.advice.judging.criteria import Evidence
+from experiments.advice.judging.phrases import amount, spread
+from experiments.advice.shapes import Call, Guess, Standing
+from experiments.core.findings import Figure, Finding, Table
+from experiments.text.wording import capitalised, in_100, listed, plural
+
+MOST_FAULTS = 3  # in a headline
+MOST_GUESSES = 3
+APPROXIMATE = "Some players fell back from a solver, so those figures are only a guide."
+
+
+def some_faults(faults: Sequence[str]) -> str:
+    named = list(faults)
+    if len(named) > MOST_FAULTS:
+        named[MOST_FAULTS - 1 :] = [f"{len(named) - MOST_FAULTS + 1} more checks fail"]
+    return listed(named)
+
+
+def check_headline(
+    call: Call, faults: Sequence[str], measure: Sequence[str], criteria: Mapping[str, Standing]
+) -> str:
+    if call == "measure first":
+        return f"Measure first: tell us {listed(measure)}. With our guess, {some_faults(faults)}."
+    if call == "fix first":
+        return f"Fix first: at buyers' tables, {some_faults(faults)}."
+    headline = "Print: these rules pass every check at buyers' tables."
+    if close := sum(standing.close for standing in criteria.values()):
+        headline += f" But {plural(close, 'check')} passed too narrowly for these games to be sure."
+    if measure:
+        headline += f" That rests on our guess at {listed(measure)}."
+    return headline
+
+
+def outcome(standing: Standing) -> str:
+    word = "passes" if standing.passed else "FAILS"
+    if standing.close:
+        word += ", narrowly"
+    return f"{word} (approximate)" if standing.approximate else word
+
+
+def share_of_tables(standing: Standing) -> Figure:
+    passes = standing.passes
+    if passes.low == passes.high:
+        return Figure(passes.value, style="share")
+    return Figure(passes.value, passes.low, passes.high, standing.games or None, "share")
+
+
+def criteria_table(criteria: Mapping[str, Standing]) -> Table:
+    rows: list[list[Figure | str | int | float | None]] = []
+    for standing in criteria.values():
+        measured = standing.unit != "faults"
+        rows.append(
+            [
+                standing.title,
+                outcome(standing),
+                share_of_tables(standing) if measured else "",
+                spread(standing.low, standing.high, standing.unit) if measured else "",
+                amount(standing.own.value, standing.unit) if standing.own else "",
+            ]
+        )
+    columns = ["Check", "Result", "Tables that pass", "At 9 tables in 10", "At yours"]
+    return Table("Every check", columns, rows)
+
+
+def side_by_side(columns: Mapping[str, Mapping[str, Standing]]) -> Table:
+    """The share of tables that pass each criterion, for each named rule set."""
+    titles = {name: each.title for criteria in columns.values() for name, each in criteria.items()}
+    rows: list[list[Figure | str | int | float | None]] = [
+        [title, *(_brief(criteria.get(name)) for criteria in columns.values())]
+        for name, title in titles.items()
+    ]
+    title = "Buyers' tables in 100 that pass, with the 95% interval (x fails, ~ is approximate)"
+    return Table(title, ["Check", *columns], rows)
+
+
+def _brief(standing: Standing | None) -> str:
+    if standing is None:
+        return ""
+    passes = standing.passes
+    text = f"{100 * passes.value:.0f}"
+    if passes.low < passes.high:
+        text += f" ({100 * passes.low:.0f} to {100 * passes.high:.0f})"
+    if standing.unit == "faults":
+        text = "yes" if standing.passed else "no"
+    if not standing.passed:
+        text += " x"
+    return f"{text} ~" if standing.approximate else text
+
+
+def guesses_in_words(guesses: Sequence[Guess]) -> str:
+    named = [" together with ".join(guess.about) for guess in guesses[:MOST_GUESSES]]
+    return f"Of all that differs between tables, these matter most: {'; '.join(named)}."
+
+
+def check_finding(
+    headline: str,
+    criteria: Mapping[str, Standing],
+    guesses: Sequence[Guess],
+    evidence: Evidence,
+    needed: float,
+) -> Finding:
+    notes = [
+        standing.sentence
+        for standing in criteria.values()
+        if not standing.passed or standing.close or "your own table" in standing.sentence
+    ]
+    if guesses:
+        notes.append(guesses_in_words(guesses))
+    method = [
+        f"A check passes if it holds at {in_100(needed, 'table')}.",
+        f"We drew {len(evidence.tables):,} buyers' tables, and played {evidence.games:,} games.",
+        *evidence.method,
+    ]
+    if any(standing.approximate for standing in criteria.values()):
+        method.append(APPROXIMATE)
+    notes.append(capitalised(" ".join(method)))
+    return Finding(headline, tables=[criteria_table(criteria)], notes=notes)

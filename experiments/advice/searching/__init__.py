@@ -1,0 +1,1 @@
+"""The search for house rules that make a rule set pass."""
