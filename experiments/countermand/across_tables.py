@@ -1,11 +1,10 @@
 """One rule set played at many tables, for what the kit prints and every buyer must live with."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
 
 from experiments.advice.passing import share_passing
 from experiments.advice.shapes import ShareOfTables
@@ -38,7 +37,7 @@ class Outcomes:
             # The chance that two of its games went to different sides is 2p(1 - p), without bias.
             split = won * (decided - won) / (decided * (decided - 1)) if decided > 1 else 0
             squares.append(0.25 - split)
-        return math.sqrt(max(np.mean(squares), 0))
+        return math.sqrt(max(statistics.fmean(squares), 0))
 
     def holds(self, seat: int | None, within: float) -> ShareOfTables:
         """The share of tables at which the game is that near to even."""
@@ -59,7 +58,7 @@ class Outcomes:
     @property
     def length(self) -> float:
         """The geometric mean over the tables, to compare with another rule set's."""
-        return math.exp(np.mean([math.log1p(amount(t, TIME).mean) for t in self.tallies]))
+        return statistics.geometric_mean(1 + amount(tally, TIME).mean for tally in self.tallies)
 
 
 def play_across(

@@ -90,7 +90,7 @@ RULES = (
         "clean": "You win only if you end that turn without being caught."}),
     Setting("win_at", None, _or_formula("win_at", OrNone(Whole(2, MAX_CARDS), "all")), "rule",
             "cards that win",
-            wording="The first player with {} cards showing their side wins."),
+            wording="Whoever has {} cards showing their side wins."),
     Setting("turn_limit", None, OrNone(Whole(1, MAX_TURNS)), "rule",
             "turns, both players' together, after which the majority wins",
             wording="After {} turns in all, whoever has more cards wins; a tie is a draw."),

@@ -1,7 +1,7 @@
 """Drawing to scale, in mm from the top left corner."""
 
 from collections.abc import Callable
-from typing import TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack
 
 from reportlab.lib.colors import Color
 from reportlab.lib.units import mm
@@ -14,7 +14,7 @@ from balancelab.output.kit.fonts import BOLD, PLAIN
 INK, MUTED, RULE, PALE, WHITE = "#1c2430", "#5a6472", "#b9c0ca", "#edf0f4", "#ffffff"
 NAVY, ORANGE, GREEN = "#17335f", "#c85400", "#007d5b"
 
-Colour = str | Color  # as "#rrggbb", or in a printer's inks
+Colour: TypeAlias = str | Color  # as "#rrggbb", or in a printer's inks
 
 CUT = (3, 2)  # the dashes of a line to cut along
 

@@ -127,6 +127,8 @@ def _flaw(picture: Picture) -> str | None:
             return "given a time and an access for each player and card"
         if min(picture.width, picture.depth, *picture.card_size) < 0.01 or len(each) > 4:
             return "of a table with a size and two players"
+        if picture.furniture and not min(picture.furniture.width, picture.furniture.depth) > 0.01:
+            return "of furniture with a size"
     else:
         rows, series = len(picture.use), 1
     too_large = rows > MOST_ROWS or series > MOST_SERIES

@@ -66,7 +66,8 @@ class Search:
 
     def remedies(self, settings: Settings, unhelped: Outcomes, equals: Outcomes) -> list[Tried]:
         """Those that work, shortest first; or else the nearest. `equals` is the usual game."""
-        seat, offered, failed = self.sides.weaker, [], []
+        seat, failed = self.sides.weaker, []
+        offered: list[Tried] = []
         for finalist in self._finalists(settings, equals):
             # One that only adds to another is no choice.
             if any(set(each.aid.sentences) < set(finalist.sentences) for each in offered):

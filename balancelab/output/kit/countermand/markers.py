@@ -71,8 +71,8 @@ def _track(pen: Pen, boxes: list[tuple[str, str]]) -> None:
 def playing_card(pen: Pen, x: float, y: float, size: tuple[float, float], face_up: bool) -> None:
     """Centred on x and y."""
     wide, tall = size
-    paint = {"fill": WHITE if face_up else NAVY, "edge": NAVY}
-    pen.box(x - wide / 2, y - tall / 2, wide, tall, wide / 10, **paint)
+    fill = WHITE if face_up else NAVY
+    pen.box(x - wide / 2, y - tall / 2, wide, tall, wide / 10, fill=fill, edge=NAVY)
     if face_up:
         pen.text(x, y, "♥", 1.7 * wide, colour=HEART)
     else:

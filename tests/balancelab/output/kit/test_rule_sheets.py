@@ -59,7 +59,7 @@ def test_a_shared_sentence_is_printed_once():
         ("countermand", {"turn_hands": 1}, "one hand only", "both hands"),
         ("countermand", {"penalty": 0}, "penalty is nothing", "turn 0 of|penalty cards"),
         ("countermand", {"penalty": "1+caught_before"}, "Penalty 1 2 3 4 5", "turn 2 of"),
-        ("countermand", {"win_at": "max(53-round, 27)"}, "26+ Goal 38 37", "all 52"),
+        ("countermand", {"win_at": "max(53-round, 27)"}, "26+ Goal 39 38", "all 52"),
         ("countermand", {"table.gap": 2}, "a finger apart", r"\bcm\b|Spread"),
         ("countermand", {"table.width": 133, "p1.mobility": "seated", "p2.hands": 1,
                          "furniture.width": 170}, "4 rows", r"\bcm\b|133|170|Stay|one hand"),
