@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.config.values import typed
-from sim.durdle.formulas import heal_range
 from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
-from sim.durdle.kernels.round import round_rules
+from sim.durdle.kernels.round import round_rules, waiting_may_hurt
 from sim.durdle.kernels.state import ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
 from sim.durdle.plan import Plan
 from sim.durdle.policy import Policy, Shelf, shelve
@@ -111,17 +110,17 @@ class Match:
         }
         needs_more = aims_matter(self.rules) or any(passes.values())
         plain = PLAIN.covers(settings) and self._policies_are_plain() and not needs_more
-        heal, size = settings["heal"], (settings.players, int(state["start_life"].max()))
-        card = self.rules.quick, self.rules.durdle
-        heal_hurts = heal_range(heal, *card, *size, settings["max_rounds"]).hurts
+        life = int(state["start_life"].max())
         return Setup(
-            rules=round_rules(self.rules, heal, settings["stall_rounds"], *size),
+            rules=round_rules(
+                self.rules, settings["heal"], settings["stall_rounds"], settings.players, life
+            ),
             gains=target_gains(self.rules),
             cells=shelf.cells,
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.numbered("targeting"),
-            waiting_may_hurt=bool(settings["stall_rounds"]) or heal_hurts,
+            waiting_may_hurt=waiting_may_hurt(settings, life),
             max_rounds=settings["max_rounds"],
             round_seconds=settings["round_seconds"],
             player_seconds=settings["player_seconds"],
