@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from experiments.core.play_result import PlayResult
@@ -42,6 +42,15 @@ class Ladder:
             return max(ratios) > 1, max(abs(math.log(ratio / AIM)) for ratio in ratios)
 
         return min(self.results, key=miss)
+
+
+def tables_of(settings: Settings, sizes: Iterable[int]) -> dict[int, Settings]:
+    """The rules at each size, but for those at which a formula leaves the players no life."""
+    tables = {}
+    for players in sorted(sizes):
+        with contextlib.suppress(InputError):
+            tables[players] = settings.seating(players)
+    return tables
 
 
 def whole_table(study: Study, table: Settings) -> PlayResult:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from experiments.advice.shapes import Standing, Verdict
 from experiments.core.study import Study
+from experiments.durdle.life_search import tables_of
 from experiments.report.shapes import Section, ShortAnswer, Summary
 from experiments.solving.durdle_solution import Span, durdle_share, named, percent
 from experiments.text.wording import in_100, listed, minutes, plural
@@ -14,7 +15,7 @@ from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.game import starting_lives
 from sim.durdle.solvers.duel.ranges import optimal_ranges
 from sim.durdle.solvers.playbook import playbook
-from sim.errors import BeyondSolverError
+from sim.errors import InputError
 
 QUOTED_TABLES = (2, 4, 8)
 
@@ -124,11 +125,11 @@ def _penalty(written: Settings, advised: Advised) -> ShortAnswer:
 
 
 def _how_often_to_durdle(advised: Advised) -> ShortAnswer:
-    duel, crowd = advised.settings.seating(2), advised.settings.seating(QUOTED_TABLES[1])
     try:
+        duel, crowd = advised.settings.seating(2), advised.settings.seating(QUOTED_TABLES[1])
         share = Span(*optimal_ranges(solve_duel(duel)).durdle_share(*starting_lives(duel)))
         in_a_crowd = durdle_share(named(crowd, playbook(crowd).opening(crowd)))
-    except BeyondSolverError:
+    except InputError:
         text = f"{advised.rules}, best play is beyond what the lab can solve."
     else:
         text = (
@@ -140,10 +141,10 @@ def _how_often_to_durdle(advised: Advised) -> ShortAnswer:
 
 def _life(written: Settings, advised: Advised) -> ShortAnswer:
     before, lives = (
-        {players: settings.seating(players)["life"] for players in QUOTED_TABLES}
+        {n: table["life"] for n, table in tables_of(settings, QUOTED_TABLES).items()}
         for settings in (written, advised.settings)
     )
-    life = str(lives[2])
+    life = str(advised.settings["life"])
     if len(set(lives.values())) > 1:
         life = listed([f"{life} for {players} players" for players, life in lives.items()])
     text = f"Keep it at {life}." if lives == before else f"Make it {life}."

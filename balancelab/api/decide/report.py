@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from experiments.core.study import Study
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
-SUBFOLDERS = ("charts/*", "data/*")
+DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
 ADVICE_SECONDS, DRAWING_SECONDS = 35, 10  # roughly, as for each question in the registry
 # The recorded game: the one of so many whose length is nearest to a few turns.
 REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12
@@ -48,7 +48,8 @@ def report(
     effort = Effort.if_given(games, precision)
     asked = _asked([settings for _, settings, _ in subjects], list(map(word, questions)))
     if out:
-        Folder(out, force, SUBFOLDERS).check(MAIN_FILES)
+        pages = [] if questions else [f"{each.game.name}-summary.pdf" for _, each, _ in subjects]
+        Folder(out, force, DRAWN_FILES).check([*MAIN_FILES, *pages])
 
     from experiments.core.study import Study
 
@@ -93,7 +94,7 @@ def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool 
     from balancelab.output.pages import report_files
 
     saved = {} if keep_json else {"report.json": dumps(data) + "\n"}
-    Folder(out, force, SUBFOLDERS).write({**saved, **report_files(data)})
+    Folder(out, force, DRAWN_FILES).write({**saved, **report_files(data)})
 
 
 class _Clock:

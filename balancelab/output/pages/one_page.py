@@ -30,6 +30,7 @@ class OnePage:
     answers: list[ShortAnswer]
     remarks_title: str
     remarks: list[ShortAnswer]
+    notes: list[str]  # all else that was found
     basis: str
 
     @property
@@ -60,6 +61,7 @@ def one_page(game: GameReport) -> OnePage | None:
         answers=game.summary.answers if game.summary else [],
         remarks_title=REMARKS.get(game.game, "Remarks"),
         remarks=game.summary.remarks if game.summary else [],
+        notes=[note for note in verdict.notes if note not in (line, *verdict.reasons)],
         basis=_basis(game, verdict),
     )
 

@@ -64,6 +64,8 @@ def _parts(page: OnePage) -> list[Flowable]:
         parts += [_text("The rules to change", HEADING), *_advice(page.advice, page.outcome)]
     if page.settle:
         parts += [_text("Unclear rules: print these too", HEADING), *_points(page.settle)]
+    if page.notes:
+        parts += [_text("Also found", HEADING), *_points(page.notes)]
     for title, answers in (("Your questions", page.answers), (page.remarks_title, page.remarks)):
         if answers:
             parts += [_text(title, HEADING), _answers(answers)]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
 from experiments.core.play_result import STALL, PlayResult
 from experiments.core.study import Study
-from experiments.durdle.life_search import whole_table
+from experiments.durdle.life_search import tables_of, whole_table
 from experiments.durdle.tactics import DEFENDING, STRIKING_BACK, TACTICS, try_tactics
 from experiments.text.charting import median_minutes, series, typical, value
 from experiments.text.effects import effect, lies_within
 from experiments.text.players import players_of
-from experiments.text.wording import in_100, minutes, points
+from experiments.text.wording import in_100, listed, minutes, points
 from experiments.tournament.rosters import Roster, playable
 from sim.config.settings import Settings
 
@@ -97,23 +97,32 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
         "attack the strongest outsider; their gain is each one's. The rest of the table does not "
         "punish a tactic as people might. Above three players, expert play is the best found."
     )
-    said = {name: f"{name} {_effect(gains[name], study.thresholds.matters)}" for name in names}
+    effects = {name: _effect(gains[name], study.thresholds.matters) for name in names}
     by_table = {
         name: {f"{n} players, {kind}": each[name].gain.value for (n, kind), each in trials.items()}
         for name in names
     }
     compared = f"Among {min(sizes)} to {max(sizes)}, compared with plain attack,"
     return Finding(
-        f"{compared} {'; '.join(said.values())}.",
+        _in_one_sentence(compared, effects),
         [chart],
         [Table("Tactics", columns, rows, specialist=True)],
         [note],
         data={"gains": by_table},
         briefs={
-            "defending": f"{compared} {said[DEFENDING.name]}. {NO_GRUDGES}",
-            "striking_back": f"{compared} {said[STRIKING_BACK.name]}.",
+            "defending": f"{compared} {DEFENDING.name} {effects[DEFENDING.name]}. {NO_GRUDGES}",
+            "striking_back": f"{compared} {STRIKING_BACK.name} {effects[STRIKING_BACK.name]}.",
         },
     )
+
+
+def _in_one_sentence(opening: str, effects: dict[str, str]) -> str:
+    """Tactics with the same effect are named together."""
+    alike: dict[str, list[str]] = {}
+    for tactic, what in effects.items():
+        alike.setdefault(what, []).append(tactic)
+    clauses = [f"{listed(tactics, 'or')} {what}" for what, tactics in alike.items()]
+    return f"{opening} {'; '.join(clauses)}."
 
 
 def _effect(gains: list[Figure], matters: float) -> str:
@@ -133,7 +142,7 @@ def _effect(gains: list[Figure], matters: float) -> str:
 
 def _whole_tables(study: Study, kinds: Roster) -> Finding:
     settings = study.settings
-    sizes = sorted({*SIZES, settings.players})
+    sizes = list(tables_of(settings, {*SIZES, settings.players}))
     played = {
         name: [Crowd(name, whole_table(study, _table(settings, n, strategy))) for n in sizes]
         for name, strategy in kinds.entrants.items()

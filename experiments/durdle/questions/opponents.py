@@ -117,6 +117,8 @@ def _in_words(players: int, best: dict[str, Best]) -> str:
 
 def _how_much(found: Best) -> str:
     least, most = found.shares[0], found.shares[-1]
+    if least == 1:
+        return "Always Durdle"
     if least > 0:
         return f"Durdle in at least {least:.0%} of rounds"
     if most <= SELDOM:

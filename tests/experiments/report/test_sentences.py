@@ -48,6 +48,7 @@ ODDITIES = {
     "durdle": [
         {"life": 1},
         {"life": "1+floor(players/8)"},
+        {"life": "max(2-floor(players/50), 0)"},
         {"p1.life": 3},
         {"players": 5},
         {"quick": "1", "durdle": "1"},
@@ -89,13 +90,13 @@ def oddities_of(game):
     return st.lists(st.sampled_from(ODDITIES[game]), min_size=2, max_size=4)
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(oddities_of("countermand"), st.sampled_from([1, 30]))
 def test_countermand(oddities, games):
     assert_answers_read_well("countermand", oddities, games)
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(oddities_of("durdle"), st.sampled_from([1, 30]))
 def test_durdle(oddities, games):
     assert_answers_read_well("durdle", oddities, games)

@@ -100,6 +100,7 @@ def _summary(game: GameReport) -> list[str]:
         if page.advice
         else [],
         "Unclear rules: print these too": page.settle,
+        "Also found": page.notes,
         "Your questions": [f"{each.question} {each.answer}" for each in page.answers],
     }
     lines = ["", f"{page.title}: {page.call.upper()}"]

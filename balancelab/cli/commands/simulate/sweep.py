@@ -54,7 +54,10 @@ def describe(result: "SweepResult") -> list[str]:
 
 
 def _headline(result: "SweepResult") -> str:
+    from experiments.core.thresholds import Thresholds
+    from experiments.core.variants import difference
     from experiments.sweep import main_share
+    from experiments.text.effects import effect
     from experiments.text.play_summary import LEADS_FROM
 
     rows = sorted(result.rows, key=lambda row: main_share(row.result)[1].value or 0)
@@ -64,8 +67,11 @@ def _headline(result: "SweepResult") -> str:
         f"{who} from {in_100(least.value or 0)} ({as_typed(rows[0].set)}) to "
         f"{in_100(most.value or 0)} ({as_typed(rows[-1].set)})."
     )
-    if (least.high or 0) >= (most.low or 0):
-        text = f"{who} about {in_100(most.value or 0)} throughout: no detectable difference."
+    if len(rows) == 1 or effect(difference(most, least), Thresholds().matters) == "small":
+        middle = ((least.value or 0) + (most.value or 0)) / 2
+        text = f"{who} about {in_100(middle)} throughout."
+    elif (least.high or 0) >= (most.low or 0):
+        text += " These games are too few to tell that difference from chance."
     if lengths := [r.result.minutes.median for r in rows if r.result.minutes.median is not None]:
         ends = dict.fromkeys(map(minutes, (min(lengths), max(lengths))))
         text += f" A typical game takes {' to '.join(ends)}."
