@@ -156,7 +156,8 @@ def _leave(status: int) -> NoReturn:
             stream.flush()
         except OSError:  # Python would try again at exit, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    if status and not _threads_end_soon():
+    broken_off = status != 0 or ctrl_c.pressed.is_set()
+    if broken_off and not _threads_end_soon():
         # One is still compiling, or deep in a long game, and Python would wait for it.
         os._exit(status)
     gc.freeze()  # collecting numba's objects at exit takes a tenth of a second

@@ -37,7 +37,8 @@ class Progress:
                 self._meter = terminal.progress_line = _meter(self._first_share, self._begun)
                 self._quiet = max(self._meter.mininterval, QUIET_SECONDS)
             self._meter.desc = terminal.inert(doing)
-            self._meter.update(share - self._meter.n)
+            self._meter.n = share
+            self._meter.update(0)
 
     def close(self) -> None:
         """End the stage, and take its line off the screen."""
@@ -56,7 +57,7 @@ def _meter(first_share: float, begun: float) -> "tqdm[Any]":
         def format_dict(self) -> Any:
             state = super().format_dict
             seconds_a_share = state["elapsed"] / (self.n - first_share)
-            return state | {"left": duration((1 - self.n) * seconds_a_share)}
+            return {**state, "left": duration((1 - self.n) * seconds_a_share)}
 
     class InLog(OnScreen):
         """A line for each update, and nothing to rub out."""
@@ -78,6 +79,7 @@ def _meter(first_share: float, begun: float) -> "tqdm[Any]":
         mininterval=pause,
         miniters=0,
         leave=False,
+        disable=False,  # whatever TQDM_DISABLE says, since we read its fields
     )
     # The stage began before tqdm was loaded, and its first line is due now.
     meter.start_t, meter.last_print_t = begun, 0
