@@ -100,6 +100,14 @@ def spin_table(coin: Coin) -> NDArray[Any]:
 
 
 @lru_cache(maxsize=64)
+def long_spin(coin: Coin) -> float:
+    """The seconds that one spin in four outlasts."""
+    if coin.atoms:
+        return float(np.quantile(coin.atoms, 0.75))
+    return float(spin_table(coin)["start"][CELLS * 3 // 4])
+
+
+@lru_cache(maxsize=64)
 def noise_table(spread: float, size: int) -> Floats:
     """Equally likely lognormal factors with mean 1, and `spread` as their SD."""
     scores = normal_quantiles(tuple((np.arange(size) + 0.5) / size))

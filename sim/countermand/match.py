@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings, seat_key
-from sim.countermand.coin import CELL, Coin, noise_table, spin_table
+from sim.countermand.coin import CELL, Coin, long_spin, noise_table, spin_table
 from sim.countermand.coverage import EARLY_STOP, OUTCOME_TABLE
 from sim.countermand.kernels import even_kernel, real_kernel
 from sim.countermand.kernels.real_turn import Sounds
@@ -150,6 +150,7 @@ def describe_body(player: Any, settings: Settings, seat: int) -> None:
         player["grasp"] = 0
     player["reach"], player["usual_flip_time"] = own("reach") or math.nan, own("flip_time")
     player["duds"], player["walks"] = own("spin.duds"), own("mobility") == "walks"
+    player["long_spin"] = long_spin(Coin.of(settings, seat))
     player["left_handed"] = own("handedness") == "left"
     player["ambidextrous"] = own("handedness") == "both"
     player["flip_noise"] = noise_table(own("flip_spread"), NOISE_STEPS)

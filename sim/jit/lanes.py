@@ -2,6 +2,8 @@
 
 Scanning a sorted list for the nearest free card mispredicts a branch on most flips. Taking the
 least key over every card has no branch at all.
+
+`sides` holds 0 or 0xFFFF for each card. A card is *barred* where it differs from `side`.
 """
 
 from typing import Any
@@ -11,80 +13,74 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sim.countermand.kernels.state import BLOCK, STANDS
+from sim.countermand.kernels.state import BLOCK, OUT_OF_RANGE, STANDS
 
 _KEY = ir.IntType(16)
+_BLOCK = ir.VectorType(_KEY, BLOCK)
 _REGISTER = 16  # lanes that are stored and then loaded as one
+_START = cgutils.intp_t(0)
 
 
-def _lanes_at(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), ir.VectorType(_KEY, lanes).as_pointer())
+class _Lanes:
+    """Writes vector code on an intrinsic's arguments, which it takes by their places."""
 
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        self.context, self.builder = context, builder
+        self.kinds, self.arguments = signature.args, arguments
 
-def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
-    empty = ir.Constant(ir.VectorType(_KEY, lanes), None)
-    one = builder.insert_element(empty, builder.trunc(value, _KEY), cgutils.int32_t(0))
-    return builder.shuffle_vector(
-        one, empty, ir.Constant(ir.VectorType(cgutils.int32_t, lanes), None)
-    )
+    def address(self, array: int, at: Any, lanes: int = BLOCK) -> Any:
+        make = self.context.make_array(self.kinds[array])
+        first = self.builder.gep(make(self.context, self.builder, self.arguments[array]).data, [at])
+        return self.builder.bitcast(first, ir.VectorType(_KEY, lanes).as_pointer())
 
+    def load(self, array: int, at: Any, lanes: int = BLOCK) -> Any:
+        return self.builder.load(self.address(array, at, lanes), align=2)
 
-def _llvm(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
-    shape = ir.FunctionType(returns, [argument.type for argument in arguments])
-    vector = arguments[0].type
-    whole_name = f"llvm.{name}.v{vector.count}i{vector.element.width}"
-    function = cgutils.get_or_insert_function(builder.module, shape, whole_name)
-    return builder.call(function, arguments)
+    def spread(self, value: Any, lanes: int = BLOCK) -> Any:
+        """The value in every lane."""
+        builder, empty = self.builder, ir.Constant(ir.VectorType(_KEY, lanes), None)
+        one = builder.insert_element(empty, builder.trunc(value, _KEY), cgutils.int32_t(0))
+        firsts = ir.Constant(ir.VectorType(cgutils.int32_t, lanes), None)
+        return builder.shuffle_vector(one, empty, firsts)
+
+    def each(self, name: str, one: Any, other: Any) -> Any:
+        """LLVM's operation of that name, lane by lane."""
+        return self._call(name, one.type, one, other)
+
+    def over(self, name: str, vector: Any) -> Any:
+        """LLVM's operation of that name, over all the lanes."""
+        return self._call(f"vector.reduce.{name}", vector.type.element, vector)
+
+    def _call(self, name: str, returns: Any, *vectors: Any) -> Any:
+        shape = ir.FunctionType(returns, [vector.type for vector in vectors])
+        whole_name = f"llvm.{name}.v{vectors[0].type.count}i{vectors[0].type.element.width}"
+        function = cgutils.get_or_insert_function(self.builder.module, shape, whole_name)
+        return self.builder.call(function, vectors)
 
 
 @intrinsic
-def least_key(_: Any, moves: Any, row: Any, keys: Any, sides: Any, side: Any, at: Any) -> Any:
-    """min(moves[row + k] + keys[k] | sides[k] ^ side) for BLOCK values of k from `at`.
+def least_key(_: Any, moves: Any, row: Any, keys: Any, sides: Any, side: Any, count: Any) -> Any:
+    """The least of moves[row + card] + keys[card], over `count` cards in whole blocks.
 
-    The sum saturates, so a card that is out of range or shows the other side gives 0xFFFF.
+    The sum saturates, and is OUT_OF_RANGE for a card that is barred.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def load(position: int, start: Any) -> Any:
-            kind, array = signature.args[position], arguments[position]
-            return builder.load(_lanes_at(context, builder, kind, array, start, BLOCK), align=2)
+        lanes, (_, row, _, _, side, count) = (
+            _Lanes(context, builder, signature, arguments),
+            arguments,
+        )
 
-        _, row, _, _, side, at = arguments
-        move, key = load(0, builder.add(row, at)), load(2, at)
-        barred = builder.xor(load(3, at), _in_every_lane(builder, side, BLOCK))
-        effort = builder.or_(_llvm(builder, "uadd.sat", key.type, move, key), barred)
-        return builder.zext(_llvm(builder, "vector.reduce.umin", _KEY, effort), cgutils.intp_t)
+        def efforts(at: Any) -> Any:
+            total = lanes.each("uadd.sat", lanes.load(0, builder.add(row, at)), lanes.load(2, at))
+            return builder.or_(total, builder.xor(lanes.load(3, at), lanes.spread(side)))
+
+        least, block = cgutils.alloca_once_value(builder, efforts(_START)), count.type(BLOCK)
+        with cgutils.for_range_slice(builder, block, count, block) as (at, _):
+            builder.store(lanes.each("umin", builder.load(least), efforts(at)), least)
+        return builder.zext(lanes.over("umin", builder.load(least)), cgutils.intp_t)
 
     return types.intp(moves, types.intp, keys, sides, types.intp, types.intp), build
-
-
-@intrinsic
-def greatest_total(_: Any, worth: Any, keys: Any, sides: Any, side: Any, cards: Any) -> Any:
-    """max(total[k] << 16 | keys[k]) for STANDS values of k.
-
-    total[k] is the sum of worth[card * STANDS + k] over the cards that show `side`.
-    """
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def load(position: int, start: Any, lanes: int) -> Any:
-            kind, array = signature.args[position], arguments[position]
-            return builder.load(_lanes_at(context, builder, kind, array, start, lanes), align=2)
-
-        narrow, wide = ir.VectorType(_KEY, STANDS), ir.VectorType(cgutils.int32_t, STANDS)
-        total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
-        with cgutils.for_range(builder, arguments[4]) as card:
-            shown = builder.extract_element(load(2, card.index, 1), cgutils.int32_t(0))
-            other_side = _in_every_lane(builder, builder.not_(arguments[3]), STANDS)
-            wanted = builder.xor(_in_every_lane(builder, shown, STANDS), other_side)
-            row = load(0, builder.mul(card.index, cgutils.intp_t(STANDS)), STANDS)
-            builder.store(builder.add(builder.load(total), builder.and_(row, wanted)), total)
-        high = builder.shl(builder.zext(builder.load(total), wide), wide([16] * STANDS))
-        both = builder.or_(high, builder.zext(load(1, cgutils.intp_t(0), STANDS), wide))
-        greatest = _llvm(builder, "vector.reduce.umax", cgutils.int32_t, both)
-        return builder.zext(greatest, cgutils.intp_t)
-
-    return types.intp(worth, keys, sides, types.intp, types.intp), build
 
 
 @intrinsic
@@ -92,13 +88,12 @@ def turn_over(_: Any, sides: Any, card: Any) -> Any:
     """sides[card] ^= 0xFFFF, stored as a whole register: a narrow store stalls the next load."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, card = arguments
+        lanes, card = _Lanes(context, builder, signature, arguments), arguments[1]
         lane = builder.and_(card, card.type(_REGISTER - 1))
-        start = builder.sub(card, lane)
-        place = _lanes_at(context, builder, sides, array, start, _REGISTER)
+        place = lanes.address(0, builder.sub(card, lane), _REGISTER)
         register = ir.VectorType(_KEY, _REGISTER)
         numbers = ir.Constant(register, list(range(_REGISTER)))
-        chosen = builder.icmp_unsigned("==", numbers, _in_every_lane(builder, lane, _REGISTER))
+        chosen = builder.icmp_unsigned("==", numbers, lanes.spread(lane, _REGISTER))
         turned = builder.xor(builder.load(place, align=2), builder.sext(chosen, register))
         builder.store(turned, place, align=2)
 
@@ -106,20 +101,85 @@ def turn_over(_: Any, sides: Any, card: Any) -> Any:
 
 
 @intrinsic
-def turn_over_key(_: Any, sides: Any, keys: Any, key: Any) -> Any:
-    """`turn_over` for the card, within the first block, whose key has this low byte.
+def pick_up(_: Any, sides: Any, side: Any) -> Any:
+    """Which cards of the first block are barred, for `claim_least` and then `put_down`.
 
-    The next search need not wait for the card's number to be looked up.
+    They stay in registers, so that one search need not wait on memory for the one before it.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = cgutils.intp_t(0)
-        place = _lanes_at(context, builder, sides, arguments[0], start, BLOCK)
-        each = builder.load(_lanes_at(context, builder, keys, arguments[1], start, BLOCK), align=2)
-        byte = _in_every_lane(builder, cgutils.intp_t(8), BLOCK)
-        wanted = builder.shl(_in_every_lane(builder, arguments[2], BLOCK), byte)
-        chosen = builder.icmp_unsigned("==", builder.shl(each, byte), wanted)
-        turned = builder.xor(builder.load(place, align=2), builder.sext(chosen, each.type))
-        builder.store(turned, place, align=2)
+        lanes = _Lanes(context, builder, signature, arguments)
+        barred = builder.xor(lanes.load(0, _START), lanes.spread(arguments[1]))
+        return builder.bitcast(cgutils.alloca_once_value(builder, barred), cgutils.voidptr_t)
 
-    return types.void(sides, keys, types.intp), build
+    return types.voidptr(sides, types.intp), build
+
+
+@intrinsic
+def claim_least(_: Any, moves: Any, row: Any, keys: Any, barred: Any) -> Any:
+    """`least_key` for one block, which also bars the card that it finds. No two keys may tie."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _Lanes(context, builder, signature, arguments)
+        place = builder.bitcast(arguments[3], _BLOCK.as_pointer())
+        total = lanes.each("uadd.sat", lanes.load(0, arguments[1]), lanes.load(2, _START))
+        efforts = builder.or_(total, builder.load(place))
+        least = lanes.over("umin", efforts)
+        wanted = lanes.each("umin", lanes.spread(least), _BLOCK([OUT_OF_RANGE - 1] * BLOCK))
+        found = builder.sext(builder.icmp_unsigned("==", efforts, wanted), _BLOCK)
+        builder.store(builder.or_(builder.load(place), found), place)
+        return builder.zext(least, cgutils.intp_t)
+
+    return types.intp(moves, types.intp, keys, barred), build
+
+
+@intrinsic
+def put_down(_: Any, sides: Any, side: Any, barred: Any) -> Any:
+    """Turn over, in `sides`, the cards that were claimed since `pick_up`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _Lanes(context, builder, signature, arguments)
+        now_barred = builder.load(builder.bitcast(arguments[2], _BLOCK.as_pointer()))
+        shown = builder.xor(now_barred, lanes.spread(arguments[1]))
+        builder.store(shown, lanes.address(0, _START), align=2)
+
+    return types.void(sides, types.intp, barred), build
+
+
+@intrinsic
+def greatest_total(_: Any, worth: Any, keys: Any, sides: Any, side: Any, cards: Any) -> Any:
+    """The greatest of total[k] << 16 | keys[k], for STANDS values of k.
+
+    total[k] is the sum of worth[card * STANDS + k] over the cards that are not barred.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _Lanes(context, builder, signature, arguments)
+        narrow, wide = ir.VectorType(_KEY, STANDS), ir.VectorType(cgutils.int32_t, STANDS)
+        other_side = lanes.spread(builder.not_(arguments[3]), STANDS)
+        total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
+        with cgutils.for_range(builder, arguments[4]) as card:
+            shown = builder.extract_element(lanes.load(2, card.index, 1), cgutils.int32_t(0))
+            wanted = builder.xor(lanes.spread(shown, STANDS), other_side)
+            row = lanes.load(0, builder.mul(card.index, cgutils.intp_t(STANDS)), STANDS)
+            builder.store(builder.add(builder.load(total), builder.and_(row, wanted)), total)
+        high = builder.shl(builder.zext(builder.load(total), wide), wide([16] * STANDS))
+        both = builder.or_(high, builder.zext(lanes.load(1, _START, STANDS), wide))
+        return builder.zext(lanes.over("umax", both), cgutils.intp_t)
+
+    return types.intp(worth, keys, sides, types.intp, types.intp), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for array[index] to be brought into the nearest cache, without waiting for it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = _Lanes(context, builder, signature, arguments).address(0, arguments[1])
+        whole = cgutils.int32_t
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        reading, soon, data = whole(0), whole(3), whole(1)
+        builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), reading, soon, data])
+
+    return types.void(array, types.intp), build

@@ -173,7 +173,8 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
 @step
 def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> Position:
     """Go through turns by the table, up to one that may end the game or is due a check."""
-    seat, held, bits, (turn, spinning, flips, catches) = position
+    seat, held, bits, (turn, spun_before, flips, catches) = position
+    spinning = 0.0  # a sum of its own, which LLVM can keep in a register
     until = min(last_turn(setup.rules) - 1, turn | (CHECK_EVERY - 1))
     while turn < until:
         brief = setup.briefs[spin(setup.spins, seat, bits)[0]]
@@ -183,7 +184,7 @@ def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> Position:
         turn, spinning = turn + 1, spinning + brief.seconds
         flips, catches = flips + outcome.flips, catches + outcome.caught
         seat, held, bits = 1 - seat, outcome.passed, draw(coin)[0]
-    return Position(seat, held, bits, (turn, spinning, flips, catches))
+    return Position(seat, held, bits, (turn, spun_before + spinning, flips, catches))
 
 
 @step

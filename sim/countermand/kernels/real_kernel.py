@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand.kernels.real_turn import Mover, Sounds, least_of, race_the_coin, spin_coin
+from sim.countermand.kernels.real_turn import Mover, Sounds, race_the_coin, spin_coin, toss_ahead
 from sim.countermand.kernels.state import (
     BLOCK,
     DEALT,
@@ -54,11 +54,12 @@ from sim.countermand.table.body import (
     draw_person,
     is_drawn,
     move_to,
+    plan_walk,
     sit_down,
 )
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import turn_over
+from sim.jit.lanes import least_key, turn_over
 from sim.jit.scripting.calling import Memories, forget_everything
 from sim.jit.streams import (
     COIN,
@@ -109,7 +110,8 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
         forget_everything(seats.memories)
         before_play = open_stream(stream_key(batch.seed, game, SETUP))
         first = seat = _set_up(setup, seats, game == batch.first, before_play, log)
-        held, share, spinning = rules.start, rules.first_turn, 0.0
+        held, spinning, share = rules.start, 0.0, rules.first_turn
+        toss = toss_ahead(setup.spins, seat, coin)
         turn = flips = catches = recent_catches = caught_before = they_were_caught = 0
         while True:
             turn += 1
@@ -120,18 +122,22 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
                     note_turn(log, seat, held, goal, math.inf, 0.0).spot = STANDS + seat
                 ending = MOVER_WINS
                 break
-            spin = spin_coin(setup.spins, setup.sounds, seat, player, share, coin)
+            spin = spin_coin(setup.spins, setup.sounds, seat, player, share, toss, coin)
+            toss = toss_ahead(setup.spins, 1 - seat, coin)
             forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
             believed = Moment(turn, rules.cards - held, caught_before) if forgot else now
             side = _side(seat if forgot else 1 - seat)
             in_use = min(int(player.hands), hands_allowed(rules, now))
+            targets = rules.cards - believed.held
             spot = _take_place(table, sides, seat, player, hands, in_use, side)
+            if player.far_cards and targets - player.far_cards <= player.flips_before_walk:
+                plan_walk(table, sides, side, seat, player, hands[STRONG], hands[WEAK])
             strong_shoulder = hands[STRONG].shoulder
             daring = is_daring(rules, player, believed)
             tries = planned_tries(rules, setup.quotas, player, believed, goal, daring)
             if player.keep_going_at:
                 show_turn(sight, rules, seat, player, now, goal, recent_catches & 2 > 0)
-            mover = Mover(seat, player, hands, side, rules.cards - believed.held, tries, daring)
+            mover = Mover(seat, player, hands, side, targets, tries, daring)
             # Inlined twice, so that LLVM can trim the copy for the usual turn.
             if player.keep_going_at or watched(log) or table.stride > BLOCK:
                 done = race_the_coin(rules, table, sides, mover, spin, False, sight, dice, log)
@@ -240,7 +246,7 @@ def _hand_over(
         if rules.penalty_picker == AT_RANDOM:
             card = _nth_card(sides, _side(seat), below(draw(dice)[0], settled.held + due - done))
         else:
-            card = least_of(table.stride, keys, row, table.no_move, sides, _side(seat)) & 255
+            card = least_key(keys, row, table.no_move, sides, _side(seat), table.stride) & 255
         turn_over(sides, card)
         if watched(log):
             note_flip(log, GAVE_BACK if done < settled.given_back else PAID, card, 0, 0.0, 0.0)

@@ -28,8 +28,10 @@ from sim.countermand.rules import SAME_MOMENT, Rules
 from sim.countermand.table.body import best_stand, move_to
 from sim.engine.counting import Log, watched
 from sim.jit.compiling import step
-from sim.jit.lanes import least_key, turn_over, turn_over_key
-from sim.jit.streams import Stream, below, draw, unit
+from sim.jit.lanes import claim_least, least_key, pick_up, prefetch, put_down, turn_over
+from sim.jit.streams import Bits, Stream, below, draw, unit
+
+Toss = tuple[Bits, Bits]
 
 
 class Sounds(NamedTuple):
@@ -39,6 +41,8 @@ class Sounds(NamedTuple):
 
 
 class Spin(NamedTuple):
+    """Times are in seconds from its start."""
+
     whole: float
     stop: float  # less than `whole` only when `first_turn` cuts it short
     rattle_from: float  # infinite for an abrupt stop
@@ -47,6 +51,8 @@ class Spin(NamedTuple):
 
 
 class Mover(NamedTuple):
+    """The player whose turn it is, and what they mean to do."""
+
     seat: int
     player: Any
     hands: NDArray[Any]  # from where they are now
@@ -57,11 +63,11 @@ class Mover(NamedTuple):
 
 
 class Reach(NamedTuple):
-    """A hand on its way to a card. The card is already turned in `sides`, to claim it."""
+    """A hand and the card that it has claimed, which counts as turned until the turn ends."""
 
     hand: int  # STRONG or WEAK
     card: int
-    touch: float  # infinite if there is no card for this hand
+    touch: float  # infinite once this hand has no more to do
     release: float
 
 
@@ -72,10 +78,18 @@ class Flipping(NamedTuple):
 
 
 @step
+def toss_ahead(spins: Spins, seat: int, coin: Stream) -> Toss:
+    """The bits of a coming spin. Its cell is fetched now, so that the turn need not wait for it."""
+    toss = draw(coin)
+    prefetch(spins.cells, spin(spins, seat, toss[0])[0])
+    return toss
+
+
+@step
 def spin_coin(
-    spins: Spins, sounds: Sounds, seat: int, player: Any, share: float, coin: Stream
+    spins: Spins, sounds: Sounds, seat: int, player: Any, share: float, toss: Toss, coin: Stream
 ) -> Spin:
-    for_time, for_dud = draw(coin)
+    for_time, for_dud = toss
     for_warning, for_judgement = draw(coin)
     dud = unit(for_dud) < player.duds
     whole = unit(for_time) * sounds.dud_time if dud else spin(spins, seat, for_time)[1]
@@ -97,41 +111,34 @@ def _deadline(mover: Mover, coin: Spin) -> float:
     return min(player.deadline, coin.rattle_from + max(spare, 0.0))
 
 
-@step
-def least_of(stride: int, moves: Any, row: int, keys: Any, sides: Any, side: int) -> int:
-    """The least of moves[row + card] + keys[card], among the cards that show `side`."""
-    least = least_key(moves, row, keys, sides, side, 0)
-    at = BLOCK
-    while at < stride:
-        least = min(least, least_key(moves, row, keys, sides, side, at))
-        at += BLOCK
-    return least
+class Cards(NamedTuple):
+    """The cards, as a mover's hands search them."""
+
+    stride: int
+    sides: Any
+    barred: Any  # stands in for `sides` while there is only one block
 
 
 @step
 def _reach_out(
-    table: Any,
-    stride: int,
-    sides: Any,
-    mover: Mover,
-    which: int,
-    place: int,
-    now: float,
-    dice: Stream,
+    table: Any, cards: Cards, mover: Mover, which: int, place: int, now: float, dice: Stream
 ) -> Reach:
     """Send a hand from `place` to the card that is cheapest for it."""
-    row, player, hand = place * stride, mover.player, mover.hands[np.uint64(which)]
-    key = least_of(stride, table.move_key, row, hand.key, sides, mover.side)
+    stride, player, hand = cards.stride, mover.player, mover.hands[np.uint64(which)]
+    row = place * stride
+    if stride == BLOCK:
+        key = claim_least(table.move_key, row, hand.key, cards.barred)
+    else:
+        key = least_key(table.move_key, row, hand.key, cards.sides, mover.side, stride)
     if key == OUT_OF_RANGE:
         return Reach(which, NO_CARD, math.inf, math.inf)
-    card: Any = np.int64(table.card_ranked[np.uint64(hand.shoulder * stride + (key & 255))])
-    if stride == BLOCK:
-        turn_over_key(sides, hand.key, key)
-    else:
-        turn_over(sides, card)
+    card: Any = np.int64(hand.card_ranked[key & 255])
+    if stride != BLOCK:
+        turn_over(cards.sides, card)
     pace = hand.pace * player.flip_noise[below(draw(dice)[0], NOISE_STEPS)]
-    move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[np.uint64(card)]
-    touch = now + pace * move
+    # Multiplied out, so that little is left to do once the card is known.
+    doublings = table.doublings[np.uint64(row + card)]
+    touch = now + pace * hand.lean[np.uint64(card)] + pace * player.per_doubling * doublings
     return Reach(which, card, touch, touch + pace * player.handling)
 
 
@@ -145,7 +152,7 @@ def _walk(table: Any, sides: Any, mover: Mover, now: float, log: Log) -> bool:
     move_to(table, player, stand, player.hands_in_use, strong, mover.hands[WEAK])
     if watched(log):
         row = strong.shoulder * table.stride
-        key = least_of(table.stride, table.easiest_key, row, table.no_move, sides, mover.side)
+        key = least_key(table.easiest_key, row, table.no_move, sides, mover.side, table.stride)
         note_flip(log, WALKED, key & 255, 0, now, now + player.walk_time).spot = stand
     return True
 
@@ -162,18 +169,25 @@ def race_the_coin(
     dice: Stream,
     log: Log,
 ) -> Flipping:
-    """A `plain` turn has no script, no log and one block of cards."""
+    """Flip until the mover stops or the coin does. Overwrites `sides`, and the hands after a walk.
+
+    A `plain` turn has no script, no log and one block of cards.
+    """
     player, hands, stride = mover.player, mover.hands, BLOCK if plain else table.stride
     too_late = min(coin.stop, _deadline(mover, coin)) - SAME_MOMENT
     tried = landed = caught = 0
     now, last_release = player.delay, 0.0
     while True:  # once from where the turn begins, and again after each walk
-        unclaimed = mover.targets - tried
-        start, found = table.cards + hands[STRONG].shoulder, now + player.search[unclaimed]
-        next_up = _reach_out(table, stride, sides, mover, STRONG, start, found, dice)
+        cards, unclaimed = Cards(stride, sides, pick_up(sides, mover.side)), mover.targets - tried
+        start, found = (
+            table.cards + hands[STRONG].shoulder,
+            now + player.search[np.uint64(unclaimed)],
+        )
+        next_up = _reach_out(table, cards, mover, STRONG, start, found, dice)
         unclaimed -= next_up.card != NO_CARD
-        start, found = table.cards + hands[WEAK].shoulder, now + player.search[unclaimed]
-        other = _reach_out(table, stride, sides, mover, WEAK, start, found, dice)
+        start, found = table.cards + hands[WEAK].shoulder, now + player.search[np.uint64(unclaimed)]
+        other = _reach_out(table, cards, mover, WEAK, start, found, dice)
+        unclaimed -= other.card != NO_CARD
         while True:
             if other.touch < next_up.touch:
                 next_up, other = other, next_up
@@ -189,21 +203,22 @@ def race_the_coin(
             now = max(now, release)
             if release <= coin.stop + SAME_MOMENT:
                 kind, landed, last_release = FLIPPED, landed + 1, now
-                unclaimed = mover.targets - tried - (other.card != NO_CARD)
                 found = release + player.search[np.uint64(unclaimed)]
-                next_up = _reach_out(table, stride, sides, mover, hand, card, found, dice)
+                next_up = _reach_out(table, cards, mover, hand, card, found, dice)
+                unclaimed -= next_up.card != NO_CARD
             else:
                 exposed = touch + player.grasp * (release - touch) < coin.stop
                 kind, caught = CAUGHT if exposed else LET_GO, caught + exposed
-                if not (exposed and rules.caught_card_counts):
-                    turn_over(sides, card)
-                next_up = Reach(hand, NO_CARD, math.inf, math.inf)
+                counts = exposed and rules.caught_card_counts
+                next_up = Reach(hand, NO_CARD if counts else card, math.inf, math.inf)
             if not plain and watched(log):
                 note_flip(log, kind, card, hands[hand].shoulder % ARMS, touch, release)
+        if stride == BLOCK:
+            put_down(sides, mover.side, cards.barred)
         for unflipped in (next_up.card, other.card):
             if unflipped != NO_CARD:
                 turn_over(sides, unflipped)
-        idle = next_up.card == NO_CARD and tried < mover.tries and now < too_late
+        idle = next_up.touch == math.inf and tried < mover.tries and now < too_late
         if not (idle and player.walks and _walk(table, sides, mover, now, log)):
             return Flipping(landed, caught, last_release)
         now += player.walk_time

@@ -32,6 +32,7 @@ OUT_OF_RANGE = 0xFFFF
 OUT_OF_RANGE_TICKS = 0xFFFF // MAX_CARDS
 
 NO_CARD = -1
+NO_SPOT = -1
 SHUFFLED = -1
 
 # The settings that the real kernel reads for each player, under their own names.
@@ -44,6 +45,7 @@ HAND = np.dtype(
     [
         ("key", "u2", (LANES,)),
         ("lean", "f4", (LANES,)),  # seconds
+        ("card_ranked", "u1", (LANES,)),  # by a key's low byte
         ("pace", "f8"),  # how many times slower than the strong hand alone
         ("shoulder", "i8"),
         ("_", "u1", (48,)),  # pads a hand to whole cache lines
@@ -64,6 +66,7 @@ PLAYER = np.dtype(
         ("memory_at", "i8"),
         # The coin.
         ("duds", "f8"),
+        ("long_spin", "f8"),  # seconds that a player may hope for
         ("flip_rate", "f8"),  # on the even table
         # The settings.
         *((key, "f8") for key in BODY_KEYS),
@@ -91,6 +94,9 @@ PLAYER = np.dtype(
         ("ease_hands", "i8"),  # how many hands `ease` is for; 0 until it is needed
         ("spot", "i8"),  # where the player's hands are worked out for,
         ("hands_in_use", "i8"),  # and how many of them
+        ("far_cards", "i8"),  # out of range from there, for a walker who starts each turn seated
+        ("flips_before_walk", "f8"),  # the most that leave time for a walk, in a long spin
+        ("awkward", "u2", (LANES,)),  # room to mark the cards that a walk is planned for
     ],
     align=True,
 )

@@ -11,6 +11,7 @@ from sim.countermand.kernels.state import (
     LEFT,
     LEFT_ALONE,
     MOST_LEAN_TICKS,
+    NO_SPOT,
     OUT_OF_RANGE,
     OUT_OF_RANGE_TICKS,
     RIGHT,
@@ -125,6 +126,14 @@ def move_to(table: Any, player: Any, spot: int, in_use: int, strong: Any, weak: 
     weak.shoulder = spot * ARMS + (right if player.left_handed else left)
     _weigh_cards(table, player, strong, True)
     _weigh_cards(table, player, weak, in_use == 2)
+    player.far_cards = 0
+    if player.walks and not player.stands:
+        each = player.flip_time * player.slowness / (player.two_hands if in_use == 2 else 1)
+        player.flips_before_walk = (player.long_spin - player.delay - player.walk_time) / each
+        far_cards = 0
+        for card in range(table.cards):
+            far_cards += min(strong.key[card], weak.key[card]) == OUT_OF_RANGE
+        player.far_cards = far_cards
 
 
 @rare_step
@@ -139,6 +148,7 @@ def _weigh_cards(table: Any, player: Any, hand: Any, in_use: bool) -> None:
         lean = hand.lean[card] = lean_rate * max(distance - reach, _ZERO)
         key = np.int32(np.float32(256) * _lean_ticks(lean, ticks_a_second) + rank)
         hand.key[card] = key if distance <= farthest else np.int32(OUT_OF_RANGE)
+        hand.card_ranked[card] = table.card_ranked[np.uint64(row + card)]
 
 
 @step
@@ -154,6 +164,38 @@ def best_stand(
     in_a_tie = table.stand_key[seat, int(player.left_handed)]
     best = greatest_total(player.ease, in_a_tie, sides, side, table.cards)
     return best & (STANDS - 1), best >> 16
+
+
+@rare_step
+def plan_walk(
+    table: Any, sides: Any, side: int, seat: int, player: Any, strong: Any, weak: Any
+) -> None:
+    """A player who will have to walk does not first lean for cards that will then be nearer.
+
+    That is a player with a card out of range, who could flip the rest and walk within a long spin.
+    Takes the cards that they leave out of both hands' range, until the player next moves.
+    """
+    in_use, reach = player.hands_in_use, _stretch(player)[0]
+    strong_row, weak_row = strong.shoulder * table.stride, weak.shoulder * table.stride
+    targets = in_range = 0
+    for card in range(table.cards):
+        targets += sides[card] == side
+        in_range += (sides[card] == side) & (min(strong.key[card], weak.key[card]) != OUT_OF_RANGE)
+    if in_range == targets or in_range > player.flips_before_walk:
+        return
+    for card in range(table.cards):
+        here = min(
+            table.distance[np.uint64(strong_row + card)], table.distance[np.uint64(weak_row + card)]
+        )
+        player.awkward[card] = 0xFFFF if (sides[card] == side) & (here > reach) else 0
+    stand, ease = best_stand(table, player.awkward, 0xFFFF, seat, player, in_use)
+    if not ease:
+        return
+    player.spot = NO_SPOT
+    for card in range(table.cards):
+        here = min(table.distance[strong_row + card], table.distance[weak_row + card])
+        if here > max(reach, table.stand_distance[in_use - 1, card * STANDS + stand]):
+            strong.key[card] = weak.key[card] = OUT_OF_RANGE
 
 
 @rare_step
