@@ -1,7 +1,7 @@
 """How long the coin spins, duds aside."""
 
 import math
-from functools import cache, lru_cache
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -41,7 +41,7 @@ class Coin(NamedTuple):
 
     def quantiles(self, shares: Floats) -> Floats:
         if self.distribution == "lognormal":
-            return self.median * np.exp(self.spread * normal_quantiles(tuple(shares)))
+            return self.median * np.exp(self.spread * normal_quantiles(shares))
         if self.distribution == "weibull":
             powers = -np.log1p(-shares) / math.log(2)
             return self.median * powers ** (1 / weibull_shape(self.spread))
@@ -76,10 +76,14 @@ def gamma_shape(spread: float) -> float:
     return float(brentq(lambda shape: polygamma(1, shape) - spread**2, 1e-3, 1e10))
 
 
-@cache
-def normal_quantiles(shares: tuple[float, ...]) -> Floats:
+def normal_quantiles(shares: Floats) -> Floats:
+    return _normal_quantiles(np.asarray(shares, float).tobytes())
+
+
+@lru_cache(maxsize=64)
+def _normal_quantiles(shares: bytes) -> Floats:
     # From the standard library, because scipy takes longer to import than a small run to play.
-    return np.array(list(map(NormalDist().inv_cdf, shares)))
+    return np.array(list(map(NormalDist().inv_cdf, np.frombuffer(shares))))
 
 
 @lru_cache(maxsize=64)
@@ -110,6 +114,6 @@ def long_spin(coin: Coin) -> float:
 @lru_cache(maxsize=64)
 def noise_table(spread: float, size: int) -> Floats:
     """Equally likely lognormal factors with mean 1, and `spread` as their SD."""
-    scores = normal_quantiles(tuple((np.arange(size) + 0.5) / size))
+    scores = normal_quantiles((np.arange(size) + 0.5) / size)
     factors = np.exp(math.sqrt(math.log1p(spread**2)) * scores / scores.std())
     return factors / factors.mean()

@@ -52,29 +52,30 @@ class Match:
     def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
         self.settings, self.plans = settings, plans
         self.rules = Rules.of(settings)
-        self.players = np.zeros(2, PLAYER)
-        tables = [spin_table(Coin.of(settings, seat)) for seat in (0, 1)]
-        cells = np.concatenate([table.view(float) for table in tables]).view(CELL)
-        sizes = np.array(list(map(len, tables)))
-        quotas = [plan.quotas(settings, seat) for seat, plan in enumerate(plans)]
-        # Players who are alike share one stretch, which then fits the processor's nearest cache.
-        alike = tables[0] is tables[1] and np.array_equal(quotas[0][-1], quotas[1][-1])
-        alike &= len({(plan.dares, plan.stops_when_winning) for plan in plans}) == 1
-        alike &= settings["p1.flip_time"] == settings["p2.flip_time"]
-        self.spins = Spins(cells, np.array([0, 0 if alike else sizes[0]]), sizes)
-        self.quotas = np.concatenate(quotas)
         self.stops_early = EARLY_STOP.covers(settings)
+        self.players = np.zeros(2, PLAYER)
+        quotas = [plan.quotas(settings, seat) for seat, plan in enumerate(plans)]
+        self.quotas = np.concatenate(quotas)
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
             describe_body(player, settings, seat)
-            player["first_row"] = seat * len(quotas[0])
-            player["last_row"] = player["first_row"] + len(quotas[seat]) - 1
-            player["deadline"] = plan.deadline
-            player["nerve"] = -1 if plan.nerve is None else plan.nerve
-            player["dares"] = -1 if plan.dares is None else plan.dares
-            player["stops_when_winning"] = plan.stops_when_winning
-            player["keep_going_at"] = _address(plan) if plan.script else 0
-            player["flip_rate"] = 1 / player["flip_time"]
+            _describe_plan(player, plan, seat * len(quotas[0]), len(quotas[seat]))
+        self.spins = self._spins()
         self.setup = self._real_setup() if settings["table.model"] == "real" else self._even_setup()
+
+    def _spins(self) -> Spins:
+        """Players who are alike share one stretch, which then fits the processor's nearest cache."""
+        p1s, p2s = (spin_table(Coin.of(self.settings, seat)) for seat in (0, 1))
+        sizes = np.array([len(p1s), len(p2s)])
+        if p1s is p2s and (self.settings["table.model"] == "real" or self._flip_alike()):
+            return Spins(p1s, np.array([0, 0]), sizes)
+        cells = np.concatenate([p1s.view(float), p2s.view(float)]).view(CELL)
+        return Spins(cells, np.array([0, len(p1s)]), sizes)
+
+    def _flip_alike(self) -> bool:
+        """Whether a spin comes to the same outcome for both players, on the even table."""
+        p1, p2 = self.players
+        alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
+        return alike and np.array_equal(self.quotas[p1["last_row"]], self.quotas[p2["last_row"]])
 
     def _real_setup(self) -> real_kernel.Setup:
         return real_kernel.Setup(
@@ -139,11 +140,12 @@ class Match:
             ) from None
 
 
-def describe_body(player: Any, settings: Settings, seat: int) -> None:
+def describe_body(player: np.void, settings: Settings, seat: int) -> None:
     """Fill a PLAYER record from the settings."""
     own = partial(settings.of, seat)
     for key in BODY_KEYS:
         player[key] = own(key)
+    player["flip_rate"] = 1 / own("flip_time")
     player["hands"], player["stands"] = hands_in_use(settings, seat), is_standing(settings, seat)
     player["slowness"], player["search"][1:] = 1, own("search_time") / _CARDS_LEFT
     if settings["caught_when"] == "touching":
@@ -163,7 +165,16 @@ def describe_body(player: Any, settings: Settings, seat: int) -> None:
         player["draws_speed"] = seat_key(seat, "flip_time") not in settings.given
 
 
+def _describe_plan(player: np.void, plan: Plan, first_row: int, rows: int) -> None:
+    player["first_row"], player["last_row"] = first_row, first_row + rows - 1
+    player["deadline"], player["stops_when_winning"] = plan.deadline, plan.stops_when_winning
+    player["nerve"] = -1 if plan.nerve is None else plan.nerve
+    player["dares"] = -1 if plan.dares is None else plan.dares
+    player["keep_going_at"] = _address(plan) if plan.script else 0
+
+
 def _address(plan: Plan) -> int:
+    # Imported late, since only a strategy in code needs the compiler.
     from sim.countermand.view import TURN, Turn
     from sim.jit.scripting.compiler import address_of
 

@@ -58,7 +58,8 @@ class Person:
     height: float
     reach: float
     strong_hand: str
-    flip_time: float
+    flip_time: float  # in this game
+    slowness: float  # the factor by which this game's form has changed it
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,13 @@ def _layout(settings: Settings, log: NDArray[Any]) -> Layout:
         [(x, y) for x, y in geometry.seats.tolist()],
         [f"p{seat + 1}" for seat in log[log["kind"] == state.DEALT]["seat"]],
         [
-            Person(float(entry["height"]), float(entry["reach"]), _hand(entry), float(entry["end"]))
+            Person(
+                float(entry["height"]),
+                float(entry["reach"]),
+                _hand(entry),
+                float(entry["end"]),
+                float(entry["slowness"]),
+            )
             for entry in log[log["kind"] == state.PERSON]
         ],
         geometry.furniture,

@@ -1,12 +1,122 @@
-"""Countermand's real table in plain Python, from the rules and docs/models.md.
+"""Countermand in plain Python, from the rules and docs/models.md.
 
 It shares no code with the simulator. Cards are (x, y) pairs, and `owner` maps each to a seat.
 """
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
 
-CARD_WIDTH = 6.35
+CARD_SIZES = {"poker": (6.35, 8.89), "bridge": (5.72, 8.89), "mini": (4.4, 6.3)}
+
+
+def worked_out(rule, **names):
+    """A number, or a formula read as Python."""
+    text = re.sub(r"(?<![<>=])=(?!=)", "==", str(rule)).replace("if(", "either(")
+    known = {name: Fraction(value) for name, value in names.items()}
+    known["either"] = lambda test, then, otherwise: then if test else otherwise
+    return max(math.floor(eval(text, known)), 0)
+
+
+@dataclass
+class Played:
+    """One turn. Each thing `done` is (what, card or where to, hand, when)."""
+
+    goal: int
+    done: list = field(default_factory=list)
+    given_back: list = field(default_factory=list)
+    paid: list = field(default_factory=list)
+    stand: tuple | None = None
+    winner: int | None = None
+
+
+@dataclass
+class Stopping:
+    quota: float = math.inf
+    deadline: float = math.inf
+    nerve: float | None = None
+    dares: int = -1
+    overshoots: bool = False  # a clean win
+
+
+class Game:
+    """The rules, whatever the table. Subclasses flip the cards, and rank them for handing over."""
+
+    def __init__(self, settings):
+        self.settings, self.number, self.catches = settings, 0, [0, 0]
+        self.owner, self.goals = {}, []
+        self.people = [
+            {k.removeprefix(seat): v for k, v in settings.items() if k.startswith(seat)}
+            for seat in ("p1.", "p2.")
+        ]
+
+    def held(self, seat):
+        return [card for card, owner in self.owner.items() if owner == seat]
+
+    def rule(self, key, seat, held, flips=0):
+        turn, cards = self.number, self.settings["cards"]
+        names = {"turn": turn, "round": (turn + 1) // 2, "cards": cards, "held": held}
+        return worked_out(
+            self.settings[key], **names, flips=flips, caught_before=self.catches[seat]
+        )
+
+    def turn(self, seat, stop, stopping, rattle=None, forgot=False):
+        """`rattle` is when it began, and how long the mover judges that it will last."""
+        rules, held = self.settings, len(self.held(seat))
+        self.number += 1
+        goal = min(self.rule("win_at", seat, held), rules["cards"])
+        self.goals.append(goal)
+        played, clean = Played(goal), rules["win"] == "clean"
+        if held >= goal and (not clean or self.number < 3 or goal < self.goals[-3]):
+            played.winner = seat
+            return played
+
+        believed = rules["cards"] - held if forgot else held
+        if believed < rules["cards"] and self.rule("penalty", seat, believed) <= stopping.dares:
+            stopping = Stopping(overshoots=stopping.overshoots)
+        tries = range(rules["cards"] - believed + 1)
+        enough = (
+            n for n in tries if believed + n - self.rule("give_back", seat, believed, n) >= goal
+        )
+        most = tries[-1] if clean and stopping.overshoots else next(enough, tries[-1])
+        self.flip(played, seat, stop, min(most, stopping.quota), stopping, rattle, forgot)
+
+        turning = ("flips", "caught") if rules["caught_card"] == "counts" else ("flips",)
+        turned = [card for what, card, *_ in played.done if what in turning]
+        caught = sum(what == "caught" for what, *_ in played.done)
+        self.owner |= dict.fromkeys(turned, 1 - seat if forgot else seat)
+        played.given_back = self.hand_over(seat, self.rule("give_back", seat, held, len(turned)))
+        if len(self.held(seat)) >= goal and not (caught and clean):
+            played.winner = seat
+            return played
+        if caught:
+            times = caught if rules["penalty_per"] == "hand" else 1
+            played.paid = self.hand_over(
+                seat, times * self.rule("penalty", seat, held, len(turned))
+            )
+            self.catches[seat] += 1
+        gave = played.given_back or played.paid or (forgot and turned)
+        if gave and len(self.held(1 - seat)) >= goal:
+            played.winner = 1 - seat
+        return played
+
+    def hand_over(self, seat, count):
+        cards = self.first_to_go(seat)[:count]
+        self.owner |= dict.fromkeys(cards, 1 - seat)
+        return cards
+
+
+class EvenTable(Game):
+    def first_to_go(self, seat):
+        return self.held(seat)
+
+    def flip(self, played, seat, stop, tries, stopping, rattle, forgot):
+        each = self.people[seat]["flip_time"]
+        for count, card in enumerate(self.held(1 - seat)[:tries]):
+            if count * each < min(stop, stopping.deadline) - 1e-9:
+                what = "flips" if (count + 1) * each <= stop + 1e-9 else "caught"
+                played.done.append((what, card, None, count * each))
 
 
 @dataclass
@@ -14,151 +124,217 @@ class Hand:
     name: str
     pace: float
     shoulder: tuple
-    order: list  # the cards, nearest its shoulder at the seat first
+    own_side: tuple  # the direction
     card: tuple | None = None
     touch: float = math.inf
     release: float = math.inf
 
 
-class Table:
-    def __init__(self, settings, noise=lambda seat: 1.0):
-        self.settings, self.noise = settings, noise
-        self.width, self.depth = settings["table.width"], settings["table.depth"]
-        rows, across = settings["table.rows"], settings["cards"] // settings["table.rows"]
-        self.cards = [
-            ((column + 0.5) * self.width / across, (row + 0.5) * self.depth / rows)
-            for row in range(rows)
-            for column in range(across)
+def nearness(thing, places, own_side):
+    """Nearest first; of two as near, the one more to the arm's own side."""
+    along = thing[0] * own_side[0] + thing[1] * own_side[1]
+    return round(min(math.dist(thing, place) for place in places), 6), round(-along, 3)
+
+
+class RealTable(Game):
+    """A spot is a place at the edge, with the direction of the right hand there."""
+
+    def __init__(self, settings, rows, noise=lambda seat: 1.0):
+        super().__init__(settings)
+        self.noise, self.card_width = noise, CARD_SIZES[settings["table.card"]][0]
+        self.cards = self.lay_cards(rows)
+        self.seats, self.stands = self.mark_spots()
+        self.first_hands = []  # as the turn began
+        # For a test to fill, from the turn that it compares: what the rules leave to chance.
+        self.random_picks, self.hand_in_a_tie = [], {}
+        for person in self.people:
+            person["slowness"] = 1
+
+    def lay_cards(self, rows):
+        width, depth = self.settings["table.width"], self.settings["table.depth"]
+        gap, cards = self.settings["table.gap"], []
+        for row, count in enumerate(rows):
+            pitch = width / count if gap is None else self.card_width + gap
+            y = (row + 0.5) * depth / len(rows)
+            cards += [(width / 2 + (n - (count - 1) / 2) * pitch, y) for n in range(count)]
+        return cards
+
+    def mark_spots(self):
+        rules = self.settings
+        w, d = rules["table.width"], rules["table.depth"]
+        across, back = rules["furniture.width"] / 2, rules["furniture.depth"] / 2
+
+        def on_rim(angle):
+            place = (w / 2 + across * math.sin(angle), d / 2 - across * math.cos(angle))
+            return place, (math.cos(angle), math.sin(angle))
+
+        def on_side(side, share):
+            return [
+                ((share * w, d / 2 - back), (1, 0)),
+                ((w / 2 + across, share * d), (0, 1)),
+                ((share * w, d / 2 + back), (-1, 0)),
+                ((w / 2 - across, share * d), (0, -1)),
+            ][side]
+
+        if rules["furniture.shape"] == "round":
+            aside = math.asin(w / 4 / across)
+            angles = {
+                "opposite": (0, math.pi),
+                "beside": (-aside, aside),
+                "corner": (0, math.pi / 2),
+            }
+            seats = [on_rim(angle) for angle in angles[rules["table.seating"]]]
+            return seats, [on_rim(n * math.pi / 16) for n in range(32)]
+        seats = {
+            "opposite": [on_side(0, 0.5), on_side(2, 0.5)],
+            "beside": [on_side(0, 0.25), on_side(0, 0.75)],
+            "corner": [on_side(0, 0.5), on_side(1, 0.5)],
+        }[rules["table.seating"]]
+        counts = enumerate((11, 5, 11, 5))
+        return seats, [
+            on_side(side, (n + 0.5) / count) for side, count in counts for n in range(count)
         ]
-        w, d = self.width, self.depth
-        self.seats = {  # each with the direction of the right hand
-            "opposite": [((w / 2, 0), (1, 0)), ((w / 2, d), (-1, 0))],
-            "beside": [((w / 4, 0), (1, 0)), ((3 * w / 4, 0), (1, 0))],
-            "corner": [((w / 2, 0), (1, 0)), ((w, d / 2), (0, 1))],
-        }[settings["table.seating"]]
-        self.owner = {}
 
-    def held(self, seat):
-        return [card for card in self.cards if self.owner[card] == seat]
-
-    def hands(self, seat):
-        own = self.own(seat)
-        (x, y), (right_x, right_y) = self.seats[seat]
+    def hands(self, seat, spot, count):
+        own, ((x, y), (right_x, right_y)) = self.people[seat], spot
         names = ["left", "right"] if own["handedness"] == "left" else ["right", "left"]
-        together = (1 + 1 / own["weak_hand"]) / own["two_hands"] if own["hands"] == 2 else 1
+        together = (1 + 1 / own["weak_hand"]) / own["two_hands"] if count == 2 else 1
         paces = [together, together * (1 if own["handedness"] == "both" else own["weak_hand"])]
         hands = []
-        for name, pace in list(zip(names, paces, strict=True))[: own["hands"]]:
+        for name, pace in list(zip(names, paces, strict=True))[:count]:
             way = 1 if name == "right" else -1
-            aside = way * 39 / 2 * (own["hands"] == 2)
+            aside = way * self.settings["people.shoulders"] / 2 if count == 2 else 0
             shoulder = (x + aside * right_x, y + aside * right_y)
-            order = sorted(self.cards, key=lambda c: self.nearness(c, [shoulder], seat, way))
-            hands.append(Hand(name, pace, shoulder, order))
+            hands.append(
+                Hand(name, pace * own["slowness"], shoulder, (way * right_x, way * right_y))
+            )
         return hands
 
-    def nearness(self, card, shoulders, seat, way):
-        rightward = sum(a * b for a, b in zip(card, self.seats[seat][1], strict=True))
-        return round(min(math.dist(card, s) for s in shoulders), 6), round(-way * rightward, 6)
+    def doublings(self, distance):
+        return math.log2(1 + 2 * distance / self.card_width)
 
-    def by_ease(self, seat):
-        hands = self.hands(seat)
-        way = 1 if hands[0].name == "right" else -1
-        shoulders = [hand.shoulder for hand in hands]
-        return sorted(self.cards, key=lambda card: self.nearness(card, shoulders, seat, way))
+    def per_doubling(self, seat):
+        own = self.people[seat]
+        return min(own["distance_cost"], own["flip_time"] / 2 / self.doublings(10))
 
-    def own(self, seat):
-        prefix = f"p{seat + 1}."
-        return {k.removeprefix(prefix): v for k, v in self.settings.items() if k.startswith(prefix)}
+    def lean(self, seat, distance):
+        """Seconds, or None past leaning."""
+        own = self.people[seat]
+        if distance > own["reach"] + own["lean"] + 1e-4:
+            return None
+        return own["lean_time"] * max(distance - own["reach"], 0) / own["lean"]
 
-    def post(self, seat, card):
-        """The distance from the card to the nearest edge, that place, and its right."""
-        x, y = card
-        edges = [((x, 0), (1, 0)), ((x, self.depth), (-1, 0))]
-        edges += [((0, y), (0, -1)), ((self.width, y), (0, 1))]
-        home = self.seats[seat][0]
-        place, right = min(
-            edges, key=lambda e: (round(math.dist(e[0], card), 6), math.dist(e[0], home))
+    def effort(self, seat, moved, lean):
+        """In twelfths of a doubling."""
+        return round(12 * self.doublings(moved)) + min(
+            round(12 * lean / self.per_doubling(seat)), 130
         )
-        return math.dist(place, card), place, right
 
-    def turn(self, seat, stop, deadline=math.inf, quota=math.inf, forgot=False):
-        """Plays one turn. Returns what was done, the penalty cards, and the winner if any."""
-        rules, own, hands = self.settings, self.own(seat), self.hands(seat)
-        pool = self.held(seat if forgot else 1 - seat)
-        quota = min(quota, len(pool) - (rules["cards"] - rules["win_at"]))
-        farthest, doubling = own["reach"] + own["lean"], own["distance_cost"]
-        handling = own["flip_time"] - doubling * math.log2(1 + 20 / CARD_WIDTH)
-        held_before = len(self.held(seat))
+    def best_stand(self, seat, cards, count):
+        """That stand, or None if none reaches any of the cards; and the one nearest the seat."""
+
+        def total(stand):
+            hands = self.hands(seat, stand, count)
+            away = [min(math.dist(card, hand.shoulder) for hand in hands) for card in cards]
+            return sum(
+                315 if self.lean(seat, d) is None else self.effort(seat, d, self.lean(seat, d))
+                for d in away
+            )
+
+        own_side = self.hands(seat, self.seats[seat], 1)[0].own_side
+        stands = sorted(self.stands, key=lambda s: nearness(s[0], [self.seats[seat][0]], own_side))
+        best = min(stands, key=total)
+        return best if total(best) < 315 * len(cards) else None, stands[0]
+
+    def left_for_after_a_walk(self, seat, hands, pool):
+        own, count = self.people[seat], len(hands)
+        away = {card: min(math.dist(card, hand.shoulder) for hand in hands) for card in pool}
+        in_range = [card for card in pool if self.lean(seat, away[card]) is not None]
+        each = own["flip_time"] * own["slowness"] / (own["two_hands"] if count == 2 else 1)
+        needed = own["delay"] + len(in_range) * each + own["walk_time"]
+        if len(in_range) == len(pool) or needed > own["long_spin"]:
+            return ()
+        awkward = [card for card in pool if away[card] > own["reach"]]
+        stand, _ = self.best_stand(seat, awkward, count)
+        if stand is None:
+            return ()
+        there = [hand.shoulder for hand in self.hands(seat, stand, count)]
+        return tuple(c for c in awkward if min(math.dist(c, s) for s in there) < away[c] - 1e-6)
+
+    def first_to_go(self, seat):
+        if self.settings["penalty_picker"] == "random":
+            return [card for card in self.random_picks if self.owner[card] == seat]
+        shoulders, own_side = (
+            [hand.shoulder for hand in self.first_hands],
+            self.first_hands[0].own_side,
+        )
+        cards = sorted(self.held(seat), key=lambda card: nearness(card, shoulders, own_side))
+        return cards[::-1] if self.settings["penalty_picker"] == "opponent" else cards
+
+    def flip(self, played, seat, stop, tries, stopping, rattle, forgot):
+        rules, own = self.settings, self.people[seat]
+        pool, walks = self.held(seat if forgot else 1 - seat), own["mobility"] == "walks"
+        count = min(own["hands"], max(self.rule("turn_hands", seat, len(self.held(seat))), 1))
+        spot = self.seats[seat]
+        if walks and rules["stance"] == "free":
+            best, nearest = self.best_stand(seat, pool, count)
+            spot = best or nearest
+            played.stand = spot[0]
+        hands = self.first_hands = self.hands(seat, spot, count)
+        later = self.left_for_after_a_walk(seat, hands, pool) if walks and not played.stand else ()
+        handling = own["flip_time"] - self.per_doubling(seat) * self.doublings(10)
+        too_late = min(stop, stopping.deadline)
+        if rattle and stopping.nerve is not None:
+            spare = stopping.nerve * rattle[1] - handling * hands[0].pace
+            too_late = min(too_late, rattle[0] + max(spare, 0))
 
         def send(hand, start, now):
-            def cost(card):
-                beyond = max(math.dist(card, hand.shoulder) - own["reach"], 0)
-                doublings = math.log2(1 + 2 * math.dist(start, card) / CARD_WIDTH)
-                return doublings, own["lean_time"] * beyond / own["lean"]
-
-            def effort(card):  # judged to a twelfth of a doubling
-                doublings, lean = cost(card)
-                return round(12 * doublings) + round(12 * lean / doubling)
-
-            free = [c for c in hand.order if c in pool and math.dist(c, hand.shoulder) <= farthest]
-            hand.card, hand.touch = min(free, key=effort, default=None), math.inf
+            leans = {
+                c: self.lean(seat, math.dist(c, hand.shoulder)) for c in pool if c not in later
+            }
+            hand.touch = math.inf
+            hand.card = min(
+                (card for card, lean in leans.items() if lean is not None),
+                key=lambda c: (
+                    self.effort(seat, math.dist(start, c), leans[c]),
+                    nearness(c, [hand.shoulder], hand.own_side),
+                ),
+                default=None,
+            )
             if hand.card:
-                pool.remove(hand.card)
-                (doublings, lean), pace = cost(hand.card), hand.pace * self.noise(seat)
-                hand.touch = now + pace * (doubling * doublings + lean)
+                found, pace = now + own["search_time"] / len(pool), hand.pace * self.noise(seat)
+                move = self.per_doubling(seat) * self.doublings(math.dist(start, hand.card))
+                hand.touch = found + pace * (move + leans[hand.card])
                 hand.release = hand.touch + pace * handling
+                pool.remove(hand.card)
 
-        done, tried, caught, now = [], 0, 0, own["delay"]
+        tried, now = 0, own["delay"]
         for hand in hands:
             send(hand, hand.shoulder, now)
-        while tried < quota and now < math.inf:
-            hand = min(hands, key=lambda each: each.touch)
+        while tried < tries:
+            favoured = self.hand_in_a_tie.get(len(played.done))
+            hand = min(hands, key=lambda each: each.touch - 1e-6 * (each.name == favoured))
             if hand.card is None:
-                goals = [c for c in self.by_ease(seat) if c in pool]
-                goals = [c for c in goals if self.post(seat, c)[0] <= farthest]
-                if own["mobility"] == "seated" or not goals or now >= min(stop, deadline):
+                stand = self.best_stand(seat, pool, count)[0] if walks and now < too_late else None
+                if stand is None:
                     break
-                _, (x, y), (right_x, right_y) = self.post(seat, goals[0])
-                done.append(("walks", goals[0], None, now))
-                now += own["walk_time"]
-                for index, each in enumerate(hands):
-                    aside = index * 39 * (1 if each.name == "right" else -1)
-                    each.shoulder = (x + aside * right_x, y + aside * right_y)
-                    send(each, goals[0], now)
+                played.done.append(("walks", stand[0], None, now))
+                now, later, hands = now + own["walk_time"], (), self.hands(seat, stand, count)
+                for each in hands:
+                    send(each, each.shoulder, now)
                 continue
-            if hand.touch >= min(stop, deadline):
+            if hand.touch >= too_late:
                 break
             tried, now = tried + 1, max(now, hand.release)
             lifted = hand.touch + own["grasp"] * (hand.release - hand.touch)
             what = "flips" if hand.release <= stop else "caught"
             if what == "caught" and rules["caught_when"] == "lifting" and stop <= lifted:
                 what = "lets go"
-            done.append((what, hand.card, hand.name, hand.touch))
-            caught += what == "caught"
-            if what == "flips" or (what == "caught" and rules["caught_card"] == "counts"):
-                self.owner[hand.card] = 1 - self.owner[hand.card]
+            played.done.append((what, hand.card, hand.name, hand.touch))
             if what == "flips":
                 send(hand, hand.card, hand.release)
             else:
                 hand.card, hand.touch = None, math.inf
-
-        if len(self.held(seat)) >= rules["win_at"] and not (caught and rules["win"] == "clean"):
-            return done, [], seat
-        mine = [card for card in self.by_ease(seat) if self.owner[card] == seat]
-        mine = mine[::-1] if rules["penalty_picker"] == "opponent" else mine
-        paid = mine[: rules["penalty"] * (caught if rules["penalty_per"] == "hand" else caught > 0)]
-        self.owner |= dict.fromkeys(paid, 1 - seat)
-        gave = paid or len(self.held(seat)) < held_before
-        return (
-            done,
-            paid,
-            1 - seat if gave and len(self.held(1 - seat)) >= rules["win_at"] else None,
-        )
-
-    def listener_deadline(self, seat, nerve, rattle_from, judged_rattle):
-        own = self.own(seat)
-        handling = own["flip_time"] - own["distance_cost"] * math.log2(1 + 20 / CARD_WIDTH)
-        return rattle_from + max(nerve * judged_rattle - handling * self.hands(seat)[0].pace, 0)
 
 
 def play_listeners(rng, settings):
@@ -168,19 +344,22 @@ def play_listeners(rng, settings):
         variance = math.log(1 + spread**2)
         return rng.lognormvariate(-variance / 2, math.sqrt(variance))
 
-    table = Table(settings, lambda seat: factor(settings["flip_spread"]))
+    rows = [settings["cards"] // settings["table.rows"]] * settings["table.rows"]
+    table = RealTable(settings, rows, lambda seat: factor(settings["flip_spread"]))
+    for person in table.people:
+        person["slowness"] = rng.lognormvariate(0, settings["form"])
+        person["long_spin"] = settings["spin.median"] * math.exp(0.6745 * settings["spin.spread"])
     p1s = rng.sample(table.cards, settings["start"])
     table.owner = {card: int(card not in p1s) for card in table.cards}
-    catches = 0
     for turn in range(settings["max_turns"]):
-        seat, dud = turn % 2, rng.random() < settings["spin.duds"]
+        dud, rattle = rng.random() < settings["spin.duds"], None
         stop = settings["spin.median"] * rng.lognormvariate(0, settings["spin.spread"])
-        stop, deadline = rng.uniform(0, 2) if dud else stop, math.inf
-        if not dud and rng.random() >= settings["spin.abrupt"]:
-            judged = 2 * factor(settings["rattle_error"])
-            deadline = table.listener_deadline(seat, 0.8, stop - 2, judged)
-        done, _, winner = table.turn(seat, stop, deadline)
-        catches += any(what == "caught" for what, *_ in done)
-        if winner is not None:
-            return winner, turn + 1, catches
-    return None, settings["max_turns"], catches
+        if dud:
+            stop = rng.uniform(0, 2)
+        elif rng.random() >= settings["spin.abrupt"]:
+            rattle = (stop - 2, 2 * factor(settings["rattle_error"]))
+        played = table.turn(turn % 2, stop, Stopping(nerve=0.8), rattle)
+        if played.winner is not None:
+            caught_last = played.winner == turn % 2 and any(d[0] == "caught" for d in played.done)
+            return played.winner, turn + 1, sum(table.catches) + caught_last
+    return None, settings["max_turns"], sum(table.catches)

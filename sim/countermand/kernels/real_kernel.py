@@ -287,6 +287,7 @@ def _note_set_up(log: Log, rules: Rules, players: NDArray[Any], sides: Any) -> N
         entry, player = next_entry(log), players[seat]
         entry.kind, entry.height, entry.reach = PERSON, player.height, player.reach
         entry.arm, entry.end = player.left_handed, player.flip_time * player.slowness
+        entry.slowness = player.slowness
     for card in range(rules.cards):
         entry = next_entry(log)
         entry.kind, entry.card, entry.seat = DEALT, card, sides[card] == _side(1)

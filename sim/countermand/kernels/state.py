@@ -145,7 +145,7 @@ ENTRY = np.dtype(
     [
         *((name, "i8") for name in ("kind", "seat", "card", "arm", "spot")),
         *((name, "i8") for name in ("held", "goal", "penalty", "hands")),
-        *((name, "f8") for name in ("start", "end", "height", "reach")),
+        *((name, "f8") for name in ("start", "end", "height", "reach", "slowness")),
         ("forgot", "?"),
         ("dud", "?"),
     ],

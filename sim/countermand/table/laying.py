@@ -1,4 +1,7 @@
-"""A geometry, laid out as the arrays that the real kernel reads."""
+"""A geometry, laid out as the arrays that the real kernel reads.
+
+It is compiled, since a study of buyers' tables lays thousands of them.
+"""
 
 from functools import lru_cache
 from typing import Any
@@ -7,53 +10,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.kernels.state import (
+    ARMS,
     BLOCK,
     LEFT,
-    LEFT_ALONE,
     OUT_OF_RANGE,
     RIGHT,
     RIGHT_ALONE,
+    SPOTS,
     STANDS,
     TABLE,
     TICKS_PER_DOUBLING,
     aligned,
 )
 from sim.countermand.table.geometry import DECIMALS, Geometry, Points
+from sim.jit.compiling import kernel, rare_step, step
 
 NEAR_MOVE = 10.0  # cm: the short move that `flip_time` includes
 NOWHERE = 1e6  # cm: the distance to a lane that holds no card
 
 _TO_THE_RIGHT = np.array([0.5, -0.5, 0, 0])  # each arm's shoulder, in shoulder widths
-_OWN_SIDE = np.array([1, -1, 1, -1])  # by arm: 1 for the right
-_OTHER_ARM = [LEFT, RIGHT, LEFT_ALONE, RIGHT_ALONE]
 
 Floats = NDArray[np.float64]
 
 
 def shoulder_distances(geometry: Geometry) -> Floats:
     """[spot, arm, card]."""
-    spots, rights = geometry.spots
-    aside = _TO_THE_RIGHT[:, None] * geometry.shoulders * rights[:, None]
-    return _distances(spots[:, None] + aside, geometry.cards)
+    return _from_shoulders(geometry, *geometry.spots, geometry.cards)
 
 
 @lru_cache(maxsize=32)
 def lay_table(geometry: Geometry) -> NDArray[Any]:
     """One TABLE record, holding all that does not depend on who plays."""
     tables = aligned(1, TABLE)
-    table, cards, away = tables[0], geometry.cards, shoulder_distances(geometry)
+    table, cards, (spots, rights) = tables[0], geometry.cards, geometry.spots
     count = table["cards"] = len(cards)
     table["stride"] = -(-count // BLOCK) * BLOCK
     table["layout"][:, :count] = [geometry.owners(first) for first in (0, 1)]
+    away = _from_shoulders(geometry, spots, rights, cards)
+    moves = np.vstack([_distances(cards, cards), away.reshape(-1, count)])
     table["near_doublings"] = _doublings(geometry, NEAR_MOVE)
-    moves = _doublings(geometry, np.vstack([_distances(cards, cards), away.reshape(-1, count)]))
-    ticks = np.rint(moves * TICKS_PER_DOUBLING)
-    _fill(table, "doublings", moves, 0)
-    _fill(table, "move_key", ticks * 256, 0)
-    _fill(table, "distance", away, NOWHERE)
-    _rank_cards(table, geometry.spots[1] @ cards.T, away)
-    _lay_stands(table, geometry, away, ticks[count:].reshape(away.shape))
+    _lay(tables, _doublings(geometry, moves), away, rights @ cards.T, np.empty(count, np.int64))
+    table["stand_key"] = _stand_keys(spots, rights)
     return tables
+
+
+def _from_shoulders(geometry: Geometry, spots: Points, rights: Points, cards: Points) -> Floats:
+    aside = _TO_THE_RIGHT[:, None] * geometry.shoulders * rights[:, None]
+    return _distances(spots[:, None] + aside, cards)
 
 
 def _distances(places: Points, cards: Points) -> Floats:
@@ -66,47 +69,84 @@ def _doublings(geometry: Geometry, distance: Any) -> Any:
     return np.log2(1 + 2 * distance / geometry.card_size[0])
 
 
-def _fill(table: Any, field: str, values: NDArray[Any], padding: float) -> None:
-    """Write [..., card] as rows of whole blocks."""
-    rows, stride = values.reshape(-1, values.shape[-1]), table["stride"]
-    room = table[field][: len(rows) * stride].reshape(-1, stride)
-    room[:, : rows.shape[1]], room[:, rows.shape[1] :] = rows, padding
+def _stand_keys(spots: Points, rights: Points) -> NDArray[np.intp]:
+    """Of stands that are as good, a player takes the one nearest their seat."""
+    walks = _distances(spots[STANDS:], spots[:STANDS])[:, None]
+    to_strong_side = (rights[STANDS:] @ spots[:STANDS].T)[:, None] * np.array([[1], [-1]])
+    ranks = _nearness(walks, to_strong_side).argsort().argsort()
+    return STANDS * (STANDS - 1 - ranks) + np.arange(STANDS)
 
 
-def _nearest_first(distances: Floats, to_own_side: Floats) -> NDArray[np.intp]:
-    """The order along the last axis. Of two as near, the one on the arm's own side comes first."""
-    whole = np.rint(distances * 10**DECIMALS).astype(np.int64)  # one key sorts far faster than two
-    return np.argsort((whole << 24) - np.rint(to_own_side * 1000).astype(np.int64), axis=-1)
+@step
+def _nearness(distance: Any, to_own_side: Any) -> Any:
+    """Least for the nearest. Of two as near, it is less for the one more to the arm's own side."""
+    whole = np.int64(np.rint(distance * 10**DECIMALS))
+    return (whole << 24) - np.int64(np.rint(to_own_side * 1000))
 
 
-def _ranks(order: NDArray[np.intp]) -> NDArray[np.intp]:
-    ranks = np.empty_like(order)
-    np.put_along_axis(ranks, order, np.arange(order.shape[-1]), axis=-1)
-    return ranks
+@kernel
+def _lay(
+    tables: NDArray[Any], doublings: Floats, away: Floats, rightward: Floats, room: Any
+) -> None:
+    """`doublings` is [from, card], `away` [spot, arm, card] and `rightward` [spot, card]."""
+    table = tables[0]
+    for place in range(len(doublings)):
+        for card in range(table.cards):
+            ticks = np.rint(doublings[place, card] * TICKS_PER_DOUBLING)
+            table.doublings[place * table.stride + card] = doublings[place, card]
+            table.move_key[place * table.stride + card] = 256 * ticks
+    for spot in range(SPOTS):
+        for arm in range(ARMS):
+            _lay_shoulder(table, spot, arm, away, rightward, room)
+    for card in range(table.cards):
+        _lay_stands(table, card, 1, RIGHT_ALONE, RIGHT_ALONE)
+        _lay_stands(table, card, 2, RIGHT, LEFT)
 
 
-def _rank_cards(table: Any, rightward: Floats, away: Floats) -> None:
-    """`rightward` is [spot, card]."""
-    count, to_own_side = away.shape[-1], rightward[:, None] * _OWN_SIDE[:, None]
-    order = _nearest_first(away, to_own_side)
-    _fill(table, "card_ranked", order, 0)
-    _fill(table, "rank", _ranks(order), 0)
-    ease = _ranks(_nearest_first(np.minimum(away, away[:, _OTHER_ARM]), to_own_side))
-    _fill(table, "easiest_key", 256 * ease + np.arange(count), OUT_OF_RANGE)
-    _fill(table, "hardest_key", 256 * (count - 1 - ease) + np.arange(count), OUT_OF_RANGE)
+@step
+def _lay_shoulder(
+    table: Any, spot: int, arm: int, away: Floats, rightward: Floats, nearness: Any
+) -> None:
+    row, cards = (spot * ARMS + arm) * table.stride, table.cards
+    own_side, other_arm = (-1, arm - 1) if arm % 2 else (1, arm + 1)
+    for card in range(cards):
+        nearness[card] = _nearness(away[spot, arm, card], own_side * rightward[spot, card])
+    for card in range(cards):
+        rank = _rank(nearness, card)
+        table.distance[row + card], table.rank[row + card] = away[spot, arm, card], rank
+        table.card_ranked[row + rank] = card
+    for card in range(cards):
+        nearer = min(away[spot, arm, card], away[spot, other_arm, card])
+        nearness[card] = _nearness(nearer, own_side * rightward[spot, card])
+    for card in range(cards):
+        rank = _rank(nearness, card)
+        table.easiest_key[row + card] = 256 * rank + card
+        table.hardest_key[row + card] = 256 * (cards - 1 - rank) + card
+    for lane in range(row + cards, row + table.stride):
+        table.distance[lane] = NOWHERE
+        table.easiest_key[lane] = table.hardest_key[lane] = OUT_OF_RANGE
 
 
-def _lay_stands(table: Any, geometry: Geometry, away: Floats, ticks: Floats) -> None:
-    count, (spots, rights) = away.shape[-1], geometry.spots
-    for hands, arms in enumerate(([RIGHT_ALONE], [RIGHT, LEFT])):
-        nearer = away[:STANDS, arms].min(axis=1)
-        table["stand_distance"][hands, : nearer.size] = nearer.T.ravel()
-        table["stand_ticks"][hands, : nearer.size] = ticks[:STANDS, arms].min(axis=1).T.ravel()
-        table["from_edge"][hands, :count] = nearer.min(axis=0)
-    # Of stands that are as good, a player takes the one nearest their seat.
-    walks, rightward = (
-        _distances(spots[STANDS:], spots[:STANDS]),
-        rights[STANDS:] @ spots[:STANDS].T,
-    )
-    order = _nearest_first(walks[:, None], rightward[:, None] * _OWN_SIDE[:2, None])
-    table["stand_key"] = STANDS * (STANDS - 1 - _ranks(order)) + np.arange(STANDS)
+@rare_step
+def _rank(nearness: Any, card: int) -> int:
+    """How many cards are nearer. Counting in vector lanes is quicker than sorting so few."""
+    nearer, own = 0, nearness[card]
+    for other in range(len(nearness)):
+        nearer += nearness[other] < own
+    return nearer
+
+
+@step
+def _lay_stands(table: Any, card: int, hands: int, arm: int, other_arm: int) -> None:
+    from_edge = np.float32(NOWHERE)
+    for stand in range(STANDS):
+        one, other = (
+            (stand * ARMS + arm) * table.stride + card,
+            (stand * ARMS + other_arm) * table.stride + card,
+        )
+        nearer = one if table.distance[one] < table.distance[other] else other
+        ticks = table.move_key[table.cards * table.stride + nearer] // 256
+        table.stand_distance[hands - 1, card * STANDS + stand] = table.distance[nearer]
+        table.stand_ticks[hands - 1, card * STANDS + stand] = ticks
+        from_edge = min(from_edge, table.distance[nearer])
+    table.from_edge[hands - 1, card] = from_edge

@@ -122,7 +122,7 @@ def test_a_random_picker_can_take_any_card():
 @pytest.mark.parametrize(("mobility", "done"), [("walks", ["walks", "flips"]), ("seated", [])])
 def test_a_card_past_leaning_costs_a_walk_or_cannot_be_flipped(mobility, done):
     rules = {"table.layout": "O/X", "table.depth": 200, "table.width": 200}
-    rules |= {"reach": 30, "mobility": mobility}
+    rules |= {"hands": 1, "reach": 30, "mobility": mobility}
     actions = told(SMALL, 9, **rules).turns[0].actions
     assert [action.what for action in actions] == done
     # The walk, then 20 cm of a 25 cm lean, then the flip.
