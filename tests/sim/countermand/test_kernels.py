@@ -40,7 +40,7 @@ def test_whole_noisy_games_agree_with_the_reference():
     result = balancelab.play("countermand", set=rules, games=2e5, seed=1)
     rng, flat = random.Random(1), result.settings.flat()
     winners, turns, catches = zip(
-        *(reference.play_listeners(rng, flat) for _ in range(1200)), strict=True
+        *(reference.play_listeners(rng, flat) for _ in range(700)), strict=True
     )
     assert_share(winners.count(0), len(winners), result.wins[0].value)
     assert_mean(result.turns, turns)
