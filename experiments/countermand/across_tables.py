@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from experiments.advice.passing import share_passing
+from experiments.advice.judging.passing import share_passing
 from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.study import Study
