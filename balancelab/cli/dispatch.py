@@ -27,6 +27,7 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
+    "workbench": Command("decide", "open the lab in a browser, with no other command needed"),
     "advise": Command("decide", "find the rule set to print"),
     "check": Command("decide", "judge one rule set, at your table and at buyers'"),
     "report": Command("decide", "answer the designer's questions, with charts"),

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Flask, Response, abort, g, render_template, request
+from flask import Blueprint, Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
@@ -79,14 +79,20 @@ def create_app(root: Path, runs: Runs, seed: int, threads: int | None = None) ->
     return app
 
 
-def _refuse_other_sites() -> None:
+def _refuse_other_sites() -> Response | None:
     """Browsers say where a request comes from. Another port of this computer is another site."""
     own = request.host_url.rstrip("/")
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
     # Another site's form cannot add a header, so this also holds in a browser that says nothing.
     unsigned = request.method == "POST" and REVISION not in request.headers
     if foreign or unsigned or request.headers.get("Origin", own) != own:
-        abort(403, f"The workbench answers only its own pages. Type {own} in the address bar.")
+        return _forbidden(f"The workbench answers only its own pages. Open {own} yourself.")
+    return None
+
+
+def _forbidden(text: str) -> Response:
+    """Bare, since a stranger should not learn even the folder's name."""
+    return Response(text, 403, mimetype="text/plain")
 
 
 def _add_headers(response: Response) -> Response:
@@ -113,8 +119,7 @@ def _cannot_save(error: OSError) -> ResponseReturnValue:
 
 def _not_served(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, SecurityError):
-        text = f"The workbench answers only to {' and '.join(HOSTS)}."
-        return Response(text, 403, mimetype="text/plain")
+        return _forbidden(f"The workbench answers only to {' and '.join(HOSTS)}.")
     if isinstance(error, RequestEntityTooLarge):
         return _message(
             f"That is past the limit of {measure.MAX_UPLOAD_BYTES / 1e6:g} MB for files, or "

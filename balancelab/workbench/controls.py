@@ -53,6 +53,14 @@ class Control:
     overruled_for: tuple[int, ...] = ()  # players, from 1, who have a value of their own
 
     @property
+    def spoken(self) -> str:
+        """The value as a list or a table shows it."""
+        text = self.text or self.placeholder
+        if self.options:
+            return self.options.get(text, text)
+        return f"{text} {self.unit}" if self.unit and text[-1:].isdecimal() else text
+
+    @property
     def is_number(self) -> bool:
         return bool(re.fullmatch(r"-?[\d.]+", self.text))
 

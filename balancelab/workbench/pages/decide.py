@@ -3,18 +3,22 @@
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-import balancelab
+from balancelab.api.decide.advise import advise
+from balancelab.api.decide.check import check, open_study
+from balancelab.workbench import controls, labels
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import MAX_NAME
-from balancelab.workbench.pages.try_a_rule import as_written
+from balancelab.workbench.pages.try_a_rule import Estimate, as_written, side_by_side
 from balancelab.workbench.runs import Run
+from experiments.compare import CompareResult, compare
+from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.settings_file import MAX_BYTES
 from sim.errors import InputError
 from sim.reading import read_bytes
 
 COMPARE_GAMES = 50_000
-# No version has these names, since a version's name cannot begin with a colon.
+# No version has these names, since a version's name holds no colon.
 NOW, WRITTEN = ":now", ":written"
 
 routes = Blueprint("decide", __name__, url_prefix="/decide")
@@ -24,7 +28,8 @@ routes = Blueprint("decide", __name__, url_prefix="/decide")
 def page() -> ResponseReturnValue:
     bench = current()
     advice, now = bench.latest("advise"), fingerprint(bench.settings)
-    offered = _offered(advice)
+    offered, comparison = _offered(advice), bench.latest("compare")
+    compared = comparison.result if comparison else None
     return bench.page(
         "decide.html",
         check=bench.latest("check"),
@@ -33,24 +38,26 @@ def page() -> ResponseReturnValue:
         advice_holds=_holds(bench, advice),
         versions=list(bench.folder.versions()),
         choices=_choices(bench),
-        comparison=bench.latest("compare"),
+        comparison=comparison,
+        differences=_differences(compared, bench.inches) if compared else {},
+        figures=side_by_side([Estimate(row.result) for row in compared.rows]) if compared else {},
         longest_name=MAX_NAME,
     )
 
 
 @routes.post("/check")
-def check() -> ResponseReturnValue:
+def start_check() -> ResponseReturnValue:
     bench = current()
     settings = bench.settings
-    bench.start("check", lambda run: balancelab.check(settings, **bench.running(run)))
+    bench.start("check", lambda run: check(settings, **bench.running(run)))
     return bench.done()
 
 
 @routes.post("/advise")
-def advise() -> ResponseReturnValue:
+def start_advice() -> ResponseReturnValue:
     bench = current()
     settings = bench.settings
-    bench.start("advise", lambda run: balancelab.advise(settings, **bench.running(run)))
+    bench.start("advise", lambda run: advise(settings, **bench.running(run)))
     return bench.done()
 
 
@@ -89,16 +96,18 @@ def remove() -> ResponseReturnValue:
 
 
 @routes.post("/compare")
-def compare() -> ResponseReturnValue:
+def start_comparison() -> ResponseReturnValue:
     bench = current()
     names = request.form["one"], request.form["other"]
-    if names[0] == names[1]:
+    if _choices(bench).get(names[0]) == _choices(bench).get(names[1]):
         raise InputError("Choose two different versions.")
-    sides = [_named(bench, name) for name in names]
-    titles = [_choices(bench)[name] for name in names]
+    one, other = (_named(bench, name) for name in names)
+    sides = dict(zip((f"“{_choices(bench)[name]}”" for name in names), (one, other), strict=True))
 
-    def work(run: Run) -> object:
-        return titles, balancelab.compare(*sides, games=COMPARE_GAMES, **bench.running(run))
+    def work(run: Run) -> CompareResult:
+        effort = Effort(COMPARE_GAMES)
+        with open_study(one, None, None, "normal", effort, bench.running(run)) as study:
+            return compare(study, sides, effort)
 
     bench.start("compare", work)
     return bench.done()
@@ -106,7 +115,7 @@ def compare() -> ResponseReturnValue:
 
 def _choices(bench: Bench) -> dict[str, str]:
     kept = {name: name for name in bench.folder.versions()}
-    return {WRITTEN: "The rules as written", NOW: "Your rules now", **kept}
+    return {WRITTEN: "The written rules", NOW: "Your rules now", **kept}
 
 
 def _named(bench: Bench, name: str) -> Settings:
@@ -117,11 +126,19 @@ def _named(bench: Bench, name: str) -> Settings:
     return bench.folder.load(bench.folder.version(name))
 
 
+def _differences(compared: CompareResult, inches: bool) -> dict[str, list[str]]:
+    sides = [row.result.settings for row in compared.rows]
+    return {
+        labels.label(sides[0].game, key): [controls.control(s, key, inches).spoken for s in sides]
+        for key in compared.rows[0].set
+    }
+
+
 def _offered(advice: Run | None) -> list[Settings]:
     """Each candidate as whole settings, so that adopting one undoes the last."""
     if advice is None or advice.result is None:
         return []
-    return [advice.result.settings.changed(each.set) for each in advice.result.candidates]
+    return [each.result.settings for each in advice.result.candidates]
 
 
 def _holds(bench: Bench, advice: Run | None) -> bool:

@@ -19,6 +19,7 @@ from balancelab.workbench.pages.try_a_rule import Estimate
 from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure
 from experiments.fitting.doubts import DoubtError
+from experiments.fitting.evidence import evidence_of
 from experiments.fitting.options import Options
 from experiments.fitting.results import FitResult
 from sim.config.declaration import Setting
@@ -75,7 +76,7 @@ def page() -> ResponseReturnValue:
         doubt=run.error if run and isinstance(run.error, DoubtError) else None,
         shown=shown,
         axis=_axis(shown.fit.spins.times) if shown and shown.fit.spins else None,
-        in_use=bool(shown and fingerprint(shown.fit.settings) == fingerprint(bench.settings)),
+        in_use=bool(shown and _is_in_use(shown.fit, bench.settings)),
         prefix=f"{_place(bench)}{os.sep}",
         samples=sorted(_samples(bench)),
         most_megabytes=MAX_UPLOAD_BYTES // 10**6,
@@ -232,6 +233,11 @@ def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> R
     contents = [(name, hashlib.sha256(_content(path)).digest()) for name, path in files.items()]
     key = ("fit", fingerprint(settings), tuple(contents), options)
     return bench.want(lane, key, work)
+
+
+def _is_in_use(fit: FitResult, settings: Settings) -> bool:
+    same_values = fit.settings.given == settings.given
+    return same_values and evidence_of(fit.settings) == evidence_of(settings)
 
 
 def _axis(times: list[float]) -> list[float]:

@@ -1,5 +1,6 @@
 """Try a rule: the controls, and beside them the rules as written and as changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from balancelab.output.figures import cell
 from balancelab.workbench import controls, labels
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.runs import Run
+from experiments.advice.catalogue import house_rules
 from experiments.core.findings import Figure, TableMap
 from experiments.core.play_result import STALL, PlayResult
 from experiments.core.session import Session
@@ -101,12 +103,12 @@ def page() -> ResponseReturnValue:
     return bench.page(
         "try.html",
         columns=[written, changed],
-        rows=_rows([written, changed]),
+        rows=side_by_side([written.estimate, changed.estimate]),
         frame=_frame([written, changed]),
         first=controls.first_controls(settings, bench.inches),
         groups=controls.folded_groups(settings, bench.inches),
         changes=_changes(settings, bench.inches),
-        house_rules=[],
+        house_rules=house_rules(settings),
         most_used=max((max(card.shares.values()) for card in cards), default=1),
         caveats=caveats([settings]),
         like_for_like=like_for_like,
@@ -122,6 +124,20 @@ def set_key() -> ResponseReturnValue:
     )
     bench.change(edit, joins="joins" in form)
     return bench.done()
+
+
+@routes.post("/house-rule")
+def house_rule() -> ResponseReturnValue:
+    bench, sentence = current(), request.form["sentence"]
+
+    def with_rule(settings: Settings) -> Settings:
+        for rule in house_rules(settings):
+            if rule.sentence == sentence:
+                return settings.changed(rule.set)
+        raise InputError("That house rule is in play already, or clashes with one that is.")
+
+    bench.change(with_rule)
+    return bench.done(f"Now in play: {sentence}")
 
 
 @routes.post("/undo")
@@ -231,9 +247,9 @@ def _column(bench: Bench, title: str, settings: Settings, first: Run) -> Column:
     )
 
 
-def _rows(columns: list[Column]) -> dict[str, list[Figure | None]]:
-    """The columns' figures side by side, without those that are nil in both."""
-    figures = [column.estimate.figures if column.estimate else {} for column in columns]
+def side_by_side(estimates: Sequence[Estimate | None]) -> dict[str, list[Figure | None]]:
+    """A row for each figure, without those that are nil throughout or repeat another."""
+    figures = [estimate.figures if estimate else {} for estimate in estimates]
     names = dict.fromkeys(name for own in figures for name in own)
     rows = {name: [own.get(name) for own in figures] for name in names}
     if rows.get("First player wins", []) == rows.get("Player 1 wins"):
@@ -259,9 +275,8 @@ def _changes(settings: Settings, inches: bool) -> list[Change]:
     changes = []
     for key in settings.stated:
         if settings.origin(key) == "set" and not key.startswith((WORDING, KIT)):
-            shown = controls.control(settings, key, inches)
-            value = (shown.options or {}).get(shown.text, shown.text or shown.placeholder)
+            value = controls.control(settings, key, inches).spoken
             sentence = settings.sentence(key) if key in settings.game.declared else None
             name = labels.label(settings.game, key)
-            changes.append(Change(key, name, f"{value} {shown.unit}".strip(), sentence))
+            changes.append(Change(key, name, value, sentence))
     return changes
