@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from experiments.advice.judging.phrases import spread
 from experiments.advice.shapes import Standing, Verdict
+from experiments.advice.verdict import advice_for
 from experiments.core.study import Study
 from experiments.durdle.life_search import tables_of
 from experiments.report.shapes import Section, ShortAnswer, Summary
 from experiments.solving.durdle_solution import Span, durdle_share, named, percent
-from experiments.text.wording import in_100, listed, minutes, plural
+from experiments.text.wording import in_100, listed, plural
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
 from sim.durdle.solvers.duel.best_play import solve_duel
@@ -66,8 +68,8 @@ def summary(study: Study, verdict: Verdict, sections: Sequence[Section]) -> Summ
     written, game = study.settings, study.settings.game.name
     advised = Advised(written, verdict.criteria, changed=False)
     if verdict.proposals and verdict.proposals[0].rules:
-        best = verdict.proposals[0]
-        advised = Advised(written.for_all(best.set), best.criteria, changed=True)
+        best = advice_for(study).candidates[0]
+        advised = Advised(best.result.settings, best.criteria, changed=True)
     if game == "countermand":
         answers = [_going_first(verdict, advised), _penalty(written, advised)]
     else:
@@ -154,6 +156,9 @@ def _life(written: Settings, advised: Advised) -> ShortAnswer:
 
 
 def _lengths(length: Standing) -> str:
-    if length.middle is None:
+    middles = [group.middle for group in length.groups.values()] or [length.middle]
+    known = [middle for middle in middles if middle is not None]
+    if len(known) < len(middles):
         return "most games never finish at some size of table"
-    return f"a typical game takes {minutes(length.middle)} at the slowest size of table"
+    takes = spread(min(known), max(known), "minutes")
+    return f"a typical game takes {takes}, by the number of players and their skill"

@@ -10,7 +10,7 @@ from experiments.core.inputs import inputs
 from experiments.core.thresholds import Thresholds
 from experiments.report.registry import QUESTIONS, ask, question_files
 from experiments.report.shapes import GameReport, Report, Section
-from sim.config.effort import DEPTH, Effort
+from sim.config.effort import DEPTH, TABLES, Effort
 from sim.config.settings import Settings, find_key
 from sim.config.settings_file import flatten, load_settings
 from sim.config.values import typed, word
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
 DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
-ADVICE_SECONDS, DRAWING_SECONDS = 35, 10  # roughly, as for each question in the registry
+DRAWING_SECONDS = 10  # roughly, as for each question in the registry
 # The recorded game: the one of so many whose length is nearest to a few turns.
 REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12
 
@@ -37,15 +37,18 @@ def report(
     set: Changes = None,
     games: Count = None,
     precision: Count = None,
+    tables: Count = None,
     **running: Unpack[Running],
 ) -> Report:
     """Answer the designer's questions for each game or settings file; by default for both games.
 
-    `depth` is quick, normal or thorough. With `out`, the pages and data are written there.
+    `depth` is quick, normal or thorough, and `tables` is how many buyers' tables to judge at.
+    With `out`, the pages and data are written there.
     """
     subjects = _subjects(of or tuple(GAMES), flatten(set or {}))
     depth, lines = DEPTH.read(depth, "depth"), Thresholds.read(thresholds or {})
     effort = Effort.if_given(games, precision)
+    count = None if tables is None else TABLES.read(tables, "tables")
     asked = _asked([settings for _, settings, _ in subjects], list(map(word, questions)))
     if out:
         pages = [] if questions else [f"{each.game.name}-summary.pdf" for _, each, _ in subjects]
@@ -60,6 +63,7 @@ def report(
             ("--seed", session.seed),
             ("--games", games),
             ("--precision", precision),
+            ("--tables", tables),
         ):
             if given is not None:
                 flags += [flag, str(given)]
@@ -70,13 +74,11 @@ def report(
         for _, settings, _ in subjects:
             session.match(settings)  # a faulty strategy is better found at once
         seconds = sum(sum(keys.values()) for keys in asked) + DRAWING_SECONDS
-        if not questions:
-            seconds += ADVICE_SECONDS * len(subjects)
         clock = _Clock(session.runner.progress, seconds)
         session = replace(session, runner=replace(session.runner, progress=clock.tick))
         try:
             for (name, settings, changes), keys in zip(subjects, asked, strict=True):
-                study = Study(session, settings, depth, lines, effort)
+                study = Study(session, settings, depth, lines, effort, count)
                 words = [name, *_pairs("--set", changes), *flags]
                 _answer(result, study, keys, words, clock, whole=not questions)
         except KeyboardInterrupt:
@@ -142,7 +144,6 @@ def _answer(
         clock.begin(f"{game.title}, {key.replace('_', ' ')}", seconds)
         sections += filter(None, [ask(study, key, _command([*words, "--question", key]))])
     if whole:
-        clock.begin(f"{game.title}, advice", ADVICE_SECONDS)
         call = verdict(study, sections)
         result.reports[-1] = replace(
             begun, verdict=call, summary=summary(study, call, sections), replay=_recorded(study)

@@ -8,6 +8,7 @@ from matplotlib.collections import PatchCollection
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.typing import ColorType
 
 from balancelab.output.charts.keys import add_key, add_shading_key, label_axis
 from balancelab.output.charts.lettering import line_count, longest_line, wrap
@@ -31,7 +32,9 @@ def draw_grid(panel: SubFigure, chart: Chart) -> float:
         for column, figure in enumerate(series.figures)
         if figure
     }
-    shades = [PALE if f.value is None else RAMP(shading.norm(f.value)) for f in cells.values()]
+    shades: list[ColorType] = [
+        PALE if f.value is None else RAMP(float(scale.along(f.value))) for f in cells.values()
+    ]
     axes = panel.add_subplot(xlim=(0, len(chart.x)), ylim=(len(chart.series), 0))
     squares = [Rectangle(place, 1, 1) for place in cells]
     axes.add_collection(PatchCollection(squares, facecolor=shades, edgecolor="white"))
@@ -96,7 +99,7 @@ def _name_columns(axes: Axes, chart: Chart, letters: float) -> float:
     names, letter = list(map(label, chart.x)), WIDTH / LETTERS_ACROSS
     if DIGIT * max((len(word) for name in names for word in name.split()), default=0) <= letters:
         names = [wrap(name, max(int(letters / 1.1), 1), 4) for name in names]
-        step, rotation, height = 1, 0, LINE * max(map(line_count, names))
+        step, rotation, height = 1, 0, float(LINE) * max(map(line_count, names))
     else:
         names = [wrap(name, NAME_LETTERS, 1) for name in names]
         step, rotation = math.ceil(LINE / (letters * letter)), 90

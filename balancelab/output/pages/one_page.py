@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.advice.shapes import Call, Proposal, RuleChange, Standing, Verdict
+from experiments.advice.shapes import Call, Proposal, RuleChange, ShareOfTables, Standing, Verdict
 from experiments.core.findings import Cell, Figure, Table
 from experiments.report.shapes import GameReport, ShortAnswer
 from experiments.text.wording import capitalised, listed, plural
@@ -43,9 +43,8 @@ def one_page(game: GameReport) -> OnePage | None:
     verdict = game.verdict
     if verdict is None:
         return None
-    advice, *alternatives = verdict.proposals or [_saved_advice(verdict)]
-    if advice and not advice.rules:
-        advice = None
+    proposals = verdict.proposals or [_saved_advice(verdict)]
+    advice = proposals[0] if proposals[0].rules else None
     line = verdict.headline or " ".join(verdict.reasons[:1])
     return OnePage(
         title=game.title,
@@ -56,7 +55,7 @@ def one_page(game: GameReport) -> OnePage | None:
         measure=[capitalised(each) for each in verdict.measure],
         advice=advice,
         outcome=outcome(advice) if advice else "",
-        alternatives=[each for each in alternatives if each and each.rules],
+        alternatives=[each for each in proposals[1:] if each.rules],
         settle=verdict.settle,
         answers=game.summary.answers if game.summary else [],
         remarks_title=REMARKS.get(game.game, "Remarks"),
@@ -73,39 +72,62 @@ def outcome(proposal: Proposal) -> str:
     failed = [f'"{each.title}"' for each in proposal.criteria.values() if not each.passed]
     if failed:
         return f"Played as a whole, these rules still fail {listed(failed)}."
-    return "Played as a whole, these rules pass every check."
+    text = "Played as a whole, these rules pass every check."
+    if close := sum(each.close for each in proposal.criteria.values()):
+        text += f" {capitalised(plural(close, 'check'))} passed too narrowly to be sure."
+    return text
 
 
 def checks_table(verdict: Verdict) -> Table | None:
     """Each criterion for the rules as they stand, and for each rule set proposed."""
     if not verdict.criteria:
         return None
+    columns = {
+        name: {each.title: _passes(each.passes, each) for each in criteria.values()}
+        for name, criteria in _rule_sets(verdict).items()
+    }
+    return _side_by_side(f"The share of {verdict.tables:,} buyers' tables that pass", columns)
+
+
+def groups_table(verdict: Verdict) -> Table | None:
+    """The same for each size of table and kind of player, where a game has those."""
+    columns = {
+        name: {
+            f"{each.title}: {who}": _passes(group.passes, each)
+            for each in criteria.values()
+            for who, group in each.groups.items()
+        }
+        for name, criteria in _rule_sets(verdict).items()
+    }
+    table = _side_by_side("Each check, by the number of players and their skill", columns)
+    return table if table.rows else None
+
+
+def _rule_sets(verdict: Verdict) -> dict[str, dict[str, Standing]]:
     rule_sets = {"as written": verdict.criteria}
-    for place, proposal in enumerate(verdict.proposals):
-        if proposal.rules:
-            rule_sets[f"alternative {place}" if place else "as advised"] = proposal.criteria
-    titles = {name: each.title for found in rule_sets.values() for name, each in found.items()}
+    for place, proposal in enumerate(each for each in verdict.proposals if each.rules):
+        rule_sets[f"alternative {place}" if place else "as advised"] = proposal.criteria
+    return rule_sets
+
+
+def _side_by_side(title: str, columns: dict[str, dict[str, Figure]]) -> Table:
+    checks = dict.fromkeys(check for column in columns.values() for check in column)
     rows: list[list[Cell]] = [
-        [title, *(_passes(found.get(name)) for found in rule_sets.values())]
-        for name, title in titles.items()
+        [check, *(column.get(check) for column in columns.values())] for check in checks
     ]
-    title = f"The share of {verdict.tables:,} buyers' tables that pass each check"
-    return Table(title, ["check", *rule_sets], rows)
+    return Table(title, ["check", *columns], rows)
 
 
-def _passes(standing: Standing | None) -> Cell:
-    if standing is None:
-        return None
-    passes = standing.passes
-    if passes.low == passes.high:
-        return Figure(passes.value, style="share")
-    return Figure(passes.value, passes.low, passes.high, standing.games or None, "share")
+def _passes(share: ShareOfTables, standing: Standing) -> Figure:
+    if share.low == share.high:
+        return Figure(share.value, style="share")
+    return Figure(share.value, share.low, share.high, standing.games or None, "share")
 
 
-def _saved_advice(verdict: Verdict) -> Proposal | None:
+def _saved_advice(verdict: Verdict) -> Proposal:
     """A report saved by version 0.1 has new sentences, and nothing else about them."""
     rules = [RuleChange("", sentence, "") for sentence in verdict.wording]
-    return Proposal(verdict.changes, rules, [], [], verdict.call, {}) if rules else None
+    return Proposal(verdict.changes, rules, [], [], verdict.call, {})
 
 
 def _basis(game: GameReport, verdict: Verdict) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from balancelab.output.charts import numbers, png
-from balancelab.output.pages.one_page import OnePage, checks_table, one_page
+from balancelab.output.pages.one_page import OnePage, checks_table, groups_table, one_page
 from experiments.core.findings import Chart, Table
 from experiments.report.shapes import GameReport, Report, Section
 
@@ -55,6 +55,7 @@ class Chapter(NamedTuple):
     page: OnePage | None
     pdf: bytes | None  # of the page
     checks: Table | None
+    groups: Table | None
 
     @property
     def pdf_file(self) -> str:
@@ -83,7 +84,8 @@ def outline(report: Report, version: str) -> list[Chapter]:
         answers = [_answer(unique(f"{name}-{section.key}"), section) for section in game.sections]
         pdf = summary_pdf(page, footer) if page else None
         checks = checks_table(game.verdict) if game.verdict else None
-        chapters.append(Chapter(name, game, answers, page, pdf, checks))
+        groups = groups_table(game.verdict) if game.verdict else None
+        chapters.append(Chapter(name, game, answers, page, pdf, checks, groups))
     return chapters
 
 

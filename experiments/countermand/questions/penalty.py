@@ -1,8 +1,8 @@
 """Whether stopping in time is a real decision, at the user's penalty and at others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, Picture, Problem, Table
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, is_clear
 from experiments.countermand.stopping import Adapted, adapt
@@ -70,7 +70,7 @@ def _length(level: Adapted) -> float:
     return value(median_minutes(level.played))
 
 
-def _which_work(good: list[int], tried: tuple[int, ...] | list[int], undecided: bool) -> str:
+def _which_work(good: list[int], tried: Sequence[int], undecided: bool) -> str:
     works = "makes stopping a real decision without dragging"
     if not good and undecided:
         return f"It would take more finished games to say which penalty {works}."
@@ -81,7 +81,7 @@ def _which_work(good: list[int], tried: tuple[int, ...] | list[int], undecided: 
     return f"At your table, a penalty of {listed(good, 'or')} {works}."
 
 
-def _charts(levels: dict[int, Adapted], real_table: bool) -> list[Chart]:
+def _charts(levels: dict[int, Adapted], real_table: bool) -> list[Picture]:
     def chart(
         title: str, y_label: str, figure: Callable[[Adapted], Figure | None], specialist: bool
     ) -> Chart:

@@ -1,7 +1,7 @@
 """p1 tries every habit against a table that all play one built-in strategy."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -132,10 +132,10 @@ def _habit_charts(
     """Each half of the best habit is varied while the other is held."""
     fresh = study.fresh("habit charts")
 
-    def series(field: str, values: Iterable[float | str]) -> list[Series]:
+    def series(vary: Callable[[Habit], list[Habit]]) -> list[Series]:
         rows = []
         for name, found in best.items():
-            varied = [found.habit._replace(**{field: value}) for value in values]
+            varied = vary(found.habit)
             cells = {h: _cell(study.settings, players, name, h) for h in varied if h in habits}
             results = fresh.play(list(cells.values()), CHART_GAMES, ranges=False)
             wins = dict(zip(cells, map(p1_wins, results), strict=True))
@@ -144,7 +144,8 @@ def _habit_charts(
 
     at = f"at {players} players, against each opponent"
     shares = [f"{share:.0%}" for share in SHARES]
-    by_share, by_numbers = series("share", SHARES), series("numbers", NUMBERS)
+    by_share = series(lambda habit: [Habit(share, habit.numbers) for share in SHARES])
+    by_numbers = series(lambda habit: [Habit(habit.share, numbers) for numbers in NUMBERS])
     wins, numbers = "your wins (%)", list(NUMBERS.values())
     return [
         Chart("grid", f"Wins by Durdle share {at}", "rounds Durdled", wins, shares, by_share),

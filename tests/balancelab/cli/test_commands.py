@@ -12,6 +12,7 @@ from experiments.core.findings import Figure
 from experiments.core.plausible import draw_inputs
 from experiments.core.variants import between_equals
 from sim.config.settings_file import load_settings
+from tests.sentences import assert_reads_well
 
 RATE = {"value", "low", "high"}
 EVEN = "--set table.model=even"
@@ -151,11 +152,16 @@ def test_tune_writes_settings_that_play_reads(command):
 
 
 def test_a_report_answers_every_question_and_redraws_from_its_json_alone(command):
-    data = command("report --quick --games 100 --seed 1 --out first --json").json
+    data = command("report --quick --games 100 --tables 8 --seed 1 --out first --json").json
     for game in data["reports"]:
         assert game["verdict"]["call"] in ("print", "fix first", "measure first")
         assert 1 <= len(game["verdict"]["reasons"]) <= 3
+        assert Path(f"first/{game['game']}-summary.pdf").exists()
+        assert len(game["summary"]["answers"]) == 2
+        for short in (*game["summary"]["answers"], *game["summary"]["remarks"]):
+            assert_reads_well(short["answer"])
         for section in game["sections"]:
+            assert_reads_well(section["finding"]["answer"])
             assert section["finding"]["pictures"], section["finding"]["answer"]
     assert json.loads(Path("first/report.json").read_text()) == data
     assert command("report --redraw first/report.json --out second").status == 0

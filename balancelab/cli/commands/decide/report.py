@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--question", action="append", default=[], metavar="KEY", help=f"only: {', '.join(keys)}"
     )
     flags.add_pairs(parser, "--threshold", "KEY=VALUE", "move a verdict's line, as in fair=0.05")
+    parser.add_argument("--tables", metavar="N", help="how many buyers' tables to judge at")
     parser.add_argument("--redraw", metavar="FILE", help="draw a saved report.json; plays nothing")
     flags.add_running(parser)
     flags.add_output(parser, "DIR", f"the folder to write (default: {USUAL_FOLDER})")
@@ -41,6 +42,7 @@ def run(args: Namespace) -> None:
         questions=args.question,
         thresholds=flags.pairs(args.threshold, "--threshold"),
         force=args.force,
+        tables=args.tables,
     )
     return flags.answer(args, verb, partial(describe, out=out), saves_json=False)
 
