@@ -1,7 +1,6 @@
 """A Quick & Durdle playtest as a whole: everyone's habits, and each player's own."""
 
 from collections import Counter, defaultdict
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from experiments.fitting.measurements.measurement import Floats, estimates
 from experiments.fitting.records import DurdleGame, Playtest
 from experiments.fitting.results import FitResult, HabitFit
 from sim.config.settings import Settings
-from sim.durdle.rules import Rules, duel_losses, move_name
+from sim.durdle.rules import Rules, move_name
 from sim.engine.estimates import rate
 from sim.errors import BeyondSolverError, InputError
 
@@ -21,6 +20,8 @@ RAREST = 1e-9  # chance of a move
 
 
 class DuelPlay(NamedTuple):
+    """One logged choice, with all that the player knew."""
+
     my_life: int
     their_life: int
     move: int  # its place in Rules.moves
@@ -33,19 +34,24 @@ def fit_durdle(
     """Fills in `result`, and returns the measurements that become settings."""
     rules = Rules.of(base)
     moves = _moves_of_each(playtest.durdle_games, rules)
-    duels = _duel_plays(playtest.durdle_games, base, seats, result.notes)
-    mixes = _mixes_by_skill(base, result.notes) if duels else None
+    try:
+        duels = _duel_plays(playtest.durdle_games, base, seats, result.notes)
+        mixes = _mixes_by_skill(base) if duels else None
+    except BeyondSolverError as error:
+        result.notes.append(f"Skill is not fitted. {error}")
+        duels, mixes = {}, None
     everyone = sum(moves.values(), Counter()), [play for own in duels.values() for play in own]
     people = [("everyone", *everyone)] + [(who, moves[who], duels.get(who, [])) for who in moves]
     entries = []
     for at, (who, counts, plays) in enumerate(people):
         habit = Habit(rules.quick, rules.durdle, tuple(counts[move] for move in rules.moves))
         skill = _skill(plays, mixes) if plays and mixes is not None else None
-        seat = seats.index(who) if at and who in seats else None
+        seat = seats.index(who) if at > 0 and who in seats else None
         is_used = at == 0 or seat is not None
         if is_used:
             entries.append(Entry("habits", seat, habit))
-            entries += [Entry("skills", seat, skill)] if skill else []
+            if skill:
+                entries.append(Entry("skills", seat, skill))
         total = counts.total()
         result.habits.append(
             HabitFit(
@@ -92,7 +98,8 @@ def _duel_plays(
     misfits = 0
     for duel in duels:
         replayed = _replay(duel, base, seats)
-        misfits += not replayed
+        if not replayed:
+            misfits += 1
         for who, own in replayed.items():
             plays[who] += own
     if len(duels) < len(games):
@@ -111,41 +118,34 @@ def _duel_plays(
 
 def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, list[DuelPlay]]:
     """Each play with the lives at which it was made; empty if the rules contradict the log."""
-    rules = Rules.of(base)
-    losses, place = _losses(rules), {move: at for at, move in enumerate(rules.moves)}
-    names = [play.player for play in duel.rounds[0]]
+    from sim.durdle.solvers.duel.game import NO_MOVE, DuelRules, duel_game
+
+    rules = DuelRules.of(base)
+    game, place = duel_game(rules), {move: at for at, move in enumerate(rules.damage.moves)}
+    first, second = names = [play.player for play in duel.rounds[0]]
     lives = [base.of(seats.index(who), "life") if who in seats else base["life"] for who in names]
-    plays: dict[str, list[DuelPlay]] = {who: [] for who in names}
-    quiet_rounds = 0
+    plays: dict[str, list[DuelPlay]] = {first: [], second: []}
+    memory = 0
     for round_ in duel.rounds:
         if min(lives) <= 0:
             return {}
-        moves = [place[play.move] for play in sorted(round_, key=lambda p: names.index(p.player))]
-        for me, who in enumerate(names):
-            barred = plays[who][-1].move if base["no_repeat"] and plays[who] else None
-            plays[who].append(DuelPlay(lives[me], lives[1 - me], moves[me], barred))
-        lost = [int(losses[moves[me], moves[1 - me]]) for me in (0, 1)]
-        quiet_rounds = 0 if any(lost) else quiet_rounds + 1
-        if quiet_rounds == base["stall_rounds"]:
-            lost, quiet_rounds = [1, 1], 0
-        lives = [life - loss for life, loss in zip(lives, lost, strict=True)]
+        moves = {play.player: place[play.move] for play in round_}
+        for who, seat, own_memory in ((first, 0, memory), (second, 1, game.mirror[memory])):
+            barred = None if game.barred[own_memory] == NO_MOVE else int(game.barred[own_memory])
+            plays[who].append(DuelPlay(lives[seat], lives[1 - seat], moves[who], barred))
+        played = memory, moves[first], moves[second]
+        lives = [lives[0] - int(game.my_loss[played]), lives[1] - int(game.their_loss[played])]
+        memory = int(game.following[played])
     return {} if duel.finished and min(lives) > 0 else plays
 
 
-_losses = lru_cache(maxsize=1)(duel_losses)
-
-
-def _mixes_by_skill(base: Settings, notes: list[str]) -> Floats | None:
+def _mixes_by_skill(base: Settings) -> Floats:
     """[skill, my life, their life, move]"""
     from sim.durdle.solvers.duel.logit import logit_mixes
 
     most = max(base["life"], *(base.of(seat, "life") for seat in range(base.players)))
     duel = base.for_all({"life": most})
-    try:
-        return np.array([logit_mixes(duel, min(skill, NEARLY_PERFECT)) for skill in SKILLS])
-    except BeyondSolverError as error:
-        notes.append(f"Skill is not fitted. {error}")
-        return None
+    return np.array([logit_mixes(duel, min(skill, NEARLY_PERFECT)) for skill in SKILLS])
 
 
 def _skill(plays: list[DuelPlay], mixes: Floats) -> Skill:

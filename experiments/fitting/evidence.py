@@ -14,7 +14,7 @@ from sim.config.values import Flag, Kind, Number, Whole, word
 from sim.durdle.settings import MAX_PLAYERS
 from sim.errors import InputError, quoted
 
-KINDS: dict[str, dict[str, Any]] = {
+KINDS: dict[str, dict[str, type[Measurement]]] = {
     "countermand": {"spins": SpinSample, "flips": FlipSample},
     "durdle": {"habits": Habit, "skills": Skill},
 }
@@ -25,7 +25,7 @@ MAX_GAMES = 5_000
 class _Name:
     wanted = "a name in quotes"
 
-    def read(self, given: Any) -> str:
+    def read(self, given: object) -> str:
         if not isinstance(given, str):
             raise ValueError
         return given
@@ -51,6 +51,8 @@ class Entry(NamedTuple):
 
 @dataclass
 class Evidence:
+    """All that a [measured] table holds."""
+
     seats: list[str] = field(default_factory=list)  # who p1, p2, ... are
     entries: list[Entry] = field(default_factory=list)
     games: list[LoggedGame] = field(default_factory=list)
@@ -130,7 +132,7 @@ def _read(kind: Kind, stored: Mapping[str, Any], name: str) -> Any:
         raise InputError(f"{name} must be {kind.wanted}.") from None
 
 
-def _entry(kind: str, stored: Mapping[str, Any], make: Any) -> Entry:
+def _entry(kind: str, stored: Mapping[str, Any], make: type[Measurement]) -> Entry:
     _check_keys(stored, f"[[measured.{kind}]]", {"seat", *make.STORED})
     seats = {seat_name(seat): seat for seat in (None, *range(MAX_ENTRIES))}
     if word(stored.get("seat")) not in seats:

@@ -17,6 +17,7 @@ MAX_PEOPLE = 200
 
 
 def game_of(playtest: Playtest) -> str:
+    """The name of the game that was played."""
     if not playtest.durdle_games:
         return "countermand"
     if playtest.spins or playtest.timed_rows or playtest.turns:

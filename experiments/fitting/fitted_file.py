@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import AbstractTable
+from tomlkit.items import AbstractTable, Item
 
 from sim import FORMAT
 from sim.config.settings import Settings, find_key, plain_value
@@ -37,16 +37,16 @@ def fitted_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
     for key, value in settings.stated.items():
         refuse_code(key, plain_value(value))
     missing = dict(settings.stated)
-    for table, name, spelt in list(_leaves(document, "")):
+    for table, name, item, spelt in list(_leaves(document, "")):
         if word(spelt) in ("format", "game"):
             continue
         key, setting = find_key(settings.game, spelt)
-        remark = table.item(name).trivia.comment
+        remark = item.trivia.comment
         if key in settings.stated:
-            if key in fitted or setting.read(_plain(table[name]), key) != settings.stated[key]:
-                table[name] = _item(settings.stated[key])
             if remark == MARK and settings.origin(key) != "measured":
-                table.item(name).trivia.comment = table.item(name).trivia.comment_ws = ""
+                item.trivia.comment = item.trivia.comment_ws = ""
+            if key in fitted or setting.read(item.unwrap(), key) != settings.stated[key]:
+                table[name] = _item(settings.stated[key])
         elif remark in ("", MARK):
             del table[name]
         else:
@@ -74,13 +74,16 @@ def _without_evidence(text: str) -> str:
     return "\n".join(line for line in kept if line not in PREAMBLE)
 
 
-def _leaves(table: Container, above: str) -> Iterator[tuple[Container, str, str]]:
-    """Through `body`, as written: tomlkit's merged view of dotted keys cannot delete them all."""
+def _leaves(table: Container, above: str) -> Iterator[tuple[Container, str, Item, str]]:
+    """Each key's table, name, value and dotted name.
+
+    Through `body`, as written: tomlkit's merged view of dotted keys cannot delete them all.
+    """
     for key, item in table.body:
         if key and isinstance(item, AbstractTable):
             yield from _leaves(item.value, f"{above}{key.key}.")
         elif key:
-            yield table, key.key, above + key.key
+            yield table, key.key, item, above + key.key
 
 
 def _with_new_keys(text: str, values: Mapping[str, Any], settings: Settings) -> str:
@@ -117,19 +120,15 @@ def _evidence_text(table: Mapping[str, Any]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _plain(item: Any) -> Any:
-    return item.unwrap() if hasattr(item, "unwrap") else item
-
-
-def _line(key: str, value: Any) -> str:
+def _line(key: str, value: object) -> str:
     return f"{key} = {_written(value)}"
 
 
-def _item(value: Any) -> Any:
+def _item(value: object) -> Item:
     return tomlkit.value(_written(value))
 
 
-def _written(value: Any) -> str:
+def _written(value: object) -> str:
     if isinstance(value, list):  # of names
         return f"[{', '.join(map(_written, value))}]"
     if not isinstance(value, tuple):

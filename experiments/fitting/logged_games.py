@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import stats
 
-from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, Series, Table
 from experiments.core.session import Session
 from experiments.fitting.evidence import evidence_of, seat_name
 from experiments.fitting.records import LoggedGame
@@ -87,7 +87,9 @@ def logged_games(session: Session, settings: Settings, effort: Effort) -> Findin
         for call in _IN_WORDS
         if any(each.call == call for each in comparisons)
     )
-    rows: list = [[each.what, each.logged, each.predicted, each.call] for each in comparisons]
+    rows: list[list[Cell]] = [
+        [each.what, each.logged, each.predicted, each.call] for each in comparisons
+    ]
     return Finding(
         f"With {plural(len(games), 'game')} logged, {calls}.",
         pictures=[_chart(each) for each in comparisons],

@@ -72,6 +72,8 @@ class DurdleGame(NamedTuple):
 
 @dataclass
 class Playtest:
+    """The records of all the files, with what was skipped and noted on the way."""
+
     spins: list[Spin] = field(default_factory=list)
     timed_rows: list[TimedRow] = field(default_factory=list)
     turns: list[LoggedTurn] = field(default_factory=list)

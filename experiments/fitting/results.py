@@ -58,6 +58,8 @@ class TurnCounts:
 
 @dataclass
 class FitResult:
+    """What was read, what it measures, and the files written. Parts without data stay empty."""
+
     command: ClassVar[str] = "fit"
 
     settings: Settings = field(repr=False)  # with the fit in them, once it is made

@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from scipy import optimize, special
@@ -26,11 +26,13 @@ KEYS = ("flip_time", "two_hands", "distance_cost")
 # taken to be 8% until the rows show otherwise, a guess that counts for as much as two of them.
 GUESSED_SCATTER, WEIGHT_OF_GUESS = 0.08, 2
 
-_KINDS: dict[str, Any] = {key: COUNTERMAND.declared[key].kind for key in KEYS}
+_KINDS = {key: cast(Number, COUNTERMAND.declared[key].kind) for key in KEYS}
 
 
 @dataclass(frozen=True)
 class FlipSample:
+    """The first three fields have one number for each timed row."""
+
     moves: tuple[float, ...]
     hands: tuple[float, ...]
     seconds_a_card: tuple[float, ...]
@@ -99,7 +101,7 @@ class FlipSample:
         return free
 
     @cached_property
-    def _fit(self) -> Any:
+    def _fit(self) -> optimize.OptimizeResult:
         logs = np.log(self.seconds_a_card)
         _, both, doublings = self._design.T
         usual = np.array([logs.mean(), math.log(self.usual_two_hands), self.usual_distance_cost])

@@ -25,6 +25,8 @@ _NUMBERS = PrintedNumbers(MAX_NUMBER, MAX_NUMBERS_A_SIDE)
 
 @dataclass(frozen=True)
 class Habit:
+    """How often each side and number of the card was played."""
+
     quick: tuple[int, ...]
     durdle: tuple[int, ...]
     plays: tuple[float, ...]  # of each Quick, then of each Durdle

@@ -41,6 +41,8 @@ class TooFewSpinsError(InputError):
 
 @dataclass(frozen=True)
 class SpinSample:
+    """The times in seconds, duds included. `distribution` "auto" leaves the curve to them."""
+
     times: tuple[float, ...]
     dud_time: float
     distribution: str = "auto"
@@ -144,7 +146,7 @@ class SpinSample:
             return estimates(self)
         shares = even_points(DRAWS_FOR_A_RANGE, 1)[:, 0]
         logs, half = np.log(self.proper), (len(self.proper) + 1) / 2
-        medians = np.quantile(self.proper, special.betaincinv(half, half, shares))
+        medians = np.quantile(_unrounded(self.proper), special.betaincinv(half, half, shares))
         # The error of an SD grows with the weight of the tails.
         error = math.sqrt(max(stats.kurtosis(logs) + 2, 1) / (4 * len(logs) - 4))
         spreads = logs.std(ddof=1) * np.exp(error * special.stdtrit(len(logs) - 1, shares))
@@ -166,3 +168,12 @@ class SpinSample:
         rng = np.random.default_rng((points[:, 0] * 2**30).astype(int))
         samples = rng.choice(self.times, (len(points), size))
         return [tuple(sample) for sample in samples.tolist()]
+
+
+def _unrounded(times: Floats) -> Floats:
+    """Whole seconds spread evenly over their second, or ties would make the median look exact."""
+    if (times % 1).any():
+        return times
+    values, counts = np.unique(times, return_counts=True)
+    offsets = [(np.arange(count) + 0.5) / count - 0.5 for count in counts]
+    return np.repeat(values, counts) + np.concatenate(offsets)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from sim.errors import quoted
 
@@ -40,6 +41,7 @@ def as_seen(text: str) -> str:
     return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
 
 
+@lru_cache(maxsize=2**14)
 def tidy_cell(cell: str) -> str:
     text = " ".join(as_seen(cell).split())
     # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
@@ -60,7 +62,7 @@ def is_date(cell: str) -> bool:
 
 
 def is_whole(cell: str) -> bool:
-    return bool(re.fullmatch(r"\d{1,6}(?:[.,]0+)?", cell))
+    return bool(re.fullmatch(r"\d{1,6}(?:[.,]0{1,9})?", cell))
 
 
 def mark(cell: str) -> bool | None:

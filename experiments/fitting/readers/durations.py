@@ -1,6 +1,7 @@
 """Lengths of time as people and stopwatches write them: 9.4s, 9,41, 0:09.41, 9s 410ms."""
 
 import re
+from functools import lru_cache
 
 from experiments.fitting.doubts import Choice, DoubtError
 from sim.errors import quoted
@@ -14,6 +15,8 @@ DAY = 86_400
 # Nothing at the table is timed at under a hundredth, so such a number is a fraction of a day.
 _DAY_FRACTION_BELOW = 0.01
 LONGEST_USUAL_SPIN = 120  # seconds, which leaves room for a spinning top
+
+_REMEMBERED = 2**14  # cells, for each is looked at many times, and again for each choice tried
 
 _NUMBER = r"(?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?"
 _UNIT = "|".join(sorted(SECONDS_IN, key=len, reverse=True))
@@ -34,10 +37,12 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FORMS = (_PLAIN, _CLOCK, _WHOLE_CLOCK, _DOTTED_CLOCK, _FOUR_PLACES, _WITH_MS, _IN_PARTS)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_duration(text: str) -> bool:
     return len(text) < 50 and any(form.fullmatch(text.lower()) for form in _FORMS)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def seconds(text: str, unit: float = 1.0, colon: str | None = None) -> float | None:
     """None if `text` is not a time. A bare number counts `unit` seconds each."""
     text = text.lower()

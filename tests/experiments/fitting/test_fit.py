@@ -105,6 +105,15 @@ def test_each_players_skill_comes_back(fitted):
     assert skill.value - 0.03 < skill.low < skill.value < skill.high < skill.value + 0.03
 
 
+def test_a_duel_is_replayed_under_every_rule_or_not_at_all(fitted):
+    log = "Round,A,B,Winner\n1,D1,D2,\n2,D3,Q1,B\n"  # A loses 1 to the Quick, and 2 to the cost
+    result, _ = fitted(log, base=load_settings("durdle", {"life": 3, "heal": -1}))
+    assert (result.habits[0].duel_plays, result.notes) == (4, [])
+    result, _ = fitted(log, base=load_settings("durdle", {"life": 3, "heal": 1}))
+    assert result.habits[0].skill is None
+    assert result.notes == ["Skill is not fitted. The duel solver does not model heal=1."]
+
+
 def test_duels_that_outlast_the_rules_say_so(fitted):
     result, _ = fitted(duels((0.5, 0.5), games=3), base=load_settings("durdle", {"life": 2}))
     assert result.habits[0].skill is None

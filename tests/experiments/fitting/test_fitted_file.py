@@ -62,6 +62,32 @@ def test_what_the_user_wrote_after_the_measurements_survives(update):
     assert (settings["table.width"], settings["spin.duds"]) == (100, 0)
 
 
+@pytest.mark.parametrize(
+    ("keys", "data"),
+    [
+        (
+            'game = "countermand"\npenalty = "2+floor(turn/4)"  # grows\n'
+            'wording.penalty = "Pay more as you go."\n[buyers]\nspin.median = "5..12"\n',
+            SPINS,
+        ),
+        (
+            'game = "durdle"\nlife = "1+players"\n[damage]\nmiss = "attack + 1"\n'
+            '[wording]\n"damage.miss" = "One more."\n',
+            "Round,A,B\n1,Q1,D2\n",
+        ),
+    ],
+)
+def test_formulas_wording_and_buyers_stay_as_written(update, keys, data):
+    text, _ = update(keys, data)
+    assert set(keys.splitlines()) < set(text.splitlines())
+    assert update(text, data)[0] == text
+
+
+def test_a_key_that_is_changed_loses_its_mark(update):
+    text, settings = update("", SPINS)
+    assert "spin.median = 5.0\n" in fitted_text(text, settings.changed({"spin.median": 5}), ())
+
+
 def edited(path, keys):
     """The file's text once it states these keys and no others."""
     path.write_text(fitted_text(path.read_text(), load_settings("countermand", keys), ()))

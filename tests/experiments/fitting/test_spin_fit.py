@@ -89,3 +89,10 @@ def test_the_bootstrap_is_as_wide_as_students_interval():
 def test_too_little_gets_a_plain_message(times, message):
     with pytest.raises(InputError, match=message):
         SpinSample(times, 2)
+
+
+def test_whole_seconds_do_not_make_the_median_exact():
+    sample = SpinSample((7.0,) * 8 + (8.0,) * 24 + (9.0,) * 8, 2, "empirical")
+    median = sample.summary()["spin.median"]
+    # About six of forty ranks to either side, where 24 ranks span a second.
+    assert (median.low, median.value, median.high) == pytest.approx((7.75, 8, 8.25), abs=0.02)

@@ -39,10 +39,19 @@ hundredths = st.lists(st.integers(50, 5999), min_size=2, max_size=12)
 @given(st.sampled_from(HEADERS), st.lists(st.lists(cells, max_size=8), max_size=8), st.data())
 def test_any_table_is_read_or_refused(read, header, rows, data):
     delimiter = data.draw(st.sampled_from([",", ";", "\t", " ", "  "]))
-    with contextlib.suppress(InputError):
-        playtest = read("\n".join(map(delimiter.join, [header, *rows])))
-        assert playtest.sources
-        assert all(0 < spin.seconds <= 600 for spin in playtest.spins)
+    text, answers = "\n".join(map(delimiter.join, [header, *rows])), {}
+    for _ in range(4):
+        try:
+            playtest = read(text, **answers)
+        except DoubtError as doubt:
+            answers |= data.draw(st.sampled_from(doubt.choices)).options
+        except InputError:
+            assert not answers, "an answer on offer led to a refusal"
+            return
+        else:
+            assert playtest.sources
+            assert all(0 < spin.seconds <= 600 for spin in playtest.spins)
+            return
 
 
 @fuzz
