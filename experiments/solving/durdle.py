@@ -1,12 +1,13 @@
 """`solve durdle`: exact for two or three players where the rules allow, else the best found."""
 
 import contextlib
+from dataclasses import replace
 from typing import Any
 
 from experiments.core.session import Session
 from experiments.solving.durdle_counter import exact_counter, simulated_counter
 from experiments.solving.durdle_exact import solved_duel, solved_trio
-from experiments.solving.durdle_simulated import simulated
+from experiments.solving.durdle_simulated import best_players, cost_in_words, in_brief, simulated
 from experiments.solving.durdle_solution import DurdleSolution
 from sim.config.effort import Effort
 from sim.config.settings import Settings
@@ -25,6 +26,14 @@ def solve(
     if against is not None:
         return _counter(session, settings.for_all({"strategy": against}), effort, against)
     settings = settings.for_all({"strategy": "optimal"})
+    solution = _best_play(session, settings, effort)
+    brief = in_brief(best_players(session, settings, effort))
+    note = f"In brief: {' '.join(brief.sentences)} {cost_in_words(brief.gain)}"
+    finding = replace(solution.finding, notes=[*solution.finding.notes, note])
+    return replace(solution, finding=finding, in_brief=brief)
+
+
+def _best_play(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
     if settings.players in EXACT:
         with contextlib.suppress(BeyondSolverError):  # the simulated answer tells the reason
             return EXACT[settings.players](settings, session.seed)

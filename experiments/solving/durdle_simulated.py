@@ -10,9 +10,11 @@ import numpy as np
 from experiments.core.findings import Figure, Finding, Table
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
+from experiments.durdle.advice_to_players import rules_of_thumb
 from experiments.solving.durdle_deviations import Deviation, Field
 from experiments.solving.durdle_solution import (
     DurdleSolution,
+    InBrief,
     Mix,
     Span,
     Variety,
@@ -21,7 +23,7 @@ from experiments.solving.durdle_solution import (
     named,
     only_share,
 )
-from experiments.text.wording import in_100, points, spelt
+from experiments.text.wording import gains_or_loses, in_100, points, spelt
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.kernels import pages
@@ -117,6 +119,11 @@ def played_variety(field: Field) -> Variety:
     return replace(
         variety, low=variety.value - margin, high=variety.value + margin, games=LOTS * games
     )
+
+
+def in_brief(field: Field) -> InBrief:
+    thumb = rules_of_thumb(field.settings)
+    return InBrief(thumb.sentences, field.best_of({"rules of thumb": thumb.plan}).gain)
 
 
 def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
@@ -219,9 +226,20 @@ def stalls(result: PlayResult) -> bool:
 
 
 def gain_in_words(gain: Figure) -> str:
-    assert gain.value is not None and gain.low is not None and gain.high is not None
-    interval = f"95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f}"
-    evidence = f"({interval}, {gain.games:,} fresh games)"
-    if gain.low > 0:
-        return f"gains {points(gain.value)} of win chance {evidence}"
-    return f"gains nothing detectable {evidence}"
+    if gain.value and gain.low and gain.low > 0:
+        return f"gains {points(gain.value)} of win chance {_evidence(gain)}"
+    return f"gains nothing detectable {_evidence(gain)}"
+
+
+def cost_in_words(gain: Figure) -> str:
+    """Of playing by rules of thumb."""
+    change = gains_or_loses(gain.value or 0.0)
+    return (
+        f"Against best play, that {change} of win chance {_evidence(gain)}. An opponent who has "
+        "read it may do better."
+    )
+
+
+def _evidence(gain: Figure) -> str:
+    low, high = (f"{100 * (end or 0.0):+z.1f}" for end in (gain.low, gain.high))
+    return f"(95% interval {low} to {high}, {gain.games:,} fresh games)"

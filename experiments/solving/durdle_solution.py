@@ -51,6 +51,14 @@ class Variety:
         )
 
 
+@dataclass(frozen=True)
+class InBrief:
+    """Best play as a person can carry it in their head."""
+
+    sentences: list[str]
+    gain: Figure  # of p1 who keeps to them against best play; below 0 for a loss
+
+
 @dataclass(frozen=True, kw_only=True)
 class DurdleSolution(Solution):
     wins: list[float]  # in an exact duel, a draw or endless play counts half
@@ -58,6 +66,7 @@ class DurdleSolution(Solution):
     durdle_share: Span  # over all optimal mixes of a solved duel; else that of `mix`
     stalemate: bool  # best play need never end; if simulated, most games did not
     variety: Variety | None = None  # not of a counter to one strategy
+    in_brief: InBrief | None = None  # nor is this
 
     # A solved duel.
     ranges: dict[str, Span] | None = None  # of each move in the first round

@@ -1,7 +1,7 @@
 """The strongest line that needs no thought is found by screening, and then enters a tournament.
 
-It is a winning line if it gains the threshold against every ordinary opponent, learners included.
-Only someone who knows the counter, or plays perfectly, could then stop it.
+It is a winning line if it gains the threshold against every ordinary opponent, even those who
+adapt. Only someone who knows the counter, or plays perfectly, could then stop it.
 """
 
 from dataclasses import replace
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from experiments.core.findings import Chart, Figure, Finding, Problem, Series
 from experiments.core.study import Study
-from experiments.durdle.card_search import Changes, rule_sheet, small_changes
 from experiments.text.charting import p1_wins, value
+from experiments.text.players import moves_of, players_of
 from experiments.text.wording import in_100, listed, points
 from experiments.tournament import standings
 from experiments.tournament.rosters import playable, usual_strategies
@@ -35,8 +35,12 @@ class Line(NamedTuple):
     wins: dict[str, Figure]
     even: float  # p1's share among equals
 
-    def stopped_by(self, threshold: float) -> list[str]:
-        return [name for name, f in self.wins.items() if (f.low or 0) < self.even + threshold]
+    def beats_all(self, threshold: float) -> bool:
+        return all((wins.low or 0) >= self.even + threshold for wins in self.wins.values())
+
+    def held_by(self, threshold: float) -> list[str]:
+        """The opponents against whom it surely gains less than that."""
+        return [name for name, f in self.wins.items() if (f.high or 0) < self.even + threshold]
 
     @property
     def worst(self) -> float:
@@ -45,33 +49,38 @@ class Line(NamedTuple):
 
 def answer(study: Study) -> Finding:
     # Equal lives, so that a head start cannot pass for a winning line.
-    settings = study.settings.for_all({"life": study.settings["life"]})
+    settings = study.settings.for_all({"life": study.settings.written("life"), "adapt": 1})
     threshold = study.thresholds.brainless
     sizes = sorted({*TABLES, settings.players if settings.players <= LARGEST_TABLE else 2})
     lines = {players: _best_line(study, settings.seating(players)) for players in sizes}
-    winning = [players for players, line in lines.items() if not line.stopped_by(threshold)]
+    winning = [players for players, line in lines.items() if line.beats_all(threshold)]
+    unsure = [n for n, line in lines.items() if n not in winning and not line.held_by(threshold)]
     own = settings.players if settings.players in lines else 2
     table = settings.seating(own)
     roster = playable(study.session, table, [lines[own].name, *usual_strategies(table)])
     played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
 
-    shown = winning[0] if winning else own
+    shown = [*winning, *unsure, own][0]
     verdict = _in_words(shown, lines[shown], threshold)
-    problems = [_problem(study, settings.seating(shown), verdict)] if winning else []
-    opening = f"Yes, at {listed(winning)}" if winning else f"Not at {listed(sizes, 'or')}"
+    opening = f"Not at {listed(sizes, 'or')} players."
+    if winning:
+        opening = f"Yes, at {listed(winning)} players."
+    elif unsure:
+        opening = f"It is too close to call at {listed(unsure)} players."
     notes = [
         *(_in_words(n, line, threshold) for n, line in lines.items() if n != shown),
-        f"A brainless line is one move, or under no_repeat two in turn. It is a winning line if it "
-        f"gains {points(threshold)} over an even share against each of {listed(ORDINARY)}, "
-        "at equal lives.",
+        "A brainless line is one move, or a coin toss between two. It is a winning line if, at "
+        f"equal lives, it gains {points(threshold)} over an even share against each of "
+        f"{len(ORDINARY)} ordinary kinds of player. Two of those kinds notice a habit and answer it.",
         *roster.notes,
     ]
+    tables = [standings.standings_table(played), *standings.undecided_table(played)]
     return Finding(
-        f"{opening} players. {verdict} {standings.survivors(played)}",
-        [_chart(lines), standings.matrix_chart(played)],
-        [standings.standings_table(played), *standings.undecided_table(played)],
+        f"{opening} {verdict}",
+        [_chart(lines), replace(standings.matrix_chart(played), specialist=True)],
+        [replace(each, specialist=True) for each in tables],
         notes,
-        problems,
+        [Problem(verdict, about="brainless")] if winning else [],
         {
             "lines": {str(players): line.name for players, line in lines.items()},
             "winning_at": winning,
@@ -106,8 +115,7 @@ def _best_line(study: Study, table: Settings) -> Line:
         return sum(share >= line.even + study.thresholds.brainless for share in wins), sum(wins)
 
     best = max(brainless_lines(table), key=merit)
-    fresh = replace(study, session=study.session.fresh("brainless"))
-    return _line(fresh, table, best, opponents, FINAL_GAMES)
+    return _line(study.fresh("brainless"), table, best, opponents, FINAL_GAMES)
 
 
 def _line(study: Study, table: Settings, name: str, opponents: list[str], games: int) -> Line:
@@ -119,40 +127,27 @@ def _line(study: Study, table: Settings, name: str, opponents: list[str], games:
 
 def _in_words(players: int, line: Line, threshold: float) -> str:
     where = "In a duel" if players == 2 else f"Among {players}"
-    if stoppers := line.stopped_by(threshold):
-        beaten = len(line.wins) - len(stoppers)
-        most = in_100(max(map(value, line.wins.values())))
-        return (
-            f"{where} the strongest line, {line.name}, beats {beaten} of {len(line.wins)} ordinary "
-            f"opponents and wins up to {most}, but is held by {listed(stoppers)}, at worst to "
-            f"{in_100(line.worst)}."
-        )
+    worst = f"{in_100(line.worst)}, where an even share is {in_100(line.even)}"
+    if line.beats_all(threshold):
+        return f"{where}, {_habit(line)} beats every ordinary opponent. At worst it wins {worst}."
+    best = in_100(max(map(value, line.wins.values())))
+    stopper = min(line.wins, key=lambda name: value(line.wins[name]))
     return (
-        f"{where}, {line.name} beats every ordinary opponent. At worst it wins "
-        f"{in_100(line.worst)}, where an even share is {in_100(line.even)}."
+        f"{where} the strongest line is {_habit(line)}. It wins up to {best}, but against "
+        f"{players_of(stopper)} it wins {worst}."
     )
 
 
-def _problem(study: Study, table: Settings, reason: str) -> Problem:
-    """With the first small change after which the best line is held, on fresh games."""
-    for changes in _remedies(table):
-        if _best_line(study, table.changed(changes)).stopped_by(study.thresholds.brainless):
-            return Problem(reason, rule_sheet(table, changes), dict(changes))
-    return Problem(reason)
-
-
-def _remedies(table: Settings) -> list[Changes]:
-    """Undoing one of the user's own rules comes first."""
-    declared, changes = table.game.declared, small_changes(table)
-    undone = [c for c in changes if all(value == declared[key].default for key, value in c.items())]
-    added = [{"no_repeat": True}, {"high_cost": table["quick"][-1]}, {"low_match_bonus": 1}]
-    return undone + [change for change in added if change in changes]
+def _habit(line: Line) -> str:
+    if line.name.startswith("fixed"):
+        return f"always playing {moves_of(line.name)}"
+    return f"mixing {moves_of(line.name)} evenly"
 
 
 def _chart(lines: dict[int, Line]) -> Chart:
     series = [
-        Series(f"{line.name} among {players}", [line.wins.get(name) for name in ORDINARY])
+        Series(f"{_habit(line)}, among {players}", [line.wins.get(name) for name in ORDINARY])
         for players, line in lines.items()
     ]
     title = "The strongest brainless line, against a table of each ordinary opponent"
-    return Chart("bars", title, "opponent", "wins (%)", list(ORDINARY), series)
+    return Chart("bars", title, "opponent", "wins (%)", list(map(players_of, ORDINARY)), series)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from experiments.core.findings import Chart, Figure, Finding, Series, Table
 from experiments.core.study import Study
-from experiments.solving.durdle_simulated import best_found, gain_in_words, stalls
+from experiments.solving.durdle_simulated import best_found, best_players, deviation_in_words, in_brief, stalls
 from experiments.solving.durdle_solution import (
+    InBrief,
     Mix,
     Span,
     durdle_share,
@@ -32,23 +33,29 @@ QUESTION = "How does best play change with the number of players?"
 GAMES = 60_000  # for an even chance; the rarer wins of a large table need fewer
 QUICK_SIZES = (2, 3, 4, 8)
 CASUAL = 0.3
+PROVED, BEST_FOUND = {2: "optimal", 3: "equilibrium"}, "best found"
 
 
-class Row(NamedTuple):
+class Evidence(NamedTuple):
+    standing: str  # one of PROVED, or BEST_FOUND
+    gain: Figure  # of the best deviation; without an interval where it is worked out exactly
+    deviation: str | None = None  # in words, for play that is only the best found
+    unfinished: Figure | None = None
+    stalls: bool = False
+
+
+class TableSize(NamedTuple):
     players: int
     mix: Mix
     share: Span
-    by_mix: Figure  # what the best other mix gains
-    by_any: Figure  # and the best deviation of any kind tried
-    deviation: str | None = None  # None for a solved table
-    unfinished: Figure | None = None
-    stalls: bool = False
+    brief: InBrief
+    evidence: Evidence
 
 
 def answer(study: Study) -> Finding:
     sizes = QUICK_SIZES if study.depth == "quick" else range(2, LARGEST_TABLE + 1)
     tables = [study.settings.seating(players) for players in sizes]
-    rows = [_row(study, table) for table in tables]
+    rows = [_table_size(study, table) for table in tables]
     duel, trio, largest = rows[0], rows[1], rows[-1]
     shares = [row.share.low for row in rows[1:]]
     sentence = (
@@ -56,8 +63,8 @@ def answer(study: Study) -> Finding:
         f"is {Span(min(shares), max(shares))}: {trio.share} with three players and {largest.share} "
         f"with {largest.players}."
     )
-    if stalled := [row.players for row in rows if row.stalls]:
-        sentence += f" With {listed(stalled)} players, most games on that mix never finish."
+    if stalled := [row.players for row in rows if row.evidence.stalls]:
+        sentence += f" With {listed(stalled)} players, most games of such play never finish."
     casual = [named(table, playbook(table, CASUAL).opening(table)) for table in tables]
     chart = Chart(
         "lines",
@@ -71,62 +78,84 @@ def answer(study: Study) -> Finding:
         ],
     )
     data = {
-        str(row.players): {"mix": row.mix, "exact": not row.deviation, "gain": row.by_any.value}
+        str(row.players): {
+            "mix": row.mix,
+            "exact": row.evidence.standing != BEST_FOUND,
+            "gain": row.evidence.gain.value,
+            "sentences": row.brief.sentences,
+            "sentences_gain": row.brief.gain.value,
+        }
         for row in rows
     }
-    return Finding(sentence, [chart], [_table(rows)], _notes(rows), data=data)
+    return Finding(sentence, [chart], [_advice(rows), _evidence(rows)], _notes(rows), data=data)
 
 
-def _row(study: Study, settings: Settings) -> Row:
+def _table_size(study: Study, settings: Settings) -> TableSize:
     players, mix = settings.players, named(settings, playbook(settings).opening(settings))
-    with contextlib.suppress(BeyondSolverError):
-        if players == 2:
-            duel = solve_duel(settings)
-            share = Span(*optimal_ranges(duel).durdle_share(*starting_lives(settings)))
-            gain = exact_share(duel.exploitability)
-            return Row(players, mix, share, gain, gain)
-        if players == 3:
-            gain = exact_share(solve_trio(settings).exploitability)
-            return Row(players, mix, only_share(mix), gain, gain)
     effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
-    _, field, by_any, _ = best_found(study.session, settings, effort)
-    baseline, by_mix = field.baseline, by_any
+    with contextlib.suppress(BeyondSolverError):
+        if players in PROVED:
+            share, gain = _proved(settings, mix)
+            brief = in_brief(best_players(study.session, settings, effort))
+            return TableSize(players, mix, share, brief, Evidence(PROVED[players], gain))
+    found = best_found(study.session, settings, effort)
+    baseline = found.field.baseline
+    gain = found.deviation.gain if found.exact_gain is None else exact_share(found.exact_gain)
     unfinished = baseline.figure(baseline.unfinished)
-    gains = (by_mix.gain, by_any.gain)
-    return Row(players, mix, only_share(mix), *gains, by_any.name, unfinished, stalls(baseline))
+    evidence = Evidence(BEST_FOUND, gain, deviation_in_words(found), unfinished, stalls(baseline))
+    return TableSize(players, mix, only_share(mix), in_brief(found.field), evidence)
 
 
-def _table(rows: list[Row]) -> Table:
-    columns = ["Players", "Durdle share", "Numbers", "Standing", "Another mix gains"]
+def _proved(settings: Settings, mix: Mix) -> tuple[Span, Figure]:
+    """The opening Durdle share, and the exploitability."""
+    if settings.players == 3:
+        return only_share(mix), exact_share(solve_trio(settings).exploitability)
+    duel = solve_duel(settings)
+    share = Span(*optimal_ranges(duel).durdle_share(*starting_lives(settings)))
+    return share, exact_share(duel.exploitability)
+
+
+def _advice(rows: list[TableSize]) -> Table:
     return Table(
-        "Best play by the number of players",
-        [*columns, "Other targets too", "Unfinished"],
+        "How to play well at each size of table",
+        ["Players", "Opening Durdle share", "In brief", "Change in win chance against best play"],
         [
-            [
-                row.players,
-                str(row.share),
-                ", ".join(f"{move} {percent(p)}" for move, p in said(row.mix).items()),
-                "best found" if row.deviation else "optimal" if row.players == 2 else "equilibrium",
-                row.by_mix,
-                row.by_any,
-                row.unfinished,
-            ]
+            [row.players, str(row.share), " ".join(row.brief.sentences), row.brief.gain]
             for row in rows
         ],
     )
 
 
-def _notes(rows: list[Row]) -> list[str]:
+def _evidence(rows: list[TableSize]) -> Table:
+    return Table(
+        "How good that best play is",
+        ["Players", "First round", "Standing", "The best deviation gains", "Given up"],
+        [
+            [
+                row.players,
+                ", ".join(f"{move} {percent(chance)}" for move, chance in said(row.mix).items()),
+                row.evidence.standing,
+                row.evidence.gain,
+                row.evidence.unfinished,
+            ]
+            for row in rows
+        ],
+        specialist=True,
+    )
+
+
+def _notes(rows: list[TableSize]) -> list[str]:
     notes = [
-        "A solved table's gain is its exploitability; for three that is at a table that gets "
-        "bored. Any other gain is that of the best deviation found, measured on fresh games, with "
-        "unfinished games counted as lost. The chart shows one of the duel's optimal mixes."
+        "The brief advice is measured against best play that does not adapt to it. Games that "
+        "three or more give up in a standoff count as lost. A gain without an interval is worked "
+        "out exactly; any other is that of the best deviation found, on fresh games. The chart "
+        "shows one of the duel's optimal mixes."
     ]
-    if simulated := [row for row in rows if row.deviation]:
-        worst = max(simulated, key=lambda row: row.by_any.value or 0.0)
+    if unproved := [row for row in rows if row.evidence.deviation]:
+        worst = max(unproved, key=lambda row: row.evidence.gain.value or 0.0)
         notes.insert(
             0,
-            f"The best deviation found at any table is at {worst.players} players "
-            f"({worst.deviation}), and {gain_in_words(worst.by_any)}.",
+            f"The play found is easiest to beat with {worst.players} players. "
+            f"{worst.evidence.deviation}",
         )
     return notes

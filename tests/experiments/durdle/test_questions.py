@@ -74,13 +74,18 @@ def test_an_unanswerable_quick_is_a_winning_line():
     finding = ask(brainless, NO_DEFENCE | {"life": 6})
     assert finding.data["lines"]["2"] == "fixed:Q3"
     assert 2 in finding.data["winning_at"]
-    assert "fixed:Q3" in finding.problems[0].reason
+    assert "always playing Quick 3" in finding.problems[0].reason
 
 
 def test_a_line_that_a_learner_punishes_is_not_and_a_head_start_does_not_count():
     finding = ask(brainless, {"quick": "1,2", "durdle": "2", "life": 6, "p1.life": 60})
     assert 2 not in finding.data["winning_at"]
-    assert "learner" in finding.answer
+    assert finding.answer.count("an even share is 50 games in 100") == 1
+
+
+def test_under_no_repeat_every_brainless_line_is_a_pair():
+    finding = ask(brainless, {"quick": "1", "durdle": "1", "life": 2, "no_repeat": True})
+    assert set(finding.data["lines"].values()) == {"mix:Q1=0.5,D1=0.5"}
 
 
 def test_a_table_that_never_ends_is_a_problem():

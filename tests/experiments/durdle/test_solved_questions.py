@@ -8,6 +8,7 @@ from experiments.core.study import Study
 from experiments.durdle.questions import best_play, by_players, standoff
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
+from tests.sentences import assert_reads_well
 
 
 def asked(question, depth="quick", **changes):
@@ -33,14 +34,18 @@ def test_best_play_follows_the_card():
     assert finding.data["die"]["gives_up"] == pytest.approx(0)
 
 
-def test_only_proved_rows_of_the_table_are_without_an_interval():
-    [table] = asked(by_players, life=3).tables
-    assert [(row[0], row[3], row[4].games is None) for row in table.rows] == [
+def test_each_table_size_gets_advice_and_only_exact_gains_are_without_an_interval():
+    advice, evidence = asked(by_players, life=3).tables
+    assert [(row[0], row[2], row[3].games is None) for row in evidence.rows] == [
         (2, "optimal", True),
         (3, "equilibrium", True),
-        (4, "best found", False),
+        (4, "best found", True),
         (8, "best found", False),
     ]
+    for players, _, sentences, change in advice.rows:
+        assert_reads_well(sentences)
+        assert ("attack" in sentences) == (players > 2)
+        assert -0.06 < change.high and change.low < 0.025
 
 
 def test_the_standoff_is_solved_for_several_patiences():

@@ -1,6 +1,9 @@
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy.stats import entropy
 
 from balancelab.output.serialise import dumps, to_json
 from experiments.core.session import Session
@@ -8,10 +11,13 @@ from experiments.solving.durdle import solve
 from experiments.solving.durdle_deviations import Field
 from sim.config.effort import Effort
 from sim.config.settings import Settings
+from sim.durdle.kernels.pages import STRONGEST
 from sim.durdle.plan import Plan
+from sim.durdle.policy import Policy, crowd_shape
 from sim.durdle.settings import DURDLE
 from sim.engine.runner import Runner
 from sim.errors import BeyondSolverError, StrategyError
+from strategies.durdle.by_the_book import Optimal
 
 
 def solved(against=None, games=20_000, **changes):
@@ -41,13 +47,52 @@ def test_three_players_wins_and_abandoned_games_add_up():
     assert "may be others" in solution.finding.answer
 
 
-def test_no_other_mix_gains_much_at_a_table_of_four():
-    solution = solved(players=4, games=60_000)
-    by_mix = solution.finding.tables[-1].rows[0][-1]
-    assert by_mix.high < 0.015  # a mix from self-play alone gives up 0.02 to hiding
+class RuleOfThumb(Optimal):
+    """Quick 4 at the leader, but Quick 5 on 1, 2 or 6 life, and best play once three are left."""
+
+    def plan(self, settings, seat):
+        plan = super().plan(settings, seat)
+        crowd = np.zeros(crowd_shape(10, 10))
+        for life in range(1, 11):
+            crowd[:, life - 1, :, STRONGEST, 4 if life in (1, 2, 6) else 3] = 1
+        best = plan.policy
+        return replace(plan, policy=Policy(best.duel, best.trio, crowd=crowd, life=10))
+
+
+@pytest.mark.parametrize(("players", "limit"), [(4, 0.02), (8, 0.025)])
+def test_the_gain_reported_is_small_and_no_less_than_any_rival_gains(players, limit):
+    solution = solved(players=players, games=60_000)
     assert not solution.exact
-    assert solution.gain.low < solution.gain.value < solution.gain.high
     assert "optimal" not in solution.finding.answer
+    assert solution.gain.low < solution.exploitability <= limit
+    table = solution.settings
+    field = Field(Session(2), table, Effort(30_000), table["patience"])
+    rivals = [RuleOfThumb, "fixed:Q5", "schemer", "learner", "wary", "human:0.8,1"]
+    for rival in rivals:
+        plan = field.session.cast.strategy("durdle", rival).plan(table, 0)
+        assert field.best_of({"rival": plan}).gain.low < solution.exploitability, rival
+
+
+def test_the_variety_of_a_table_is_that_of_its_moves():
+    variety = solved(players=5, life=2, quick="1,2", durdle=2).variety
+    shares = np.array(list(variety.shares.values()))
+    assert shares.sum() == pytest.approx(1)
+    assert variety.low < np.exp(entropy(shares)) < variety.high < variety.low + 0.05
+
+
+def test_a_game_that_fits_in_a_sentence_loses_nothing_by_it():
+    # Quick 3 beats everything here.
+    brief = solved(quick="1-3", durdle=1, life=1).in_brief
+    assert brief.sentences == ["Out of every ten rounds, in no set order, play Quick 3 every time."]
+    assert brief.gain.value == 0
+
+
+@pytest.mark.parametrize("players", [2, 3, 5])
+@pytest.mark.parametrize("quick", ["1", "1,2"])
+def test_the_searchs_own_strategies_fit_a_small_card_under_no_repeat(players, quick):
+    rules = {"players": players, "life": 2, "quick": quick, "durdle": 1, "no_repeat": True}
+    assert sum(solved(games=200, **rules).mix.values()) == pytest.approx(1)
+    assert solved("random", games=200, **rules).against == "random"
 
 
 def test_a_simulated_answer_is_the_same_on_any_number_of_threads():

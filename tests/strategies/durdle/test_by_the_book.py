@@ -72,11 +72,11 @@ def test_three_simulated_players_win_as_solved_with_their_targets(reading):
     assert [wins.value for wins in play(settings).wins] == pytest.approx(solved, abs=NOISE)
 
 
-def test_at_a_larger_table_the_target_setting_decides():
+def test_at_a_larger_table_a_target_rule_overrules_the_book():
     def wins(target):
         return play(rules(players=4, **{"p1.target": target}), 50_000).wins[0]
 
-    assert wins("weakest").high < wins("strongest").low
+    assert wins("weakest").high < wins("random").low
 
 
 @pytest.mark.parametrize(
@@ -109,6 +109,18 @@ def test_skill_pays_at_any_table_and_none_is_random_play(players):
     none, some, much = wins(0), wins(0.3), wins(0.6)
     assert none.value == pytest.approx(1 / players, abs=none.high - none.low)
     assert none.high < some.low < some.high < much.low
+
+
+@pytest.mark.parametrize("line", ["fixed:Q5", "mix:Q4=0.5,Q5=0.5"])
+def test_a_human_who_adapts_does_better_against_a_habit(line):
+    def wins(adapt):
+        return play(rules("human", adapt=adapt, **{"p1.strategy": line}), 20_000).wins[0]
+
+    never, half, always = wins(0), wins(0.5), wins(1)
+    assert always.high < half.low < half.high < never.low
+    if line == "fixed:Q5":
+        assert never.value == pytest.approx(0.81, abs=0.01)
+        assert always.high < 0.25
 
 
 def test_a_human_keeps_to_no_repeat():
