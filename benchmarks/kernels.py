@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,12 +52,19 @@ def c_rate(program: Path, arguments: str, in_steps: bool) -> float:
     return float(subprocess.check_output([program, *arguments.split()]).split()[in_steps])
 
 
-def measure() -> Iterator[Result]:
+@contextmanager
+def yardstick() -> Iterator[Path]:
+    """The C program, built in a folder that goes when it is done with."""
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "yardstick")
         subprocess.run(
             ["cc", "-O3", "-march=native", HERE / "yardstick.c", "-o", program, "-lm"], check=True
         )
+        yield program
+
+
+def measure() -> Iterator[Result]:
+    with yardstick() as program:
         for what, target, game, rules, games, arguments in RACES:
             flips = arguments.startswith("real")
             ours, c = best_rates(

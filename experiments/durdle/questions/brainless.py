@@ -71,7 +71,8 @@ def answer(study: Study) -> Finding:
         *(_in_words(n, line, threshold) for n, line in lines.items() if n != shown),
         "A brainless line is one move, or a coin toss between two. It is a winning line if, at "
         f"equal lives, it gains {points(threshold)} over an even share against each of "
-        f"{len(ORDINARY)} ordinary kinds of player. Two of those kinds notice a habit and answer it.",
+        f"{len(ORDINARY)} ordinary kinds of player. Two of them notice and answer a habit.",
+        standings.survivors(played),
         *roster.notes,
     ]
     tables = [standings.standings_table(played), *standings.undecided_table(played)]

@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from experiments.core.findings import Chart, Figure, Finding, Series, Table
 from experiments.core.study import Study
-from experiments.solving.durdle_simulated import best_found, best_players, deviation_in_words, in_brief, stalls
+from experiments.solving.durdle_simulated import (
+    best_found,
+    best_players,
+    deviation_in_words,
+    in_brief,
+    stalls,
+)
 from experiments.solving.durdle_solution import (
     InBrief,
     Mix,

@@ -24,7 +24,7 @@ from sim.durdle.solvers.quartet.best_play import Quartet, solve_quartet
 from sim.durdle.solvers.trio.best_play import Trio, solve_trio
 from sim.errors import BeyondSolverError
 
-PRACTICE_TABLES = (3, 4, 5, 6, 8, 12)
+PRACTICE_TABLES = (3, 4, 5, 6, 7, 8, 10, 12)
 ROUGH_PRACTICE_TABLES = (3, 4, 8)
 
 Key = tuple[tuple[str, Any], ...]

@@ -45,7 +45,8 @@ def test_each_table_size_gets_advice_and_only_exact_gains_are_without_an_interva
     for players, _, sentences, change in advice.rows:
         assert_reads_well(sentences)
         assert ("attack" in sentences) == (players > 2)
-        assert -0.06 < change.high and change.low < 0.025
+        assert change.high > -0.06
+        assert change.low < 0.025
 
 
 def test_the_standoff_is_solved_for_several_patiences():

@@ -2,8 +2,10 @@
 
 After each lot of games the odds are nudged towards the actions that had an edge. Quick 5 beats
 Quick 4 beats Durdle 5 beats Quick 5, so nudging alone goes round in circles; a pull towards the
-recent average damps them (magnetic mirror descent), and the later lots are averaged. There is no
-proof here: what comes out is judged by what a counter-strategy gains against it.
+recent average damps them (magnetic mirror descent), and the later lots are averaged. Where edges
+are too small to measure, sharp players also lean to the mix of their whole table, since odds that
+drift on noise can be exploited. There is no proof here: what comes out is judged by what a
+counter-strategy gains against it.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,14 +18,18 @@ from sim.durdle.kernels import pages
 from sim.durdle.policy import Floats, Policy, crowd_shape
 from sim.durdle.solvers.crowd.practice import Credit, Ground, Practice
 from sim.durdle.solvers.duel.logit import precision_of
+from sim.durdle.solvers.outcomes import Ints
 
-EXPLORATION = 0.06  # shared among all actions, so that each one's edge stays known
-PACE = 0.6  # the nudge, in log odds, for an edge of the usual size
+EXPLORATION = 0.04  # shared among all actions, so that each one's edge stays known
+IN_USE = 1.5  # times the odds of an action that is only being explored
+PACE = 4.0  # the first lot's nudge, in log odds, for an edge of the usual size
+SLOWING = 3.0  # the last lot's pace is 1 / (1 + this) of that
 LONGEST_NUDGE = 0.7
-PULL = 0.35  # towards the recent average
+PULL = 0.6  # towards the recent average
 FORGETTING = 0.2  # the weight of the latest odds in that average
-BORROWED = 60.0  # plays' worth of the edge in like positions, added to each position's own
-IN_USE = 3.0  # times the odds of an action that is only being explored
+CONFORMITY = 0.06  # of a usual edge: the price of a unit of log odds away from the table's mix
+SETTLED = 0.35  # the share of the lots after which they are averaged
+BORROWED = 10.0  # plays' worth of the edge in like positions, added to each position's own
 SELF_PLAY_SEED, COUNTER_SEED = 1, 2
 
 
@@ -35,10 +41,10 @@ class Course(NamedTuple):
     decisions: int  # in each lot, at all tables together
 
 
-FULL = Course(levels=20, lots=80, decisions=800_000)
-FALLIBLE = Course(levels=20, lots=30, decisions=400_000)  # such play settles sooner
-COUNTER = Course(levels=20, lots=30, decisions=1_500_000)
-ROUGH = Course(levels=4, lots=36, decisions=100_000)
+FULL = Course(levels=20, lots=120, decisions=600_000)
+FALLIBLE = Course(levels=20, lots=24, decisions=400_000)  # such play settles sooner
+COUNTER = Course(levels=20, lots=30, decisions=1_200_000)
+ROUGH = Course(levels=4, lots=40, decisions=90_000)
 
 
 def self_play(ground: Ground, sizes: Sequence[int], skill: float, course: Course) -> Policy:
@@ -56,7 +62,7 @@ def self_play(ground: Ground, sizes: Sequence[int], skill: float, course: Course
         tables = [[policy] * size for size in sizes]
         return practice.play(tables, course.decisions // len(sizes), learners=max(sizes))
 
-    return _learn(start, instinct, play, course.lots, skill)
+    return _learn(ground, start, play, course.lots, skill, conforms=skill == 1)
 
 
 def counter(ground: Ground, others: Policy, sizes: Sequence[int]) -> Policy:
@@ -71,7 +77,7 @@ def counter(ground: Ground, others: Policy, sizes: Sequence[int]) -> Policy:
         tables = [[own] + [others] * (size - 1) for size in sizes]
         return practice.play(tables, COUNTER.decisions // len(sizes), learners=1)
 
-    return _learn(start, instinct, play, COUNTER.lots, 1.0)
+    return _learn(ground, start, play, COUNTER.lots, 1.0, conforms=False)
 
 
 def _untaught(ground: Ground, instinct: Floats, most_levels: int) -> Policy:
@@ -96,35 +102,45 @@ def _instinct(ground: Ground, skill: float) -> Floats:
 
 
 def _learn(
-    start: Policy, instinct: Floats, play: Callable[[Policy], Credit], lots: int, skill: float
+    ground: Ground,
+    start: Policy,
+    play: Callable[[Policy], Credit],
+    lots: int,
+    skill: float,
+    conforms: bool,
 ) -> Policy:
-    shape, allowed = start.crowd.shape, instinct.ravel() > 0
-    prior = instinct.ravel()[allowed]
+    instinct = _instinct(ground, skill).ravel()
+    kinds = _Kinds(start.crowd.shape, fewest=ground.endings.players + 1)
+    learnt = np.ix_(kinds.pages, instinct > 0)
+    prior = instinct[instinct > 0]
     floor = EXPLORATION * prior
-    kinds = _Kinds(shape)
     softness = np.array([1 / precision_of(skill, players) for players in kinds.players])
     softness = softness[kinds.table, None]
 
     def policy_of(odds: Floats) -> Policy:
-        crowd = np.zeros((len(odds), len(allowed)))
-        crowd[:, allowed] = odds
-        return replace(start, crowd=crowd.reshape(shape))
+        crowd = start.crowd.reshape(-1, len(instinct)).copy()
+        crowd[learnt] = odds
+        return replace(start, crowd=crowd.reshape(start.crowd.shape))
 
-    odds = _shares(np.maximum(start.crowd.reshape(-1, len(allowed))[:, allowed], floor))
+    odds = _shares(np.maximum(start.crowd.reshape(-1, len(instinct))[learnt], floor))
     recent, kept, usual_edge = np.log(odds), np.zeros(odds.shape), np.zeros(len(kinds.players))
     for lot in range(lots):
         credit = play(policy_of(odds))
-        edges, spread = kinds.edges(credit.edges[:, allowed], credit.played[:, allowed])
+        edges, spread = kinds.edges(credit.edges[learnt], credit.played[learnt])
         # Edges shrink as lives and tables grow, so they are scaled by their usual spread.
-        usual_edge += (spread - usual_edge) / (lot + 1)
+        usual_edge[: len(spread)] += (spread - usual_edge[: len(spread)]) / (lot + 1)
         log_odds = np.log(odds)
         edges -= softness * (log_odds - np.log(prior))
+        if conforms:
+            usual = np.log(kinds.usual(odds, credit.played[learnt]))
+            edges -= CONFORMITY * usual_edge[kinds.table, None] * (log_odds - usual)
         edges -= (odds * edges).sum(axis=1, keepdims=True)
-        nudge = PACE * edges / (usual_edge[kinds.table, None] + softness + 1e-9)
+        pace = PACE / (1 + SLOWING * lot / lots)
+        nudge = edges / (usual_edge[kinds.table, None] / pace + softness + 1e-9)
         recent += FORGETTING * (log_odds - recent)
         odds *= np.exp(nudge.clip(-LONGEST_NUDGE, LONGEST_NUDGE) + PULL * (recent - log_odds))
         odds = _shares(np.maximum(_shares(odds), floor))
-        if lot >= lots // 2:
+        if lot >= lots * SETTLED:
             kept += odds
     odds = _shares(kept)
     if not softness.any():
@@ -141,15 +157,23 @@ class _Kinds:
 
     players = (2, 3, 4, 5, 6, 8, 12)  # at each kind of table
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
+    def __init__(self, shape: tuple[int, ...], fewest: int) -> None:
+        """Only the `pages` for tables of `fewest` players or more are kept."""
         levels = shape[1]
         table_of = np.zeros(shape[0], np.int64)
         for kind, alive in enumerate(self.players):
             for least, ties in np.ndindex(levels, pages.MOST_TIES):
                 table_of[pages.situation(levels, alive, least, ties + 1)] = kind
-        situation, mine, most = np.indices(shape[:3]).reshape(3, -1)
+        every = np.indices(shape[:3]).reshape(3, -1)
+        self.pages = np.flatnonzero(np.take(self.players, table_of[every[0]]) >= fewest)
+        situation, mine, most = every[:, self.pages]
         self.table = table_of[situation]
         self.standing = (self.table * levels + mine) * 3 + np.sign(mine - most) + 1
+
+    def usual(self, odds: Floats, played: Floats) -> Floats:
+        """[page, action]: the odds at that kind of table, over all the positions met."""
+        visits = played.sum(axis=1, keepdims=True) + 1e-9
+        return _shares(_totals(self.table, visits * odds) + 1e-300)[self.table]
 
     def edges(self, summed: Floats, played: Floats) -> tuple[Floats, Floats]:
         """[page, action] the mean edges, and [kind of table] how far they spread."""
@@ -163,5 +187,5 @@ class _Kinds:
         return (summed + BORROWED * like) / (played + BORROWED), by_table.std(axis=1)
 
 
-def _totals(kind: np.ndarray, values: Floats) -> Floats:
+def _totals(kind: Ints, values: Floats) -> Floats:
     return np.stack([np.bincount(kind, column) for column in values.T], axis=1)

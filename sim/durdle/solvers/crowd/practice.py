@@ -27,7 +27,7 @@ LARGEST_TABLE = 12  # a larger one plays as this one does
 MOST_ROUNDS = 400  # of a practice game
 MOST_HITS = 20  # in longer games one move's edge is lost in noise, so practice shortens them
 LOG_ENTRIES = 12_000  # at a time: few enough to stay in the processor's cache
-TRUST = 0.5  # in the guess, against what really followed
+TRUST = 0.8  # in the guess, against what really followed
 EVEN = 0.5  # what a duel that does not end is worth
 SETTLING = 5.0  # wins that a page must see before its guess moves freely
 
