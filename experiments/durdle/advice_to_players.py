@@ -1,7 +1,7 @@
 """Best play boiled down to two or three sentences that a person can keep in mind.
 
-Games of best play are watched, and their moves are sorted by one plain test, such as "you alone
-have the most life". The test that tells the moves apart best is kept, and each side's mix is
+Games of best play are watched, and their moves are sorted by one plain test, such as "you have
+5 life or less". The test that tells the moves apart best is kept, and each side's mix is
 rounded to tenths. The seed is fixed, so the same rules always get the same sentences.
 """
 
@@ -133,7 +133,7 @@ def _tests(seen: _Seen, policy: Policy) -> list[_Test]:
         words = "you have 1 life" if most == 1 else f"you have {most:,} life or less"
         tests.append(_Test(words, seen.life <= most, mine <= level))
     if levels == policy.life:
-        tests.append(_Test("you alone have the most life", seen.leads, mine > leaders))
+        tests.append(_Test("you have more life than anyone else", seen.leads, mine > leaders))
     return tests
 
 

@@ -109,9 +109,9 @@ PLAYERS = (
             "how readily the `human` strategy answers a habit that it has noticed", (0.0, 1.0),
             personal=True, matters=_has_a_human),
     Setting("patience", 100.0, Number(1, 1e6), "assumed",
-            "rounds without damage that three solved players sit through, on average",
-            (20.0, 500.0), matters=lambda settings: settings.players == 3 and any(
-                settings.of(seat, "strategy") == "optimal" for seat in range(3))),
+            "rounds without damage that three or more solved players sit through, on average",
+            (20.0, 500.0), matters=lambda settings: settings.players >= 3 and any(
+                settings.of(seat, "strategy") == "optimal" for seat in range(settings.players))),
 )
 
 CLOCK = (
