@@ -108,9 +108,9 @@ def rule_sheet(settings: Settings, changes: Changes) -> str:
 
 def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[Review]:
     """The small changes, best first. Those that look like cures are solved at the true lives."""
-    bench = _Bench(settings, live, RULE_WORK * depth)
-    bench.try_all(small_changes(settings))
-    ranked = sorted(bench.reviews.values(), key=lambda each: each.flaws)
+    reviewer = _Reviewer(settings, live, RULE_WORK * depth)
+    reviewer.try_all(small_changes(settings))
+    ranked = sorted(reviewer.reviews.values(), key=lambda each: each.flaws)
     for place, screened in enumerate(ranked):
         with contextlib.suppress(BeyondSolverError):
             ranked[place] = review(settings, screened.changes, live)
@@ -126,20 +126,20 @@ def search_cards(own: Review, live: float, depth: float = 1.0) -> list[Review]:
     work is left goes to cards of the own size whose sides differ, by one swap at a time.
     """
     work = CARD_WORK * depth
-    bench = _Bench(own.settings, live, 0.7 * work)
+    reviewer = _Reviewer(own.settings, live, 0.7 * work)
     trimmed = own
-    while (card := _less_dead(trimmed)) and (found := bench.try_all([card])):
+    while (card := _less_dead(trimmed)) and (found := reviewer.try_all([card])):
         trimmed = found[0]
     alike = [dict.fromkeys(SIDES, side) for size in SIZES for side in combinations(DIGITS, size)]
     random.Random(0).shuffle(alike)  # so that a search cut short has some of every size
-    bench.try_all(alike)
+    reviewer.try_all(alike)
 
-    bench.work_left += 0.3 * work
-    starts = [own, *(each for each in bench.reviews.values() if size_of(each) == size_of(own))]
+    reviewer.work_left += 0.3 * work
+    starts = [own, *(each for each in reviewer.reviews.values() if size_of(each) == size_of(own))]
     best = min(starts, key=lambda each: each.flaws)
-    while nearby := [r for r in bench.try_all(_swaps(best.settings)) if r.flaws < best.flaws]:
+    while nearby := [r for r in reviewer.try_all(_swaps(best.settings)) if r.flaws < best.flaws]:
         best = min(nearby, key=lambda each: each.flaws)
-    return sorted(bench.reviews.values(), key=lambda each: each.flaws)
+    return sorted(reviewer.reviews.values(), key=lambda each: each.flaws)
 
 
 def size_of(card: Review) -> tuple[int, int]:
@@ -147,7 +147,7 @@ def size_of(card: Review) -> tuple[int, int]:
 
 
 @dataclass
-class _Bench:
+class _Reviewer:
     """Reviews candidates until the work runs out, at a life in proportion to their numbers."""
 
     settings: Settings

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -139,10 +139,9 @@ def heal_range(
     return HealRange(hurts=unsure or min(results) < 0, helps=unsure or max(results) > 0)
 
 
-def _heal_cases(
-    moves: Iterable[tuple[int, int]], spans: dict[str, range]
-) -> Iterator[dict[str, int]]:
+def _heal_cases(moves: list[tuple[int, int]], spans: dict[str, range]) -> Iterator[dict[str, int]]:
     """Early rounds come first, since every game has those."""
     names = list(reversed(spans))
-    for *values, move in itertools.product(*(spans[n][:MAX_HEAL_CASES] for n in names), moves):
-        yield dict(zip(["durdled", "number", *names], [*move, *values], strict=True))
+    for values in itertools.product(*(spans[name][:MAX_HEAL_CASES] for name in names)):
+        for durdled, number in moves:
+            yield {"durdled": durdled, "number": number} | dict(zip(names, values, strict=True))

@@ -47,7 +47,7 @@ class LogitEquilibrium(NamedTuple):
     reached: bool  # False if the path was lost; then this is the best point seen on it
 
 
-class _Round(NamedTuple):
+class _Game(NamedTuple):
     """Each player's arrays are indexed [own action, next player's, the other's].
 
     A point on the path is everyone's log chances, then a normaliser for each player, then a value
@@ -96,7 +96,7 @@ def logit_equilibrium(
     odds, twin = np.ones(first[-1]), np.arange(first[-1])
     odds[: len(weights)], twin[: len(twins)] = weights, twins
     log_weight = np.concatenate([np.log(own / own.sum()) for own in np.split(odds, first[1:-1])])
-    game = _Round(
+    game = _Game(
         tuple(np.array((own * ~quiet).transpose(axes), float, order="C") for axes, own in turned),
         tuple(np.array(quiet.transpose(axes), float, order="C") for axes, _ in turned),
         first,
@@ -113,7 +113,7 @@ def logit_equilibrium(
 
 @kernel(allocates=True)
 def _follow(
-    game: _Round, precision: float, enough: float, pace: float, best: Floats
+    game: _Game, precision: float, enough: float, pace: float, best: Floats
 ) -> tuple[float, bool]:
     """Fills in `best`, since numba garbles a Ctrl-C that comes while it returns an array."""
     size = len(best)
@@ -167,7 +167,7 @@ def _strain(found: _Corrected, cosine: float, pace: float) -> float:
 
 @kernel(allocates=True)
 def _correct(
-    game: _Round, point: Floats, heading: Floats, tolerance: float, longest: float, tangent: Floats
+    game: _Game, point: Floats, heading: Floats, tolerance: float, longest: float, tangent: Floats
 ) -> _Corrected:
     """Newton's method, at right angles to `heading`, in corrections shorter than `longest`.
 
@@ -208,7 +208,7 @@ def _correct(
 
 @rare_step
 def _linearise(
-    game: _Round, player: int, point: Floats, chances: Floats, slopes: Floats, system: Floats
+    game: _Game, player: int, point: Floats, chances: Floats, slopes: Floats, system: Floats
 ) -> float:
     """Write one player's equations into `system`, and return what they could gain.
 
@@ -251,7 +251,7 @@ def _linearise(
 
 @rare_step
 def _edge(
-    game: _Round, player: int, action: int, value: float, chances: Floats, slopes: Floats
+    game: _Game, player: int, action: int, value: float, chances: Floats, slopes: Floats
 ) -> tuple[float, float]:
     """An action's edge, and the chance that the round is not played again.
 
@@ -314,7 +314,7 @@ def _weight(log_chance: float) -> float:
 
 
 @rare_step
-def _inner(game: _Round, point: Floats, one: Floats, other: Floats) -> float:
+def _inner(game: _Game, point: Floats, one: Floats, other: Floats) -> float:
     """The inner product of two directions. A hopeless action's falling log chance is left out."""
     total = one[-1] * other[-1]
     for a in range(game.first[-1]):
@@ -323,7 +323,7 @@ def _inner(game: _Round, point: Floats, one: Floats, other: Floats) -> float:
 
 
 @rare_step
-def _length(game: _Round, point: Floats, direction: Floats) -> float:
+def _length(game: _Game, point: Floats, direction: Floats) -> float:
     return np.sqrt(_inner(game, point, direction, direction))
 
 

@@ -61,9 +61,9 @@ def test_every_rule_has_a_value_to_try():
     assert all(VALUES.values())
 
 
-def assert_the_kernel_agrees(rules):
+def assert_the_kernel_agrees(rules, strategy="random"):
     """Replays, which take the general path, round by round. Then the same games, counted."""
-    reference, keys = Rules.of(rules), rules | {"max_rounds": 30}
+    reference, keys = Rules.of(rules), rules | {"max_rounds": 30, "strategy": strategy}
     games = [balancelab.replay("durdle", n + 1, set=keys, seed=5).told for n in range(GAMES)]
     for game in games:
         position = reference.start()
@@ -90,9 +90,9 @@ def play_of(move):
 
 
 @each_rule
-@pytest.mark.parametrize("players", [2, 4])
-def test_the_kernel_plays_each_rule_as_the_reference_does(rule, players):
-    assert_the_kernel_agrees(SMALL | {"players": players, "life": 8} | rule)
+@pytest.mark.parametrize(("players", "strategy"), [(2, "random"), (2, "optimal"), (4, "random")])
+def test_the_kernel_plays_each_rule_as_the_reference_does(rule, players, strategy):
+    assert_the_kernel_agrees(SMALL | {"players": players, "life": 8} | rule, strategy)
 
 
 @settings(max_examples=40)

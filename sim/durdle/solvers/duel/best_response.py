@@ -66,7 +66,8 @@ def _respond(game: DuelGame, mixes: Floats, positions: Ints, values: Floats, mov
         _find_waits(game, choices, can_wait, waiting)
         # This first policy ends every game or waits on purpose, and improving it keeps that so.
         for memory in range(memories):
-            policy[memory] = _WAIT if can_wait[memory] else 1 if game.barred[memory] == 0 else 0
+            first_allowed = 1 if game.barred[memory] == 0 else 0
+            policy[memory] = _WAIT if can_wait[memory] else first_allowed
         for _ in range(MAX_IMPROVEMENTS):
             _evaluate(choices, policy, chain, ends, value)
             if not _improve(game, choices, value, policy):
