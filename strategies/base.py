@@ -48,10 +48,12 @@ class Strategy:
         raise NotImplementedError
 
     def __str__(self) -> str:
+        if label := vars(self).get("_label"):  # the text that it was made from
+            return label
         values = ",".join(
             f"{key}={typed(vars(self)[key])}" for key in self._kinds() if key in vars(self)
         )
-        return vars(self).get("_label") or f"{type(self).__name__}:{values}".rstrip(":")
+        return f"{type(self).__name__}:{values}".rstrip(":")
 
     __repr__ = __str__
 

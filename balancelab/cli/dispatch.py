@@ -19,6 +19,7 @@ from sim.errors import InputError, did_you_mean, quoted
 
 BAD_INPUT = 2
 THREADS_END_SECONDS = 0.2
+YOUNG_OBJECTS = 50_000  # between collections. At Python's usual number, they slow the imports.
 
 
 class Command(NamedTuple):
@@ -142,6 +143,7 @@ def run() -> NoReturn:
     """The program: `main`, with the process made ready before it and ended after it."""
     # The kernels have their own threads, and BLAS's only slow the start and compete with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(YOUNG_OBJECTS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -161,7 +163,7 @@ def _leave(status: int) -> NoReturn:
     if broken_off and not _threads_end_soon():
         # One is still compiling, or deep in a long game, and Python would wait for it.
         os._exit(status)
-    gc.freeze()  # collecting numba's objects at exit takes a tenth of a second
+    gc.freeze()  # spares Python a last search through all of numba's objects
     sys.exit(status)
 
 

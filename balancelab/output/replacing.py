@@ -9,7 +9,6 @@ from pathlib import Path
 
 from sim.errors import InputError
 from sim.files import write_draft
-from sim.jit.cache import cache_folder
 
 
 @contextlib.contextmanager
@@ -37,6 +36,8 @@ def refuse_if_open(path: Path) -> None:
 def one_writer_at_a_time() -> Iterator[None]:
     """Keeps two runs that end at once from each replacing half of a folder."""
     from filelock import FileLock
+
+    from sim.jit.cache import cache_folder
 
     locks = cache_folder("locks")
     with FileLock(locks / "results") if locks else contextlib.nullcontext():

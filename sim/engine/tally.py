@@ -70,7 +70,8 @@ class Tally:
     def moves_played(self, moves: int) -> NDArray[np.float64]:
         """How often each of a card's `moves` was played. All are 0 if the game did not count."""
         start = np.searchsorted(self.places, FIRST_MOVE)
-        return np.bincount(self.places[start:] - FIRST_MOVE, self.bins["games"][start:], moves)
+        played = np.bincount(self.places[start:] - FIRST_MOVE, self.bins["games"][start:], moves)
+        return played.astype(float)
 
     def histogram(self, measure: int, finished: bool = True) -> Histogram:
         """Of one measure, over the games that finished or else over those that did not."""
