@@ -15,7 +15,7 @@ from experiments.core.study import Study
 from sim.config.settings import Settings
 
 SHOWN = 3  # the best, and two alternatives
-MOST_FINALISTS = 6
+MOST_FINALISTS = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
         [*undoings(settings), *house_rules(settings), *own],
     )
     if written.failed:
-        judged |= _finals(study.stage(0.7, 1, "Judging the finalists"), search.run(), written)
+        judged |= _finals(study.stage(0.7, 1, "Judging the finalists"), search, written)
 
     ranked = sorted(judged, key=lambda rules: _rank(rules, judged[rules], written))
     shown = _different(ranked, judged, written)
@@ -70,21 +70,21 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
     )
 
 
-def _finals(
-    study: Study, hopefuls: Sequence[RuleSet], written: CheckResult
-) -> dict[RuleSet, CheckResult]:
-    """Until enough have passed. A rule set is not worth judging if part of it passes."""
+def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet, CheckResult]:
+    """Until one has passed and there are enough to show. The leader so far gets mended first."""
     judged: dict[RuleSet, CheckResult] = {}
     passing: list[RuleSet] = []
-    for rules in hopefuls:
-        if len(passing) == SHOWN or len(judged) == MOST_FINALISTS:
-            break
-        if any(set(other) <= set(rules) for other in passing):
+    waiting = search.run()
+    while waiting and len(judged) < (SHOWN if passing else MOST_FINALISTS):
+        rules = waiting.pop(0)
+        if rules in judged or any(set(other) < set(rules) for other in passing):
             continue
         stage = study.parts(MOST_FINALISTS)[len(judged)]
-        judged[rules] = check(stage, study.settings.changed(joined(rules)))
-        if not failures(judged[rules], written):
+        result = judged[rules] = check(stage, study.settings.changed(joined(rules)))
+        if not failures(result, written):
             passing.append(rules)
+        elif rules == min(judged, key=lambda each: _rank(each, judged[each], written)):
+            waiting[:0] = search.mend(rules, result.failed)
     return judged
 
 

@@ -37,8 +37,8 @@ from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
 
 RIGOURS = Rigours(
     screen=Scrutiny(tables=8, games=400, adapts=False, final=False),
-    heat=Scrutiny(tables=8, games=2_000, final=False),
-    final=Scrutiny(tables=32, games=4_000),
+    heat=Scrutiny(tables=8, games=1_000, final=False),
+    final=Scrutiny(tables=32, games=3_000),
 )
 CASUAL, SHARP = "casual", "sharp"
 FULL_CARD = 10  # moves; a smaller card needs less variety, in proportion

@@ -45,7 +45,7 @@ def size_of(rules: RuleSet) -> tuple[int, int]:
 class Search:
     study: Study
     catalogue: Sequence[HouseRule]
-    screened: set[RuleSet] = field(default_factory=set)
+    screened: dict[RuleSet, Score] = field(default_factory=dict)
     heats: dict[RuleSet, Score] = field(default_factory=dict)
     games: int = 0
 
@@ -54,16 +54,35 @@ class Search:
         self.heats = self._scores([()], "heat", self.study.stage(0, 0, "Searching"))
         beam: list[RuleSet] = list(self.heats)
         for size, stage in enumerate(self.study.parts(MOST_SENTENCES), start=1):
-            screened = self._scores(self._extended(beam), "screen", stage.stage(0, 0.5, ""))
-            self.screened |= screened.keys()
-            promoted = _best_of_kinds(screened, each=2)[:PROMOTED]
-            heated = self._scores(promoted, "heat", stage.stage(0.5, 1, ""))
-            self.heats |= heated
-            beam = _best_of_kinds(heated, each=1)[:BEAM]
+            sets = [
+                each for rules in beam for each in self._extended(rules, self.heats[rules].weak)
+            ]
+            beam = self._best_of(sets, PROMOTED, stage)[:BEAM]
             if size >= SEARCH_ON_TO and any(not self.heats[r].weak for r in self.heats if r):
                 break
         finalists = [rules for rules in _best_of_kinds(self.heats, each=1) if rules]
         return sorted(finalists, key=self._promise)
+
+    def mend(self, rules: RuleSet, failed: Sequence[str]) -> list[RuleSet]:
+        """The best next step, if any, for a set whose full check failed where its heat did not."""
+        unforeseen = [name for name in failed if name not in self.heats[rules].failed]
+        return self._best_of(self._extended(rules, unforeseen), BEAM, self.study.stage(1, 1, ""))[
+            :1
+        ]
+
+    def _best_of(self, sets: Sequence[RuleSet], promoted: int, study: Study) -> list[RuleSet]:
+        new = [rules for rules in dict.fromkeys(sets) if len(rules) <= MOST_SENTENCES]
+        screened = self._scores(
+            [r for r in new if r not in self.screened], "screen", study.stage(0, 0.5, "")
+        )
+        self.screened |= screened
+        best = _best_of_kinds({r: self.screened[r] for r in new if r in self.screened}, each=2)[
+            :promoted
+        ]
+        self.heats |= self._scores(
+            [r for r in best if r not in self.heats], "heat", study.stage(0.5, 1, "")
+        )
+        return _best_of_kinds({r: self.heats[r] for r in best if r in self.heats}, each=1)
 
     def _promise(self, rules: RuleSet) -> tuple[float, ...]:
         score = self.heats[rules]
@@ -71,18 +90,16 @@ class Search:
             return len(score.failed), round(score.shortfall, 1), *size_of(rules)
         return 0, *size_of(rules)
 
-    def _extended(self, beam: Sequence[RuleSet]) -> list[RuleSet]:
+    def _extended(self, rules: RuleSet, weak: Sequence[str]) -> list[RuleSet]:
         sets = []
-        for rules in beam:
-            weak = set(self.heats[rules].weak)
-            for rule in self.catalogue:
-                helps = weak.intersection(rule.helps) if rule.helps else weak
-                # A rule of a kind that the set has takes its twin's place, since the best number
-                # depends on the other rules.
-                kept = [other for other in rules if other.name != rule.name]
-                if helps and not joined(kept).keys() & rule.changes.keys():
-                    sets.append(tuple(sorted((*kept, rule), key=self.catalogue.index)))
-        return [rules for rules in dict.fromkeys(sets) if rules not in self.heats]
+        for rule in self.catalogue:
+            helps = set(weak).intersection(rule.helps) if rule.helps else weak
+            # A rule of a kind that the set has takes its twin's place, since the best number
+            # depends on the other rules.
+            kept = [other for other in rules if other.name != rule.name]
+            if helps and rule not in rules and not joined(kept).keys() & rule.changes.keys():
+                sets.append(tuple(sorted((*kept, rule), key=self.catalogue.index)))
+        return sets
 
     def _scores(self, sets: Sequence[RuleSet], use: Use, study: Study) -> dict[RuleSet, Score]:
         scores = {}
