@@ -15,7 +15,7 @@ GAMES = Setting("games", None, Whole(1, MAX_GAMES), "limit", "games to play")
 PRECISION = Setting("precision", None, Number(1e-7, 0.5, "share"), "limit", "half-width to reach")
 SEED = Setting("seed", None, Whole(0, 2**63 - 1), "limit", "makes a run repeatable")
 DEPTH = Setting("depth", "normal", Choice(("quick", "normal", "thorough")), "limit", "of a study")
-TABLES = Setting("tables", None, Whole(8, 4096), "limit", "buyers' tables to draw")
+TABLES = Setting("tables", None, Whole(2, 4096), "limit", "buyers' tables to draw")
 THREADS = Setting("threads", None, Whole(1, 1024), "limit", "threads to play on")
 
 
