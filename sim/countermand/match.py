@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, long_spin, noise_table, spin_table
 from sim.countermand.coverage import EARLY_STOP, OUTCOME_TABLE
-from sim.countermand.kernels import even_kernel, real_kernel
+from sim.countermand.kernels import even_kernel, real_kernel, real_set_up
 from sim.countermand.kernels.real_turn import Sounds
 from sim.countermand.kernels.state import (
     BODY_KEYS,
@@ -41,7 +41,8 @@ from sim.jit.scripting.calling import new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
 _NOBODY = -1
-_CARDS_LEFT = np.arange(1, MAX_CARDS + 1)
+# Looking at cards one by one, the first of n comes in 2 / (n + 1) of the time that a lone one does.
+_SEARCH_SHARES = 2 / (np.arange(1, MAX_CARDS + 1) + 1)
 
 
 class Match:
@@ -63,7 +64,7 @@ class Match:
         self.setup = self._real_setup() if settings["table.model"] == "real" else self._even_setup()
 
     def _spins(self) -> Spins:
-        """Players who are alike share one stretch, which then fits the processor's nearest cache."""
+        """Players who are alike share one stretch, which then stays in the processor's cache."""
         p1s, p2s = (spin_table(Coin.of(self.settings, seat)) for seat in (0, 1))
         sizes = np.array([len(p1s), len(p2s)])
         if p1s is p2s and (self.settings["table.model"] == "real" or self._flip_alike()):
@@ -77,8 +78,8 @@ class Match:
         alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
         return alike and np.array_equal(self.quotas[p1["last_row"]], self.quotas[p2["last_row"]])
 
-    def _real_setup(self) -> real_kernel.Setup:
-        return real_kernel.Setup(
+    def _real_setup(self) -> real_set_up.Setup:
+        return real_set_up.Setup(
             self.rules,
             self.spins,
             self.quotas,
@@ -123,9 +124,9 @@ class Match:
         memories, players["memory_at"] = new_memories([plan.script for plan in self.plans])
         sights["me"] = _NOBODY
         try:
-            if isinstance(self.setup, real_kernel.Setup):
+            if isinstance(self.setup, real_set_up.Setup):
                 hands, sides = aligned(4, HAND).reshape(2, 2), aligned(LANES, np.dtype("u2"))
-                seats = real_kernel.Seats(players, sights, memories, hands, sides)
+                seats = real_set_up.Seats(players, sights, memories, hands, sides)
                 real_kernel.play_games(self.setup, seats, batch, counts, log)
             else:
                 even_seats = even_kernel.Seats(players, sights, memories)
@@ -147,7 +148,7 @@ def describe_body(player: np.void, settings: Settings, seat: int) -> None:
         player[key] = own(key)
     player["flip_rate"] = 1 / own("flip_time")
     player["hands"], player["stands"] = hands_in_use(settings, seat), is_standing(settings, seat)
-    player["slowness"], player["search"][1:] = 1, own("search_time") / _CARDS_LEFT
+    player["slowness"], player["search"][1:] = 1, own("search_time") * _SEARCH_SHARES
     if settings["caught_when"] == "touching":
         player["grasp"] = 0
     player["reach"], player["usual_flip_time"] = own("reach") or math.nan, own("flip_time")

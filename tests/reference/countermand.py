@@ -302,7 +302,10 @@ class RealTable(Game):
                 default=None,
             )
             if hand.card:
-                found, pace = now + own["search_time"] / len(pool), hand.pace * self.noise(seat)
+                found, pace = (
+                    now + own["search_time"] * 2 / (len(pool) + 1),
+                    hand.pace * self.noise(seat),
+                )
                 move = self.per_doubling(seat) * self.doublings(math.dist(start, hand.card))
                 hand.touch = found + pace * (move + leans[hand.card])
                 hand.release = hand.touch + pace * handling

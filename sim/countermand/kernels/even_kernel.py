@@ -50,6 +50,8 @@ BRIEF = np.dtype([("outcomes_at", "u4"), ("seconds", "f4")])
 
 
 class Setup(NamedTuple):
+    """What every game of a match shares. Only `tabulate` writes to it."""
+
     rules: Rules
     spins: Spins
     quotas: NDArray[Any]
@@ -61,6 +63,8 @@ class Setup(NamedTuple):
 
 
 class Seats(NamedTuple):
+    """What play overwrites. Each batch has its own."""
+
     players: NDArray[Any]
     sights: NDArray[Any]
     memories: Memories

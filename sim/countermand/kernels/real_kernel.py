@@ -1,26 +1,22 @@
-"""Games of Countermand at the real table: the set-up, the turns and the penalties."""
+"""Games of Countermand at the real table: turn after turn, and the cards that are handed over."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand.kernels.real_turn import Mover, Sounds, race_the_coin, spin_coin, toss_ahead
+from sim.countermand.kernels.real_set_up import Seats, Setup, set_up, side_of
+from sim.countermand.kernels.real_turn import Mover, race_the_coin, spin_coin, toss_ahead
 from sim.countermand.kernels.state import (
     BLOCK,
-    DEALT,
     GAVE_BACK,
     PAID,
-    PERSON,
-    SHUFFLED,
     STANDS,
     STRONG,
     WEAK,
 )
 from sim.countermand.kernels.turns import (
     ENDLESS,
-    Spins,
     count_result,
     is_daring,
     may_check_endless,
@@ -39,7 +35,6 @@ from sim.countermand.rules import (
     Moment,
     Rules,
     Settled,
-    first_mover,
     goal_in,
     hands_allowed,
     last_turn,
@@ -48,19 +43,13 @@ from sim.countermand.rules import (
 )
 from sim.countermand.table.body import (
     NEVER,
-    Crowd,
-    best_stand,
-    draw_form,
-    draw_person,
-    is_drawn,
     move_to,
-    plan_walk,
-    sit_down,
 )
-from sim.engine.counting import Batch, Counts, Log, next_entry, watched
+from sim.countermand.table.stands import best_stand, plan_walk
+from sim.engine.counting import Batch, Counts, Log, watched
 from sim.jit.compiling import kernel, rare_step, step
 from sim.jit.lanes import least_key, turn_over
-from sim.jit.scripting.calling import Memories, forget_everything
+from sim.jit.scripting.calling import forget_everything
 from sim.jit.streams import (
     COIN,
     PLAYERS,
@@ -77,29 +66,6 @@ from sim.jit.streams import (
 CHECK_EVERY = 32  # turns between looks for a game that cannot end
 
 
-class Setup(NamedTuple):
-    rules: Rules
-    spins: Spins
-    quotas: NDArray[Any]
-    sounds: Sounds
-    crowd: Crowd
-    tables: NDArray[Any]
-    stops_early: bool  # a game that cannot end
-
-
-class Seats(NamedTuple):
-    players: NDArray[Any]
-    sights: NDArray[Any]
-    memories: Memories
-    hands: NDArray[Any]  # [seat, STRONG or WEAK]
-    sides: NDArray[np.uint16]  # [card]: `_side` of the seat that owns it
-
-
-@step
-def _side(seat: int) -> int:
-    return 0xFFFF * seat
-
-
 @kernel
 def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Log) -> None:
     rules, table, sides, sight = setup.rules, setup.tables[0], seats.sides, seats.sights[0]
@@ -109,7 +75,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
         sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
         forget_everything(seats.memories)
         before_play = open_stream(stream_key(batch.seed, game, SETUP))
-        first = seat = _set_up(setup, seats, game == batch.first, before_play, log)
+        first = seat = set_up(setup, seats, game == batch.first, before_play, log)
         held, spinning, share = rules.start, 0.0, rules.first_turn
         toss = toss_ahead(setup.spins, seat, coin)
         turn = flips = catches = recent_catches = caught_before = they_were_caught = 0
@@ -126,7 +92,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             toss = toss_ahead(setup.spins, 1 - seat, coin)
             forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
             believed = Moment(turn, rules.cards - held, caught_before) if forgot else now
-            side = _side(seat if forgot else 1 - seat)
+            side = side_of(seat if forgot else 1 - seat)
             in_use = min(int(player.hands), hands_allowed(rules, now))
             targets = rules.cards - believed.held
             spot = _take_place(table, sides, seat, player, hands, in_use, side)
@@ -160,59 +126,13 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
                 spinning -= spin.stop - last_release
             if may_check_endless(rules, turn, CHECK_EVERY) and setup.stops_early:
                 endless = _cannot_end(rules, setup.quotas, seats.players, sides, turn)
-                ending = ENDLESS if endless and ending == PLAY_ON else ending
+                if endless and ending == PLAY_ON:
+                    ending = ENDLESS
             if ending != PLAY_ON or turn == last_turn(rules):
                 break
             seat, held, share = 1 - seat, rules.cards - held, 1.0
             caught_before, they_were_caught = they_were_caught, caught_before + (caught > 0)
         count_result(counts, rules, ending, first, held, (turn, spinning, flips, catches))
-
-
-@step
-def _set_up(setup: Setup, seats: Seats, new_batch: bool, stream: Stream, log: Log) -> int:
-    """Seat the players and lay the cards. Returns who moves first."""
-    rules, table, players = setup.rules, setup.tables[0], seats.players
-    for seat in range(2):
-        person = open_stream(
-            np.uint64(draw(stream)[0]) << np.uint64(32) | np.uint64(draw(stream)[1])
-        )
-        player, hands = players[seat], seats.hands[seat]
-        if is_drawn(player):
-            draw_person(player, setup.crowd, person)
-        if player.form > 0:
-            draw_form(player, person)
-        if is_drawn(player) or player.form > 0 or new_batch:
-            sit_down(table, seat, player, hands[STRONG], hands[WEAK])
-    first = first_mover(rules, players[0].height, players[1].height, draw(stream)[0] & 1)
-    _lay_cards(rules, table, seats.sides, first, stream)
-    if rules.second_chooses and 2 * rules.start == rules.cards:
-        _choose_orientation(rules, seats.sides, 1 - first, players[1 - first])
-    if watched(log):
-        _note_set_up(log, rules, players, seats.sides)
-    return first
-
-
-@step
-def _lay_cards(rules: Rules, table: Any, sides: Any, first: int, stream: Stream) -> None:
-    due = rules.start
-    for card in range(rules.cards):
-        owner = table.layout[first, card]
-        if owner == SHUFFLED:  # selection sampling: every choice of `start` cards is as likely
-            to_first = below(draw(stream)[0], rules.cards - card) < due
-            # No branch here, as the processor would guess it wrong for half of the cards.
-            owner, due = first ^ 1 ^ to_first, due - to_first
-        sides[card] = _side(owner)
-
-
-@step
-def _choose_orientation(rules: Rules, sides: Any, seat: int, player: Any) -> None:
-    saved_by_swapping = 0.0
-    for card in range(rules.cards):
-        effort = player.effort[card]
-        saved_by_swapping += -effort if sides[card] == _side(seat) else effort
-    if saved_by_swapping > 1e-5:  # less is rounding, in a tie
-        for card in range(rules.cards):
-            sides[card] ^= _side(1)
 
 
 @step
@@ -244,9 +164,9 @@ def _hand_over(
     row, due = strong_shoulder * table.stride, settled.given_back + settled.paid
     for done in range(due):
         if rules.penalty_picker == AT_RANDOM:
-            card = _nth_card(sides, _side(seat), below(draw(dice)[0], settled.held + due - done))
+            card = _nth_card(sides, side_of(seat), below(draw(dice)[0], settled.held + due - done))
         else:
-            card = least_key(keys, row, table.no_move, sides, _side(seat), table.stride) & 255
+            card = least_key(keys, row, table.no_move, sides, side_of(seat), table.stride) & 255
         turn_over(sides, card)
         if watched(log):
             note_flip(log, GAVE_BACK if done < settled.given_back else PAID, card, 0, 0.0, 0.0)
@@ -272,22 +192,10 @@ def _cannot_end(rules: Rules, quotas: Any, players: NDArray[Any], sides: Any, tu
     for seat in range(2):
         player, held, past_reach = players[seat], 0, 0
         for card in range(rules.cards):
-            held += sides[card] == _side(seat)
-            past_reach += sides[card] != _side(seat) and player.effort[card] >= NEVER
+            held += sides[card] == side_of(seat)
+            past_reach += sides[card] != side_of(seat) and player.effort[card] >= NEVER
         stuck = held + past_reach == rules.cards
         never_starts = player.deadline <= player.delay and player.dares < 0
         idle &= (stuck or never_starts or never_tries(quotas, player, turn, held)) and held < goal
         shut_out &= rules.penalty.number == 0 and rules.cards - past_reach < goal
     return idle or shut_out
-
-
-@rare_step
-def _note_set_up(log: Log, rules: Rules, players: NDArray[Any], sides: Any) -> None:
-    for seat in range(2):
-        entry, player = next_entry(log), players[seat]
-        entry.kind, entry.height, entry.reach = PERSON, player.height, player.reach
-        entry.arm, entry.end = player.left_handed, player.flip_time * player.slowness
-        entry.slowness = player.slowness
-    for card in range(rules.cards):
-        entry = next_entry(log)
-        entry.kind, entry.card, entry.seat = DEALT, card, sides[card] == _side(1)

@@ -25,7 +25,8 @@ from sim.countermand.kernels.state import (
 )
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
 from sim.countermand.rules import SAME_MOMENT, Rules
-from sim.countermand.table.body import best_stand, move_to
+from sim.countermand.table.body import move_to
+from sim.countermand.table.stands import best_stand
 from sim.engine.counting import Log, watched
 from sim.jit.compiling import step
 from sim.jit.lanes import claim_least, least_key, pick_up, prefetch, put_down, turn_over
@@ -60,6 +61,14 @@ class Mover(NamedTuple):
     targets: int  # how many cards show it
     tries: int
     daring: bool  # heeds no deadline and no rattle
+
+
+class Cards(NamedTuple):
+    """The cards, as a mover's hands search them."""
+
+    stride: int
+    sides: Any
+    barred: Any  # stands in for `sides` while there is only one block
 
 
 class Reach(NamedTuple):
@@ -109,14 +118,6 @@ def _deadline(mover: Mover, coin: Spin) -> float:
         return player.deadline
     spare = player.nerve * coin.judged_rattle - player.handling * mover.hands[STRONG].pace
     return min(player.deadline, coin.rattle_from + max(spare, 0.0))
-
-
-class Cards(NamedTuple):
-    """The cards, as a mover's hands search them."""
-
-    stride: int
-    sides: Any
-    barred: Any  # stands in for `sides` while there is only one block
 
 
 @step

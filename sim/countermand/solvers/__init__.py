@@ -1,1 +1,1 @@
-"""Best play in Countermand: exact on the even table, and by search on the real one."""
+"""Best play in Countermand: exact where the chain models the rules, and otherwise by search."""

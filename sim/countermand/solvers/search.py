@@ -64,6 +64,8 @@ class Found(NamedTuple):
 
 
 class Gain(NamedTuple):
+    """In win chance, with its 95% interval."""
+
     value: float
     low: float
     high: float

@@ -111,7 +111,7 @@ def _last_change(rule: Quantity, cases: Cases, most_flips: int) -> int:
     return 1
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _stages(rules: Rules, count: int, possible: range) -> Stages:
     """`possible` are the cards that a mover can hold. For others, a formula need have no value."""
     by_held = (count, rules.cards + 1)

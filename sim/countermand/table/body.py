@@ -11,9 +11,7 @@ from sim.countermand.kernels.state import (
     LEFT,
     LEFT_ALONE,
     MOST_LEAN_TICKS,
-    NO_SPOT,
     OUT_OF_RANGE,
-    OUT_OF_RANGE_TICKS,
     RIGHT,
     RIGHT_ALONE,
     STANDS,
@@ -23,12 +21,11 @@ from sim.countermand.kernels.state import (
 )
 from sim.countermand.table import anthropometry as adults
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import greatest_total
 from sim.jit.streams import Stream, draw, normal, unit
 
 NEVER = 1e4  # the effort, in seconds, of a card that cannot be flipped at all
 REACH_SLACK = 1e-4  # cm: a card at the very end of a reach is within it, however it is rounded
-_ZERO = np.float32(0)
+ZERO = np.float32(0)
 _usual_reach = step(adults.usual_reach)
 
 
@@ -74,11 +71,11 @@ def sit_down(table: Any, seat: int, player: Any, strong: Any, weak: Any) -> None
     player.handling = player.flip_time - player.per_doubling * table.near_doublings
     player.ease_hands, in_use = 0, int(player.hands)
     move_to(table, player, STANDS + seat, in_use, strong, weak)
-    reach, farthest, lean_rate = _stretch(player)
+    reach, farthest, lean_rate = stretch(player)
     walk = 0.0 if player.stands else player.walk_time
     for card in range(table.cards):
         distance = table.from_edge[in_use - 1, card]
-        near_flip = player.flip_time + lean_rate * max(distance - reach, _ZERO)
+        near_flip = player.flip_time + lean_rate * max(distance - reach, ZERO)
         within_reach = player.walks & (distance <= farthest)
         player.effort[card] = walk + strong.pace * near_flip if within_reach else NEVER
     if not player.stands:
@@ -97,7 +94,7 @@ def _note_efforts(table: Any, player: Any, hand: Any) -> None:
 
 
 @step
-def _stretch(player: Any) -> tuple[Any, Any, Any]:
+def stretch(player: Any) -> tuple[Any, Any, Any]:
     """Comfortable reach, farthest reach, and seconds for each cm between, in single precision."""
     lean_rate = player.lean_time / player.lean if player.lean > 0 else 0.0
     farthest = player.reach + player.lean + REACH_SLACK
@@ -105,12 +102,13 @@ def _stretch(player: Any) -> tuple[Any, Any, Any]:
 
 
 @step
-def _ticks_a_second(player: Any) -> Any:
+def tick_rate(player: Any) -> Any:
+    """Ticks in a second. A tick is the unit in which a hand judges effort."""
     return np.float32(TICKS_PER_DOUBLING / max(player.per_doubling, 1e-9))
 
 
 @step
-def _lean_ticks(seconds: Any, ticks_a_second: Any) -> Any:
+def lean_ticks(seconds: Any, ticks_a_second: Any) -> Any:
     return np.floor(min(seconds * ticks_a_second + np.float32(0.5), np.float32(MOST_LEAN_TICKS)))
 
 
@@ -139,76 +137,16 @@ def move_to(table: Any, player: Any, spot: int, in_use: int, strong: Any, weak: 
 @rare_step
 def _weigh_cards(table: Any, player: Any, hand: Any, in_use: bool) -> None:
     """Fill the hand's `lean` and `key`. LLVM does this loop in vector lanes."""
-    reach, farthest, lean_rate = _stretch(player)
-    ticks_a_second, row = _ticks_a_second(player), hand.shoulder * table.stride
+    reach, farthest, lean_rate = stretch(player)
+    ticks_a_second, row = tick_rate(player), hand.shoulder * table.stride
     if not in_use:
         farthest = np.float32(-1)
     for card in range(table.stride):
         distance, rank = table.distance[np.uint64(row + card)], table.rank[np.uint64(row + card)]
-        lean = hand.lean[card] = lean_rate * max(distance - reach, _ZERO)
-        key = np.int32(np.float32(256) * _lean_ticks(lean, ticks_a_second) + rank)
+        lean = hand.lean[card] = lean_rate * max(distance - reach, ZERO)
+        key = np.int32(np.float32(256) * lean_ticks(lean, ticks_a_second) + rank)
         hand.key[card] = key if distance <= farthest else np.int32(OUT_OF_RANGE)
         hand.card_ranked[card] = table.card_ranked[np.uint64(row + card)]
-
-
-@step
-def best_stand(
-    table: Any, sides: Any, side: int, seat: int, player: Any, in_use: int
-) -> tuple[int, int]:
-    """The stand with the most ease in all, over the cards that show `side`, and that ease.
-
-    The ease is 0 only if none of those cards can be reached from any stand.
-    """
-    if player.ease_hands != in_use:
-        _weigh_stands(table, player, in_use)
-    in_a_tie = table.stand_key[seat, int(player.left_handed)]
-    best = greatest_total(player.ease, in_a_tie, sides, side, table.cards)
-    return best & (STANDS - 1), best >> 16
-
-
-@rare_step
-def plan_walk(
-    table: Any, sides: Any, side: int, seat: int, player: Any, strong: Any, weak: Any
-) -> None:
-    """A player who will have to walk does not first lean for cards that will then be nearer.
-
-    That is a player with a card out of range, who could flip the rest and walk within a long spin.
-    Takes the cards that they leave out of both hands' range, until the player next moves.
-    """
-    in_use, reach = player.hands_in_use, _stretch(player)[0]
-    strong_row, weak_row = strong.shoulder * table.stride, weak.shoulder * table.stride
-    targets = in_range = 0
-    for card in range(table.cards):
-        targets += sides[card] == side
-        in_range += (sides[card] == side) & (min(strong.key[card], weak.key[card]) != OUT_OF_RANGE)
-    if in_range == targets or in_range > player.flips_before_walk:
-        return
-    for card in range(table.cards):
-        here = min(
-            table.distance[np.uint64(strong_row + card)], table.distance[np.uint64(weak_row + card)]
-        )
-        player.awkward[card] = 0xFFFF if (sides[card] == side) & (here > reach) else 0
-    stand, ease = best_stand(table, player.awkward, 0xFFFF, seat, player, in_use)
-    if not ease:
-        return
-    player.spot = NO_SPOT
-    for card in range(table.cards):
-        here = min(table.distance[strong_row + card], table.distance[weak_row + card])
-        if here > max(reach, table.stand_distance[in_use - 1, card * STANDS + stand]):
-            strong.key[card] = weak.key[card] = OUT_OF_RANGE
-
-
-@rare_step
-def _weigh_stands(table: Any, player: Any, in_use: int) -> None:
-    """Fill the player's `ease`. LLVM does this loop in vector lanes."""
-    reach, farthest, lean_rate = _stretch(player)
-    ticks_a_second, player.ease_hands = _ticks_a_second(player), in_use
-    distances, moves = table.stand_distance[in_use - 1], table.stand_ticks[in_use - 1]
-    for index in range(table.cards * STANDS):
-        lean = lean_rate * max(distances[index] - reach, _ZERO)
-        ticks = moves[index] + _lean_ticks(lean, ticks_a_second)
-        ease = np.int32(np.float32(OUT_OF_RANGE_TICKS) - ticks)
-        player.ease[index] = ease if distances[index] <= farthest else np.int32(0)
 
 
 @kernel

@@ -21,7 +21,13 @@ Points = NDArray[np.float64]  # [..., (x, y)]
 _OUTWARDS = np.array(
     [(0, -1), (1, 0), (0, 1), (-1, 0)], float
 )  # the sides, anticlockwise from p1's
-_STANDS_BY_SIDE = [
+# Each is a side, and how far to the right of its middle, as a share of the play area.
+_SEATS = {
+    "opposite": [(0, 0.0), (2, 0.0)],
+    "beside": [(0, -0.25), (0, 0.25)],
+    "corner": [(0, 0.0), (1, 0.0)],
+}
+_STANDS = [
     (side, (index + 0.5) / count - 0.5)
     for side, count in enumerate((11, 5, 11, 5))
     for index in range(count)
@@ -85,12 +91,7 @@ class Geometry(NamedTuple):
     def spots(self) -> tuple[Points, Points]:
         """The stands and then the two seats, and the direction of the right hand at each."""
         middle = np.array([self.width, self.depth]) / 2
-        seats = {  # each as a side, and a share of the play area to the right of its middle
-            "opposite": [(0, 0), (2, 0)],
-            "beside": [(0, -0.25), (0, 0.25)],
-            "corner": [(0, 0), (1, 0)],
-        }[self.seating]
-        sides, shares = np.array(_STANDS_BY_SIDE + seats).T
+        sides, shares = np.array(_STANDS + _SEATS[self.seating]).T
         outwards = _OUTWARDS[sides.astype(int)]
         along = _to_the_right(outwards) * shares[:, None] * 2 * middle
         half = np.array([self.furniture.width, self.furniture.depth]) / 2

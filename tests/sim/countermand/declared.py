@@ -41,9 +41,7 @@ def _values(setting):
         yield from (option for option in setting.options if option != usual)
     elif setting.plausible:
         yield from (end for end in setting.plausible if end != usual)
-    elif (isinstance(kind, Whole) and key not in EXAMPLES) or (
-        isinstance(kind, Whole) and usual == 0
-    ):
+    elif isinstance(kind, Whole) and (key not in EXAMPLES or usual == 0):
         yield usual - 1 if usual > kind.low else usual + 1
     elif isinstance(kind, Number) and key not in EXAMPLES:
         yield usual * 0.7

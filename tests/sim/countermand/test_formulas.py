@@ -175,7 +175,7 @@ def test_other_rules_are_named_and_searched(penalty):
 
 def test_optimal_adapts_to_a_penalty_that_grows():
     rules = EVEN_TABLE | {
-        "penalty": "8*(caught_before>3)",
+        "penalty": "round/2+(caught_before>9)",
         "first": "random",
         "p1.strategy": "optimal",
     }

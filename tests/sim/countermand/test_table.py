@@ -96,7 +96,7 @@ def test_a_slightly_deeper_table_plays_much_the_same():
 
 def test_finding_a_card_takes_longer_as_they_get_fewer():
     actions = told(SMALL, 9, hands=1, search_time=0.6).turns[0].actions
-    assert [action.start for action in actions] == pytest.approx([0.2, 1.2 + 0.3, 2.5 + 0.6])
+    assert [action.start for action in actions] == pytest.approx([0.3, 1.3 + 0.4, 2.7 + 0.6])
 
 
 def test_form_changes_a_whole_game_and_varies_as_set():
