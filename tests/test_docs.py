@@ -25,7 +25,7 @@ def test_links_lead_somewhere(page):
 LAB = re.compile(r"(?:balancelab|(?:python3?|py) (?:run\.py|-m balancelab)) (.+)")
 SPINS = "9.4 7.8 1.2 10.6 8.8 9.9 7.1 8.3 11.2 9.0 6.9 8.6".replace(" ", "\n")
 # Each goes only to the commands that have that flag. Whole reports are tested elsewhere.
-CHEAP = {"games": 50, "precision": None, "seed": 1, "threads": 1, "tables": 4, "depth": "quick"}
+CHEAP = {"games": 50, "precision": None, "seed": 1, "threads": 1, "tables": 8, "depth": "quick"}
 
 
 def commands_in(page):
