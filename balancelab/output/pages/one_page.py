@@ -12,7 +12,10 @@ CALLS: dict[Call, str] = {
     "fix first": "Change the rules before you print",
     "measure first": "Not yet: we need some facts from you",
 }
-REMARKS = {"countermand": "What your playtesters said", "durdle": "What your announcement says"}
+REMARKS = {
+    "countermand": "What your playtesters said, under the rules as written",
+    "durdle": "What your announcement says, under the rules as written",
+}
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,7 @@ def _saved_advice(verdict: Verdict) -> Proposal:
 
 
 def _basis(game: GameReport, verdict: Verdict) -> str:
-    basis = "These are simulated games, not playtests"
+    basis = "A point is one more win in 100 games. These are simulated games, not playtests"
     if verdict.tables:
         basis += f", at {verdict.tables:,} tables such as buyers might have"
     if guessed := sum(each.origin == "assumed" for each in game.inputs):

@@ -9,13 +9,14 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Table
+from reportlab.platypus import Flowable, Frame, Paragraph, Table
 
 from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN, can_print
 from balancelab.output.kit.pen import INK, MUTED, NAVY, PALE, RULE
 from balancelab.output.pages.one_page import OnePage
 from experiments.advice.shapes import Proposal
 from experiments.report.shapes import ShortAnswer
+from experiments.text.wording import plural
 
 # Also within US Letter, which is 18 mm shorter than A4.
 MARGIN, HEIGHT = 13 * mm, 262 * mm
@@ -38,14 +39,25 @@ POINT = _style(9, leftIndent=9, bulletText="•", bulletFontName=PLAIN, bulletFo
 
 
 def summary_pdf(page: OnePage, footer: str) -> bytes:
-    """The same summary gives the same bytes."""
+    """In the largest type that fits. The same summary gives the same bytes."""
+    scale = 1.0
+    while (pdf := _at_scale(page, footer, scale)) is None:
+        scale *= 0.96 if scale > 0.7 else 0.8
+    return pdf
+
+
+def _at_scale(page: OnePage, footer: str, scale: float) -> bytes | None:
+    """None if it does not fit. (KeepInFrame would run a table's rows into each other.)"""
     canvas = Canvas(file := io.BytesIO(), A4, invariant=True, initialFontName=PLAIN, lang="en")
     canvas.setTitle(f"{_printable(page.title)}: summary")
     canvas.setAuthor("")
     canvas.setSubject("")
-    story = [*_parts(page), _text(f"{page.basis} {footer}", FINE)]
-    frame = Frame(MARGIN, A4[1] - MARGIN - HEIGHT, WIDTH, HEIGHT, 0, 0, 0, 0)
-    frame.addFromList([KeepInFrame(WIDTH, HEIGHT, story, mode="shrink")], canvas)
+    canvas.translate(MARGIN, A4[1] - MARGIN - HEIGHT)
+    canvas.scale(scale, scale)
+    unplaced = [*_parts(page), _text(f"{page.basis} {footer}", FINE)]
+    Frame(0, 0, WIDTH / scale, HEIGHT / scale, 0, 0, 0, 0).addFromList(unplaced, canvas)
+    if unplaced:
+        return None
     canvas.save()
     return file.getvalue()
 
@@ -62,6 +74,9 @@ def _parts(page: OnePage) -> list[Flowable]:
         parts += [_text("What we need from you", HEADING), *_points(page.measure)]
     if page.advice:
         parts += [_text("The rules to change", HEADING), *_advice(page.advice, page.outcome)]
+    if page.alternatives:
+        others = plural(len(page.alternatives), "alternative")
+        parts.append(_text(f"The report has {others}, with gains and costs."))
     if page.settle:
         parts += [_text("Unclear rules: print these too", HEADING), *_points(page.settle)]
     if page.notes:
@@ -82,13 +97,13 @@ def _advice(advice: Proposal, outcome: str) -> list[Flowable]:
     if advice.criteria:
         gains = [_text("What it gains", STRONG), *_points(advice.gains or ["Nothing measured."])]
         costs = [_text("What it costs", STRONG), *_points(advice.costs or ["Nothing measured."])]
-        parts += [_table([[gains, costs]], (58, 42)), _text(outcome, STRONG)]
+        parts += [_table([[gains, costs]], (64, 36)), _text(outcome, STRONG)]
     return parts
 
 
 def _answers(answers: Sequence[ShortAnswer]) -> Table:
     rows = [[_text(each.question, STRONG), _text(each.answer)] for each in answers[:MOST_ITEMS]]
-    return _table(rows, (26, 74))
+    return _table(rows, (24, 76))
 
 
 def _table(rows: Sequence[Sequence[object]], shares: Sequence[int], headed: bool = False) -> Table:
@@ -121,4 +136,6 @@ def _text(words: str, style: ParagraphStyle = BODY) -> Paragraph:
 
 def _printable(text: str) -> str:
     """With the letters that the type lacks spelt out, as in the charts."""
+    if can_print(text):
+        return text
     return "".join(letter if can_print(letter) else f"\\u{ord(letter):04x}" for letter in text)

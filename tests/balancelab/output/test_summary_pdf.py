@@ -1,5 +1,6 @@
 import io
 from dataclasses import replace
+from itertools import pairwise
 
 import pypdf
 import pytest
@@ -48,6 +49,22 @@ def test_long_text_stays_on_one_page(long):
     text = printed(replace(GAME, verdict=verdict, summary=Summary(answers, answers)))
     assert text.endswith("The last line.")
     assert "The report has 2 more." in text
+
+
+def test_no_line_of_a_shrunken_table_runs_into_the_next():
+    answers = [ShortAnswer("Why?", "word " * count, "") for count in range(25, 70, 5)]
+    game = replace(GAME, summary=Summary(answers, answers))
+    [page] = pypdf.PdfReader(io.BytesIO(summary_pdf(one_page(game), ""))).pages
+    tops = []  # of the answers, in heights of their type
+
+    def note(text, matrix, text_matrix, font, size):
+        if text.startswith("word"):
+            tops.append((matrix[5] / matrix[3] + text_matrix[5]) / size)
+            assert matrix[3] < 1
+
+    page.extract_text(visitor_text=note)
+    assert len(tops) > 2 * len(answers)
+    assert min(below - above for above, below in pairwise(sorted(tops))) > 1
 
 
 def test_a_users_words_stay_words():
