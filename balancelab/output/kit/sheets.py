@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from experiments.durdle.advice_to_players import rules_of_thumb
+
 from balancelab.output.kit.countermand.handicap_table import handicap_table
 from balancelab.output.kit.countermand.markers import markers
 from balancelab.output.kit.countermand.rules import countermand_rules
@@ -19,6 +21,7 @@ from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import PAPERS, Heading, Size, Story, document
 from balancelab.output.kit.playtest import playtest_sheets
 from balancelab.output.kit.wording import is_changed, own_sentence
+from experiments.advice.buyers import table_sizes
 from experiments.core.study import Study
 from experiments.core.variants import on_real_table
 from experiments.countermand.handicaps.cases import Handicap, handicaps, pair_handicap
@@ -49,6 +52,7 @@ SHEETS = {
     },
 }
 PRINT_SHOP = "print-shop"  # the folder of the single card, which is of neither paper size
+SMALL_TABLES = 3  # sizes on the crib, besides the largest
 BLANK = "_" * 14  # to write a name on
 PRINTABLE = "Latin, Greek and Cyrillic letters can be printed."
 
@@ -67,6 +71,7 @@ class Kit:
     pair: Handicap | None = None  # for the designer's own two players, if they differ
     cannot_win: str | None = None  # a player at the designer's own table cannot reach enough
     die: Die | None = None
+    rules_of_thumb: dict[int, list[str]] | None = None  # by the number of players
 
     def note(self, words: str) -> None:
         self.notes.append(words)
@@ -188,10 +193,25 @@ def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
             f"There are cards and life trackers for {MOST_SEATS} of the {settings.players:,} "
             "players. Print more copies for the rest."
         )
+    kit.rules_of_thumb = _advice(study, kit)
     duel = settings.seating(2)
     try:
         kit.die = best_die(duel)
-        makers["crib"] = _pages(partial(crib, duel, kit.die))
     except BeyondSolverError as limit:
         kit.note(f"There is no one-die crib. {limit}")
+    if kit.rules_of_thumb or kit.die:
+        makers["crib"] = _pages(partial(crib, kit.rules_of_thumb, duel, kit.die))
     return makers
+
+
+def _advice(study: Study, kit: Kit) -> dict[int, list[str]]:
+    """For the smallest of the buyers' table sizes, where play differs most, and the largest."""
+    sizes, advice = table_sizes(study.settings), {}
+    sizes = sorted({*sizes[:SMALL_TABLES], sizes[-1]})
+    for done, players in enumerate(sizes):
+        study.session.runner.progress(done / len(sizes), "Working out the crib")
+        try:
+            advice[players] = rules_of_thumb(study.settings.seating(players)).sentences
+        except InputError as error:
+            kit.note(f"The crib has nothing for {players:,} players. {error}")
+    return advice

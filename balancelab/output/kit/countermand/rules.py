@@ -44,9 +44,13 @@ _TABLE = ("rows", "width", "depth", "gap", "layout", "seating", "card")
 
 def countermand_rules(settings: Settings, names: Names) -> Story:
     say = Wording(settings)
+    start = (
+        f"Start the first player with {plural(settings['start'], 'card')}. Those lie their way up, "
+        "and the rest the other way."
+    )
     rules: dict[str, list[Item | Flowable]] = {
         "Setting up": [
-            say("cards", "first", "start"),
+            f"{say('cards', 'first')} {say.own_or('start', start)}",
             _sides(settings, say),
             *_laying_out(settings, names, say),
         ],

@@ -13,6 +13,8 @@ BLIND = (
     "point, and Durdles hold the card close."
 )
 PICK = "Secretly pick a side and thumb a number. Only Quicks attack, by pointing."
+USUAL_MISS = "On another number, the Durdle takes the Quick's number."
+USUAL_MATCH = "On the same number, the attacker takes that number."
 SEE_THE_SHEET = "See the rule sheet."
 MOST_COLUMNS = 6  # of a formula's table that is run into a sentence
 
@@ -63,10 +65,14 @@ def rules_in_brief(settings: Settings) -> list[Topic]:
         quick = changed("better_quick") or "The higher deals the difference."
     readings = changed("better_quick", "upset", "quick_compare", "lower_quick")
     add("Quick at a Quick:", "quick", quick, readings)
-    miss = rule("damage.miss", "The Durdle takes the Quick's number.")
-    add("Quick at a Durdle, other number (a miss):", "durdle", miss)
-    match = rule("damage.match", changed("match") or "The attacker takes that number.")
-    add("Same number (a match):", "durdle", match, changed("low_match_bonus"))
+    if miss := rule("damage.miss"):
+        miss = f"Another number is a miss, and hurts the Durdle. {miss}"
+    add("Quick at a Durdle:", "durdle", miss or USUAL_MISS)
+    if match := rule("damage.match"):
+        match = f"The same number hurts the attacker. {match}"
+    elif match := changed("match"):
+        match = f"The same number is a match. {match}"
+    add("A match:", "durdle", match or USUAL_MATCH, changed("match", "low_match_bonus"))
     if also := " ".join(filter(None, [healing(), changed("stall_rounds")])):
         add("Also:", None, also)
     life = rule("life", f"Start with {settings['life']:,} life.")

@@ -1,49 +1,53 @@
-"""The one-die crib for a Quick & Durdle duel."""
+"""Quick & Durdle's crib: rules of thumb for each size of table, and a die for a duel."""
 
+from collections.abc import Mapping
 from functools import partial
 
-from reportlab.platypus import Spacer
+from reportlab.platypus import KeepTogether
 
 from balancelab.output.kit.paper import WIDTH, Story, text
 from balancelab.output.kit.pen import CUT, GREEN, INK, MUTED, ORANGE, RULE, WHITE, Pen, Sketch
-from experiments.text.wording import points, spelt
+from experiments.text.wording import in_100, spelt
 from sim.config.settings import Settings
 from sim.durdle.solvers.duel.die import Die
 
-COPIES = 3
 HEIGHT = 52  # mm
+LOOKS = {"Q": (ORANGE, ORANGE, WHITE), "D": (GREEN, WHITE, GREEN)}  # edge, fill and ink
 # The pips of each face, on a grid of three by three.
 PIPS = ((4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
 
 
-def crib(settings: Settings, die: Die) -> Story:
-    lives = [settings.of(seat, "life") for seat in (0, 1)]
-    duel = f"at {lives[0]} life"
-    if lives[0] != lives[1]:
-        duel += f", against {lives[1]}"
-    search = (
-        "Every way of filling the six faces was tried, and none does better."
-        if die.proven
-        else "This is the best die found; there were too many to try them all."
-    )
-    how = "Roll in secret each round, and play what the die says."
-    if settings["no_repeat"]:
-        how += " If that repeats your last move, roll again."
+def crib(advice: Mapping[int, list[str]], duel: Settings, die: Die | None) -> Story:
+    """`advice` has the sentences for each number of players."""
     story = [
-        text(
-            f"In a duel {duel}, this die scores {die.wins:.1%} against an opponent who knows it "
-            f"and counters it perfectly. That is {points(die.gives_up)} below best play.",
-            "lead",
-        ),
-        text(
-            f"{search} The figures are computed, not simulated; a draw or an endless game scores "
-            "half. The die is for two players only."
-        ),
+        text("How to play well: best play, boiled down to what you can keep in mind.", "lead"),
+        text("Use the size nearest your table's. Above all, do not fall into a pattern."),
     ]
-    for _ in range(COPIES):
-        strip = partial(_strip, title=f"One die, for a duel {duel}", how=how, faces=die.faces)
-        story += [Spacer(0, 14), Sketch(WIDTH, HEIGHT, strip)]
+    for players, sentences in advice.items():
+        story.append(text(f"{players:,} players", "heading"))
+        story += [text(sentence, "point") for sentence in sentences]
+    if die:
+        story.append(KeepTogether([text("Or let a die play a duel", "heading"), *_die(duel, die)]))
     return story
+
+
+def _die(duel: Settings, die: Die) -> Story:
+    lives = [duel.of(seat, "life") for seat in (0, 1)]
+    title = f"One die, for a duel at {lives[0]} life"
+    if lives[0] != lives[1]:
+        title += f", against {lives[1]}"
+    how = "Roll in secret each round, and play what the die says."
+    if duel["no_repeat"]:
+        how += " If that repeats your last move, roll again."
+    worth = (
+        f"{'No die does better' if die.proven else 'This is the best die found'}. Against an "
+        f"opponent who knows it and answers it perfectly, it wins {in_100(die.wins, 'duel')}, "
+        "counting half of any that nobody wins."
+    )
+    return [
+        text(worth),
+        Sketch(WIDTH, HEIGHT, partial(_strip, title=title, how=how, faces=die.faces)),
+    ]
 
 
 def _strip(pen: Pen, title: str, how: str, faces: tuple[str, ...]) -> None:
@@ -55,7 +59,7 @@ def _strip(pen: Pen, title: str, how: str, faces: tuple[str, ...]) -> None:
         pen.box(x - 8, 14, 16, 16, 2.5, edge=INK, weight=1.2)
         for pip in pips:
             pen.disc(x + 4.3 * (pip % 3 - 1), 22 + 4.3 * (pip // 3 - 1), 1.5, fill=INK)
-        colour, fill, ink = (ORANGE, ORANGE, WHITE) if move[0] == "Q" else (GREEN, WHITE, GREEN)
+        colour, fill, ink = LOOKS[move[0]]
         pen.box(x - 12.5, 33, 25, 8, 4, fill=fill, edge=colour, weight=1.2)
         pen.text(x, 37, spelt(move), 11, bold=True, colour=ink, room=21)
     pen.text(WIDTH / 2, 46.5, how, 8, colour=MUTED)

@@ -28,7 +28,8 @@ def countermand(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def durdle(tmp_path_factory):
-    changes = {"quick": "2,4,7", "durdle": "4,7", "life": 8, "kit.studio": "Fox & Hen"}
+    changes = {"quick": "2,4,7", "durdle": "4,7", "life": 4, "kit.studio": "Fox & Hen"}
+    changes["buyers.players"] = "2,3"
     return print_kit("durdle", out=tmp_path_factory.mktemp("kit"), names=NAMES, set=changes)
 
 
@@ -85,7 +86,11 @@ def test_the_released_fields_are_still_there(countermand):
     assert {"sentence", "changes", "wins", "works"} < case["remedies"][0].keys()
 
 
-def test_the_crib_shows_the_die(durdle):
+def test_the_crib_has_advice_for_each_size_of_table_and_a_die(durdle):
+    assert list(durdle.kit.rules_of_thumb) == [2, 3]
+    for players, sentences in durdle.kit.rules_of_thumb.items():
+        assert f"{players} players" in sheet(durdle, "crib")
+        assert all(sentence in sheet(durdle, "crib") for sentence in sentences)
     faces = " ".join(durdle.kit.die.faces).replace("Q", "Quick ").replace("D", "Durdle ")
     assert faces in sheet(durdle, "crib")
 
@@ -101,7 +106,7 @@ def test_the_command_prints_a_settings_file_and_says_what_it_left_out(command):
         'game = "durdle"\nlife = 5000\ndamage.match = "2*attack"\nwording.damage.match = "加倍"\n',
         "utf-8",
     )
-    ran = command("print mine.toml --name p2=李明 --json")
+    ran = command("print mine.toml --name p2=李明 --set buyers.players=2 --json")
     assert sorted(map(Path, ran.json["files"])) == sorted(Path("balancelab-kit").glob("*/*.pdf"))
     for note in ("no one-die crib", "print the name '李明'", "print all of wording.damage.match"):
         assert note in ran.err

@@ -6,10 +6,12 @@ from balancelab import replay
 from balancelab.output.kit.countermand import examples as countermand_examples
 from balancelab.output.kit.countermand.markers import round_track
 from balancelab.output.kit.countermand.rules import countermand_rules
+from balancelab.output.kit.durdle.card_face import design_card
 from balancelab.output.kit.durdle.examples import crowd_example, duel_examples, heal_example
 from balancelab.output.kit.durdle.rules import durdle_rules
 from balancelab.output.kit.lookup import Quantity, look_up
 from balancelab.output.kit.paper import PAPERS, document
+from experiments.advice.catalogue import house_rules
 from sim.config.settings_file import load_settings
 from sim.games import GAMES
 from tests.balancelab.output.kit.pdfs import HEADING, pages, words
@@ -42,6 +44,18 @@ def test_every_sentence_of_the_users_is_printed_once_and_stays_text(game):
     own = {f"wording.{key}": f"<i>Rule & {n}</i>." for n, key in enumerate(GAMES[game].declared)}
     text = rule_sheet(game, own)
     assert {key: text.count(sentence) for key, sentence in own.items()} == dict.fromkeys(own, 1)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_each_rule_that_advise_can_give_is_printed_in_its_own_words(game):
+    for rule in house_rules(load_settings(game)):
+        if "quick" in rule.changes:  # that sentence is for the designer
+            continue
+        assert rule_sheet(game, rule.stated).count(rule.sentence) == 1
+        if game == "durdle":
+            card = design_card(load_settings(game, rule.stated | {"kit.studio": "A Studio"}))
+            assert card.type_size >= 6.5
+            assert card.left_off == []
 
 
 def test_a_shared_sentence_is_printed_once():
