@@ -7,6 +7,7 @@ from balancelab.output.kit.lookup import Lookup, Quantity, look_up, spelt_out
 from sim.config.annotations import WORDING
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
+from sim.errors import InputError
 
 
 def _as_it_comes(formula: Formula, values: dict[str, int]) -> str:
@@ -52,7 +53,10 @@ def formula_table(formula: Formula, tabled: Tabled) -> FormulaTable:
     words |= {name: f"{value:,}" for name, value in tabled.fixed.items()}
 
     def result(**values: int) -> str:
-        return tabled.cell(formula, {**tabled.fixed, **values})
+        try:
+            return tabled.cell(formula, {**tabled.fixed, **values})
+        except InputError:  # a division by zero, in a case that play has been found not to reach
+            return "\N{EN DASH}"
 
     if not used:
         return FormulaTable(tabled.result, None, result())

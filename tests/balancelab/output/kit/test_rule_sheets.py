@@ -51,9 +51,9 @@ def test_each_rule_that_advise_can_give_is_printed_in_its_own_words(game):
     for rule in house_rules(load_settings(game)):
         if "quick" in rule.changes:  # that sentence is for the designer
             continue
-        assert rule_sheet(game, rule.stated).count(rule.sentence) == 1
+        assert rule_sheet(game, rule.set).count(rule.sentence) == 1
         if game == "durdle":
-            card = design_card(load_settings(game, rule.stated | {"kit.studio": "A Studio"}))
+            card = design_card(load_settings(game, rule.set | {"kit.studio": "A Studio"}))
             assert card.type_size >= 6.5
             assert card.left_off == []
 
