@@ -78,7 +78,9 @@ def _worth_printing(study: Study, cells: list[Settings], across: list[Outcomes])
         name = cell["table.layout"]
         as_fair = outcomes.off_even(None) <= own.off_even(None) + AS_FAIR
         as_quick = outcomes.length <= own.length * (1 + lines.longer)
-        ends = outcomes.unfinished <= own.unfinished + lines.unfinished and outcomes.unfinished < 1
+        ends = (
+            outcomes.unfinished <= own.unfinished + lines.unfinished and outcomes.unfinished < 0.5
+        )
         if name != "shuffled" and as_fair and as_quick and ends:
             off_even[name] = outcomes.off_even(None)
     rules = cells[0]

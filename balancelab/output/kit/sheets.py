@@ -25,6 +25,7 @@ from experiments.advice.buyers import table_sizes
 from experiments.core.study import Study
 from experiments.core.variants import on_real_table
 from experiments.countermand.handicaps.cases import Handicap, handicaps, pair_handicap
+from experiments.countermand.handicaps.search import too_few_games
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.text.wording import listed
 from sim.config.annotations import KIT, WORDING
@@ -158,6 +159,11 @@ def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     except InputError as error:
         kit.note(f"There are no layouts or handicaps, which need a real table. {error}")
         return makers
+    if too_few_games(study):
+        kit.note(
+            "These are too few games to choose layouts and handicaps for a print run. Leave out "
+            "--games and --precision."
+        )
     kit.layouts = layouts(study.stage(0, 0, "Trying layouts"))
     kit.fairest_starts = {layout.name: layout.fairest["start"] for layout in kit.layouts}
     if printed := [layout for layout in kit.layouts if layout.printed]:

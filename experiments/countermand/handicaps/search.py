@@ -1,5 +1,6 @@
 """The search for a handicap: climb the aids on a few tables, then try the best on fresh ones."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from experiments.countermand.handicaps.aids import (
 )
 from experiments.text.charting import value
 from sim.config.settings import Settings
+from sim.engine.estimates import Z95
 from sim.errors import InputError
 
 SEARCH_TABLES, SEARCH_GAMES = 6, 480
@@ -46,6 +48,11 @@ class Tried:
     aid: Aid
     trial: Trial
     works: bool  # it is even, helps, is no first-turn lottery, and does not drag
+
+
+def too_few_games(study: Study) -> bool:
+    """Whether a figure's own doubt fills more than half of the band that a handicap must hit."""
+    return Z95 / 2 / math.sqrt(study.effort(GAMES).most_games) > study.thresholds.handicap / 2
 
 
 class Search:

@@ -4,18 +4,18 @@ from experiments.core.findings import Chart, Figure, Finding, Table
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, on_real_table
 from experiments.countermand.handicaps.cases import Handicap, handicaps
-from experiments.countermand.handicaps.search import TABLES
+from experiments.countermand.handicaps.search import TABLES, too_few_games
 from experiments.countermand.table_map import table_map
 from experiments.text.charting import series
 from experiments.text.wording import in_100, listed, points
 
 QUESTION = "How badly do a short reach, a seat or one hand lose, and what evens it out?"
+TOO_FEW = "These are too few games to say which handicaps hold."
 
 
 def answer(study: Study) -> Finding:
     found, within = handicaps(study), study.thresholds.handicap
     alone = [each for each in found if "," not in each.name]
-    shares = [f"{_player(each)} wins {_wins(each.wins)}" for each in alone]
     lines = [
         series("no help, at your table", (each.wins for each in found)),
         series("no help, at buyers' tables", (each.across.wins for each in found)),
@@ -47,11 +47,11 @@ def answer(study: Study) -> Finding:
         "games drag."
     )
     return Finding(
-        f"At your table, against an otherwise equal player, {listed(shares)}. {_cured(found)}",
+        f"{_costs(alone)} {_cured(study, found)}",
         pictures=[chart, table_map(seated, f"The table for a player with {worst.name}")],
         tables=_remedies(found),
         notes=[method, f"{unaware} The model plays them as it does a player with one hand."],
-        briefs={"reach": _reach(alone), "two_hands": f"{unaware} The rule sheet says so."},
+        briefs={"reach": _reach(study, alone), "two_hands": f"{unaware} The rule sheet says so."},
     )
 
 
@@ -65,7 +65,17 @@ def _wins(share: Figure) -> str:
     return in_100(share.value, "decided game" if share.unfinished >= 0.005 else "game")
 
 
-def _cured(found: list[Handicap]) -> str:
+def _costs(alone: list[Handicap]) -> str:
+    decided = [each for each in alone if each.wins.value is not None]
+    if not decided:
+        return "At your table no game is decided, whoever plays."
+    shares = [f"{_player(each)} wins {_wins(each.wins)}" for each in decided]
+    return f"At your table, against an otherwise equal player, {listed(shares)}."
+
+
+def _cured(study: Study, found: list[Handicap]) -> str:
+    if too_few_games(study):
+        return TOO_FEW
     if beyond := [each.name for each in found if each.needed and not each.offered]:
         return f"No handicap tried holds at buyers' tables for: {'; '.join(beyond)}."
     if any(each.needed for each in found):
@@ -73,9 +83,11 @@ def _cured(found: list[Handicap]) -> str:
     return "None needs a handicap at buyers' tables."
 
 
-def _reach(alone: list[Handicap]) -> str:
+def _reach(study: Study, alone: list[Handicap]) -> str:
     short = next(each for each in alone if each.shorter_by)
     cost = f"At your table {_player(short)} wins {_wins(short.wins)}."
+    if too_few_games(study):
+        return f"{cost} {TOO_FEW}"
     if not short.needed:
         return f"{cost} At buyers' tables they need no help."
     if short.offered:
