@@ -20,7 +20,8 @@ ONE_HANDED = {
     "flips with one hand on every third turn": "round = 3 * floor(round / 3)",
     "flips with one hand on every second turn": "round = 2 * floor(round / 2)",
     "may use both hands only on every third turn": "round > 3 * floor(round / 3)",
-    "may use both hands only on every fifth turn": "round > 5 * floor(round / 5)",
+    "may use both hands only on every fourth turn": "round > 4 * floor(round / 4)",
+    "may use both hands only on every sixth turn": "round > 6 * floor(round / 6)",
 }
 
 Changes = dict[str, str | float | None]  # as --set takes them
@@ -82,16 +83,17 @@ def slow_opening(settings: Settings) -> Aid:
     return Aid(("On the very first turn, flip with one hand.",), {"turn_hands": hands})
 
 
-def ladder(settings: Settings, sides: Sides, set_up: Aid) -> list[list[Aid]]:
+def ladder(settings: Settings, sides: Sides, set_up: Aid, finely: bool = False) -> list[list[Aid]]:
     """Rungs of more and more help on top of `set_up`: a limit on hands, with the ways to begin."""
     weaker, stronger = sides.seats
     first = Aid((f"Let {sides.helped} go first.",), {"first": weaker})
-    start = settings["start"] + max(round(HEAD_START * settings["cards"]), 1)
-    ahead = Aid(
-        (f"Let {sides.helped} go first, with {start} cards showing their side.",),
-        {"first": weaker, "start": start},
-    )
-    rungs = [[set_up, set_up.plus(first), set_up.plus(ahead)]]
+
+    def ahead(steps: int) -> Aid:
+        start = settings["start"] + steps * max(round(HEAD_START * settings["cards"]), 1)
+        sentence = f"Let {sides.helped} go first, with {start} cards showing their side."
+        return Aid((sentence,), {"first": weaker, "start": start})
+
+    rungs = [[set_up, set_up.plus(first), set_up.plus(ahead(1))]]
     if settings.of(1 - sides.weaker, "hands") == 1 or settings["turn_hands"] == 1:
         return rungs
     usual = set_up.changes.get("turn_hands", typed(settings["turn_hands"]))
@@ -105,10 +107,13 @@ def ladder(settings: Settings, sides: Sides, set_up: Aid) -> list[list[Aid]]:
             {"turn_hands": f"if(turn = 2 * round and {rounds}, 1, {usual})"},
         )
         rungs.append([set_up.plus(as_first), set_up.plus(first).plus(as_second)])
+        if finely:
+            rungs[-1].append(set_up.plus(ahead(1)).plus(as_second))
     if settings.of(sides.weaker, "hands") == 2:
         one_hand = Aid((f"{sides.opponent} flips with one hand.",), {f"{stronger}.hands": 1})
     else:
         one_hand = Aid(("Both flip with one hand.",), {f"{stronger}.hands": 1})
         set_up = set_up.without(slow_opening(settings))
     one_hand = set_up.plus(one_hand)
-    return [*rungs, [one_hand, one_hand.plus(first), one_hand.plus(ahead)]]
+    rungs.append([one_hand, one_hand.plus(first), one_hand.plus(ahead(1))])
+    return [*rungs, [one_hand.plus(ahead(steps)) for steps in (2, 3)]]

@@ -18,6 +18,7 @@ from sim.errors import InputError
 
 OWN_TABLE_GAMES = 2_000
 SHORTER_BY = (10, 20)  # cm of reach; about twice as much of height
+PAIR_CARE = 3  # a real pair has only its one row, so it gets a longer search
 LEAST_REACH = 1  # cm
 ABLE: Changes = {"hands": 2, "mobility": "walks"}
 
@@ -27,8 +28,9 @@ class Remedy:
     sentence: str  # for players
     changes: Changes
     wins: Figure  # the weaker player's, at the designer's own table
-    works: bool  # over all the tables of `across`; only then is it printed
+    works: bool  # over all the tables of `across`
     across: Trial
+    helps: bool  # though it may fall short of even
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def pair_handicap(study: Study, names: Sequence[str] = ("p1", "p2")) -> Handicap
     unhelped = Search(study.fresh("weaker"), seating, Sides()).unhelped()
     weaker = 0 if (unhelped.wins(0).value or 0) <= 0.5 else 1
     sides = Sides(weaker, names[weaker], names[1 - weaker])
-    return _handicap(Search(study, seating, sides), pair, names[weaker], equals)
+    return _handicap(Search(study, seating, sides, PAIR_CARE), pair, names[weaker], equals)
 
 
 def spin_differently(settings: Settings) -> bool:
@@ -173,6 +175,7 @@ def _handicap(
             at_own_table(each.aid.changes),
             each.works,
             each.trial,
+            each.helps,
         )
         for each in tried
     ]

@@ -47,7 +47,11 @@ class Trial:
 class Tried:
     aid: Aid
     trial: Trial
-    works: bool  # it is even, helps, is no first-turn lottery, and does not drag
+    helps: bool  # the game is nearer to even, is no first-turn lottery, and does not drag
+
+    @property
+    def works(self) -> bool:
+        return self.helps and self.trial.even
 
 
 def too_few_games(study: Study) -> bool:
@@ -56,10 +60,13 @@ def too_few_games(study: Study) -> bool:
 
 
 class Search:
-    """For one kind of unequal pair, whom `seating` puts at each table."""
+    """For one kind of unequal pair, whom `seating` puts at each table.
 
-    def __init__(self, study: Study, seating: Seating, sides: Sides) -> None:
-        self.study, self.seating, self.sides = study, seating, sides
+    `care` multiplies the tables and games of the screening, and the number of finalists.
+    """
+
+    def __init__(self, study: Study, seating: Seating, sides: Sides, care: int = 1) -> None:
+        self.study, self.seating, self.sides, self.care = study, seating, sides, care
 
     def unhelped(self) -> Outcomes:
         tables = self.seating({}, TABLES, self.study.session.seed)
@@ -81,14 +88,11 @@ class Search:
                 continue
             for aid, outcomes in self._play(self.study, [finalist], TABLES, GAMES):
                 trial, off_even = self.trial(outcomes), outcomes.off_even(seat)
-                if (
-                    trial.even
-                    and off_even < unhelped.off_even(seat)
-                    and self._sound(outcomes, equals)
-                ):
-                    offered.append(Tried(aid, trial, works=True))
+                helps = off_even < unhelped.off_even(seat) and self._sound(outcomes, equals)
+                if helps and trial.even:
+                    offered.append(Tried(aid, trial, helps))
                 else:
-                    failed.append((off_even, Tried(aid, trial, works=False)))
+                    failed.append(((not helps, off_even), Tried(aid, trial, helps)))
             if len(offered) == MOST_OFFERED:
                 break
         if offered or not failed:
@@ -102,12 +106,12 @@ class Search:
             # Closer cards about double first-turn wins.
             if set_up != NOTHING and 2 * value(equals.first_turn_wins) > lines.first_turn_wins:
                 set_up = set_up.plus(slow_opening(settings))
-            screened += self._climb(ladder(settings, self.sides, set_up))
+            screened += self._climb(ladder(settings, self.sides, set_up, finely=self.care > 1))
         sound = [(aid, outcomes) for aid, outcomes in screened if self._sound(outcomes, equals)]
         ranked = sorted(sound or screened, key=lambda each: each[1].off_even(seat))
         near = [aid for aid, outcomes in ranked if outcomes.off_even(seat) < NEAR * lines.handicap]
-        finalists = sorted(near, key=_length)[:SHORTEST]
-        finalists += [aid for aid, _ in ranked[:EVENEST] if aid not in finalists]
+        finalists = sorted(near, key=_length)[: self.care * SHORTEST]
+        finalists += [aid for aid, _ in ranked[: self.care * EVENEST] if aid not in finalists]
         return sorted(finalists, key=_length)
 
     def _climb(self, rungs: list[list[Aid]]) -> list[tuple[Aid, Outcomes]]:
@@ -115,12 +119,12 @@ class Search:
         study, screened, place = self.study.fresh("handicaps"), [], 0
         while place < len(rungs):
             aids = [aid for aid in rungs[place] if aid != NOTHING]
-            played = self._play(study, aids, SEARCH_TABLES, SEARCH_GAMES)
+            played = self._play(study, aids, self.care * SEARCH_TABLES, self.care * SEARCH_GAMES)
             screened += played
             shares = [outcomes.wins(self.sides.weaker).value or 0 for _, outcomes in played]
             if shares and min(shares) > 0.5:
                 break
-            far_short = max(shares, default=0) < FAR_SHORT and place + 2 < len(rungs)
+            far_short = max(shares, default=0) < FAR_SHORT and place + 3 < len(rungs)
             place += 2 if far_short else 1
         return screened
 

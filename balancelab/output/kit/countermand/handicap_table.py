@@ -31,6 +31,8 @@ def handicap_table(
     story.append(table(rows, [2, 5]))
     if pair_names:
         ways = _ways(pair) if pair else [ALIKE]
+        if pair and not pair.offered:
+            ways += [f"This narrows the gap: {way.sentence}" for way in pair.remedies if way.helps]
         story += [text(" against ".join(pair_names), "heading"), *map(text, ways)]
     return story
 
