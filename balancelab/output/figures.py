@@ -12,7 +12,8 @@ def decimals(figure: Figure) -> int:
     scale = 100 if figure.style == "share" else 1
     low, high = figure.plausible or (figure.low, figure.high)
     if low is None or high is None or high <= low:
-        return 0 if scale == 1 and figure.value == round(figure.value or 0) else 2
+        shown = scale * (figure.value or 0)
+        return 0 if math.isclose(shown, round(shown), rel_tol=1e-12) else 2
     half_width = (high - low) * scale / 2
     return min(max(-math.floor(math.log10(half_width * 1.05)), 0), 3)
 
@@ -26,6 +27,8 @@ def cell(item: Cell) -> str:
     if item.value is None:
         return "past the cap"
     scale, unit = (100, "%") if item.style == "share" else (1, "")
+    if item.in_points:
+        unit = " pts"
 
     def span(low: float | None, high: float | None, places: int) -> str:
         ends = ("the cap" if end is None else f"{end * scale:z,.{places}f}" for end in (low, high))

@@ -24,6 +24,7 @@ class Figure:
     style: Style = "number"
     plausible: tuple[float, float] | None = None  # with the uncertainty of measured inputs
     unfinished: float = 0.0  # share of those games
+    in_points: bool | None = None  # a share that is the difference between two
 
 
 @dataclass(frozen=True)

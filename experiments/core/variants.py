@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from experiments.core.findings import Figure
@@ -62,10 +63,11 @@ def difference(after: Figure, before: Figure) -> Figure:
     if after.value is None or before.value is None or (games and None in ends):
         return Figure(None, games=games, style=after.style, unfinished=unfinished)
     change = after.value - before.value
+    exact = Figure(change, style=after.style, in_points=after.style == "share")
     if not games:
-        return Figure(change, style=after.style)
+        return exact
     half = math.hypot(*(((f.high or 0) - (f.low or 0)) / 2 for f in (after, before)))
-    return Figure(change, change - half, change + half, games, after.style, None, unfinished)
+    return replace(exact, low=change - half, high=change + half, games=games, unfinished=unfinished)
 
 
 def is_clear(change: Figure) -> bool:

@@ -138,7 +138,7 @@ def _listening(nerve: float) -> str:
 
 
 def gain_figure(gain: Gain) -> Figure:
-    return Figure(gain.value, gain.low, gain.high, gain.games, "share")
+    return Figure(gain.value, gain.low, gain.high, gain.games, "share", in_points=True)
 
 
 def _by_search(

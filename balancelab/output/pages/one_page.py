@@ -89,7 +89,12 @@ def checks_table(verdict: Verdict) -> Table | None:
         name: {each.title: _passes(each.passes, each) for each in criteria.values()}
         for name, criteria in _rule_sets(verdict).items()
     }
-    return _side_by_side(f"The share of {verdict.tables:,} buyers' tables that pass", columns)
+    games = max(each.games for each in verdict.criteria.values())
+    title = (
+        f"The share of {verdict.tables:,} buyers' tables that pass, with 95% intervals, from up "
+        f"to {plural(games, 'game')} a check"
+    )
+    return _side_by_side(title, columns)
 
 
 def groups_table(verdict: Verdict) -> Table | None:
@@ -113,7 +118,7 @@ def _rule_sets(verdict: Verdict) -> dict[str, dict[str, Standing]]:
     return rule_sets
 
 
-def _side_by_side(title: str, columns: dict[str, dict[str, Figure]]) -> Table:
+def _side_by_side(title: str, columns: dict[str, dict[str, Cell]]) -> Table:
     checks = dict.fromkeys(check for column in columns.values() for check in column)
     rows: list[list[Cell]] = [
         [check, *(column.get(check) for column in columns.values())] for check in checks
@@ -121,10 +126,12 @@ def _side_by_side(title: str, columns: dict[str, dict[str, Figure]]) -> Table:
     return Table(title, ["check", *columns], rows)
 
 
-def _passes(share: ShareOfTables, standing: Standing) -> Figure:
+def _passes(share: ShareOfTables, standing: Standing) -> Cell:
+    if standing.unit == "faults":
+        return "yes" if share.value else "no"
     if share.low == share.high:
         return Figure(share.value, style="share")
-    return Figure(share.value, share.low, share.high, standing.games or None, "share")
+    return Figure(share.value, share.low, share.high, style="share")
 
 
 def _saved_advice(verdict: Verdict) -> Proposal:

@@ -42,7 +42,7 @@ def summary_pdf(page: OnePage, footer: str) -> bytes:
     """In the largest type that fits. The same summary gives the same bytes."""
     scale = 1.0
     while (pdf := _at_scale(page, footer, scale)) is None:
-        scale *= 0.96 if scale > 0.7 else 0.8
+        scale *= 0.95 if scale > 0.75 else 0.7
     return pdf
 
 
@@ -130,7 +130,9 @@ def _left_out(items: Sequence[object]) -> list[Flowable]:
 
 
 def _text(words: str, style: ParagraphStyle = BODY) -> Paragraph:
-    cut = textwrap.shorten(words, MOST_LETTERS, placeholder=" … (see the report)")
+    cut = textwrap.shorten(
+        words[: 2 * MOST_LETTERS], MOST_LETTERS, placeholder=" … (see the report)"
+    )
     return Paragraph(escape(_printable(cut)), style)
 
 

@@ -13,7 +13,9 @@ from balancelab.output.charts.drawing import lay_out, rendered
 from balancelab.output.charts.lettering import legible, longest_line, wrap
 from balancelab.output.charts.scale import Scale
 from balancelab.output.charts.style import RAMP, RC, WIDTH
+from balancelab.output.figures import cell
 from experiments.core.findings import CardFace, Chart, Figure, Series
+from experiments.core.variants import difference
 from tests.balancelab.output.sample_report import CARD, CHARTS, LENGTH, NAMES, TABLE_MAP, chart
 
 PHONE_PIXELS = 360  # across a picture
@@ -115,6 +117,13 @@ def test_several_pictures_are_stacked_on_white():
     one, other, both = (Image.open(io.BytesIO(png(p))) for p in ([CARD], [LENGTH], [CARD, LENGTH]))
     assert both.size == (one.width, one.height + other.height)
     assert both.convert("RGB").getpixel((1, 1)) == (255, 255, 255)
+
+
+def test_a_difference_is_never_shown_as_a_percentage():
+    gain = Figure(-0.031, -0.036, -0.026, 900, "share")
+    in_points = Chart("bars", "Gain", "x", "gain (points)", ["a"], [Series("gain", [gain])])
+    assert cell(numbers(in_points).rows[0][1]) == "-3.1 pts (-3.6 to -2.6)"
+    assert cell(difference(Figure(0.25, style="share"), Figure(0.5, style="share"))) == "-25 pts"
 
 
 def test_each_kind_of_picture_gives_its_numbers():

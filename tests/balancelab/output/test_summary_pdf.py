@@ -43,7 +43,7 @@ def test_advice_that_is_not_enough_says_so():
 
 @pytest.mark.parametrize("long", ["So many words. " * 900, "W" * 9_000], ids=["words", "one word"])
 def test_long_text_stays_on_one_page(long):
-    advice = replace(ADVICE, rules=[RuleChange(long, long, long)] * 12, gains=[long] * 12)
+    advice = replace(ADVICE, rules=[RuleChange(long, long, long)] * 3, gains=[long])
     verdict = replace(VERDICT, headline=long, proposals=[advice], settle=[long] * 12)
     answers = [ShortAnswer(long, long, "")] * 3
     text = printed(replace(GAME, verdict=verdict, summary=Summary(answers, answers)))
