@@ -6,7 +6,15 @@ Name some of the parts to run only those. Needs a C compiler.
 import sys
 from importlib import import_module
 
-PARTS = ("processes", "kernels", "best_play", "threads", "searches", "durdle_formulas")
+PARTS = (
+    "processes",
+    "kernels",
+    "best_play",
+    "countermand",
+    "threads",
+    "searches",
+    "durdle_formulas",
+)
 
 
 def main(parts: list[str]) -> None:

@@ -31,7 +31,6 @@ RACES: list[tuple[str, float, str, dict[str, Any], float, str]] = [
         "durdle 400000 8",
     ),
     ("Countermand, even table", 10, "countermand", EVEN, 2.5e6, "even 250000"),
-    ("Countermand, real table", 1.2, "countermand", {}, 6e4, "real 35000"),
 ]
 
 
@@ -66,18 +65,16 @@ def yardstick() -> Iterator[Path]:
 def measure() -> Iterator[Result]:
     with yardstick() as program:
         for what, target, game, rules, games, arguments in RACES:
-            flips = arguments.startswith("real")
             ours, c = best_rates(
-                partial(lab_rate, game, rules, games, flips),
-                partial(c_rate, program, arguments, flips),
+                partial(lab_rate, game, rules, games, in_steps=False),
+                partial(c_rate, program, arguments, in_steps=False),
             )
-            unit = "flips" if flips else "games"
             yield Result(
                 f"{what}, against C",
                 ours / c,
                 target,
                 None,
-                f"{ours / 1e6:.2f} against {c / 1e6:.2f} million {unit} a second",
+                f"{ours / 1e6:.2f} against {c / 1e6:.2f} million games a second",
             )
     yield _growth(
         "A decision at 1,000 players, against 8",

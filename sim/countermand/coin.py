@@ -86,7 +86,7 @@ def _normal_quantiles(shares: bytes) -> Floats:
     return np.array(list(map(NormalDist().inv_cdf, np.frombuffer(shares))))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def spin_table(coin: Coin) -> NDArray[Any]:
     """The quantile function as straight pieces; exact for fixed and empirical coins."""
     table = np.zeros(len(coin.atoms) or CELLS, CELL)
@@ -103,7 +103,7 @@ def spin_table(coin: Coin) -> NDArray[Any]:
     return table
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def long_spin(coin: Coin) -> float:
     """The seconds that one spin in four outlasts."""
     if coin.atoms:
@@ -111,7 +111,7 @@ def long_spin(coin: Coin) -> float:
     return float(spin_table(coin)["start"][CELLS * 3 // 4])
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def noise_table(spread: float, size: int) -> Floats:
     """Equally likely lognormal factors with mean 1, and `spread` as their SD."""
     scores = normal_quantiles((np.arange(size) + 0.5) / size)

@@ -38,7 +38,7 @@ def shoulder_distances(geometry: Geometry) -> Floats:
     return _from_shoulders(geometry, *geometry.spots, geometry.cards)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=160)  # enough for a study of buyers' tables, at about 0.5 MB each
 def lay_table(geometry: Geometry) -> NDArray[Any]:
     """One TABLE record, holding all that does not depend on who plays."""
     tables = aligned(1, TABLE)

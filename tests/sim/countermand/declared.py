@@ -19,7 +19,7 @@ EXAMPLES = {
     "furniture.depth": [97.0],
     "reach": [33.3],
     "win_at": [37, "max(53-3*round, 27)", "if(turn=4, 20, 60)"],
-    "give_back": ["if(turn=1, flips/2, 0)"],
+    "give_back": ["if(turn=1, flips/2, 0)", "if(turn=280, 60, 0)"],
     "penalty": [0, "1+caught_before"],
     "turn_hands": ["if(turn=1, 1, 2)"],
 }

@@ -172,7 +172,7 @@ def test_looking_turns_up_changes_no_game(variant):
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_a_game_that_is_stopped_early_would_never_have_ended(variant):
     idle, shut_out = {"strategy": "quota:0"}, {"mobility": "seated", "reach": 20, "penalty": 0}
-    for stuck, turns in ((idle, 70), (idle | EVEN, 300), (shut_out, 70)):
+    for stuck, turns in ((idle, 300), (idle | EVEN, 300), (shut_out, 70)):
         rules = combined({"max_turns": turns}, stuck, variant)
         quick, patient = SESSION.match(rules), SESSION.match(rules)
         patient.setup = patient.setup._replace(stops_early=False)
