@@ -3,7 +3,7 @@
 A report is drawn from these alone, so they hold plain JSON values and read back whole.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sim.countermand.table.furniture import Furniture
@@ -25,6 +25,11 @@ class Figure:
     plausible: tuple[float, float] | None = None  # with the uncertainty of measured inputs
     unfinished: float = 0.0  # share of those games
     in_points: bool | None = None  # a share that is the difference between two
+
+
+def in_points(figure: Figure | None) -> Figure | None:
+    """Marks a share as a difference, which a table then shows in points."""
+    return figure and replace(figure, in_points=figure.style == "share")
 
 
 @dataclass(frozen=True)

@@ -149,7 +149,8 @@ def _life(written: Settings, advised: Advised) -> ShortAnswer:
     life = str(advised.settings["life"])
     if len(set(lives.values())) > 1:
         life = listed([f"{life} for {players} players" for players, life in lives.items()])
-    text = f"Keep it at {life}." if lives == before else f"Make it {life}."
+    kept = lives == before and written.is_given("life")
+    text = f"Keep it at {life}." if kept else f"Make it {life}."
     if length := advised.criteria.get("length"):
         text += f" {advised.rules}, {_lengths(length)}."
     return ShortAnswer("What starting life?", text, "card")

@@ -101,7 +101,8 @@ def _name_columns(axes: Axes, chart: Chart, letters: float) -> float:
         names = [wrap(name, max(int(letters / 1.1), 1), 4) for name in names]
         step, rotation, height = 1, 0, float(LINE) * max(map(line_count, names))
     else:
-        names = [wrap(name, NAME_LETTERS, 1) for name in names]
+        most_lines = 2 if letters * letter > 2 * LINE else 1
+        names = [wrap(name, NAME_LETTERS, most_lines) for name in names]
         step, rotation = math.ceil(LINE / (letters * letter)), 90
         height = letter * longest_line(*names)
     columns = range(0, len(names), step)

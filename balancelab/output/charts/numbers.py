@@ -2,7 +2,16 @@
 
 from dataclasses import replace
 
-from experiments.core.findings import CardFace, Cell, Figure, Picture, Series, Table, TableMap
+from experiments.core.findings import (
+    CardFace,
+    Cell,
+    Figure,
+    Picture,
+    Series,
+    Table,
+    TableMap,
+    in_points,
+)
 from experiments.text.wording import spelt
 
 ACCESS = {"easy": "in reach", "lean": "leans", "walk": "walks", "out": "out of reach"}
@@ -16,7 +25,8 @@ def numbers(picture: Picture) -> Table:
         return _use_of_moves(picture)
     title = f"{picture.title}: {picture.y_label}"  # which has the unit
     if "points" in picture.y_label:
-        picture = replace(picture, series=list(map(_in_points, picture.series)))
+        marked = [Series(s.label, list(map(in_points, s.figures))) for s in picture.series]
+        picture = replace(picture, series=marked)
     if picture.kind == "grid":
         columns = [f"{picture.x_label} →", *map(label, picture.x)]
         return Table(title, columns, [[s.label, *s.figures] for s in picture.series])
@@ -25,11 +35,6 @@ def numbers(picture: Picture) -> Table:
         for index, x in enumerate(picture.x)
     ]
     return Table(title, [picture.x_label, *(s.label for s in picture.series)], rows)
-
-
-def _in_points(series: Series) -> Series:
-    figures = [f and replace(f, in_points=f.style == "share") for f in series.figures]
-    return replace(series, figures=figures)
 
 
 def label(x: object) -> str:

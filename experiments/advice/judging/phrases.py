@@ -27,11 +27,13 @@ _BEYOND = {
     "patience": ("players who soon give up a standoff", "players who sit out long standoffs"),
     "round_seconds": ("rounds quicker than {} s", "rounds slower than {} s"),
 }
+# Where the declaration's help names a strategy.
+_ABOUT = {"skill": "how skilled the players are", "adapt": "how readily players answer a habit"}
 
 
 def guess_in_words(game: Game, key: str) -> str:
     """'how long a typical spin lasts'."""
-    return game.declared[key].help.partition(" (")[0].partition(";")[0]
+    return _ABOUT.get(key) or game.declared[key].help.partition(" (")[0].partition(";")[0]
 
 
 def tables_beyond(game: Game, divides: Sequence[Divide]) -> str:

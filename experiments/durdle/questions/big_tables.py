@@ -154,7 +154,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
     stuck = max(usual, key=lambda crowd: value(crowd.unfinished))
     stalls = max(usual, key=lambda crowd: value(crowd.stalled))
     waits = max(usual, key=lambda crowd: value(crowd.wait))
-    largest = max(crowds, key=lambda crowd: (crowd.size, value(crowd.wait)))
+    largest = max(crowds, key=lambda crowd: (crowd.size, crowd.strategy.startswith("human")))
 
     lines = study.thresholds
     facts = {

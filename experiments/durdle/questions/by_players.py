@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Chart, Figure, Finding, Series, Table, in_points
 from experiments.core.study import Study
 from experiments.solving.durdle_simulated import (
     best_found,
@@ -126,7 +126,7 @@ def _advice(rows: list[TableSize]) -> Table:
         "How to play well at each size of table",
         ["Players", "Opening Durdle share", "In brief", "Change in win chance against best play"],
         [
-            [row.players, str(row.share), " ".join(row.brief.sentences), row.brief.gain]
+            [row.players, str(row.share), " ".join(row.brief.sentences), in_points(row.brief.gain)]
             for row in rows
         ],
     )
@@ -141,7 +141,7 @@ def _evidence(rows: list[TableSize]) -> Table:
                 row.players,
                 ", ".join(f"{move} {percent(chance)}" for move, chance in said(row.mix).items()),
                 row.evidence.standing,
-                row.evidence.gain,
+                in_points(row.evidence.gain),
                 row.evidence.unfinished,
             ]
             for row in rows

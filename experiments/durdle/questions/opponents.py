@@ -112,7 +112,7 @@ def _in_words(players: int, best: dict[str, Best]) -> str:
         groups.setdefault(_how_much(found), []).append(players_of(name))
     sentences = [f"{advice} against {listed(names)}." for advice, names in groups.items()]
     where = "in a duel" if players == 2 else f"among {players}"
-    return f"This did best {where}. {' '.join(sentences)}"
+    return f"These habits did best {where}. {' '.join(sentences)}"
 
 
 def _how_much(found: Best) -> str:
