@@ -85,6 +85,7 @@ class Match:
     def _policies(self, shelf: Shelf, policies: tuple[Policy, ...], stop_at: int) -> Policies:
         return Policies(
             layouts=shelf.layouts,
+            first=policies[0].layout,
             memory_of=shelf.memory_of,
             crowd_from=min(policy.crowd_from for policy in policies),
             adapting=any(plan.adapt for plan in self.plans),

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.jit.branchless import choose
 from sim.jit.compiling import kernel, rare_step, step
 from sim.jit.streams import ALL_BITS, Bits, below, split, unit
 
@@ -70,7 +71,8 @@ def pick(cells: Cells, first: int, width: int, bits: Bits) -> int:
     """An action from the page of `width` cells that starts at `first`."""
     offset, rest = split(bits, width)
     cell = np.uint64(first + offset)
-    return np.int64(cells.gives[cell + cell + np.uint64(rest < cells.keeps[cell])])
+    other, own = cells.gives[cell + cell], cells.gives[cell + cell + np.uint64(1)]
+    return choose(rest < cells.keeps[cell], own, other)
 
 
 @rare_step

@@ -54,9 +54,13 @@ def choose_moves(
         target = targets.anyone(alive, place, for_target)
         if not plain:
             state.tiebreak[place] = split(for_target, alive - 1)[1]
-        if policies is not None and (plain or state.policy[seat] != NOBODY):
-            bits = for_move, for_target
-            choice, target = _by_policy(setup, policies, state, alive, place, plain, bits, dice)
+        bits = for_move, for_target
+        if policies is not None and plain:
+            choice, target = _by_policy(
+                setup, policies.first, state, alive, place, 0, True, bits, dice
+            )
+        elif policies is not None and state.policy[seat] != NOBODY:
+            choice, target = _by_own_policy(setup, policies, state, alive, place, bits, dice)
         elif not plain and state.choose_at[seat]:
             choice = _ask_for_move(setup, state, place)
         else:
@@ -110,25 +114,47 @@ def _from_page(
 
 
 @step
-def _by_policy(
+def _by_own_policy(
     setup: Setup,
     policies: Policies,
     state: Any,
     alive: int,
     place: int,
+    bits: tuple[Bits, Bits],
+    dice: Stream,
+) -> tuple[int, int]:
+    """`_by_policy` at a table that is not plain, where memories and habits may count."""
+    seat, memory = state.seat[place], 0
+    layout = policies.layouts[np.uint64(state.policy[seat])]
+    if alive == 2 and layout.memories > 1:
+        memory = pages.duel_memory(layout, policies.memory_of, state, place)
+    choice, target = _by_policy(setup, layout, state, alive, place, memory, False, bits, dice)
+    noticed = policies.adapting and habits.noticed(state, place)
+    if noticed and unit(draw(dice)[0]) < state.adapt[seat]:
+        answer = habits.answer(policies.edges, state, place, _barred(state, seat))
+        if answer != NOBODY:
+            return answer, target
+    return choice, target
+
+
+@step
+def _by_policy(
+    setup: Setup,
+    layout: Any,
+    state: Any,
+    alive: int,
+    place: int,
+    memory: int,
     plain: bool,
     bits: tuple[Bits, Bits],
     dice: Stream,
 ) -> tuple[int, int]:
-    """A choice and its target. At a plain table everyone has the same policy."""
+    """A choice and its target. `memory` is the duel solver's."""
     seat, (for_move, for_target) = state.seat[place], bits
-    layout = policies.layouts[np.uint64(0 if plain else state.policy[seat])]
     if pages.in_duel(layout, alive):
         page = pages.duel_page(layout, state.spare[place], state.spare[1 - place])
-        if not plain and layout.memories > 1:
-            page = page * layout.memories + pages.duel_memory(
-                layout, policies.memory_of, state, place
-            )
+        if not plain:
+            page = page * layout.memories + memory
         first = layout.duel_at + page * setup.choices
         action = _from_page(setup, state, seat, first, 1, plain, for_move, dice)
         target = 1 - place
@@ -154,11 +180,6 @@ def _by_policy(
         if not plain:
             state.page[place] = page
             state.action[place] = (action >> AIM_SHIFT) * setup.choices + (action & CHOICE_MASK)
-    noticed = not plain and policies.adapting and habits.noticed(state, place)
-    if noticed and unit(draw(dice)[0]) < state.adapt[seat]:
-        answer = habits.answer(policies.edges, state, place, _barred(state, seat))
-        if answer != NOBODY:
-            return answer, target
     return action & CHOICE_MASK, target
 
 

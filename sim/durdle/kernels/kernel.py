@@ -40,20 +40,28 @@ def play_games(
 ) -> None:
     """It is compiled apart for no `policies`, and then without all that tests for them."""
     state, plain = states[0], setup.plain and not watched(log)
+    players, heals = state.players, setup.rules.healing.address != 0
     for game in range(batch.first, batch.first + batch.games):
         dice = open_stream(stream_key(batch.seed, game, PLAYERS))
         if not plain:
             state.luck[0] = stream_key(batch.seed, game, SCRIPTS)
             forget_everything(memories)
         # One game's code, inlined with constants, so that LLVM can trim and unroll each copy.
-        if state.players == 2 and plain:
-            _play_game(setup, policies, state, 2, True, dice, counts, log)
+        # Healing has copies of its own: a call to a formula, even if never made, costs registers.
+        if plain and not heals and players == 2:
+            _play_game(setup, policies, state, 2, True, False, dice, counts, log)
+        elif plain and not heals:
+            _play_game(setup, policies, state, players, True, False, dice, counts, log)
+        elif policies is None and plain and players == 2:
+            _play_game(setup, policies, state, 2, True, True, dice, counts, log)
         elif plain:
-            _play_game(setup, policies, state, state.players, True, dice, counts, log)
-        elif policies is None and state.players == 2:
-            _play_game(setup, policies, state, 2, False, dice, counts, log)
+            _play_game(setup, policies, state, players, True, True, dice, counts, log)
+        elif policies is None and not heals and players == 2:
+            _play_game(setup, policies, state, 2, False, False, dice, counts, log)
+        elif policies is None and not heals:
+            _play_game(setup, policies, state, players, False, False, dice, counts, log)
         else:
-            _play_game(setup, policies, state, state.players, False, dice, counts, log)
+            _play_game(setup, policies, state, players, False, heals, dice, counts, log)
 
 
 @step
@@ -63,6 +71,7 @@ def _play_game(
     state: Any,
     players: int,
     plain: bool,
+    heals: bool,
     dice: Stream,
     counts: Counts,
     log: Log,
@@ -78,11 +87,13 @@ def _play_game(
         before = clock.rounds
         alive = alive if players > 2 else 2  # true anyway, but now LLVM knows it
         if alive == 2:
-            clock = _play_until_one_is_out(setup, policies, state, 2, plain, clock, dice, log)
+            clock = _play_until_a_death(setup, policies, state, 2, plain, heals, clock, dice, log)
         elif policies is not None and plain and alive == 3:
-            clock = _play_until_one_is_out(setup, policies, state, 3, plain, clock, dice, log)
+            clock = _play_until_a_death(setup, policies, state, 3, plain, heals, clock, dice, log)
         else:
-            clock = _play_until_one_is_out(setup, policies, state, alive, plain, clock, dice, log)
+            clock = _play_until_a_death(
+                setup, policies, state, alive, plain, heals, clock, dice, log
+            )
         seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
         alive = _remove_the_dead(state, alive, plain)
         first_out = seconds if first_out < 0 else first_out
@@ -94,12 +105,13 @@ def _play_game(
 
 
 @step
-def _play_until_one_is_out(
+def _play_until_a_death(
     setup: Setup,
     policies: Policies | None,
     state: Any,
     alive: int,
     plain: bool,
+    heals: bool,
     clock: Clock,
     dice: Stream,
     log: Log,
@@ -113,7 +125,7 @@ def _play_until_one_is_out(
         if not plain and setup.aimed:
             choose_targets(setup, policies, state, alive, dice)
         anyone_out, spell, stalled, quiet = play_round(
-            setup.rules, state, alive, plain, rounds, quiet
+            setup.rules, state, alive, plain, heals, rounds, quiet
         )
         longest_quiet = max(longest_quiet, spell)
         if not plain:

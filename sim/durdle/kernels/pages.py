@@ -56,7 +56,7 @@ def crowd_page(layout: Any, alive: int, mine: int, most: int, least: int, ties: 
 def crowd_page_at(layout: Any, state: Any, alive: int, place: int) -> int:
     """Both ends of the table must have been ranked."""
     most, ties = targets.furthest_other(state, targets.HIGH, place)
-    least, _ = targets.furthest_other(state, targets.LOW, place)
+    least = targets.furthest_other(state, targets.LOW, place)[0] if alive <= 4 else 0
     return crowd_page(layout, alive, state.spare[place], most, least, ties)
 
 

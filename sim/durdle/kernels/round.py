@@ -80,18 +80,19 @@ def barred_choice(no_repeat: bool, last_choice: int) -> int:
 
 @step
 def play_round(
-    rules: RoundRules, state: Any, alive: int, plain: bool, number: int, quiet: int
+    rules: RoundRules, state: Any, alive: int, plain: bool, heals: bool, number: int, quiet: int
 ) -> Outcome:
     """Reads `choice` and `target` of the first `alive` places, and changes their `spare` life.
 
     `number` is the round's, and `quiet` counts the rounds without damage before it. A `plain`
-    round leaves out what `match.PLAIN` does not list.
+    round leaves out what `match.PLAIN` does not list. `heals` is whether `rules` has healing,
+    and is given apart so that the kernel can make it a constant.
     """
     by_aim = not plain and rules.aims_matter
     if by_aim:
         _mark_the_outdrawn(rules, state, alive)
     hurt, anyone_out = _attack(rules, state, alive, by_aim)
-    if rules.healing.address:
+    if heals:
         hurt_too, out_too = _heal(rules.healing, state, alive, plain, number)
         hurt, anyone_out = hurt | hurt_too, anyone_out | out_too
     spell = (quiet + 1) * (not hurt)  # no branch: damage is a coin toss to the predictor

@@ -151,6 +151,7 @@ class Policies(NamedTuple):
     """For a table at which somebody reads a policy. If it is plain, all read the same one."""
 
     layouts: NDArray[Any]  # of LAYOUT, one for each policy
+    first: Layout  # the first of those, by value, which a plain table keeps at hand
     memory_of: NDArray[np.int64]  # every `Policy.memory_of`, flat
     crowd_from: int  # the fewest players among whom any policy reads a crowd page
     adapting: bool

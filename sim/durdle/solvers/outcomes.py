@@ -81,11 +81,12 @@ def _play_cases(
 ) -> None:
     """Overwrites `outcomes`, which comes with the lives and counts before the round."""
     state, (cases, players) = states[0], choices.shape
+    heals = rules.healing.address != 0
     for case in range(cases):
         for seat in range(players):
             state.choice[seat], state.target[seat] = choices[case, seat], targets[case, seat]
             state.spare[seat] = outcomes.lives[case, seat] - 1
-        played = play_round(rules, state, players, False, number, outcomes.quiet[case])
+        played = play_round(rules, state, players, False, heals, number, outcomes.quiet[case])
         outcomes.quiet[case] = played.quiet
         for seat in range(players):
             outcomes.lives[case, seat] = state.spare[seat] + 1
