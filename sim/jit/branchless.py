@@ -1,7 +1,8 @@
-"""A choice between two whole numbers that compiles to a conditional move."""
+"""Telling LLVM about branches: one that cannot be predicted, and one that is seldom taken."""
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -19,3 +20,23 @@ def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
         return chosen
 
     return types.int64(types.boolean, types.int64, types.int64), build
+
+
+@intrinsic
+def seldom(_: Any) -> Any:
+    """Marks the branch that it stands in as rare, so that the usual one gets the registers."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # LLVM takes a branch for rare if it calls a function that is marked as cold.
+        shape = ir.FunctionType(ir.VoidType(), [])
+        marker = ir.Function(builder.module, shape, builder.module.get_unique_name("seldom"))
+        marker.linkage = "internal"
+        marker.attributes.add("cold")
+        marker.attributes.add("noinline")
+        body = ir.IRBuilder(marker.append_basic_block())
+        body.asm(shape, "", "", [], side_effect=True)  # or the call would be removed
+        body.ret_void()
+        builder.call(marker, [])
+        return context.get_dummy_value()
+
+    return types.none(), build

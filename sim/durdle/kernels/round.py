@@ -16,6 +16,7 @@ from sim.durdle.formulas import HEAL_NAMES, Rule, heal_range
 from sim.durdle.kernels.state import HIT, NOBODY, Healing, RoundRules
 from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, aims_matter, damage_table, outdraws_table
 from sim.durdle.settings import NOT_RULES
+from sim.jit.branchless import seldom
 from sim.jit.compiling import step
 from sim.jit.formulas import address_of, evaluate
 
@@ -136,14 +137,25 @@ def _attack(rules: RoundRules, state: Any, alive: int, by_aim: bool) -> tuple[bo
 @step
 def _heal(healing: Healing, state: Any, alive: int, plain: bool, number: int) -> tuple[bool, bool]:
     """For each player still in. Returns whether it hurt any, and whether it put any out."""
-    if healing.per_attacker:
+    if plain and len(healing.known) == state.choices:  # a trimmed copy, for speed
+        return _heal_each(healing, state, alive, plain, number, True)
+    if alive > 2 and healing.per_attacker:
         _count_attackers(state, alive)
+    return _heal_each(healing, state, alive, plain, number, False)
+
+
+@step
+def _heal_each(
+    healing: Healing, state: Any, alive: int, plain: bool, number: int, by_move_only: bool
+) -> tuple[bool, bool]:
     gains = signs = 0
     for place in range(alive):
-        life, gain = state.spare[place] + 1, 0
+        life, gain, attackers = state.spare[place] + 1, 0, 0
+        if not by_move_only:
+            attackers = _take_attackers(state, alive, place)
         if life > 0:
-            missing = state.start_life[state.seat[place]] - life
-            gain = min(_heal_of(healing, state, place, life, number), missing)
+            gain = _heal_of(healing, state, place, attackers, life, number, by_move_only)
+            gain = min(gain, state.start_life[state.seat[place]] - life)
             state.spare[place] += gain
             gains |= gain  # negative if any is
             signs |= state.spare[place]
@@ -153,14 +165,25 @@ def _heal(healing: Healing, state: Any, alive: int, plain: bool, number: int) ->
 
 
 @step
-def _heal_of(healing: Healing, state: Any, place: int, life: int, number: int) -> int:
-    """A look-up takes about half the time of a call, so each case is worked out once."""
-    choice, attackers = state.choice[place], state.aimed_at[place]
-    along = attackers * healing.per_attacker + life * healing.per_life + number * healing.per_round
+def _heal_of(
+    healing: Healing,
+    state: Any,
+    place: int,
+    attackers: int,
+    life: int,
+    number: int,
+    by_move_only: bool,
+) -> int:
+    """A look-up is quicker than a call, so each case is worked out once."""
+    choice, along = state.choice[place], 0
+    if not by_move_only:
+        along = attackers * healing.per_attacker + life * healing.per_life
+        along += number * healing.per_round
     case = np.uint64(choice + along)
-    fits = case < np.uint64(len(healing.known))
+    fits = by_move_only or case < np.uint64(len(healing.known))
     if fits and healing.known[case]:
         return healing.known[case] >> 1
+    seldom()
     move = state.moves[choice]
     gain = evaluate(healing.address, (move < 0, abs(move), attackers, life, number))
     if fits:
@@ -169,9 +192,16 @@ def _heal_of(healing: Healing, state: Any, place: int, life: int, number: int) -
 
 
 @step
+def _take_attackers(state: Any, alive: int, place: int) -> int:
+    """How many Quicks point at a place. Sets its count back to 0, which spares a pass."""
+    if alive == 2:
+        return np.int64(state.choice[1 - place] < state.quicks)
+    attackers, state.aimed_at[place] = np.int64(state.aimed_at[place]), 0
+    return attackers
+
+
+@step
 def _count_attackers(state: Any, alive: int) -> None:
-    for place in range(alive):
-        state.aimed_at[place] = 0
     for place in range(alive):
         state.aimed_at[state.target[place]] += state.choice[place] < state.quicks
 
