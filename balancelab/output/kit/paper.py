@@ -11,7 +11,15 @@ from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Paragraph, Table
+from reportlab.platypus import (
+    BaseDocTemplate,
+    Flowable,
+    Frame,
+    KeepInFrame,
+    PageTemplate,
+    Paragraph,
+    Table,
+)
 
 from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN
 from balancelab.output.kit.pen import INK, MUTED, NAVY, PALE, RULE, Pen
@@ -108,6 +116,11 @@ def number_table(rows: Sequence[Sequence[str]]) -> Table:
 
 def _unbroken(words: re.Match[str]) -> str:
     return words[0].replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def one_page(story: Story) -> Story:
+    """Shrunk, if it would not fit."""
+    return [KeepInFrame(WIDTH * mm, HEIGHT * mm, story, mode="shrink")]
 
 
 def file_options(size: Size) -> dict[str, Any]:

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from reportlab.lib.units import mm
-from reportlab.platypus import Flowable, KeepInFrame
+from reportlab.platypus import Flowable
 
-from balancelab.output.kit.paper import HEIGHT, WIDTH, Story, number_table, text
+from balancelab.output.kit.paper import Story, number_table, one_page, text
 from balancelab.output.kit.wording import FormulaTable, Item, Wording
 
 IN_A_STRIP = 14  # columns of a formula's table; more go on in a second strip
@@ -20,7 +19,7 @@ def rule_sheet(lead: str, rules: Mapping[str, Part], say: Wording, examples: Par
     for title, items in {**rules, "Also": say.rest(), "Examples": examples}.items():
         if shown := [each for item in items if item for each in _flowables(item)]:
             story += [text(title, "heading"), *shown]
-    return [KeepInFrame(WIDTH * mm, HEIGHT * mm, story, mode="shrink")]
+    return one_page(story)
 
 
 def _flowables(item: Item | Flowable) -> Story:

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from experiments.durdle.advice_to_players import rules_of_thumb
-
 from balancelab.output.kit.countermand.handicap_table import handicap_table
 from balancelab.output.kit.countermand.markers import markers
 from balancelab.output.kit.countermand.rules import countermand_rules
@@ -27,6 +25,7 @@ from experiments.core.variants import on_real_table
 from experiments.countermand.handicaps.cases import Handicap, handicaps, pair_handicap
 from experiments.countermand.handicaps.search import too_few_games
 from experiments.countermand.layouts import SetLayout, layouts
+from experiments.durdle.advice_to_players import rules_of_thumb
 from experiments.text.wording import listed
 from sim.config.annotations import KIT, WORDING
 from sim.config.formulas import Formula
@@ -54,6 +53,7 @@ SHEETS = {
 }
 PRINT_SHOP = "print-shop"  # the folder of the single card, which is of neither paper size
 SMALL_TABLES = 3  # sizes on the crib, besides the largest
+MOST_MOVES = 16  # on a card whose crib goes past three players
 BLANK = "_" * 14  # to write a name on
 PRINTABLE = "Latin, Greek and Cyrillic letters can be printed."
 
@@ -191,7 +191,7 @@ def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     if card.left_off:
         topics = listed([quoted(topic.rstrip(":"), 60) for topic in card.left_off])
         kit.note(
-            f"The card has no room for every rule, so under {topics} it refers to the rule sheet. "
+            f"The card cannot state every rule briefly, so under {topics} it refers to the rule sheet. "
             "A short sentence of your own (wording.KEY) would let it stand alone."
         )
     if settings.players > MOST_SEATS:
@@ -214,6 +214,12 @@ def _advice(study: Study, kit: Kit) -> dict[int, list[str]]:
     """For the smallest of the buyers' table sizes, where play differs most, and the largest."""
     sizes, advice = table_sizes(study.settings), {}
     sizes = sorted({*sizes[:SMALL_TABLES], sizes[-1]})
+    if len(study.settings["quick"] + study.settings["durdle"]) > MOST_MOVES and sizes[-1] > 3:
+        sizes = [players for players in sizes if players <= 3]
+        kit.note(
+            f"The crib stops at three players, since a card of more than {MOST_MOVES} numbers "
+            "takes minutes to work out for a larger table."
+        )
     for done, players in enumerate(sizes):
         study.session.runner.progress(done / len(sizes), "Working out the crib")
         try:

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from reportlab.platypus import KeepTogether
-
-from balancelab.output.kit.paper import WIDTH, Story, text
+from balancelab.output.kit.paper import WIDTH, Story, one_page, text
 from balancelab.output.kit.pen import CUT, GREEN, INK, MUTED, ORANGE, RULE, WHITE, Pen, Sketch
 from experiments.text.wording import in_100, spelt
 from sim.config.settings import Settings
@@ -20,15 +18,18 @@ PIPS = ((4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 
 def crib(advice: Mapping[int, list[str]], duel: Settings, die: Die | None) -> Story:
     """`advice` has the sentences for each number of players."""
     story = [
-        text("How to play well: best play, boiled down to what you can keep in mind.", "lead"),
+        text(
+            "How to play well: the strongest play found, boiled down to what you can keep in mind.",
+            "lead",
+        ),
         text("Use the size nearest your table's. Above all, do not fall into a pattern."),
     ]
     for players, sentences in advice.items():
         story.append(text(f"{players:,} players", "heading"))
         story += [text(sentence, "point") for sentence in sentences]
     if die:
-        story.append(KeepTogether([text("Or let a die play a duel", "heading"), *_die(duel, die)]))
-    return story
+        story += [text("Or let a die play a duel", "heading"), *_die(duel, die)]
+    return one_page(story)
 
 
 def _die(duel: Settings, die: Die) -> Story:
