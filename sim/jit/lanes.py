@@ -6,6 +6,8 @@ least key over every card has no branch at all.
 `sides` holds 0 or 0xFFFF for each card. A card is *barred* where it differs from `side`.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
@@ -56,6 +58,16 @@ class _Lanes:
         whole_name = f"llvm.{name}.v{vectors[0].type.count}i{vectors[0].type.element.width}"
         function = cgutils.get_or_insert_function(self.builder.module, shape, whole_name)
         return self.builder.call(function, vectors)
+
+
+@contextmanager
+def _each_lane_in(builder: Any, chosen: Any) -> Iterator[Any]:
+    """A loop over the numbers of the lanes, of one block, that are true."""
+    bits = cgutils.alloca_once_value(builder, builder.bitcast(chosen, ir.IntType(BLOCK)))
+    with cgutils.for_range(builder, builder.ctpop(builder.load(bits))):
+        left = builder.load(bits)
+        builder.store(builder.and_(left, builder.sub(left, left.type(1))), bits)
+        yield builder.cttz(left, cgutils.true_bit)
 
 
 @intrinsic
@@ -156,13 +168,15 @@ def greatest_total(_: Any, worth: Any, keys: Any, sides: Any, side: Any, cards: 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = _Lanes(context, builder, signature, arguments)
         narrow, wide = ir.VectorType(_KEY, STANDS), ir.VectorType(cgutils.int32_t, STANDS)
-        other_side = lanes.spread(builder.not_(arguments[3]), STANDS)
         total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
-        with cgutils.for_range(builder, arguments[4]) as card:
-            shown = builder.extract_element(lanes.load(2, card.index, 1), cgutils.int32_t(0))
-            wanted = builder.xor(lanes.spread(shown, STANDS), other_side)
-            row = lanes.load(0, builder.mul(card.index, cgutils.intp_t(STANDS)), STANDS)
-            builder.store(builder.add(builder.load(total), builder.and_(row, wanted)), total)
+        side, cards = arguments[3:]
+        with cgutils.for_range_slice(builder, _START, cards, cards.type(BLOCK)) as (at, _):
+            shown = builder.icmp_unsigned("==", lanes.load(2, at), lanes.spread(side))
+            left = lanes.spread(builder.sub(cards, at))
+            is_card = builder.icmp_unsigned("<", _BLOCK(list(range(BLOCK))), left)
+            with _each_lane_in(builder, builder.and_(shown, is_card)) as lane:
+                row = lanes.load(0, builder.mul(builder.add(at, lane), at.type(STANDS)), STANDS)
+                builder.store(builder.add(builder.load(total), row), total)
         high = builder.shl(builder.zext(builder.load(total), wide), wide([16] * STANDS))
         both = builder.or_(high, builder.zext(lanes.load(1, _START, STANDS), wide))
         return builder.zext(lanes.over("umax", both), cgutils.intp_t)
