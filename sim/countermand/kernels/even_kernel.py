@@ -145,8 +145,12 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
                     note_turn(log, seat, held, goal, math.inf, 0.0)
                 ending, totals = MOVER_WINS, (turn, spinning, flips, catches)
                 break
-            cell, exact_spin = spin(setup.spins, seat, bits)
-            whole_spin = 1.0 * setup.briefs[cell].seconds
+            brief = setup.briefs[spin(setup.spins, seat, bits)[0]]
+            whole_spin = 1.0 * brief.seconds
+            if turn > early_turns and brief.outcomes_at and not rules.caught_card_counts:
+                exact_spin = _spin_like(rules, brief, player)
+            else:
+                exact_spin = spin(setup.spins, seat, bits)[1]
             stop = exact_spin * (rules.first_turn if turn == 1 else 1.0)
             daring = is_daring(rules, player, now)
             tries = planned_tries(rules, setup.quotas, player, now, goal, daring)
@@ -172,6 +176,16 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             seat, held = 1 - seat, rules.cards - held
             caught_before, they_were_caught = they_were_caught, caught_before + caught
         count_result(counts, rules, ending, first, held, totals)
+
+
+@step
+def _spin_like(rules: Rules, brief: Any, player: Any) -> float:
+    """A spin that holds as many flips as any in that cell. It saves a slow read of the cell."""
+    counts = np.uint32(rules.cards + 1)
+    halves = np.int64(brief.outcomes_at // counts) - 1
+    if halves >= 2 * (rules.cards + 1):  # one of p2's rows
+        halves -= 2 * (rules.cards + 1)
+    return halves / 2 * player.flip_time
 
 
 @step
