@@ -192,7 +192,7 @@ def _heal_of(
 
 
 @step
-def _take_attackers(state: Any, alive: int, place: int) -> int:
+def _take_attackers(state: Any, alive: int, place: int) -> Any:
     """How many Quicks point at a place. Sets its count back to 0, which spares a pass."""
     if alive == 2:
         return np.int64(state.choice[1 - place] < state.quicks)
