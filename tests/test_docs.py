@@ -7,6 +7,7 @@ import pytest
 
 from balancelab.cli.dispatch import parse
 from docs import make_reference
+from sim.config.settings_file import load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,6 +27,7 @@ LAB = re.compile(r"(?:balancelab|(?:python3?|py) (?:run\.py|-m balancelab)) (.+)
 SPINS = "9.4 7.8 1.2 10.6 8.8 9.9 7.1 8.3 11.2 9.0 6.9 8.6".replace(" ", "\n")
 # Each goes only to the commands that have that flag. Whole reports are tested elsewhere.
 CHEAP = {"games": 50, "precision": None, "seed": 1, "threads": 1, "tables": 8, "depth": "quick"}
+CHEAP_TO_JUDGE = {"countermand": "table.model=even", "durdle": "buyers.players=2"}
 
 
 def commands_in(page):
@@ -55,4 +57,7 @@ def test_the_commands_work_in_order_for_a_reader_who_has_timed_a_coin(page, tmp_
         vars(args).update({flag: value for flag, value in CHEAP.items() if flag in args})
         if args.command == "report":
             args.question = args.question or ["playtests"]
+        if args.command in ("advise", "check", "compare"):
+            game = load_settings(args.game if "game" in args else args.of[0]).game
+            args.set = [*args.set, CHEAP_TO_JUDGE[game.name]]
         args.run(args)
