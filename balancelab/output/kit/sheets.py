@@ -191,8 +191,8 @@ def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     if card.left_off:
         topics = listed([quoted(topic.rstrip(":"), 60) for topic in card.left_off])
         kit.note(
-            f"The card cannot state every rule briefly, so under {topics} it refers to the rule sheet. "
-            "A short sentence of your own (wording.KEY) would let it stand alone."
+            f"The card cannot state every rule briefly, so under {topics} it refers to the rule "
+            "sheet. A short sentence of your own (wording.KEY) would let it stand alone."
         )
     if settings.players > MOST_SEATS:
         kit.note(
