@@ -112,7 +112,11 @@ def _scaled(study: Study, usual: Scrutiny, use: Use) -> Scrutiny:
     asked = study.fixed_effort.most_games if study.fixed_effort else None
     if use == "final":
         return replace(
-            usual, tables=study.tables or tables, games=asked or games, fixed=bool(asked)
+            usual,
+            tables=study.tables or tables,
+            games=asked or games,
+            fixed=bool(asked),
+            hurried=depth < 1,
         )
     return replace(
         usual, tables=min(tables, study.tables or tables), games=min(games, asked or games)

@@ -1,10 +1,18 @@
 """House rules for Quick & Durdle. Their examples use the numbers on the designer's card."""
 
+from dataclasses import replace
+
 from experiments.advice.searching.house_rule import HouseRule
 from sim.config.settings import Settings
 
 PLAY = ("variety", "brainless", "stalls", "abandoned", "ends")
 PACE = ("length", "long_games", "wait", "own_table")
+WRITTEN = {
+    "damage.miss": "A miss deals the Quick's whole number.",
+    "damage.match": "A match deals that number to the attacker.",
+    "damage.quick": "The higher Quick deals the difference.",
+}
+CARDS = ((1, 3), (1, 4), (1, 5), (1, 6), (2, 6))
 STANDOFFS = ("ends", "stalls", "abandoned")
 
 
@@ -65,7 +73,7 @@ def _damage(settings: Settings) -> list[HouseRule]:
                 (attack, attack, attack),
             )
         ]
-    return rules
+    return [replace(rule, replaces=WRITTEN[next(iter(rule.changes))]) for rule in rules]
 
 
 def _stalling() -> list[HouseRule]:
@@ -111,8 +119,9 @@ def _life(settings: Settings) -> list[HouseRule]:
 
 
 def _numbers(settings: Settings) -> list[HouseRule]:
-    top = settings["quick"][-1]
-    cards = {(1, 3), (1, 4), (1, 5), (1, 6), (max(top - 2, 1), max(top, 3))}
+    """No smaller card is offered: it would pass for varied only because less is asked of it."""
+    fewest = min(len(settings["quick"]) + len(settings["durdle"]), 10)
+    cards = [(low, high) for low, high in CARDS if 2 * (high - low + 1) >= fewest]
     return [
         HouseRule(
             "Other numbers",
@@ -122,5 +131,5 @@ def _numbers(settings: Settings) -> list[HouseRule]:
             ("variety", "brainless", "knockout"),
             worded=False,
         )
-        for low, high in sorted(cards)
+        for low, high in cards
     ]

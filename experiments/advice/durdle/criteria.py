@@ -100,7 +100,8 @@ def examine(
         games = scrutiny.games if scrutiny.fixed else max(2 * scrutiny.games // size, FEWEST_GAMES)
         seated = [table.seating(size) for table in tables]
         trial = _SizeOnTrial(stage.stage(0, 0, ""), evidence, known, seated, games)
-        trial.sharp_players(settings["patience"], scrutiny.final)
+        solved = scrutiny.final and (size <= 3 or not scrutiny.hurried)
+        trial.sharp_players(settings["patience"], solved)
         if scrutiny.adapts or size == sizes[0]:
             trial.casual_players()
             trial.brainless_line()

@@ -78,6 +78,7 @@ class Scrutiny:
     games: int  # at each table, for the figure that needs the most
     adapts: bool = True  # players first find how to play these rules
     final: bool = True  # with the full solvers, and the designer's own table
+    hurried: bool = False  # a final check that does without the slowest solvers
     fixed: bool = False  # the user asked for so many games, so none are saved where games drag
 
 

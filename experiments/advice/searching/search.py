@@ -19,8 +19,7 @@ from sim.errors import InputError, StrategyError
 RuleSet = tuple[HouseRule, ...]  # in the catalogue's order
 
 MOST_SENTENCES = 5
-PROMOTED = 6  # from each level's screening to its heat
-BEAM = 3
+BEAMS = {"quick": 1, "normal": 3, "thorough": 6}  # twice as many go from a screening to its heat
 SEARCH_ON_TO = 2  # sentences, even if fewer will do, so that there are alternatives
 SPARE = 0.1  # beyond the share of tables needed, so that what passes here still does on fresh ones
 
@@ -53,11 +52,12 @@ class Search:
         """The best of each kind of rule set that reached a heat, the most promising first."""
         self.heats = self._scores([()], "heat", self.study.stage(0, 0, "Searching"))
         beam: list[RuleSet] = list(self.heats)
+        width = BEAMS[self.study.depth]
         for size, stage in enumerate(self.study.parts(MOST_SENTENCES), start=1):
             sets = [
                 each for rules in beam for each in self._extended(rules, self.heats[rules].weak)
             ]
-            beam = self._best_of(sets, PROMOTED, stage)[:BEAM]
+            beam = self._best_of(sets, 2 * width, stage)[:width]
             if size >= SEARCH_ON_TO and any(not self.heats[r].weak for r in self.heats if r):
                 break
         finalists = [rules for rules in _best_of_kinds(self.heats, each=1) if rules]
@@ -66,9 +66,9 @@ class Search:
     def mend(self, rules: RuleSet, failed: Sequence[str]) -> list[RuleSet]:
         """The best next step, if any, for a set whose full check failed where its heat did not."""
         unforeseen = [name for name in failed if name not in self.heats[rules].failed]
-        return self._best_of(self._extended(rules, unforeseen), BEAM, self.study.stage(1, 1, ""))[
-            :1
-        ]
+        return self._best_of(
+            self._extended(rules, unforeseen), BEAMS[self.study.depth], self.study.stage(1, 1, "")
+        )[:1]
 
     def _best_of(self, sets: Sequence[RuleSet], promoted: int, study: Study) -> list[RuleSet]:
         new = [rules for rules in dict.fromkeys(sets) if len(rules) <= MOST_SENTENCES]

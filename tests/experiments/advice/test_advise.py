@@ -110,7 +110,7 @@ def test_rules_that_pass_are_left_alone():
 def test_when_nothing_passes_it_says_so():
     impossible = {"durdle_minutes": 0.01}
     result = balancelab.advise(
-        "durdle", set=DUELS | CARD, thresholds=impossible, tables=8, games=100, seed=1
+        "durdle", set=DUELS | CARD, thresholds=impossible, depth="quick", games=100, seed=1
     )
     assert "nothing tried passes every check" in result.headline
     assert all(each.call == "fix first" for each in result.candidates)
