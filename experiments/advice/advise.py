@@ -9,7 +9,7 @@ from experiments.advice.check import THE_CARD, CheckResult, check, check_as_writ
 from experiments.advice.searching.candidate import Candidate, candidate_of, failures
 from experiments.advice.searching.house_rule import joined
 from experiments.advice.searching.search import RuleSet, Search, size_of
-from experiments.advice.searching.summary import advice_finding, advice_headline
+from experiments.advice.searching.summary import advice_finding, advice_headline, idea_in_words
 from experiments.core.findings import Finding
 from experiments.core.study import Study
 from sim.config.settings import Settings
@@ -53,6 +53,7 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
     search = Search(
         study.fresh("search").stage(0.1, 0.7, "Searching"),
         [*undoings(settings), *house_rules(settings), *own],
+        own,
     )
     if written.failed:
         judged |= _finals(study.stage(0.7, 1, "Judging the finalists"), search, written)
@@ -65,6 +66,10 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
     headline = advice_headline(candidates[0], written)
     searched = len(search.screened) + 1
     finding = advice_finding(headline, candidates, written, tie, searched, games)
+    for idea in own:
+        if (idea,) in search.heats:
+            failed = search.heats[idea,].failed
+            finding.notes.insert(0, idea_in_words(idea.sentence, len(failed), len(written.failed)))
     return AdviseResult(
         settings, study.session.seed, headline, candidates, written, tie, searched, games, finding
     )

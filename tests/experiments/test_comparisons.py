@@ -55,7 +55,12 @@ def test_compare_sees_a_rule_that_only_good_players_care_about():
 def readings(games):
     rules = EVEN | {"cards": 16, "turn_limit": 12}
     report = balancelab.report(
-        "countermand", questions=["readings"], set=rules, games=games, seed=1
+        "countermand",
+        questions=["readings"],
+        thresholds={"tables": 0},
+        set=rules,
+        games=games,
+        seed=1,
     )
     return report.reports[0].sections[0].finding.data
 

@@ -44,14 +44,17 @@ def size_of(rules: RuleSet) -> tuple[int, int]:
 class Search:
     study: Study
     catalogue: Sequence[HouseRule]
+    ideas: Sequence[HouseRule]  # the user's own, which are in the catalogue too
     screened: dict[RuleSet, Score] = field(default_factory=dict)
     heats: dict[RuleSet, Score] = field(default_factory=dict)
     games: int = 0
 
     def run(self) -> list[RuleSet]:
         """The best of each kind of rule set that reached a heat, the most promising first."""
-        self.heats = self._scores([()], "heat", self.study.stage(0, 0, "Searching"))
-        beam: list[RuleSet] = list(self.heats)
+        # The user's own ideas are never screened out unheard.
+        alone: list[RuleSet] = [(), *((idea,) for idea in self.ideas)]
+        self.heats = self._scores(alone, "heat", self.study.stage(0, 0, "Searching"))
+        beam: list[RuleSet] = [()]
         width = BEAMS[self.study.depth]
         for size, stage in enumerate(self.study.parts(MOST_SENTENCES), start=1):
             sets = [

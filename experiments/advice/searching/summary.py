@@ -31,6 +31,13 @@ def advice_headline(best: Candidate, written: CheckResult) -> str:
     return f"Fix first: {action}."
 
 
+def idea_in_words(sentence: str, fails: int, failed_before: int) -> str:
+    return (
+        f'You suggested: "{sentence}" On its own, in the search, it fails {plural(fails, "check")}, '
+        f"where your rules fail {failed_before}."
+    )
+
+
 def advice_finding(
     headline: str,
     candidates: Sequence[Candidate],
