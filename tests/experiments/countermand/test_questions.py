@@ -102,8 +102,10 @@ def test_no_abrupt_stops_cost_nothing():
 
 def test_a_short_reach_costs_nothing_on_a_tiny_table():
     rules = {"cards": 20, "table.width": 33, "table.depth": 37, "reach": 70, "spin.median": 4}
-    finding = asked("access", 3000, **rules)
-    handicapped = {row[0] for row in finding.tables[0].rows}
-    assert "one hand" in handicapped
-    assert "20 cm less reach" not in handicapped
+    finding = asked("access", 1000, **rules)
+    chart = finding.pictures[0]
+    at_own_table = dict(zip(chart.x, chart.series[0].figures, strict=True))
+    assert at_own_table["one hand"].high < 0.3
+    assert 0.45 < at_own_table["20 cm less reach"].value < 0.55
+    assert "too few games" in finding.answer
     assert {kind for row in finding.pictures[1].access for kind in row} == {"easy"}
