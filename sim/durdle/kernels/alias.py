@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.jit.branchless import choose
 from sim.jit.compiling import kernel, rare_step, step
 from sim.jit.streams import ALL_BITS, Bits, below, split, unit
 
@@ -21,8 +20,7 @@ WORTH_COMPILING = 2_000  # cells
 
 class Cells(NamedTuple):
     odds: NDArray[np.float32]
-    keeps: NDArray[np.uint32]
-    gives: NDArray[np.uint16]  # [cell, is its own], flat
+    packed: NDArray[np.uint64]  # `keeps << 32 | own action << 16 | other action`, for one load
 
 
 def alias_cells(pages: NDArray[np.float64]) -> Cells:
@@ -31,10 +29,11 @@ def alias_cells(pages: NDArray[np.float64]) -> Cells:
     filled = (pages * (aims * choices)).reshape(-1, aims * choices)
     actions = (np.arange(aims)[:, None] << AIM_SHIFT | np.arange(choices)).astype(np.uint16).ravel()
     keeps = np.zeros(filled.shape, np.uint32)
-    gives = np.empty((*filled.shape, 2), np.uint16)
+    gives = np.empty(filled.shape, np.uint16)
     fill = _fill_compiled if pages.size > WORTH_COMPILING else _fill
     fill(filled, actions, np.empty((2, len(actions)), np.int64), keeps, gives)
-    return Cells(pages.astype(np.float32).ravel(), keeps.ravel(), gives.ravel())
+    packed = keeps.astype(np.uint64) << 32 | actions.astype(np.uint32) << 16 | gives
+    return Cells(pages.astype(np.float32).ravel(), packed.ravel())
 
 
 def joined(parts: Sequence[Cells]) -> Cells:
@@ -47,7 +46,7 @@ def _fill(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> Non
     for page in range(len(filled)):
         short = over = 0
         for cell in range(len(actions)):
-            gives[page, cell, 0] = gives[page, cell, 1] = actions[cell]
+            gives[page, cell] = actions[cell]
             if filled[page, cell] < 1:
                 stacks[0, short], short = cell, short + 1
             else:
@@ -55,7 +54,7 @@ def _fill(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> Non
         while short and over:
             taker, giver, short = stacks[0, short - 1], stacks[1, over - 1], short - 1
             keeps[page, taker] = int(max(filled[page, taker], 0.0) * ALL_BITS)
-            gives[page, taker, 0] = actions[giver]
+            gives[page, taker] = actions[giver]
             filled[page, giver] -= 1 - filled[page, taker]
             if filled[page, giver] < 1:
                 stacks[0, short], short, over = giver, short + 1, over - 1
@@ -70,9 +69,9 @@ def _fill_compiled(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: An
 def pick(cells: Cells, first: int, width: int, bits: Bits) -> int:
     """An action from the page of `width` cells that starts at `first`."""
     offset, rest = split(bits, width)
-    cell = np.uint64(first + offset)
-    other, own = cells.gives[cell + cell], cells.gives[cell + cell + np.uint64(1)]
-    return choose(rest < cells.keeps[cell], own, other)
+    cell = cells.packed[np.uint64(first + offset)]
+    is_kept = np.uint64(rest) < cell >> np.uint64(32)
+    return np.int64(cell >> np.uint64(16 * is_kept)) & 0xFFFF  # a shift, as a branch is a coin toss
 
 
 @rare_step

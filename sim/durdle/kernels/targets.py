@@ -77,7 +77,8 @@ def rank(state: Any, end: int, alive: int) -> None:
     first = second = -(1 << 62)
     for place in range(alive):
         key = sign * state.spare[place] << _SEAT_BITS | place
-        first, second = max(first, key), max(second, min(first, key))
+        second = choose(key > first, first, choose(key > second, key, second))
+        first = choose(key > first, key, first)
     foremost, runner_up = sign * (first >> _SEAT_BITS), sign * (second >> _SEAT_BITS)
     size = 0
     for place in range(alive):

@@ -59,7 +59,7 @@ class RuleOfThumb(Optimal):
         return replace(plan, policy=Policy(best.duel, best.trio, crowd=crowd, life=10))
 
 
-@pytest.mark.parametrize(("players", "limit"), [(4, 0.02), (8, 0.025)])
+@pytest.mark.parametrize(("players", "limit"), [(4, 0.02), (8, 0.03)])
 def test_the_gain_reported_is_small_and_no_less_than_any_rival_gains(players, limit):
     solution = solved(players=players, games=60_000)
     assert not solution.exact

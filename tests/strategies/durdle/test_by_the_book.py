@@ -84,7 +84,7 @@ def test_at_a_larger_table_a_target_rule_overrules_the_book():
     [
         ({"life": 2_000}, "1,224 lives"),
         ({"stall_rounds": 1_000}, "stall_rounds"),
-        ({"players": 3, "life": 4, "no_repeat": True}, "no_repeat=false"),
+        ({"players": 3, "life": 4, "no_repeat": True}, "no_repeat=true"),
     ],
     ids=str,
 )

@@ -18,7 +18,7 @@ from sim.durdle.kernels.state import ENTRY
 from sim.durdle.match import Match
 from sim.durdle.plan import Plan
 from sim.durdle.policy import Floats, Policy
-from sim.engine.counting import Batch, Counts, Log
+from sim.engine.counting import MAX_LOG_ENTRIES, Batch, Counts, Log
 from sim.engine.tally import ALL_BINS, BIN
 from sim.jit.compiling import kernel, step
 from sim.jit.formulas import raise_any_fault
@@ -122,9 +122,11 @@ class Practice:
         return credit
 
     def _logged_games(self, match: Match, decisions: int) -> NDArray[Any]:
+        """Whole games. If they overflow the log, fewer are played instead."""
         players = len(match.plans)
         while True:
             games = max(int(decisions / self.lengths.get(players, decisions)), 1)
+            games = min(games, MAX_LOG_ENTRIES // (MOST_ROUNDS * players))
             self.log.used[0] = 0
             match.run(Batch(self.seed, self.games, games), self.uncounted, self.log)
             raise_any_fault()
