@@ -53,6 +53,11 @@ class Bench:
         return request.headers.get(REVISION, "")
 
     @property
+    def depth(self) -> str:
+        """Of the long run that a form asks for."""
+        return "quick" if "quick" in request.form else "normal"
+
+    @property
     def inches(self) -> bool:
         return request.cookies.get("units") == "in"
 

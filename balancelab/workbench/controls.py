@@ -162,7 +162,7 @@ def with_typed(settings: Settings, key: str, text: str, unit: str) -> Settings:
         if key == "players":
             return settings.seating(setting.read(text, key))
         changed = settings.changed({key: text})
-        if isinstance(_inner(setting), StrategyName):
+        if key in changed.given and isinstance(_inner(setting), StrategyName):
             Cast().strategy(settings.game.name, changed[key])  # or a bad name would wait for play
     except InputError as error:
         raise InputError(re.sub(rf"^{re.escape(key)} cannot", "This cannot", str(error))) from None
@@ -172,7 +172,7 @@ def with_typed(settings: Settings, key: str, text: str, unit: str) -> Settings:
 def put_back(settings: Settings, key: str) -> Settings:
     """To what was measured, or else to the default. Other players' own values stay."""
     if key == "players":
-        return settings.seating(settings.game.declared[key].default)
+        settings = settings.seating(settings.game.declared[key].default)
     if key in settings.measured and settings.origin(key) != "measured":
         return settings.changed({key: settings.measured[key]})
     gone = (key, WORDING + key)
@@ -266,6 +266,8 @@ def _slider(settings: Settings, setting: Setting, scale: float) -> Slider | None
     kind = _inner(setting)
     if not isinstance(kind, Number | Whole) or isinstance(settings[setting.key], tuple):
         return None
+    low: float
+    high: float
     if setting.key == "start":
         low, high = 1, settings["cards"] - 1
     elif setting.key in labels.SLIDERS:

@@ -7,7 +7,7 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from balancelab.workbench.app import MAX_REQUEST_BYTES, create_app
 from balancelab.workbench.folder import GameFolder
@@ -51,7 +51,7 @@ def serve(
         runs = Runs()
         logging.getLogger("balancelab").addHandler(_CompilingNotices(runs))
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a wait is no news to a user
-        server = waitress.create_server(
+        server = create_server(
             create_app(root, runs, seed, threads),
             sockets=[listener],
             threads=REQUEST_THREADS,

@@ -43,6 +43,7 @@ class Review:
     played: Round
     best: dict[str, float]  # best play's chance of each move there, the likeliest first
     aim: dict[str, float]  # and of attacking each opponent
+    solved: bool  # or else only the best found
 
 
 @dataclass(frozen=True)
@@ -131,12 +132,12 @@ def _lives_after(start: dict[str, int], rounds: Sequence[Round]) -> dict[str, in
 
 def review(settings: Settings, game: GameByHand) -> list[Review]:
     """What `optimal` would have done in the person's place. This may need a solver's search."""
-    policy, card = playbook(settings).policy, list(game.moves)
+    book, card = playbook(settings), list(game.moves)
     reviews, mine, theirs, quiet = [], NOBODY, NOBODY, 0
     for count, played in enumerate(game.rounds):
         lives = _lives_after(game.start_lives, game.rounds[:count])
         past = (mine + 1, theirs + 1, quiet)
-        actions = policy.actions(list(lives.values()), 0, len(settings["quick"]), past)
+        actions = book.policy.actions(list(lives.values()), 0, len(settings["quick"]), past)
         barred = barred_choice(settings["no_repeat"], mine)
         moves: dict[str, float] = defaultdict(float)
         targets: dict[str, float] = defaultdict(float)
@@ -147,7 +148,8 @@ def review(settings: Settings, game: GameByHand) -> list[Review]:
                 targets[f"p{target + 1}"] += chance
         if picks_the_exposed(settings, skill=1):  # its target then follows the revealed numbers
             targets.clear()
-        reviews.append(Review(lives, played, _shares(moves), _shares(targets)))
+        solved = not book.refusals and len(played.moves) <= book.endings.players
+        reviews.append(Review(lives, played, _shares(moves), _shares(targets), solved))
         hurt = any(move.dealt or move.suffered or move.healed < 0 for move in played.moves)
         quiet = 0 if hurt or played.stalled else quiet + 1
         if len(still_in := [card.index(move.move) for move in played.moves if move.life]) > 1:

@@ -48,16 +48,16 @@ def page() -> ResponseReturnValue:
 @routes.post("/check")
 def start_check() -> ResponseReturnValue:
     bench = current()
-    settings = bench.settings
-    bench.start("check", lambda run: check(settings, **bench.running(run)))
+    settings, depth = bench.settings, bench.depth
+    bench.start("check", lambda run: check(settings, depth=depth, **bench.running(run)))
     return bench.done()
 
 
 @routes.post("/advise")
 def start_advice() -> ResponseReturnValue:
     bench = current()
-    settings = bench.settings
-    bench.start("advise", lambda run: advise(settings, **bench.running(run)))
+    settings, depth = bench.settings, bench.depth
+    bench.start("advise", lambda run: advise(settings, depth=depth, **bench.running(run)))
     return bench.done()
 
 

@@ -54,12 +54,17 @@ class Sitting:
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    if bench.game.name == "countermand":
-        deal = _asked(_DEAL)
-        run = _recording(bench, deal)
-        bench.await_briefly(run)
-        return bench.page("watch.html", run=run, deal=deal, rules=fingerprint(bench.settings))
+    return _watch_page(bench) if bench.game.name == "countermand" else _play_page(bench)
 
+
+def _watch_page(bench: Bench) -> ResponseReturnValue:
+    deal = _asked(_DEAL)
+    run = _recording(bench, deal)
+    bench.await_briefly(run)
+    return bench.page("watch.html", run=run, deal=deal, rules=fingerprint(bench.settings))
+
+
+def _play_page(bench: Bench) -> ResponseReturnValue:
     rules = fingerprint(bench.settings)
     sitting = Sitting(_asked(_BOTS), _asked(_LEVEL), _asked(_DEAL), _decisions())
     run = _playing(bench, sitting) if request.args.get("rules") == rules else None

@@ -1,6 +1,7 @@
 """Hand over: the one-page summary, the report and the kit, to download."""
 
 import io
+import threading
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,8 @@ PAGE_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
     "frame-ancestors 'self'"
 )
+
+_drawing = threading.Lock()  # matplotlib keeps one style for all threads
 
 routes = Blueprint("hand_over", __name__, url_prefix="/hand-over")
 
@@ -53,12 +56,14 @@ def page() -> ResponseReturnValue:
 
 @routes.post("/report")
 def make_report() -> ResponseReturnValue:
-    bench, depth = current(), "quick" if "quick" in request.form else "normal"
-    content, out = bench.saved.content, _place(bench, "report")
+    bench = current()
+    depth, out = bench.depth, _place(bench, "report")
 
     def work(run: Run) -> None:
-        report(bench.folder.path, out=out, depth=depth, **bench.running(run))
-        bench.folder.write(out / MADE_FROM, content)
+        with _drawing:
+            content = bench.folder.read().content
+            report(bench.folder.path, out=out, depth=depth, **bench.running(run))
+            bench.folder.write(out / MADE_FROM, content)
 
     bench.start("report", work)
     return bench.done()

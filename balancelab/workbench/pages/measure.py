@@ -224,7 +224,7 @@ def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> R
         count = len(fit.spins.times) if fit.spins else 0
         trail = before.trail if before else ()
         trail = tuple(step for step in trail if step[0] in MILESTONES and step[0] < count)
-        run.publish(Measured(fit, before and before.answer, trail))
+        run.publish(Measured(fit, before.answer if before else None, trail))
         answer = Estimate(play(fit.settings, games=GAMES, **bench.running(run)))
         if count:
             trail += ((count, answer.result.figure(answer.result.first_player)),)

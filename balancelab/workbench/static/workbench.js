@@ -2,7 +2,6 @@
 // page again, and changes only what differs, so that focus, typing and a dragged slider survive.
 
 const IDLE_MS = 2000;
-const ONE_GESTURE_MS = 1000; // slider moves closer together than this are undone together
 
 const page = document.getElementById("page");
 const unsaved = new Set(); // forms that hold something which the server has not accepted
@@ -10,6 +9,7 @@ const queue = []; // what is still to be sent, oldest first
 let revision = page.dataset.revision;
 let news = "-1";
 let drawn = "";
+let gesture = 1; // counts drags and visits by keyboard, each of which is undone as a whole
 let lastSlide = {};
 let sending = false;
 let poll = new AbortController();
@@ -109,8 +109,9 @@ async function refresh(headers = {}) {
 }
 
 function draw(html) {
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("page");
-  if (!fresh) return;
+  const fetched = new DOMParser().parseFromString(html, "text/html");
+  if (fetched.title !== document.title) return location.reload(); // another page, with other scripts
+  const fresh = fetched.getElementById("page");
   const hadFocus = page.contains(document.activeElement);
   morph(page, fresh);
   drawn = html;
@@ -130,13 +131,13 @@ function awaitNews(busy) {
   pollTimer = setTimeout(again, busy ? 0 : IDLE_MS);
 }
 
-export function send(form, data = new FormData(form), slid = false) {
+export function send(form, data, slideOf = null) {
   const last = queue.at(-1);
   if (form.matches(".field") && last?.form === form) {
     if (last.data.get("value") === data.get("value")) return; // Enter is a change and a submit
     if (!last.begun) queue.pop();
   }
-  queue.push({ form, data, slid, address: form.getAttribute("action") });
+  queue.push({ form, data, slideOf, address: form.getAttribute("action") });
   if (!sending) sendAll();
 }
 
@@ -156,10 +157,9 @@ async function sendAll() {
 }
 
 async function post(item) {
-  const { form, data, slid, address } = item;
-  const sameGesture = lastSlide.form === form && Date.now() - lastSlide.at < ONE_GESTURE_MS;
+  const { form, data, slideOf, address } = item;
   data.delete("joins");
-  if (slid && sameGesture && lastSlide.revision === revision) data.set("joins", "1");
+  if (slideOf === lastSlide.gesture && lastSlide.revision === revision) data.set("joins", "1");
   item.begun = true;
   const answer = await ask(address, { method: "POST", body: data, headers: { "X-Revision": revision } });
   if (!answer) return false;
@@ -171,7 +171,7 @@ async function post(item) {
   }
   if (said.error) return true;
 
-  if (slid && said.revision !== revision) lastSlide = { form, at: Date.now(), revision: said.revision };
+  if (slideOf && said.revision !== revision) lastSlide = { gesture: slideOf, revision: said.revision };
   revision = said.revision;
   if ((form.elements.value?.value ?? null) === data.get("value") || !form.matches(".field")) discard(form);
   if (form.hasAttribute("data-clears")) form.reset();
@@ -207,12 +207,15 @@ document.addEventListener("click", ({ target }) => {
   entry.focus(); // the button is about to go
 });
 
+document.addEventListener("pointerdown", () => gesture++);
+document.addEventListener("focusin", () => gesture++);
+
 document.addEventListener("input", ({ target }) => {
   if (!target.form?.matches(".field")) return;
   unsaved.add(target.form);
   if (target.type === "range") {
     target.form.elements.value.value = target.value;
-    send(target.form, new FormData(target.form), true);
+    send(target.form, new FormData(target.form), gesture);
   }
 });
 

@@ -91,6 +91,10 @@ def test_putting_back_restores_a_measurement_and_keeps_a_players_own_value():
     assert settings.given == {"spin.median": 9, "p2.spin.median": 6, "p1.flip_time": 2}
 
 
+def test_putting_back_the_players_clears_the_seats_that_go():
+    assert put_back(load_settings("durdle", {"players": 4, "p4.life": 3}), "players").stated == {}
+
+
 def test_messages_name_seats_and_controls_but_leave_files_alone():
     said = labels.in_page_words("table.width=83 would do, not 'table.gap' in table.gap.txt.")
     assert said == "“Width of the play area” at 83 would do, not 'table.gap' in table.gap.txt."
