@@ -14,6 +14,7 @@ PARTS = (
     "threads",
     "searches",
     "durdle_formulas",
+    "workbench",
 )
 
 

@@ -79,7 +79,7 @@ def make_kit() -> ResponseReturnValue:
     def work(run: Run) -> list[str]:
         made = print_kit(settings, out=out, names=names, **bench.running(run))
         bench.folder.write(out / MADE_FROM, content)
-        return made.kit.notes
+        return list(filter(None, [made.kit.cannot_win, *made.kit.notes]))
 
     bench.start("kit", work)
     return bench.done()
