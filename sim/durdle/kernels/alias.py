@@ -66,7 +66,7 @@ def _fill_compiled(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: An
 
 
 @step
-def pick(cells: Cells, first: int, width: int, bits: Bits) -> int:
+def pick(cells: Cells, first: int, width: int, bits: Bits) -> Any:
     """An action from the page of `width` cells that starts at `first`."""
     offset, rest = split(bits, width)
     cell = cells.packed[np.uint64(first + offset)]
@@ -75,7 +75,7 @@ def pick(cells: Cells, first: int, width: int, bits: Bits) -> int:
 
 
 @rare_step
-def pick_another(odds: Any, first: int, aims: int, choices: int, barred: int, bits: Bits) -> int:
+def pick_another(odds: Any, first: Any, aims: int, choices: int, barred: int, bits: Bits) -> int:
     """By the same odds, without the `barred` choice. If they hold no other, any other at random."""
     total = 0.0
     for cell in range(aims * choices):

@@ -110,10 +110,11 @@ def _with_quartet(book: Playbook, quartet: Quartet) -> Playbook:
 
 def _with_crowd(book: Playbook, settings: Settings, skill: float, rough: bool) -> Playbook:
     ground = Ground.of(settings, book.endings, picks_the_exposed(settings, skill))
-    sizes, course = PRACTICE_TABLES, learning.FULL if skill == 1 else learning.FALLIBLE
+    course = learning.FULL if skill == 1 else learning.FALLIBLE
     if rough:
-        sizes, course = ROUGH_PRACTICE_TABLES, learning.ROUGH
-    sizes = tuple(size for size in sizes if size > book.endings.players)
+        course = learning.ROUGH
+    tables = ROUGH_PRACTICE_TABLES if rough else PRACTICE_TABLES
+    sizes = [size for size in tables if size > book.endings.players]
 
     def learn() -> Arrays:
         return {"crowd": learning.self_play(ground, sizes, skill, course).crowd}

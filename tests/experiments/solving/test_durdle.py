@@ -103,7 +103,7 @@ def test_a_simulated_answer_is_the_same_on_any_number_of_threads():
 
 @pytest.mark.parametrize(
     ("changes", "reason"),
-    [({"players": 3, "targeting": "sides"}, "targeting=blind"), ({"stall_rounds": 999}, "500")],
+    [({"players": 3, "targeting": "sides"}, "targeting=sides"), ({"stall_rounds": 999}, "500")],
 )
 def test_a_reading_beyond_the_solver_gets_the_reason_and_a_simulated_answer(changes, reason):
     solution = solved(life=3, games=2_000, **changes)

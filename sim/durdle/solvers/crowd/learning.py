@@ -111,8 +111,8 @@ def _learn(
 ) -> Policy:
     instinct = _instinct(ground, skill).ravel()
     kinds = _Kinds(start.crowd.shape, fewest=ground.endings.players + 1)
-    learnt = np.ix_(kinds.pages, instinct > 0)
-    prior = instinct[instinct > 0]
+    learnt = kinds.pages[:, None], np.flatnonzero(instinct)
+    prior = instinct[learnt[1]]
     floor = EXPLORATION * prior
     softness = np.array([1 / precision_of(skill, players) for players in kinds.players])
     softness = softness[kinds.table, None]

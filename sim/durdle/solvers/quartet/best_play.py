@@ -86,7 +86,7 @@ def _solve(game: QuartetGame, trio_values: Floats, patience: float) -> Arrays:
         after=np.zeros((PLAYERS, len(game.losses)), np.float32),
         payoffs=np.zeros(game.outcome.shape, np.float32),
         filled=np.zeros(game.outcome.shape[:2], bool),
-        can_be_quiet=game.quiet.any(axis=2),
+        can_be_quiet=game.quiet.max(axis=2) > 0,
         sums=np.zeros((2, actions**2), np.float32),
         won=np.zeros((PLAYERS, actions)),
         leaves=np.zeros((PLAYERS, actions)),

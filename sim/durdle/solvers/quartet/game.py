@@ -73,9 +73,9 @@ def _game(rules: Round) -> QuartetGame:
     codes = np.ravel_multi_index(tuple(ranks.reshape(lost.shape).T), (len(amounts),) * PLAYERS)
     _, first, outcome = np.unique(codes, return_index=True, return_inverse=True)
     by_seat = np.stack([np.moveaxis(outcome.reshape(every), seat, -1) for seat in range(PLAYERS)])
-    by_seat = by_seat.reshape(PLAYERS, len(move) ** 2, -1).astype(np.uint32)
-    quiet = (~lost[first].any(axis=1))[by_seat].astype(np.float32)
-    return QuartetGame(move, aim, 3 * len(quicks), lost[first], by_seat, quiet)
+    rows = by_seat.reshape(PLAYERS, len(move) ** 2, -1).astype(np.uint32)
+    quiet = (lost[first].sum(axis=1) == 0)[rows].astype(np.float32)
+    return QuartetGame(move, aim, 3 * len(quicks), lost[first], rows, quiet)
 
 
 def positions(life: int) -> Ints:
