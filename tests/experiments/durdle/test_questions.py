@@ -10,6 +10,7 @@ from experiments.core.thresholds import Thresholds
 from experiments.durdle.questions import big_tables, brainless, card, opponents
 from experiments.durdle.tactics import try_tactics
 from sim.config.settings_file import load_settings
+from tests.sentences import assert_reads_well
 
 # No Durdle can match, so Quick 3 never loses a round.
 NO_DEFENCE = {"quick": "2,3", "durdle": "1", "life": 3}
@@ -24,6 +25,7 @@ def study(changes, **thresholds):
 def ask(question, changes, **thresholds):
     finding = question.answer(study(changes, **thresholds))
     assert dumps(plain(finding.pictures[0]))
+    assert_reads_well(finding.answer)
     return finding
 
 

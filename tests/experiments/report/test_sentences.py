@@ -15,7 +15,8 @@ from tests.sentences import assert_reads_well
 
 QUESTIONS = {
     "countermand": ["going_first", "pace", "bodies", "penalty", "length", "table", "luck"],
-    "durdle": ["best_play", "standoff", "opponents", "card", "big_tables"],
+    # Those that learn best play for large tables are too slow; their own tests read their answers.
+    "durdle": ["best_play", "standoff", "card"],
 }
 SMALL = {
     "countermand": {"cards": 12, "spin.median": 4, "max_turns": 40},
@@ -96,7 +97,7 @@ def test_countermand(oddities, games):
     assert_answers_read_well("countermand", oddities, games)
 
 
-@settings(max_examples=2)
+@settings(max_examples=3)
 @given(oddities_of("durdle"), st.sampled_from([1, 30]))
 def test_durdle(oddities, games):
     assert_answers_read_well("durdle", oddities, games)
