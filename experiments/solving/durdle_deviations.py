@@ -16,6 +16,7 @@ from experiments.core.session import Session
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.plan import Plan
+from sim.durdle.rules import Rules
 from sim.durdle.settings import TARGETS
 from sim.engine.estimates import Rate, rate
 from sim.engine.tally import Tally
@@ -24,7 +25,7 @@ SURVIVE = 3  # one candidate in so many goes through to the next heat
 HEAT = 0.6  # the games of one heat, as a share of those that measure the winner
 FEWEST_IN_A_HEAT = 50  # for each candidate
 PILOT_GAMES = 200
-USUAL_GAME, LONG_GAME = 100, 1_000  # in rounds x players
+USUAL_GAME, LONG_GAME = 100, 1_000  # in decisions
 
 
 class Deviation(NamedTuple):
@@ -53,8 +54,7 @@ class Field:
         """Short of a set number of games, a table that stalls gets fewer and a wider interval."""
         effort = self.effort
         if effort.games is None:
-            pilot = self._measure(self.plans[0], "pilot", Effort(PILOT_GAMES))
-            length = pilot.turns.mean * self.settings.players
+            length = self._game_length()
             if length > LONG_GAME:
                 effort = Effort(max(round(effort.most_games * USUAL_GAME / length), PILOT_GAMES))
         return self._measure(self.plans[0], "baseline", effort)
@@ -84,6 +84,13 @@ class Field:
             for name, plan in attackers.items()
         }
         return self.best_of({unaimed.name: unaimed.plan} | aimed)
+
+    def _game_length(self) -> float:
+        """In decisions. A game given up is booked as lasting to the cap, so counted moves win."""
+        pilot = self._play([self.plans[0]], "pilot", Effort(PILOT_GAMES))[0]
+        counted = pilot.moves_played(len(Rules.of(self.settings).moves)).sum() / PILOT_GAMES
+        rounds = summarise(self.settings, self.session.seed, pilot).turns.mean
+        return float(counted or rounds * self.settings.players)
 
     def _screen(self, candidates: Mapping[str, Plan]) -> str:
         """Successive halving, by thirds."""

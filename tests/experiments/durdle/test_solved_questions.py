@@ -47,6 +47,7 @@ def test_each_table_size_gets_advice_and_only_exact_gains_are_without_an_interva
         assert ("attack" in sentences) == (players > 2)
         assert change.high > -0.06
         assert change.low < 0.025
+        assert change.games >= 2_000  # games given up must not pass for long ones
 
 
 def test_the_standoff_is_solved_for_several_patiences():
