@@ -15,6 +15,7 @@ PARTS = (
     "searches",
     "durdle_formulas",
     "workbench",
+    "advice",
 )
 
 

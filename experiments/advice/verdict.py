@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from experiments.advice.advise import AdviseResult, advise
 from experiments.advice.searching.summary import TIE
 from experiments.advice.shapes import Proposal, Verdict
-from experiments.core.findings import ADVICE
 from experiments.core.study import Study
 from experiments.report.shapes import Section
 
@@ -25,7 +24,7 @@ def verdict(study: Study, sections: Sequence[Section]) -> Verdict:
     written, best = advice.as_written, advice.candidates[0]
     problems = [problem for section in sections for problem in section.finding.problems]
     # A question sees only the designer's table, so where a criterion covers the point, it decides.
-    beyond = [p.reason for p in problems if p.about not in (*written.criteria, ADVICE)]
+    beyond = [p.reason for p in problems if p.about not in written.criteria]
     call, headline = written.call, advice.headline
     if beyond and call == "print":
         call = "measure first" if written.measure else "fix first"

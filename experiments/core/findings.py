@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 from sim.countermand.table.furniture import Furniture
 
-ADVICE = "advice"  # as a problem's `about`: wording worth printing, which decides no verdict
-
 Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
 
 

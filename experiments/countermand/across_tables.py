@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from experiments.advice.countermand.shares import first_turn_wins, share_won, unfinished, won
 from experiments.advice.judging.passing import share_passing
 from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.study import Study
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.engine.estimates import amount, rate, share_at_least
-from sim.engine.tally import FIRST_MOVER_WON, TIME, TURNS, UNFINISHED, Tally
+from sim.engine.estimates import amount
+from sim.engine.tally import TIME, Tally
 
 MOST_TURNS = 160  # about half an hour; a game that goes on longer counts as unfinished
 FEWEST_GAMES = 40  # at one table; with fewer, noise cannot be told from unevenness
@@ -27,33 +28,30 @@ class Outcomes:
 
     def wins(self, seat: int | None) -> Figure:
         """All the tables together."""
-        return _share_won(self.tallies, seat)
+        return share_won(self.tallies, seat)
 
     def off_even(self, seat: int | None) -> float:
         """How far a table is from even, as a root mean square without the noise of its games."""
         squares = []
         for tally in self.tallies:
-            won, decided = _won(tally, seat), int(tally.wins.sum())
+            wins, decided = won(tally, seat), int(tally.wins.sum())
             # The chance that two of its games went to different sides is 2p(1 - p), without bias.
-            split = won * (decided - won) / (decided * (decided - 1)) if decided > 1 else 0
+            split = wins * (decided - wins) / (decided * (decided - 1)) if decided > 1 else 0
             squares.append(0.25 - split)
         return math.sqrt(max(statistics.fmean(squares), 0))
 
     def holds(self, seat: int | None, within: float) -> ShareOfTables:
         """The share of tables at which the game is that near to even."""
-        shares = [_share_won([tally], seat) for tally in self.tallies]
+        shares = [share_won([tally], seat) for tally in self.tallies]
         return share_passing(shares, (0.5 - within, 0.5 + within))
 
     @cached_property
     def first_turn_wins(self) -> Figure:
-        longer = sum(round(share_at_least(t, TURNS, 2).value * t.games) for t in self.tallies)
-        games = sum(tally.games for tally in self.tallies)
-        share = rate(games - longer, games)
-        return Figure(share.value, share.low, share.high, games, "share")
+        return first_turn_wins(self.tallies)
 
     @property
     def unfinished(self) -> float:
-        return _unfinished(self.tallies)
+        return unfinished(self.tallies)
 
     @property
     def length(self) -> float:
@@ -79,19 +77,3 @@ def _affordable(table: Settings) -> Settings:
     searching = [key for key, value in table.given.items() if value == "optimal"]
     most_turns = min(table["max_turns"], max(MOST_TURNS, table["turn_limit"] or 0))
     return table.changed({"max_turns": most_turns}, forget=searching)
-
-
-def _won(tally: Tally, seat: int | None) -> int:
-    return int(tally.outcomes[FIRST_MOVER_WON] if seat is None else tally.wins[seat])
-
-
-def _unfinished(tallies: Sequence[Tally]) -> float:
-    return sum(int(t.outcomes[UNFINISHED]) for t in tallies) / sum(t.games for t in tallies)
-
-
-def _share_won(tallies: Sequence[Tally], seat: int | None) -> Figure:
-    games, decided = sum(t.games for t in tallies), sum(int(t.wins.sum()) for t in tallies)
-    if not decided:
-        return Figure(None, games=games, style="share", unfinished=_unfinished(tallies))
-    share = rate(sum(_won(tally, seat) for tally in tallies), decided)
-    return Figure(share.value, share.low, share.high, games, "share", None, _unfinished(tallies))

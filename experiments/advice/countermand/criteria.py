@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from experiments.advice.countermand.habits import NEVER_STOPS, adapted_habit, keeps_own_strategy
+from experiments.advice.countermand.shares import first_turn_wins, share_won
 from experiments.advice.judging.criteria import (
     Criterion,
     Evidence,
@@ -24,7 +25,7 @@ from experiments.text.charting import of_decided
 from experiments.text.wording import in_100
 from sim.config.settings import Settings
 from sim.engine.estimates import amount, rate
-from sim.engine.tally import FIRST_MOVER_WON, FLIPS, TURNS, Tally
+from sim.engine.tally import FLIPS, Tally
 
 RIGOURS = Rigours(
     screen=Scrutiny(tables=8, games=400, adapts=False, final=False),
@@ -150,25 +151,17 @@ def _measure(
     stoppers = tallies_at(parts[1], evidence, [pairing.stopper for pairing in pairings], fewer)
     for pairing, tally, stopper in zip(pairings, equals, stoppers, strict=True):
         figures = lengths(summarise(pairing.equals, session.seed, tally))
-        figures["going_first"] = _of_decided(tally, tally.outcomes[FIRST_MOVER_WON])
-        figures["seats"] = _of_decided(tally, tally.wins[0])
-        figures["first_turn_wins"] = _first_turn_wins(tally)
+        figures["going_first"] = share_won([tally], None)
+        figures["seats"] = share_won([tally], 0)
+        figures["first_turn_wins"] = first_turn_wins([tally])
         figures["stopping"] = _stopping_gain(stopper)
         measured.append(figures)
     if unequal := [pairing.heights for pairing in pairings if pairing.heights]:
         tallies = tallies_at(parts[2], evidence, unequal, fewer)
         for figures, table, tally in zip(measured, unequal, tallies, strict=True):
             shorter = 0 if table["p1.height"] == SHORT else 1
-            figures["shorter_player"] = _of_decided(tally, tally.wins[shorter])
+            figures["shorter_player"] = share_won([tally], shorter)
     return measured
-
-
-def _of_decided(tally: Tally, wins: int) -> Figure:
-    decided = int(tally.wins.sum())
-    if not decided:
-        return Figure(None, games=tally.games, style="share")
-    share = rate(int(wins), decided)
-    return Figure(share.value, share.low, share.high, tally.games, "share")
 
 
 def _stopping_gain(tally: Tally) -> Figure:
@@ -178,12 +171,6 @@ def _stopping_gain(tally: Tally) -> Figure:
     share = rate(int(tally.wins[0]), int(tally.wins.sum()))
     gain = share.shifted(-min(share.value, 0.5))
     return Figure(gain.value, gain.low, gain.high, tally.games, "share")
-
-
-def _first_turn_wins(tally: Tally) -> Figure:
-    turns = tally.histogram(TURNS)
-    share = rate(int(turns.games[turns.values <= 1].sum()), tally.games)
-    return Figure(share.value, share.low, share.high, tally.games, "share")
 
 
 def _affordable(

@@ -51,7 +51,7 @@ def _without_noise(values: Floats, variances: Floats) -> list[Floats]:
     if len(values) < 2:
         return [values + side * Z95 * np.sqrt(variances) for side in (0, -1, 1)]
     weights, freedom = 1 / variances, len(values) - 1
-    excess = weights @ (values - np.average(values, weights=weights)) ** 2 - freedom
+    excess = float(weights @ (values - np.average(values, weights=weights)) ** 2) - freedom
     doubt = Z95 * math.sqrt(2 * freedom + 4 * max(excess, 0))
     scale = weights.sum() - weights @ weights / weights.sum()
     best, least, most = (max(excess + side * doubt, 0) / scale for side in (0, -1, 1))

@@ -33,7 +33,7 @@ def advice_headline(best: Candidate, written: CheckResult) -> str:
 
 def idea_in_words(sentence: str, fails: int, failed_before: int) -> str:
     return (
-        f'You suggested: "{sentence}" On its own, in the search, it fails {plural(fails, "check")}, '
+        f'You suggested: "{sentence}" Alone, in the search, it fails {plural(fails, "check")}, '
         f"where your rules fail {failed_before}."
     )
 

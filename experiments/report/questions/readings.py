@@ -61,7 +61,7 @@ def answer(study: Study) -> Finding:
         notes.insert(0, f"Harmless either way: {_named(harmless)}.")
     return Finding(
         _in_words(len(readings), matter, unknown),
-        pictures=_charts([each for each in shown if each.size >= 1]),
+        pictures=[*_charts([each for each in shown if each.size >= 1])],
         tables=[
             Table(
                 "Other readings, against yours",

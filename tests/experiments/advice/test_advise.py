@@ -5,7 +5,7 @@ import pytest
 import balancelab
 from experiments.advice.catalogue import house_rules, undoings
 from experiments.advice.verdict import verdict
-from experiments.core.findings import ADVICE, Finding, Problem
+from experiments.core.findings import Finding, Problem
 from experiments.core.session import Session
 from experiments.core.study import Study
 from experiments.core.thresholds import Thresholds
@@ -136,9 +136,7 @@ def test_a_mistaken_idea_or_a_file_in_the_way_is_refused_at_once(command, tmp_pa
     assert (tmp_path / "final.toml").read_text() == "mine"
 
 
-@pytest.mark.parametrize(
-    ("about", "call"), [("", "fix first"), (ADVICE, "print"), ("going_first", "print")]
-)
+@pytest.mark.parametrize(("about", "call"), [("", "fix first"), ("going_first", "print")])
 def test_whatever_a_question_finds_reaches_the_verdict(about, call):
     settings = load_settings("countermand", alike(EVEN | {"start": 22}))
     study = Study(Session(1), settings, "normal", Thresholds(**ONLY_FAIRNESS), Effort(2_000), 8)
