@@ -76,13 +76,16 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
 
 
 def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet, CheckResult]:
-    """Until one has passed and there are enough to show. The leader so far gets mended first."""
+    """Until two have passed and there are enough to show. The leader so far gets mended first."""
     judged: dict[RuleSet, CheckResult] = {}
     passing: list[RuleSet] = []
     waiting = search.run()
-    while waiting and len(judged) < (SHOWN if passing else MOST_FINALISTS):
+    while waiting and len(judged) < MOST_FINALISTS and (len(judged) < SHOWN or len(passing) < 2):
         rules = waiting.pop(0)
-        if rules in judged or any(set(other) < set(rules) for other in passing):
+        hopeless = [joined(other).keys() for other in judged if len(judged[other].failed) > 2]
+        if rules in judged or joined(rules).keys() in hopeless:  # its twin failed badly
+            continue
+        if any(set(other) < set(rules) for other in passing):
             continue
         stage = study.parts(MOST_FINALISTS)[len(judged)]
         result = judged[rules] = check(stage, study.settings.changed(joined(rules)))

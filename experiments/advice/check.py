@@ -26,8 +26,8 @@ FEWEST_TABLES = 8
 # What is printed on the card, which only the designer can tell us.
 THE_CARD = {
     "life": "the starting life",
-    "quick": "the numbers on your Quick side",
-    "durdle": "the numbers on your Durdle side",
+    "quick": "the numbers on your card",
+    "durdle": "the numbers on your card",
 }
 
 
@@ -63,9 +63,10 @@ def judged(study: Study, settings: Settings, evidence: Evidence) -> CheckResult:
     failed = [name for name, standing in criteria.items() if not standing.passed]
     failed.sort(key=lambda name: round(criteria[name].passes.value, 1))
     faults = [samples[name].criterion.fault for name in failed]
-    measure = [
+    unknown = (
         THE_CARD.get(key) or guess_in_words(settings.game, key) for key in still_guessed(settings)
-    ]
+    )
+    measure = list(dict.fromkeys(unknown))
     call: Call = "print"
     if failed:
         call = "measure first" if measure else "fix first"

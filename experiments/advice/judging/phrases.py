@@ -23,6 +23,7 @@ _BEYOND = {
     "search_time": ("players who spot a card at once", "players who are slow to spot a card"),
     "two_hands": ("players who gain little from a second hand", "players deft with both hands"),
     "spin.rattle": ("coins that stop with little warning", "coins that rattle long"),
+    "player_seconds": ("quick tables", "tables where each player slows a round"),
     "skill": ("careless players", "careful players"),
     "patience": ("players who soon give up a standoff", "players who sit out long standoffs"),
     "round_seconds": ("rounds quicker than {} s", "rounds slower than {} s"),

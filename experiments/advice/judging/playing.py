@@ -60,6 +60,6 @@ def own_table(result: PlayResult, lines: Thresholds, faults: Sequence[str] = ())
         found.append(f"{in_100(result.unfinished.value)} never end")
     elif typical is None or typical > getattr(lines, f"{result.settings.game.name}_minutes"):
         found.append(f"a typical game takes {minutes(typical)}")
-    told = ", and ".join(found) or f"games end, and a typical one takes {minutes(typical)}"
+    told = ", and ".join(found) or "games end in good time"
     detail = capitalised(f"at your own table, with your own players, {told}.")
     return Sample(OWN_TABLE, [Figure(len(found), games=result.games)], detail=detail)

@@ -9,7 +9,6 @@ from experiments.advice.judging.criteria import Evidence, Sample
 from experiments.advice.judging.influences import divides
 from experiments.advice.judging.passing import inside, share_passing
 from experiments.advice.judging.phrases import (
-    amount,
     groups_in_words,
     spread,
     tables_beyond,
@@ -78,8 +77,7 @@ def _standing(
     if worst.detail:
         sentences.append(worst.detail)
     if own and not inside(own, criterion.band) and passes.value >= needed:
-        at_own = criterion.says.format(amount(own.value, criterion.unit))
-        sentences.append(f"But at your own table {at_own}.")
+        sentences.append("But it fails at your own table.")
     return Standing(
         title=criterion.title,
         passed=passes.value >= needed,

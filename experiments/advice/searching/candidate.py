@@ -10,7 +10,9 @@ from experiments.advice.searching.search import RuleSet
 from experiments.advice.shapes import Call, RuleChange, Standing
 from experiments.text.wording import in_100, minutes, plural
 
-NOTICED = 1.25  # times as long, or as short
+LONGER, MUCH_SHORTER = 1.25, 1.5  # times
+BRIEF_MINUTES = 1
+DUEL = "2 casual players"
 
 
 @dataclass(frozen=True)
@@ -55,15 +57,12 @@ def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> C
         if name in failed and now.passed:
             costs.append(f"{now.title} only for players whom no solver vouches for.")
         elif name in failed:
-            costs.append(f"{'Still fails' if not before.passed else 'Now fails'}. {now.sentence}")
+            costs.append(f"{'Now' if before.passed else 'Still'} failing: {_shortfall(now)}")
         elif not before.passed:
             gains.append(_change(before, now))
         elif now.passes.high < before.passes.low:
             costs.append(_change(before, now))
-    was, becomes = (each.criteria["length"].middle for each in (written, result))
-    if was and becomes and max(was / becomes, becomes / was) > NOTICED:
-        change = f"A typical game takes {minutes(becomes)}, not {minutes(was)}."
-        (costs if becomes > was else gains).append(change)
+    costs += _change_of_pace(written.criteria["length"], result.criteria["length"])
     if rules:
         costs.append(f"{plural(len(rules), 'sentence')} to learn.")
     return Candidate(
@@ -74,6 +73,26 @@ def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> C
         costs=costs,
         result=result,
     )
+
+
+def _shortfall(standing: Standing) -> str:
+    title = f'"{standing.title}"'
+    if standing.unit in ("faults", "moves", "life"):
+        return f"{title}. {standing.sentence}"
+    where = f", and not with {standing.fails_with}" if standing.fails_with else ""
+    return f"{title} holds at {in_100(standing.passes.value, 'table')}{where}."
+
+
+def _change_of_pace(before: Standing, now: Standing) -> list[str]:
+    """No check minds a game that is over at once, but players may."""
+    game, was, becomes = "a game", before.middle, now.middle
+    if DUEL in before.groups:
+        game, was, becomes = "a duel", before.groups[DUEL].middle, now.groups[DUEL].middle
+    if not was or not becomes or 1 / MUCH_SHORTER < becomes / was < LONGER:
+        return []
+    if becomes < was and becomes > BRIEF_MINUTES:
+        return []
+    return [f"At a middling table {game} takes {minutes(becomes)}, not {minutes(was)}."]
 
 
 def _change(before: Standing, now: Standing) -> str:

@@ -25,9 +25,11 @@ def advice_headline(best: Candidate, written: CheckResult) -> str:
             f"{some_faults(best.result.faults)}"
         )
     else:
-        action = f"change {changes}, then print. As it stands, {some_faults(written.faults)}"
+        action = f"change {changes}, then print"
     if written.call == "measure first":
         return f"Measure first: tell us {listed(written.measure)}. If our guess is right, {action}."
+    if not best.result.failed:
+        action += f". As it stands, {some_faults(written.faults)}"
     return f"Fix first: {action}."
 
 

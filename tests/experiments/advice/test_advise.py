@@ -114,7 +114,7 @@ def test_when_nothing_passes_it_says_so():
     )
     assert "nothing tried passes every check" in result.headline
     assert all(each.call == "fix first" for each in result.candidates)
-    assert any(cost.startswith("Still fails") for cost in result.candidates[0].costs)
+    assert any(cost.startswith("Still failing") for cost in result.candidates[0].costs)
 
 
 def test_the_users_own_formula_joins_with_its_sentence(command):

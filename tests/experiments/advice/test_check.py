@@ -58,7 +58,7 @@ def test_only_what_the_designer_can_find_out_is_to_be_measured_first():
     assert (boxed.call, boxed.measure) == ("measure first", ["how long a typical spin lasts"])
     made_up, own = checked("durdle", DUELS), checked("durdle", DUELS | CARD)
     assert (made_up.call, own.call) == ("measure first", "fix first")
-    assert "the numbers on your Quick side" in made_up.headline
+    assert "the numbers on your card" in made_up.headline
 
 
 def test_corner_seats_are_not_fair():
