@@ -116,7 +116,8 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
     slider = _slider(settings, setting, scale) if seat is None else None
     follows_others = seat is not None or (setting.default is None and not (slider or options))
     if follows_others and not stated:
-        text, placeholder = "", text or placeholder
+        rounded = f"{value * scale:.4g}" if isinstance(value, float) else text
+        text, placeholder = "", rounded or placeholder
     if seat is not None and options:
         options = {"": "As for everyone", **options}
     formula = setting.kind if isinstance(setting.kind, OrFormula) else None
