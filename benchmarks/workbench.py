@@ -1,34 +1,45 @@
 """How long the workbench takes from a changed control to a page that shows a first estimate."""
 
-import itertools
+import random
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from http.client import HTTPConnection
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from benchmarks.measuring import Result, seconds
 
 MOST_SECONDS = 0.5
 CHANGES = 9
-# Each value is new to the server, and comes while the last one's estimate is still sharpening.
+
+
+class Case(NamedTuple):
+    game: str
+    before: dict[str, object]
+    key: str
+    values: Sequence[object]  # each new to the server; the first only warms it up
+    gap: float  # seconds between changes, so that each comes amid the last one's heavy work
+
+
+STEPS = range(CHANGES + 1)
 CASES = {
-    "a slider": ("countermand", {}, "spin.median", (7 + n / 10 for n in itertools.count())),
-    "a new formula": (
-        "countermand",
-        {},
-        "penalty",
-        (f"1 + caught_before / {n}" for n in itertools.count(1)),
+    "a slider": Case("countermand", {}, "spin.median", [7 + n / 10 for n in STEPS], 0.25),
+    "a new formula": Case(
+        "countermand", {}, "penalty", [f"1 + caught_before / {n + 1}" for n in STEPS], 0.25
     ),
-    "life among eight experts": (
+    "life among eight experts": Case(
         "durdle",
-        {"players": 8, "strategy": "optimal"},
+        # A patience of this run's own, so that no solution is found on disk.
+        {"patience": random.uniform(99, 101), "players": 8, "strategy": "optimal"},
         "life",
-        itertools.count(6),
+        [6 + n for n in STEPS],
+        1.0,
     ),
 }
 
@@ -66,11 +77,14 @@ class Page:
             self.fetch({"X-News": self.news, "X-Busy": "1"})
 
 
-def _waits(page: Page, key: str, values: Iterable[object]) -> list[float]:
-    first, *rest = itertools.islice(values, CHANGES + 1)
-    page.change(key, first)
+def _waits(page: Page, case: Case) -> Iterator[float]:
+    first, *rest = case.values
+    for key, value in {**case.before, case.key: first}.items():
+        page.change(key, value)
     page.wait(lambda: 'data-busy="false"' in page.text)  # so that all has been compiled
-    return [seconds(partial(page.change, key, value)) for value in rest]
+    for value in rest:
+        yield seconds(partial(page.change, case.key, value))
+        time.sleep(case.gap)
 
 
 def measure() -> Iterator[Result]:
@@ -81,11 +95,8 @@ def measure() -> Iterator[Result]:
             try:
                 assert server.stdout
                 port = int(re.findall(r":(\d+)/", server.stdout.readline())[0])
-                for what, (game, before, key, values) in CASES.items():
-                    page = Page(port, game)
-                    for other, value in before.items():
-                        page.change(other, value)
-                    waits = _waits(page, key, values)
+                for what, case in CASES.items():
+                    waits = list(_waits(Page(port, case.game), case))
                     usual = statistics.median(waits)
                     yield Result(
                         f"Workbench: first estimate after {what}, against {MOST_SECONDS} s",

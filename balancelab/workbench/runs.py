@@ -62,7 +62,7 @@ class Run:
         self.share, self.doing = share, doing or self.doing
 
     def pause(self, seconds: float) -> None:
-        """Before work that cannot be stopped, in case a slider is still on its way."""
+        """Before heavy work, in case a slider is still on its way."""
         time.sleep(seconds)
         self.progress()
 

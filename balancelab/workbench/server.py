@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Callable
 from pathlib import Path
+from typing import NoReturn
 
 from waitress.server import create_server
 
@@ -40,7 +41,7 @@ def serve(
     seed: int,
     threads: int | None,
     ready: Callable[[str], None],
-) -> None:
+) -> NoReturn:
     """Serve until Ctrl-C. `game` is a name or a settings file; `ready` gets the address to open."""
     opening = load_settings(game).game if game else None
     with _listen(port) as listener:
@@ -64,6 +65,7 @@ def serve(
             server.run()
         finally:
             runs.stop_all()
+    raise KeyboardInterrupt  # waitress swallows the one that stopped it
 
 
 def _listen(port: int) -> socket.socket:

@@ -32,6 +32,7 @@ SHARPER_GAMES = (5_000, 50_000)
 MOST_SECONDS = 10  # the sharpest estimate is not begun if its games would take longer
 SOLVE_GAMES = 2_000
 SOLVED_PLAYERS = 3
+HEAD_START_SECONDS = 0.15  # in which the first estimate is drawn, before the cores are taken
 SETTLING_SECONDS = 0.5  # for which settings must stand before a solver is set to work on them
 # These work their play out before the first game, so the first estimate goes without them.
 SEARCHING = ("optimal", "human")
@@ -65,6 +66,12 @@ class Estimate:
         return {name: result.figure(of, which) for name, (of, which) in shown.items() if of}
 
 
+class ColumnRuns(NamedTuple):
+    first: Run
+    sharp: Run
+    picture: Run
+
+
 class CardInUse(NamedTuple):
     shares: dict[str, float]  # of all moves played, by move
     about: str
@@ -96,9 +103,9 @@ def page() -> ResponseReturnValue:
     settings = bench.settings
     like_for_like = request.cookies.get("like") == "1"
     sides = {"As changed": settings, "As written": as_written(settings, like_for_like)}
-    firsts = [_first_run(bench, title, side) for title, side in sides.items()]
-    bench.await_briefly(*firsts)
-    changed, written = map(partial(_column, bench), sides, sides.values(), firsts)
+    work = {title: _begin(bench, title, side) for title, side in sides.items()}
+    bench.await_briefly(*(runs.first for runs in work.values()))
+    changed, written = (_column(bench, title, runs) for title, runs in work.items())
     cards = [side.shown for side in (written, changed) if isinstance(side.shown, CardInUse)]
     return bench.page(
         "try.html",
@@ -212,10 +219,11 @@ def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
     return bench.want(f"first {title}", ("first", fingerprint(settings)), work)
 
 
-def _column(bench: Bench, title: str, settings: Settings, first: Run) -> Column:
+def _begin(bench: Bench, title: str, settings: Settings) -> ColumnRuns:
+    """Also cancels what the column was working on."""
+
     def sharpen(run: Run) -> Estimate:
-        if _searching(settings):
-            run.pause(SETTLING_SECONDS)
+        run.pause(SETTLING_SECONDS if _searching(settings) else HEAD_START_SECONDS)
         fewer, more = SHARPER_GAMES
         rough = Estimate(play(settings, games=fewer, **bench.running(run)))
         if rough.result.seconds * more / fewer > MOST_SECONDS:
@@ -225,15 +233,22 @@ def _column(bench: Bench, title: str, settings: Settings, first: Run) -> Column:
 
     def draw(run: Run) -> object:
         if settings.game.name == "countermand":
+            if settings["table.model"] == "even":
+                raise InputError("The even table has no bodies or distances to draw.")
             return table_map(settings, title)
         if settings.players > 2:
             run.pause(SETTLING_SECONDS)
         with open_session(bench.running(run)) as session:
             return _card_in_use(session, settings)
 
-    about = fingerprint(settings)
+    about, first = fingerprint(settings), _first_run(bench, title, settings)
     picture = bench.want(f"picture {title}", ("picture", about), draw, after=first)
     sharp = bench.want(f"sharp {title}", ("sharp", about), sharpen, after=first)
+    return ColumnRuns(first, sharp, picture)
+
+
+def _column(bench: Bench, title: str, runs: ColumnRuns) -> Column:
+    first, sharp, picture = runs
     error, estimate = first.error or sharp.error, sharp.result or first.result
     stale = estimate is None and error is None
     return Column(
