@@ -136,8 +136,8 @@ EXAMPLES = {
 }
 ORIGINS = {"assumed": "a guess", "set": "yours", "measured": "measured"}
 
-# A key that is no ordinary word, unless it is part of a quotation, a longer key or a file's name.
-_CODED = "|".join(re.escape(key) for key in LABELS if not key.isalpha())
+# A key outside a quotation or a file's name. One that is an ordinary word must be given a value.
+_CODED = "|".join(f"{key}(?==)" if key.isalpha() else re.escape(key) for key in LABELS)
 _KEY = re.compile(rf"(?<![\w./'\\-])({_CODED})\b(?!\.\w)(=?)")
 
 

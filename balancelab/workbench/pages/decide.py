@@ -1,5 +1,7 @@
 """Decide: `check` and `advise`, named versions, and any two of them side by side."""
 
+from functools import partial
+
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
@@ -45,19 +47,11 @@ def page() -> ResponseReturnValue:
     )
 
 
-@routes.post("/check")
-def start_check() -> ResponseReturnValue:
+@routes.post("/<any(check, advise):verb>")
+def start(verb: str) -> ResponseReturnValue:
     bench = current()
-    settings, depth = bench.settings, bench.depth
-    bench.start("check", lambda run: check(settings, depth=depth, **bench.running(run)))
-    return bench.done()
-
-
-@routes.post("/advise")
-def start_advice() -> ResponseReturnValue:
-    bench = current()
-    settings, depth = bench.settings, bench.depth
-    bench.start("advise", lambda run: advise(settings, depth=depth, **bench.running(run)))
+    call = partial(check if verb == "check" else advise, bench.settings, depth=bench.depth)
+    bench.start(verb, lambda run: call(**bench.running(run)))
     return bench.done()
 
 

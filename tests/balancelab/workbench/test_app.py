@@ -134,6 +134,16 @@ def test_the_figures_are_the_commands(visitor, command, game, changes, line):
         assert f"{label} {' '.join(figures)}" in page.lower()
 
 
+def test_the_check_is_the_commands(visitor, command):
+    visitor.set("durdle", {"buyers.players": "2", "life": "6"})
+    visitor.post("/durdle/decide/check", quick="on")
+    page = words(visitor.read("/durdle/decide/"))
+    checked = command(f"check {visitor.root / 'durdle.toml'} --quick --seed {SEED} --json").json
+    sentences = [checked["headline"], *(each["sentence"] for each in checked["criteria"].values())]
+    assert len(sentences) > 5
+    assert [sentence for sentence in sentences if sentence not in page] == []
+
+
 def test_the_written_rules_can_be_played_at_the_users_table():
     mine = load_settings("durdle", {"players": 4, "strategy": "wary", "life": 6, "upset": 3})
     assert try_a_rule.as_written(mine, like_for_like=False).given == {"players": 4}
