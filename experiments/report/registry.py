@@ -24,8 +24,8 @@ QUESTIONS: dict[str, dict[str, float]] = {
         "countermand.layouts": 2,
         "countermand.access": 9,
         "countermand.luck": 1,
-        "report.readings": 40,  # with `advise`, which it is the first to need
-        "report.guesses": 6,
+        "report.readings": 12,
+        "report.guesses": 1,
         "report.playtests": 0,
     },
     "durdle": {
@@ -36,7 +36,7 @@ QUESTIONS: dict[str, dict[str, float]] = {
         "durdle.card": 1.5,
         "durdle.brainless": 5,
         "durdle.big_tables": 2,
-        "report.readings": 40,  # with `advise`, which it is the first to need
+        "report.readings": 12,
         "report.guesses": 1,
         "report.playtests": 0,
     },

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
 DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
+ADVICE_SECONDS = 45
 DRAWING_SECONDS = 10  # roughly, as for each question in the registry
 # The recorded game: the one of so many whose length is nearest to a few turns.
 REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12
@@ -74,6 +75,8 @@ def report(
         for _, settings, _ in subjects:
             session.match(settings)  # a faulty strategy is better found at once
         seconds = sum(sum(keys.values()) for keys in asked) + DRAWING_SECONDS
+        if not questions:
+            seconds += ADVICE_SECONDS * len(subjects)
         clock = _Clock(session.runner.progress, seconds)
         session = replace(session, runner=replace(session.runner, progress=clock.tick))
         try:
@@ -111,7 +114,13 @@ class _Clock:
         self.tick()
 
     def tick(self, *_: object) -> None:
-        self.progress(max(self.done, 0.01) / self.total, self.doing)
+        """For a question, whose many runs each count from nothing."""
+        self.follow(0)
+
+    def follow(self, share: float, *_: object) -> None:
+        """For a part that knows how far along it is."""
+        done = self.done + share * (self.next - self.done)
+        self.progress(max(done, 0.01) / self.total, self.doing)
 
 
 def _answer(
@@ -123,7 +132,7 @@ def _answer(
     whole: bool,
 ) -> None:
     """Adds to `result` as it goes, so that Ctrl-C leaves the answers so far."""
-    from experiments.advice.verdict import verdict
+    from experiments.advice.verdict import advice_for, verdict
     from experiments.report.summary import summary
     from experiments.text.play_summary import barred_from_winning
 
@@ -140,6 +149,10 @@ def _answer(
         warning=barred_from_winning(settings),
     )
     result.reports.append(begun)
+    if whole:
+        clock.begin(f"{game.title}, advice", ADVICE_SECONDS)
+        runner = replace(study.session.runner, progress=clock.follow)
+        advice_for(replace(study, session=replace(study.session, runner=runner)))
     for key, seconds in keys.items():
         clock.begin(f"{game.title}, {key.replace('_', ' ')}", seconds)
         sections += filter(None, [ask(study, key, _command([*words, "--question", key]))])

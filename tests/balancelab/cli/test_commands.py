@@ -162,7 +162,8 @@ def test_a_report_answers_every_question_and_redraws_from_its_json_alone(command
             assert_reads_well(short["answer"])
         for section in game["sections"]:
             assert_reads_well(section["finding"]["answer"])
-            assert section["finding"]["pictures"], section["finding"]["answer"]
+            if section["key"] not in ("readings", "guesses"):  # these draw only what stands out
+                assert section["finding"]["pictures"], section["finding"]["answer"]
     assert json.loads(Path("first/report.json").read_text()) == data
     assert command("report --redraw first/report.json --out second").status == 0
     assert Path("second/report.html").read_text() == Path("first/report.html").read_text()
