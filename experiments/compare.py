@@ -103,7 +103,7 @@ def _own_change(first: Compared, row: Compared, matters: float) -> str:
     if is_clear(length) and length.value:
         way = "longer" if length.value > 0 else "shorter"
         changes.append(f"a typical game is {minutes(abs(length.value))} {way}")
-    if not changes and effect(share, matters) == "small":
+    if not changes and effect(share, matters) == "small" and length.high is not None:
         changes.append("nothing detectable changes at your own table, with your players")
     what = listed(changes) or "too few games were played, or finished, to tell what changes"
     return f"With {row.name}, {what} (against {first.name})."

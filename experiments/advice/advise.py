@@ -15,7 +15,7 @@ from experiments.core.study import Study
 from sim.config.settings import Settings
 
 SHOWN = 3  # the best, and two alternatives
-MOST_FINALISTS = 5
+MOST_FINALISTS = 6
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,9 @@ def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet,
     waiting = search.run()
     while waiting and len(judged) < MOST_FINALISTS and (len(judged) < SHOWN or len(passing) < 2):
         rules = waiting.pop(0)
-        hopeless = [joined(other).keys() for other in judged if len(judged[other].failed) > 2]
-        if rules in judged or joined(rules).keys() in hopeless:  # its twin failed badly
+        hopeless = [_keys(other) for other in judged if len(judged[other].failed) > 2]
+        has_hopeless_twin = _keys(rules) in hopeless and not set(rules) & set(search.ideas)
+        if rules in judged or has_hopeless_twin:
             continue
         if any(set(other) < set(rules) for other in passing):
             continue
@@ -94,6 +95,10 @@ def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet,
         elif rules == min(judged, key=lambda each: _rank(each, judged[each], written)):
             waiting[:0] = search.mend(rules, result.failed)
     return judged
+
+
+def _keys(rules: RuleSet) -> set[str]:
+    return {key for rule in rules for key in rule.changes}
 
 
 def _rank(rules: RuleSet, result: CheckResult, written: CheckResult) -> tuple[int, ...]:

@@ -127,6 +127,8 @@ def _scaled(study: Study, usual: Scrutiny, use: Use) -> Scrutiny:
 def still_guessed(settings: Settings) -> list[str]:
     """The keys that the designer can find out. The other guesses differ between buyers."""
     mine, guessed = marked_mine(settings), [setting.key for setting in guesses(settings)]
+    if {"spin.times", "spin.distribution"} & set(mine):  # either stands for the whole coin
+        mine.append("spin.median")
     return [key for key in guessed if key in THE_CARD or key in mine]
 
 

@@ -29,6 +29,8 @@ def verdict(study: Study, sections: Sequence[Section]) -> Verdict:
     if beyond and call == "print":
         call = "measure first" if written.measure else "fix first"
         headline = f"{call.capitalize()}: every check passes, but one thing is wrong. {beyond[0]}"
+    elif beyond:
+        headline += f" No check covers one more fault. {beyond[0]}"
     failed = sorted(written.failed, key=lambda name: written.criteria[name].passes.value)
     reasons = [written.criteria[name].sentence for name in failed] + beyond
     reasons = reasons or [standing.sentence for standing in written.criteria.values()]

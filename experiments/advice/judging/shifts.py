@@ -14,6 +14,7 @@ from experiments.core.variants import is_clear
 from experiments.text.wording import gains_or_loses
 from sim.engine.estimates import Z95
 
+ENOUGH_ALIKE = 2_000  # games that, on the same luck, all came out the same: the change never arose
 FAR = 2  # steps from its line, beyond which noise cannot hide a change of result
 
 
@@ -78,6 +79,8 @@ def _shift(before: Sample, after: Sample, lines: Thresholds) -> Shift:
             values, errors = np.log(values), errors / values
         mean = float(np.mean(values[:, 1] - values[:, 0]))
         half = Z95 * math.sqrt(np.sum(errors**2)) / len(pairs)
+        if before.figures == after.figures and (games or 0) >= ENOUGH_ALIKE:
+            half = 0.0
         ends = [end if is_share else math.expm1(end) for end in (mean, mean - half, mean + half)]
         change = Figure(ends[0], ends[1], ends[2], games, "share")
     passed = [passes_of(sample).value >= lines.tables for sample in (before, after)]

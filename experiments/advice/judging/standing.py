@@ -33,8 +33,8 @@ def passes_of(sample: Sample) -> ShareOfTables:
     """A lone figure is the same at every table, or is the designer's own."""
     if len(sample.figures) == 1:
         figure, band = sample.figures[0], sample.criterion.band
-        ends = (figure.value, figure.low or figure.value, figure.high or figure.value)
-        outcomes = [float(inside(Figure(end), band)) for end in ends]
+        ends = [end for end in (figure.low, figure.high) if end is not None]
+        outcomes = [float(inside(Figure(end), band)) for end in (figure.value, *ends)]
         return ShareOfTables(outcomes[0], min(outcomes), max(outcomes))
     return share_passing(sample.figures, sample.criterion.band)
 

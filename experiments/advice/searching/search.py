@@ -67,11 +67,10 @@ class Search:
         return sorted(finalists, key=self._promise)
 
     def mend(self, rules: RuleSet, failed: Sequence[str]) -> list[RuleSet]:
-        """The best next step, if any, for a set whose full check failed where its heat did not."""
+        """The best two next steps for a set whose full check failed where its heat did not."""
         unforeseen = [name for name in failed if name not in self.heats[rules].failed]
-        return self._best_of(
-            self._extended(rules, unforeseen), BEAMS[self.study.depth], self.study.stage(1, 1, "")
-        )[:1]
+        sets = self._extended(rules, unforeseen)
+        return self._best_of(sets, 2 * BEAMS[self.study.depth], self.study.stage(1, 1, ""))[:2]
 
     def _best_of(self, sets: Sequence[RuleSet], promoted: int, study: Study) -> list[RuleSet]:
         new = [rules for rules in dict.fromkeys(sets) if len(rules) <= MOST_SENTENCES]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from experiments.advice.check import CheckResult
 from experiments.advice.judging.summary import APPROXIMATE, side_by_side, some_faults
-from experiments.advice.searching.candidate import Candidate
+from experiments.advice.searching.candidate import Candidate, failures
 from experiments.core.findings import Finding
 from experiments.text.wording import listed, plural
 
@@ -19,6 +19,8 @@ def advice_headline(best: Candidate, written: CheckResult) -> str:
     changes = plural(len(best.sentences), "sentence")
     if not best.sentences:
         action = f"no change tried does better than yours, where {some_faults(written.faults)}"
+    elif not best.result.failed and failures(best.result, written):
+        action = f"changing {changes} may cure it, but no solver vouches for those players"
     elif best.result.failed:
         action = (
             f"nothing tried passes every check. The nearest changes {changes}, and "
