@@ -88,7 +88,9 @@ class Search:
 
     def _promise(self, rules: RuleSet) -> tuple[float, ...]:
         score = self.heats[rules]
-        if score.failed:
+        # A heat can fail a check by chance, so the user's own idea gets the benefit of the doubt.
+        is_near_idea = len(rules) == len(score.failed) == 1 and rules[0] in self.ideas
+        if score.failed and not is_near_idea:
             return len(score.failed), round(score.shortfall, 1), *size_of(rules)
         return 0, *size_of(rules)
 

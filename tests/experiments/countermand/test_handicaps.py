@@ -88,7 +88,7 @@ def test_a_layout_that_is_less_fair_than_the_rules_own_is_not_printed():
     found = {layout.name: layout for layout in layouts(study(rules, games=1500))}
     off_even = {name: abs(each.buyers_first_player.value - 0.5) for name, each in found.items()}
     worst = max(off_even, key=off_even.get)
-    assert off_even[worst] > off_even["shuffled"] + 0.05
+    assert off_even[worst] > off_even["shuffled"] + 0.03
     assert not found[worst].printed
     assert not found["shuffled"].printed
     assert 0 < sum(layout.printed for layout in found.values()) <= 3

@@ -91,9 +91,16 @@ def test_a_report_leads_with_a_player_who_cannot_reach_the_cards(command):
 
 
 def test_readings_that_cannot_arise_are_harmless():
-    finding = asked("readings", 4000, penalty=0, strategy="greedy")
-    assert {"penalty_per", "penalty_picker"} <= set(finding.data["harmless"])
-    assert "penalty_per" in asked("readings", 4000, penalty=5, strategy="greedy").data["matter"]
+    def readings(penalty):
+        rules = {"penalty": penalty, "strategy": "greedy", "turn_limit": 8}
+        report = balancelab.report(  # every check passes, so no advice alters the penalty
+            "countermand", questions=["readings"], set=rules, thresholds={"tables": 0},
+            tables=16, seed=1,
+        )  # fmt: skip
+        return report.reports[0].sections[0].finding.data
+
+    assert {"penalty_per", "penalty_picker"} <= set(readings(0)["harmless"])
+    assert "penalty_per" in readings(5)["matter"]
 
 
 def test_no_abrupt_stops_cost_nothing():

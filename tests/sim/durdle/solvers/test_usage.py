@@ -1,11 +1,10 @@
-from collections import Counter
-
-import numpy as np
 import pytest
 
 import balancelab
+from experiments.core.session import Session
+from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.rules import Rules, move_name
+from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.usage import duel_usage, variety_span
@@ -44,7 +43,7 @@ def test_the_length_is_the_one_that_the_simulator_counts(rules, skill):
     assert_mean(played.turns, duel_usage(Settings(DURDLE, rules), skill).rounds)
 
 
-def test_three_players_shares_are_those_of_replayed_games():
+def test_three_players_shares_are_those_of_simulated_games():
     rules = {
         "players": 3,
         "quick": "1-3",
@@ -55,7 +54,6 @@ def test_three_players_shares_are_those_of_replayed_games():
     }
     rules |= {"damage.quick": "max(attack - defence, 1)", "strategy": "optimal"}
     settings = Settings(DURDLE, rules)
-    games = [balancelab.replay("durdle", n + 1, set=rules, seed=1).told for n in range(500)]
-    moves = Counter(move.move for game in games for each in game.rounds for move in each.moves)
-    counts = np.array([moves[move_name(move)] for move in Rules.of(settings).moves])
-    assert counts / counts.sum() == pytest.approx(trio_shares(settings), abs=0.025)
+    [tally] = Session(1).tallies([settings], Effort(50_000))
+    counts = tally.moves_played(len(Rules.of(settings).moves))
+    assert counts / counts.sum() == pytest.approx(trio_shares(settings), abs=0.01)
