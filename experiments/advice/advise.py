@@ -76,7 +76,7 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
 
 
 def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet, CheckResult]:
-    """Until two have passed and there are enough to show. The leader so far gets mended first."""
+    """Until two have passed and there are enough to show. A leader that fails is mended."""
     judged: dict[RuleSet, CheckResult] = {}
     passing: list[RuleSet] = []
     waiting = search.run()
@@ -93,7 +93,7 @@ def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet,
         if not failures(result, written):
             passing.append(rules)
         elif rules == min(judged, key=lambda each: _rank(each, judged[each], written)):
-            waiting[:0] = search.mend(rules, result.failed)
+            waiting = sorted([*search.mend(rules, result.failed), *waiting], key=search.promise)
     return judged
 
 

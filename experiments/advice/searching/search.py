@@ -64,7 +64,7 @@ class Search:
             if size >= SEARCH_ON_TO and any(not self.heats[r].weak for r in self.heats if r):
                 break
         finalists = [rules for rules in _best_of_kinds(self.heats, each=1) if rules]
-        return sorted(finalists, key=self._promise)
+        return sorted(finalists, key=self.promise)
 
     def mend(self, rules: RuleSet, failed: Sequence[str]) -> list[RuleSet]:
         """The best two next steps for a set whose full check failed where its heat did not."""
@@ -86,7 +86,8 @@ class Search:
         )
         return _best_of_kinds({r: self.heats[r] for r in best if r in self.heats}, each=1)
 
-    def _promise(self, rules: RuleSet) -> tuple[float, ...]:
+    def promise(self, rules: RuleSet) -> tuple[float, ...]:
+        """The order in which sets that reached a heat deserve a full check."""
         score = self.heats[rules]
         # A heat can fail a check by chance, so the user's own idea gets the benefit of the doubt.
         is_near_idea = len(rules) == len(score.failed) == 1 and rules[0] in self.ideas
