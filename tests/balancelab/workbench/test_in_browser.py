@@ -68,8 +68,9 @@ class Person:
         assert not self.page.evaluate(SIDEWAYS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def server(tmp_path_factory):
+    """One for each test: a server remembers its runs, and would show an earlier test's advice."""
     server = Server(tmp_path_factory.mktemp("workbench"))
     yield server
     server.kill()
@@ -82,9 +83,7 @@ def way():
 
 @pytest.fixture
 def person(browser, server, way):  # noqa: F811
-    """Starts from an empty folder. A script error, or a request to elsewhere, fails the test."""
-    for file in [path for path in server.folder.rglob("*") if path.is_file()]:
-        file.unlink()
+    """A script error, or a request to elsewhere, fails the test."""
     context, faults = browser.new_context(viewport=WAYS[way]), []
     context.on("weberror", lambda fault: faults.append(fault.error))
     context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
