@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from experiments.advice.check import examine, judged
 from experiments.advice.judging.shifts import Shift, shifts
 from experiments.advice.judging.summary import APPROXIMATE, side_by_side
-from experiments.advice.shapes import Standing
+from experiments.advice.shapes import CriterionStanding
 from experiments.core.findings import Figure, Finding, Table
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
@@ -29,7 +29,7 @@ class Compared:
     name: str
     set: dict[str, Any]  # the keys on which the rule sets differ
     against_first: dict[str, Figure]  # differences, with their intervals
-    criteria: dict[str, Standing]  # as `check` has them, at fewer tables
+    criteria: dict[str, CriterionStanding]  # as `check` has them, at fewer tables
     result: PlayResult
 
 

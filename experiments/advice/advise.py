@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 from experiments.advice.catalogue import house_rules, own_idea, undoings
 from experiments.advice.check import THE_CARD, CheckResult, check, check_as_written
-from experiments.advice.searching.candidate import Candidate, candidate_of, failures
+from experiments.advice.searching.candidate import JudgedRuleSet, candidate_of, failures
 from experiments.advice.searching.house_rule import joined
-from experiments.advice.searching.search import RuleSet, Search, size_of
+from experiments.advice.searching.search import RuleSet, RuleSearch, size_of
 from experiments.advice.searching.summary import advice_finding, advice_headline, idea_in_words
 from experiments.core.findings import Finding
 from experiments.core.study import Study
@@ -25,7 +25,7 @@ class AdviseResult:
     settings: Settings = field(repr=False)  # as the user gave them
     seed: int
     headline: str
-    candidates: list[Candidate]  # best first
+    candidates: list[JudgedRuleSet]  # best first
     as_written: CheckResult
     tie: bool  # another seed could well put another candidate first
     searched: int  # rule sets
@@ -50,7 +50,7 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
     written = check_as_written(study.stage(0, 0.1, "Checking the rules as they stand"))
     judged: dict[RuleSet, CheckResult] = {(): written}
     # The search has tables of its own, so those that judge its finalists had no part in choosing.
-    search = Search(
+    search = RuleSearch(
         study.fresh("search").stage(0.1, 0.7, "Searching"),
         [*undoings(settings), *house_rules(settings), *own],
         own,
@@ -75,7 +75,7 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
     )
 
 
-def _finals(study: Study, search: Search, written: CheckResult) -> dict[RuleSet, CheckResult]:
+def _finals(study: Study, search: RuleSearch, written: CheckResult) -> dict[RuleSet, CheckResult]:
     """Until two have passed and there are enough to show. A leader that fails is mended."""
     judged: dict[RuleSet, CheckResult] = {}
     passing: list[RuleSet] = []

@@ -7,12 +7,12 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from experiments.advice.buyers import draw_tables, marked_mine, variations
-from experiments.advice.judging.criteria import Evidence, Scrutiny
+from experiments.advice.judging.criteria import TableEvidence, Scrutiny
 from experiments.advice.judging.influences import influences, numbers_of
 from experiments.advice.judging.phrases import guess_in_words
 from experiments.advice.judging.standing import by_criterion, mean_miss, standings
 from experiments.advice.judging.summary import check_finding, check_headline
-from experiments.advice.shapes import Call, Guess, Standing
+from experiments.advice.shapes import Call, RankedGuess, CriterionStanding
 from experiments.core.findings import Finding
 from experiments.core.inputs import guesses
 from experiments.core.study import DEPTHS, Study
@@ -41,10 +41,10 @@ class CheckResult:
     headline: str
     tables: int
     games: int  # in all
-    criteria: dict[str, Standing]
+    criteria: dict[str, CriterionStanding]
     faults: list[str]  # each failed criterion in a few words, the worst first
     measure: list[str]  # what is still a guess, though the designer can find it out
-    guesses: list[Guess]  # what differs between tables, by how much it matters
+    guesses: list[RankedGuess]  # what differs between tables, by how much it matters
     finding: Finding
 
     @property
@@ -56,7 +56,7 @@ def check(study: Study, settings: Settings, use: Use = "final") -> CheckResult:
     return judged(study, settings, examine(study, settings, use))
 
 
-def judged(study: Study, settings: Settings, evidence: Evidence) -> CheckResult:
+def judged(study: Study, settings: Settings, evidence: TableEvidence) -> CheckResult:
     causes = numbers_of(evidence.tables, variations(settings))
     criteria = standings(evidence, study.thresholds.tables, causes)
     samples = {name: max(each, key=mean_miss) for name, each in by_criterion(evidence).items()}
@@ -95,11 +95,11 @@ def check_as_written(study: Study) -> CheckResult:
     return result
 
 
-def examine(study: Study, settings: Settings, use: Use) -> Evidence:
+def examine(study: Study, settings: Settings, use: Use) -> TableEvidence:
     game = import_module(f"experiments.advice.{settings.game.name}.criteria")
     scrutiny = _scaled(study, getattr(game.RIGOURS, use), use)
     tables = draw_tables(settings, scrutiny.tables, study.session.seed)
-    evidence: Evidence = game.examine(study.session, settings, tables, study.thresholds, scrutiny)
+    evidence: TableEvidence = game.examine(study.session, settings, tables, study.thresholds, scrutiny)
     return evidence
 
 
@@ -133,10 +133,10 @@ def still_guessed(settings: Settings) -> list[str]:
 
 
 def _ranked_guesses(
-    settings: Settings, evidence: Evidence, causes: dict[str, Floats]
-) -> list[Guess]:
+    settings: Settings, evidence: TableEvidence, causes: dict[str, Floats]
+) -> list[RankedGuess]:
     """Each by the criterion that it moves most. Only movement near a criterion's line counts."""
-    found: dict[tuple[str, ...], Guess] = {}
+    found: dict[tuple[str, ...], RankedGuess] = {}
     for samples in by_criterion(evidence).values():
         sample = max(samples, key=mean_miss)
         criterion = sample.criterion
@@ -146,7 +146,7 @@ def _ranked_guesses(
         for keys, steps, error in influences(causes, misses):
             if keys not in found or steps > found[keys].steps:
                 about = [guess_in_words(settings.game, key) for key in keys]
-                found[keys] = Guess(
+                found[keys] = RankedGuess(
                     list(keys),
                     about,
                     criterion.name,

@@ -27,7 +27,7 @@ class GroupStanding:
 
 
 @dataclass(frozen=True)
-class Standing:
+class CriterionStanding:
     """One criterion, judged over buyers' tables and at the designer's own."""
 
     title: str  # "Going first is fair"
@@ -48,7 +48,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Guess:
+class RankedGuess:
     """Something that differs between buyers' tables, or two things that matter together."""
 
     keys: list[str]
@@ -75,7 +75,7 @@ class Proposal:
     gains: list[str]
     costs: list[str]
     call: Call
-    criteria: dict[str, Standing]
+    criteria: dict[str, CriterionStanding]
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Verdict:
     thresholds: dict[str, str]  # each one's value and meaning, by key
     headline: str = ""  # one line that says what to do
     tables: int = 0  # buyers' tables
-    criteria: dict[str, Standing] = field(default_factory=dict)  # of the rules as they stand
+    criteria: dict[str, CriterionStanding] = field(default_factory=dict)  # of the rules as they stand
     proposals: list[Proposal] = field(default_factory=list)  # best first, then alternatives
     settle: list[str] = field(default_factory=list)  # sentences for unclear rules that matter
     measure: list[str] = field(default_factory=list)  # what the designer must still find out

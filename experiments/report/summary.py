@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from experiments.advice.judging.phrases import spread
-from experiments.advice.shapes import Standing, Verdict
+from experiments.advice.shapes import CriterionStanding, Verdict
 from experiments.advice.verdict import advice_for
 from experiments.core.study import Study
 from experiments.durdle.life_search import tables_of
@@ -56,7 +56,7 @@ class Advised(NamedTuple):
     """The rules that the verdict would print, and how they stand."""
 
     settings: Settings
-    criteria: dict[str, Standing]
+    criteria: dict[str, CriterionStanding]
     changed: bool
 
     @property
@@ -83,7 +83,7 @@ def summary(study: Study, verdict: Verdict, sections: Sequence[Section]) -> Summ
     return Summary(answers, remarks)
 
 
-def _between(standing: Standing | None, noun: str) -> str | None:
+def _between(standing: CriterionStanding | None, noun: str) -> str | None:
     """A share at 9 of buyers' tables in 10, out of 100: '47 to 53 games'."""
     if standing is None or standing.low is None or standing.high is None:
         return None
@@ -92,7 +92,7 @@ def _between(standing: Standing | None, noun: str) -> str | None:
 
 
 def _going_first(verdict: Verdict, advised: Advised) -> ShortAnswer:
-    def stands(criteria: dict[str, Standing]) -> str:
+    def stands(criteria: dict[str, CriterionStanding]) -> str:
         wins = _between(criteria.get("going_first"), "game")
         if wins is None:
             return "too few games finish to say who wins."
@@ -156,7 +156,7 @@ def _life(written: Settings, advised: Advised) -> ShortAnswer:
     return ShortAnswer("What starting life?", text, "card")
 
 
-def _lengths(length: Standing) -> str:
+def _lengths(length: CriterionStanding) -> str:
     middles = [group.middle for group in length.groups.values()] or [length.middle]
     known = [middle for middle in middles if middle is not None]
     if len(known) < len(middles):

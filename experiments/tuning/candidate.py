@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from experiments.advice.judging.summary import share_of_tables
-from experiments.advice.shapes import Standing
+from experiments.advice.shapes import CriterionStanding
 from experiments.core.findings import Figure
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
@@ -28,7 +28,7 @@ class Trial:
     goals: list[Goal]
     session: Session
     results: dict[str, PlayResult] = field(default_factory=dict)  # by table
-    criteria: dict[str, Standing] = field(default_factory=dict)  # at buyers' tables, if wanted
+    criteria: dict[str, CriterionStanding] = field(default_factory=dict)  # at buyers' tables, if wanted
 
     @cached_property
     def tables(self) -> dict[str, Settings]:

@@ -77,7 +77,7 @@ def report(
         seconds = sum(sum(keys.values()) for keys in asked) + DRAWING_SECONDS
         if not questions:
             seconds += ADVICE_SECONDS * len(subjects)
-        clock = _Clock(session.runner.progress, seconds)
+        clock = _ReportProgress(session.runner.progress, seconds)
         session = replace(session, runner=replace(session.runner, progress=clock.tick))
         try:
             for (name, settings, changes), keys in zip(subjects, asked, strict=True):
@@ -102,7 +102,7 @@ def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool 
     Folder(out, force, DRAWN_FILES).write({**saved, **report_files(data)})
 
 
-class _Clock:
+class _ReportProgress:
     """Progress through the whole report, counted in the questions' usual seconds."""
 
     def __init__(self, progress: Callable[..., None], total: float) -> None:
@@ -128,7 +128,7 @@ def _answer(
     study: "Study",
     keys: dict[str, float],
     words: list[str],
-    clock: _Clock,
+    clock: _ReportProgress,
     whole: bool,
 ) -> None:
     """Adds to `result` as it goes, so that Ctrl-C leaves the answers so far."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.advice.shapes import Call, Proposal, RuleChange, ShareOfTables, Standing, Verdict
+from experiments.advice.shapes import Call, Proposal, RuleChange, ShareOfTables, CriterionStanding, Verdict
 from experiments.core.findings import Cell, Figure, Table
 from experiments.report.shapes import GameReport, ShortAnswer
 from experiments.text.wording import capitalised, listed, plural
@@ -111,7 +111,7 @@ def groups_table(verdict: Verdict) -> Table | None:
     return table if table.rows else None
 
 
-def _rule_sets(verdict: Verdict) -> dict[str, dict[str, Standing]]:
+def _rule_sets(verdict: Verdict) -> dict[str, dict[str, CriterionStanding]]:
     rule_sets = {"as written": verdict.criteria}
     for place, proposal in enumerate(each for each in verdict.proposals if each.rules):
         rule_sets[f"alternative {place}" if place else "as advised"] = proposal.criteria
@@ -126,7 +126,7 @@ def _side_by_side(title: str, columns: dict[str, dict[str, Cell]]) -> Table:
     return Table(title, ["check", *columns], rows)
 
 
-def _passes(share: ShareOfTables, standing: Standing) -> Cell:
+def _passes(share: ShareOfTables, standing: CriterionStanding) -> Cell:
     if standing.unit == "faults":
         return "yes" if share.value else "no"
     if share.low == share.high:

@@ -7,7 +7,7 @@ from experiments.advice.countermand.habits import NEVER_STOPS, adapted_habit, ke
 from experiments.advice.countermand.shares import first_turn_wins, share_won
 from experiments.advice.judging.criteria import (
     Criterion,
-    Evidence,
+    TableEvidence,
     Rigours,
     Sample,
     Scrutiny,
@@ -95,8 +95,8 @@ def examine(
     tables: list[Settings],
     lines: Thresholds,
     scrutiny: Scrutiny,
-) -> Evidence:
-    evidence = Evidence(tables)
+) -> TableEvidence:
+    evidence = TableEvidence(tables)
     tossed = [table.changed({"first": "random"}) for table in tables]
     games = _affordable(session.stage(0, 0.05, "Checking"), evidence, tossed, scrutiny)
     habit = adapted_habit(
@@ -141,7 +141,7 @@ def _paired(table: Settings, stops_well: str, short_seat: int) -> _Pairings:
 
 
 def _measure(
-    session: Session, evidence: Evidence, pairings: Sequence[_Pairings], games: Sequence[int]
+    session: Session, evidence: TableEvidence, pairings: Sequence[_Pairings], games: Sequence[int]
 ) -> list[dict[str, Figure]]:
     """For each table, every criterion's figure. The wide bands need only some of the games."""
     fewer = [max(count // 4, min(count, 4 * FEWEST_GAMES)) for count in games]
@@ -174,7 +174,7 @@ def _stopping_gain(tally: Tally) -> Figure:
 
 
 def _affordable(
-    session: Session, evidence: Evidence, tables: Sequence[Settings], scrutiny: Scrutiny
+    session: Session, evidence: TableEvidence, tables: Sequence[Settings], scrutiny: Scrutiny
 ) -> list[int]:
     """Games for each table. Where they drag, few are needed to show it."""
     if scrutiny.fixed:
@@ -186,7 +186,7 @@ def _affordable(
 
 
 def _own_players(
-    session: Session, evidence: Evidence, settings: Settings, lines: Thresholds, games: int
+    session: Session, evidence: TableEvidence, settings: Settings, lines: Thresholds, games: int
 ) -> Sample:
     result = summarise(settings, session.seed, tallies_at(session, evidence, [settings], games)[0])
     faults = []

@@ -9,7 +9,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from experiments.advice.judging.criteria import Evidence
+from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.playing import tallies_at
 from experiments.core.session import Session
 from sim.config.settings import Settings
@@ -36,7 +36,7 @@ def keeps_own_strategy(settings: Settings) -> bool:
 
 def adapted_habit(
     session: Session,
-    evidence: Evidence,
+    evidence: TableEvidence,
     tables: Sequence[Settings],
     games: Sequence[int],
     adapts: bool,

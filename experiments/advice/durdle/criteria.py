@@ -9,8 +9,8 @@ import numpy as np
 from experiments.advice.buyers import table_sizes
 from experiments.advice.judging.criteria import (
     Criterion,
-    Evidence,
-    Group,
+    TableEvidence,
+    PlayerGroup,
     Rigours,
     Sample,
     Scrutiny,
@@ -88,8 +88,8 @@ def examine(
     tables: list[Settings],
     lines: Thresholds,
     scrutiny: Scrutiny,
-) -> Evidence:
-    evidence, sizes = Evidence(tables), table_sizes(settings)
+) -> TableEvidence:
+    evidence, sizes = TableEvidence(tables), table_sizes(settings)
     if not scrutiny.final:  # each skill needs a playbook of its own, and each size its games
         skill = statistics.median_low(table["skill"] for table in tables)
         tables = [table.changed({"skill": skill}) for table in tables]
@@ -99,7 +99,7 @@ def examine(
         stage = session.stage(done / len(sizes), (done + 1) / len(sizes), f"{size} players")
         games = scrutiny.games if scrutiny.fixed else max(2 * scrutiny.games // size, FEWEST_GAMES)
         seated = [table.seating(size) for table in tables]
-        trial = _SizeOnTrial(stage.stage(0, 0, ""), evidence, known, seated, games)
+        trial = _TablesOfOneSize(stage.stage(0, 0, ""), evidence, known, seated, games)
         solved = scrutiny.final and (size <= 3 or not scrutiny.hurried)
         trial.sharp_players(settings["patience"], solved)
         if scrutiny.adapts or size == sizes[0]:
@@ -132,11 +132,11 @@ def _figures(result: PlayResult) -> dict[str, Figure]:
 
 
 @dataclass(frozen=True)
-class _SizeOnTrial:
+class _TablesOfOneSize:
     """Plays the buyers' tables at one size, and adds each criterion's sample to the evidence."""
 
     session: Session
-    evidence: Evidence
+    evidence: TableEvidence
     criteria: dict[str, Criterion]
     tables: list[Settings]
     games: int
@@ -204,7 +204,7 @@ class _SizeOnTrial:
     def _add(
         self, name: str, figures: list[Figure], kind: str, approximate: bool, detail: str = ""
     ) -> None:
-        group = Group(self.tables[0].players, kind)
+        group = PlayerGroup(self.tables[0].players, kind)
         self.evidence.samples.append(
             Sample(self.criteria[name], figures, group, approximate, detail)
         )

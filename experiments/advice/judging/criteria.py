@@ -38,7 +38,7 @@ class Criterion:
         return min(max(outside, -LARGEST_MARGIN), LARGEST_MARGIN)
 
 
-class Group(NamedTuple):
+class PlayerGroup(NamedTuple):
     """Tables that must pass by themselves, such as those of 4 casual players."""
 
     players: int
@@ -54,13 +54,13 @@ class Sample:
 
     criterion: Criterion
     figures: list[Figure]
-    group: Group | None = None
+    group: PlayerGroup | None = None
     approximate: bool = False  # the players fell back from a solver
     detail: str = ""  # what else the designer should be told, as a sentence
 
 
 @dataclass
-class Evidence:
+class TableEvidence:
     """All that was played to judge one rule set."""
 
     tables: list[Settings]

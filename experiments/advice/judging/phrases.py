@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from experiments.advice.judging.criteria import Criterion, Group
+from experiments.advice.judging.criteria import Criterion, PlayerGroup
 from experiments.advice.judging.influences import Divide
 from experiments.advice.shapes import Unit
 from experiments.text.wording import in_100, listed, minutes, plural, points
@@ -79,7 +79,7 @@ def wanted(criterion: Criterion) -> str:
     return f"fair is {100 * low:.3g} to {100 * high:.3g}"
 
 
-def groups_in_words(groups: Sequence[Group]) -> str:
+def groups_in_words(groups: Sequence[PlayerGroup]) -> str:
     """'2 and 4 to 8 sharp players'."""
     kinds = []
     for kind in dict.fromkeys(group.kind for group in groups):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from experiments.advice.judging.criteria import Criterion, Evidence, Sample, at_most
+from experiments.advice.judging.criteria import Criterion, TableEvidence, Sample, at_most
 from experiments.core.findings import Figure
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Session
@@ -22,7 +22,7 @@ OWN_TABLE = Criterion(
 
 
 def tallies_at(
-    session: Session, evidence: Evidence, tables: Sequence[Settings], games: int | Sequence[int]
+    session: Session, evidence: TableEvidence, tables: Sequence[Settings], games: int | Sequence[int]
 ) -> list[Tally]:
     """Play each table, and add the games to the evidence's count."""
     counts = [games] * len(tables) if isinstance(games, int) else games
@@ -35,7 +35,7 @@ def tallies_at(
 
 
 def results_at(
-    session: Session, evidence: Evidence, tables: Sequence[Settings], games: int | Sequence[int]
+    session: Session, evidence: TableEvidence, tables: Sequence[Settings], games: int | Sequence[int]
 ) -> list[PlayResult]:
     tallies = tallies_at(session, evidence, tables, games)
     return [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.advice.judging.criteria import Criterion, Evidence, Group, Sample
+from experiments.advice.judging.criteria import Criterion, TableEvidence, PlayerGroup, Sample
 from experiments.advice.judging.passing import standard_error
 from experiments.advice.judging.standing import mean_miss, passes_of
 from experiments.core.findings import Figure
@@ -20,7 +20,7 @@ FAR = 2  # steps from its line, beyond which noise cannot hide a change of resul
 
 class Shift(NamedTuple):
     criterion: Criterion
-    group: Group | None
+    group: PlayerGroup | None
     change: Figure  # the mean over tables: of a share, or else as a share of the figure itself
     noticeable: float  # the least change that matters
     turns_over: bool  # it passes under one rule set and fails under the other
@@ -50,7 +50,7 @@ class Shift(NamedTuple):
         return f"{self.criterion.figure} goes {moved}{group}"
 
 
-def shifts(before: Evidence, after: Evidence, lines: Thresholds) -> list[Shift]:
+def shifts(before: TableEvidence, after: TableEvidence, lines: Thresholds) -> list[Shift]:
     """The largest first."""
     old = {(sample.criterion.name, sample.group): sample for sample in before.samples}
     found = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from experiments.advice.judging.criteria import Evidence, Sample
+from experiments.advice.judging.criteria import TableEvidence, Sample
 from experiments.advice.judging.influences import divides
 from experiments.advice.judging.passing import inside, share_passing
 from experiments.advice.judging.phrases import (
@@ -14,7 +14,7 @@ from experiments.advice.judging.phrases import (
     tables_beyond,
     wanted,
 )
-from experiments.advice.shapes import GroupStanding, ShareOfTables, Standing
+from experiments.advice.shapes import GroupStanding, ShareOfTables, CriterionStanding
 from experiments.core.findings import Figure
 from experiments.fitting.measurements.measurement import Floats
 from experiments.text.wording import capitalised, in_100
@@ -22,7 +22,7 @@ from experiments.text.wording import capitalised, in_100
 NEARLY_EVERYWHERE = 0.15  # with fewer passes than this, no kind of table is to blame
 
 
-def by_criterion(evidence: Evidence) -> dict[str, list[Sample]]:
+def by_criterion(evidence: TableEvidence) -> dict[str, list[Sample]]:
     grouped: dict[str, list[Sample]] = {}
     for sample in evidence.samples:
         grouped.setdefault(sample.criterion.name, []).append(sample)
@@ -43,7 +43,7 @@ def mean_miss(sample: Sample) -> float:
     return float(np.mean([sample.criterion.miss(figure) for figure in sample.figures]))
 
 
-def standings(evidence: Evidence, needed: float, causes: dict[str, Floats]) -> dict[str, Standing]:
+def standings(evidence: TableEvidence, needed: float, causes: dict[str, Floats]) -> dict[str, CriterionStanding]:
     """`needed` is the share of tables that must pass, and `causes` what differs between them."""
     return {
         name: _standing(evidence, samples, needed, causes)
@@ -52,8 +52,8 @@ def standings(evidence: Evidence, needed: float, causes: dict[str, Floats]) -> d
 
 
 def _standing(
-    evidence: Evidence, samples: Sequence[Sample], needed: float, causes: dict[str, Floats]
-) -> Standing:
+    evidence: TableEvidence, samples: Sequence[Sample], needed: float, causes: dict[str, Floats]
+) -> CriterionStanding:
     """Each group must pass by itself, so the worst one speaks for the criterion."""
     judged = [(sample, passes_of(sample)) for sample in samples]
     worst, passes = min(judged, key=lambda pair: (pair[1].value, -mean_miss(pair[0])))
@@ -78,7 +78,7 @@ def _standing(
         sentences.append(worst.detail)
     if own and not inside(own, criterion.band) and passes.value >= needed:
         sentences.append("But it fails at your own table.")
-    return Standing(
+    return CriterionStanding(
         title=criterion.title,
         passed=passes.value >= needed,
         passes=passes,

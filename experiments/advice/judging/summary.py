@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from experiments.advice.judging.criteria import Evidence
+from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.phrases import amount, spread
-from experiments.advice.shapes import Call, Guess, Standing
+from experiments.advice.shapes import Call, RankedGuess, CriterionStanding
 from experiments.core.findings import Figure, Finding, Table
 from experiments.text.wording import capitalised, in_100, listed, plural
 
@@ -21,7 +21,7 @@ def some_faults(faults: Sequence[str]) -> str:
 
 
 def check_headline(
-    call: Call, faults: Sequence[str], measure: Sequence[str], criteria: Mapping[str, Standing]
+    call: Call, faults: Sequence[str], measure: Sequence[str], criteria: Mapping[str, CriterionStanding]
 ) -> str:
     if call == "measure first":
         return f"Measure first: tell us {listed(measure)}. With our guess, {some_faults(faults)}."
@@ -35,21 +35,21 @@ def check_headline(
     return headline
 
 
-def outcome(standing: Standing) -> str:
+def outcome(standing: CriterionStanding) -> str:
     word = "passes" if standing.passed else "FAILS"
     if standing.close:
         word += ", narrowly"
     return f"{word} (approximate)" if standing.approximate else word
 
 
-def share_of_tables(standing: Standing) -> Figure:
+def share_of_tables(standing: CriterionStanding) -> Figure:
     passes = standing.passes
     if passes.low == passes.high:
         return Figure(passes.value, style="share")
     return Figure(passes.value, passes.low, passes.high, standing.games or None, "share")
 
 
-def criteria_table(criteria: Mapping[str, Standing]) -> Table:
+def criteria_table(criteria: Mapping[str, CriterionStanding]) -> Table:
     rows: list[list[Figure | str | int | float | None]] = []
     for standing in criteria.values():
         measured = standing.unit != "faults"
@@ -66,7 +66,7 @@ def criteria_table(criteria: Mapping[str, Standing]) -> Table:
     return Table("Every check", columns, rows)
 
 
-def side_by_side(columns: Mapping[str, Mapping[str, Standing]]) -> Table:
+def side_by_side(columns: Mapping[str, Mapping[str, CriterionStanding]]) -> Table:
     """The share of tables that pass each criterion, for each named rule set."""
     titles = {name: each.title for criteria in columns.values() for name, each in criteria.items()}
     rows: list[list[Figure | str | int | float | None]] = [
@@ -77,7 +77,7 @@ def side_by_side(columns: Mapping[str, Mapping[str, Standing]]) -> Table:
     return Table(title, ["Check", *columns], rows)
 
 
-def _brief(standing: Standing | None) -> str:
+def _brief(standing: CriterionStanding | None) -> str:
     if standing is None:
         return ""
     passes = standing.passes
@@ -91,16 +91,16 @@ def _brief(standing: Standing | None) -> str:
     return f"{text} ~" if standing.approximate else text
 
 
-def guesses_in_words(guesses: Sequence[Guess]) -> str:
+def guesses_in_words(guesses: Sequence[RankedGuess]) -> str:
     named = [" together with ".join(guess.about) for guess in guesses[:MOST_GUESSES]]
     return f"Of all that differs between tables, these matter most: {'; '.join(named)}."
 
 
 def check_finding(
     headline: str,
-    criteria: Mapping[str, Standing],
-    guesses: Sequence[Guess],
-    evidence: Evidence,
+    criteria: Mapping[str, CriterionStanding],
+    guesses: Sequence[RankedGuess],
+    evidence: TableEvidence,
     needed: float,
 ) -> Finding:
     notes = [

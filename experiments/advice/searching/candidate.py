@@ -7,7 +7,7 @@ from experiments.advice.check import CheckResult
 from experiments.advice.judging.phrases import amount
 from experiments.advice.searching.house_rule import joined
 from experiments.advice.searching.search import RuleSet
-from experiments.advice.shapes import Call, RuleChange, Standing
+from experiments.advice.shapes import Call, RuleChange, CriterionStanding
 from experiments.text.wording import in_100, minutes, plural
 
 LONGER, MUCH_SHORTER = 1.25, 1.5  # times
@@ -16,7 +16,7 @@ DUEL = "2 casual players"
 
 
 @dataclass(frozen=True)
-class Candidate:
+class JudgedRuleSet:
     set: dict[str, Any]  # as --set takes them
     sentences: list[str]
     rules: list[RuleChange]
@@ -33,7 +33,7 @@ class Candidate:
         return self.result.tables
 
     @property
-    def criteria(self) -> dict[str, Standing]:
+    def criteria(self) -> dict[str, CriterionStanding]:
         return self.result.criteria
 
 
@@ -49,7 +49,7 @@ def failures(result: CheckResult, written: CheckResult) -> list[str]:
     return list(dict.fromkeys([*result.failed, *unproved]))
 
 
-def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> Candidate:
+def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> JudgedRuleSet:
     gains, costs = [], []
     failed = failures(result, written)
     for name, now in result.criteria.items():
@@ -65,7 +65,7 @@ def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> C
     costs += _change_of_pace(written.criteria["length"], result.criteria["length"])
     if rules:
         costs.append(f"{plural(len(rules), 'sentence')} to learn.")
-    return Candidate(
+    return JudgedRuleSet(
         set=joined(rules),
         sentences=[rule.sentence for rule in rules],
         rules=[RuleChange(r.written(written.settings), r.sentence, r.example) for r in rules],
@@ -75,7 +75,7 @@ def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> C
     )
 
 
-def _shortfall(standing: Standing) -> str:
+def _shortfall(standing: CriterionStanding) -> str:
     title = f'"{standing.title}"'
     if standing.unit in ("faults", "moves", "life"):
         return f"{title}. {standing.sentence}"
@@ -83,7 +83,7 @@ def _shortfall(standing: Standing) -> str:
     return f"{title} holds at {in_100(standing.passes.value, 'table')}{where}."
 
 
-def _change_of_pace(before: Standing, now: Standing) -> list[str]:
+def _change_of_pace(before: CriterionStanding, now: CriterionStanding) -> list[str]:
     """No check minds a game that is over at once, but players may."""
     game, was, becomes = "a game", before.middle, now.middle
     if DUEL in before.groups:
@@ -95,7 +95,7 @@ def _change_of_pace(before: Standing, now: Standing) -> list[str]:
     return [f"At a middling table {game} takes {minutes(becomes)}, not {minutes(was)}."]
 
 
-def _change(before: Standing, now: Standing) -> str:
+def _change(before: CriterionStanding, now: CriterionStanding) -> str:
     if now.unit == "faults":
         return f"{now.title}."
     if now.unit in ("moves", "life"):

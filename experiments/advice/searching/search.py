@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from experiments.advice.check import Use, examine
-from experiments.advice.judging.criteria import Evidence
+from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.standing import by_criterion, passes_of
 from experiments.advice.searching.house_rule import HouseRule, joined
 from experiments.core.study import Study
@@ -41,7 +41,7 @@ def size_of(rules: RuleSet) -> tuple[int, int]:
 
 
 @dataclass
-class Search:
+class RuleSearch:
     study: Study
     catalogue: Sequence[HouseRule]
     ideas: Sequence[HouseRule]  # the user's own, which are in the catalogue too
@@ -120,7 +120,7 @@ class Search:
         return scores
 
 
-def _score(evidence: Evidence, needed: float) -> Score:
+def _score(evidence: TableEvidence, needed: float) -> Score:
     failed, weak, shortfall = [], [], 0.0
     aim = min(needed + SPARE, 1)
     for name, samples in by_criterion(evidence).items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from experiments.advice.check import CheckResult
 from experiments.advice.judging.summary import APPROXIMATE, side_by_side, some_faults
-from experiments.advice.searching.candidate import Candidate, failures
+from experiments.advice.searching.candidate import JudgedRuleSet, failures
 from experiments.core.findings import Finding
 from experiments.text.wording import listed, plural
 
@@ -12,7 +12,7 @@ NAMES = ("Advised", "Second", "Third")
 TIE = "It is a tie: another run could well put another rule set first, so choose the one you like."
 
 
-def advice_headline(best: Candidate, written: CheckResult) -> str:
+def advice_headline(best: JudgedRuleSet, written: CheckResult) -> str:
     """One line that says what to do."""
     if not written.failed:
         return written.headline
@@ -44,7 +44,7 @@ def idea_in_words(sentence: str, fails: int, failed_before: int) -> str:
 
 def advice_finding(
     headline: str,
-    candidates: Sequence[Candidate],
+    candidates: Sequence[JudgedRuleSet],
     written: CheckResult,
     tie: bool,
     searched: int,

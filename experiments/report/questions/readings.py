@@ -6,7 +6,7 @@ A reading is harmless only if it moves none of them, under the rules as they sta
 from typing import NamedTuple
 
 from experiments.advice.check import examine
-from experiments.advice.judging.criteria import Evidence
+from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.shifts import Shift, shifts
 from experiments.advice.verdict import advice_for
 from experiments.core.findings import Chart, Finding, Series, Table
@@ -88,7 +88,7 @@ def answer(study: Study) -> Finding:
 
 def _tried(study: Study, settings: Settings, readings: list[Setting]) -> list[OtherReading]:
     changes = [{s.key: each} for s in readings for each in s.options if each != settings[s.key]]
-    base: Evidence = examine(study, settings, "heat")
+    base: TableEvidence = examine(study, settings, "heat")
     tried = []
     for change, other in study.possible(changes, settings):
         (key,) = change

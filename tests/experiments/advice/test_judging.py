@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from experiments.advice.judging.criteria import Criterion, Evidence, Group, Sample, at_most
+from experiments.advice.judging.criteria import Criterion, TableEvidence, PlayerGroup, Sample, at_most
 from experiments.advice.judging.influences import Divide, divides, influences
 from experiments.advice.judging.passing import share_passing
 from experiments.advice.judging.phrases import groups_in_words, spread
@@ -64,10 +64,10 @@ def test_both_ends_of_a_range_can_be_blamed():
 def test_each_table_size_must_pass_by_itself():
     length = Criterion("length", "Short", "long", "", "a game takes {}", "minutes", at_most(5))
     samples = [
-        Sample(length, [Figure(minutes)] * 10, Group(size, "casual"))
+        Sample(length, [Figure(minutes)] * 10, PlayerGroup(size, "casual"))
         for size, minutes in {2: 1, 3: 2, 4: 2, 5: 3, 6: 3, 7: 5.5, 8: 6}.items()
     ]
-    standing = standings(Evidence([], samples), 0.7, {})["length"]
+    standing = standings(TableEvidence([], samples), 0.7, {})["length"]
     assert (standing.passed, standing.passes.value, standing.middle) == (False, 0, 6)
     assert standing.groups["2 casual players"].passes.value == 1
     assert standing.sentence == (
@@ -80,4 +80,4 @@ def test_phrases():
     assert spread(0.46, 0.62, "share") == "46 to 62 games in 100"
     assert spread(0.6, 3.04, "minutes") == "36 seconds to 3 minutes"
     assert spread(2, None, "minutes") == "2 minutes to longer than the cap"
-    assert groups_in_words([Group(n, "sharp") for n in (2, 4, 5, 6)]) == "2 or 4 to 6 sharp players"
+    assert groups_in_words([PlayerGroup(n, "sharp") for n in (2, 4, 5, 6)]) == "2 or 4 to 6 sharp players"
