@@ -8,12 +8,12 @@ from experiments.advice.check import examine, judged
 from experiments.advice.judging.shifts import Shift, shifts
 from experiments.advice.judging.summary import APPROXIMATE, side_by_side
 from experiments.advice.shapes import CriterionStanding
-from experiments.core.findings import Figure, Finding, Table
+from experiments.core.findings import Cell, Figure, Finding, Table
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import difference, is_clear
-from experiments.sweep import key_figures, main_share
-from experiments.text.charting import of_decided
+from experiments.sweep import key_figures
+from experiments.text.charting import leading_share
 from experiments.text.effects import effect
 from experiments.text.play_summary import LEADS_FROM
 from experiments.text.wording import in_100, listed, minutes, points
@@ -26,6 +26,8 @@ MOST_SHIFTS = 2  # told for each rule set
 
 @dataclass(frozen=True)
 class Compared:
+    """One of the rule sets."""
+
     name: str
     set: dict[str, Any]  # the keys on which the rule sets differ
     against_first: dict[str, Figure]  # differences, with their intervals
@@ -44,6 +46,7 @@ class CompareResult:
 
 
 def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> CompareResult:
+    """Play each named rule set at the designer's table, and check it at some of the buyers'."""
     cells = list(rule_sets.values())
     given = dict.fromkeys(key for cell in cells for key in cell.given)
     keys = [key for key in given if len({typed(cell.written(key)) for cell in cells}) > 1]
@@ -70,7 +73,7 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
         sentences.append(_own_change(rows[0], row, study.thresholds.matters))
         sentences += _buyers_change(shifts(evidence[0], played, study.thresholds))
 
-    body: list[list[Any]] = [[key, *(typed(row.set[key])[:30] for row in rows)] for key in keys]
+    body: list[list[Cell]] = [[key, *(typed(row.set[key])[:30] for row in rows)] for key in keys]
     body += [[of, *(shown[of] for shown in figures)] for of in figures[0]]
     tables = [
         Table("Side by side", ["", *rule_sets], body),
@@ -90,16 +93,13 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
 
 def _own_change(first: Compared, row: Compared, matters: float) -> str:
     """With the players whom the settings name."""
-    before, after = (
-        of_decided(each.result, each.result.first_player or each.result.wins[0])
-        for each in (first, row)
-    )
+    before, after = leading_share(first.result), leading_share(row.result)
     share, length = difference(after, before), row.against_first["median minutes"]
     changes = []
     if is_clear(share) and share.value:
-        who = main_share(row.result)[0].replace("first", "the first")
+        who = "the first player" if row.result.first_player else "the first seat"
         way = "more" if share.value > 0 else "less"
-        changes.append(f"{who} {points(abs(share.value))} {way} often")
+        changes.append(f"{who} wins {points(abs(share.value))} {way} often")
     if is_clear(length) and length.value:
         way = "longer" if length.value > 0 else "shorter"
         changes.append(f"a typical game is {minutes(abs(length.value))} {way}")
@@ -110,6 +110,7 @@ def _own_change(first: Compared, row: Compared, matters: float) -> str:
 
 
 def _buyers_change(moved: list[Shift]) -> list[str]:
+    """A sentence on the criteria that move most, if any move enough to matter."""
     largest = {shift.criterion.name: shift for shift in reversed(moved) if shift.size >= 1}
     told = sorted(largest.values(), key=lambda shift: -shift.size)[:MOST_SHIFTS]
     return [f"At buyers' tables, {listed(told)}."] if told else []

@@ -19,7 +19,7 @@ from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import difference, is_clear
 from experiments.fitting.measurements.measurement import even_points
-from experiments.text.charting import median_minutes, of_decided, value
+from experiments.text.charting import leading_share, median_minutes, value
 from experiments.text.wording import capitalised, listed, minutes, points
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
@@ -33,6 +33,8 @@ NO_EFFECT, UNKNOWN = "no detectable effect", "too few games to tell"
 
 @dataclass(frozen=True)
 class Effect:
+    """What one guess does, from one end of its range to the other."""
+
     key: str
     range: str
     # From the lowest result to the highest; None where that is within the noise.
@@ -62,6 +64,7 @@ class SensitivityResult:
 
 
 def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
+    """Rank the guesses by how far each can move the win share, and then the length."""
     base = study.play([settings], 2 * GAMES)[0]
     ends = [{setting.key: end} for setting in guesses(settings) for end in setting.plausible or ()]
     # A player's own value is no guess, so it stays.
@@ -79,15 +82,11 @@ def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
     return SensitivityResult(settings, study.session.seed, effects, together, finding)
 
 
-def _share(result: PlayResult) -> Figure:
-    return of_decided(result, result.first_player or result.wins[0])
-
-
 def _effect(study: Study, setting: Setting, shown: str, results: Sequence[PlayResult]) -> Effect:
     ended = [result for result in results if result.unfinished.value <= MOST_UNFINISHED] or results
     lines, typical = study.thresholds, results[0].minutes.median or 0
     gaps = {
-        "share": (_gap([_share(result) for result in ended]), lines.matters),
+        "share": (_gap([leading_share(result) for result in ended]), lines.matters),
         "minutes": (_gap([median_minutes(result) for result in results]), lines.longer * typical),
     }
     clear = {name: gap for name, (gap, _) in gaps.items() if is_clear(gap)}
@@ -101,6 +100,7 @@ def _effect(study: Study, setting: Setting, shown: str, results: Sequence[PlayRe
 
 
 def _gap(figures: Sequence[Figure]) -> Figure:
+    """From the lowest to the highest."""
     known = sorted((figure for figure in figures if figure.value is not None), key=value)
     return difference(known[-1], known[0]) if len(known) > 1 else Figure(None)
 
@@ -121,12 +121,12 @@ def _pairs(study: Study, settings: Settings) -> list[Pair]:
     ended = [
         (change, result)
         for (change, _), result in zip(cells, results, strict=True)
-        if result.unfinished.value <= MOST_UNFINISHED and _share(result).value is not None
+        if result.unfinished.value <= MOST_UNFINISHED and leading_share(result).value is not None
     ]
     causes = {key: np.array([levels[key].index(c[key]) for c, _ in ended], float) for key in levels}
     causes = {key: column for key, column in causes.items() if len(set(column)) > 1}
     figures = {
-        "share": [value(_share(result)) for _, result in ended],
+        "share": [value(leading_share(result)) for _, result in ended],
         "minutes": [math.log(value(median_minutes(result)) + 1e-3) for _, result in ended],
     }
     noticeable = {"share": study.thresholds.matters, "minutes": study.thresholds.longer}
@@ -139,14 +139,16 @@ def _pairs(study: Study, settings: Settings) -> list[Pair]:
 
 
 def _size(figure: Figure | None) -> float:
-    return figure.value or 0 if figure else 0
+    if figure is None or figure.value is None:
+        return 0
+    return figure.value
 
 
 def _finding(
     study: Study, settings: Settings, effects: list[Effect], together: list[Pair]
 ) -> Finding:
     game = settings.game
-    who = "the first player" if game.name == "countermand" else "p1"
+    who = "the first player" if game.name == "countermand" else "the first seat"
     on_share = [effect for effect in effects if effect.share]
     on_length = sorted((e for e in effects if e.minutes), key=lambda e: -_size(e.minutes))
     sentences = []
@@ -179,8 +181,9 @@ def _finding(
         "Each guess is taken to both ends of its plausible range, with the rest held still. An "
         "effect is the gap from the lowest result to the highest."
     )
-    if stuck := [e.key for e in effects if e.unfinished > study.thresholds.unfinished]:
-        notes.append(f"At one end of {listed(stuck)}, games go unfinished.")
+    limit = study.thresholds.unfinished
+    if stuck := [guess_in_words(game, e.key) for e in effects if e.unfinished > limit]:
+        notes.append(f"Games go unfinished at one end of the range of: {'; '.join(stuck)}.")
     table = Table(
         "Every guess",
         ["guess", "range", f"effect on {who}'s share", "on minutes"],
@@ -200,7 +203,9 @@ def _finding(
 
 
 def _cell(effect: Effect, on: str) -> Figure | str:
-    return getattr(effect, on) or (UNKNOWN if on in effect.blurred else NO_EFFECT)
+    if figure := getattr(effect, on):
+        return figure
+    return UNKNOWN if on in effect.blurred else NO_EFFECT
 
 
 def _chart(what: str, unit: str, on: str, effects: list[Effect]) -> Chart:

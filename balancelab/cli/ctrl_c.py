@@ -20,24 +20,24 @@ pressed = threading.Event()
 
 
 @contextlib.contextmanager
-def watched() -> Iterator[None]:
-    """Ends the process if Ctrl-C comes within this block and nothing answers it."""
+def watched(message: str) -> Iterator[None]:
+    """Ends the process, saying so, if Ctrl-C comes within this block and nothing answers it."""
     reader, writer = socket.socketpair()  # Windows accepts no pipe here
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach())
     left = threading.Event()
-    threading.Thread(target=_insist, args=(reader, left), daemon=True).start()
+    threading.Thread(target=_insist, args=(reader, left, message), daemon=True).start()
     yield
     left.set()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # there is nothing more to save
 
 
-def _insist(reader: socket.socket, left: threading.Event) -> None:
+def _insist(reader: socket.socket, left: threading.Event, message: str) -> None:
     while reader.recv(1)[0] != signal.SIGINT:
         pass
     pressed.set()
     if not left.wait(GRACE_SECONDS) and not _being_handled():
-        print(f"\n{MESSAGE}", file=sys.stderr, flush=True)
+        print(f"\n{message}", file=sys.stderr, flush=True)
         os._exit(INTERRUPTED)
 
 

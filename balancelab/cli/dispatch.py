@@ -25,12 +25,21 @@ YOUNG_OBJECTS = 50_000  # between collections. At Python's usual number, they sl
 class Command(NamedTuple):
     folder: str  # within `commands`
     purpose: str
+    if_stopped: str = ""  # what Ctrl-C leaves, for a command that has no partial answer
 
 
 COMMANDS = {
     "workbench": Command("decide", "open the lab in a browser, with no other command needed"),
-    "advise": Command("decide", "find the rule set to print"),
-    "check": Command("decide", "judge one rule set, at your table and at buyers'"),
+    "advise": Command(
+        "decide",
+        "find the rule set to print",
+        "Nothing was decided or written. The same command goes on from here.",
+    ),
+    "check": Command(
+        "decide",
+        "judge one rule set, at your table and at buyers'",
+        "Nothing was decided or written.",
+    ),
     "report": Command("decide", "answer the designer's questions, with charts"),
     "play": Command("simulate", "simulate one set of rules"),
     "sweep": Command("simulate", "simulate a grid of rule sets"),
@@ -104,11 +113,13 @@ def _dispatch(arguments: Sequence[str]) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Carry out one command, and return its exit status."""
+    if arguments is None:
+        arguments = sys.argv[1:]
     logger, handler = logging.getLogger("balancelab"), terminal.Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        _dispatch(arguments)
         sys.stdout.flush()
     except InputError as error:
         terminal.warn(f"balancelab: {error}")
@@ -117,7 +128,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # numba's compiled calls turn a KeyboardInterrupt into a SystemError.
         if isinstance(error, SystemError) and not ctrl_c.pressed.wait(0.2):
             raise
-        terminal.warn(ctrl_c.MESSAGE)
+        terminal.warn(_stopped(arguments))
         return ctrl_c.INTERRUPTED
     except OSError as error:
         if _is_closed_pipe(error):  # as after `| head`: the reader has all that it wants
@@ -129,6 +140,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         logger.removeHandler(handler)
     return 0
+
+
+def _stopped(arguments: Sequence[str]) -> str:
+    """What to say after Ctrl-C."""
+    command = COMMANDS.get(arguments[0].lower()) if arguments else None
+    if command and command.if_stopped:
+        return f"{ctrl_c.MESSAGE} {command.if_stopped}"
+    return ctrl_c.MESSAGE
 
 
 def _is_closed_pipe(error: OSError) -> bool:
@@ -148,7 +167,7 @@ def run() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     launcher.notice_how_started(COMMANDS)
-    with ctrl_c.watched():
+    with ctrl_c.watched(_stopped(sys.argv[1:])):
         status = main()
     _leave(status)
 

@@ -8,7 +8,7 @@ from experiments.advice.catalogue import house_rules, own_idea, undoings
 from experiments.advice.check import THE_CARD, CheckResult, check, check_as_written
 from experiments.advice.searching.candidate import JudgedRuleSet, candidate_of, failures
 from experiments.advice.searching.house_rule import joined
-from experiments.advice.searching.search import RuleSet, RuleSearch, size_of
+from experiments.advice.searching.search import RuleSearch, RuleSet, size_of
 from experiments.advice.searching.summary import advice_finding, advice_headline, idea_in_words
 from experiments.core.findings import Finding
 from experiments.core.study import Study

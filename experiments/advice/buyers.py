@@ -84,6 +84,7 @@ def variations(settings: Settings) -> dict[str, Variation]:
 
 
 def _inherited(settings: Settings) -> set[str]:
+    """The keys that would vary, but that these settings fix for every buyer."""
     keys = set(marked_mine(settings))
     if settings.game.name != "countermand":
         return keys
@@ -171,12 +172,14 @@ def _fitted(
 
 @lru_cache(maxsize=64)
 def _least_area(game: Game, grid: tuple[tuple[str, Any], ...]) -> list[float]:
+    """The width and depth that this grid of cards covers."""
     settings = Settings(game, dict(grid))
     return [settings[key] for key in PLAY_AREA]
 
 
 @lru_cache(maxsize=2)
 def _dimensions(game: Game) -> dict[str, int]:
+    """Each key's place in a Sobol point, whether or not it varies under one rule set."""
     guesses = [key for key, setting in game.declared.items() if setting.plausible]
     keys = dict.fromkeys(
         key for key in (*BROUGHT, *guesses, *game.declared) if key in game.declared

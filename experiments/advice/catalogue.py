@@ -1,9 +1,10 @@
 """The house rules that `advise` may combine: the game's own, the user's, and undoing a change."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any
 
+from experiments.advice.countermand import catalogue as countermand
+from experiments.advice.durdle import catalogue as durdle
 from experiments.advice.searching.house_rule import HouseRule
 from experiments.core.grid import as_typed
 from experiments.core.variants import rule_sentences
@@ -16,7 +17,7 @@ NEVER_UNDONE = ("players", "cards")
 
 def house_rules(settings: Settings) -> list[HouseRule]:
     """The game's catalogue, less what these settings already have or rule out."""
-    game = import_module(f"experiments.advice.{settings.game.name}.catalogue")
+    game = countermand if settings.game.name == "countermand" else durdle
     return [rule for rule in game.catalogue(settings) if _alters(settings, rule)]
 
 
@@ -45,11 +46,12 @@ def own_idea(settings: Settings, idea: Mapping[str, Any]) -> HouseRule:
         )
     changes = {key: changed.given[key] for key in keys}
     worded = [changed.sentence(key) for key in keys if WORDING + key in changed.annotations]
-    sentences = dict.fromkeys(filter(None, worded) if worded else rule_sentences(changed, changes))
+    sentences = dict.fromkeys(filter(None, worded or rule_sentences(changed, changes)))
     return HouseRule(as_typed(changes), changes, " ".join(sentences), "", worded=bool(worded))
 
 
 def _alters(settings: Settings, rule: HouseRule) -> bool:
+    """False if the settings have the rule already, or cannot take it."""
     try:
         changed = settings.changed(rule.set)
     except InputError:

@@ -1,18 +1,19 @@
 """Judge one complete rule set, at the designer's table and at the buyers'."""
 
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from experiments.advice.buyers import draw_tables, marked_mine, variations
-from experiments.advice.judging.criteria import TableEvidence, Scrutiny
+from experiments.advice.countermand import criteria as countermand
+from experiments.advice.durdle import criteria as durdle
+from experiments.advice.judging.criteria import Scrutiny, TableEvidence
 from experiments.advice.judging.influences import influences, numbers_of
 from experiments.advice.judging.phrases import guess_in_words
 from experiments.advice.judging.standing import by_criterion, mean_miss, standings
 from experiments.advice.judging.summary import check_finding, check_headline
-from experiments.advice.shapes import Call, RankedGuess, CriterionStanding
+from experiments.advice.shapes import Call, CriterionStanding, RankedGuess
 from experiments.core.findings import Finding
 from experiments.core.inputs import guesses
 from experiments.core.study import DEPTHS, Study
@@ -33,6 +34,8 @@ THE_CARD = {
 
 @dataclass(frozen=True)
 class CheckResult:
+    """One rule set's standing on every criterion, and the call that follows."""
+
     command: ClassVar[str] = "check"
 
     settings: Settings = field(repr=False)
@@ -53,10 +56,12 @@ class CheckResult:
 
 
 def check(study: Study, settings: Settings, use: Use = "final") -> CheckResult:
+    """Play `settings`, which need not be the study's own, and judge them."""
     return judged(study, settings, examine(study, settings, use))
 
 
 def judged(study: Study, settings: Settings, evidence: TableEvidence) -> CheckResult:
+    """The call that follows from games already played."""
     causes = numbers_of(evidence.tables, variations(settings))
     criteria = standings(evidence, study.thresholds.tables, causes)
     samples = {name: max(each, key=mean_miss) for name, each in by_criterion(evidence).items()}
@@ -96,11 +101,11 @@ def check_as_written(study: Study) -> CheckResult:
 
 
 def examine(study: Study, settings: Settings, use: Use) -> TableEvidence:
-    game = import_module(f"experiments.advice.{settings.game.name}.criteria")
+    """Play these rules at buyers' tables, as closely as `use` calls for."""
+    game = countermand if settings.game.name == "countermand" else durdle
     scrutiny = _scaled(study, getattr(game.RIGOURS, use), use)
     tables = draw_tables(settings, scrutiny.tables, study.session.seed)
-    evidence: TableEvidence = game.examine(study.session, settings, tables, study.thresholds, scrutiny)
-    return evidence
+    return game.examine(study.session, settings, tables, study.thresholds, scrutiny)
 
 
 def _scaled(study: Study, usual: Scrutiny, use: Use) -> Scrutiny:

@@ -89,7 +89,9 @@ class Verdict:
     thresholds: dict[str, str]  # each one's value and meaning, by key
     headline: str = ""  # one line that says what to do
     tables: int = 0  # buyers' tables
-    criteria: dict[str, CriterionStanding] = field(default_factory=dict)  # of the rules as they stand
+    criteria: dict[str, CriterionStanding] = field(
+        default_factory=dict
+    )  # of the rules as they stand
     proposals: list[Proposal] = field(default_factory=list)  # best first, then alternatives
     settle: list[str] = field(default_factory=list)  # sentences for unclear rules that matter
     measure: list[str] = field(default_factory=list)  # what the designer must still find out

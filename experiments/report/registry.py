@@ -47,10 +47,12 @@ MEASURED = "A figure without a plausible range takes the measured inputs at thei
 
 
 def question_files(game: str) -> dict[str, str]:
+    """Each question's entry in QUESTIONS, by its key."""
     return {path.partition(".")[2]: path for path in QUESTIONS[game]}
 
 
 def question_module(game: str, key: str) -> ModuleType:
+    """Imported only now, since `--help` lists the questions and must not wait for numba."""
     folder = question_files(game)[key].partition(".")[0]
     return import_module(f"experiments.{folder}.questions.{key}")
 

@@ -65,6 +65,7 @@ class Advised(NamedTuple):
 
 
 def summary(study: Study, verdict: Verdict, sections: Sequence[Section]) -> Summary:
+    """Short answers for the advised rules, and an answer to each remark for the written ones."""
     written, game = study.settings, study.settings.game.name
     advised = Advised(written, verdict.criteria, changed=False)
     if verdict.proposals and verdict.proposals[0].rules:

@@ -19,18 +19,27 @@ def _decided(result: PlayResult) -> int:
     return round(sum(seat.value for seat in result.wins) * result.games)
 
 
-def of_decided(result: PlayResult, wins: Rate | None) -> Figure:
-    """A win rate as a share of the games that somebody won. It has no value if there were none."""
-    figure = result.figure(wins)
-    decided = _decided(result)
+def decided_share(won: int, decided: int, games: int, unfinished: float) -> Figure:
+    """A share of the games that somebody won. It has no value if there were none."""
     if not decided:
-        return replace(figure, value=None, low=None, high=None, plausible=None)
-    share = rate(round(value(figure) * result.games), decided)
-    plausible = None
-    if figure.plausible:
-        low, high = (min(end * result.games / decided, 1) for end in figure.plausible)
-        plausible = low, high
-    return replace(figure, value=share.value, low=share.low, high=share.high, plausible=plausible)
+        return Figure(None, games=games, style="share", unfinished=unfinished)
+    share = rate(won, decided)
+    return Figure(share.value, share.low, share.high, games, "share", unfinished=unfinished)
+
+
+def of_decided(result: PlayResult, wins: Rate | None) -> Figure:
+    """One of a result's win rates as a `decided_share`, with its plausible range."""
+    of_all, decided, games = result.figure(wins), _decided(result), result.games
+    share = decided_share(round(value(of_all) * games), decided, games, of_all.unfinished)
+    if decided and of_all.plausible:
+        low, high = (min(end * games / decided, 1) for end in of_all.plausible)
+        return replace(share, plausible=(low, high))
+    return share
+
+
+def leading_share(result: PlayResult) -> Figure:
+    """The first mover's share of the decided games, or p1's where nobody moves first."""
+    return of_decided(result, result.first_player or result.wins[0])
 
 
 def first_player(result: PlayResult) -> Figure:

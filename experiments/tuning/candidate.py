@@ -28,7 +28,9 @@ class Trial:
     goals: list[Goal]
     session: Session
     results: dict[str, PlayResult] = field(default_factory=dict)  # by table
-    criteria: dict[str, CriterionStanding] = field(default_factory=dict)  # at buyers' tables, if wanted
+    criteria: dict[str, CriterionStanding] = field(
+        default_factory=dict
+    )  # at buyers' tables, if wanted
 
     @cached_property
     def tables(self) -> dict[str, Settings]:

@@ -1,3 +1,5 @@
+"""The `report` verb."""
+
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -59,15 +61,7 @@ def report(
 
     described = ("report", [settings.flat() for _, settings, _ in subjects], depth, effort, asked)
     with open_session(running, resumable=described, gathers="report") as session:
-        flags = [] if depth == "normal" else [f"--{depth}"]
-        for flag, given in (
-            ("--seed", session.seed),
-            ("--games", games),
-            ("--precision", precision),
-            ("--tables", tables),
-        ):
-            if given is not None:
-                flags += [flag, str(given)]
+        flags = _flags(depth, seed=session.seed, games=games, precision=precision, tables=tables)
         flags += _pairs("--threshold", thresholds or {})
         names = [str(name) for name in of] + _pairs("--set", flatten(set or {}))
         names += [part for key in questions for part in ("--question", key)]
@@ -227,6 +221,15 @@ def _asked(subjects: Sequence[Settings], wanted: Sequence[str]) -> list[dict[str
         }
         for game in games
     ]
+
+
+def _flags(depth: str, **options: Count) -> list[str]:
+    """The words that give these options on the command line."""
+    flags = [] if depth == "normal" else [f"--{depth}"]
+    for name, given in options.items():
+        if given is not None:
+            flags += [f"--{name}", str(given)]
+    return flags
 
 
 def _pairs(flag: str, given: Mapping[str, Any]) -> list[str]:

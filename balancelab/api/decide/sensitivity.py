@@ -1,3 +1,5 @@
+"""The `sensitivity` verb."""
+
 from typing import TYPE_CHECKING, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session

@@ -1,5 +1,7 @@
+"""The `solve` verb."""
+
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from sim.config.effort import Effort
@@ -7,12 +9,13 @@ from sim.config.settings_file import load_settings
 
 if TYPE_CHECKING:
     from experiments.solving.solution import Solution
+    from strategies.base import Strategy
 
 
 def solve(
     game: GameOrFile,
     *,
-    against: Any = None,
+    against: "str | Strategy | type[Strategy] | None" = None,
     set: Changes = None,
     games: Count = None,
     precision: Count = None,

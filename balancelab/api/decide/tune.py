@@ -1,3 +1,5 @@
+"""The `tune` verb."""
+
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -30,11 +32,10 @@ def tune(
     With `adapt`, everyone plays the best strategy found for each rule set. `games` or
     `precision` is for each finalist.
     """
-    settings, effort = (
-        load_settings(game, set or {}),
-        Effort.read(games, precision, USUAL_PRECISION),
-    )
-    settings = settings.for_all({"strategy": "optimal"}) if adapt else settings
+    settings = load_settings(game, set or {})
+    effort = Effort.read(games, precision, USUAL_PRECISION)
+    if adapt:
+        settings = settings.for_all({"strategy": "optimal"})
     axes, goals = read_axes(settings, vary, effort), read_goals(settings, want)
     cells = cells_of(settings, axes)
 

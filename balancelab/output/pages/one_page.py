@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
-from experiments.advice.shapes import Call, Proposal, RuleChange, ShareOfTables, CriterionStanding, Verdict
+from experiments.advice.shapes import (
+    Call,
+    CriterionStanding,
+    Proposal,
+    RuleChange,
+    ShareOfTables,
+    Verdict,
+)
 from experiments.core.findings import Cell, Figure, Table
 from experiments.report.shapes import GameReport, ShortAnswer
 from experiments.text.wording import capitalised, listed, plural
@@ -113,8 +120,9 @@ def groups_table(verdict: Verdict) -> Table | None:
 
 def _rule_sets(verdict: Verdict) -> dict[str, dict[str, CriterionStanding]]:
     rule_sets = {"as written": verdict.criteria}
-    for place, proposal in enumerate(each for each in verdict.proposals if each.rules):
-        rule_sets[f"alternative {place}" if place else "as advised"] = proposal.criteria
+    for place, proposal in enumerate(verdict.proposals):
+        if proposal.rules:
+            rule_sets[f"alternative {place}" if place else "as advised"] = proposal.criteria
     return rule_sets
 
 

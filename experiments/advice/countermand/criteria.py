@@ -7,10 +7,10 @@ from experiments.advice.countermand.habits import NEVER_STOPS, adapted_habit, ke
 from experiments.advice.countermand.shares import first_turn_wins, share_won
 from experiments.advice.judging.criteria import (
     Criterion,
-    TableEvidence,
     Rigours,
     Sample,
     Scrutiny,
+    TableEvidence,
     at_least,
     at_most,
     shared_criteria,
@@ -36,6 +36,7 @@ SHORT, TALL = 160, 180  # cm
 PILOT_GAMES = 8
 USUAL_FLIPS = 300  # in a game; a table whose games have more plays fewer of them
 FEWEST_GAMES = 24
+OWN_TABLE_WORTH = 8  # buyers' tables, in games
 NO_CHANCE = 0.05  # one of the designer's own players who wins less than this has no game
 
 PLAYABLE = Criterion(
@@ -96,6 +97,7 @@ def examine(
     lines: Thresholds,
     scrutiny: Scrutiny,
 ) -> TableEvidence:
+    """Play `settings` at the buyers' `tables` and at the designer's own."""
     evidence = TableEvidence(tables)
     tossed = [table.changed({"first": "random"}) for table in tables]
     games = _affordable(session.stage(0, 0.05, "Checking"), evidence, tossed, scrutiny)
@@ -121,11 +123,11 @@ def examine(
     session = session.stage(0.9, 0.9, "Checking")
     own_games = _affordable(session, evidence, [settings], scrutiny)[0]
     if scrutiny.final:
-        own_games *= 1 if scrutiny.fixed else 8
+        if not scrutiny.fixed:
+            own_games *= OWN_TABLE_WORTH
         alike = between_equals(settings)
-        evidence.own = _measure(session, evidence, [_paired(alike, habit(alike), 0)], [own_games])[
-            0
-        ]
+        pairing = _paired(alike, habit(alike), short_seat=0)
+        (evidence.own,) = _measure(session, evidence, [pairing], [own_games])
     evidence.samples.append(_own_players(session, evidence, settings, lines, own_games))
     return evidence
 
@@ -188,6 +190,7 @@ def _affordable(
 def _own_players(
     session: Session, evidence: TableEvidence, settings: Settings, lines: Thresholds, games: int
 ) -> Sample:
+    """The designer's own table, with whatever they set for each player."""
     result = summarise(settings, session.seed, tallies_at(session, evidence, [settings], games)[0])
     faults = []
     for seat, wins in enumerate(result.wins):

@@ -41,7 +41,10 @@ def adapted_habit(
     games: Sequence[int],
     adapts: bool,
 ) -> Habit:
-    """`tables` toss for the first move, and can afford `games` each."""
+    """The usual habit or, with `adapts`, the best response found to it.
+
+    `tables` toss for the first move, and can afford `games` each.
+    """
     if tables[0]["table.model"] == "real":
         habits: list[Habit] = [partial(_listening, nerve) for nerve in NERVES]
     else:

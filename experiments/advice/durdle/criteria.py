@@ -7,31 +7,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from experiments.advice.buyers import table_sizes
+from experiments.advice.durdle.brainless import gain_of, strongest_line, with_watchful_players
 from experiments.advice.judging.criteria import (
     Criterion,
-    TableEvidence,
     PlayerGroup,
     Rigours,
     Sample,
     Scrutiny,
+    TableEvidence,
     at_least,
     at_most,
     shared_criteria,
 )
-from experiments.advice.judging.playing import GAMES_APART, lengths, own_table, tallies_at
+from experiments.advice.judging.playing import jobs_at, lengths, own_table, tallies_at, tallies_of
 from experiments.core.findings import Figure
 from experiments.core.play_result import STALL, PlayResult, summarise
 from experiments.core.session import Session
 from experiments.core.thresholds import Thresholds
-from experiments.durdle.questions.brainless import brainless_lines
 from experiments.text.players import players_of
-from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, damage_table
 from sim.durdle.solvers.duel.usage import variety_of
 from sim.durdle.solvers.playbook import playbook
 from sim.engine.estimates import Z95, rate
-from sim.engine.jobs import Job
 from sim.engine.tally import UNFINISHED, Tally
 from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
 
@@ -43,6 +41,7 @@ RIGOURS = Rigours(
 CASUAL, SHARP = "casual", "sharp"
 FULL_CARD = 10  # moves; a smaller card needs less variety, in proportion
 FEWEST_GAMES = 24
+LINE_SEARCH = 8  # tables' worth of games, for each round of the search for a brainless line
 
 
 def criteria(settings: Settings, lines: Thresholds) -> dict[str, Criterion]:
@@ -89,6 +88,7 @@ def examine(
     lines: Thresholds,
     scrutiny: Scrutiny,
 ) -> TableEvidence:
+    """Play `settings` at each size of the buyers' `tables`, and at the designer's own."""
     evidence, sizes = TableEvidence(tables), table_sizes(settings)
     if not scrutiny.final:  # each skill needs a playbook of its own, and each size its games
         skill = statistics.median_low(table["skill"] for table in tables)
@@ -161,19 +161,15 @@ class _TablesOfOneSize:
 
     def brainless_line(self) -> None:
         """The best of the lines at a middling table is tried at all, against players who adapt."""
-        tables = [table.changed({"strategy": RoughHuman, "adapt": 1}) for table in self.tables]
+        tables = list(map(with_watchful_players, self.tables))
         middling = sorted(tables, key=lambda table: table["skill"])[len(tables) // 2]
-        lines = brainless_lines(middling)
-        tried = [middling.changed({"p1.strategy": line}) for line in lines]
-        tallies = tallies_at(self.session.fresh("lines"), self.evidence, tried, self.games)
-        best = lines[int(np.argmax([tally.wins[0] for tally in tallies]))]
-        seated = [table.changed({"p1.strategy": best}) for table in tables]
-        gains = []
-        for tally in tallies_at(self.session, self.evidence, seated, self.games):
-            even = float(tally.wins.sum()) / tally.games / middling.players
-            gain = rate(int(tally.wins[0]), tally.games).shifted(-even)
-            gains.append(Figure(gain.value, gain.low, gain.high, tally.games, "share"))
-        self._add("brainless", gains, CASUAL, False, f"That is for {players_of(best)}.")
+        line = strongest_line(self.session, middling, LINE_SEARCH * self.games)
+        self.evidence.games += line.games
+        seated = [table.changed({"p1.strategy": line.strategy}) for table in tables]
+        gains = list(map(gain_of, tallies_at(self.session, self.evidence, seated, self.games)))
+        self._add(
+            "brainless", gains, CASUAL, False, f"The line is that of {players_of(line.strategy)}."
+        )
 
     def _play(self, tables: list[Settings], kind: str, approximate: bool) -> list[Tally]:
         tallies = tallies_at(self.session, self.evidence, tables, self.games)
@@ -187,17 +183,13 @@ class _TablesOfOneSize:
 
     def _abandoned(self, tables: list[Settings]) -> list[Figure]:
         """The same players, who now give up a standoff as their own table's patience has it."""
-        jobs = []
-        for place, (table, drawn) in enumerate(zip(tables, self.tables, strict=True)):
-            plans = self.session.cast.plans(table)
-            bored = tuple(replace(plan, patience=drawn["patience"]) for plan in plans)
-            jobs.append(
-                Job(table, bored, self.session.seed, Effort(self.games), place * GAMES_APART)
-            )
-        self.evidence.games += self.games * len(jobs)
+        jobs = [
+            replace(job, plans=tuple(replace(plan, patience=own["patience"]) for plan in job.plans))
+            for job, own in zip(jobs_at(self.session, tables, self.games), self.tables, strict=True)
+        ]
         shares = [
-            rate(int(played.tally.outcomes[UNFINISHED]), self.games)
-            for played in self.session.runner.run(jobs)
+            rate(int(tally.outcomes[UNFINISHED]), tally.games)
+            for tally in tallies_of(self.session, self.evidence, jobs)
         ]
         return [Figure(each.value, each.low, each.high, self.games, "share") for each in shares]
 

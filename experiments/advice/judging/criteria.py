@@ -15,6 +15,8 @@ LARGEST_MARGIN = 4  # further from the line than this many steps, a figure count
 
 @dataclass(frozen=True)
 class Criterion:
+    """What one check asks, and the words for it."""
+
     name: str
     title: str  # "Going first is fair"
     fault: str  # "going first is not fair"
@@ -90,9 +92,14 @@ def at_least(limit: float) -> Band:
     return limit, math.inf
 
 
+def most_minutes(lines: Thresholds, game: str) -> float:
+    """The longest that a typical game may take."""
+    return lines.countermand_minutes if game == "countermand" else lines.durdle_minutes
+
+
 def shared_criteria(lines: Thresholds, game: str) -> tuple[Criterion, Criterion, Criterion]:
     """That games end, and their typical and long lengths."""
-    limit = getattr(lines, f"{game}_minutes")
+    limit = most_minutes(lines, game)
     return (
         Criterion(
             "ends", "It ends", "some games never end", "the share of unfinished games",
@@ -106,7 +113,7 @@ def shared_criteria(lines: Thresholds, game: str) -> tuple[Criterion, Criterion,
         ),
         Criterion(
             "long_games", "Few games drag", "some games drag", "the length of long games",
-            "1 game in 10 takes over {}",
+            "a long game (1 in 10) takes {}",
             "minutes", at_most(lines.long_games * limit),
         ),
     )  # fmt: skip

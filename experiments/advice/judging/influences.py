@@ -23,6 +23,8 @@ class Influence(NamedTuple):
 
 
 class Divide(NamedTuple):
+    """A line in one cause, beyond which most tables fail."""
+
     key: str
     above: bool  # the failures lie above `line`
     line: float

@@ -13,6 +13,7 @@ import numpy as np
 from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.fitting.measurements.measurement import Floats
+from experiments.text.effects import lies_within
 from sim.engine.estimates import Z95, rate
 
 Band = tuple[float, float]
@@ -24,10 +25,19 @@ def inside(figure: Figure, band: Band) -> bool:
 
 
 def standard_error(figure: Figure) -> float:
+    """From its interval, whose upper end may lie past the cap on turns. 0 if it has none."""
     if figure.value is None or figure.low is None:
         return 0.0
     high = 2 * figure.value - figure.low if figure.high is None else figure.high
     return (high - figure.low) / (2 * Z95)
+
+
+def all_or_none(figure: Figure, band: Band) -> ShareOfTables:
+    """For a figure that is the same at every table. In doubt if its interval crosses a line."""
+    passes = float(inside(figure, band))
+    if figure.value is not None and lies_within(figure, band) is None:
+        return ShareOfTables(passes, 0.0, 1.0)
+    return ShareOfTables(passes, passes, passes)
 
 
 def share_passing(figures: Sequence[Figure], band: Band) -> ShareOfTables:

@@ -23,6 +23,11 @@ _BEYOND = {
     "search_time": ("players who spot a card at once", "players who are slow to spot a card"),
     "two_hands": ("players who gain little from a second hand", "players deft with both hands"),
     "spin.rattle": ("coins that stop with little warning", "coins that rattle long"),
+    "spin.duds": ("few failed spins", "many failed spins"),
+    "spin.dud_time": ("failed spins that stop at once", "failed spins that last a moment"),
+    "spin.abrupt": ("coins that seldom stop dead", "coins that often stop dead"),
+    "pause": ("pauses of under {} s between turns", "pauses of over {} s between turns"),
+    "adapt": ("players slow to answer a habit", "players quick to answer a habit"),
     "player_seconds": ("quick tables", "tables where each player slows a round"),
     "skill": ("careless players", "careful players"),
     "patience": ("players who soon give up a standoff", "players who sit out long standoffs"),
@@ -38,6 +43,7 @@ def guess_in_words(game: Game, key: str) -> str:
 
 
 def tables_beyond(game: Game, divides: Sequence[Divide]) -> str:
+    """'coins that spin over 12 s or players under 160 cm tall'."""
     phrases = []
     for divide in divides:
         about = guess_in_words(game, divide.key)
@@ -48,15 +54,18 @@ def tables_beyond(game: Game, divides: Sequence[Divide]) -> str:
 
 
 def amount(value: float | None, unit: Unit) -> str:
+    """A criterion's figure with its unit. It has no value where games never end."""
     if unit == "minutes":
-        return minutes(value)
+        return "for ever" if value is None else minutes(value)
     if value is None:
         return "an unknown share" if unit == "share" else "an unknown amount"
     if unit == "share":
         return in_100(value)
     if unit == "points":
         return points(value)
-    return plural(value, "move", decimals=1) if unit == "moves" else f"{value:,.0f} {unit}"
+    if unit == "moves":
+        return plural(value, "move", decimals=1)
+    return f"{value:,.0f} {unit}"
 
 
 def spread(low: float | None, high: float | None, unit: Unit) -> str:
@@ -71,6 +80,7 @@ def spread(low: float | None, high: float | None, unit: Unit) -> str:
 
 
 def wanted(criterion: Criterion) -> str:
+    """The criterion's band as a clause: 'the limit is 10 minutes'."""
     low, high = criterion.band
     if math.isinf(low):
         return f"the limit is {amount(high, criterion.unit)}"
@@ -80,13 +90,16 @@ def wanted(criterion: Criterion) -> str:
 
 
 def groups_in_words(groups: Sequence[PlayerGroup]) -> str:
-    """'2 and 4 to 8 sharp players'."""
+    """'2 or 4 to 8 sharp players'."""
     kinds = []
     for kind in dict.fromkeys(group.kind for group in groups):
         sizes = sorted(group.players for group in groups if group.kind == kind)
         parts: list[str] = []
         for _, pairs in itertools.groupby(enumerate(sizes), lambda pair: pair[1] - pair[0]):
             run = [size for _, size in pairs]
-            parts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run)
+            if len(run) > 2:
+                parts.append(f"{run[0]} to {run[-1]}")
+            else:
+                parts += map(str, run)
         kinds.append(f"{listed(parts, 'or')} {kind} players")
     return ", and with ".join(kinds)

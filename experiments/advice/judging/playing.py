@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 
-from experiments.advice.judging.criteria import Criterion, TableEvidence, Sample, at_most
+from experiments.advice.judging.criteria import (
+    Criterion,
+    Sample,
+    TableEvidence,
+    at_most,
+    most_minutes,
+)
 from experiments.core.findings import Figure
-from experiments.core.play_result import PlayResult, summarise
+from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
 from experiments.core.thresholds import Thresholds
 from experiments.text.wording import capitalised, in_100, minutes
 from sim.config.effort import Effort
 from sim.config.settings import Settings
+from sim.engine.jobs import Job
 from sim.engine.tally import Tally
 
 # Each table has its own stretch of game numbers, the same under every rule set. So the tables'
@@ -21,26 +28,30 @@ OWN_TABLE = Criterion(
 )  # fmt: skip
 
 
-def tallies_at(
-    session: Session, evidence: TableEvidence, tables: Sequence[Settings], games: int | Sequence[int]
-) -> list[Tally]:
-    """Play each table, and add the games to the evidence's count."""
+def jobs_at(session: Session, tables: Sequence[Settings], games: int | Sequence[int]) -> list[Job]:
+    """One for each table. `games` is one number for all, or a number for each."""
     counts = [games] * len(tables) if isinstance(games, int) else games
-    jobs = [
+    return [
         session.job(table, Effort(count), place * GAMES_APART)
         for place, (table, count) in enumerate(zip(tables, counts, strict=True))
     ]
-    evidence.games += sum(counts)
-    return [played.tally for played in session.runner.run(jobs)]
 
 
-def results_at(
-    session: Session, evidence: TableEvidence, tables: Sequence[Settings], games: int | Sequence[int]
-) -> list[PlayResult]:
-    tallies = tallies_at(session, evidence, tables, games)
-    return [
-        summarise(table, session.seed, tally) for table, tally in zip(tables, tallies, strict=True)
-    ]
+def tallies_of(session: Session, evidence: TableEvidence, jobs: Sequence[Job]) -> list[Tally]:
+    """Play the jobs, and add their games to the evidence's count."""
+    tallies = [played.tally for played in session.runner.run(jobs)]
+    evidence.games += sum(tally.games for tally in tallies)
+    return tallies
+
+
+def tallies_at(
+    session: Session,
+    evidence: TableEvidence,
+    tables: Sequence[Settings],
+    games: int | Sequence[int],
+) -> list[Tally]:
+    """Play each table, and add the games to the evidence's count."""
+    return tallies_of(session, evidence, jobs_at(session, tables, games))
 
 
 def lengths(result: PlayResult) -> dict[str, Figure]:
@@ -58,7 +69,7 @@ def own_table(result: PlayResult, lines: Thresholds, faults: Sequence[str] = ())
     typical = result.minutes.median
     if result.unfinished.value > lines.unfinished:
         found.append(f"{in_100(result.unfinished.value)} never end")
-    elif typical is None or typical > getattr(lines, f"{result.settings.game.name}_minutes"):
+    elif typical is None or typical > most_minutes(lines, result.settings.game.name):
         found.append(f"a typical game takes {minutes(typical)}")
     told = ", and ".join(found) or "games end in good time"
     detail = capitalised(f"at your own table, with your own players, {told}.")

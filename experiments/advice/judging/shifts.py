@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.advice.judging.criteria import Criterion, TableEvidence, PlayerGroup, Sample
+from experiments.advice.judging.criteria import Criterion, PlayerGroup, Sample, TableEvidence
 from experiments.advice.judging.passing import standard_error
 from experiments.advice.judging.standing import mean_miss, passes_of
 from experiments.core.findings import Figure
@@ -19,6 +19,8 @@ FAR = 2  # steps from its line, beyond which noise cannot hide a change of resul
 
 
 class Shift(NamedTuple):
+    """What a change of rules does to one criterion, for one group of players."""
+
     criterion: Criterion
     group: PlayerGroup | None
     change: Figure  # the mean over tables: of a share, or else as a share of the figure itself

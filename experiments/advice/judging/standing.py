@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from experiments.advice.judging.criteria import TableEvidence, Sample
+from experiments.advice.judging.criteria import Sample, TableEvidence
 from experiments.advice.judging.influences import divides
-from experiments.advice.judging.passing import inside, share_passing
+from experiments.advice.judging.passing import all_or_none, inside, share_passing
 from experiments.advice.judging.phrases import (
+    amount,
     groups_in_words,
     spread,
     tables_beyond,
     wanted,
 )
-from experiments.advice.shapes import GroupStanding, ShareOfTables, CriterionStanding
-from experiments.core.findings import Figure
+from experiments.advice.shapes import CriterionStanding, GroupStanding, ShareOfTables
 from experiments.fitting.measurements.measurement import Floats
 from experiments.text.wording import capitalised, in_100
 
@@ -23,6 +23,7 @@ NEARLY_EVERYWHERE = 0.15  # with fewer passes than this, no kind of table is to 
 
 
 def by_criterion(evidence: TableEvidence) -> dict[str, list[Sample]]:
+    """Each criterion's samples, one for each group of players."""
     grouped: dict[str, list[Sample]] = {}
     for sample in evidence.samples:
         grouped.setdefault(sample.criterion.name, []).append(sample)
@@ -30,20 +31,20 @@ def by_criterion(evidence: TableEvidence) -> dict[str, list[Sample]]:
 
 
 def passes_of(sample: Sample) -> ShareOfTables:
-    """A lone figure is the same at every table, or is the designer's own."""
+    """The share of tables that pass. A lone figure holds for all, or is the designer's own."""
     if len(sample.figures) == 1:
-        figure, band = sample.figures[0], sample.criterion.band
-        ends = [end for end in (figure.low, figure.high) if end is not None]
-        outcomes = [float(inside(Figure(end), band)) for end in (figure.value, *ends)]
-        return ShareOfTables(outcomes[0], min(outcomes), max(outcomes))
+        return all_or_none(sample.figures[0], sample.criterion.band)
     return share_passing(sample.figures, sample.criterion.band)
 
 
 def mean_miss(sample: Sample) -> float:
+    """`Criterion.miss`, averaged over the tables."""
     return float(np.mean([sample.criterion.miss(figure) for figure in sample.figures]))
 
 
-def standings(evidence: TableEvidence, needed: float, causes: dict[str, Floats]) -> dict[str, CriterionStanding]:
+def standings(
+    evidence: TableEvidence, needed: float, causes: dict[str, Floats]
+) -> dict[str, CriterionStanding]:
     """`needed` is the share of tables that must pass, and `causes` what differs between them."""
     return {
         name: _standing(evidence, samples, needed, causes)
@@ -65,17 +66,15 @@ def _standing(
 
     sentences = []
     if criterion.says:
-        figure = criterion.says.format(spread(low, high, criterion.unit))
-        opening = f"with {worst.group}, " if worst.group else ""
-        sentences.append(capitalised(f"{opening}{figure}; {wanted(criterion)}."))
+        sentences.append(_figure_in_words(worst, low, high))
     if criterion.says and len(worst.figures) > 1:
         where = f", and fails with {fails_with}" if fails_with else ""
-        sentences.append(f"It holds at {in_100(passes.value, 'table')}{where}.")
+        sentences.append(f"The check passes at {in_100(passes.value, 'table')}{where}.")
+    if worst.detail:
+        sentences.append(worst.detail)
     others = [s.group for s, share in judged if s.group and s is not worst and share.value < needed]
     if others:
         sentences.append(f"It also fails with {groups_in_words(others)}.")
-    if worst.detail:
-        sentences.append(worst.detail)
     if own and not inside(own, criterion.band) and passes.value >= needed:
         sentences.append("But it fails at your own table.")
     return CriterionStanding(
@@ -90,7 +89,9 @@ def _standing(
         sentence=" ".join(sentences),
         own=own,
         fails_with=fails_with,
-        close=passes.low < needed <= passes.high,
+        close=min(share.low for _, share in judged)
+        < needed
+        <= min(share.high for _, share in judged),
         approximate=any(sample.approximate for sample in samples),
         groups={
             str(sample.group): GroupStanding(share, _percentiles(sample)[1], sample.approximate)
@@ -98,6 +99,16 @@ def _standing(
             if sample.group
         },
     )
+
+
+def _figure_in_words(sample: Sample, low: float | None, high: float | None) -> str:
+    criterion = sample.criterion
+    text = criterion.says.format(spread(low, high, criterion.unit))
+    if sample.group:
+        text = f"with {sample.group}, {text}"
+    if amount(low, criterion.unit) != amount(high, criterion.unit):
+        text += ", depending on the table"
+    return capitalised(f"{text}; {wanted(criterion)}.")
 
 
 def _percentiles(sample: Sample) -> list[float | None]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.phrases import amount, spread
-from experiments.advice.shapes import Call, RankedGuess, CriterionStanding
-from experiments.core.findings import Figure, Finding, Table
+from experiments.advice.shapes import Call, CriterionStanding, RankedGuess
+from experiments.core.findings import Cell, Figure, Finding, Table
 from experiments.text.wording import capitalised, in_100, listed, plural
 
 MOST_FAULTS = 3  # in a headline
@@ -14,6 +14,7 @@ APPROXIMATE = "Some players fell back from a solver, so those figures are only a
 
 
 def some_faults(faults: Sequence[str]) -> str:
+    """As many as a headline can hold."""
     named = list(faults)
     if len(named) > MOST_FAULTS:
         named[MOST_FAULTS - 1 :] = [f"{len(named) - MOST_FAULTS + 1} more checks fail"]
@@ -21,7 +22,10 @@ def some_faults(faults: Sequence[str]) -> str:
 
 
 def check_headline(
-    call: Call, faults: Sequence[str], measure: Sequence[str], criteria: Mapping[str, CriterionStanding]
+    call: Call,
+    faults: Sequence[str],
+    measure: Sequence[str],
+    criteria: Mapping[str, CriterionStanding],
 ) -> str:
     if call == "measure first":
         return f"Measure first: tell us {listed(measure)}. With our guess, {some_faults(faults)}."
@@ -35,7 +39,7 @@ def check_headline(
     return headline
 
 
-def outcome(standing: CriterionStanding) -> str:
+def _outcome(standing: CriterionStanding) -> str:
     word = "passes" if standing.passed else "FAILS"
     if standing.close:
         word += ", narrowly"
@@ -43,20 +47,21 @@ def outcome(standing: CriterionStanding) -> str:
 
 
 def share_of_tables(standing: CriterionStanding) -> Figure:
+    """The share that pass, for a table or a chart."""
     passes = standing.passes
     if passes.low == passes.high:
         return Figure(passes.value, style="share")
     return Figure(passes.value, passes.low, passes.high, standing.games or None, "share")
 
 
-def criteria_table(criteria: Mapping[str, CriterionStanding]) -> Table:
-    rows: list[list[Figure | str | int | float | None]] = []
+def _criteria_table(criteria: Mapping[str, CriterionStanding]) -> Table:
+    rows: list[list[Cell]] = []
     for standing in criteria.values():
         measured = standing.unit != "faults"
         rows.append(
             [
                 standing.title,
-                outcome(standing),
+                _outcome(standing),
                 share_of_tables(standing) if measured else "",
                 spread(standing.low, standing.high, standing.unit) if measured else "",
                 amount(standing.own.value, standing.unit) if standing.own else "",
@@ -69,7 +74,7 @@ def criteria_table(criteria: Mapping[str, CriterionStanding]) -> Table:
 def side_by_side(columns: Mapping[str, Mapping[str, CriterionStanding]]) -> Table:
     """The share of tables that pass each criterion, for each named rule set."""
     titles = {name: each.title for criteria in columns.values() for name, each in criteria.items()}
-    rows: list[list[Figure | str | int | float | None]] = [
+    rows: list[list[Cell]] = [
         [title, *(_brief(criteria.get(name)) for criteria in columns.values())]
         for name, title in titles.items()
     ]
@@ -103,6 +108,7 @@ def check_finding(
     evidence: TableEvidence,
     needed: float,
 ) -> Finding:
+    """Every check in one table, with a sentence on each that fails or nearly does."""
     notes = [
         standing.sentence
         for standing in criteria.values()
@@ -118,4 +124,4 @@ def check_finding(
     if any(standing.approximate for standing in criteria.values()):
         method.append(APPROXIMATE)
     notes.append(capitalised(" ".join(method)))
-    return Finding(headline, tables=[criteria_table(criteria)], notes=notes)
+    return Finding(headline, tables=[_criteria_table(criteria)], notes=notes)

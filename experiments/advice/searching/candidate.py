@@ -7,7 +7,7 @@ from experiments.advice.check import CheckResult
 from experiments.advice.judging.phrases import amount
 from experiments.advice.searching.house_rule import joined
 from experiments.advice.searching.search import RuleSet
-from experiments.advice.shapes import Call, RuleChange, CriterionStanding
+from experiments.advice.shapes import Call, CriterionStanding, RuleChange
 from experiments.text.wording import in_100, minutes, plural
 
 LONGER, MUCH_SHORTER = 1.25, 1.5  # times

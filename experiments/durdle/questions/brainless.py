@@ -1,77 +1,72 @@
-"""The strongest line that needs no thought is found by screening, and then enters a tournament.
+"""The strongest line that needs no thought, judged as `check` judges it, at your players' skill.
 
-It is a winning line if it gains the threshold against every ordinary opponent, even those who
-adapt. Only someone who knows the counter, or plays perfectly, could then stop it.
+It then meets every other ordinary opponent, to show who can stop it, and enters a tournament.
 """
 
 from dataclasses import replace
-from itertools import pairwise, product
 from typing import NamedTuple
 
+from experiments.advice.durdle.brainless import (
+    even_share,
+    gain_of,
+    strongest_line,
+    with_watchful_players,
+)
 from experiments.core.findings import Chart, Figure, Finding, Problem, Series
+from experiments.core.play_result import summarise
 from experiments.core.study import Study
 from experiments.text.charting import p1_wins, value
+from experiments.text.effects import lies_within
 from experiments.text.players import moves_of, players_of
 from experiments.text.wording import in_100, listed, points
 from experiments.tournament import standings
 from experiments.tournament.rosters import playable, usual_strategies
 from experiments.tournament.run import tournament
 from sim.config.settings import Settings
-from sim.durdle.rules import Rules, move_name
 
 QUESTION = "Is there a brainless winning line?"
 
-ORDINARY = ("random", "habit", "wary", "avenger", "learner", "human")
+WATCHFUL = "casual players who watch for habits"
+OTHER_OPPONENTS = ("random", "habit", "wary", "avenger", "learner")
 TABLES = (2, 4, 8)
 LARGEST_TABLE = 20  # a larger one of the user's is not added to TABLES
-MOST_NUMBERS_A_SIDE = 12  # on a longer card, the two ends of each side
-SCREENING_GAMES, FINAL_GAMES, TOURNAMENT_GAMES = 2_400, 40_000, 20_000  # x 1 / players
+SCREENING_GAMES, FINAL_GAMES, TOURNAMENT_GAMES = 120_000, 40_000, 20_000  # x 1 / players
 
 
 class Line(NamedTuple):
-    """A brainless strategy, and how it does as p1 against each ordinary opponent."""
+    """A brainless strategy, and how it does as p1."""
 
     name: str
-    wins: dict[str, Figure]
-    even: float  # p1's share among equals
-
-    def beats_all(self, threshold: float) -> bool:
-        return all((wins.low or 0) >= self.even + threshold for wins in self.wins.values())
-
-    def held_by(self, threshold: float) -> list[str]:
-        """The opponents against whom it surely gains less than that."""
-        return [name for name, f in self.wins.items() if (f.high or 0) < self.even + threshold]
-
-    @property
-    def worst(self) -> float:
-        return min(map(value, self.wins.values()))
+    wins: dict[str, Figure]  # by kind of opponent, in words
+    even: float  # an even share of the games against the watchful
+    is_held: bool | None  # by the watchful, to less than the threshold; None if too close to call
 
 
 def answer(study: Study) -> Finding:
     # Equal lives, so that a head start cannot pass for a winning line.
     settings = study.settings.for_all({"life": study.settings.written("life"), "adapt": 1})
-    threshold = study.thresholds.brainless
     sizes = sorted({*TABLES, settings.players if settings.players <= LARGEST_TABLE else 2})
     lines = {players: _best_line(study, settings.seating(players)) for players in sizes}
-    winning = [players for players, line in lines.items() if line.beats_all(threshold)]
-    unsure = [n for n, line in lines.items() if n not in winning and not line.held_by(threshold)]
+    winning = [players for players, line in lines.items() if line.is_held is False]
+    unsure = [players for players, line in lines.items() if line.is_held is None]
     own = settings.players if settings.players in lines else 2
     table = settings.seating(own)
     roster = playable(study.session, table, [lines[own].name, *usual_strategies(table)])
     played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
 
     shown = [*winning, *unsure, own][0]
-    verdict = _in_words(shown, lines[shown], threshold)
+    verdict = _in_words(shown, lines[shown])
     opening = f"Not at {listed(sizes, 'or')} players."
     if winning:
         opening = f"Yes, at {listed(winning)} players."
     elif unsure:
         opening = f"It is too close to call at {listed(unsure)} players."
     notes = [
-        *(_in_words(n, line, threshold) for n, line in lines.items() if n != shown),
+        *(_in_words(players, line) for players, line in lines.items() if players != shown),
         "A brainless line is one move, or a coin toss between two. It is a winning line if, at "
-        f"equal lives, it gains {points(threshold)} over an even share against each of "
-        f"{len(ORDINARY)} ordinary kinds of player. Two of them notice and answer a habit.",
+        f"equal lives, it gains {points(study.thresholds.brainless)} over an even share against "
+        f"{WATCHFUL}. Here they have the skill that your settings give them, and in the checks "
+        "that of each buyer's table.",
         standings.survivors(played),
         *roster.notes,
     ]
@@ -90,53 +85,35 @@ def answer(study: Study) -> Finding:
     )
 
 
-def brainless_lines(settings: Settings) -> list[str]:
-    """Strategies that need no thought: one move, or a coin toss between two.
-
-    Under `no_repeat` there are only the pairs, which then take turns.
-    """
-    rules, end = Rules.of(settings), MOST_NUMBERS_A_SIDE // 2
-    sides = [rules.moves[: len(rules.quick)], rules.moves[len(rules.quick) :]]
-    sides = [side if len(side) <= 2 * end else side[:end] + side[-end:] for side in sides]
-    quicks, durdles = ([move_name(move) for move in side] for side in sides)
-    pairs = [*pairwise(quicks), *product(quicks[-2:], durdles[-1:])]
-    if settings["no_repeat"]:
-        return [f"mix:{first}=0.5,{second}=0.5" for first, second in [*pairs, *pairwise(durdles)]]
-    singles = [f"fixed:{move}" for move in quicks + durdles]
-    return singles + [f"mix:{first}=0.5,{second}=0.5" for first, second in pairs]
-
-
 def _best_line(study: Study, table: Settings) -> Line:
-    """The line that beats the most opponents, and then wins the most. Played again afresh."""
-    opponents = list(playable(study.session, table, ORDINARY).entrants)
+    """The strongest against the watchful, played again on fresh games against everyone."""
+    watchful = with_watchful_players(table)
+    screening = study.effort(SCREENING_GAMES // table.players).most_games
+    name = strongest_line(study.session, watchful, screening).strategy
 
-    def merit(name: str) -> tuple[int, float]:
-        line = _line(study, table, name, opponents, SCREENING_GAMES)
-        wins = list(map(value, line.wins.values()))
-        return sum(share >= line.even + study.thresholds.brainless for share in wins), sum(wins)
-
-    best = max(brainless_lines(table), key=merit)
-    return _line(study.fresh("brainless"), table, best, opponents, FINAL_GAMES)
-
-
-def _line(study: Study, table: Settings, name: str, opponents: list[str], games: int) -> Line:
-    cells = [table.for_all({"strategy": each}).changed({"p1.strategy": name}) for each in opponents]
-    results = study.play(cells, games // table.players, ranges=False)
-    wins = dict(zip(opponents, map(p1_wins, results), strict=True))
-    return Line(name, wins, 1 / table.players)
+    others = playable(study.session, table, OTHER_OPPONENTS).entrants
+    tables = {WATCHFUL: watchful} | {players_of(o): table.for_all({"strategy": o}) for o in others}
+    cells = [each.changed({"p1.strategy": name}) for each in tables.values()]
+    session = study.session.fresh("brainless")
+    tallies = session.tallies(cells, study.effort(FINAL_GAMES // table.players))
+    wins = {
+        opponent: p1_wins(summarise(cell, session.seed, tally))
+        for opponent, cell, tally in zip(tables, cells, tallies, strict=True)
+    }
+    is_held = lies_within(gain_of(tallies[0]), (-1, study.thresholds.brainless))
+    return Line(name, wins, even_share(tallies[0]), is_held)
 
 
-def _in_words(players: int, line: Line, threshold: float) -> str:
+def _in_words(players: int, line: Line) -> str:
     where = "In a duel" if players == 2 else f"Among {players}"
-    worst = f"{in_100(line.worst)}, where an even share is {in_100(line.even)}"
-    if line.beats_all(threshold):
-        return f"{where}, {_habit(line)} beats every ordinary opponent. At worst it wins {worst}."
-    best = in_100(max(map(value, line.wins.values())))
-    stopper = min(line.wins, key=lambda name: value(line.wins[name]))
-    return (
-        f"{where} the strongest line is {_habit(line)}. It wins up to {best}, but against "
-        f"{players_of(stopper)} it wins {worst}."
+    text = (
+        f"{where} the strongest line is {_habit(line)}. Against {WATCHFUL} it wins "
+        f"{in_100(value(line.wins[WATCHFUL]))}, where an even share is {in_100(line.even)}."
     )
+    stopper = min(line.wins, key=lambda opponent: value(line.wins[opponent]))
+    if stopper != WATCHFUL:
+        text += f" Against {stopper} it wins {in_100(value(line.wins[stopper]))}."
+    return text
 
 
 def _habit(line: Line) -> str:
@@ -146,9 +123,10 @@ def _habit(line: Line) -> str:
 
 
 def _chart(lines: dict[int, Line]) -> Chart:
+    opponents = [WATCHFUL, *map(players_of, OTHER_OPPONENTS)]
     series = [
-        Series(f"{_habit(line)}, among {players}", [line.wins.get(name) for name in ORDINARY])
+        Series(f"{_habit(line)}, among {players}", [line.wins.get(each) for each in opponents])
         for players, line in lines.items()
     ]
     title = "The strongest brainless line, against a table of each ordinary opponent"
-    return Chart("bars", title, "opponent", "wins (%)", list(map(players_of, ORDINARY)), series)
+    return Chart("bars", title, "opponent", "wins (%)", opponents, series)

@@ -6,7 +6,6 @@ A reading is harmless only if it moves none of them, under the rules as they sta
 from typing import NamedTuple
 
 from experiments.advice.check import examine
-from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.shifts import Shift, shifts
 from experiments.advice.verdict import advice_for
 from experiments.core.findings import Chart, Finding, Series, Table
@@ -20,6 +19,8 @@ MOST_NAMED = 3
 
 
 class OtherReading(NamedTuple):
+    """One reading that the designer did not choose, and what it would change."""
+
     setting: Setting
     sentence: str
     shifts: list[Shift]  # the largest first
@@ -61,7 +62,7 @@ def answer(study: Study) -> Finding:
         notes.insert(0, f"Harmless either way: {_named(harmless)}.")
     return Finding(
         _in_words(len(readings), matter, unknown),
-        pictures=[*_charts([each for each in shown if each.size >= 1])],
+        pictures=list(_charts([each for each in shown if each.size >= 1])),
         tables=[
             Table(
                 "Other readings, against yours",
@@ -88,7 +89,7 @@ def answer(study: Study) -> Finding:
 
 def _tried(study: Study, settings: Settings, readings: list[Setting]) -> list[OtherReading]:
     changes = [{s.key: each} for s in readings for each in s.options if each != settings[s.key]]
-    base: TableEvidence = examine(study, settings, "heat")
+    base = examine(study, settings, "heat")
     tried = []
     for change, other in study.possible(changes, settings):
         (key,) = change

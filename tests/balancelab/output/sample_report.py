@@ -4,7 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from balancelab import replay, to_json
-from experiments.advice.shapes import Proposal, RuleChange, ShareOfTables, CriterionStanding, Verdict
+from experiments.advice.shapes import (
+    CriterionStanding,
+    Proposal,
+    RuleChange,
+    ShareOfTables,
+    Verdict,
+)
 from experiments.core.findings import (
     CardFace,
     Chart,
@@ -79,7 +85,9 @@ CHARTS = [
 def standing(passes: float) -> CriterionStanding:
     share = ShareOfTables(passes, passes - 0.03, passes + 0.07)
     said = f"Going first is fair at {100 * passes:.0f} tables in 100."
-    return CriterionStanding("Going first is fair", passes > 0.8, share, 0.48, 0.5, 0.6, "share", 900, said)
+    return CriterionStanding(
+        "Going first is fair", passes > 0.8, share, 0.48, 0.5, 0.6, "share", 900, said
+    )
 
 
 RULE = RuleChange("Use both hands.", NAMES[3], "Sam flips 6 cards, and turns back 3.")

@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from experiments.advice.judging.criteria import Criterion, TableEvidence, PlayerGroup, Sample, at_most
+from experiments.advice.judging.criteria import (
+    Criterion,
+    PlayerGroup,
+    Sample,
+    TableEvidence,
+    at_most,
+)
 from experiments.advice.judging.influences import Divide, divides, influences
 from experiments.advice.judging.passing import share_passing
 from experiments.advice.judging.phrases import groups_in_words, spread
@@ -71,13 +77,16 @@ def test_each_table_size_must_pass_by_itself():
     assert (standing.passed, standing.passes.value, standing.middle) == (False, 0, 6)
     assert standing.groups["2 casual players"].passes.value == 1
     assert standing.sentence == (
-        "With 8 casual players, a game takes 6 minutes; the limit is 5 minutes. It holds at "
-        "0 tables in 100. It also fails with 7 casual players."
+        "With 8 casual players, a game takes 6 minutes; the limit is 5 minutes. The check passes "
+        "at 0 tables in 100. It also fails with 7 casual players."
     )
 
 
 def test_phrases():
     assert spread(0.46, 0.62, "share") == "46 to 62 games in 100"
     assert spread(0.6, 3.04, "minutes") == "36 seconds to 3 minutes"
-    assert spread(2, None, "minutes") == "2 minutes to longer than the cap"
-    assert groups_in_words([PlayerGroup(n, "sharp") for n in (2, 4, 5, 6)]) == "2 or 4 to 6 sharp players"
+    assert spread(2, None, "minutes") == "2 minutes to for ever"
+    assert (
+        groups_in_words([PlayerGroup(n, "sharp") for n in (2, 4, 5, 6)])
+        == "2 or 4 to 6 sharp players"
+    )

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--question", action="append", default=[], metavar="KEY", help=f"only: {', '.join(keys)}"
     )
-    flags.add_pairs(parser, "--threshold", "KEY=VALUE", "move a verdict's line, as in fair=0.05")
+    flags.add_thresholds(parser)
     parser.add_argument("--tables", metavar="N", help="how many buyers' tables to judge at")
     parser.add_argument("--redraw", metavar="FILE", help="draw a saved report.json; plays nothing")
     flags.add_running(parser)
@@ -31,7 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     if args.redraw:
-        return _redraw(args)
+        _redraw(args)
+        return
     # One question must not replace the whole report that is already in the usual folder.
     out = args.out or (f"{USUAL_FOLDER}-question" if args.question else USUAL_FOLDER)
     verb = partial(
@@ -44,7 +45,7 @@ def run(args: Namespace) -> None:
         force=args.force,
         tables=args.tables,
     )
-    return flags.answer(args, verb, partial(describe, out=out), saves_json=False)
+    flags.answer(args, verb, partial(describe, out=out), saves_json=False)
 
 
 def _redraw(args: Namespace) -> None:
@@ -95,12 +96,11 @@ def _summary(game: GameReport) -> list[str]:
     page = one_page(game)
     if page is None:
         return []
+    rules = page.advice.rules if page.advice else []
     parts = {
         "Why": page.reasons,
         "What we need from you": page.measure,
-        "Print these rules": [rule.replacement for rule in page.advice.rules]
-        if page.advice
-        else [],
+        "Print these rules": [rule.replacement for rule in rules],
         "Unclear rules: print these too": page.settle,
         "Also found": page.notes,
         "Your questions": [f"{each.question} {each.answer}" for each in page.answers],
