@@ -11,7 +11,7 @@ import numpy as np
 from experiments.core.session import Session
 from experiments.fitting.fit import fit_playtest
 from experiments.fitting.options import Options
-from experiments.fitting.records import Playtest, Spin
+from experiments.fitting.records import Playtest, TimedSpin
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.settings_file import load_settings
@@ -28,7 +28,7 @@ def evening(truth: Settings, count: int, rng: np.random.Generator) -> Playtest:
     times = Coin.of(truth, 0).quantiles(rng.random(count))
     duds = rng.uniform(0.01, truth["spin.dud_time"], count)
     times = np.where(rng.random(count) < truth["spin.duds"], duds, times)
-    return Playtest(spins=[Spin(time) for time in times.round(2).tolist()])
+    return Playtest(spins=[TimedSpin(time) for time in times.round(2).tolist()])
 
 
 def covered(ranges: Iterable[tuple[float, float]], truth: float) -> str:

@@ -8,7 +8,7 @@ from experiments.advice.check import examine, judged
 from experiments.advice.judging.shifts import Shift, shifts
 from experiments.advice.judging.summary import APPROXIMATE, side_by_side
 from experiments.advice.shapes import CriterionStanding
-from experiments.core.findings import Cell, Figure, Finding, Table
+from experiments.core.findings import Cell, Figure, Finding, ResultTable
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import difference, is_clear
@@ -76,7 +76,7 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
     body: list[list[Cell]] = [[key, *(typed(row.set[key])[:30] for row in rows)] for key in keys]
     body += [[of, *(shown[of] for shown in figures)] for of in figures[0]]
     tables = [
-        Table("Side by side", ["", *rule_sets], body),
+        ResultTable("Side by side", ["", *rule_sets], body),
         side_by_side({row.name: row.criteria for row in rows}),
     ]
     played_by = dict.fromkeys(sentence for each in evidence for sentence in each.method)

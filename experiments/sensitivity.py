@@ -13,7 +13,7 @@ import numpy as np
 
 from experiments.advice.judging.influences import influences
 from experiments.advice.judging.phrases import guess_in_words
-from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series
 from experiments.core.inputs import guesses
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
@@ -184,7 +184,7 @@ def _finding(
     limit = study.thresholds.unfinished
     if stuck := [guess_in_words(game, e.key) for e in effects if e.unfinished > limit]:
         notes.append(f"Games go unfinished at one end of the range of: {'; '.join(stuck)}.")
-    table = Table(
+    table = ResultTable(
         "Every guess",
         ["guess", "range", f"effect on {who}'s share", "on minutes"],
         [[e.key, e.range, _cell(e, "share"), _cell(e, "minutes")] for e in effects],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from experiments.core.findings import Chart, Figure, Series, Table
+from experiments.core.findings import Chart, Figure, ResultTable, Series
 from experiments.core.grid import as_typed
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
@@ -74,7 +74,7 @@ def key_figures(result: PlayResult) -> dict[str, Figure]:
     return figures
 
 
-def rows_table(title: str, rows: Sequence[SweepRow]) -> Table:
+def rows_table(title: str, rows: Sequence[SweepRow]) -> ResultTable:
     """Columns that say nothing, being all zero or a copy of another, are left out."""
     figures = [key_figures(row.result) for row in rows]
     columns = {name: [row[name].value for row in figures] for name in figures[0]}
@@ -87,7 +87,7 @@ def rows_table(title: str, rows: Sequence[SweepRow]) -> Table:
         [typed(row.set[key]) for key in keys] + [shown[name] for name in kept]
         for row, shown in zip(rows, figures, strict=True)
     ]
-    return Table(title, [*keys, *kept], body)
+    return ResultTable(title, [*keys, *kept], body)
 
 
 def sweep_charts(result: SweepResult) -> list[Chart]:

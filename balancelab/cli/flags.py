@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from balancelab.cli import terminal
 from balancelab.cli.progress import Progress
 from balancelab.output.files import check_file, write_file
-from balancelab.output.serialise import Result, dumps, to_json
+from balancelab.output.serialise import VerbResult, dumps, to_json
 from sim.errors import InputError, quoted
 
 GAME_HELP = "countermand, durdle, or a settings file"
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=VerbResult)
 
 
 def add_game(parser: ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from balancelab.cli.launcher import respelt
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-    from experiments.core.findings import Finding, Table
+    from experiments.core.findings import Finding, ResultTable
 
 progress_line: "tqdm[Any] | None" = None  # to be rubbed out before anything else is written
 
@@ -50,7 +50,7 @@ def columns(rows: Sequence[Sequence[object]], header: bool = True) -> list[str]:
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def table(shown: "Table") -> list[str]:
+def table(shown: "ResultTable") -> list[str]:
     from balancelab.output.figures import caption, cell
 
     lines = columns([shown.columns, *([cell(item) for item in row] for row in shown.rows)])

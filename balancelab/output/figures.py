@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from experiments.core.findings import Cell, Figure, Table
+from experiments.core.findings import Cell, Figure, ResultTable
 from experiments.text.wording import plural
 
 
@@ -45,7 +45,7 @@ def cell(item: Cell) -> str:
     return text if item.low is None else f"{text} ({span(item.low, item.high, places)})"
 
 
-def caption(table: Table) -> str:
+def caption(table: ResultTable) -> str:
     """The games behind a table's figures, and how many of them were unfinished."""
     figures = [item for row in table.rows for item in row if isinstance(item, Figure)]
     games = sorted({figure.games for figure in figures if figure.games})

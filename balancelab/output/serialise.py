@@ -13,13 +13,13 @@ from sim.config.settings import Settings, plain_value
 _MERGED = ("result", "told")
 
 
-class Result(Protocol):
+class VerbResult(Protocol):
     """What a verb returns: a dataclass that names the command it answers."""
 
     command: ClassVar[str]
 
 
-def to_json(result: Result) -> dict[str, Any]:
+def to_json(result: VerbResult) -> dict[str, Any]:
     """The object that `--json` prints for a result of any verb."""
     head = {"format": FORMAT, "version": VERSION, "command": result.command}
     settings = getattr(result, "settings", None)

@@ -65,7 +65,7 @@ class Control:
         return bool(re.fullmatch(r"-?[\d.]+", self.text))
 
 
-class Group(NamedTuple):
+class ControlGroup(NamedTuple):
     title: str
     about: str
     controls: list[Control]
@@ -75,7 +75,7 @@ def first_controls(settings: Settings, inches: bool) -> list[Control]:
     return [control(settings, key, inches) for key in labels.FIRST[settings.game.name]]
 
 
-def folded_groups(settings: Settings, inches: bool) -> list[Group]:
+def folded_groups(settings: Settings, inches: bool) -> list[ControlGroup]:
     game = settings.game
     first = labels.FIRST[game.name]
     keys = {
@@ -98,7 +98,7 @@ def folded_groups(settings: Settings, inches: bool) -> list[Group]:
         "a list, or the word mine for what comes in the box."
     )
     return [
-        Group(title, abouts.get(title, ""), [control(settings, key, inches) for key in own])
+        ControlGroup(title, abouts.get(title, ""), [control(settings, key, inches) for key in own])
         for title, own in keys.items()
         if own
     ]

@@ -87,7 +87,7 @@ Cell = Figure | str | int | float | None
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     title: str
     columns: list[str]
     rows: list[list[Cell]]
@@ -109,7 +109,7 @@ class Problem:
 class Finding:
     answer: str  # one or two sentences, derived from the data
     pictures: list[Picture] = field(default_factory=list)  # the first leads
-    tables: list[Table] = field(default_factory=list)  # beyond the charts' own numbers
+    tables: list[ResultTable] = field(default_factory=list)  # beyond the charts' own numbers
     notes: list[str] = field(default_factory=list)  # further conclusions, method and caveats
     problems: list[Problem] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)  # named results for scripts

@@ -21,7 +21,7 @@ FEWEST_GAMES = 40  # at one table; with fewer, noise cannot be told from unevenn
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class AcrossTables:
     """The games at each table. Shares are of decided games, and `seat` None is the first mover."""
 
     tallies: list[Tally]
@@ -61,7 +61,7 @@ class Outcomes:
 
 def play_across(
     study: Study, rule_sets: Sequence[Sequence[Settings]], games: int
-) -> list[Outcomes]:
+) -> list[AcrossTables]:
     """Each rule set is one Settings for each table, and they share `games` between them."""
     games, jobs = study.effort(games).most_games, []
     for tables in rule_sets:
@@ -69,7 +69,7 @@ def play_across(
         for place, table in enumerate(tables):  # each has games of its own
             jobs.append(study.session.job(_affordable(table), Effort(each), place * each))
     tallies = (played.tally for played in study.session.runner.run(jobs))
-    return [Outcomes([next(tallies) for _ in tables]) for tables in rule_sets]
+    return [AcrossTables([next(tallies) for _ in tables]) for tables in rule_sets]
 
 
 def _affordable(table: Settings) -> Settings:

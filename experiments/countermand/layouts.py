@@ -7,7 +7,7 @@ from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, on_real_table
-from experiments.countermand.across_tables import Outcomes, play_across
+from experiments.countermand.across_tables import AcrossTables, play_across
 from experiments.text.charting import first_player, first_share, median_minutes
 from sim.config.settings import Settings
 from sim.countermand.consistency import LAYOUTS
@@ -71,7 +71,7 @@ def layouts(study: Study) -> list[SetLayout]:
     ]
 
 
-def _worth_printing(study: Study, cells: list[Settings], across: list[Outcomes]) -> list[str]:
+def _worth_printing(study: Study, cells: list[Settings], across: list[AcrossTables]) -> list[str]:
     """The fairest few patterns that buyers would find no less fair or quick than the first."""
     lines, own, off_even = study.thresholds, across[0], {}
     for cell, outcomes in zip(cells[1:], across[1:], strict=True):

@@ -36,7 +36,7 @@ class Decision(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Review:
+class RoundReview:
     """One of the person's rounds."""
 
     lives: dict[str, int]  # before it
@@ -130,7 +130,7 @@ def _lives_after(start: dict[str, int], rounds: Sequence[Round]) -> dict[str, in
     return start | {move.player: move.life for played in rounds for move in played.moves}
 
 
-def review(settings: Settings, game: GameByHand) -> list[Review]:
+def review(settings: Settings, game: GameByHand) -> list[RoundReview]:
     """What `optimal` would have done in the person's place. This may need a solver's search."""
     book, card = playbook(settings), list(game.moves)
     reviews, mine, theirs, quiet = [], NOBODY, NOBODY, 0
@@ -149,7 +149,7 @@ def review(settings: Settings, game: GameByHand) -> list[Review]:
         if picks_the_exposed(settings, skill=1):  # its target then follows the revealed numbers
             targets.clear()
         solved = not book.refusals and len(played.moves) <= book.endings.players
-        reviews.append(Review(lives, played, _shares(moves), _shares(targets), solved))
+        reviews.append(RoundReview(lives, played, _shares(moves), _shares(targets), solved))
         hurt = any(move.dealt or move.suffered or move.healed < 0 for move in played.moves)
         quiet = 0 if hurt or played.stalled else quiet + 1
         if len(still_in := [card.index(move.move) for move in played.moves if move.life]) > 1:

@@ -35,7 +35,7 @@ RULE_WORK = 30_000_000
 
 
 @dataclass(frozen=True)
-class Review:
+class CardReview:
     """What best play in a duel makes of one candidate."""
 
     changes: Changes
@@ -64,12 +64,12 @@ class Review:
         return dict(zip(self.most_use, duel_usage(self.settings).shares.tolist(), strict=True))
 
 
-def review(settings: Settings, changes: Changes, live: float) -> Review:
+def review(settings: Settings, changes: Changes, live: float) -> CardReview:
     settings = settings.seating(2).for_all(changes)
     duel = solve_duel(settings)
     most_use = optimal_ranges(duel).most_use
     dead = [move for move, use in most_use.items() if use < live or use == 0]
-    return Review(changes, settings, most_use, dead, can_stall(duel, *starting_lives(settings)))
+    return CardReview(changes, settings, most_use, dead, can_stall(duel, *starting_lives(settings)))
 
 
 def live_numbers(settings: Settings, live: float) -> int:
@@ -106,7 +106,7 @@ def rule_sheet(settings: Settings, changes: Changes) -> str:
     )
 
 
-def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[Review]:
+def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[CardReview]:
     """The small changes, best first. Those that look like cures are solved at the true lives."""
     reviewer = _Reviewer(settings, live, RULE_WORK * depth)
     reviewer.try_all(small_changes(settings))
@@ -119,7 +119,7 @@ def search_rules(settings: Settings, live: float, depth: float = 1.0) -> list[Re
     return sorted(ranked, key=lambda each: each.flaws)
 
 
-def search_cards(own: Review, live: float, depth: float = 1.0) -> list[Review]:
+def search_cards(own: CardReview, live: float, depth: float = 1.0) -> list[CardReview]:
     """Other numbers under the same rules, best first.
 
     First the own card less its dead numbers, then digits that are the same on both sides. What
@@ -142,7 +142,7 @@ def search_cards(own: Review, live: float, depth: float = 1.0) -> list[Review]:
     return sorted(reviewer.reviews.values(), key=lambda each: each.flaws)
 
 
-def size_of(card: Review) -> tuple[int, int]:
+def size_of(card: CardReview) -> tuple[int, int]:
     return len(card.settings["quick"]), len(card.settings["durdle"])
 
 
@@ -153,9 +153,9 @@ class _Reviewer:
     settings: Settings
     live: float
     work_left: float
-    reviews: dict[str, Review] = field(default_factory=dict)
+    reviews: dict[str, CardReview] = field(default_factory=dict)
 
-    def try_all(self, candidates: Iterable[Changes]) -> list[Review]:
+    def try_all(self, candidates: Iterable[Changes]) -> list[CardReview]:
         """The reviews of those that are new."""
         known = len(self.reviews)
         hits = min(max(starting_lives(self.settings)) / self.settings["quick"][-1], MOST_HITS)
@@ -174,7 +174,7 @@ class _Reviewer:
         self.reviews[repr(changes)] = review(settings, changes, self.live)
 
 
-def _less_dead(card: Review) -> Changes | None:
+def _less_dead(card: CardReview) -> Changes | None:
     kept = {
         side: tuple(n for n in card.settings[side] if f"{side[0].upper()}{n}" not in card.dead)
         for side in SIDES

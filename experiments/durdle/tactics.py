@@ -34,7 +34,7 @@ TACTICS = (
 )
 
 
-class Trial(NamedTuple):
+class TacticWins(NamedTuple):
     """Wins for each player who takes part."""
 
     without: Figure
@@ -42,12 +42,12 @@ class Trial(NamedTuple):
     gain: Figure
 
 
-def try_tactics(study: Study, table: Settings) -> dict[str, Trial]:
+def try_tactics(study: Study, table: Settings) -> dict[str, TacticWins]:
     plain = {seats: _wins(study, table, seats, {}) for seats in {t.seats for t in TACTICS}}
     trials = {}
     for name, seats, changes in TACTICS:
         with_it = _wins(study, table, seats, changes)
-        trials[name] = Trial(plain[seats], with_it, difference(with_it, plain[seats]))
+        trials[name] = TacticWins(plain[seats], with_it, difference(with_it, plain[seats]))
     return trials
 
 

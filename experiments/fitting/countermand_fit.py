@@ -10,13 +10,13 @@ import numpy as np
 from scipy import stats
 
 from experiments.fitting.columns import NEAR_MOVE
-from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.doubts import DoubtChoice, DoubtError
 from experiments.fitting.evidence import Entry, seat_name
 from experiments.fitting.measurements.flip_fit import FlipSample
 from experiments.fitting.measurements.measurement import estimates
 from experiments.fitting.measurements.spin_fit import SpinSample, TooFewSpinsError
 from experiments.fitting.options import Options
-from experiments.fitting.records import LoggedTurn, Playtest, Spin, TimedRow
+from experiments.fitting.records import LoggedTurn, Playtest, TimedRow, TimedSpin
 from experiments.fitting.results import FitResult, FlipFit, SpinFit, TurnCounts
 from sim.config.settings import Settings
 from sim.countermand.consistency import CARD_SIZES
@@ -27,7 +27,7 @@ DIFFERENT_BY_CHANCE = 0.01  # spinners differ if equal ones would look so unlike
 SPINS_TO_COMPARE = 3  # from each
 ODDLY_LONG, ODDLY_SHORT = 4, 3  # times longer, and shorter, than the median
 MOST_COINS_LISTED = 8
-POOL_COINS = Choice("They are to count as one coin", {"coin": "all"})
+POOL_COINS = DoubtChoice("They are to count as one coin", {"coin": "all"})
 
 T = TypeVar("T")
 
@@ -61,11 +61,11 @@ def _by(records: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     return groups
 
 
-def _player(record: Spin | TimedRow | LoggedTurn) -> str:
+def _player(record: TimedSpin | TimedRow | LoggedTurn) -> str:
     return record.player
 
 
-def _one_coin(spins: list[Spin], wanted: str | None, notes: list[str]) -> list[Spin]:
+def _one_coin(spins: list[TimedSpin], wanted: str | None, notes: list[str]) -> list[TimedSpin]:
     coins = _by(spins, lambda spin: spin.coin or "unnamed")
     listed = ", ".join(
         f"{quoted(coin)} ({len(own)} spins, about {median(s.seconds for s in own):.3g} s)"
@@ -80,7 +80,7 @@ def _one_coin(spins: list[Spin], wanted: str | None, notes: list[str]) -> list[S
         raise InputError(f"--coin {quoted(wanted)} was not spun. There is: {listed or 'no spin'}.")
     if len(coins) > 1 and not wanted:
         choices = [
-            Choice(f"You will play with {quoted(coin)}", {"coin": coin})
+            DoubtChoice(f"You will play with {quoted(coin)}", {"coin": coin})
             for coin, own in list(coins.items())[:MOST_COINS_LISTED]
             if len({spin.seconds for spin in own}) > 1
         ]
@@ -91,9 +91,9 @@ def _one_coin(spins: list[Spin], wanted: str | None, notes: list[str]) -> list[S
 
 
 def _fit_spins(
-    spins: list[Spin], base: Settings, options: Options, seats: list[str], result: FitResult
+    spins: list[TimedSpin], base: Settings, options: Options, seats: list[str], result: FitResult
 ) -> list[Entry]:
-    def sample(own: list[Spin]) -> SpinSample:
+    def sample(own: list[TimedSpin]) -> SpinSample:
         times = tuple(spin.seconds for spin in own)
         return SpinSample(times, base["spin.dud_time"], options.distribution or "auto")
 
@@ -120,7 +120,7 @@ def _fit_spins(
     return [Entry("spins", None, pooled), *entries] if is_used else entries
 
 
-def _comparable(groups: dict[str, list[Spin]]) -> dict[str, list[Spin]]:
+def _comparable(groups: dict[str, list[TimedSpin]]) -> dict[str, list[TimedSpin]]:
     return {
         name: own
         for name, own in groups.items()
@@ -128,13 +128,13 @@ def _comparable(groups: dict[str, list[Spin]]) -> dict[str, list[Spin]]:
     }
 
 
-def _differ(groups: dict[str, list[Spin]]) -> bool:
+def _differ(groups: dict[str, list[TimedSpin]]) -> bool:
     logs = [np.log([spin.seconds for spin in own]) for own in groups.values()]
     return len(logs) > 1 and bool(stats.f_oneway(*logs).pvalue < DIFFERENT_BY_CHANCE)
 
 
 def _cautions(
-    proper: list[Spin], pooled: SpinSample, spinners_differ: bool, options: Options
+    proper: list[TimedSpin], pooled: SpinSample, spinners_differ: bool, options: Options
 ) -> list[str]:
     files = _by(proper, lambda spin: spin.file)
     cautions = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sim.errors import InputError
 
 
-class Choice(NamedTuple):
+class DoubtChoice(NamedTuple):
     label: str  # a sentence without its full stop, such as "Each time is one spin"
     options: dict[str, str]  # the keyword arguments of `fit` that settle the doubt this way
 
@@ -26,7 +26,7 @@ class DoubtError(InputError):
     `remedy` is how to mend the file, for when no choice turns out to make sense.
     """
 
-    def __init__(self, question: str, choices: Sequence[Choice], remedy: str = "") -> None:
+    def __init__(self, question: str, choices: Sequence[DoubtChoice], remedy: str = "") -> None:
         super().__init__(question, choices, remedy)
         self.question = question
         self.choices = list(choices)

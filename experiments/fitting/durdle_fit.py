@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.fitting.evidence import Entry, seat_name
-from experiments.fitting.measurements.habit_fit import SKILLS, Habit, Skill
+from experiments.fitting.measurements.habit_fit import SKILLS, HabitSample, SkillSample
 from experiments.fitting.measurements.measurement import Floats, estimates
 from experiments.fitting.records import DurdleGame, Playtest
 from experiments.fitting.results import FitResult, HabitFit
@@ -44,7 +44,7 @@ def fit_durdle(
     people = [("everyone", *everyone)] + [(who, moves[who], duels.get(who, [])) for who in moves]
     entries = []
     for at, (who, counts, plays) in enumerate(people):
-        habit = Habit(rules.quick, rules.durdle, tuple(counts[move] for move in rules.moves))
+        habit = HabitSample(rules.quick, rules.durdle, tuple(counts[move] for move in rules.moves))
         skill = _skill(plays, mixes) if plays and mixes is not None else None
         seat = seats.index(who) if at > 0 and who in seats else None
         is_used = at == 0 or seat is not None
@@ -148,10 +148,10 @@ def _mixes_by_skill(base: Settings) -> Floats:
     return np.array([logit_mixes(duel, min(skill, NEARLY_PERFECT)) for skill in SKILLS])
 
 
-def _skill(plays: list[DuelPlay], mixes: Floats) -> Skill:
+def _skill(plays: list[DuelPlay], mixes: Floats) -> SkillSample:
     log_likelihoods = np.zeros(len(SKILLS))
     for play, count in Counter(plays).items():
         chances = np.maximum(mixes[:, play.my_life, play.their_life], RAREST)
         allowed = np.delete(chances, [] if play.barred in (None, play.move) else [play.barred], 1)
         log_likelihoods += count * np.log(chances[:, play.move] / allowed.sum(axis=1))
-    return Skill(tuple(np.minimum(log_likelihoods, 0).round(3).tolist()))
+    return SkillSample(tuple(np.minimum(log_likelihoods, 0).round(3).tolist()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from experiments.fitting.measurements.flip_fit import FlipSample
-from experiments.fitting.measurements.habit_fit import Habit, Skill
+from experiments.fitting.measurements.habit_fit import HabitSample, SkillSample
 from experiments.fitting.measurements.measurement import Measurement
 from experiments.fitting.measurements.spin_fit import SpinSample
 from experiments.fitting.records import LoggedGame
@@ -16,7 +16,7 @@ from sim.errors import InputError, quoted
 
 KINDS: dict[str, dict[str, type[Measurement]]] = {
     "countermand": {"spins": SpinSample, "flips": FlipSample},
-    "durdle": {"habits": Habit, "skills": Skill},
+    "durdle": {"habits": HabitSample, "skills": SkillSample},
 }
 MAX_ENTRIES = 50  # of one kind
 MAX_GAMES = 5_000
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Evidence:
+class MeasuredTable:
     """All that a [measured] table holds."""
 
     seats: list[str] = field(default_factory=list)  # who p1, p2, ... are
@@ -76,7 +76,7 @@ def seat_name(seat: int | None) -> str:
     return "all" if seat is None else f"p{seat + 1}"
 
 
-def evidence_of(settings: Settings) -> Evidence:
+def evidence_of(settings: Settings) -> MeasuredTable:
     """Checked in full, because the table is text that anyone may have edited."""
     table, kinds = _by_word(settings.evidence), KINDS[settings.game.name]
     try:
@@ -91,7 +91,7 @@ def evidence_of(settings: Settings) -> Evidence:
         seats = table.get("seats", [])
         if not isinstance(seats, list) or not all(isinstance(name, str) for name in seats):
             raise InputError("seats must be a list of names.")
-        return Evidence(seats, entries, [_game(g) for g in _tables(table, "games", MAX_GAMES)])
+        return MeasuredTable(seats, entries, [_game(g) for g in _tables(table, "games", MAX_GAMES)])
     except InputError as error:
         raise damaged(str(error)) from None
 

@@ -5,9 +5,9 @@ from collections import Counter
 from experiments.fitting.countermand_fit import fit_countermand
 from experiments.fitting.doubts import reworded
 from experiments.fitting.durdle_fit import fit_durdle
-from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, Evidence, evidence_of
+from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, MeasuredTable, evidence_of
 from experiments.fitting.options import Options
-from experiments.fitting.records import LoggedTurn, Play, Playtest, Spin, TimedRow
+from experiments.fitting.records import LoggedTurn, Play, Playtest, TimedRow, TimedSpin
 from experiments.fitting.results import FitResult
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
@@ -73,17 +73,17 @@ def _fitted(playtest: Playtest, base: Settings, options: Options) -> FitResult:
             f"The settings already hold measurements for {', '.join(map(quoted, earlier.seats))}, "
             "in that order. Keep that order in --players, or write to a new file."
         )
-    evidence = Evidence(seats, kept + entries, playtest.games or earlier.games)
+    evidence = MeasuredTable(seats, kept + entries, playtest.games or earlier.games)
     result.settings = _measured(base, evidence, kept, result)
     return result
 
 
 def _seats(
-    playtest: Playtest, options: Options, earlier: Evidence, count: int, notes: list[str]
+    playtest: Playtest, options: Options, earlier: MeasuredTable, count: int, notes: list[str]
 ) -> list[str]:
     """Who sits at p1, p2, ...: as asked, else as in the earlier fit, else as first named."""
     plays = (play for game in playtest.durdle_games for round_ in game.rounds for play in round_)
-    records: list[TimedRow | Spin | LoggedTurn | Play]
+    records: list[TimedRow | TimedSpin | LoggedTurn | Play]
     records = [*playtest.timed_rows, *playtest.spins, *playtest.turns, *plays]
     people = list(dict.fromkeys(record.player for record in records if record.player))
     if len(people) > MAX_PEOPLE:
@@ -111,7 +111,7 @@ def _seats(
     return seats
 
 
-def _has_seated_rest(earlier: Evidence, playtest: Playtest) -> bool:
+def _has_seated_rest(earlier: MeasuredTable, playtest: Playtest) -> bool:
     """Whether a player's own earlier measurement will outlive this fit."""
     new = {"spins": playtest.spins, "flips": playtest.timed_rows}
     return any(e.seat is not None and not new.get(e.kind, True) for e in earlier.entries)
@@ -129,7 +129,9 @@ def _is_replaced(old: Entry, new: list[Entry]) -> bool:
     return any(entry.kind == old.kind.replace("skills", "habits") for entry in new)
 
 
-def _measured(base: Settings, evidence: Evidence, kept: list[Entry], result: FitResult) -> Settings:
+def _measured(
+    base: Settings, evidence: MeasuredTable, kept: list[Entry], result: FitResult
+) -> Settings:
     lasting = {key for entry in kept for key in entry.best()}
     values = {key: value for key, value in base.measured.items() if key in lasting}
     given = {

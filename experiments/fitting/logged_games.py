@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import stats
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series
 from experiments.core.session import Session
 from experiments.fitting.evidence import evidence_of, seat_name
 from experiments.fitting.records import LoggedGame
@@ -93,7 +93,7 @@ def logged_games(session: Session, settings: Settings, effort: Effort) -> Findin
     return Finding(
         f"With {plural(len(games), 'game')} logged, {calls}.",
         pictures=[_chart(each) for each in comparisons],
-        tables=[Table("Logged games", ["", "logged", "predicted", "the model"], rows)],
+        tables=[ResultTable("Logged games", ["", "logged", "predicted", "the model"], rows)],
         notes=notes,
         data={each.key: each.call for each in comparisons},
     )

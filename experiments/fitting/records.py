@@ -23,7 +23,7 @@ class Source(NamedTuple):
     records: int
 
 
-class Spin(NamedTuple):
+class TimedSpin(NamedTuple):
     seconds: float
     player: str = ""
     coin: str = ""
@@ -74,7 +74,7 @@ class DurdleGame(NamedTuple):
 class Playtest:
     """The records of all the files, with what was skipped and noted on the way."""
 
-    spins: list[Spin] = field(default_factory=list)
+    spins: list[TimedSpin] = field(default_factory=list)
     timed_rows: list[TimedRow] = field(default_factory=list)
     turns: list[LoggedTurn] = field(default_factory=list)
     durdle_games: list[DurdleGame] = field(default_factory=list)

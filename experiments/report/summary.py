@@ -9,7 +9,7 @@ from experiments.advice.verdict import advice_for
 from experiments.core.study import Study
 from experiments.durdle.life_search import tables_of
 from experiments.report.shapes import Section, ShortAnswer, Summary
-from experiments.solving.durdle_solution import Span, durdle_share, named, percent
+from experiments.solving.durdle_solution import ShareRange, durdle_share, named, percent
 from experiments.text.wording import in_100, listed, plural
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
@@ -130,7 +130,7 @@ def _penalty(written: Settings, advised: Advised) -> ShortAnswer:
 def _how_often_to_durdle(advised: Advised) -> ShortAnswer:
     try:
         duel, crowd = advised.settings.seating(2), advised.settings.seating(QUOTED_TABLES[1])
-        share = Span(*optimal_ranges(solve_duel(duel)).durdle_share(*starting_lives(duel)))
+        share = ShareRange(*optimal_ranges(solve_duel(duel)).durdle_share(*starting_lives(duel)))
         in_a_crowd = durdle_share(named(crowd, playbook(crowd).opening(crowd)))
     except InputError:
         text = f"{advised.rules}, best play is beyond what the lab can solve."

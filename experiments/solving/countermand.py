@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from experiments.core.findings import Figure, Finding, Table
+from experiments.core.findings import Figure, Finding, ResultTable
 from experiments.core.session import Session
 from experiments.solving.solution import Solution
 from experiments.text.play_summary import LEADS_FROM, share_of_games, unfinished
@@ -100,7 +100,7 @@ def _exactly(session: Session, settings: Settings, against: Any) -> CountermandS
     )
 
 
-def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota]) -> Table:
+def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota]) -> ResultTable:
     cards, enough = settings["cards"], row_for(chain.stages.most_flips[1], turn)
     win_at = goal_for(settings, turn)
 
@@ -112,7 +112,7 @@ def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota
     for said, group in groupby(range(cards - win_at + 1, win_at), advice):
         first, *rest = group
         rows.append([f"{first} to {rest[-1]}" if rest else str(first), *said])
-    return Table("Flips in a turn", ["cards held", "p1", "p2"], rows)
+    return ResultTable("Flips in a turn", ["cards held", "p1", "p2"], rows)
 
 
 def in_words(rule: Rule, settings: Settings) -> str:
@@ -199,7 +199,7 @@ def _by_search(
         exploitability=max(gain.value, 0),
         exploitability_interval=(max(gain.low, 0), max(gain.high, 0)),
         finding=Finding(
-            answer, tables=[Table("With that play", ["", "result"], rows)], notes=[note]
+            answer, tables=[ResultTable("With that play", ["", "result"], rows)], notes=[note]
         ),
         first_player=result.first_player.value,
         first_player_interval=(result.first_player.low, result.first_player.high),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.core.findings import Finding, Table
+from experiments.core.findings import Finding, ResultTable
 from experiments.core.session import Session
 from experiments.solving.durdle_deviations import Field
 from experiments.solving.durdle_simulated import gain_in_words, measured, single_moves
@@ -61,7 +61,7 @@ def exact_counter(session: Session, settings: Settings, against: Any) -> DurdleS
     else:
         rows, columns = (range(min(life, MOST_LIVES_SHOWN), 0, -1) for life in (mine, theirs))
         tables.append(
-            Table(
+            ResultTable(
                 "The best move, by your life (rows) and theirs (columns)",
                 ["Life", *map(str, columns)],
                 [[row, *(replies[row - 1][column - 1] for column in columns)] for row in rows],
@@ -102,7 +102,7 @@ def simulated_counter(
         f"{refusal} So this answer is simulated: each single move was tried, and `optimal`.",
         f"Unfinished games count as lost: {in_100(best.result.unfinished.value)}.",
     ]
-    table = Table(
+    table = ResultTable(
         "p1, on fresh games",
         ["Strategy", "Wins"],
         [

@@ -6,10 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
-from experiments.core.findings import CardFace, Finding, Problem, Table
+from experiments.core.findings import CardFace, Finding, Problem, ResultTable
 from experiments.solving.durdle_solution import (
     DurdleSolution,
-    Span,
+    ShareRange,
     Variety,
     exact_share,
     mix_in_words,
@@ -44,7 +44,7 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
     start = (mine, theirs, 0)
     value, mix = float(duel.values[start]), named(settings, duel.mixes[start])
     low, high = (named(settings, end[start][:DURDLE_SIDE]) for end in (ranges.low, ranges.high))
-    share = Span(*ranges.durdle_share(mine, theirs))
+    share = ShareRange(*ranges.durdle_share(mine, theirs))
     stalemate = can_stall(duel, mine, theirs)
 
     variety = Variety.of(named(settings, duel_usage(settings).shares))
@@ -74,7 +74,7 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
         notes.append(_die_in_words(die, settings["no_repeat"]))
     notes.append(f"{proof_in_words(duel.exploitability)} A draw or endless play counts half.")
     columns = (mix, low, high, ranges.most_use, variety.shares)
-    table = Table(
+    table = ResultTable(
         "p1's first round, its range over all optimal mixes, and each move's share of a game",
         ["Move", "This mix", "Least", "Most", "Most at any lives", "Whole game"],
         [[spelt(move), *(exact_share(of[move]) for of in columns)] for move in mix],
@@ -92,7 +92,7 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
         durdle_share=share,
         stalemate=stalemate,
         variety=variety,
-        ranges={move: Span(low[move], high[move]) for move in mix},
+        ranges={move: ShareRange(low[move], high[move]) for move in mix},
         dead=ranges.dead,
         die=die,
     )
@@ -126,7 +126,7 @@ def solved_trio(settings: Settings, seed: int) -> DurdleSolution:
         np.bincount(trio.game.move, trio.mixes[lives] * (trio.game.aim == aim)) for aim in (1, 2)
     )
     tables = [
-        Table(
+        ResultTable(
             "p1's first round",
             ["Move", "Chance", "Aimed at p2", "Aimed at p3", "Whole game"],
             [
@@ -134,7 +134,7 @@ def solved_trio(settings: Settings, seed: int) -> DurdleSolution:
                 for move, *shares in zip(mix, mix.values(), at_p2, at_p3, strict=True)
             ],
         ),
-        Table(
+        ResultTable(
             "Who wins",
             ["Player", "Life", "Wins"],
             [[f"p{seat + 1}", lives[seat], exact_share(wins[seat])] for seat in range(3)],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.core.findings import Figure, Finding, Table
+from experiments.core.findings import Figure, Finding, ResultTable
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
 from experiments.durdle.advice_to_players import rules_of_thumb
@@ -16,7 +16,7 @@ from experiments.solving.durdle_solution import (
     DurdleSolution,
     InBrief,
     Mix,
-    Span,
+    ShareRange,
     Variety,
     exact_share,
     mix_in_words,
@@ -142,7 +142,7 @@ def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSol
     )
     notes += _method(settings, book, found)
     tables = [
-        Table(
+        ResultTable(
             "The best play found",
             ["Move", "p1's first round", "Whole game"],
             [
@@ -150,7 +150,7 @@ def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSol
                 for move, chance in found.mix.items()
             ],
         ),
-        Table(
+        ResultTable(
             "What p1 gains by deviating, on fresh games",
             ["Deviation", "Wins", "Gain"],
             [[best.name, best.result.figure(best.result.wins[0]), best.gain]],
@@ -214,7 +214,7 @@ def measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) ->
         durdle_share=only_share(mix),
         stalemate=stalls(result),
         games=result.games,
-        wins_intervals=[Span(wins.low, wins.high) for wins in result.wins],
+        wins_intervals=[ShareRange(wins.low, wins.high) for wins in result.wins],
         unfinished=result.unfinished,
         gain=best.gain,
         deviation=best.name,

@@ -19,7 +19,7 @@ MILLIONTH = 1e-6
 
 
 @dataclass(frozen=True)
-class Span:
+class ShareRange:
     low: float
     high: float
 
@@ -63,13 +63,13 @@ class InBrief:
 class DurdleSolution(Solution):
     wins: list[float]  # in an exact duel, a draw or endless play counts half
     mix: Mix  # p1's first round, for every move on the card
-    durdle_share: Span  # over all optimal mixes of a solved duel; else that of `mix`
+    durdle_share: ShareRange  # over all optimal mixes of a solved duel; else that of `mix`
     stalemate: bool  # best play need never end; if simulated, most games did not
     variety: Variety | None = None  # not of a counter to one strategy
     in_brief: InBrief | None = None  # nor is this
 
     # A solved duel.
-    ranges: dict[str, Span] | None = None  # of each move in the first round
+    ranges: dict[str, ShareRange] | None = None  # of each move in the first round
     dead: list[str] | None = None  # in no optimal mix, at any lives up to the starting ones
     die: Die | None = None
 
@@ -79,7 +79,7 @@ class DurdleSolution(Solution):
 
     # Simulated figures, from so many fresh games.
     games: int | None = None
-    wins_intervals: list[Span] | None = None
+    wins_intervals: list[ShareRange] | None = None
     unfinished: Rate | None = None
     gain: Figure | None = None  # of the best deviation found; may be below 0 by chance
     deviation: str | None = None
@@ -98,8 +98,8 @@ def durdle_share(mix: Mapping[str, float]) -> float:
     return min(sum(chance for move, chance in mix.items() if move.startswith("D")), 1.0)
 
 
-def only_share(mix: Mix) -> Span:
-    return Span(durdle_share(mix), durdle_share(mix))
+def only_share(mix: Mix) -> ShareRange:
+    return ShareRange(durdle_share(mix), durdle_share(mix))
 
 
 def exact_share(value: float) -> Figure:

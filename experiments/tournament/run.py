@@ -53,7 +53,7 @@ class Pairing:
 
 
 @dataclass(frozen=True)
-class Standing:
+class StrategyStanding:
     strategy: str
     beats: list[str]  # by more than noise
     beaten_by: list[str]
@@ -70,7 +70,7 @@ class TournamentResult:
     strategies: list[str]
     games: int  # for each pairing
     matrix: list[list[Pairing]]  # [strategy][against], in the order of `strategies`
-    standings: list[Standing]  # the most copied first
+    standings: list[StrategyStanding]  # the most copied first
     cycles: bool  # the survivors take turns in fashion, and never settle
     left_out: dict[str, str]  # usual strategies that these settings forbid, and why
     interrupted: bool = False
@@ -144,7 +144,7 @@ def _result(
     beats = beyond_noise(edges, errors) & (edges > 0)
     copying = copy_winners(edges, errors, session.seed)
     standings = [
-        Standing(
+        StrategyStanding(
             name,
             beats=[names[other] for other in np.flatnonzero(beats[index])],
             beaten_by=[names[other] for other in np.flatnonzero(beats[:, index])],

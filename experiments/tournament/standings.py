@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series
 from experiments.text.play_summary import LEADS_FROM
 from experiments.text.wording import in_100, listed, plural
 from experiments.tournament.replicator import SURVIVES_FROM
@@ -52,7 +52,7 @@ def matrix_chart(result: TournamentResult) -> Chart:
     return Chart("grid", _matrix_title(result), "against", "wins (%)", result.strategies, rows)
 
 
-def standings_table(result: TournamentResult) -> Table:
+def standings_table(result: TournamentResult) -> ResultTable:
     seats = range(len(result.matrix[0][0].wins_by_seat))
     rows: list[list[Any]] = [
         [
@@ -67,7 +67,7 @@ def standings_table(result: TournamentResult) -> Table:
         for standing in result.standings
     ]
     wins = [f"wins as p{seat + 1}" for seat in seats]
-    return Table(
+    return ResultTable(
         f"Standings at {result.settings.players:,} players, against all the others",
         ["strategy", *wins, "beats", "beaten by", "share after copying"],
         rows,
@@ -80,7 +80,7 @@ def unfinished_pairings(result: TournamentResult) -> list[Pairing]:
     return sorted(stuck, key=lambda pairing: -pairing.unfinished.value)
 
 
-def undecided_table(result: TournamentResult) -> list[Table]:
+def undecided_table(result: TournamentResult) -> list[ResultTable]:
     """One table, or none if every game had a winner."""
     rows: list[list[Any]] = [
         [p.strategy, p.against, p.figure(p.unfinished), p.figure(p.draws)]
@@ -90,7 +90,7 @@ def undecided_table(result: TournamentResult) -> list[Table]:
     if not rows:
         return []
     title = f"Games that nobody won, at {result.settings.players:,} players"
-    return [Table(title, ["strategy", "against", "unfinished", "draws"], rows)]
+    return [ResultTable(title, ["strategy", "against", "unfinished", "draws"], rows)]
 
 
 def _each_once(result: TournamentResult) -> list[Pairing]:
@@ -126,7 +126,7 @@ def _matrix_title(result: TournamentResult) -> str:
     return f"How often each row wins as p1, against {others:,} who all play the column"
 
 
-def _matrix_tables(result: TournamentResult) -> list[Table]:
+def _matrix_tables(result: TournamentResult) -> list[ResultTable]:
     tables = []
     for first in range(0, len(result.strategies), COLUMNS_AT_A_TIME):
         shown = slice(first, first + COLUMNS_AT_A_TIME)
@@ -134,7 +134,7 @@ def _matrix_tables(result: TournamentResult) -> list[Table]:
             [row[0].strategy, *(p.figure(p.wins) for p in row[shown])] for row in result.matrix
         ]
         title = "Continued" if first else _matrix_title(result)
-        tables.append(Table(title, ["", *result.strategies[shown]], rows))
+        tables.append(ResultTable(title, ["", *result.strategies[shown]], rows))
     return tables
 
 

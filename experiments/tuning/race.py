@@ -7,7 +7,7 @@ from experiments.advice.check import Use, check
 from experiments.core.play_result import summarise
 from experiments.core.session import Session
 from experiments.core.study import Study
-from experiments.tuning.candidate import Trial
+from experiments.tuning.contender import Contender
 from sim.config.effort import Effort
 from sim.engine.tally import Tally
 
@@ -23,13 +23,13 @@ class Race:
     session: Session
     effort: Effort
     games: int = 0  # played in all
-    _totals: dict[tuple[Trial, str], Tally] = field(default_factory=dict)
+    _totals: dict[tuple[Contender, str], Tally] = field(default_factory=dict)
 
-    def run(self, trials: Sequence[Trial]) -> list[Trial]:
+    def run(self, trials: Sequence[Contender]) -> list[Contender]:
         """The finalists, each with results from games that did not choose it."""
         hopeful = self._heats(trials)
         hopeful.sort(key=lambda t: (len(t.changed), sum(t.misses), t.off_centre, t.distance))
-        finalists: list[Trial] = []
+        finalists: list[Contender] = []
         for start in range(0, min(len(hopeful), FINALISTS * MOST_FINALS), FINALISTS):
             finalists += self._final(hopeful[start : start + FINALISTS])
             if any(not any(trial.misses) for trial in finalists):
@@ -40,7 +40,7 @@ class Race:
         self._heat([trial for trial in trials if not trial.results], FIRST_HEAT, 0)
         return finalists + self._final([t for t in trade_offs(trials) if t not in finalists])
 
-    def _heats(self, trials: Sequence[Trial]) -> list[Trial]:
+    def _heats(self, trials: Sequence[Contender]) -> list[Contender]:
         hopeful = [trial for trial in trials if not trial.is_hopeless(SURENESS)]
         played, last = 0, self.effort.most_games * LAST_HEAT_SHARE
         while not played or (2 * played <= last and len(hopeful) > FINALISTS):
@@ -49,7 +49,7 @@ class Race:
             hopeful = [trial for trial in hopeful if not trial.is_hopeless(SURENESS)]
         return hopeful
 
-    def _heat(self, trials: Sequence[Trial], games: int, played: int) -> None:
+    def _heat(self, trials: Sequence[Contender], games: int, played: int) -> None:
         tables = [(trial, name) for trial in trials if not trial.is_exact for name in trial.tables]
         tallies = self.session.tallies(
             [t.tables[name] for t, name in tables], Effort(games), played
@@ -61,7 +61,7 @@ class Race:
         self.games += games * len(tables)
         self._check([trial for trial in trials if not trial.criteria], self.session, "heat")
 
-    def _final(self, trials: Sequence[Trial]) -> list[Trial]:
+    def _final(self, trials: Sequence[Contender]) -> list[Contender]:
         fresh = self.session.fresh("finalists")
         for main, session in ((True, fresh), (False, replace(fresh, draws=0))):
             tables = [(t, name) for t in trials for name in t.tables if (name == "main") == main]
@@ -72,7 +72,7 @@ class Race:
         self._check(trials, fresh, "final")
         return list(trials)
 
-    def _check(self, trials: Sequence[Trial], session: Session, use: Use) -> None:
+    def _check(self, trials: Sequence[Contender], session: Session, use: Use) -> None:
         for trial in trials:
             if any(goal.is_at_buyers for goal in trial.goals):
                 checked = check(Study(session, trial.settings), trial.settings, use)
@@ -80,13 +80,13 @@ class Race:
                 self.games += checked.games
 
 
-def trade_offs(trials: Sequence[Trial]) -> list[Trial]:
+def trade_offs(trials: Sequence[Contender]) -> list[Contender]:
     """The nearest miss, the best for each goal, then others that none beats on every goal."""
     misses = {trial: trial.misses for trial in trials}
     nearest = sorted(trials, key=lambda trial: (sum(misses[trial]), trial.off_centre))
     goals = range(len(nearest[0].goals))
     best_at = [min(nearest, key=lambda trial: misses[trial][goal]) for goal in goals]
-    front: list[Trial] = []
+    front: list[Contender] = []
     for trial in nearest:
         beaten = (all(misses[other][g] <= misses[trial][g] for g in goals) for other in front)
         if len(front) < FINALISTS and not any(beaten):

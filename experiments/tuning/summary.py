@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.core.findings import Figure, Table
+from experiments.core.findings import Figure, ResultTable
 from experiments.core.grid import as_typed
 from experiments.core.play_result import PlayResult
 from experiments.fitting.settle import spins_to_settle
 from experiments.text.wording import listed, plural
-from experiments.tuning.candidate import Trial
+from experiments.tuning.contender import Contender
 from experiments.tuning.goals import Goal
 from experiments.tuning.race import Race
 from sim.config.settings import Settings
@@ -22,7 +22,7 @@ _GUARDS = {
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Finalist:
     set: dict[str, Any]
     met: bool
     open: bool  # its best estimates meet the goals, but the measured inputs leave room for doubt
@@ -33,7 +33,7 @@ class Candidate:
     result: PlayResult
 
 
-def answer_of(candidates: list[Candidate], goals: list[Goal], interrupted: bool) -> str:
+def answer_of(candidates: list[Finalist], goals: list[Goal], interrupted: bool) -> str:
     best, wanted = candidates[0], listed([goal for goal in goals if not goal.guard])
     if interrupted:
         return f"Stopped early, so there is no verdict. The leader was {as_typed(best.set)}."
@@ -52,7 +52,7 @@ def answer_of(candidates: list[Candidate], goals: list[Goal], interrupted: bool)
     )
 
 
-def table_of(candidates: list[Candidate], goals: list[Goal]) -> Table:
+def table_of(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
     shown = [
         g.measure for g in goals if not g.guard or any(g.measure in c.missed for c in candidates)
     ]
@@ -62,11 +62,11 @@ def table_of(candidates: list[Candidate], goals: list[Goal]) -> Table:
         figures.setdefault("minutes.median", each.result.figure(each.result.minutes, "median"))
         status = "met" if each.met else "open" if each.open else f"misses {listed(each.missed)}"
         rows.append([*map(typed, each.set.values()), each.changes, *figures.values(), status])
-    return Table("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
+    return ResultTable("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
 
 
 def notes_of(
-    trials: list[Trial], candidates: list[Candidate], tie: bool, edges: list[str]
+    trials: list[Contender], candidates: list[Finalist], tie: bool, edges: list[str]
 ) -> list[str]:
     best, goals, notes = candidates[0], trials[0].goals, []
     guards = {goal.measure for goal in goals if goal.guard}
@@ -106,7 +106,7 @@ def _more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -
 
 
 def method_of(
-    trials: list[Trial], race: Race, adapted: bool, strategies: set[str], stopped: bool
+    trials: list[Contender], race: Race, adapted: bool, strategies: set[str], stopped: bool
 ) -> str:
     how = "by exact calculation" if all(t.is_exact for t in trials) else "on shared random numbers"
     fresh = "" if stopped else ", and the finalists were measured again on fresh games"

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 from experiments.core.findings import Finding
 from experiments.core.session import Session
 from experiments.core.variants import difference, rule_sentences
-from experiments.tuning.candidate import Trial
+from experiments.tuning.contender import Contender
 from experiments.tuning.goals import Goal
 from experiments.tuning.race import Race
-from experiments.tuning.summary import Candidate, answer_of, method_of, notes_of, table_of
+from experiments.tuning.summary import Finalist, answer_of, method_of, notes_of, table_of
 from sim.config.effort import Effort
 from sim.config.settings import Settings, split_key
 from sim.engine.runner import Interrupted
@@ -24,7 +24,7 @@ class TuneResult:
     settings: Settings = field(repr=False)
     seed: int
     met: bool
-    candidates: list[Candidate]
+    candidates: list[Finalist]
     tie: bool  # the first two cannot be told apart
     at_edge: list[str]  # keys whose best value is the first or last that was allowed
     adapted: bool
@@ -42,7 +42,7 @@ def tune(
     goals: list[Goal],
     effort: Effort,
 ) -> TuneResult:
-    trials = [Trial(changes, cell, goals, session) for changes, cell in cells]
+    trials = [Contender(changes, cell, goals, session) for changes, cell in cells]
     race, interrupted = Race(session, effort), False
     try:
         for done, trial in enumerate(trials):
@@ -76,20 +76,20 @@ def tune(
     return result
 
 
-def _is_open(trial: Trial) -> bool:
+def _is_open(trial: Contender) -> bool:
     ranges = [(goal, trial.figure(goal).plausible or ()) for goal in trial.goals]
     return not any(trial.misses) and any(goal.miss(end) for goal, ends in ranges for end in ends)
 
 
-def _rank(trial: Trial) -> tuple[Any, ...]:
+def _rank(trial: Contender) -> tuple[Any, ...]:
     if any(trial.misses):
         return (2, sum(trial.misses), len(trial.changed), trial.off_centre)
     return (int(_is_open(trial)), len(trial.changed), trial.off_centre, trial.distance)
 
 
-def _candidate(trial: Trial) -> Candidate:
+def _candidate(trial: Contender) -> Finalist:
     missed = [goal.measure for goal, miss in zip(trial.goals, trial.misses, strict=True) if miss]
-    return Candidate(
+    return Finalist(
         set=trial.changes,
         met=not missed and not _is_open(trial),
         open=_is_open(trial),
@@ -102,7 +102,7 @@ def _candidate(trial: Trial) -> Candidate:
     )
 
 
-def _tied(best: Trial, other: Trial) -> bool:
+def _tied(best: Contender, other: Contender) -> bool:
     """As few changes, and neither detectably nearer the middle of any goal."""
     if len(best.changed) != len(other.changed):
         return False
@@ -117,7 +117,7 @@ def _tied(best: Trial, other: Trial) -> bool:
     return True
 
 
-def _at_edge(best: Trial, key: str, values: list[Any]) -> bool:
+def _at_edge(best: Contender, key: str, values: list[Any]) -> bool:
     value = best.changes[key]
     if len(values) < 2 or not all(type(v) in (int, float) for v in values):
         return False

@@ -7,8 +7,8 @@ from experiments.core.findings import (
     Cell,
     Figure,
     Picture,
+    ResultTable,
     Series,
-    Table,
     TableMap,
     in_points,
 )
@@ -18,7 +18,7 @@ ACCESS = {"easy": "in reach", "lean": "leans", "walk": "walks", "out": "out of r
 SIDES = {"Q": "Quick", "D": "Durdle"}
 
 
-def numbers(picture: Picture) -> Table:
+def numbers(picture: Picture) -> ResultTable:
     if isinstance(picture, TableMap):
         return _flip_times(picture)
     if isinstance(picture, CardFace):
@@ -29,12 +29,12 @@ def numbers(picture: Picture) -> Table:
         picture = replace(picture, series=marked)
     if picture.kind == "grid":
         columns = [f"{picture.x_label} →", *map(label, picture.x)]
-        return Table(title, columns, [[s.label, *s.figures] for s in picture.series])
+        return ResultTable(title, columns, [[s.label, *s.figures] for s in picture.series])
     rows: list[list[Cell]] = [
         [label(x), *(series.figures[index] for series in picture.series)]
         for index, x in enumerate(picture.x)
     ]
-    return Table(title, [picture.x_label, *(s.label for s in picture.series)], rows)
+    return ResultTable(title, [picture.x_label, *(s.label for s in picture.series)], rows)
 
 
 def label(x: object) -> str:
@@ -43,19 +43,19 @@ def label(x: object) -> str:
     return f"{x:g}" if isinstance(x, float) else str(x)
 
 
-def _flip_times(table: TableMap) -> Table:
+def _flip_times(table: TableMap) -> ResultTable:
     columns = ["across (cm)", "from p1's edge (cm)"]
     rows: list[list[Cell]] = [[round(x, 1), round(y, 1)] for x, y in table.cards]
     for seat, (seconds, access) in enumerate(zip(table.seconds, table.access, strict=True), 1):
         columns += [f"p{seat} flip (s)", f"p{seat} access"]
         for row, time, how in zip(rows, seconds, access, strict=True):
             row += [None if time is None else Figure(time), ACCESS[how]]
-    return Table(table.title, columns, rows)
+    return ResultTable(table.title, columns, rows)
 
 
-def _use_of_moves(card: CardFace) -> Table:
+def _use_of_moves(card: CardFace) -> ResultTable:
     rows: list[list[Cell]] = [
         [spelt(move), Figure(share, style="share"), "dead" if move in card.dead else "live"]
         for move, share in card.use.items()
     ]
-    return Table(card.title, ["move", "most that best play uses it", "state"], rows)
+    return ResultTable(card.title, ["move", "most that best play uses it", "state"], rows)

@@ -16,7 +16,7 @@ MOST_CASES = 30_000  # worked out for one table
 FAR_VALUES = (200, 500, 2_000)  # tried before a table says "or more"
 
 
-class Quantity(NamedTuple):
+class TableAxis(NamedTuple):
     """One of a formula's names, as players know it."""
 
     label: str
@@ -34,7 +34,7 @@ class Lookup(NamedTuple):
     complete: bool
 
 
-def look_up(result: Callable[..., str], quantities: Mapping[str, Quantity]) -> Lookup | None:
+def look_up(result: Callable[..., str], quantities: Mapping[str, TableAxis]) -> Lookup | None:
     """`result` takes the quantities by name, and the last heads the columns. None if too many."""
     tried = [_values_to_try(quantity) for quantity in quantities.values()]
     if math.prod(map(len, tried)) > MOST_CASES:
@@ -60,13 +60,13 @@ def look_up(result: Callable[..., str], quantities: Mapping[str, Quantity]) -> L
     return Lookup(across, headings[-1][:width], dict(zip(titles, cells, strict=False)), complete)
 
 
-def _values_to_try(quantity: Quantity) -> list[int]:
+def _values_to_try(quantity: TableAxis) -> list[int]:
     if quantity.endless:
         return [*quantity.values, *(far for far in FAR_VALUES if far > quantity.values[-1])]
     return list(quantity.values)
 
 
-def _runs(slices: NDArray[np.str_], quantity: Quantity) -> tuple[dict[int, str], bool]:
+def _runs(slices: NDArray[np.str_], quantity: TableAxis) -> tuple[dict[int, str], bool]:
     """Where each run of equal slices starts, with its heading; and whether they cover all."""
     values, count = quantity.values, len(quantity.values)
     starts = [n for n in range(count) if n == 0 or np.any(slices[n] != slices[n - 1])]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from balancelab.output.kit.lookup import Lookup, Quantity, look_up, spelt_out
+from balancelab.output.kit.lookup import Lookup, TableAxis, look_up, spelt_out
 from sim.config.annotations import WORDING
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
@@ -19,7 +19,7 @@ class Tabled(NamedTuple):
 
     lead_in: str  # a sentence that points to the table
     result: str  # what the cells hold
-    quantities: Mapping[str, Quantity]  # by name; of those used, the last heads the columns
+    quantities: Mapping[str, TableAxis]  # by name; of those used, the last heads the columns
     fixed: Mapping[str, int] = {}  # names that have one value in this game
     cell: Callable[[Formula, dict[str, int]], str] = _as_it_comes
 

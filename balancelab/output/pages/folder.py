@@ -8,7 +8,7 @@ from balancelab.output.pages.html import report_page
 from balancelab.output.pages.markdown import report_markdown
 from balancelab.output.pages.outline import outline
 from balancelab.output.pages.saved import checked_report
-from experiments.core.findings import Cell, Figure, Table
+from experiments.core.findings import Cell, Figure, ResultTable
 
 CSV_COLUMNS = (
     *("table", "row", "column", "value", "low", "high"),
@@ -34,7 +34,7 @@ def report_files(data: dict[str, Any]) -> dict[str, str | bytes]:
     return files
 
 
-def _one_figure_a_row(table: Table) -> Iterator[list[Cell]]:
+def _one_figure_a_row(table: ResultTable) -> Iterator[list[Cell]]:
     """A row is named by the cells that come before its first figure."""
     for row in table.rows:
         firsts = (n for n, item in enumerate(row) if item is None or isinstance(item, Figure))

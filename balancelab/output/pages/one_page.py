@@ -10,7 +10,7 @@ from experiments.advice.shapes import (
     ShareOfTables,
     Verdict,
 )
-from experiments.core.findings import Cell, Figure, Table
+from experiments.core.findings import Cell, Figure, ResultTable
 from experiments.report.shapes import GameReport, ShortAnswer
 from experiments.text.wording import capitalised, listed, plural
 
@@ -88,7 +88,7 @@ def outcome(proposal: Proposal) -> str:
     return text
 
 
-def checks_table(verdict: Verdict) -> Table | None:
+def checks_table(verdict: Verdict) -> ResultTable | None:
     """Each criterion for the rules as they stand, and for each rule set proposed."""
     if not verdict.criteria:
         return None
@@ -104,7 +104,7 @@ def checks_table(verdict: Verdict) -> Table | None:
     return _side_by_side(title, columns)
 
 
-def groups_table(verdict: Verdict) -> Table | None:
+def groups_table(verdict: Verdict) -> ResultTable | None:
     """The same for each size of table and kind of player, where a game has those."""
     columns = {
         name: {
@@ -126,12 +126,12 @@ def _rule_sets(verdict: Verdict) -> dict[str, dict[str, CriterionStanding]]:
     return rule_sets
 
 
-def _side_by_side(title: str, columns: dict[str, dict[str, Cell]]) -> Table:
+def _side_by_side(title: str, columns: dict[str, dict[str, Cell]]) -> ResultTable:
     checks = dict.fromkeys(check for column in columns.values() for check in column)
     rows: list[list[Cell]] = [
         [check, *(column.get(check) for column in columns.values())] for check in checks
     ]
-    return Table(title, ["check", *columns], rows)
+    return ResultTable(title, ["check", *columns], rows)
 
 
 def _passes(share: ShareOfTables, standing: CriterionStanding) -> Cell:

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from balancelab.output.charts import numbers, png
 from balancelab.output.pages.one_page import OnePage, checks_table, groups_table, one_page
-from experiments.core.findings import Chart, Table
+from experiments.core.findings import Chart, ResultTable
 from experiments.report.shapes import GameReport, Report, Section
 
 
 class Drawn(NamedTuple):
     file: str
     png: bytes
-    numbers: Table
+    numbers: ResultTable
     specialist: bool
 
 
 class Exhibits(NamedTuple):
     pictures: list[Drawn]
-    tables: list[Table]
+    tables: list[ResultTable]
 
 
 class Answer(NamedTuple):
@@ -31,7 +31,7 @@ class Answer(NamedTuple):
         return f"data/{self.name}.csv" if self.pictures or self.tables else None
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ResultTable]:
         """Those that do not merely repeat a picture's numbers."""
         shown = [drawn.numbers.rows for drawn in self.pictures]
         return [table for table in self.section.finding.tables if table.rows not in shown]
@@ -54,8 +54,8 @@ class Chapter(NamedTuple):
     answers: list[Answer]
     page: OnePage | None
     pdf: bytes | None  # of the page
-    checks: Table | None
-    groups: Table | None
+    checks: ResultTable | None
+    groups: ResultTable | None
 
     @property
     def pdf_file(self) -> str:

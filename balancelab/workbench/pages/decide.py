@@ -10,7 +10,7 @@ from balancelab.api.decide.check import check, open_study
 from balancelab.workbench import controls, labels
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import MAX_NAME
-from balancelab.workbench.pages.try_a_rule import Estimate, as_written, side_by_side
+from balancelab.workbench.pages.try_a_rule import PlayEstimate, as_written, side_by_side
 from balancelab.workbench.runs import Run
 from experiments.compare import CompareResult, compare
 from sim.config.effort import Effort
@@ -42,7 +42,9 @@ def page() -> ResponseReturnValue:
         choices=_choices(bench),
         comparison=comparison,
         differences=_differences(compared, bench.inches) if compared else {},
-        figures=side_by_side([Estimate(row.result) for row in compared.rows]) if compared else {},
+        figures=side_by_side([PlayEstimate(row.result) for row in compared.rows])
+        if compared
+        else {},
         longest_name=MAX_NAME,
     )
 

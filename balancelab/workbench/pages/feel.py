@@ -18,7 +18,7 @@ from balancelab.output.serialise import to_json
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.pages.hand_over import PAGE_POLICY
 from balancelab.workbench.runs import Run
-from experiments.durdle.by_hand import Decision, GameByHand, Review, play_by_hand, review
+from experiments.durdle.by_hand import Decision, GameByHand, RoundReview, play_by_hand, review
 from sim.config.declaration import Setting
 from sim.config.values import Choice, Whole
 from sim.errors import InputError
@@ -125,7 +125,7 @@ def _written(decisions: tuple[Decision, ...]) -> str:
 def _playing(bench: Bench, sitting: Sitting) -> Run:
     settings = bench.settings
 
-    def work(run: Run) -> tuple[GameByHand, list[Review]]:
+    def work(run: Run) -> tuple[GameByHand, list[RoundReview]]:
         table = settings.seating(sitting.bots + 1).for_all({"strategy": LEVELS[sitting.level]})
         with open_session(bench.running(run)) as session:
             game = play_by_hand(session, table, sitting.decisions, sitting.deal - 1)

@@ -15,7 +15,7 @@ from balancelab.api.prepare.fit import fit_onto
 from balancelab.api.simulate.play import play
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import unused
-from balancelab.workbench.pages.try_a_rule import Estimate
+from balancelab.workbench.pages.try_a_rule import PlayEstimate
 from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure
 from experiments.fitting.doubts import DoubtError
@@ -44,7 +44,7 @@ _SPIN = re.compile(r"(# struck out: )?(\d+(?:\.\d+)?)")
 routes = Blueprint("measure", __name__, url_prefix="/measure")
 
 
-class Spin(NamedTuple):
+class StopwatchLine(NamedTuple):
     line: int
     seconds: str
     struck: bool
@@ -53,7 +53,7 @@ class Spin(NamedTuple):
 @dataclass(frozen=True)
 class Measured:
     fit: FitResult
-    answer: Estimate | None = None
+    answer: PlayEstimate | None = None
     trail: tuple[tuple[int, Figure], ...] = ()  # the first player's wins, after so many spins
 
 
@@ -100,7 +100,7 @@ def strike() -> ResponseReturnValue:
     bench, form = current(), request.form
     with bench.folder.lock:
         lines = _stopwatch(bench)
-        spin = Spin(form.get("line", -1, int), form["seconds"], "struck" in form)
+        spin = StopwatchLine(form.get("line", -1, int), form["seconds"], "struck" in form)
         if spin not in _spins(lines):
             raise InputError("The list of spins has changed. Look it over, then try again.")
         lines[spin.line] = spin.seconds if spin.struck else f"# struck out: {spin.seconds}"
@@ -204,9 +204,9 @@ def _save_stopwatch(bench: Bench, lines: list[str]) -> None:
     bench.folder.write(path, "".join(f"{line}\n" for line in lines).encode())
 
 
-def _spins(lines: list[str]) -> list[Spin]:
+def _spins(lines: list[str]) -> list[StopwatchLine]:
     found = enumerate(_SPIN.fullmatch(line.strip()) for line in lines)
-    return [Spin(line, parts[2], bool(parts[1])) for line, parts in found if parts]
+    return [StopwatchLine(line, parts[2], bool(parts[1])) for line, parts in found if parts]
 
 
 def _lane(files: dict[str, Path]) -> str:
@@ -225,7 +225,7 @@ def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> R
         trail = before.trail if before else ()
         trail = tuple(step for step in trail if step[0] in MILESTONES and step[0] < count)
         run.publish(Measured(fit, before.answer if before else None, trail))
-        answer = Estimate(play(fit.settings, games=GAMES, **bench.running(run)))
+        answer = PlayEstimate(play(fit.settings, games=GAMES, **bench.running(run)))
         if count:
             trail += ((count, answer.result.figure(answer.result.first_player)),)
         return Measured(fit, answer, trail)

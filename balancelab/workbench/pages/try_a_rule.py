@@ -41,7 +41,7 @@ routes = Blueprint("try", __name__)
 
 
 @dataclass(frozen=True)
-class Estimate:
+class PlayEstimate:
     result: PlayResult
     with_stand_ins: bool = False
 
@@ -82,7 +82,7 @@ class Column:
     """One rule set's side of the page. While it is `stale`, it shows the last one's figures."""
 
     title: str
-    estimate: Estimate | None
+    estimate: PlayEstimate | None
     stale: bool
     working: Run | None
     error: InputError | None
@@ -209,12 +209,12 @@ def _card_in_use(session: Session, settings: Settings) -> CardInUse:
 
 
 def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
-    def work(run: Run) -> Estimate:
+    def work(run: Run) -> PlayEstimate:
         slow = _searching(settings)
         # Without the evidence there are no plausible ranges, which take far more games.
         quick = {key: value for key, value in settings.given.items() if key not in slow}
         result = play(Settings(settings.game, quick), games=FIRST_GAMES, **bench.running(run))
-        return Estimate(result, with_stand_ins=bool(slow))
+        return PlayEstimate(result, with_stand_ins=bool(slow))
 
     return bench.want(f"first {title}", ("first", fingerprint(settings)), work)
 
@@ -222,14 +222,14 @@ def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
 def _begin(bench: Bench, title: str, settings: Settings) -> ColumnRuns:
     """Also cancels what the column was working on."""
 
-    def sharpen(run: Run) -> Estimate:
+    def sharpen(run: Run) -> PlayEstimate:
         run.pause(SETTLING_SECONDS if _searching(settings) else HEAD_START_SECONDS)
         fewer, more = SHARPER_GAMES
-        rough = Estimate(play(settings, games=fewer, **bench.running(run)))
+        rough = PlayEstimate(play(settings, games=fewer, **bench.running(run)))
         if rough.result.seconds * more / fewer > MOST_SECONDS:
             return rough
         run.publish(rough)
-        return Estimate(play(settings, games=more, **bench.running(run)))
+        return PlayEstimate(play(settings, games=more, **bench.running(run)))
 
     def draw(run: Run) -> object:
         if settings.game.name == "countermand":
@@ -262,7 +262,7 @@ def _column(bench: Bench, title: str, runs: ColumnRuns) -> Column:
     )
 
 
-def side_by_side(estimates: Sequence[Estimate | None]) -> dict[str, list[Figure | None]]:
+def side_by_side(estimates: Sequence[PlayEstimate | None]) -> dict[str, list[Figure | None]]:
     """A row for each figure, without those that are nil throughout or repeat another."""
     figures = [estimate.figures if estimate else {} for estimate in estimates]
     names = dict.fromkeys(name for own in figures for name in own)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from experiments.advice.judging.criteria import TableEvidence
 from experiments.advice.judging.phrases import amount, spread
 from experiments.advice.shapes import Call, CriterionStanding, RankedGuess
-from experiments.core.findings import Cell, Figure, Finding, Table
+from experiments.core.findings import Cell, Figure, Finding, ResultTable
 from experiments.text.wording import capitalised, in_100, listed, plural
 
 MOST_FAULTS = 3  # in a headline
@@ -54,7 +54,7 @@ def share_of_tables(standing: CriterionStanding) -> Figure:
     return Figure(passes.value, passes.low, passes.high, standing.games or None, "share")
 
 
-def _criteria_table(criteria: Mapping[str, CriterionStanding]) -> Table:
+def _criteria_table(criteria: Mapping[str, CriterionStanding]) -> ResultTable:
     rows: list[list[Cell]] = []
     for standing in criteria.values():
         measured = standing.unit != "faults"
@@ -68,10 +68,10 @@ def _criteria_table(criteria: Mapping[str, CriterionStanding]) -> Table:
             ]
         )
     columns = ["Check", "Result", "Tables that pass", "At 9 tables in 10", "At yours"]
-    return Table("Every check", columns, rows)
+    return ResultTable("Every check", columns, rows)
 
 
-def side_by_side(columns: Mapping[str, Mapping[str, CriterionStanding]]) -> Table:
+def side_by_side(columns: Mapping[str, Mapping[str, CriterionStanding]]) -> ResultTable:
     """The share of tables that pass each criterion, for each named rule set."""
     titles = {name: each.title for criteria in columns.values() for name, each in criteria.items()}
     rows: list[list[Cell]] = [
@@ -79,7 +79,7 @@ def side_by_side(columns: Mapping[str, Mapping[str, CriterionStanding]]) -> Tabl
         for name, title in titles.items()
     ]
     title = "Buyers' tables in 100 that pass, with the 95% interval (x fails, ~ is approximate)"
-    return Table(title, ["Check", *columns], rows)
+    return ResultTable(title, ["Check", *columns], rows)
 
 
 def _brief(standing: CriterionStanding | None) -> str:

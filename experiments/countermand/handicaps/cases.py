@@ -9,9 +9,9 @@ from experiments.advice.buyers import COIN, draw_tables
 from experiments.core.findings import Figure
 from experiments.core.study import Study
 from experiments.core.variants import are_equals, by_lot, on_real_table
-from experiments.countermand.across_tables import Outcomes
+from experiments.countermand.across_tables import AcrossTables
 from experiments.countermand.handicaps.aids import Changes, Sides
-from experiments.countermand.handicaps.search import Search, Seating, Trial
+from experiments.countermand.handicaps.search import HandicapSearch, Seating, WeakerSide
 from experiments.text.charting import of_decided
 from sim.config.settings import Settings, split_key
 from sim.errors import InputError
@@ -29,7 +29,7 @@ class Remedy:
     changes: Changes
     wins: Figure  # the weaker player's, at the designer's own table
     works: bool  # over all the tables of `across`
-    across: Trial
+    across: WeakerSide
     helps: bool  # though it may fall short of even
 
 
@@ -44,7 +44,7 @@ class Handicap:
     wins: Figure  # the weaker player's, with no help, at the designer's own table
     needed: bool
     remedies: list[Remedy]  # those that work, shortest first; else the nearest one
-    across: Trial  # with no help: at buyers' tables, or for a real pair with buyers' coins
+    across: WeakerSide  # with no help: at buyers' tables, or for a real pair with buyers' coins
     shorter_by: float = 0  # cm of reach
 
     @property
@@ -100,8 +100,8 @@ def handicaps(study: Study) -> list[Handicap]:
             _aided(table, changes) for table in unequal(case, changes.get("table.gap"), count, seed)
         ]
 
-    def search(case: Disadvantage, done: float) -> Search:
-        return Search(study.stage(done, done, "Trying handicaps"), seating(case), Sides())
+    def search(case: Disadvantage, done: float) -> HandicapSearch:
+        return HandicapSearch(study.stage(done, done, "Trying handicaps"), seating(case), Sides())
 
     equals = search(Disadvantage(), 0).unhelped()
     return [
@@ -120,12 +120,12 @@ def pair_handicap(study: Study, names: Sequence[str] = ("p1", "p2")) -> Handicap
     if are_equals(study.settings):
         return None
     pair = on_real_table(study.settings).changed({"first": "random"}, forget=["population"])
-    equals = Search(study, _with_buyers_coins(by_lot(pair)), Sides()).unhelped()
+    equals = HandicapSearch(study, _with_buyers_coins(by_lot(pair)), Sides()).unhelped()
     seating = _with_buyers_coins(pair)
-    unhelped = Search(study.fresh("weaker"), seating, Sides()).unhelped()
+    unhelped = HandicapSearch(study.fresh("weaker"), seating, Sides()).unhelped()
     weaker = 0 if (unhelped.wins(0).value or 0) <= 0.5 else 1
     sides = Sides(weaker, names[weaker], names[1 - weaker])
-    return _handicap(Search(study, seating, sides, PAIR_CARE), pair, names[weaker], equals)
+    return _handicap(HandicapSearch(study, seating, sides, PAIR_CARE), pair, names[weaker], equals)
 
 
 def spin_differently(settings: Settings) -> bool:
@@ -153,7 +153,7 @@ def _aided(table: Settings, changes: Changes, fits_furniture: bool = True) -> Se
 
 
 def _handicap(
-    search: Search, own: Settings, name: str, equals: Outcomes, shorter_by: float = 0
+    search: HandicapSearch, own: Settings, name: str, equals: AcrossTables, shorter_by: float = 0
 ) -> Handicap:
     seat = search.sides.weaker
 

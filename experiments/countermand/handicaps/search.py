@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.study import Study
-from experiments.countermand.across_tables import Outcomes, play_across
+from experiments.countermand.across_tables import AcrossTables, play_across
 from experiments.countermand.handicaps.aids import (
     NOTHING,
     Aid,
@@ -34,7 +34,7 @@ Seating = Callable[[Changes, int, int], list[Settings]]
 
 
 @dataclass(frozen=True)
-class Trial:
+class WeakerSide:
     """The weaker player's fortunes over many tables."""
 
     wins: Figure  # of decided games, at all the tables together
@@ -44,9 +44,9 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Tried:
+class TriedAid:
     aid: Aid
-    trial: Trial
+    trial: WeakerSide
     helps: bool  # the game is nearer to even, is no first-turn lottery, and does not drag
 
     @property
@@ -59,7 +59,7 @@ def too_few_games(study: Study) -> bool:
     return Z95 / 2 / math.sqrt(study.effort(GAMES).most_games) > study.thresholds.handicap / 2
 
 
-class Search:
+class HandicapSearch:
     """For one kind of unequal pair, whom `seating` puts at each table.
 
     `care` multiplies the tables and games of the screening, and the number of finalists.
@@ -68,20 +68,24 @@ class Search:
     def __init__(self, study: Study, seating: Seating, sides: Sides, care: int = 1) -> None:
         self.study, self.seating, self.sides, self.care = study, seating, sides, care
 
-    def unhelped(self) -> Outcomes:
+    def unhelped(self) -> AcrossTables:
         tables = self.seating({}, TABLES, self.study.session.seed)
         return play_across(self.study, [tables], GAMES)[0]
 
-    def trial(self, outcomes: Outcomes) -> Trial:
+    def trial(self, outcomes: AcrossTables) -> WeakerSide:
         lines, seat = self.study.thresholds, self.sides.weaker
         wins, holds = outcomes.wins(seat), outcomes.holds(seat, 2 * lines.handicap)
         near = wins.value is not None and abs(wins.value - 0.5) <= lines.handicap
-        return Trial(wins, holds, outcomes.first_turn_wins, near and holds.value >= lines.tables)
+        return WeakerSide(
+            wins, holds, outcomes.first_turn_wins, near and holds.value >= lines.tables
+        )
 
-    def remedies(self, settings: Settings, unhelped: Outcomes, equals: Outcomes) -> list[Tried]:
+    def remedies(
+        self, settings: Settings, unhelped: AcrossTables, equals: AcrossTables
+    ) -> list[TriedAid]:
         """Those that work, shortest first; or else the nearest. `equals` is the usual game."""
         seat, failed = self.sides.weaker, []
-        offered: list[Tried] = []
+        offered: list[TriedAid] = []
         for finalist in self._finalists(settings, equals):
             # One that only adds to another is no choice.
             if any(set(each.aid.sentences) < set(finalist.sentences) for each in offered):
@@ -90,16 +94,16 @@ class Search:
                 trial, off_even = self.trial(outcomes), outcomes.off_even(seat)
                 helps = off_even < unhelped.off_even(seat) and self._sound(outcomes, equals)
                 if helps and trial.even:
-                    offered.append(Tried(aid, trial, helps))
+                    offered.append(TriedAid(aid, trial, helps))
                 else:
-                    failed.append(((not helps, off_even), Tried(aid, trial, helps)))
+                    failed.append(((not helps, off_even), TriedAid(aid, trial, helps)))
             if len(offered) == MOST_OFFERED:
                 break
         if offered or not failed:
             return offered
         return [min(failed, key=lambda each: each[0])[1]]
 
-    def _finalists(self, settings: Settings, equals: Outcomes) -> list[Aid]:
+    def _finalists(self, settings: Settings, equals: AcrossTables) -> list[Aid]:
         """The shortest few that look even, and those that look most even."""
         lines, seat, screened = self.study.thresholds, self.sides.weaker, []
         for set_up in set_ups(settings, self.sides):
@@ -114,7 +118,7 @@ class Search:
         finalists += [aid for aid, _ in ranked[: self.care * EVENEST] if aid not in finalists]
         return sorted(finalists, key=_length)
 
-    def _climb(self, rungs: list[list[Aid]]) -> list[tuple[Aid, Outcomes]]:
+    def _climb(self, rungs: list[list[Aid]]) -> list[tuple[Aid, AcrossTables]]:
         """Up to the rung that gives too much help, on games that the finalists will not see."""
         study, screened, place = self.study.fresh("handicaps"), [], 0
         while place < len(rungs):
@@ -128,7 +132,7 @@ class Search:
             place += 2 if far_short else 1
         return screened
 
-    def _sound(self, outcomes: Outcomes, equals: Outcomes) -> bool:
+    def _sound(self, outcomes: AcrossTables, equals: AcrossTables) -> bool:
         """Neither a lottery nor a slog, beyond what the rules make of any game."""
         most = max(self.study.thresholds.first_turn_wins, value(equals.first_turn_wins))
         lottery = value(outcomes.first_turn_wins) > most
@@ -136,7 +140,7 @@ class Search:
 
     def _play(
         self, study: Study, aids: Iterable[Aid], tables: int, games: int
-    ) -> list[tuple[Aid, Outcomes]]:
+    ) -> list[tuple[Aid, AcrossTables]]:
         possible = []
         for aid in aids:
             try:

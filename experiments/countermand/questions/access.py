@@ -1,6 +1,6 @@
 """What a short reach, a seat or one hand costs, and the handicaps that the kit prints."""
 
-from experiments.core.findings import Chart, Figure, Finding, Table
+from experiments.core.findings import Chart, Figure, Finding, ResultTable
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, on_real_table
 from experiments.countermand.handicaps.cases import Handicap, handicaps
@@ -95,11 +95,11 @@ def _reach(study: Study, alone: list[Handicap]) -> str:
     return f"{cost} No handicap tried holds at buyers' tables."
 
 
-def _remedies(found: list[Handicap]) -> list[Table]:
+def _remedies(found: list[Handicap]) -> list[ResultTable]:
     columns = ["player", "handicap", "printed", "then wins, at buyers' tables", "at your table"]
     rows: list[list[Figure | str | int | float | None]] = [
         [each.name, way.sentence, "yes" if way.works else "no", way.across.wins, way.wins]
         for each in found
         for way in each.remedies
     ]
-    return [Table("Handicaps", columns, rows)] if rows else []
+    return [ResultTable("Handicaps", columns, rows)] if rows else []

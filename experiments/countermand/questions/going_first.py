@@ -1,6 +1,6 @@
 """What the first move is worth, and how a shorter first turn or fewer cards would change that."""
 
-from experiments.core.findings import Cell, Finding, Problem, Table
+from experiments.core.findings import Cell, Finding, Problem, ResultTable
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import are_equals, between_equals
@@ -113,11 +113,11 @@ def _another_start(study: Study, start: int) -> str:
     )
 
 
-def _table(played: dict[str, PlayResult]) -> Table:
+def _table(played: dict[str, PlayResult]) -> ResultTable:
     rows: list[list[Cell]] = [
         [name, first_player(result), median_minutes(result)] for name, result in played.items()
     ]
-    return Table(
+    return ResultTable(
         "Going first", ["players", "first player wins, if decided", "median minutes"], rows
     )
 

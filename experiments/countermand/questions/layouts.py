@@ -1,6 +1,6 @@
 """Which starting layouts are fair, and which the kit prints."""
 
-from experiments.core.findings import Chart, Figure, Finding, Table
+from experiments.core.findings import Chart, Figure, Finding, ResultTable
 from experiments.core.study import Study
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.text.charting import FIRST_PLAYER, series, value
@@ -35,7 +35,7 @@ def answer(study: Study) -> Finding:
     return Finding(
         f"{_fairness(named)} {printed}",
         pictures=[Chart("bars", title, "layout", FIRST_PLAYER, list(named), lines, band)],
-        tables=[Table("Layouts", columns, rows)],
+        tables=[ResultTable("Layouts", columns, rows)],
         notes=["A fairest start suits your own coin and table, so the kit does not print one."],
         data={
             "fair": [_key(each) for each in found if each.fair],

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, ResultTable
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.study import Study
 from experiments.core.variants import difference
@@ -31,7 +31,7 @@ GOALS = (0.92, 0.85, 0.77)  # of the cards
 TURN_LIMITS = (20, 21, 40)
 
 
-class Ending(NamedTuple):
+class EndingRule(NamedTuple):
     name: str
     changes: Mapping[str, int]
     result: PlayResult
@@ -43,7 +43,7 @@ def answer(study: Study) -> Finding:
     options = {f"a goal of {plural(goal, 'card')}": {"win_at": goal} for goal in goals}
     options |= {f"a limit of {turns} turns": {"turn_limit": turns} for turns in TURN_LIMITS}
     played = try_each(study, base.settings, options, GAMES)
-    endings = [Ending(name, options[name], result) for name, result in played.items()]
+    endings = [EndingRule(name, options[name], result) for name, result in played.items()]
     best = _most_helpful(study, base, endings)
 
     rows: list[list[Cell]] = [
@@ -58,7 +58,7 @@ def answer(study: Study) -> Finding:
     return Finding(
         f"{_as_it_stands(base)} {_with_ending(study, base, best)}",
         pictures=[Chart("lines", title, "minutes", "games over by then (%)", list(MARKS), curves)],
-        tables=[Table("Ending rules, each tried alone", columns, rows)],
+        tables=[ResultTable("Ending rules, each tried alone", columns, rows)],
         problems=_problems(study, base),
         data={"ending": dict(best.changes) if best else {}},
     )
@@ -79,7 +79,7 @@ def _ends(study: Study, result: PlayResult) -> bool:
     return result.unfinished.value <= study.thresholds.unfinished
 
 
-def _most_helpful(study: Study, base: PlayResult, endings: list[Ending]) -> Ending | None:
+def _most_helpful(study: Study, base: PlayResult, endings: list[EndingRule]) -> EndingRule | None:
     """Where games never end, any rule that ends them helps, and the fairest is the best."""
     lines = study.thresholds
 
@@ -111,7 +111,7 @@ def _as_it_stands(base: PlayResult) -> str:
     return f"{text}, and 1 in 10 takes over {minutes(base.minutes.p90)}."
 
 
-def _with_ending(study: Study, base: PlayResult, best: Ending | None) -> str:
+def _with_ending(study: Study, base: PlayResult, best: EndingRule | None) -> str:
     if best is None:
         if _ends(study, base):
             return "No ending rule tried was seen to shorten the long games and stay as fair."

@@ -1,6 +1,6 @@
 """What abrupt stops and forgetting cost, and what a small edge in skill is worth."""
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import by_lot, difference, on_real_table
@@ -49,7 +49,7 @@ def _abrupt_stops(study: Study, usual: PlayResult) -> Finding:
             f"stopped, it would have {without:.1f}."
         )
     rows: list[list[Cell]] = [[f"{share:.0%}", _catches(r)] for share, r in stops.items()]
-    table = Table("Abrupt stops", ["stops without warning", "catches a game"], rows)
+    table = ResultTable("Abrupt stops", ["stops without warning", "catches a game"], rows)
     return Finding(text, tables=[table], briefs={"abrupt": text})
 
 
@@ -64,7 +64,7 @@ def _forgetting(study: Study, usual: PlayResult) -> Finding:
         f"{effect_in_words(change, study.thresholds.matters, down='costs')}."
     )
     rows: list[list[Cell]] = [[in_100(c, "turn"), _p1_share(r)] for c, r in played.items()]
-    table = Table("Forgetting", ["forgets in", "wins, if decided"], rows)
+    table = ResultTable("Forgetting", ["forgets in", "wins, if decided"], rows)
     return Finding(text, tables=[table], briefs={"forgetting": text})
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Picture, Problem, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, Picture, Problem, ResultTable
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, is_clear
 from experiments.countermand.stopping import Adapted, adapt
@@ -102,10 +102,10 @@ def _charts(levels: dict[int, Adapted], real_table: bool) -> list[Picture]:
     ]
 
 
-def _tables(levels: dict[int, Adapted]) -> list[Table]:
+def _tables(levels: dict[int, Adapted]) -> list[ResultTable]:
     rows: list[list[Cell]] = [[p, x.strategy, first_player(x.played)] for p, x in levels.items()]
     columns = ["penalty", "strategy", "first player wins, if decided"]
-    tables = [Table("Players who adapt", columns, rows, specialist=True)]
+    tables = [ResultTable("Players who adapt", columns, rows, specialist=True)]
     exact: list[list[Cell]] = [
         [
             penalty,
@@ -121,5 +121,5 @@ def _tables(levels: dict[int, Adapted]) -> list[Table]:
         columns = ["penalty", "gain from stopping (points)", "flips tried from the start"]
         columns += ["catches a game", "first player wins"]
         title = "The even table, which has no bodies and no rattle, solved exactly"
-        tables.append(Table(title, columns, exact, specialist=True))
+        tables.append(ResultTable(title, columns, exact, specialist=True))
     return tables

@@ -2,7 +2,7 @@
 
 import math
 
-from experiments.core.findings import Cell, Chart, Finding, Problem, Table
+from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, difference, on_real_table
@@ -36,9 +36,9 @@ def answer(study: Study) -> Finding:
     return _sizes(study, base) + _seatings(study, base) + _fifth_row(study, base)
 
 
-def _lengths(title: str, played: dict[str, PlayResult]) -> Table:
+def _lengths(title: str, played: dict[str, PlayResult]) -> ResultTable:
     rows: list[list[Cell]] = [[name, median_minutes(result)] for name, result in played.items()]
-    return Table(f"Length, by {title}", [title, "median minutes"], rows)
+    return ResultTable(f"Length, by {title}", [title, "median minutes"], rows)
 
 
 def _sizes(study: Study, base: Settings) -> Finding:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from experiments.core.findings import Chart, Finding, Series, Table
+from experiments.core.findings import Chart, Finding, ResultTable, Series
 from experiments.core.study import Study
 from experiments.solving.durdle import solve
 from experiments.solving.durdle_solution import (
@@ -67,13 +67,13 @@ def _share_by_lives(settings: Settings) -> Chart:
     return Chart("grid", title, "their life", "Durdle share (%)", list(lives), rows)
 
 
-def _by_skill(study: Study, duel: Settings) -> tuple[Table, dict[str, float]]:
+def _by_skill(study: Study, duel: Settings) -> tuple[ResultTable, dict[str, float]]:
     """Each table's opening, and how a player from it fares against best play."""
     cells = [_against_best_play(duel, f"human:{skill}") for skill in TABLES.values()]
     results = study.play(cells, GAMES, ranges=False)
     mixes = {name: named(duel, playbook(duel, s).opening(duel)) for name, s in TABLES.items()}
     shares = {name: durdle_share(mix) for name, mix in mixes.items()}
-    table = Table(
+    table = ResultTable(
         "Casual and sharp players",
         [
             "Player",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, Table
+from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, ResultTable
 from experiments.core.play_result import STALL, PlayResult
 from experiments.core.study import Study
 from experiments.durdle.life_search import tables_of, whole_table
@@ -28,7 +28,7 @@ NO_GRUDGES = "People may gang up more than our players do."
 MOST_UNFINISHED = 0.05  # of a tactic's games, for its gain to be a result
 
 
-class Crowd(NamedTuple):
+class WholeTable(NamedTuple):
     """A whole table of one kind of player."""
 
     strategy: str
@@ -106,7 +106,7 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
     return Finding(
         _in_one_sentence(compared, effects),
         [chart],
-        [Table("Tactics", columns, rows, specialist=True)],
+        [ResultTable("Tactics", columns, rows, specialist=True)],
         [note],
         data={"gains": by_table},
         briefs={
@@ -144,7 +144,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
     settings = study.settings
     sizes = list(tables_of(settings, {*SIZES, settings.players}))
     played = {
-        name: [Crowd(name, whole_table(study, _table(settings, n, strategy))) for n in sizes]
+        name: [WholeTable(name, whole_table(study, _table(settings, n, strategy))) for n in sizes]
         for name, strategy in kinds.entrants.items()
     }
     crowds = [crowd for each in played.values() for crowd in each]
@@ -173,7 +173,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
         del facts["ends"]
     vast = f"At {largest}, {typical(largest.result)} and {_wait_in_words(largest)}."
 
-    def chart(title: str, y_label: str, figure: Callable[[Crowd], Figure]) -> Chart:
+    def chart(title: str, y_label: str, figure: Callable[[WholeTable], Figure]) -> Chart:
         lines = [series(players_of(name), map(figure, each)) for name, each in played.items()]
         return Chart("lines", title, "players", y_label, sizes, lines, specialist=True)
 
@@ -192,7 +192,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
                 lambda c: c.stalled,
             ),
         ],
-        [Table("Whole tables", [*columns, "unfinished"], rows, specialist=True)],
+        [ResultTable("Whole tables", [*columns, "unfinished"], rows, specialist=True)],
         [vast],
         problems,
         data={
@@ -204,7 +204,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
     )
 
 
-def _wait_in_words(crowd: Crowd) -> str:
+def _wait_in_words(crowd: WholeTable) -> str:
     if crowd.unfinished.value == 1:
         return "anyone who is put out waits for ever"
     at_least = "at least " if crowd.unfinished.value else ""

@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from experiments.core.findings import Chart, Figure, Finding, Series, Table, in_points
+from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series, in_points
 from experiments.core.study import Study
 from experiments.solving.durdle_simulated import (
     best_found,
@@ -15,7 +15,7 @@ from experiments.solving.durdle_simulated import (
 from experiments.solving.durdle_solution import (
     InBrief,
     Mix,
-    Span,
+    ShareRange,
     durdle_share,
     exact_share,
     named,
@@ -53,7 +53,7 @@ class Evidence(NamedTuple):
 class TableSize(NamedTuple):
     players: int
     mix: Mix
-    share: Span
+    share: ShareRange
     brief: InBrief
     evidence: Evidence
 
@@ -64,9 +64,10 @@ def answer(study: Study) -> Finding:
     rows = [_table_size(study, table) for table in tables]
     duel, trio, largest = rows[0], rows[1], rows[-1]
     shares = [row.share.low for row in rows[1:]]
+    found = ShareRange(min(shares), max(shares))
     sentence = (
         f"Best play opens with a Durdle in {duel.share} of duels. At larger tables the share found "
-        f"is {Span(min(shares), max(shares))}: {trio.share} with three players and {largest.share} "
+        f"is {found}: {trio.share} with three players and {largest.share} "
         f"with {largest.players}."
     )
     if stalled := [row.players for row in rows if row.evidence.stalls]:
@@ -112,17 +113,17 @@ def _table_size(study: Study, settings: Settings) -> TableSize:
     return TableSize(players, mix, only_share(mix), in_brief(found.field), evidence)
 
 
-def _proved(settings: Settings, mix: Mix) -> tuple[Span, Figure]:
+def _proved(settings: Settings, mix: Mix) -> tuple[ShareRange, Figure]:
     """The opening Durdle share, and the exploitability."""
     if settings.players == 3:
         return only_share(mix), exact_share(solve_trio(settings).exploitability)
     duel = solve_duel(settings)
-    share = Span(*optimal_ranges(duel).durdle_share(*starting_lives(settings)))
+    share = ShareRange(*optimal_ranges(duel).durdle_share(*starting_lives(settings)))
     return share, exact_share(duel.exploitability)
 
 
-def _advice(rows: list[TableSize]) -> Table:
-    return Table(
+def _advice(rows: list[TableSize]) -> ResultTable:
+    return ResultTable(
         "How to play well at each size of table",
         ["Players", "Opening Durdle share", "In brief", "Change in win chance against best play"],
         [
@@ -132,8 +133,8 @@ def _advice(rows: list[TableSize]) -> Table:
     )
 
 
-def _evidence(rows: list[TableSize]) -> Table:
-    return Table(
+def _evidence(rows: list[TableSize]) -> ResultTable:
+    return ResultTable(
         "How good that best play is",
         ["Players", "First round", "Standing", "The best deviation gains", "Given up"],
         [

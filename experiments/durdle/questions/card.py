@@ -1,11 +1,11 @@
 """The numbers are judged by exact best play in a duel, and the life by simulated games."""
 
-from experiments.core.findings import Cell, Chart, Finding, Problem, Series, Table
+from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable, Series
 from experiments.core.play_result import PlayResult
 from experiments.core.study import DEPTHS, Study
 from experiments.core.variants import label
 from experiments.durdle.card_search import (
-    Review,
+    CardReview,
     review,
     rule_sheet,
     search_cards,
@@ -70,11 +70,11 @@ def _numbers(study: Study) -> Finding:
     return Finding(flaw, [_use_chart(own)], tables, notes, [problem], data | found)
 
 
-def _worst_blow(reviewed: Review) -> int:
+def _worst_blow(reviewed: CardReview) -> int:
     return int(duel_losses(Rules.of(reviewed.settings)).max())
 
 
-def _by_one_rule(own: Review, rule: Review | None, tried: int) -> str:
+def _by_one_rule(own: CardReview, rule: CardReview | None, tried: int) -> str:
     if rule is None:
         return f"Of {plural(tried, 'house rule')} tried, none mends that in a duel that must end."
     text = f'With one house rule, every number is alive: "{rule_sheet(own.settings, rule.changes)}"'
@@ -84,7 +84,7 @@ def _by_one_rule(own: Review, rule: Review | None, tried: int) -> str:
     return f"{text} One round can cost {_worst_blow(rule)} life, against {_worst_blow(own)} now."
 
 
-def _by_other_numbers(own: Review, card: Review | None, tried: int) -> str:
+def _by_other_numbers(own: CardReview, card: CardReview | None, tried: int) -> str:
     among = f"Of {plural(tried, 'other card')} tried under the same rules,"
     if card is None:
         return f"{among} none has every number alive in a duel that must end."
@@ -92,13 +92,13 @@ def _by_other_numbers(own: Review, card: Review | None, tried: int) -> str:
     return f'{among} the largest with every number alive has {card.alive}: "{sheet}"'
 
 
-def _use_chart(own: Review) -> Chart:
+def _use_chart(own: CardReview) -> Chart:
     use = Series("use", list(map(exact_share, own.most_use.values())))
     title = "The most that best play uses each number, at any lives in a duel"
     return Chart("bars", title, "move", "use (%)", list(map(spelt, own.most_use)), [use])
 
 
-def _reviews_table(title: str, reviews: list[Review]) -> Table:
+def _reviews_table(title: str, reviews: list[CardReview]) -> ResultTable:
     rows: list[list[Cell]] = [
         [
             label(each.changes),
@@ -108,7 +108,7 @@ def _reviews_table(title: str, reviews: list[Review]) -> Table:
         ]
         for each in sorted(reviews, key=lambda each: (each.stalemate, len(each.dead), -each.alive))
     ]
-    return Table(title, ["change", "alive", "dead", "best play"], rows, specialist=True)
+    return ResultTable(title, ["change", "alive", "dead", "best play"], rows, specialist=True)
 
 
 def _life(study: Study) -> Finding:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
-from experiments.core.findings import Cell, Chart, Finding, Series, Table
+from experiments.core.findings import Cell, Chart, Finding, ResultTable, Series
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
 from experiments.solving.durdle_solution import exact_share
@@ -28,7 +28,7 @@ CLEARLY = 2.5  # standard errors
 CHART_GAMES, FINAL_GAMES = 4_000, 2_000
 
 
-class Habit(NamedTuple):
+class DurdleHabit(NamedTuple):
     share: float
     numbers: str
 
@@ -37,8 +37,8 @@ class Habit(NamedTuple):
 
 
 class Best(NamedTuple):
-    habit: Habit
-    level: list[Habit]  # those that the screening could not tell from it, itself included
+    habit: DurdleHabit
+    level: list[DurdleHabit]  # those that the screening could not tell from it, itself included
     result: PlayResult  # on fresh games
 
     @property
@@ -50,7 +50,7 @@ def answer(study: Study) -> Finding:
     settings, duel = study.settings, study.settings.seating(2)
     top = f"fixed:Q{settings['quick'][-1]}"
     opponents = playable(study.session, duel, [OPPONENTS[0], top, *OPPONENTS[1:]])
-    every = {str(habit): habit for habit in map(Habit._make, product(SHARES, NUMBERS))}
+    every = {str(habit): habit for habit in map(DurdleHabit._make, product(SHARES, NUMBERS))}
     habits = [every[name] for name in playable(study.session, duel, every).entrants]
     tables = QUICK_TABLES if study.depth == "quick" else TABLES
     best = {
@@ -81,12 +81,12 @@ def answer(study: Study) -> Finding:
     )
 
 
-def _cell(settings: Settings, players: int, opponent: str, habit: Habit) -> Settings:
+def _cell(settings: Settings, players: int, opponent: str, habit: DurdleHabit) -> Settings:
     table = settings.seating(players).for_all({"strategy": opponent})
     return table.changed({"p1.strategy": str(habit)})
 
 
-def _best(study: Study, players: int, opponent: str, habits: list[Habit]) -> Best:
+def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) -> Best:
     cells = {habit: _cell(study.settings, players, opponent, habit) for habit in habits}
     level = habits
     for games in HEATS:
@@ -127,12 +127,12 @@ def _how_much(found: Best) -> str:
 
 
 def _habit_charts(
-    study: Study, players: int, best: dict[str, Best], habits: list[Habit]
+    study: Study, players: int, best: dict[str, Best], habits: list[DurdleHabit]
 ) -> list[Chart]:
     """Each half of the best habit is varied while the other is held."""
     fresh = study.fresh("habit charts")
 
-    def series(vary: Callable[[Habit], list[Habit]]) -> list[Series]:
+    def series(vary: Callable[[DurdleHabit], list[DurdleHabit]]) -> list[Series]:
         rows = []
         for name, found in best.items():
             varied = vary(found.habit)
@@ -144,8 +144,8 @@ def _habit_charts(
 
     at = f"at {players} players, against each opponent"
     shares = [f"{share:.0%}" for share in SHARES]
-    by_share = series(lambda habit: [Habit(share, habit.numbers) for share in SHARES])
-    by_numbers = series(lambda habit: [Habit(habit.share, numbers) for numbers in NUMBERS])
+    by_share = series(lambda habit: [DurdleHabit(share, habit.numbers) for share in SHARES])
+    by_numbers = series(lambda habit: [DurdleHabit(habit.share, numbers) for numbers in NUMBERS])
     wins, numbers = "your wins (%)", list(NUMBERS.values())
     return [
         Chart("grid", f"Wins by Durdle share {at}", "rounds Durdled", wins, shares, by_share),
@@ -166,7 +166,7 @@ def _share_grid(best: dict[int, dict[str, Best]]) -> Chart:
     )
 
 
-def _table(best: dict[int, dict[str, Best]]) -> Table:
+def _table(best: dict[int, dict[str, Best]]) -> ResultTable:
     rows: list[list[Cell]] = []
     for name, players in product(best[2], best):
         habit, _, result = found = best[players][name]
@@ -174,4 +174,4 @@ def _table(best: dict[int, dict[str, Best]]) -> Table:
         shares = f"{habit.share:.0%}", ", ".join(f"{share:.0%}" for share in close)
         rows.append([players_of(name), players, *shares, NUMBERS[habit.numbers], p1_wins(result)])
     columns = ["against", "players", "Durdle", "or, within noise", "numbers", "your wins"]
-    return Table("The best habit found", columns, rows, specialist=True)
+    return ResultTable("The best habit found", columns, rows, specialist=True)

@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from experiments.core.findings import Chart, Finding, Problem, Series, Table
+from experiments.core.findings import Chart, Finding, Problem, ResultTable, Series
 from experiments.core.study import Study
 from experiments.solving.durdle_solution import (
     Mix,
@@ -24,7 +24,7 @@ PATIENCES = {"quick": (1,), "normal": (0.2, 1, 5), "thorough": (0.05, 0.2, 0.5, 
 OTHER_START = 2.0
 
 
-class Equilibrium(NamedTuple):
+class ThreeExperts(NamedTuple):
     patience: float
     mix: Mix
     abandoned: float
@@ -73,7 +73,7 @@ def answer(study: Study) -> Finding:
     return Finding(sentence, [_chart(rows)], [_table(rows)], notes, problems, data, briefs)
 
 
-def _second_opinion(settings: Settings, own: Equilibrium) -> str:
+def _second_opinion(settings: Settings, own: ThreeExperts) -> str:
     """How much of the answer is owed to which equilibrium the solver happened to reach."""
     try:
         other = _solved(settings, OTHER_START)
@@ -86,19 +86,19 @@ def _second_opinion(settings: Settings, own: Equilibrium) -> str:
     )
 
 
-def _distance(one: Equilibrium, other: Equilibrium) -> str:
+def _distance(one: ThreeExperts, other: ThreeExperts) -> str:
     return points(max(abs(one.mix[move] - other.mix[move]) for move in one.mix))
 
 
-def _solved(settings: Settings, quick_bias: float = 1.0) -> Equilibrium:
+def _solved(settings: Settings, quick_bias: float = 1.0) -> ThreeExperts:
     trio, lives = solve_trio(settings, quick_bias=quick_bias), starting_trio(settings)
     mix = named(settings, trio.move_mix(lives))
-    return Equilibrium(
+    return ThreeExperts(
         trio.patience, mix, trio.abandoned(lives), trio.patient_gain(lives), trio.exploitability
     )
 
 
-def _chart(rows: list[Equilibrium]) -> Chart:
+def _chart(rows: list[ThreeExperts]) -> Chart:
     return Chart(
         "bars",
         "Games that three experts abandon",
@@ -110,8 +110,8 @@ def _chart(rows: list[Equilibrium]) -> Chart:
     )
 
 
-def _table(rows: list[Equilibrium]) -> Table:
-    return Table(
+def _table(rows: list[ThreeExperts]) -> ResultTable:
+    return ResultTable(
         "Three players, by patience",
         ["Patience", "First round", "Durdle share", "Endless patience gains", "Exploitability"],
         [

@@ -24,7 +24,7 @@ _NUMBERS = PrintedNumbers(MAX_NUMBER, MAX_NUMBERS_A_SIDE)
 
 
 @dataclass(frozen=True)
-class Habit:
+class HabitSample:
     """How often each side and number of the card was played."""
 
     quick: tuple[int, ...]
@@ -67,7 +67,7 @@ class Habit:
 
 
 @dataclass(frozen=True)
-class Skill:
+class SkillSample:
     """Stored as a likelihood, so that using a fitted file never has to solve the duel again."""
 
     log_likelihoods: tuple[float, ...]  # of the logged plays, at each of SKILLS

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.doubts import DoubtChoice, DoubtError
 from sim.errors import quoted
 
 SECONDS_IN = (
@@ -98,7 +98,7 @@ def _whole_clock(text: str, parts: re.Match[str], colon: str | None) -> float:
     raise DoubtError(
         f"{quoted(text)} could be {decimal}, or {long}.",
         [
-            Choice(f"It is {decimal}", {"colon": "decimal"}),
-            Choice(f"It is {long}", {"colon": "minutes"}),
+            DoubtChoice(f"It is {decimal}", {"colon": "decimal"}),
+            DoubtChoice(f"It is {long}", {"colon": "minutes"}),
         ],
     )

@@ -4,11 +4,11 @@ from collections import defaultdict
 from itertools import pairwise
 from statistics import median, median_high
 
-from experiments.fitting.doubts import Choice
+from experiments.fitting.doubts import DoubtChoice
 from experiments.fitting.readers.cells import is_date
 from experiments.fitting.readers.durations import LONGEST_USUAL_SPIN
 from experiments.fitting.readers.sheet import Sheet
-from experiments.fitting.records import Spin
+from experiments.fitting.records import TimedSpin
 from sim.errors import quoted
 
 # In seconds. A reading is refused only outside wide limits, and offered only inside narrow ones.
@@ -20,13 +20,13 @@ SLIP_RATIO = 4  # between a slip of the pen and the longest spin below it
 MOST_LOST = 0.25  # of the lines that were meant as records
 
 OTHER_UNITS = [
-    Choice("The numbers are milliseconds", {"unit": "ms"}),
-    Choice("The numbers are seconds", {"unit": "s"}),
-    Choice("The numbers are minutes", {"unit": "min"}),
+    DoubtChoice("The numbers are milliseconds", {"unit": "ms"}),
+    DoubtChoice("The numbers are seconds", {"unit": "s"}),
+    DoubtChoice("The numbers are minutes", {"unit": "min"}),
 ]
 
 
-def check_spins(sheet: Sheet, spins: list[Spin]) -> None:
+def check_spins(sheet: Sheet, spins: list[TimedSpin]) -> None:
     if not spins:
         return
     usual = median_high(spin.seconds for spin in spins)
@@ -40,7 +40,7 @@ def check_spins(sheet: Sheet, spins: list[Spin]) -> None:
         _check_for_slips(sheet, sorted(own))
 
 
-def _check_for_slips(sheet: Sheet, ascending: list[Spin]) -> None:
+def _check_for_slips(sheet: Sheet, ascending: list[TimedSpin]) -> None:
     remedy = "Correct that line or take it out."
     longest = ascending[-1]
     if longest.seconds > LONGEST_SPIN:
@@ -50,7 +50,7 @@ def _check_for_slips(sheet: Sheet, ascending: list[Spin]) -> None:
         return
     for below, spin in pairwise(ascending[len(ascending) // 2 :]):
         if below.seconds > LONGEST_DUD and spin.seconds > SLIP_RATIO * below.seconds:
-            kept = [Choice("It is a real spin", {"times": "each"})]
+            kept = [DoubtChoice("It is a real spin", {"times": "each"})]
             raise sheet.doubt(
                 f"{spin.seconds:g} s is far longer than the next longest spin, {below.seconds:g} s"
                 ", so it may be a slip or a total, to correct or take out.",
@@ -81,7 +81,7 @@ def check_losses(sheet: Sheet, records: int) -> None:
         )
 
 
-def could_be_a_coin(spins: list[Spin]) -> bool:
+def could_be_a_coin(spins: list[TimedSpin]) -> bool:
     """Whether each file's spins are worth offering as a reading of it."""
     by_file = defaultdict(list)
     for spin in spins:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from experiments.fitting.doubts import Choice, DoubtError, reworded
+from experiments.fitting.doubts import DoubtChoice, DoubtError, reworded
 from experiments.fitting.options import Options
 from experiments.fitting.readers import headers, plausible
 from experiments.fitting.readers.cells import as_seen
@@ -14,7 +14,7 @@ from experiments.fitting.readers.formats.text import TITLE_ROWS, text_rows
 from experiments.fitting.readers.formats.workbook import is_workbook, workbook_sheets
 from experiments.fitting.readers.logs.countermand import read_countermand_log
 from experiments.fitting.readers.logs.durdle import MOVE, read_durdle_log
-from experiments.fitting.readers.logs.log import Log
+from experiments.fitting.readers.logs.log import LogSheet
 from experiments.fitting.readers.logs.timed_rows import read_timed_rows
 from experiments.fitting.readers.sheet import MAX_BYTES, Sheet, SheetRow
 from experiments.fitting.readers.spins.read import read_spins
@@ -25,7 +25,7 @@ from sim.reading import decode, read_bytes
 SPINS, TIMED_ROWS = "spin", "timed row"
 COUNTERMAND_LOG, DURDLE_LOG = "Countermand line", "Quick & Durdle play"
 
-_LOG_READERS: dict[str, Callable[[Log], int]] = {
+_LOG_READERS: dict[str, Callable[[LogSheet], int]] = {
     TIMED_ROWS: read_timed_rows,
     COUNTERMAND_LOG: read_countermand_log,
     DURDLE_LOG: read_durdle_log,
@@ -78,7 +78,7 @@ def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0)
     return InputError(f"{doubt.question} {remedy}".strip())
 
 
-def _is_open(choice: Choice, options: Options) -> bool:
+def _is_open(choice: DoubtChoice, options: Options) -> bool:
     """A choice may add to --same, but may not overturn any other answer."""
     return all(name == "same" or getattr(options, name) is None for name in choice.options)
 
@@ -121,7 +121,7 @@ def _read_sheet(sheet: Sheet) -> None:
     _join_units_to_header(sheet)
     for at in range(min(len(sheet.rows), TITLE_ROWS)):
         if kind := _kind_of_log(sheet.rows[at], sheet.rows[at + 1 : at + 4]):
-            count = _LOG_READERS[kind](Log(sheet, at))
+            count = _LOG_READERS[kind](LogSheet(sheet, at))
             break
     else:
         kind, count = SPINS, read_spins(sheet)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.doubts import DoubtChoice, DoubtError
 from experiments.fitting.options import Options
 from experiments.fitting.readers import durations
 from experiments.fitting.readers.cells import UnreadableError, tidy_cell
@@ -72,7 +72,11 @@ class Sheet:
         return InputError(self._placed(problem, line))
 
     def doubt(
-        self, question: str, choices: Sequence[Choice], line: int = 0, remedy: str = WRITE_SECONDS
+        self,
+        question: str,
+        choices: Sequence[DoubtChoice],
+        line: int = 0,
+        remedy: str = WRITE_SECONDS,
     ) -> DoubtError:
         return DoubtError(self._placed(question, line), choices, remedy)
 

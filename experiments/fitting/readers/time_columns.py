@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.doubts import DoubtChoice, DoubtError
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.sheet import Sheet, SheetRow
 from sim.errors import quoted
@@ -41,9 +41,9 @@ def which_column(
         values = [row.cell(column) for row in rows if row.cell(column)][:3]
         shown.append(f"{name} ({', '.join(value[:20] for value in values)})")
         answer = heading if is_named else number
-        choices.append(Choice(f"The times are in {name}", {"column": answer}))
+        choices.append(DoubtChoice(f"The times are in {name}", {"column": answer}))
     if or_all:
-        choices.append(Choice("Each of them holds spins", {"column": "all"}))
+        choices.append(DoubtChoice("Each of them holds spins", {"column": "all"}))
     return sheet.doubt(f"the times could be in {' or '.join(shown)}.", choices)
 
 

@@ -3,7 +3,7 @@
 from experiments.advice.buyers import BROUGHT
 from experiments.advice.check import CheckResult, check_as_written, still_guessed
 from experiments.advice.judging.summary import guesses_in_words
-from experiments.core.findings import Chart, Figure, Finding, Series, Table
+from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series
 from experiments.core.study import Study
 from experiments.text.wording import listed
 
@@ -53,8 +53,8 @@ def _chart(checked: CheckResult) -> Chart:
     return Chart("bars", "How far each guess moves a check", "guess", "steps", names, series)
 
 
-def _table(checked: CheckResult) -> Table:
-    return Table(
+def _table(checked: CheckResult) -> ResultTable:
+    return ResultTable(
         "Guesses that stood out",
         ["Guess", "Setting", "The check that it moves most", "Steps"],
         [

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from experiments.advice.check import examine
 from experiments.advice.judging.shifts import Shift, shifts
 from experiments.advice.verdict import advice_for
-from experiments.core.findings import Chart, Finding, Series, Table
+from experiments.core.findings import Chart, Finding, ResultTable, Series
 from experiments.core.study import Study
 from experiments.text.wording import capitalised, listed, plural, points
 from sim.config.declaration import Setting
@@ -64,12 +64,12 @@ def answer(study: Study) -> Finding:
         _in_words(len(readings), matter, unknown),
         pictures=list(_charts([each for each in shown if each.size >= 1])),
         tables=[
-            Table(
+            ResultTable(
                 "Other readings, against yours",
                 ["If the rule were", "The largest change"],
                 [[each.sentence, each.outcome] for each in shown],
             ),
-            Table(
+            ResultTable(
                 "Sentences to print, for the readings simulated",
                 ["Setting", "Sentence"],
                 [

@@ -17,8 +17,8 @@ from experiments.core.findings import (
     Figure,
     Finding,
     Input,
+    ResultTable,
     Series,
-    Table,
     TableMap,
 )
 from experiments.report.shapes import GameReport, Report, Section, ShortAnswer, Summary
@@ -115,8 +115,10 @@ SUMMARY = Summary(
 
 
 def report_json() -> dict[str, Any]:
-    table = Table(BREAKOUT, ["who", *NAMES], [[name, share(0.25), 3, None, name] for name in NAMES])
-    for_specialists = Table("The even table", ["penalty"], [[2]], specialist=True)
+    table = ResultTable(
+        BREAKOUT, ["who", *NAMES], [[name, share(0.25), 3, None, name] for name in NAMES]
+    )
+    for_specialists = ResultTable("The even table", ["penalty"], [[2]], specialist=True)
     findings = {
         "charts": Finding(BREAKOUT, [*CHARTS], [table], NAMES),
         "things": Finding("Two more pictures.", [TABLE_MAP, CARD], [for_specialists]),

@@ -8,7 +8,7 @@ from experiments.core.plausible import draw_inputs, widen
 from experiments.core.play_result import summarise
 from experiments.fitting.fit import fit_playtest
 from experiments.fitting.options import Options
-from experiments.fitting.records import DurdleGame, Play, Playtest, Spin
+from experiments.fitting.records import DurdleGame, Play, Playtest, TimedSpin
 from sim.config.settings import Settings
 from sim.config.settings_file import load_settings
 from sim.engine.tally import BIN, BINS, MEASURES, TURNS, Tally
@@ -20,7 +20,7 @@ EVENLY = (np.arange(128) + 0.5) / 128
 
 @pytest.fixture(scope="module")
 def measured():
-    playtest = Playtest(spins=[Spin(time) for time in TEN])
+    playtest = Playtest(spins=[TimedSpin(time) for time in TEN])
     options = Options(distribution="lognormal")
     return fit_playtest(playtest, load_settings("countermand"), options).settings
 

@@ -6,10 +6,10 @@ import pytest
 from balancelab import play, replay
 from experiments.core.session import Session
 from experiments.core.study import Study
-from experiments.countermand.across_tables import Outcomes, play_across
+from experiments.countermand.across_tables import AcrossTables, play_across
 from experiments.countermand.handicaps.aids import NOTHING, Aid, Sides, ladder
 from experiments.countermand.handicaps.cases import pair_handicap
-from experiments.countermand.handicaps.search import Search
+from experiments.countermand.handicaps.search import HandicapSearch
 from experiments.countermand.layouts import layouts
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
@@ -26,7 +26,7 @@ def study(changes, games=None):
 def test_the_distance_from_even_leaves_out_the_noise_of_few_games():
     def off_even(shares):
         won = np.random.default_rng(1).binomial(20, shares)
-        return Outcomes([SimpleNamespace(wins=np.array([n, 20 - n])) for n in won]).off_even(0)
+        return AcrossTables([SimpleNamespace(wins=np.array([n, 20 - n])) for n in won]).off_even(0)
 
     assert off_even([0.5] * 4000) < 0.03  # the raw figure would be 0.11
     assert off_even([0.3, 0.7] * 2000) == pytest.approx(0.2, abs=0.01)
@@ -72,7 +72,7 @@ def test_a_lottery_is_not_offered_though_it_is_even(monkeypatch):
     lab = study({"first": "random"}, games=2000)
     pair = lab.settings.changed({"p1.hands": 1})
     lottery = Aid(("Start with 44.",), {"first": "p1", "start": 44})
-    search = Search(lab, lambda changes, count, seed: [pair.changed(changes)] * 4, Sides())
+    search = HandicapSearch(lab, lambda changes, count, seed: [pair.changed(changes)] * 4, Sides())
     monkeypatch.setattr(search, "_finalists", lambda *_: [lottery])
     [equals] = play_across(lab, [[lab.settings]], 2000)
     [tried] = search.remedies(pair, search.unhelped(), equals)

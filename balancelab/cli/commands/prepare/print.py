@@ -8,7 +8,7 @@ from balancelab.api.prepare.print_kit import USUAL_FOLDER, PrintResult, print_ki
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
 from balancelab.output.kit.names import studio_line
-from experiments.core.findings import Figure, Table
+from experiments.core.findings import Figure, ResultTable
 
 if TYPE_CHECKING:
     from balancelab.output.kit.sheets import Kit
@@ -65,7 +65,7 @@ def describe(result: PrintResult) -> list[str]:
     return lines
 
 
-def _evidence(kit: "Kit") -> Table:
+def _evidence(kit: "Kit") -> ResultTable:
     """The figures behind the handicaps, which the players' sheets do without."""
     cases = [*(kit.handicaps or []), *filter(None, [kit.pair])]
     rows: list[list[Figure | str | int | float | None]] = []
@@ -77,4 +77,4 @@ def _evidence(kit: "Kit") -> Table:
     title = "Decided games won by the weaker player, at buyers' tables"
     if kit.pair:
         title += " (the last row is at your own)"
-    return Table(title, ["player", "with no help", "with the handicap"], rows)
+    return ResultTable(title, ["player", "with no help", "with the handicap"], rows)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from balancelab.api.simulate.play import play
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
-from experiments.core.findings import Table
+from experiments.core.findings import ResultTable
 from sim.config.settings import split_key
 
 if TYPE_CHECKING:
@@ -32,7 +32,10 @@ def describe(result: "PlayResult") -> list[str]:
     lines = terminal.paragraph(headline(result))
     if result.interrupted:
         lines += [f"Stopped early: this is from the {result.games:,} games played so far."]
-    lines += ["", *terminal.table(Table(result.settings.game.title, ["", "result"], _rows(result)))]
+    lines += [
+        "",
+        *terminal.table(ResultTable(result.settings.game.title, ["", "result"], _rows(result))),
+    ]
     for caveat in caveats([result.settings]):
         lines += ["", *terminal.paragraph(caveat)]
     return lines + footer(result.settings, result.seed)

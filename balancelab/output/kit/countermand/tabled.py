@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from balancelab.output.kit.lookup import Quantity
+from balancelab.output.kit.lookup import TableAxis
 from balancelab.output.kit.wording import Tabled, names_in
 from sim.config.formulas import Formula
 from sim.config.settings import Settings
@@ -28,11 +28,11 @@ def tabled(settings: Settings, key: str) -> Tabled:
     cards, limit = settings["cards"], settings["turn_limit"]
     turns = min(limit or 2 * MOST_ROUNDS, 2 * MOST_ROUNDS)
     quantities = {
-        "turn": Quantity("Turn", range(1, turns + 1), endless=turns != limit),
-        "round": Quantity("Round", range(1, (turns + 1) // 2 + 1), endless=turns != limit),
-        "caught_before": Quantity("Your earlier catches", range(MOST_CATCHES + 1), endless=True),
-        "held": Quantity("Your cards at the spin", range(1, cards)),
-        "flips": Quantity("Cards flipped this turn", range(cards)),
+        "turn": TableAxis("Turn", range(1, turns + 1), endless=turns != limit),
+        "round": TableAxis("Round", range(1, (turns + 1) // 2 + 1), endless=turns != limit),
+        "caught_before": TableAxis("Your earlier catches", range(MOST_CATCHES + 1), endless=True),
+        "held": TableAxis("Your cards at the spin", range(1, cards)),
+        "flips": TableAxis("Cards flipped this turn", range(cards)),
     }
     if "turn" in names_in(settings[key]):
         del quantities["round"]  # it follows from the turn

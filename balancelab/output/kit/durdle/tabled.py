@@ -1,6 +1,6 @@
 """Quick & Durdle's formulas, and the names in them, as players know them."""
 
-from balancelab.output.kit.lookup import Quantity
+from balancelab.output.kit.lookup import TableAxis
 from balancelab.output.kit.wording import Tabled, names_in
 from sim.config.formulas import Formula, value_of
 from sim.config.settings import Settings
@@ -12,32 +12,32 @@ MOST_LIFE = 1_000
 
 def tabled(settings: Settings, key: str) -> Tabled:
     quick, durdle = settings["quick"], settings["durdle"]
-    top, attack = {"top": max(quick + durdle)}, Quantity("Attacker's number", quick)
+    top, attack = {"top": max(quick + durdle)}, TableAxis("Attacker's number", quick)
     if key == "life":
-        players = Quantity("Players", range(2, MOST_PLAYERS + 1), endless=True)
+        players = TableAxis("Players", range(2, MOST_PLAYERS + 1), endless=True)
         return Tabled("Everyone starts with this much life:", "Life", {"players": players})
     if key == "damage.quick":
-        numbers = {"attack": attack, "defence": Quantity("Target's number", quick)}
+        numbers = {"attack": attack, "defence": TableAxis("Target's number", quick)}
         return Tabled("A Quick deals this much to another Quick:", "The target takes", numbers, top)
     if key == "damage.miss":
-        numbers = {"attack": attack, "defence": Quantity("Durdle's number", durdle)}
+        numbers = {"attack": attack, "defence": TableAxis("Durdle's number", durdle)}
         return Tabled("A miss deals this much:", "The Durdle takes", numbers, top, _miss)
     if key == "damage.match":
-        number = Quantity("The number", [each for each in quick if each in durdle] or quick)
+        number = TableAxis("The number", [each for each in quick if each in durdle] or quick)
         name = "attack" if "attack" in names_in(settings[key]) else "defence"
         return Tabled("A match deals this much:", "The attacker takes", {name: number}, top, _match)
     lead_in = "After each round's attacks, the life of everyone still in changes by this much:"
     return Tabled(lead_in, "Change each round", heal_quantities(settings), cell=_signed)
 
 
-def heal_quantities(settings: Settings) -> dict[str, Quantity]:
+def heal_quantities(settings: Settings) -> dict[str, TableAxis]:
     numbers = sorted({*settings["quick"], *settings["durdle"]})
     return {
-        "durdled": Quantity("Side played", (0, 1), words=("Quick", "Durdle")),
-        "attackers": Quantity("Quicks pointing at you", range(MOST_ATTACKERS + 1), endless=True),
-        "number": Quantity("Your number", numbers),
-        "life": Quantity("Your life", range(1, min(most_life(settings), MOST_LIFE) + 1)),
-        "round": Quantity("Round", range(1, MOST_ROUNDS + 1), endless=True),
+        "durdled": TableAxis("Side played", (0, 1), words=("Quick", "Durdle")),
+        "attackers": TableAxis("Quicks pointing at you", range(MOST_ATTACKERS + 1), endless=True),
+        "number": TableAxis("Your number", numbers),
+        "life": TableAxis("Your life", range(1, min(most_life(settings), MOST_LIFE) + 1)),
+        "round": TableAxis("Round", range(1, MOST_ROUNDS + 1), endless=True),
     }
 
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 
-from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.doubts import DoubtChoice, DoubtError
 from experiments.fitting.readers.cells import as_seen
 from experiments.fitting.readers.durations import is_duration
 from experiments.fitting.readers.formats.free_text import SPACED_CLOCK, free_rows
@@ -96,8 +96,8 @@ def _pairs_are_columns(
 
 def _one_time_or_two(name: str, line: str) -> DoubtError:
     choices = [
-        Choice("It is one number, with a decimal comma", {"comma": "decimal"}),
-        Choice("It is two numbers", {"comma": "separator"}),
+        DoubtChoice("It is one number, with a decimal comma", {"comma": "decimal"}),
+        DoubtChoice("It is two numbers", {"comma": "separator"}),
     ]
     return DoubtError(f"{name}: {line} could hold one number or two.", choices, WRITE_SECONDS)
 

@@ -6,15 +6,15 @@ from itertools import groupby
 
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.cells import UnreadableError, is_blank, mark, whole
-from experiments.fitting.readers.logs.log import Log, Record, likeness
-from experiments.fitting.records import LoggedGame, LoggedTurn, Spin
+from experiments.fitting.readers.logs.log import LogSheet, Record, likeness
+from experiments.fitting.records import LoggedGame, LoggedTurn, TimedSpin
 from sim.errors import quoted
 
 _FIRST = ("first", "first player", "1st")
 _NOT_FIRST = ("second", "second player", "2nd", "draw", "tie")
 
 
-def read_countermand_log(log: Log) -> int:
+def read_countermand_log(log: LogSheet) -> int:
     log.find_times("spin")
     if _times_whole_games(log):
         log.columns["minutes"] = log.columns.pop("spin")
@@ -33,7 +33,7 @@ def read_countermand_log(log: Log) -> int:
     return len(records) - len(log.sheet.lost)
 
 
-def _times_whole_games(log: Log) -> bool:
+def _times_whole_games(log: LogSheet) -> bool:
     """A Time or a Duration beside a Winner, in a log with one line for each game."""
     columns = log.columns
     if "spin" not in columns or "winner" not in columns or {"flips", "caught"} & set(columns):
@@ -60,7 +60,7 @@ def _has_winner(record: Record) -> bool:
     return True
 
 
-def _read_turn(log: Log, record: Record) -> None:
+def _read_turn(log: LogSheet, record: Record) -> None:
     """A cell that cannot be read is left out alone: the turn was still played."""
     sheet, playtest = log.sheet, log.sheet.playtest
     player, flips = playtest.name(record["player"]), None
@@ -68,7 +68,7 @@ def _read_turn(log: Log, record: Record) -> None:
         if not is_blank(record["spin"]):
             seconds = log.seconds(record, "spin")
             coin = playtest.name(record["coin"])
-            playtest.spins.append(Spin(seconds, player, coin, sheet.name, record.row.line))
+            playtest.spins.append(TimedSpin(seconds, player, coin, sheet.name, record.row.line))
     except UnreadableError as reason:
         sheet.lose(record.row, f"{reason}; the turn counts without it")
     try:
@@ -84,7 +84,7 @@ def _read_turn(log: Log, record: Record) -> None:
     playtest.turns.append(LoggedTurn(player, flips, caught))
 
 
-def _games(log: Log, records: list[Record]) -> Iterator[list[Record]]:
+def _games(log: LogSheet, records: list[Record]) -> Iterator[list[Record]]:
     if any(record["game"] for record in records):
         yield from (list(game) for _, game in groupby(records, lambda r: r["game"].casefold()))
         return
@@ -104,7 +104,7 @@ def _games(log: Log, records: list[Record]) -> Iterator[list[Record]]:
         yield game
 
 
-def _is_whole(log: Log, game: list[Record]) -> bool:
+def _is_whole(log: LogSheet, game: list[Record]) -> bool:
     if any(_has_winner(record) or log.minutes(record) for record in game):
         return True
     if "winner" in log.columns:
@@ -115,13 +115,13 @@ def _is_whole(log: Log, game: list[Record]) -> bool:
     return False
 
 
-def _players(log: Log, game: list[Record]) -> list[str]:
+def _players(log: LogSheet, game: list[Record]) -> list[str]:
     """Those whom the game's lines name as playing, the first player first."""
     cells = (record[role] for record in game for role in ("player", "opponent"))
     return list(dict.fromkeys(log.sheet.playtest.name(cell) for cell in cells if cell))
 
 
-def _named_winner(log: Log, game: list[Record]) -> str:
+def _named_winner(log: LogSheet, game: list[Record]) -> str:
     """The winner's name or, if the log gives none, a word for their place; else empty."""
     results = list(filter(_has_winner, game))
     if not results:
@@ -135,7 +135,7 @@ def _named_winner(log: Log, game: list[Record]) -> str:
     return "second" if len(game) == 1 else ""
 
 
-def _check_names(log: Log, games: list[list[Record]]) -> None:
+def _check_names(log: LogSheet, games: list[list[Record]]) -> None:
     """A nickname would pass for a third player, and its wins for the first player's losses."""
     if log.sheet.options.names_are_settled:
         return
@@ -163,7 +163,7 @@ def _check_names(log: Log, games: list[list[Record]]) -> None:
         raise log.stranger(name, players, why, line)
 
 
-def _result(log: Log, game: list[Record]) -> LoggedGame:
+def _result(log: LogSheet, game: list[Record]) -> LoggedGame:
     turns = sum(map(_is_turn, game)) or None
     if turns is None:
         with contextlib.suppress(UnreadableError):
@@ -173,7 +173,7 @@ def _result(log: Log, game: list[Record]) -> LoggedGame:
     return LoggedGame(2, turns, minutes, first, _first_won(log, game, first))
 
 
-def _first_won(log: Log, game: list[Record], first: str | None) -> bool | None:
+def _first_won(log: LogSheet, game: list[Record], first: str | None) -> bool | None:
     winner, players = _named_winner(log, game), _players(log, game)
     if winner.lower() in (*_FIRST, *_NOT_FIRST):
         return winner.lower() in _FIRST

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from experiments.fitting.columns import DURDLE_COLUMNS
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.cells import UnreadableError, is_blank, mark, whole
-from experiments.fitting.readers.logs.log import Log, Record
+from experiments.fitting.readers.logs.log import LogSheet, Record
 from experiments.fitting.records import DurdleGame, LoggedGame, Play
 from sim.errors import quoted
 
@@ -15,7 +15,7 @@ MOVE = re.compile(r"(q|quick|orange|d|durdle|green)[ -]?(?:(\d{1,4})(?:[.,]0+)?)
 
 
 @dataclass
-class _Game:
+class _GameSoFar:
     label: str
     rounds: dict[int, dict[str, Play]] = field(default_factory=dict)
     intact: bool = True
@@ -23,12 +23,12 @@ class _Game:
     minutes: float | None = None
 
 
-def read_durdle_log(log: Log) -> int:
+def read_durdle_log(log: LogSheet) -> int:
     if "turns" in log.columns:
         log.columns.setdefault("round", log.columns["turns"])
     if "side" in log.columns:
         log.require("a log of Quick & Durdle", DURDLE_COLUMNS, "round", "player")
-    games: list[_Game] = []
+    games: list[_GameSoFar] = []
     for record in log.records(carried=("game", "round", "player", "side")):
         try:
             _add(log, games, record)
@@ -54,7 +54,7 @@ def read_durdle_log(log: Log) -> int:
     return plays
 
 
-def _check_names(log: Log, rounds: list[list[Play]]) -> None:
+def _check_names(log: LogSheet, rounds: list[list[Play]]) -> None:
     """Nobody joins a game under way, so a new name in place of an old one is a nickname."""
     if log.sheet.options.names_are_settled:
         return
@@ -67,11 +67,11 @@ def _check_names(log: Log, rounds: list[list[Play]]) -> None:
                 raise log.stranger(play.player, absent, why, play.line)
 
 
-def _add(log: Log, games: list[_Game], record: Record) -> None:
+def _add(log: LogSheet, games: list[_GameSoFar], record: Record) -> None:
     number = whole(re.sub(r"(?i)^r(ound)? ?", "", record["round"]), "round's number", least=1)
     label = record["game"].casefold()
     if not games or label != games[-1].label or (not label and _goes_back(games[-1], number)):
-        games.append(_Game(label))
+        games.append(_GameSoFar(label))
     game = games[-1]
     game.minutes = log.minutes(record, number) or game.minutes
     result = mark(record["winner"]) is not False or not is_blank(record["minutes"])
@@ -97,11 +97,11 @@ def _add(log: Log, games: list[_Game], record: Record) -> None:
         round_[player] = Play(player, move, record.row.line)
 
 
-def _goes_back(game: _Game, number: int) -> bool:
+def _goes_back(game: _GameSoFar, number: int) -> bool:
     return number < next(reversed(game.rounds), 0)
 
 
-def _written_moves(log: Log, record: Record) -> Iterator[tuple[str, str]]:
+def _written_moves(log: LogSheet, record: Record) -> Iterator[tuple[str, str]]:
     name = log.sheet.playtest.name
     if "side" not in log.columns:
         for column, heading in enumerate(log.header.cells):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from experiments.fitting.doubts import Choice, DoubtError
+from experiments.fitting.doubts import DoubtChoice, DoubtError
 from experiments.fitting.readers import durations, headers
 from experiments.fitting.readers.cells import UnreadableError, is_blank, is_ditto
 from experiments.fitting.readers.plausible import OTHER_UNITS
@@ -29,7 +29,7 @@ class Record:
         return self.cells.get(role, "")
 
 
-class Log:
+class LogSheet:
     """`columns` says where each role stands, and a reader may give a column another role."""
 
     def __init__(self, sheet: Sheet, header_at: int) -> None:
@@ -119,11 +119,13 @@ class Log:
         earlier = f"{self.sheet.options.same}," if self.sheet.options.same else ""
         likeliest = sorted(players, key=lambda player: -likeness(name, player))[:3]
         choices = [
-            Choice(f"{quoted(name)} is {quoted(player)}", {"same": f"{earlier}{name}={player}"})
+            DoubtChoice(
+                f"{quoted(name)} is {quoted(player)}", {"same": f"{earlier}{name}={player}"}
+            )
             for player in likeliest
             if "," not in name + player  # which would part one pair from the next
         ]
-        choices.append(Choice("Each name is a different person", {"same": f"{earlier}none"}))
+        choices.append(DoubtChoice("Each name is a different person", {"same": f"{earlier}none"}))
         return self.sheet.doubt(why, choices, line, remedy="Give each player one name.")
 
     def _second_header(self, row: SheetRow) -> None:

@@ -4,7 +4,7 @@ import re
 
 from experiments.fitting.columns import FLIP_COLUMNS, NEAR_MOVE
 from experiments.fitting.readers.cells import UnreadableError, whole
-from experiments.fitting.readers.logs.log import Log
+from experiments.fitting.readers.logs.log import LogSheet
 from experiments.fitting.readers.plausible import OTHER_UNITS
 from experiments.fitting.records import TimedRow
 from sim.config.values import Number
@@ -18,7 +18,7 @@ _HANDS = dict.fromkeys(("1", "one", "single", "strong", "right", "left"), 1) | d
 )
 
 
-def read_timed_rows(log: Log) -> int:
+def read_timed_rows(log: LogSheet) -> int:
     sheet = log.sheet
     if "flips" in log.columns:
         log.columns.setdefault("cards", log.columns["flips"])

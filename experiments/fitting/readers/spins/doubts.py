@@ -6,16 +6,16 @@ from statistics import fmean, median
 
 import numpy as np
 
-from experiments.fitting.doubts import Choice
+from experiments.fitting.doubts import DoubtChoice
 from experiments.fitting.readers.durations import rough_seconds
 from experiments.fitting.readers.plausible import LONGEST_COIN_SPIN, LONGEST_DUD
 from experiments.fitting.readers.sheet import Sheet
-from experiments.fitting.records import Skipped, Spin
+from experiments.fitting.records import Skipped, TimedSpin
 
 ROUNDING = 0.11  # seconds by which a stopwatch's totals may miss the sum of its laps
 ALTERNATION_CHANCE = 0.002  # that honest spins alternate so clearly
 ALTERNATION_RATIO = 1.3
-EACH_IS_A_SPIN = Choice("Each time is one spin", {"times": "each"})
+EACH_IS_A_SPIN = DoubtChoice("Each time is one spin", {"times": "each"})
 
 
 def is_sorted(times: list[float]) -> bool:
@@ -39,7 +39,9 @@ def are_totals_of(totals: list[float], laps: list[float]) -> bool:
     return agree > 0.6 * len(totals)
 
 
-def without_running_totals(sheet: Sheet, spins: list[Spin], are_totals: bool) -> list[Spin]:
+def without_running_totals(
+    sheet: Sheet, spins: list[TimedSpin], are_totals: bool
+) -> list[TimedSpin]:
     """`are_totals` is what the heading says; --times overrules it."""
     told = sheet.options.times or ("totals" if are_totals else None)
     if told == "each" or len(spins) < (2 if told else 3):
@@ -57,7 +59,7 @@ def without_running_totals(sheet: Sheet, spins: list[Spin], are_totals: bool) ->
         sheet.note("the times are running totals, so each spin is the step from the one before.")
         return [spin._replace(seconds=step) for spin, step in zip(ordered, steps, strict=True)]
     if min(steps) > 0 and median(steps[1:]) >= max(1, min(steps[0] / 3, 4)):
-        choices = [Choice("They are running totals", {"times": "totals"})]
+        choices = [DoubtChoice("They are running totals", {"times": "totals"})]
         if ordered[-1].seconds <= LONGEST_COIN_SPIN:
             choices.append(EACH_IS_A_SPIN)
         raise sheet.doubt(
@@ -72,7 +74,7 @@ def without_running_totals(sheet: Sheet, spins: list[Spin], are_totals: bool) ->
     return spins
 
 
-def without_pauses(sheet: Sheet, spins: list[Spin]) -> list[Spin]:
+def without_pauses(sheet: Sheet, spins: list[TimedSpin]) -> list[TimedSpin]:
     laps = sheet.options.laps
     odd, even = spins[::2], spins[1::2]
     if laps in ("odd", "even"):
@@ -86,9 +88,9 @@ def without_pauses(sheet: Sheet, spins: list[Spin]) -> list[Spin]:
             f"the odd laps last about {median(first):.3g} s and the even laps {median(second):.3g}"
             " s, so every other lap may be the pause between spins.",
             [
-                Choice("The odd laps are the spins", {"laps": "odd"}),
-                Choice("The even laps are the spins", {"laps": "even"}),
-                Choice("Every lap is a spin", {"laps": "all"}),
+                DoubtChoice("The odd laps are the spins", {"laps": "odd"}),
+                DoubtChoice("The even laps are the spins", {"laps": "even"}),
+                DoubtChoice("Every lap is a spin", {"laps": "all"}),
             ],
         )
     return spins
@@ -111,7 +113,7 @@ def _alternate(odd: list[float], even: list[float]) -> bool:
     return bool(min(by_means.pvalue, by_ranks.pvalue) < ALTERNATION_CHANCE)
 
 
-def note_lap_left_running(sheet: Sheet, laps: list[Spin], is_numbered: bool) -> None:
+def note_lap_left_running(sheet: Sheet, laps: list[TimedSpin], is_numbered: bool) -> None:
     """Stopping the watch just after the last lap adds one more. Only numbers say which is last."""
     if len(laps) < 4:
         return

@@ -14,7 +14,7 @@ from experiments.fitting.readers.spins.doubts import (
     without_running_totals,
 )
 from experiments.fitting.readers.spins.rows import COIN_WORDS, header_and_body, rows_with_times
-from experiments.fitting.records import Spin
+from experiments.fitting.records import TimedSpin
 from sim.errors import quoted
 
 
@@ -51,7 +51,9 @@ def read_spins(sheet: Sheet) -> int:
     return len(spins)
 
 
-def _tallied(sheet: Sheet, spins: list[Spin], rows: list[SheetRow], tally: int) -> list[Spin]:
+def _tallied(
+    sheet: Sheet, spins: list[TimedSpin], rows: list[SheetRow], tally: int
+) -> list[TimedSpin]:
     counts = {row.line: whole(row.cell(tally) or "0", "count") for row in rows}
     if sum(counts.values()) > MAX_ROWS:
         raise sheet.refusal(f"the counts add up to over {MAX_ROWS:,} spins. Correct them.")
@@ -95,7 +97,7 @@ def _lists(
     rows: list[SheetRow],
     columns: SpinColumns,
     sections: dict[int, str],
-) -> dict[int, list[Spin]]:
+) -> dict[int, list[TimedSpin]]:
     """The spins of each named column, or all as one list if the columns have no names."""
     names = {column: spinner_of(header.cell(column)) for column in columns.times}
     if len(names) == 1:
@@ -133,7 +135,7 @@ def _lists(
                 elif not player:
                     player = name
             player, coin = map(sheet.playtest.name, (player, coin))
-            spin = Spin(time, player, coin, sheet.name, row.line)
+            spin = TimedSpin(time, player, coin, sheet.name, row.line)
             lists[column if names[column] else columns.times[0]].append(spin)
     return lists
 

@@ -9,7 +9,7 @@ from balancelab.output.kit.countermand.rules import countermand_rules
 from balancelab.output.kit.durdle.card_face import design_card
 from balancelab.output.kit.durdle.examples import crowd_example, duel_examples, heal_example
 from balancelab.output.kit.durdle.rules import durdle_rules
-from balancelab.output.kit.lookup import Quantity, look_up
+from balancelab.output.kit.lookup import TableAxis, look_up
 from balancelab.output.kit.paper import PAPERS, document
 from experiments.advice.catalogue import house_rules
 from sim.config.settings_file import load_settings
@@ -146,7 +146,7 @@ def test_rules_that_no_duel_shows_have_examples_of_their_own():
 
 def test_a_table_says_or_more_only_where_that_is_so():
     def table(result):
-        return look_up(lambda n: str(result(n)), {"n": Quantity("N", range(1, 21), endless=True)})
+        return look_up(lambda n: str(result(n)), {"n": TableAxis("N", range(1, 21), endless=True)})
 
     settles = table(lambda n: min(n // 2, 2))
     assert settles == ("N", ["1", "2\N{EN DASH}3", "4+"], {"": ["0", "1", "2"]}, True)

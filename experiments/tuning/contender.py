@@ -22,7 +22,7 @@ SHORT, TALL = 155, 190  # cm: the two people behind `reach_gap`
 
 
 @dataclass(eq=False)
-class Trial:
+class Contender:
     changes: dict[str, Any]
     settings: Settings
     goals: list[Goal]
