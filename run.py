@@ -91,11 +91,9 @@ def as_typed() -> str:
     typed = Path(sys.orig_argv[0]).name.removesuffix(".exe")
     names = [usual, typed] if WINDOWS else [typed, usual]  # py starts python.exe
     python = next((name for name in names if name.islower() and shutil.which(name)), sys.executable)
-    return (
-        subprocess.list2cmdline([python, sys.argv[0]])
-        if WINDOWS
-        else shlex.join([python, sys.argv[0]])
-    )
+    if WINDOWS:
+        return subprocess.list2cmdline([python, sys.argv[0]])
+    return shlex.join([python, sys.argv[0]])
 
 
 def main(arguments: list[str]) -> None:

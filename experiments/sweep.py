@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from experiments.core.findings import Chart, Figure, ResultTable, Series
+from experiments.core.findings import Cell, Chart, Figure, ResultTable, Series
 from experiments.core.grid import as_typed
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
@@ -83,7 +83,7 @@ def rows_table(title: str, rows: Sequence[SweepRow]) -> ResultTable:
         silent.add("p1 wins")
     kept = [name for name in columns if name not in silent]
     keys = list(rows[0].set)
-    body: list[list[Any]] = [
+    body: list[list[Cell]] = [
         [typed(row.set[key]) for key in keys] + [shown[name] for name in kept]
         for row, shown in zip(rows, figures, strict=True)
     ]
@@ -94,7 +94,7 @@ def sweep_charts(result: SweepResult) -> list[Chart]:
     """The win share and the length against the first key, with a line for each of the others."""
     key, *others = result.rows[0].set
     x = list(dict.fromkeys(row.set[key] for row in result.rows))
-    groups: dict[str, dict[Any, PlayResult]] = {}
+    groups: dict[str, dict[object, PlayResult]] = {}
     for row in result.rows:
         groups.setdefault(as_typed({k: row.set[k] for k in others}), {})[row.set[key]] = row.result
     numeric = len(x) > 1 and all(type(value) in (int, float) for value in x)

@@ -4,7 +4,7 @@ import contextlib
 import os
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from sim.config.effort import SEED, THREADS
 from sim.config.settings import Settings
@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from experiments.core.session import Session
 
 GameOrFile = str | os.PathLike[str] | Settings
-Changes = Mapping[str, Any] | None
+Changes = Mapping[str, object] | None
 Count = int | float | str | None  # 1e6 and "1_000_000" will do
 
 
 class Running(TypedDict, total=False):
+    """The keywords that every playing verb takes."""
+
     seed: int | str | None  # drawn if not given
     threads: int | str | None  # with an executor: how many workers to keep busy
     executor: "Executor | None"

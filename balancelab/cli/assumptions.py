@@ -1,14 +1,25 @@
 """The closing lines of an answer: which inputs were guessed, and how to repeat the run."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Protocol
 
 from balancelab.cli.terminal import finding, paragraph
+from experiments.core.findings import Finding
 from experiments.core.inputs import guesses, inputs
 from sim.config.settings import Settings
 
 
+class HasFinding(Protocol):
+    @property
+    def finding(self) -> Finding: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def seed(self) -> int: ...
+
+
 def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[str]:
+    """The `varied` keys are left out, since the answer itself shows their values."""
     known = {item.key: item for item in inputs(settings) if item.key not in varied}
     readings = [s.key for s in settings.game.declared.values() if s.reading or s.key == "strategy"]
     groups = {
@@ -26,6 +37,5 @@ def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[
     return [*lines, f"Repeat this run with --seed {seed}."]
 
 
-def with_footer(result: Any, varied: Collection[str] = ()) -> list[str]:
-    """For a result that has a `finding`."""
+def with_footer(result: HasFinding, varied: Collection[str] = ()) -> list[str]:
     return finding(result.finding) + footer(result.settings, result.seed, varied)

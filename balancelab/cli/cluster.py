@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from balancelab.cli.launcher import quoted_for_shell
+from experiments.text.wording import quoted_for_shell
 from sim.engine.build import this_build
 from sim.errors import InputError
 
@@ -22,11 +22,14 @@ log = logging.getLogger("balancelab")
 
 
 class Cluster:
+    """A connected client's executor, and a watch on its workers."""
+
     def __init__(self, client: "Client", address: str) -> None:
         self.executor = client.get_executor(pure=False)
         self.threads: int = sum(client.nthreads().values())  # of all its workers
         self._client, self._address = client, address
-        self._looked = self._last_staffed = time.monotonic()
+        self._looked = time.monotonic()
+        self._empty_since: float | None = None  # the first look that found no worker
 
     def look(self) -> None:
         """Call this often during a run. Dask itself would wait for ever for a worker."""
@@ -35,12 +38,14 @@ class Cluster:
             return
         self._looked = now
         if self._client.nthreads():
-            self._last_staffed = now
+            self._empty_since = None
             return
         gone = f"{self._address} has lost its last worker. Run `dask worker {self._address}`"
-        if now > self._last_staffed + PATIENCE_SECONDS:
+        if self._empty_since is None:
+            self._empty_since = now
+            log.warning(f"{gone} within {PATIENCE_SECONDS} seconds, and the run goes on.")
+        elif now >= self._empty_since + PATIENCE_SECONDS:
             raise InputError(f"{gone}, and then this command again.")
-        log.warning(f"{gone} within {PATIENCE_SECONDS} seconds, and the run goes on.")
 
 
 @contextlib.contextmanager

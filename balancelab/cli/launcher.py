@@ -5,12 +5,12 @@ Messages and results always say `balancelab COMMAND`. Only the terminal respells
 
 import os
 import re
-import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+
+from experiments.text.wording import quoted_for_shell
 
 TOLD_BY_RUN_PY = "BALANCELAB_STARTED_AS"
 
@@ -33,10 +33,6 @@ def notice_how_started(commands: Iterable[str]) -> None:
 def respelt(text: str) -> str:
     """With each `balancelab COMMAND` as this user would type it. Doing it twice does no harm."""
     return _mention.sub(lambda _: _words, text) if _mention else text
-
-
-def quoted_for_shell(word: str) -> str:
-    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
 
 
 def _as_typed(program: str) -> str:

@@ -3,10 +3,10 @@
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from balancelab.cli import terminal
-from experiments.text.wording import duration
+from experiments.text.wording import duration, inert
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -21,7 +21,7 @@ class Progress:
     def __init__(self) -> None:
         self._first_share: float | None = None  # of this stage, after any compilation
         self._begun = 0.0
-        self._meter: tqdm[Any] | None = None
+        self._meter: tqdm[NoReturn] | None = None
         self._quiet = QUIET_SECONDS
 
     def __call__(self, share: float, doing: str = "Playing") -> None:
@@ -36,7 +36,7 @@ class Progress:
             if self._meter is None:
                 self._meter = terminal.progress_line = _meter(self._first_share, self._begun)
                 self._quiet = max(self._meter.mininterval, QUIET_SECONDS)
-            self._meter.desc = terminal.inert(doing)
+            self._meter.desc = inert(doing)
             self._meter.n = share
             self._meter.update(0)
 
@@ -47,7 +47,7 @@ class Progress:
         self._first_share = self._meter = terminal.progress_line = None
 
 
-def _meter(first_share: float, begun: float) -> "tqdm[Any]":
+def _meter(first_share: float, begun: float) -> "tqdm[NoReturn]":
     from tqdm import tqdm
 
     class OnScreen(tqdm):

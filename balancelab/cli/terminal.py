@@ -4,26 +4,18 @@ import logging
 import shutil
 import sys
 import textwrap
-import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NoReturn
 
 from balancelab.cli.launcher import respelt
+from experiments.text.wording import inert
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
     from experiments.core.findings import Finding, ResultTable
 
-progress_line: "tqdm[Any] | None" = None  # to be rubbed out before anything else is written
-
-
-def inert(text: object) -> str:
-    """With control characters spelt out, so that a name cannot move the cursor or set colours."""
-    return "".join(
-        c.encode("unicode_escape").decode() if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c
-        for c in str(text)
-    )
+progress_line: "tqdm[NoReturn] | None" = None  # to be rubbed out before anything else is written
 
 
 def paragraph(text: str, indent: str = "") -> list[str]:

@@ -45,6 +45,12 @@ def cell(item: Cell) -> str:
     return text if item.low is None else f"{text} ({span(item.low, item.high, places)})"
 
 
+def value_and_range(figure: Figure) -> tuple[str, str]:
+    """The two halves of `cell`, without the brackets. An exact figure has an empty range."""
+    value, _, bracketed = cell(figure).partition(" (")
+    return value, bracketed.removesuffix(")")
+
+
 def caption(table: ResultTable) -> str:
     """The games behind a table's figures, and how many of them were unfinished."""
     figures = [item for row in table.rows for item in row if isinstance(item, Figure)]

@@ -5,11 +5,10 @@ A field that version 0.1 did not write is read with `get`, so that its saved rep
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from balancelab.output.serialise import Json
 from experiments.text.wording import listed, minutes, plural, spelt
-
-Json = dict[str, Any]
 
 
 class Step(NamedTuple):

@@ -4,10 +4,15 @@ import dataclasses
 import json
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from sim import FORMAT, VERSION
 from sim.config.settings import Settings, plain_value
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Json = dict[str, Any]  # an object, as `json` reads and writes it
 
 # A field with one of these names is opened up, and its own fields stand in its place.
 _MERGED = ("result", "told")
@@ -19,7 +24,7 @@ class VerbResult(Protocol):
     command: ClassVar[str]
 
 
-def to_json(result: VerbResult) -> dict[str, Any]:
+def to_json(result: VerbResult) -> Json:
     """The object that `--json` prints for a result of any verb."""
     head = {"format": FORMAT, "version": VERSION, "command": result.command}
     settings = getattr(result, "settings", None)
@@ -30,11 +35,11 @@ def to_json(result: VerbResult) -> dict[str, Any]:
     return head | {"game": settings.game.name} | plain(result) | tail
 
 
-def dumps(data: Any, indent: int | None = 1) -> str:
+def dumps(data: object, indent: int | None = 1) -> str:
     return json.dumps(data, allow_nan=False, indent=indent)
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> Any:
     """Any part of a result as strict JSON values. Optional fields that are None are left out."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return _fields(value)
@@ -46,11 +51,13 @@ def plain(value: Any) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else plain_value(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return plain_value(value)
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    data: dict[str, Any] = {}
+def _fields(value: "DataclassInstance") -> Json:
+    data: Json = {}
     for field in dataclasses.fields(value):
         item = getattr(value, field.name)
         if isinstance(item, Settings) or (item is None and field.default is None):

@@ -1,6 +1,5 @@
 """The Flask application: its pages, whom it answers, and what becomes of errors."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
-from balancelab.output.figures import caption, cell
+from balancelab.output.figures import caption, value_and_range
 from balancelab.workbench.bench import REVISION, Bench, UnusableSettingsError, current
 from balancelab.workbench.folder import ConflictError, GameFolder
 from balancelab.workbench.labels import ORIGINS, in_page_words, player
@@ -41,7 +40,7 @@ def create_app(root: Path, runs: Runs, seed: int, threads: int | None = None) ->
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals |= {"games": GAMES, "root": root, "version": VERSION, "say": wording}
     app.jinja_env.globals |= {"origins": ORIGINS}
-    app.jinja_env.filters |= {"parts": _parts, "caption": caption}
+    app.jinja_env.filters |= {"parts": value_and_range, "caption": caption}
     app.jinja_env.filters |= {"plainly": in_page_words, "player": player}
     app.jinja_env.tests["figure"] = lambda item: isinstance(item, Figure)
     folders = {name: GameFolder(root, game) for name, game in GAMES.items()}
@@ -133,9 +132,3 @@ def _message(text: str, status: int) -> ResponseReturnValue:
     if request.method == "POST":
         return {"error": text}, status
     return render_template("message.html", text=text), status
-
-
-def _parts(figure: Figure) -> tuple[str, str]:
-    """A figure's value, and its range without the brackets."""
-    value, *ranges = re.split(r" \(", cell(figure), maxsplit=1)
-    return value, "".join(ranges).removesuffix(")")

@@ -26,6 +26,11 @@ class UnusableSettingsError(InputError):
 
 @dataclass
 class Bench:
+    """One request's view of a game: its settings as they were on arrival, and its runs.
+
+    A request that only asks for news first waits here for some.
+    """
+
     folder: GameFolder
     runs: Runs
     seed: int
@@ -92,7 +97,8 @@ class Bench:
             self.runs.wait(lambda: not any(run.running for run in runs), PATIENCE_SECONDS)
             self._news = self.runs.news
 
-    def page(self, template: str, **values: Any) -> ResponseReturnValue:
+    def page(self, template: str, **values: object) -> ResponseReturnValue:
+        """Draw a page, marked as busy if it should ask again at once."""
         # Asked before drawing, so that a run which ends meanwhile is still fetched once more.
         busy = any(run.running for run in self._watched) or self._news != self.runs.news
         state = {"revision": self.saved.revision, "busy": busy}
@@ -117,6 +123,7 @@ def current() -> Bench:
 
 
 def fingerprint(settings: Settings) -> str:
+    """The same for settings that state the same, however their files are laid out."""
     stated = sorted((key, repr(value)) for key, value in settings.stated.items())
     whole = repr((settings.game.name, stated, settings.evidence))
     return hashlib.sha256(whole.encode()).hexdigest()[:16]

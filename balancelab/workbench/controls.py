@@ -4,13 +4,13 @@ import math
 import re
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from balancelab.api.prepare.strategies import list_strategies
 from balancelab.workbench import labels
 from experiments.text.players import players_of
 from experiments.text.wording import capitalised
-from sim.config.annotations import BUYERS, WORDING, is_the_same_for_all_buyers
+from sim.config.annotations import BUYERS, WORDING, Span, is_the_same_for_all_buyers
 from sim.config.declaration import Setting
 from sim.config.formulas import OrFormula
 from sim.config.settings import Settings, find_key, seat_key, split_key
@@ -33,6 +33,8 @@ class Slider(NamedTuple):
 
 @dataclass(frozen=True)
 class Control:
+    """All that a template needs to draw one setting's field."""
+
     key: str
     label: str
     help: str
@@ -232,7 +234,7 @@ def _unit(setting: Setting, inches: bool) -> tuple[str, float]:
     return unit, 1
 
 
-def _shown(value: Any, scale: float) -> str:
+def _shown(value: object, scale: float) -> str:
     if value is None:
         return ""
     if scale == 1:
@@ -241,7 +243,7 @@ def _shown(value: Any, scale: float) -> str:
         return f"{value * scale:.4g}"
     if isinstance(value, tuple):
         return ", ".join(_shown(item, scale) for item in value)
-    if hasattr(value, "low"):
+    if isinstance(value, Span):
         return f"{_shown(value.low, scale)}..{_shown(value.high, scale)}"
     return typed(value)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments.fitting.fitted_file import fitted_text
+from balancelab.output.settings_files.updated import updated_text
 from sim import FORMAT
 from sim.config.settings import Game, Settings
 from sim.config.settings_file import MAX_BYTES, load_settings
@@ -101,17 +101,17 @@ class GameFolder:
     def change(self, seen: str, edit: Callable[[Settings], Settings], joins: bool = False) -> None:
         """Save what `edit` makes of the settings. One that `joins` the last is undone with it."""
         with self.lock:
-            saved = self.still(seen)
+            saved = self.read_unchanged(seen)
             if saved.settings is None:
                 raise InputError(saved.problem)
             new = edit(saved.settings)
             if (new.stated, new.evidence) != (saved.settings.stated, saved.settings.evidence):
-                old = decode(saved.content, self.path).replace("\N{NO-BREAK SPACE}", " ")
-                self.replace(seen, fitted_text(old, new, ()).encode(), joins)
+                old = decode(saved.content, self.path)
+                self.replace(seen, updated_text(old, new, ()).encode(), joins)
 
     def replace(self, seen: str, content: bytes, joins: bool = False) -> None:
         with self.lock:
-            before = self.still(seen).content
+            before = self.read_unchanged(seen).content
             if content == before:
                 return
             if not joins:
@@ -132,8 +132,9 @@ class GameFolder:
         return [path for path in kept if path.stem.isdecimal()]
 
     def _step(self, seen: str, way: str, way_back: str) -> None:
+        """Bring back the last file kept for `way`, and keep the present one for `way_back`."""
         with self.lock:
-            now, steps = self.still(seen), self.history(way)
+            now, steps = self.read_unchanged(seen), self.history(way)
             if not steps:
                 raise InputError(f"There is nothing to {way}.")
             self._push(way_back, now.content)
@@ -147,7 +148,8 @@ class GameFolder:
         for oldest in steps[: 1 - MAX_UNDOS]:
             oldest.unlink()
 
-    def still(self, seen: str) -> Saved:
+    def read_unchanged(self, seen: str) -> Saved:
+        """The file as it is now, which must be the revision that was `seen`."""
         saved = self.read()
         if saved.revision != seen:
             raise ConflictError(
@@ -185,18 +187,19 @@ class GameFolder:
         with self.lock:
             removed = self.place("removed")
             removed.mkdir(exist_ok=True)
-            return path.rename(unused(removed / path.name))
+            return path.rename(unused_name(removed / path.name))
 
     def bring_in(self, path: Path) -> None:
         """Keep a settings file as a version and open it, unless that was done before."""
         content = read_bytes(path, MAX_BYTES)
         known = [self.read().content, *(kept.read_bytes() for kept in self.versions().values())]
         if content not in known:
-            self.write(unused(self.place("versions", self.game.name, f"{path.stem}.toml")), content)
+            version = self.place("versions", self.game.name, f"{path.stem}.toml")
+            self.write(unused_name(version), content)
             self.replace(self.read().revision, content)
 
 
-def unused(path: Path) -> Path:
+def unused_name(path: Path) -> Path:
     """`path`, or the same with a number if it is taken."""
     free, number = path, 1
     while free.exists() or free.is_symlink():

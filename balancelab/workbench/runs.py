@@ -29,6 +29,8 @@ class StoppedError(Exception):
 
 @dataclass(eq=False)
 class Run:
+    """One piece of work on a thread of its own: how far it is, and what has come of it."""
+
     key: Hashable
     announce: Callable[[], None]
     state: Literal["running", "done", "stopped", "failed"] = "running"
@@ -80,8 +82,10 @@ Work = Callable[[Run], object]  # returns the result, and may publish rougher on
 
 
 class Runs:
+    """All the runs of one server, by key and by lane."""
+
     def __init__(self) -> None:
-        self.news = 0  # rises whenever a run has something new to show
+        self._news = 0
         self._changed = threading.Condition()
         self._kept: dict[Hashable, Run] = {}  # the least recently wanted first
         self._latest: dict[str, Run] = {}
@@ -89,6 +93,12 @@ class Runs:
         self._threads: dict[str, threading.Semaphore] = defaultdict(
             lambda: threading.Semaphore(THREADS_A_LANE)
         )
+
+    @property
+    def news(self) -> int:
+        """Rises whenever a run has something new to show."""
+        with self._changed:
+            return self._news
 
     def want(
         self, lane: str, key: Hashable, work: Work, after: Run | None = None, cancels: bool = True
@@ -154,7 +164,7 @@ class Runs:
 
     def _announce(self) -> None:
         with self._changed:
-            self.news += 1
+            self._news += 1
             self._changed.notify_all()
 
     def _perform(
@@ -169,15 +179,21 @@ class Runs:
             run.progress()
             result = work(run)
             run.progress(1.0)
-            run.result, run.state = result, "done"
+            self._end(run, "done", result)
         except StoppedError:
             pass
         except InputError as error:
-            run.error, run.state = error, "failed"
+            run.error = error
+            self._end(run, "failed", run.result)
         except Exception as error:
             log.exception(f"The workbench met a fault: {error!r}")
             run.error = InputError(f"The lab met a fault of its own ({error!r}). Nothing is lost.")
-            run.state = "failed"
+            self._end(run, "failed", run.result)
         finally:
             threads.release()
+
+    def _end(self, run: Run, state: Literal["done", "failed"], result: object) -> None:
+        """In one step, so that no page finds a run ended and yet no news of it."""
+        with self._changed:
+            run.result, run.state = result, state
             self._announce()

@@ -101,12 +101,14 @@ class Problem:
     reason: str
     # A fix of the question's own, as a sentence and as settings. Only `advise` recommends one.
     wording: str | None = ""
-    changes: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, object] = field(default_factory=dict)
     about: str = ""  # the name of the criterion that judges the same thing, if one does
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One question's answer, with its evidence. Every output draws it in its own way."""
+
     answer: str  # one or two sentences, derived from the data
     pictures: list[Picture] = field(default_factory=list)  # the first leads
     tables: list[ResultTable] = field(default_factory=list)  # beyond the charts' own numbers

@@ -3,9 +3,8 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from experiments.text.wording import duration
 from sim.config.annotations import BUYERS, KIT, WORDING
@@ -19,25 +18,25 @@ from sim.errors import InputError, quoted
 MAX_CELLS = 10_000
 MAX_GAMES_IN_ALL = 10**12
 
-Vary = Mapping[str, Any]  # each key's values: as typed ("0..6") or as a sequence
+Vary = Mapping[str, object]  # each key's values: as typed ("0..6") or as a sequence
 # The comma in `greedy,quota:8` parts two strategies; those in `mix:Q4=.5,Q5=.5` do not.
 _BETWEEN_STRATEGIES = r",(?!\s*(?:\.?\d[^,:]*(?:,|$)|[^,:]*=|(?:any|high|low|top)\s*(?:,|$)))"
 _SPAN = re.compile(r"(.+?)\s*\.\.\s*([^:]+)(?::(.+))?")
 
 
 @dataclass(frozen=True)
-class _Span:
+class _Steps:
     """Evenly spaced values, counted without being listed."""
 
     first: float
     step: float
     count: int
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[float]:
         return (float(f"{self.first + n * self.step:.12g}") for n in range(self.count))
 
 
-def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[Any]]:
+def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[object]]:
     """Each varied key in its standard spelling, with its values read and checked."""
     if not vary:
         raise InputError("Say what may change, as in --vary penalty=0..8 or --vary life=5,10.")
@@ -57,8 +56,8 @@ def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[
 
 
 def cells_of(
-    settings: Settings, axes: Mapping[str, list[Any]]
-) -> list[tuple[dict[str, Any], Settings]]:
+    settings: Settings, axes: Mapping[str, list[object]]
+) -> list[tuple[dict[str, object], Settings]]:
     """Every combination, the last key changing fastest. All are checked before any is played."""
     cells = []
     for values in itertools.product(*axes.values()):
@@ -70,31 +69,42 @@ def cells_of(
     return cells
 
 
-def as_typed(changes: Mapping[str, Any]) -> str:
+def as_typed(changes: Mapping[str, object]) -> str:
     return ", ".join(f"{key}={typed(value)}" for key, value in changes.items())
 
 
-def _parts(key: str, setting: Setting, values: Any) -> list[Any]:
+def _parts(key: str, setting: Setting, values: object) -> list[object]:
+    """Single values and `_Steps`, which are not listed before the grid's size is checked."""
     if isinstance(values, range):
-        return [_Span(values.start, values.step, len(values))]
-    if not isinstance(values, str):
-        parts = list(values) if isinstance(values, Iterable) else [values]
+        return [_Steps(values.start, values.step, len(values))]
+    if isinstance(values, str):
+        parts = _typed_parts(key, setting, values)
+    elif isinstance(values, Iterable):
+        parts = list(values)
     else:
-        kind = getattr(setting.kind, "kind", setting.kind)
-        whole = isinstance(setting.kind, PrintedNumbers | Several)
-        if isinstance(setting.kind, OrFormula) and "(" in values:  # its commas are a function's
-            whole = True
-        comma = _BETWEEN_STRATEGIES if isinstance(kind, StrategyName) else ","
-        texts = values.split(";") if ";" in values or whole else re.split(comma, values)
-        parts = [text.strip() for text in texts if text.strip()]
-        if not isinstance(kind, PrintedNumbers | Several | StrategyName):
-            parts = [_span(key, getattr(kind, "unit", ""), text) or text for text in parts]
+        parts = [values]
     if not parts:
         raise InputError(f"{key} has no values to try. Write them as 0,2,4 or 0..6 or 100..160:20.")
     return parts
 
 
-def _span(key: str, unit: str, text: str) -> _Span | None:
+def _typed_parts(key: str, setting: Setting, values: str) -> list[object]:
+    kind = getattr(setting.kind, "kind", setting.kind)
+    calls_a_function = isinstance(setting.kind, OrFormula) and "(" in values
+    if ";" in values or calls_a_function or isinstance(setting.kind, PrintedNumbers | Several):
+        texts = values.split(";")  # the commas belong to the values
+    elif isinstance(kind, StrategyName):
+        texts = re.split(_BETWEEN_STRATEGIES, values)
+    else:
+        texts = values.split(",")
+    texts = [text.strip() for text in texts if text.strip()]
+    if isinstance(kind, PrintedNumbers | Several | StrategyName):
+        return list(texts)
+    return [_steps(key, getattr(kind, "unit", ""), text) or text for text in texts]
+
+
+def _steps(key: str, unit: str, text: str) -> _Steps | None:
+    """None if the text is not of the form LOW..HIGH or LOW..HIGH:STEP."""
     ends = _SPAN.fullmatch(text)
     if not ends:
         return None
@@ -109,7 +119,7 @@ def _span(key: str, unit: str, text: str) -> _Span | None:
         steps = (last - first) / step
         if step < 0 or steps < 0 or (ends[3] is None and abs(steps - round(steps)) > 1e-6):
             raise ValueError
-        return _Span(first, step, math.floor(steps + 1e-9) + 1)
+        return _Steps(first, step, math.floor(steps + 1e-9) + 1)
     except (ValueError, ArithmeticError):
         raise InputError(
             f"Cannot read {quoted(text)} as values of {key}. Write LOW..HIGH for steps of 1, or "
@@ -117,12 +127,12 @@ def _span(key: str, unit: str, text: str) -> _Span | None:
         ) from None
 
 
-def _count(part: Any) -> int:
-    return part.count if isinstance(part, _Span) else 1
+def _count(part: object) -> int:
+    return part.count if isinstance(part, _Steps) else 1
 
 
-def _values(part: Any) -> Iterable[Any]:
-    return part if isinstance(part, _Span) else [part]
+def _values(part: object) -> Iterable[object]:
+    return part if isinstance(part, _Steps) else [part]
 
 
 def _check_size(cells: int, effort: Effort) -> None:

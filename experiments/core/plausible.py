@@ -53,8 +53,10 @@ def _check_against_data(settings: Settings, measured: set[str], entries: list[En
     for key in sorted(measured):
         stored, best = settings[key], fitted.get(key)
         if isinstance(stored, float) and isinstance(best, float):
-            best = stored if math.isclose(stored, best, rel_tol=SAME_FIT, abs_tol=1e-3) else best
-        if stored != best:
+            agrees = math.isclose(stored, best, rel_tol=SAME_FIT, abs_tol=1e-3)
+        else:
+            agrees = stored == best
+        if not agrees:
             raise damaged(f"its data no longer give the value of {key}.")
 
 
@@ -98,7 +100,7 @@ def _as_numbers(inputs: Sequence[Settings]) -> Floats:
     return numbers[:, np.ptp(numbers, axis=0) > 0]
 
 
-def _numbers_in(value: Any) -> dict[str, float]:
+def _numbers_in(value: object) -> dict[str, float]:
     if isinstance(value, float):
         return {"": value}
     if isinstance(value, tuple) and value:  # spin times
@@ -147,8 +149,9 @@ def _without_noise(values: Floats, noise: float, causes: Floats) -> Floats:
     slopes, _, rank, _ = np.linalg.lstsq(centred, deviations, rcond=1e-9)
     trend = centred @ slopes
     rest, freedom = deviations - trend, len(values) - 1 - rank
-    is_real = rest @ rest > noise * special.chdtri(freedom, 0.05)
-    kept = _shrunk(trend, (rank - NOISE_KEPT) * noise) + is_real * _shrunk(rest, freedom * noise)
+    kept = _shrunk(trend, (rank - NOISE_KEPT) * noise)
+    if rest @ rest > noise * special.chdtri(freedom, 0.05):
+        kept = kept + _shrunk(rest, freedom * noise)
     return np.asarray(values.mean() + kept)
 
 

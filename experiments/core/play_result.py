@@ -1,7 +1,7 @@
 """The typed result of playing one set of rules."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from experiments.core.findings import Figure
 from sim.config.settings import Settings
@@ -48,31 +48,22 @@ class PlayResult:
         """One of this result's rates or amounts, ready for a chart or a table."""
         if of is None:
             raise ValueError(f"{self.settings.game.title} has no such figure")
-        shown = Figure(None, games=self.games, unfinished=self.unfinished.value)
+        games, unfinished = self.games, self.unfinished.value
         if isinstance(of, Rate):
-            share: Any = {"style": "share", "plausible": of.plausible}
-            return replace(shown, value=of.value, low=of.low, high=of.high, **share)
+            return Figure(of.value, of.low, of.high, games, "share", of.plausible, unfinished)
+        plausible = None
+        if statistic == "median" and of.plausible:
+            least, most = of.plausible
+            if least is not None and most is not None:
+                plausible = least, most
         low, high = getattr(of, f"{statistic}_interval")
-        ranged: Any = of.plausible if statistic == "median" else None
-        ranged = ranged if ranged and None not in ranged else None
-        return replace(shown, value=getattr(of, statistic), low=low, high=high, plausible=ranged)
+        return Figure(getattr(of, statistic), low, high, games, "number", plausible, unfinished)
 
 
 def summarise(settings: Settings, seed: int, tally: Tally, seconds: float = 0.0) -> PlayResult:
+    """The counts of a tally as rates and amounts, each with its interval."""
     games = tally.games
-    own: dict[str, Any]
-    if settings.game.name == "countermand":
-        own = {
-            "first_player": rate(int(tally.outcomes[FIRST_MOVER_WON]), games),
-            "flips": amount(tally, FLIPS),
-            "catches": amount(tally, CATCHES),
-        }
-    else:
-        own = {
-            "first_out_wait": amount(tally, FIRST_OUT_WAIT, TICKS_PER_MINUTE),
-            "stalled": share_at_least(tally, LONGEST_QUIET, STALL),
-        }
-    return PlayResult(
+    result = PlayResult(
         settings,
         seed,
         games,
@@ -82,5 +73,16 @@ def summarise(settings: Settings, seed: int, tally: Tally, seconds: float = 0.0)
         turns=amount(tally, TURNS),
         minutes=amount(tally, TIME, TICKS_PER_MINUTE),
         seconds=seconds,
-        **own,
+    )
+    if settings.game.name == "countermand":
+        return replace(
+            result,
+            first_player=rate(int(tally.outcomes[FIRST_MOVER_WON]), games),
+            flips=amount(tally, FLIPS),
+            catches=amount(tally, CATCHES),
+        )
+    return replace(
+        result,
+        first_out_wait=amount(tally, FIRST_OUT_WAIT, TICKS_PER_MINUTE),
+        stalled=share_at_least(tally, LONGEST_QUIET, STALL),
     )

@@ -12,7 +12,10 @@ from sim.engine import counting
 from sim.engine.jobs import Job, Played
 from sim.engine.runner import Interrupted, Runner
 from sim.engine.tally import Tally
+from strategies.base import Strategy
 from strategies.catalogue import Cast
+
+GivenStrategy = str | type[Strategy] | Strategy  # what a `strategy` setting holds
 
 FEWEST_A_DRAW, MOST_A_DRAW = 200, 4_000  # games; with few, noise blurs a narrow range
 
@@ -42,6 +45,14 @@ class Session:
     def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
         return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
 
+    def jobs_apart(self, cells: Sequence[Settings], games: int, apart: int = 0) -> list[Job]:
+        """Each cell gets game numbers of its own, so that their noise is independent.
+
+        These begin `apart` from each other, or else follow on.
+        """
+        effort, step = Effort(games), apart or games
+        return [self.job(cell, effort, place * step) for place, cell in enumerate(cells)]
+
     def match(self, settings: Settings) -> counting.Match:
         """The game made ready to run, which refuses a strategy that is faulty or forbidden."""
         return self.job(settings, Effort(1)).match()
@@ -49,7 +60,9 @@ class Session:
     def tallies(
         self, cells: Sequence[Settings], effort: Effort, first_game: int = 0
     ) -> list[Tally]:
-        jobs = [self.job(cell, effort, first_game) for cell in cells]
+        return self.tallies_of([self.job(cell, effort, first_game) for cell in cells])
+
+    def tallies_of(self, jobs: Sequence[Job]) -> list[Tally]:
         return [played.tally for played in self.runner.run(jobs)]
 
     def play(self, settings: Settings, effort: Effort) -> PlayResult:
@@ -62,8 +75,8 @@ class Session:
         self, cells: Sequence[Settings], effort: Effort | Sequence[Effort]
     ) -> list[PlayResult]:
         """After Ctrl-C, `Interrupted.gathered` holds a result, or None, for each cell."""
-        results: list[Any] = []
         efforts = [effort] * len(cells) if isinstance(effort, Effort) else effort
+        results: list[PlayResult] = []
         try:
             played = self.runner.run(list(map(self.job, cells, efforts)))
             results = list(map(self._summary, cells, played))
@@ -71,24 +84,28 @@ class Session:
                 if self.draws and result.settings.measured:
                     results[index] = self._with_plausible_ranges(result)
         except Interrupted as stop:
-            results = results or list(map(self._summary, cells, stop.gathered))
-            raise Interrupted([r and replace(r, interrupted=True) for r in results]) from None
+            so_far: Sequence[PlayResult | None] = results
+            if not results:
+                so_far = [
+                    self._summary(cell, played) if played else None
+                    for cell, played in zip(cells, stop.gathered, strict=True)
+                ]
+            marked = [replace(each, interrupted=True) if each else None for each in so_far]
+            raise Interrupted(marked) from None
         return results
 
     def replay(self, settings: Settings, game: int) -> Any:
         """Game `game`, from 0, as the game's own `Replay`."""
         return counting.replay(self.match(settings), self.seed, game)
 
-    def _summary(self, settings: Settings, played: Played | None) -> PlayResult | None:
-        return played and summarise(settings, self.seed, played.tally, played.seconds)
+    def _summary(self, settings: Settings, played: Played) -> PlayResult:
+        return summarise(settings, self.seed, played.tally, played.seconds)
 
     def _with_plausible_ranges(self, result: PlayResult) -> PlayResult:
-        from experiments.core.plausible import draw_inputs, widen
+        from experiments.core.plausible import draw_inputs, widen  # scipy is slow to import
 
         drawn = draw_inputs(result.settings, self.draws, self.seed)
         if not drawn:
             return result
         games = min(max(result.games // 16, FEWEST_A_DRAW), MOST_A_DRAW)
-        # Each draw has games of its own, so that their noise is independent.
-        jobs = [self.job(cell, Effort(games), n * games) for n, cell in enumerate(drawn)]
-        return widen(result, [played.tally for played in self.runner.run(jobs)], drawn)
+        return widen(result, self.tallies_of(self.jobs_apart(drawn, games)), drawn)

@@ -21,6 +21,8 @@ USUAL_FLIPS = 700  # in a game at the real table; where there are more, fewer ga
 
 @dataclass(frozen=True)
 class Study:
+    """A session, the rules in question, and how hard and how strictly to judge them."""
+
     session: Session
     settings: Settings  # the user's, or the defaults
     depth: str = "normal"
@@ -37,10 +39,9 @@ class Study:
         """Without `ranges`, measured inputs are taken at their best estimates."""
         session = self.session if ranges else replace(self.session, draws=0)
         effort = self.effort(games)
-        return session.play_all(
-            cells,
-            [effort] * len(cells) if self.fixed_effort else affordable(session, cells, effort),
-        )
+        if self.fixed_effort:
+            return session.play_all(cells, effort)
+        return session.play_all(cells, affordable(session, cells, effort))
 
     def fresh(self, purpose: str) -> "Study":
         """The same study on games that it has not yet seen."""
@@ -55,10 +56,10 @@ class Study:
 
     def possible(
         self,
-        changes: Iterable[Mapping[str, Any]],
+        changes: Iterable[Mapping[str, object]],
         base: Settings | None = None,
         keep_personal: bool = False,
-    ) -> list[tuple[Mapping[str, Any], Settings]]:
+    ) -> list[tuple[Mapping[str, object], Settings]]:
         """Each change with its settings, less those that the user's own settings rule out."""
         cells = []
         for change in changes:

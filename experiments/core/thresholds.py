@@ -10,6 +10,7 @@ from sim.errors import InputError, did_you_mean, quoted
 
 
 def _line(default: float, most: float, meaning: str) -> Any:
+    """A field that also says how a value for it is read, and what it means."""
     kind = Number(0, most, "share" if most <= 1 else "")
     return field(default=default, metadata={"setting": Setting("", default, kind, "set", meaning)})
 
@@ -36,7 +37,7 @@ class Thresholds:
     longer: float = _line(0.15, 1, "or if it changes the length by this share")
 
     @classmethod
-    def read(cls, given: Mapping[str, Any]) -> "Thresholds":
+    def read(cls, given: Mapping[str, object]) -> "Thresholds":
         known = {line.name: line.metadata["setting"] for line in fields(cls)}
         for key in given:
             if word(key) not in known:

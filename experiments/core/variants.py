@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from experiments.core.findings import Figure
 from experiments.core.grid import as_typed
@@ -32,7 +31,7 @@ def between_equals(settings: Settings) -> Settings:
     )
 
 
-def _p1s_for_all(entries: Any) -> Any:
+def _p1s_for_all(entries: object) -> object:
     """So that the copies keep the uncertainty of what was measured for p1."""
     if not isinstance(entries, list) or not all(
         isinstance(e, dict) and "seat" in e for e in entries
@@ -77,7 +76,7 @@ def is_clear(change: Figure) -> bool:
     return abs(change.value) > CLEARLY * ((change.high or change.value) - change.value) + 1e-12
 
 
-def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
+def rule_sentences(settings: Settings, changes: Mapping[str, object]) -> list[str]:
     """What the rule sheet would say for each change."""
     sentences = []
     for key, value in changes.items():
@@ -94,5 +93,5 @@ def rule_sentences(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
     return sentences
 
 
-def label(changes: Mapping[str, Any]) -> str:
+def label(changes: Mapping[str, object]) -> str:
     return as_typed(changes) or "as it stands"

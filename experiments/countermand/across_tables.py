@@ -11,7 +11,6 @@ from experiments.advice.judging.passing import share_passing
 from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.study import Study
-from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.engine.estimates import amount
 from sim.engine.tally import TIME, Tally
@@ -66,9 +65,8 @@ def play_across(
     games, jobs = study.effort(games).most_games, []
     for tables in rule_sets:
         each = max(math.ceil(games / len(tables)), FEWEST_GAMES)
-        for place, table in enumerate(tables):  # each has games of its own
-            jobs.append(study.session.job(_affordable(table), Effort(each), place * each))
-    tallies = (played.tally for played in study.session.runner.run(jobs))
+        jobs += study.session.jobs_apart(list(map(_affordable, tables)), each)
+    tallies = iter(study.session.tallies_of(jobs))
     return [AcrossTables([next(tallies) for _ in tables]) for tables in rule_sets]
 
 

@@ -73,7 +73,8 @@ def layouts(study: Study) -> list[SetLayout]:
 
 def _worth_printing(study: Study, cells: list[Settings], across: list[AcrossTables]) -> list[str]:
     """The fairest few patterns that buyers would find no less fair or quick than the first."""
-    lines, own, off_even = study.thresholds, across[0], {}
+    lines, own = study.thresholds, across[0]
+    off_even = {}
     for cell, outcomes in zip(cells[1:], across[1:], strict=True):
         name = cell["table.layout"]
         as_fair = outcomes.off_even(None) <= own.off_even(None) + AS_FAIR

@@ -1,7 +1,7 @@
 """The games that Countermand's questions share, so that one figure has one value in a report."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from experiments.core.play_result import PlayResult
 from experiments.core.study import Study
@@ -22,7 +22,7 @@ def as_written(study: Study) -> PlayResult:
 
 
 def try_each(
-    study: Study, base: Settings, options: Mapping[Name, Mapping[str, Any]], games: int
+    study: Study, base: Settings, options: Mapping[Name, Mapping[str, object]], games: int
 ) -> dict[Name, PlayResult]:
     """Play `base` with each option's changes, but for those that the settings rule out."""
     cells = {

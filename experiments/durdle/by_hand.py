@@ -48,6 +48,8 @@ class RoundReview:
 
 @dataclass(frozen=True)
 class GameByHand:
+    """Where the person's game stands, and what they may do next."""
+
     lives: dict[str, int]  # after the person's last round
     start_lives: dict[str, int]
     rounds: list[Round]  # the person's
@@ -133,7 +135,9 @@ def _lives_after(start: dict[str, int], rounds: Sequence[Round]) -> dict[str, in
 def review(settings: Settings, game: GameByHand) -> list[RoundReview]:
     """What `optimal` would have done in the person's place. This may need a solver's search."""
     book, card = playbook(settings), list(game.moves)
-    reviews, mine, theirs, quiet = [], NOBODY, NOBODY, 0
+    reviews = []
+    mine = theirs = NOBODY  # the last round's choices
+    quiet = 0  # rounds in a row without damage
     for count, played in enumerate(game.rounds):
         lives = _lives_after(game.start_lives, game.rounds[:count])
         past = (mine + 1, theirs + 1, quiet)

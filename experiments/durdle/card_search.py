@@ -87,7 +87,7 @@ def small_changes(settings: Settings) -> list[Changes]:
     """Every other reading that a duel can tell apart, and each house rule at a few strengths."""
     quick, declared = settings["quick"], settings.game.declared
     amounts = range(1, max(quick[-1], MOST_AMOUNTS - 1) + 1)
-    values: dict[str, Iterable[Any]] = {
+    values: dict[str, Iterable[object]] = {
         "low_match_bonus": [None, *_thinned([n for n in amounts if n <= 100])],
         "high_cost": [None, *_thinned(quick[1:])],
         "upset": [None, *_thinned(amounts)],
@@ -175,6 +175,7 @@ class _Reviewer:
 
 
 def _less_dead(card: CardReview) -> Changes | None:
+    """The card without its dead numbers; None if it has none, or a side would be empty."""
     kept = {
         side: tuple(n for n in card.settings[side] if f"{side[0].upper()}{n}" not in card.dead)
         for side in SIDES
@@ -183,10 +184,13 @@ def _less_dead(card: CardReview) -> Changes | None:
 
 
 def _swaps(settings: Settings) -> Iterator[Changes]:
+    """Each card that differs by one number on one side."""
     card = {side: settings[side] for side in SIDES}
     for new in range(1, HIGHEST_SWAP + 1):
         for side, numbers in card.items():
-            for old in numbers if new not in numbers else ():
+            if new in numbers:
+                continue
+            for old in numbers:
                 yield card | {side: tuple(sorted({*numbers, new} - {old}))}
 
 

@@ -23,6 +23,8 @@ TRIAL_GAMES = 50  # a script shows only in play whether it keeps to the card
 
 @dataclass(frozen=True)
 class Ladder:
+    """How long games take at each of a range of starting lives."""
+
     results: dict[int, dict[int, PlayResult]]  # [life][players]
     longest: float  # minutes
 

@@ -44,11 +44,11 @@ class TacticWins(NamedTuple):
 
 def try_tactics(study: Study, table: Settings) -> dict[str, TacticWins]:
     plain = {seats: _wins(study, table, seats, {}) for seats in {t.seats for t in TACTICS}}
-    trials = {}
+    tried = {}
     for name, seats, changes in TACTICS:
         with_it = _wins(study, table, seats, changes)
-        trials[name] = TacticWins(plain[seats], with_it, difference(with_it, plain[seats]))
-    return trials
+        tried[name] = TacticWins(plain[seats], with_it, difference(with_it, plain[seats]))
+    return tried
 
 
 def _wins(study: Study, table: Settings, seats: int, changes: dict[str, str]) -> Figure:

@@ -1,13 +1,15 @@
 """A question about a user's files that only they can answer, with the answers that make sense."""
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from experiments.text.wording import quoted_for_shell
 from sim.errors import InputError
 
 
 class DoubtChoice(NamedTuple):
+    """One way to read a file that can be read in several."""
+
     label: str  # a sentence without its full stop, such as "Each time is one spin"
     options: dict[str, str]  # the keyword arguments of `fit` that settle the doubt this way
 
@@ -17,7 +19,9 @@ class DoubtChoice(NamedTuple):
 
     @property
     def flags(self) -> str:
-        return " ".join(f"--{name} {shlex.quote(value)}" for name, value in self.options.items())
+        return " ".join(
+            f"--{name} {quoted_for_shell(value)}" for name, value in self.options.items()
+        )
 
 
 class DoubtError(InputError):

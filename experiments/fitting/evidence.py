@@ -41,11 +41,13 @@ _GAME_FIELDS: dict[str, Kind] = {
 
 
 class Entry(NamedTuple):
+    """One measurement, and whose it is."""
+
     kind: str
     seat: int | None  # None: everyone without an entry of their own
     measurement: Measurement
 
-    def best(self) -> dict[str, Any]:
+    def best(self) -> dict[str, object]:
         return {seat_key(self.seat, key): v for key, v in self.measurement.best().items()}
 
 
@@ -57,7 +59,7 @@ class MeasuredTable:
     entries: list[Entry] = field(default_factory=list)
     games: list[LoggedGame] = field(default_factory=list)
 
-    def table(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def table(self, values: Mapping[str, object]) -> dict[str, Any]:
         """As plain values, with the fitted `values` that `Settings` looks for."""
         table: dict[str, Any] = {"seats": self.seats} if self.seats else {}
         if self.games:
@@ -103,11 +105,11 @@ def damaged(problem: str) -> InputError:
     )
 
 
-def _by_word(table: Mapping[str, Any]) -> dict[str, Any]:
+def _by_word(table: Mapping[str, object]) -> dict[str, object]:
     return {word(key): value for key, value in table.items()}
 
 
-def _check_keys(table: Mapping[str, Any], where: str, known: set[str]) -> None:
+def _check_keys(table: Mapping[str, object], where: str, known: set[str]) -> None:
     for key in table:
         if key not in known:
             raise InputError(
@@ -116,7 +118,7 @@ def _check_keys(table: Mapping[str, Any], where: str, known: set[str]) -> None:
             )
 
 
-def _tables(table: Mapping[str, Any], name: str, most: int) -> list[dict[str, Any]]:
+def _tables(table: Mapping[str, object], name: str, most: int) -> list[dict[str, object]]:
     tables = table.get(name, [])
     if not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
         raise InputError(f"{name} must be a list of tables.")
@@ -125,14 +127,14 @@ def _tables(table: Mapping[str, Any], name: str, most: int) -> list[dict[str, An
     return [_by_word(each) for each in tables]
 
 
-def _read(kind: Kind, stored: Mapping[str, Any], name: str) -> Any:
+def _read(kind: Kind, stored: Mapping[str, object], name: str) -> Any:
     try:
         return kind.read(stored[name])
     except (KeyError, ValueError, OverflowError):
         raise InputError(f"{name} must be {kind.wanted}.") from None
 
 
-def _entry(kind: str, stored: Mapping[str, Any], make: type[Measurement]) -> Entry:
+def _entry(kind: str, stored: Mapping[str, object], make: type[Measurement]) -> Entry:
     _check_keys(stored, f"[[measured.{kind}]]", {"seat", *make.STORED})
     seats = {seat_name(seat): seat for seat in (None, *range(MAX_ENTRIES))}
     if word(stored.get("seat")) not in seats:
@@ -141,7 +143,7 @@ def _entry(kind: str, stored: Mapping[str, Any], make: type[Measurement]) -> Ent
     return Entry(kind, seats[word(stored["seat"])], make(**fields))
 
 
-def _game(stored: Mapping[str, Any]) -> LoggedGame:
+def _game(stored: Mapping[str, object]) -> LoggedGame:
     _check_keys(stored, "a game", set(_GAME_FIELDS))
     fields: dict[str, Any] = {
         name: _read(kind, stored, name) if name in stored or name == "players" else None

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from experiments.fitting.countermand_fit import fit_countermand
 from experiments.fitting.doubts import reworded
-from experiments.fitting.durdle_fit import fit_durdle
 from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, MeasuredTable, evidence_of
+from experiments.fitting.games.countermand import fit_countermand
+from experiments.fitting.games.durdle import fit_durdle
 from experiments.fitting.options import Options
 from experiments.fitting.records import LoggedTurn, Play, Playtest, TimedRow, TimedSpin
 from experiments.fitting.results import FitResult
@@ -118,6 +118,7 @@ def _has_seated_rest(earlier: MeasuredTable, playtest: Playtest) -> bool:
 
 
 def _moved(seat: int, before: list[str], now: list[str]) -> bool:
+    """Whether the seat had a player, and now has another."""
     old, new = ("".join(seats[seat : seat + 1]).casefold().split() for seats in (before, now))
     return bool(old) and "".join(old) != "".join(new)
 
@@ -126,12 +127,14 @@ def _is_replaced(old: Entry, new: list[Entry]) -> bool:
     """Flips are timed one player at a time. Every other kind is fitted for the whole table."""
     if old.kind == "flips":
         return any(e.kind == "flips" and e.seat in (None, old.seat) for e in new)
-    return any(entry.kind == old.kind.replace("skills", "habits") for entry in new)
+    kind = "habits" if old.kind == "skills" else old.kind  # a skill goes with its habits
+    return any(entry.kind == kind for entry in new)
 
 
 def _measured(
     base: Settings, evidence: MeasuredTable, kept: list[Entry], result: FitResult
 ) -> Settings:
+    """`base` with the fit and its data in it. Adds notes to `result` on the user's own keys."""
     lasting = {key for entry in kept for key in entry.best()}
     values = {key: value for key, value in base.measured.items() if key in lasting}
     given = {

@@ -30,6 +30,8 @@ _IN_WORDS = {
 
 
 class Comparison(NamedTuple):
+    """One figure, as it was logged and as the model predicts it."""
+
     key: str
     what: str
     logged: Figure
@@ -117,7 +119,8 @@ def _share(outcomes: list[bool]) -> Figure:
 
 
 def _median(lengths: list[float]) -> Figure:
-    count, middle, ordered = len(lengths), float(np.median(lengths)), sorted(lengths)
+    count, ordered = len(lengths), sorted(lengths)
+    middle = float(np.median(lengths))
     if count >= FEWEST_FOR_RANKS:
         outside = int(stats.binom.ppf(0.025, count, 0.5)) - 1
         return Figure(middle, float(ordered[outside]), float(ordered[-1 - outside]), count)

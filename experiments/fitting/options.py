@@ -50,7 +50,9 @@ class Options:
         """Each name that `same` gives another name for."""
         pairs = self.same.split(",") if self.same else []
         names = {}
-        for pair in pairs[:-1] if self.names_are_settled else pairs:
+        if self.names_are_settled:
+            pairs.pop()
+        for pair in pairs:
             if not (parts := re.fullmatch(r"\s*(.+?)=(.+)", pair)):
                 raise InputError(f"--same cannot be {quoted(pair)}: write Sam=Samantha, or none.")
             names[parts[1]] = parts[2]

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
-from experiments.core.findings import Figure, Finding, ResultTable
-from experiments.core.session import Session
+from experiments.core.findings import Cell, Figure, Finding, ResultTable
+from experiments.core.session import GivenStrategy, Session
 from experiments.solving.solution import Solution
 from experiments.text.play_summary import LEADS_FROM, share_of_games, unfinished
 from experiments.text.wording import in_100, points
 from sim.config.effort import Effort
 from sim.config.settings import Settings
+from sim.config.values import typed
 from sim.countermand.formulas import goal_for
 from sim.countermand.solvers.chain import Chain, Quota, is_solvable, play_exactly, row_for
 from sim.countermand.solvers.equilibrium import best_quotas, counter_gain
@@ -39,14 +39,19 @@ class CountermandSolution(Solution):
     exploitability_interval: tuple[float, float] | None = None
 
 
-def solve(session: Session, settings: Settings, effort: Effort, against: Any = None) -> Solution:
+def solve(
+    session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None = None
+) -> Solution:
+    """Best play for both, or p1's best response if p2 plays `against`."""
     settings = settings.changed({}, forget=["strategy"])
     if is_solvable(settings):
         return _exactly(session, settings, against)
     return _by_search(session, settings, effort, against)
 
 
-def _exactly(session: Session, settings: Settings, against: Any) -> CountermandSolution:
+def _exactly(
+    session: Session, settings: Settings, against: GivenStrategy | None
+) -> CountermandSolution:
     chain = Chain.of(settings)
     if against is None:
         quotas, gain = solve_even(chain)
@@ -108,7 +113,7 @@ def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota
         tries = (int(quota[held]) for quota in quotas)
         return tuple("never stop" if n >= enough[held] else f"try {n}" for n in tries)
 
-    rows: list[list[Any]] = []
+    rows: list[list[Cell]] = []
     for said, group in groupby(range(cards - win_at + 1, win_at), advice):
         first, *rest = group
         rows.append([f"{first} to {rest[-1]}" if rest else str(first), *said])
@@ -142,18 +147,19 @@ def gain_figure(gain: Gain) -> Figure:
 
 
 def _by_search(
-    session: Session, settings: Settings, effort: Effort, against: Any
+    session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None
 ) -> CountermandSolution:
     heat = max(effort.most_games // GAMES_FOR_EACH_SEARCHED, 50)
     search = Search(session.runner, without_opening(settings), session.fresh("search").seed, heat)
     if against is None:
         rules, settled = search.equilibrium()
-        strategies: list[Any] = [rule.name for rule in rules]
+        strategies: list[GivenStrategy] = [rule.name for rule in rules]
         theirs = [rule.plan for rule in dict.fromkeys(reversed(rules))]  # one, if both are alike
     else:
         theirs = [session.cast.plans(settings.changed({"p2.strategy": against}))[1]]
         rule = search.best_response(0, search.best_response(0, Rule(), theirs[0]), theirs[0])
-        rules, settled, strategies = (rule, rule), True, [rule.name, against]
+        rules, settled = (rule, rule), True
+        strategies = [rule.name, against]
     games, gains = search.games * GAMES_FOR_EACH_SEARCHED, {}
     for seat, plan in enumerate(theirs):
         counter = search.best_response(seat, rules[seat], plan, stubborn=False)
@@ -173,7 +179,7 @@ def _by_search(
         answer = f"{unfinished(result)} {answer}"
     if not settled:
         answer = f"No verdict: best responses were still changing at the cap. Last found: {advice}."
-    rows: list[list[Any]] = [
+    rows: list[list[Cell]] = [
         ["first player wins", result.figure(result.first_player)],
         ["p1 wins", result.figure(result.wins[0])],
         ["catches a game", result.figure(result.catches)],
@@ -208,6 +214,6 @@ def _by_search(
         turns=result.turns.mean,
         catches=result.catches.mean,
         quota=None,
-        strategies=[strategies[0], str(getattr(strategies[1], "__name__", strategies[1]))],
+        strategies=list(map(typed, strategies)),
         games=result.games,
     )

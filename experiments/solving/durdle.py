@@ -2,9 +2,8 @@
 
 import contextlib
 from dataclasses import replace
-from typing import Any
 
-from experiments.core.session import Session
+from experiments.core.session import GivenStrategy, Session
 from experiments.solving.durdle_counter import exact_counter, simulated_counter
 from experiments.solving.durdle_exact import solved_duel, solved_trio
 from experiments.solving.durdle_simulated import best_players, cost_in_words, in_brief, simulated
@@ -18,7 +17,7 @@ EXACT = {2: solved_duel, 3: solved_trio}
 
 
 def solve(
-    session: Session, settings: Settings, effort: Effort, against: Any = None
+    session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None = None
 ) -> DurdleSolution:
     """Best play for everyone, or p1's best response if all the others play `against`."""
     # Past the limit of the plainest duel, a simulated answer would rest on nothing: refuse.
@@ -40,7 +39,9 @@ def _best_play(session: Session, settings: Settings, effort: Effort) -> DurdleSo
     return simulated(session, settings, effort)
 
 
-def _counter(session: Session, settings: Settings, effort: Effort, against: Any) -> DurdleSolution:
+def _counter(
+    session: Session, settings: Settings, effort: Effort, against: GivenStrategy
+) -> DurdleSolution:
     try:
         return exact_counter(session, settings, against)
     except BeyondSolverError as refusal:

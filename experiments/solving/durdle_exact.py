@@ -123,7 +123,8 @@ def solved_trio(settings: Settings, seed: int) -> DurdleSolution:
         f"For a table that gets bored, this is proved. {proof_in_words(trio.exploitability)}"
     )
     at_p2, at_p3 = (
-        np.bincount(trio.game.move, trio.mixes[lives] * (trio.game.aim == aim)) for aim in (1, 2)
+        np.bincount(trio.game.move, np.where(trio.game.aim == aim, trio.mixes[lives], 0))
+        for aim in (1, 2)
     )
     tables = [
         ResultTable(
@@ -175,10 +176,12 @@ def _die_in_words(die: Die, no_repeat: bool) -> str:
     rolls = []
     for move, faces in groupby(range(FACES), lambda face: die.faces[face]):
         first, *rest = (face + 1 for face in faces)
-        rolls.append(f"{spelt(move)} on {first}{f'-{rest[-1]}' if rest else ''}")
+        shown = f"{first}-{rest[-1]}" if rest else first
+        rolls.append(f"{spelt(move)} on {shown}")
     again = " Roll again for a move that you have just played." if no_repeat else ""
+    best = "best" if die.proven else "best found"
     return (
-        f"The best {'' if die.proven else 'found '}use of one ordinary die is {listed(rolls)}."
+        f"The {best} use of one ordinary die is {listed(rolls)}."
         f"{again} An opponent who knows the die and counters it perfectly holds it to "
         f"{in_100(die.wins)}, so it gives up {points(die.gives_up)}."
     )

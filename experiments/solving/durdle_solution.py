@@ -90,6 +90,7 @@ class DurdleSolution(Solution):
 
 
 def named(settings: Settings, chances: Iterable[float]) -> Mix:
+    """A chance for each move of the card, under the move's name."""
     moves = map(move_name, Rules.of(settings).moves)
     return dict(zip(moves, map(float, chances), strict=True))
 
@@ -99,6 +100,7 @@ def durdle_share(mix: Mapping[str, float]) -> float:
 
 
 def only_share(mix: Mix) -> ShareRange:
+    """The Durdle share of one mix, as a range of no width."""
     return ShareRange(durdle_share(mix), durdle_share(mix))
 
 

@@ -3,6 +3,7 @@
 import re
 
 from experiments.text.wording import listed, spelt
+from sim.config.values import typed
 
 _KINDS = {
     "random": "random players",
@@ -23,7 +24,7 @@ CASUAL_BELOW, SHARP_FROM = 0.4, 0.7  # skill
 
 def players_of(strategy: object) -> str:
     """A plural for a sentence: 'fixed:Q5' gives 'players who always play Quick 5'."""
-    name, _, details = str(strategy).partition(":")
+    name, _, details = typed(strategy).partition(":")
     if name == "fixed":
         return f"players who always play {moves_of(strategy)}"
     if name == "mix":
@@ -33,7 +34,7 @@ def players_of(strategy: object) -> str:
             return "casual players"
         if float(details) >= SHARP_FROM:
             return "sharp players"
-    return _KINDS.get(name, f"your own players ({strategy})")
+    return _KINDS.get(name, f"your own players ({typed(strategy)})")
 
 
 def moves_of(strategy: object) -> str:

@@ -1,6 +1,9 @@
-"""Numbers in a designer's words. Each comes with its unit and its sign."""
+"""Numbers in a designer's words, each with its unit and its sign, and text fit to show."""
 
 import math
+import os
+import re
+import unicodedata
 from collections.abc import Sequence
 
 BEYOND_SOLVER = "This is not known, since these rules are beyond what the lab can solve."
@@ -71,3 +74,23 @@ def capitalised(text: str) -> str:
 def spelt(move: str) -> str:
     """'Q4' as 'Quick 4'."""
     return {"Q": "Quick", "D": "Durdle"}.get(move[:1], move[:1]) + f" {move[1:]}"
+
+
+def inert(text: object) -> str:
+    """With control characters spelt out, so that a name cannot move the cursor or set colours."""
+    return "".join(
+        c.encode("unicode_escape").decode() if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c
+        for c in str(text)
+    )
+
+
+def quoted_for_shell(word: str) -> str:
+    """One word of a command to copy. Double quotes work in every shell, and cmd knows no others."""
+    windows = os.name == "nt"
+    if re.fullmatch(r"[\w=:,./+-]+", word.replace("\\", "/") if windows else word):
+        return word
+    if windows:
+        return '"' + word.replace('"', '\\"') + '"'
+    if set(word) & set('"$`!\\'):  # which keep their meaning inside double quotes
+        return "'" + word.replace("'", "'\\''") + "'"
+    return f'"{word}"'

@@ -25,6 +25,8 @@ SWING = 0.1  # a share that rises and falls back by this much is going round a c
 
 @dataclass(frozen=True)
 class Copying:
+    """What becomes of each strategy, in the order of the edges' rows."""
+
     shares: list[Rate]  # of players in the long run, for each strategy
     survives: list[bool]  # unless its whole interval is below SURVIVES_FROM
     cycles: bool
@@ -45,7 +47,7 @@ def copy_winners(edges: Floats, errors: Floats, seed: int) -> Copying:
     noise[0] = 0  # the edges as measured
     if np.array_equal(edges, -edges.T):  # in a duel, one's gain is the other's loss
         noise = np.triu(noise) - np.triu(noise).swapaxes(1, 2)
-    history = _evolve((edges + noise * errors) * beyond_noise(edges, errors))
+    history = _evolve(np.where(beyond_noise(edges, errors), edges + noise * errors, 0))
     measured, *redrawn = history.mean(axis=0)
     low, high = np.quantile(redrawn, [0.025, 0.975], axis=0)
     ends = np.column_stack([measured, np.minimum(low, measured), np.maximum(high, measured)])

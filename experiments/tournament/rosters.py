@@ -1,9 +1,9 @@
 """Who plays in a tournament."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from experiments.core.session import Session
+from experiments.core.session import GivenStrategy, Session
 from sim.config.settings import Settings
 from sim.errors import InputError
 
@@ -12,7 +12,7 @@ TWO_HANDS = 1.5  # roughly the cards of two hands, for each of one
 
 
 class Roster(NamedTuple):
-    entrants: dict[str, Any]  # each one's `strategy` setting, by name
+    entrants: dict[str, GivenStrategy]  # each one's `strategy` setting, by name
     left_out: dict[str, str]  # and why
 
     @property
@@ -20,7 +20,7 @@ class Roster(NamedTuple):
         return [f"{name} was left out. {why}" for name, why in self.left_out.items()]
 
 
-def roster(session: Session, settings: Settings, named: Iterable[Any] = ()) -> Roster:
+def roster(session: Session, settings: Settings, named: Iterable[GivenStrategy] = ()) -> Roster:
     """The strategies named, which must all be able to play. A lone one joins the usual ones."""
     chosen = _by_name(session, settings, named)
     if len(chosen) > MOST_STRATEGIES:
@@ -38,7 +38,7 @@ def roster(session: Session, settings: Settings, named: Iterable[Any] = ()) -> R
     return usual._replace(entrants=chosen | usual.entrants)
 
 
-def playable(session: Session, settings: Settings, strategies: Iterable[Any]) -> Roster:
+def playable(session: Session, settings: Settings, strategies: Iterable[GivenStrategy]) -> Roster:
     """Those that the rules allow and the solvers can provide. If none, the rules are at fault."""
     named = _by_name(session, settings, strategies)
     refusals = {name: refusal(session, settings, strategy) for name, strategy in named.items()}
@@ -48,7 +48,7 @@ def playable(session: Session, settings: Settings, strategies: Iterable[Any]) ->
     return Roster({name: named[name] for name in named if name not in left_out}, left_out)
 
 
-def refusal(session: Session, settings: Settings, strategy: Any) -> str | None:
+def refusal(session: Session, settings: Settings, strategy: GivenStrategy) -> str | None:
     """Why a table of this strategy cannot be played, if it cannot."""
     try:
         session.match(settings.for_all({"strategy": strategy}))
@@ -73,8 +73,10 @@ def usual_strategies(settings: Settings) -> list[str]:
     return ["greedy", *quotas, *timers, "listener:0", "listener", "optimal"]
 
 
-def _by_name(session: Session, settings: Settings, strategies: Iterable[Any]) -> dict[str, Any]:
-    named: dict[str, Any] = {}
+def _by_name(
+    session: Session, settings: Settings, strategies: Iterable[GivenStrategy]
+) -> dict[str, GivenStrategy]:
+    named: dict[str, GivenStrategy] = {}
     for given in strategies:
         strategy = settings.game.declared["strategy"].read(given, "strategy")
         name = str(session.cast.strategy(settings.game.name, strategy))

@@ -8,13 +8,13 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement, product
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from experiments.core.findings import Figure
 from experiments.core.grid import MAX_GAMES_IN_ALL
-from experiments.core.session import Session
+from experiments.core.session import GivenStrategy, Session
 from experiments.tournament.replicator import Floats, beyond_noise, copy_winners
 from experiments.tournament.rosters import Roster
 from sim.config.effort import Effort
@@ -106,8 +106,10 @@ def tournament(
                 for seating, more in zip(seatings, played, strict=True)
             }
     except KeyboardInterrupt:
-        so_far = _result(session, settings, roster, tallies) if tallies else None
-        raise Interrupted(so_far and replace(so_far, interrupted=True)) from None
+        if not tallies:
+            raise Interrupted(None) from None
+        so_far = _result(session, settings, roster, tallies)
+        raise Interrupted(replace(so_far, interrupted=True)) from None
     return _result(session, settings, roster, tallies)
 
 
@@ -122,7 +124,9 @@ def _seatings(names: list[str], players: int) -> list[Seating]:
     return [Seating(one, other, seat) for one, other in pairs for seat in range(2)]
 
 
-def _seated(settings: Settings, entrants: Mapping[str, Any], seating: Seating) -> Settings:
+def _seated(
+    settings: Settings, entrants: Mapping[str, GivenStrategy], seating: Seating
+) -> Settings:
     everyone = settings.for_all({"strategy": entrants[seating.rest]})
     return everyone.changed({f"p{seating.seat + 1}.strategy": entrants[seating.one]})
 

@@ -1,13 +1,11 @@
 """A tournament in words, tables and a chart."""
 
-from typing import Any
-
-from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series
 from experiments.text.play_summary import LEADS_FROM
 from experiments.text.wording import in_100, listed, plural
 from experiments.tournament.replicator import SURVIVES_FROM
 from experiments.tournament.rosters import Roster
-from experiments.tournament.run import Pairing, TournamentResult
+from experiments.tournament.run import Pairing, StrategyStanding, TournamentResult
 from sim.engine.estimates import rate
 
 COLUMNS_AT_A_TIME = 4  # of the matrix, so that a table fits a terminal
@@ -54,15 +52,13 @@ def matrix_chart(result: TournamentResult) -> Chart:
 
 def standings_table(result: TournamentResult) -> ResultTable:
     seats = range(len(result.matrix[0][0].wins_by_seat))
-    rows: list[list[Any]] = [
+    rows: list[list[Cell]] = [
         [
             standing.strategy,
             *(_average(result, standing.strategy, seat) for seat in seats),
             len(standing.beats),
             len(standing.beaten_by),
-            Figure(standing.share.value, standing.share.low, standing.share.high, style="share")
-            if standing.survives
-            else "dies out",
+            _share_after_copying(standing),
         ]
         for standing in result.standings
     ]
@@ -74,6 +70,12 @@ def standings_table(result: TournamentResult) -> ResultTable:
     )
 
 
+def _share_after_copying(standing: StrategyStanding) -> Cell:
+    if not standing.survives:
+        return "dies out"
+    return Figure(standing.share.value, standing.share.low, standing.share.high, style="share")
+
+
 def unfinished_pairings(result: TournamentResult) -> list[Pairing]:
     """The worst first."""
     stuck = [pairing for pairing in _each_once(result) if pairing.unfinished.value]
@@ -82,7 +84,7 @@ def unfinished_pairings(result: TournamentResult) -> list[Pairing]:
 
 def undecided_table(result: TournamentResult) -> list[ResultTable]:
     """One table, or none if every game had a winner."""
-    rows: list[list[Any]] = [
+    rows: list[list[Cell]] = [
         [p.strategy, p.against, p.figure(p.unfinished), p.figure(p.draws)]
         for p in _each_once(result)
         if p.unfinished.value or p.draws.value
@@ -115,7 +117,9 @@ def _best_on_average(result: TournamentResult) -> str:
     level = [name for name, figure in averages.items() if (figure.high or 0) >= (best.low or 0)]
     players = result.settings.players
     even = f", where an even share is {in_100(1 / players)}" if players > 2 else ""
-    who = f"{listed(level)} win" + ("s" if len(level) == 1 else ", within noise of each other,")
+    who = f"{level[0]} wins"
+    if len(level) > 1:
+        who = f"{listed(level)} win, within noise of each other,"
     return f"Against the others on average, {who} most often: {in_100(best.value or 0)}{even}."
 
 
@@ -130,7 +134,7 @@ def _matrix_tables(result: TournamentResult) -> list[ResultTable]:
     tables = []
     for first in range(0, len(result.strategies), COLUMNS_AT_A_TIME):
         shown = slice(first, first + COLUMNS_AT_A_TIME)
-        rows: list[list[Any]] = [
+        rows: list[list[Cell]] = [
             [row[0].strategy, *(p.figure(p.wins) for p in row[shown])] for row in result.matrix
         ]
         title = "Continued" if first else _matrix_title(result)
@@ -139,12 +143,12 @@ def _matrix_tables(result: TournamentResult) -> list[ResultTable]:
 
 
 def _method(result: TournamentResult) -> str:
-    beats = (
-        "One strategy beats another if it wins more of their games than it loses."
-        if result.settings.players == 2
-        else "One strategy beats another if, in a field of that other, it wins more than p1 would "
-        "by playing along. Tables that mix three or more strategies are not played."
-    )
+    beats = "One strategy beats another if it wins more of their games than it loses."
+    if result.settings.players > 2:
+        beats = (
+            "One strategy beats another if, in a field of that other, it wins more than p1 would "
+            "by playing along. Tables that mix three or more strategies are not played."
+        )
     return (
         f"{beats} A difference that noise could explain counts as none, here and when players "
         "copy winners. The shares after copying are long-run averages from an even start, and hold "

@@ -1,7 +1,7 @@
 """One candidate rule set, and what is known about it so far."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +13,11 @@ from experiments.core.session import Session
 from experiments.core.thresholds import Thresholds
 from experiments.core.variants import are_equals, by_lot
 from experiments.durdle.card_search import live_numbers
+from experiments.text.charting import first_player
 from experiments.tuning.goals import SHARES, Goal
 from sim.config.settings import Settings, split_key
-from sim.engine.estimates import Z95, rate
+from sim.countermand.solvers.chain import Chain, Exact, is_solvable, play_exactly
+from sim.engine.estimates import Z95
 from sim.errors import InputError
 
 SHORT, TALL = 155, 190  # cm: the two people behind `reach_gap`
@@ -23,6 +25,8 @@ SHORT, TALL = 155, 190  # cm: the two people behind `reach_gap`
 
 @dataclass(eq=False)
 class Contender:
+    """One rule set in a `Race`, with its latest figures for each goal."""
+
     changes: dict[str, Any]
     settings: Settings
     goals: list[Goal]
@@ -47,31 +51,27 @@ class Contender:
     def exact(self) -> dict[str, float]:
         """The measures that need no simulation."""
         if self.settings.game.name == "durdle":
-            wanted = any(goal.measure == "live_numbers" for goal in self.goals)
-            return (
-                {"live_numbers": live_numbers(self.settings, Thresholds().live)} if wanted else {}
-            )
+            if any(goal.measure == "live_numbers" for goal in self.goals):
+                return {"live_numbers": live_numbers(self.settings, Thresholds().live)}
+            return {}
         if self.settings["table.model"] != "even" or self.settings.measured:
             return {}
-        played = [
-            self._exactly(self.tables.get(name, self.settings)) for name in ("main", "equals")
-        ]
-        main, equals = played
+        main = self._exactly(self.settings)
+        equals = self._exactly(self.tables["equals"]) if "equals" in self.tables else main
         if main is None or equals is None:
             return {}
         return {
-            **{
-                name: getattr(main, name)
-                for name in ("first_player", "p1", "p2", "draws", "unfinished")
-            },
+            "first_player": main.first_player,
+            "p1": main.p1,
+            "p2": main.p2,
+            "draws": main.draws,
+            "unfinished": main.unfinished,
             "turns.mean": main.turns,
             "catches.mean": main.catches,
             "seat": equals.first_player / max(equals.p1 + equals.p2, 1e-300),
         }
 
-    def _exactly(self, settings: Settings) -> Any:
-        from sim.countermand.solvers.chain import Chain, is_solvable, play_exactly
-
+    def _exactly(self, settings: Settings) -> Exact | None:
         p1, p2 = self.session.cast.plans(settings)
         if p1.script or p2.script or not is_solvable(settings):
             return None
@@ -96,7 +96,7 @@ class Contender:
             return self._at_buyers(goal.measure.removeprefix("buyers."))
         main = self.results["main"]
         if goal.measure == "seat":
-            return _seat(self.results.get("equals", main))
+            return replace(first_player(self.results.get("equals", main)), plausible=None)
         if goal.measure == "reach_gap":
             return _gap(self.results["reach"])
         if goal.measure in ("p1", "p2"):
@@ -122,11 +122,9 @@ class Contender:
                     return True
                 continue
             low = shown.value - sureness * (shown.value - (shown.low or 0))
-            high = (
-                math.inf
-                if shown.high is None
-                else shown.value + sureness * (shown.high - shown.value)
-            )
+            high = math.inf
+            if shown.high is not None:
+                high = shown.value + sureness * (shown.high - shown.value)
             if high < goal.low or low > goal.high:
                 return True
         return False
@@ -153,10 +151,12 @@ class Contender:
         }
 
     def written(self, key: str) -> Any:
-        default = self.settings.game.declared[split_key(key)[1]].default
-        if key in ("start", "win_at"):  # these follow from the number of cards
-            return self.settings["cards"] // (2 if key == "start" else 1)
-        return default
+        """The key's value in the designers' rules."""
+        if key == "start":
+            return self.settings["cards"] // 2
+        if key == "win_at":
+            return self.settings["cards"]
+        return self.settings.game.declared[split_key(key)[1]].default
 
     @property
     def distance(self) -> float:
@@ -169,15 +169,6 @@ class Contender:
 def _seats_alike(settings: Settings) -> bool:
     uneven = settings["table.model"] == "real" and settings["table.seating"] != "opposite"
     return are_equals(settings) and not uneven
-
-
-def _seat(result: PlayResult) -> Figure:
-    """The first mover's share of the games that somebody won."""
-    assert result.first_player
-    won = round(sum(seat.value for seat in result.wins) * result.games)
-    if not won:
-        return Figure(None, games=result.games, style="share")
-    return result.figure(rate(round(result.first_player.value * result.games), won))
 
 
 def _gap(result: PlayResult) -> Figure:

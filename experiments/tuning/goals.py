@@ -1,9 +1,8 @@
 """What the designer wants, as they type it: first_player=0.49..0.51, minutes.median=..5."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from sim.config.settings import Settings
 from sim.config.values import quantity, word
@@ -59,6 +58,8 @@ SEAT_BAND = (0.47, 0.53)
 
 @dataclass(frozen=True)
 class Goal:
+    """The range that one measure must lie in. An open end is infinite."""
+
     measure: str
     low: float
     high: float
@@ -75,6 +76,7 @@ class Goal:
         return max(self.low - value, value - self.high, 0) / self.scale
 
     def off_centre(self, value: float | None) -> float:
+        """How far from the middle of the goal, in units of `scale`. It breaks ties."""
         if self.is_at_buyers:  # the more tables the better
             return (1 - (value or 0)) / self.scale
         if value is None or self.guard or math.inf in (-self.low, self.high):
@@ -92,7 +94,7 @@ class Goal:
         return f"{self.measure}={low}..{high}"
 
 
-def read_goals(settings: Settings, want: Mapping[str, Any]) -> list[Goal]:
+def read_goals(settings: Settings, want: Mapping[str, object]) -> list[Goal]:
     """The user's goals, then the guards."""
     known = MEASURES[settings.game.name]
     if not want:
@@ -116,18 +118,16 @@ def read_goals(settings: Settings, want: Mapping[str, Any]) -> list[Goal]:
     return goals
 
 
-def _band(measure: str, given: Any) -> tuple[float, float]:
+def _band(measure: str, given: object) -> tuple[float, float]:
     share = measure in SHARES
     try:
-        ends = given.split("..") if isinstance(given, str) else list(given)
+        ends = _ends(given)
         if len(ends) == 1 and measure == "live_numbers":
             ends *= 2
-        low, high = (
-            quantity(str(end).removesuffix("min"), "share" if share else "")
-            if end is not None and str(end).strip()
-            else open_end
-            for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
-        )
+        first, last = ends
+        unit = "share" if share else ""
+        low = quantity(first, unit) if first else -math.inf
+        high = quantity(last, unit) if last else math.inf
         finite = [end for end in (low, high) if math.isfinite(end)]
         if low > high or not finite or (share and max(map(abs, finite)) > 1):
             raise ValueError
@@ -135,3 +135,12 @@ def _band(measure: str, given: Any) -> tuple[float, float]:
         like = "0.49..0.51, ..0.01 (at most) or 45%.." if share else "3..5, ..5 (at most) or 3.."
         raise InputError(f"{measure} cannot be {quoted(given)}: give a range like {like}") from None
     return low, high
+
+
+def _ends(given: object) -> list[str]:
+    """From "3..5" or from (3, 5). An open end is empty."""
+    if isinstance(given, str):
+        given = given.split("..")
+    if not isinstance(given, Iterable):
+        raise TypeError
+    return ["" if end is None else str(end).strip().removesuffix("min") for end in given]

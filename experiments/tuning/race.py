@@ -20,75 +20,96 @@ SURENESS = 1.5  # 95% half-widths, so about 2.9 standard errors, by which the ho
 
 @dataclass
 class Race:
+    """Heats of more and more games, in which contenders drop out, and then finals."""
+
     session: Session
     effort: Effort
     games: int = 0  # played in all
     _totals: dict[tuple[Contender, str], Tally] = field(default_factory=dict)
 
-    def run(self, trials: Sequence[Contender]) -> list[Contender]:
+    def run(self, contenders: Sequence[Contender]) -> list[Contender]:
         """The finalists, each with results from games that did not choose it."""
-        hopeful = self._heats(trials)
-        hopeful.sort(key=lambda t: (len(t.changed), sum(t.misses), t.off_centre, t.distance))
+        hopeful = self._heats(contenders)
+        hopeful.sort(
+            key=lambda each: (len(each.changed), sum(each.misses), each.off_centre, each.distance)
+        )
         finalists: list[Contender] = []
         for start in range(0, min(len(hopeful), FINALISTS * MOST_FINALS), FINALISTS):
             finalists += self._final(hopeful[start : start + FINALISTS])
-            if any(not any(trial.misses) for trial in finalists):
-                rest = (trial for trial in trials if trial not in finalists)
-                near = sorted(rest, key=lambda trial: sum(trial.misses))
+            if any(not any(contender.misses) for contender in finalists):
+                rest = (contender for contender in contenders if contender not in finalists)
+                near = sorted(rest, key=lambda contender: sum(contender.misses))
                 return finalists + self._final(near[: max(FINALISTS - len(finalists), 0)])
         # A trade-off needs every goal measured, also for those that an exact answer ruled out.
-        self._heat([trial for trial in trials if not trial.results], FIRST_HEAT, 0)
-        return finalists + self._final([t for t in trade_offs(trials) if t not in finalists])
+        self._heat([contender for contender in contenders if not contender.results], FIRST_HEAT, 0)
+        return finalists + self._final(
+            [each for each in trade_offs(contenders) if each not in finalists]
+        )
 
-    def _heats(self, trials: Sequence[Contender]) -> list[Contender]:
-        hopeful = [trial for trial in trials if not trial.is_hopeless(SURENESS)]
+    def _heats(self, contenders: Sequence[Contender]) -> list[Contender]:
+        hopeful = [contender for contender in contenders if not contender.is_hopeless(SURENESS)]
         played, last = 0, self.effort.most_games * LAST_HEAT_SHARE
         while not played or (2 * played <= last and len(hopeful) > FINALISTS):
-            self._heat(hopeful, played or FIRST_HEAT, played)
-            played += played or FIRST_HEAT
-            hopeful = [trial for trial in hopeful if not trial.is_hopeless(SURENESS)]
+            games = played or FIRST_HEAT
+            self._heat(hopeful, games, played)
+            played += games
+            hopeful = [contender for contender in hopeful if not contender.is_hopeless(SURENESS)]
         return hopeful
 
-    def _heat(self, trials: Sequence[Contender], games: int, played: int) -> None:
-        tables = [(trial, name) for trial in trials if not trial.is_exact for name in trial.tables]
+    def _heat(self, contenders: Sequence[Contender], games: int, played: int) -> None:
+        """So many more `games` for each, after the `played` that they have had."""
+        tables = [
+            (contender, name)
+            for contender in contenders
+            if not contender.is_exact
+            for name in contender.tables
+        ]
         tallies = self.session.tallies(
-            [t.tables[name] for t, name in tables], Effort(games), played
+            [each.tables[name] for each, name in tables], Effort(games), played
         )
-        for (trial, name), tally in zip(tables, tallies, strict=True):
-            total = self._totals[trial, name] + tally if played else tally
-            self._totals[trial, name] = total
-            trial.results[name] = summarise(trial.tables[name], self.session.seed, total)
+        for (contender, name), tally in zip(tables, tallies, strict=True):
+            total = self._totals[contender, name] + tally if played else tally
+            self._totals[contender, name] = total
+            contender.results[name] = summarise(contender.tables[name], self.session.seed, total)
         self.games += games * len(tables)
-        self._check([trial for trial in trials if not trial.criteria], self.session, "heat")
+        self._check(
+            [contender for contender in contenders if not contender.criteria], self.session, "heat"
+        )
 
-    def _final(self, trials: Sequence[Contender]) -> list[Contender]:
+    def _final(self, contenders: Sequence[Contender]) -> list[Contender]:
         fresh = self.session.fresh("finalists")
-        for main, session in ((True, fresh), (False, replace(fresh, draws=0))):
-            tables = [(t, name) for t in trials for name in t.tables if (name == "main") == main]
-            results = session.play_all([trial.tables[name] for trial, name in tables], self.effort)
-            for (trial, name), result in zip(tables, results, strict=True):
-                trial.results[name] = result
+        main = [(each, "main") for each in contenders]
+        others = [(each, name) for each in contenders for name in each.tables if name != "main"]
+        # Only the main table's figures are quoted with plausible ranges.
+        for tables, session in ((main, fresh), (others, replace(fresh, draws=0))):
+            results = session.play_all(
+                [contender.tables[name] for contender, name in tables], self.effort
+            )
+            for (contender, name), result in zip(tables, results, strict=True):
+                contender.results[name] = result
                 self.games += result.games
-        self._check(trials, fresh, "final")
-        return list(trials)
+        self._check(contenders, fresh, "final")
+        return list(contenders)
 
-    def _check(self, trials: Sequence[Contender], session: Session, use: Use) -> None:
-        for trial in trials:
-            if any(goal.is_at_buyers for goal in trial.goals):
-                checked = check(Study(session, trial.settings), trial.settings, use)
-                trial.criteria = checked.criteria
+    def _check(self, contenders: Sequence[Contender], session: Session, use: Use) -> None:
+        for contender in contenders:
+            if any(goal.is_at_buyers for goal in contender.goals):
+                checked = check(Study(session, contender.settings), contender.settings, use)
+                contender.criteria = checked.criteria
                 self.games += checked.games
 
 
-def trade_offs(trials: Sequence[Contender]) -> list[Contender]:
+def trade_offs(contenders: Sequence[Contender]) -> list[Contender]:
     """The nearest miss, the best for each goal, then others that none beats on every goal."""
-    misses = {trial: trial.misses for trial in trials}
-    nearest = sorted(trials, key=lambda trial: (sum(misses[trial]), trial.off_centre))
+    misses = {contender: contender.misses for contender in contenders}
+    nearest = sorted(
+        contenders, key=lambda contender: (sum(misses[contender]), contender.off_centre)
+    )
     goals = range(len(nearest[0].goals))
-    best_at = [min(nearest, key=lambda trial: misses[trial][goal]) for goal in goals]
+    best_at = [min(nearest, key=lambda contender: misses[contender][goal]) for goal in goals]
     front: list[Contender] = []
-    for trial in nearest:
-        beaten = (all(misses[other][g] <= misses[trial][g] for g in goals) for other in front)
+    for contender in nearest:
+        beaten = (all(misses[other][g] <= misses[contender][g] for g in goals) for other in front)
         if len(front) < FINALISTS and not any(beaten):
-            front.append(trial)
+            front.append(contender)
     return list(dict.fromkeys([nearest[0], *best_at, *front, *nearest]))[:FINALISTS]

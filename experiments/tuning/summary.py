@@ -1,9 +1,8 @@
 """What a search did and did not find, in sentences and a table."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from experiments.core.findings import Figure, ResultTable
+from experiments.core.findings import Cell, Figure, ResultTable
 from experiments.core.grid import as_typed
 from experiments.core.play_result import PlayResult
 from experiments.fitting.settle import spins_to_settle
@@ -23,7 +22,9 @@ _GUARDS = {
 
 @dataclass(frozen=True)
 class Finalist:
-    set: dict[str, Any]
+    """A contender as the result gives it: one of the JSON's `candidates`."""
+
+    set: dict[str, object]
     met: bool
     open: bool  # its best estimates meet the goals, but the measured inputs leave room for doubt
     changes: int  # from the written rules
@@ -56,19 +57,28 @@ def table_of(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
     shown = [
         g.measure for g in goals if not g.guard or any(g.measure in c.missed for c in candidates)
     ]
-    rows: list[list[Any]] = []
+    rows: list[list[Cell]] = []
     for each in candidates:
         figures = {name: each.goals[name] for name in shown}
         figures.setdefault("minutes.median", each.result.figure(each.result.minutes, "median"))
-        status = "met" if each.met else "open" if each.open else f"misses {listed(each.missed)}"
-        rows.append([*map(typed, each.set.values()), each.changes, *figures.values(), status])
+        rows.append(
+            [*map(typed, each.set.values()), each.changes, *figures.values(), _status(each)]
+        )
     return ResultTable("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
 
 
+def _status(finalist: Finalist) -> str:
+    if finalist.met:
+        return "met"
+    if finalist.open:
+        return "open"
+    return f"misses {listed(finalist.missed)}"
+
+
 def notes_of(
-    trials: list[Contender], candidates: list[Finalist], tie: bool, edges: list[str]
+    candidates: list[Finalist], goals: list[Goal], tie: bool, edges: list[str]
 ) -> list[str]:
-    best, goals, notes = candidates[0], trials[0].goals, []
+    best, notes = candidates[0], []
     guards = {goal.measure for goal in goals if goal.guard}
     if tie:
         notes.append(f"It ties with {as_typed(candidates[1].set)}: these games cannot part them.")
@@ -86,15 +96,18 @@ def notes_of(
             why = listed([_GUARDS[name] for name in each.missed])
             notes.append(f"{as_typed(each.set)} looks right but does not pass: {why}.")
     if best.missed:
-        for goal in (goal for goal in goals if not goal.guard):
-            meets = next((each for each in candidates if goal.measure not in each.missed), None)
-            notes.append(
-                f"Trade-off: {as_typed(meets.set)} meets {goal}, "
-                f"but misses on {listed(meets.missed)}."
-                if meets
-                else f"None of the finalists meets {goal}, even taken alone."
-            )
+        notes += [_trade_off(candidates, goal) for goal in goals if not goal.guard]
     return notes
+
+
+def _trade_off(candidates: list[Finalist], goal: Goal) -> str:
+    for each in candidates:
+        if goal.measure not in each.missed:
+            return (
+                f"Trade-off: {as_typed(each.set)} meets {goal}, "
+                f"but misses on {listed(each.missed)}."
+            )
+    return f"None of the finalists meets {goal}, even taken alone."
 
 
 def _more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -> str:
@@ -106,15 +119,17 @@ def _more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -
 
 
 def method_of(
-    trials: list[Contender], race: Race, adapted: bool, strategies: set[str], stopped: bool
+    contenders: list[Contender], race: Race, adapted: bool, strategies: set[str], stopped: bool
 ) -> str:
-    how = "by exact calculation" if all(t.is_exact for t in trials) else "on shared random numbers"
-    fresh = "" if stopped else ", and the finalists were measured again on fresh games"
-    players = (
-        "Players adapted to each rule set."
-        if adapted
-        else f"Players did not adapt: they played {listed(sorted(strategies))} throughout. "
-        "--adapt lets them."
+    how = (
+        "by exact calculation"
+        if all(each.is_exact for each in contenders)
+        else "on shared random numbers"
     )
-    searched = f"The search covered {plural(len(trials), 'rule set')} {how}{fresh}"
+    fresh = "" if stopped else ", and the finalists were measured again on fresh games"
+    players = "Players adapted to each rule set."
+    if not adapted:
+        played = listed(sorted(strategies))
+        players = f"Players did not adapt: they played {played} throughout. --adapt lets them."
+    searched = f"The search covered {plural(len(contenders), 'rule set')} {how}{fresh}"
     return f"{searched} ({race.games:,} games in all). {players}"

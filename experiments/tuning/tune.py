@@ -13,8 +13,11 @@ from experiments.tuning.race import Race
 from experiments.tuning.summary import Finalist, answer_of, method_of, notes_of, table_of
 from sim.config.effort import Effort
 from sim.config.settings import Settings, split_key
+from sim.config.values import typed
 from sim.engine.runner import Interrupted
 from sim.errors import InputError
+
+MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -38,67 +41,92 @@ def tune(
     session: Session,
     settings: Settings,
     axes: Mapping[str, list[Any]],
-    cells: Sequence[tuple[dict[str, Any], Settings]],
+    cells: Sequence[tuple[dict[str, object], Settings]],
     goals: list[Goal],
     effort: Effort,
 ) -> TuneResult:
-    trials = [Contender(changes, cell, goals, session) for changes, cell in cells]
+    contenders = [Contender(changes, cell, goals, session) for changes, cell in cells]
     race, interrupted = Race(session, effort), False
     try:
-        for done, trial in enumerate(trials):
-            session.runner.progress(done / len(trials), "Preparing")
-            session.cast.plans(trial.settings)
-            trial.exact  # noqa: B018 (worked out here, where progress is shown)
-        finalists = race.run(trials)
+        for done, contender in enumerate(contenders):
+            session.runner.progress(done / len(contenders), "Preparing")
+            session.cast.plans(contender.settings)
+            contender.exact  # noqa: B018 (worked out here, where progress is shown)
+        finalists = race.run(contenders)
     except KeyboardInterrupt:
-        finalists, interrupted = [trial for trial in trials if trial.is_measured], True
+        finalists, interrupted = (
+            [contender for contender in contenders if contender.is_measured],
+            True,
+        )
         if not finalists:
             raise
     finalists.sort(key=_rank)
-    finalists = finalists[:12]
+    finalists = finalists[:MOST_LISTED]
     candidates = list(map(_candidate, finalists))
     best = finalists[0]
     tie = len(finalists) > 1 and _tied(best, finalists[1])
     edges = [key for key, values in axes.items() if _at_edge(best, key, values)]
-    strategies = {str(best.settings.of(seat, "strategy")) for seat in range(best.settings.players)}
+    strategies = {
+        typed(best.settings.of(seat, "strategy")) for seat in range(best.settings.players)
+    }
     adapted = all(name.partition(":")[0] in ("optimal", "human") for name in strategies)
-    notes = notes_of(finalists, candidates, tie, edges)
-    notes.append(method_of(trials, race, adapted, strategies, interrupted))
+    notes = notes_of(candidates, goals, tie, edges)
+    notes.append(method_of(contenders, race, adapted, strategies, interrupted))
     finding = Finding(
         answer_of(candidates, goals, interrupted), tables=[table_of(candidates, goals)], notes=notes
     )
     result = TuneResult(
-        settings, session.seed, candidates[0].met and not interrupted, candidates, tie, edges,
-        adapted, len(trials), race.games, finding, interrupted,
-    )  # fmt: skip
+        settings,
+        session.seed,
+        met=candidates[0].met and not interrupted,
+        candidates=candidates,
+        tie=tie,
+        at_edge=edges,
+        adapted=adapted,
+        searched=len(contenders),
+        games_played=race.games,
+        finding=finding,
+        interrupted=interrupted,
+    )
     if interrupted:
         raise Interrupted(result)
     return result
 
 
-def _is_open(trial: Contender) -> bool:
-    ranges = [(goal, trial.figure(goal).plausible or ()) for goal in trial.goals]
-    return not any(trial.misses) and any(goal.miss(end) for goal, ends in ranges for end in ends)
+def _is_open(contender: Contender) -> bool:
+    """Whether it meets every goal at the best estimates, but not throughout their ranges."""
+    ranges = [(goal, contender.figure(goal).plausible or ()) for goal in contender.goals]
+    return not any(contender.misses) and any(
+        goal.miss(end) for goal, ends in ranges for end in ends
+    )
 
 
-def _rank(trial: Contender) -> tuple[Any, ...]:
-    if any(trial.misses):
-        return (2, sum(trial.misses), len(trial.changed), trial.off_centre)
-    return (int(_is_open(trial)), len(trial.changed), trial.off_centre, trial.distance)
+def _rank(contender: Contender) -> tuple[float, ...]:
+    """Those that meet the goals, then those that the measurements leave open, then the rest."""
+    if any(contender.misses):
+        return (2, sum(contender.misses), len(contender.changed), contender.off_centre)
+    return (
+        int(_is_open(contender)),
+        len(contender.changed),
+        contender.off_centre,
+        contender.distance,
+    )
 
 
-def _candidate(trial: Contender) -> Finalist:
-    missed = [goal.measure for goal, miss in zip(trial.goals, trial.misses, strict=True) if miss]
+def _candidate(contender: Contender) -> Finalist:
+    missed = [
+        goal.measure for goal, miss in zip(contender.goals, contender.misses, strict=True) if miss
+    ]
     return Finalist(
-        set=trial.changes,
-        met=not missed and not _is_open(trial),
-        open=_is_open(trial),
-        changes=len(trial.changed),
-        sentence=" ".join(rule_sentences(trial.settings, trial.changed))
+        set=contender.changes,
+        met=not missed and not _is_open(contender),
+        open=_is_open(contender),
+        changes=len(contender.changed),
+        sentence=" ".join(rule_sentences(contender.settings, contender.changed))
         or "Keep the rules as written.",
-        goals={goal.measure: trial.figure(goal) for goal in trial.goals},
+        goals={goal.measure: contender.figure(goal) for goal in contender.goals},
         missed=missed,
-        result=trial.results["main"],
+        result=contender.results["main"],
     )
 
 
@@ -118,14 +146,15 @@ def _tied(best: Contender, other: Contender) -> bool:
 
 
 def _at_edge(best: Contender, key: str, values: list[Any]) -> bool:
+    """Whether the best value is an end of those tried, with more beyond it to try."""
     value = best.changes[key]
     if len(values) < 2 or not all(type(v) in (int, float) for v in values):
         return False
-    if value not in (min(values), max(values)) or (
-        key not in best.changed and not any(best.misses)
-    ):
+    works_as_written = key not in best.changed and not any(best.misses)
+    if works_as_written or value not in (min(values), max(values)):
         return False
-    beyond = value + (1 if value == max(values) else -1) * (1 if type(value) is int else 1e-6)
+    step = 1 if type(value) is int else 1e-6
+    beyond = value + step if value == max(values) else value - step
     try:
         best.settings.game.declared[split_key(key)[1]].read(beyond, key)
     except InputError:  # nothing lies beyond

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from balancelab.api.decide.check import open_study
-from balancelab.api.prepare.init import portable_text
 from balancelab.api.running import Changes, Count, GameOrFile, Running
 from balancelab.output.files import Place, check_file, write_file
+from balancelab.output.settings_files.fresh import portable_text
 from sim.config.effort import Effort
 from sim.config.settings_file import flatten, load_settings
 from sim.errors import InputError

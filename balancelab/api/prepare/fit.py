@@ -1,3 +1,5 @@
+"""The `fit` verb: from stopwatch times and playtest logs to a settings file."""
+
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -93,8 +95,8 @@ def fit(
 
     playtest = read_playtest(paths, options)
 
+    from balancelab.output.settings_files.updated import updated_text
     from experiments.fitting.fit import fit_playtest, game_of
-    from experiments.fitting.fitted_file import fitted_text
 
     game = game_of(playtest)
     base = load_settings(settings_path if settings_path and old else game, set or {})
@@ -106,7 +108,7 @@ def fit(
     result = fit_playtest(playtest, base, options)
     if picture_path and not result.spins:
         raise InputError("--picture draws spin times, and these files hold none. Leave it out.")
-    text = fitted_text(old, result.settings, result.fitted) if settings_path else ""
+    text = updated_text(old, result.settings, result.fitted) if settings_path else ""
     _compare_with_logged_games(result, effort, running)
     if settings_path:
         result.settings_file = str(write_file(settings_path, text, force=True))
@@ -158,7 +160,7 @@ def _settings_to_update(path: Path, data: list[Path], force: bool) -> str:
             f"{path} already exists, and is not a settings file that can be updated. Choose "
             f"another name, or add --force to replace it. ({error})"
         ) from None
-    return read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
+    return read_text(path, MAX_BYTES)
 
 
 def _is_our_picture(path: Path) -> bool:
@@ -192,7 +194,7 @@ def _draw(result: "FitResult", asked: Path | None, beside: Path | None, force: b
     from balancelab.output.charts import house_matplotlib
 
     house_matplotlib()
-    from balancelab.output.fit_picture import draw_fit
+    from balancelab.output.charts.kinds.spins import draw_fit
 
     content = draw_fit(result, path.suffix.lower()[1:], MAKER)
     result.picture = str(write_file(path, content, force=True))

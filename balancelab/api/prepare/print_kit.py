@@ -1,3 +1,5 @@
+"""The `print_kit` verb, which is the command `print`."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Unpack

@@ -1,3 +1,5 @@
+"""The `list_strategies` verb, which is the command `strategies`."""
+
 import inspect
 from dataclasses import dataclass
 from typing import ClassVar
@@ -9,10 +11,10 @@ from sim.games import GAMES
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedStrategy:
     game: str
     name: str
-    example: str
+    example: str  # as a `strategy` setting, with its usual values
     description: str
 
 
@@ -20,7 +22,7 @@ class Listed:
 class StrategiesResult:
     command: ClassVar[str] = "strategies"
 
-    strategies: list[Listed]
+    strategies: list[ListedStrategy]
 
 
 def list_strategies(game: GameOrFile | None = None) -> StrategiesResult:
@@ -36,5 +38,5 @@ def list_strategies(game: GameOrFile | None = None) -> StrategiesResult:
             values = [getattr(kind, key, None) for key in kind.parameters]
             usual = f"{name}:{','.join(typed(v) for v in values if v is not None)}".rstrip(":")
             description = " ".join((inspect.getdoc(kind) or "").split("\n\n")[0].split())
-            listed.append(Listed(each, name, getattr(kind, "example", usual), description))
+            listed.append(ListedStrategy(each, name, getattr(kind, "example", usual), description))
     return StrategiesResult(listed)

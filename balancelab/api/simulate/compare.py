@@ -1,5 +1,7 @@
+"""The `compare` verb."""
+
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from experiments.core.grid import as_typed
@@ -16,8 +18,8 @@ MAX_RULE_SETS = 20
 
 def compare(
     *of: GameOrFile,
-    variants: Sequence[Mapping[str, Any]] = (),
-    thresholds: Mapping[str, Any] | None = None,
+    variants: Sequence[Mapping[str, object]] = (),
+    thresholds: Mapping[str, object] | None = None,
     set: Changes = None,
     games: Count = None,
     precision: Count = None,
@@ -25,8 +27,9 @@ def compare(
 ) -> "CompareResult":
     """Put settings files side by side. Each of `variants` is a set of changes to the first."""
     rule_sets = {str(name): load_settings(name, set or {}) for name in of}
-    for changes in map(flatten, variants if of else ()):
-        rule_sets[as_typed(changes)] = rule_sets[str(of[0])].changed(changes)
+    if of:
+        for changes in map(flatten, variants):
+            rule_sets[as_typed(changes)] = rule_sets[str(of[0])].changed(changes)
     if not 2 <= len(rule_sets) <= MAX_RULE_SETS:
         raise InputError(
             f"Give 2 to {MAX_RULE_SETS} different rule sets: `compare old.toml new.toml`, or "

@@ -1,3 +1,5 @@
+"""The `play` verb."""
+
 from typing import TYPE_CHECKING, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session

@@ -1,3 +1,5 @@
+"""The `replay` verb."""
+
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 

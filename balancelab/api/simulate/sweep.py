@@ -1,11 +1,13 @@
+"""The `sweep` verb, and the CSV file, chart and JSON that it writes."""
+
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from balancelab.output.files import Folder, Place, check_file, csv_text, protecting, write_files
-from balancelab.output.serialise import dumps, plain, to_json
+from balancelab.output.serialise import Json, dumps, plain, to_json
 from experiments.core.grid import Vary, cells_of, read_axes
 from sim.config.effort import Effort
 from sim.config.settings_file import flatten, load_settings
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from experiments.sweep import SweepResult
 
 USUAL_PRECISION = 0.005
+MOST_SEATS = 12  # that get columns in the CSV file
 KINDS = (".csv", ".png", ".json")
 
 
@@ -78,9 +81,10 @@ def _content(result: "SweepResult", kind: str) -> str | bytes:
     return csv_text([names, *([row.get(name) for name in names] for row in rows)])
 
 
-def _columns(varied: dict[str, Any], played: dict[str, Any]) -> dict[str, object]:
+def _columns(varied: dict[str, object], played: Json) -> dict[str, object]:
     """One number a column: first_player, first_player.low, minutes.median, ..."""
-    wins = {f"p{seat + 1}_wins": rate for seat, rate in enumerate(played.pop("wins")[:12])}
+    seats = played.pop("wins")[:MOST_SEATS]
+    wins = {f"p{seat + 1}_wins": rate for seat, rate in enumerate(seats)}
     row: dict[str, object] = {key: _cell(value) for key, value in varied.items()}
     for name, value in flatten({"games": played["games"]} | wins | played).items():
         if isinstance(value, list):

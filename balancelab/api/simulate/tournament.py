@@ -1,11 +1,14 @@
+"""The `tournament` verb."""
+
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
 
 if TYPE_CHECKING:
+    from experiments.core.session import GivenStrategy
     from experiments.tournament.run import TournamentResult
 
 USUAL_GAMES = 20_000  # for each pairing
@@ -14,7 +17,7 @@ FULL_GAMES_UP_TO = 8  # players. Games among more are longer, so fewer are playe
 
 def tournament(
     game: GameOrFile,
-    strategies: Iterable[Any] | None = None,
+    strategies: "Iterable[GivenStrategy] | GivenStrategy | None" = None,
     *,
     set: Changes = None,
     games: Count = None,
@@ -28,8 +31,10 @@ def tournament(
     settings, effort = load_settings(game, set or {}), Effort.if_given(games, precision)
     if effort is None:
         effort = Effort(USUAL_GAMES * FULL_GAMES_UP_TO // max(settings.players, FULL_GAMES_UP_TO))
-    lone = isinstance(strategies, str) or not isinstance(strategies, Iterable | None)
-    named = [strategies] if lone else list(strategies or ())
+    if isinstance(strategies, Iterable) and not isinstance(strategies, str):
+        named = list(strategies)
+    else:
+        named = [] if strategies is None else [strategies]
 
     from experiments.tournament.rosters import roster
     from experiments.tournament.run import tournament

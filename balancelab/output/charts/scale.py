@@ -13,6 +13,8 @@ MARKED_FROM = 0.05  # share of unfinished games at which a figure is marked out
 
 
 class Scale(NamedTuple):
+    """An axis: its ends, and how its values are spaced and written."""
+
     low: float
     high: float
     share: bool
@@ -33,7 +35,8 @@ class Scale(NamedTuple):
         if 0 < low < (0.25 if share else 0.5) * high:
             low = 0
         margin = 0.06 * (high - low or abs(high) or 1)
-        return cls(low - margin * (0.4 if low == 0 else 1), high + margin, share, False, sign)
+        below = 0.4 * margin if low == 0 else margin
+        return cls(low - below, high + margin, share, False, sign)
 
     def along(self, value: float) -> float:
         """From 0 at the low end to 1 at the high."""
@@ -80,6 +83,7 @@ def needs_key(chart: Chart) -> bool:
 
 
 def known(chart: Chart) -> list[Figure]:
+    """The chart's figures that have a value."""
     return [f for series in chart.series for f in series.figures if f and f.value is not None]
 
 

@@ -58,6 +58,8 @@ RC: dict[Any, Any] = {
 
 
 class Look(NamedTuple):
+    """What tells one series from the others."""
+
     colour: str
     marker: str
     dashes: LineStyleType

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from reportlab.lib.enums import TA_CENTER
@@ -36,7 +36,7 @@ Size = tuple[float, float]
 Story = list[Flowable]
 
 
-def _style(name: str, size: float, **more: Any) -> ParagraphStyle:
+def _style(name: str, size: float, **more: object) -> ParagraphStyle:
     usual = {"fontName": PLAIN, "textColor": INK, "bulletFontName": PLAIN, "bulletFontSize": size}
     return ParagraphStyle(name, fontSize=size, leading=1.36 * size, **usual | more)
 
@@ -59,6 +59,8 @@ _STYLES = {
 
 
 class Heading(NamedTuple):
+    """What stands at the head and the foot of each page."""
+
     game: str
     sheet: str
     foot: str = f"Made with balancelab {VERSION}"
@@ -123,7 +125,7 @@ def one_page(story: Story) -> Story:
     return [KeepInFrame(WIDTH * mm, HEIGHT * mm, story, mode="shrink")]
 
 
-def file_options(size: Size) -> dict[str, Any]:
+def file_options(size: Size) -> dict[str, object]:
     """`invariant` leaves the date out, so that the same kit has the same bytes."""
     return {"pagesize": size, "invariant": True, "initialFontName": PLAIN, "lang": "en"}
 

@@ -105,7 +105,9 @@ class Sketch(Flowable):
 
     def __init__(self, width: float, height: float, draw: Callable[[Pen], None]) -> None:
         super().__init__()
-        self.width, self.height, self.hAlign, self._draw = width * mm, height * mm, "CENTER", draw
+        self.width, self.height = width * mm, height * mm
+        self.hAlign = "CENTER"
+        self._draw = draw
 
     def draw(self) -> None:
         self._draw(Pen(self.canv, 0, self.height))

@@ -64,6 +64,8 @@ log = logging.getLogger("balancelab")
 
 @dataclass
 class Kit:
+    """What went into a game's sheets. It becomes the `kit` of the JSON."""
+
     sheets: dict[str, str] = field(default_factory=dict)  # the title of each that was made
     notes: list[str] = field(default_factory=list)  # what was left out, and why
     layouts: list[SetLayout] | None = None
@@ -94,7 +96,10 @@ def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
     names = _printable_names(names, kit)
     study = replace(study, settings=_printable_words(study.settings, kit))
     _note_unworded_formulas(study.settings, kit)
-    makers = (_countermand if game.name == "countermand" else _durdle)(study, names, kit)
+    if game.name == "countermand":
+        makers = _countermand(study, names, kit)
+    else:
+        makers = _durdle(study, names, kit)
     makers["playtest"] = _pages(partial(playtest_sheets, study.settings, names))
     kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in makers}
     files = {}

@@ -1,13 +1,13 @@
 """Every file of a report's folder, but for the JSON that they are drawn from."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from balancelab.output.files import csv_text
 from balancelab.output.pages.html import report_page
 from balancelab.output.pages.markdown import report_markdown
 from balancelab.output.pages.outline import outline
 from balancelab.output.pages.saved import checked_report
+from balancelab.output.serialise import Json
 from experiments.core.findings import Cell, Figure, ResultTable
 
 CSV_COLUMNS = (
@@ -16,7 +16,7 @@ CSV_COLUMNS = (
 )
 
 
-def report_files(data: dict[str, Any]) -> dict[str, str | bytes]:
+def report_files(data: Json) -> dict[str, str | bytes]:
     """Each file's content, by its path within the folder."""
     report = checked_report(data)
     chapters = outline(report, data["version"])

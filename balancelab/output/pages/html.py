@@ -2,17 +2,16 @@
 
 import base64
 import hashlib
-import re
 from functools import partial
 from importlib.resources import files
-from typing import Any
 
 from markupsafe import Markup
 
-from balancelab.output.figures import cell
+from balancelab.output.figures import value_and_range
 from balancelab.output.pages.outline import Chapter
 from balancelab.output.pages.scenes import film
 from balancelab.output.pages.templating import environment
+from balancelab.output.serialise import Json
 from experiments.core.findings import Figure
 from experiments.report.shapes import Report
 from sim.games import GAMES
@@ -25,20 +24,20 @@ def report_page(report: Report, chapters: list[Chapter], version: str) -> str:
     return _render("report.html", report=report, chapters=chapters, version=version)
 
 
-def replay_page(data: dict[str, Any]) -> str:
+def replay_page(data: Json) -> str:
     """A page that steps through one game, from the JSON of `balancelab replay --json`."""
     told = film(data, MOST_LINES_ON_A_PAGE)
     title = GAMES[data["game"]].title
     return _render("replay.html", told=told, replay=data, title=title, version=data["version"])
 
 
-def _render(template: str, **values: Any) -> str:
+def _render(template: str, **values: object) -> str:
     templates = environment(autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {
         "base64": _base64,
         "film": partial(film, most_lines=MOST_LINES_IN_A_REPORT),
-        "parts": _parts,
+        "parts": value_and_range,
     }
     templates.tests["figure"] = lambda item: isinstance(item, Figure)
     script = _asset("player.js")
@@ -56,8 +55,3 @@ def _asset(name: str) -> Markup:
 
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
-
-
-def _parts(figure: Figure) -> list[str]:
-    """A figure's value and, if it has one, its range."""
-    return re.split(r" (?=\()", cell(figure), maxsplit=1)

@@ -2,10 +2,10 @@
 
 import re
 
-from balancelab.cli.terminal import inert
 from balancelab.output.pages.outline import Chapter
 from balancelab.output.pages.templating import environment
 from experiments.report.shapes import Report
+from experiments.text.wording import inert
 
 # What could start emphasis, a link, a tag, an entity, a formula, a cell or a block.
 _SPECIAL = re.compile(

@@ -9,7 +9,7 @@ from experiments.core.findings import Chart, ResultTable
 from experiments.report.shapes import GameReport, Report, Section
 
 
-class Drawn(NamedTuple):
+class DrawnPicture(NamedTuple):
     file: str
     png: bytes
     numbers: ResultTable
@@ -17,14 +17,16 @@ class Drawn(NamedTuple):
 
 
 class Exhibits(NamedTuple):
-    pictures: list[Drawn]
+    pictures: list[DrawnPicture]
     tables: list[ResultTable]
 
 
 class Answer(NamedTuple):
+    """One question's section, with its pictures drawn."""
+
     name: str  # of its anchor and its files
     section: Section
-    pictures: list[Drawn]
+    pictures: list[DrawnPicture]
 
     @property
     def data_file(self) -> str | None:
@@ -49,6 +51,8 @@ class Answer(NamedTuple):
 
 
 class Chapter(NamedTuple):
+    """One game's part of the report."""
+
     name: str
     game: GameReport
     answers: list[Answer]
@@ -94,5 +98,5 @@ def _answer(name: str, section: Section) -> Answer:
     for number, picture in enumerate(section.finding.pictures, 1):
         specialist = isinstance(picture, Chart) and picture.specialist
         file = f"charts/{name}-{number}.png"
-        pictures.append(Drawn(file, png([picture]), numbers(picture), specialist))
+        pictures.append(DrawnPicture(file, png([picture]), numbers(picture), specialist))
     return Answer(name, section, pictures)

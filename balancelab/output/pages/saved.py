@@ -2,10 +2,11 @@
 
 import json
 import re
-from typing import Any
+from collections.abc import Sequence
 
 from balancelab.output.files import Place
 from balancelab.output.pages.scenes import film
+from balancelab.output.serialise import Json
 from experiments.core.findings import Chart, Finding, Picture, TableMap
 from experiments.report.shapes import Report
 from sim import FORMAT
@@ -26,7 +27,7 @@ class ShapeError(ValueError):
         super().__init__(f"{where.lstrip('.')[-120:] or 'the whole'} should be {wanted}")
 
 
-def read_report(place: Place) -> dict[str, Any]:
+def read_report(place: Place) -> Json:
     """The JSON of a report.json, or of the one in a folder, checked so that it can be drawn."""
     path = user_path(place)
     path = path / "report.json" if path.is_dir() else path
@@ -46,7 +47,7 @@ def read_report(place: Place) -> dict[str, Any]:
     return data
 
 
-def checked_report(data: dict[str, Any], name: str = "The report") -> Report:
+def checked_report(data: Json, name: str = "The report") -> Report:
     """The JSON as the dataclasses that it was made from. Unknown fields are passed over."""
     try:
         report = _rebuilt(data)
@@ -59,7 +60,7 @@ def checked_report(data: dict[str, Any], name: str = "The report") -> Report:
     return report
 
 
-def _rebuilt(data: dict[str, Any]) -> Report:
+def _rebuilt(data: Json) -> Report:
     from pydantic import TypeAdapter, ValidationError  # slow to import, and a replay has no need
 
     try:
@@ -72,7 +73,7 @@ def _rebuilt(data: dict[str, Any]) -> Report:
         raise ShapeError(where, wanted) from None
 
 
-def _check_numbers(data: dict[str, Any]) -> None:
+def _check_numbers(data: Json) -> None:
     """Python's JSON reads NaN, and numbers too large to draw."""
     unread: list[tuple[str, object]] = [("", data)]
     while unread:
@@ -122,7 +123,7 @@ def _flaw(picture: Picture) -> str | None:
         rows, series = len(picture.x), len(picture.series)
     elif isinstance(picture, TableMap):
         rows, series = len(picture.cards), len(picture.seats)
-        each: list[list[Any]] = [*picture.seconds, *picture.access]
+        each: list[Sequence[object]] = [*picture.seconds, *picture.access]
         if len(picture.seconds) != len(picture.access) or any(len(x) != rows for x in each):
             return "given a time and an access for each player and card"
         if min(picture.width, picture.depth, *picture.card_size) < 0.01 or len(each) > 4:

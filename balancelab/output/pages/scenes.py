@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from balancelab.output.narration import Json, narrate, wins_at_the_spin
+from balancelab.output.narration import narrate, wins_at_the_spin
+from balancelab.output.serialise import Json
 from sim.countermand.consistency import CARD_SIZES
 from sim.countermand.table.furniture import Furniture
 
@@ -137,7 +138,8 @@ def _durdle(replay: Json) -> Iterator[Json]:
     lives = list(map(int, replay["lives"]))
     yield {"lives": lives}
     for played in replay["rounds"]:
-        lives, moves, taken = list(lives), [], _damage_taken(played)
+        lives = list(lives)  # each scene keeps its own
+        moves, taken = [], _damage_taken(played)
         for move in played["moves"]:
             seat = int(move["player"][1:]) - 1
             target = int(move["target"][1:]) - 1 if move["target"] else None

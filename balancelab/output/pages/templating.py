@@ -1,12 +1,13 @@
 """What the HTML and Markdown templates share."""
 
-import shlex
+from collections.abc import Mapping
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from balancelab.output.figures import caption, cell
 from balancelab.output.pages.one_page import outcome
+from experiments.text.wording import quoted_for_shell
 from sim.config.values import typed
 
 ORIGINS = {
@@ -33,5 +34,7 @@ def environment(**options: Any) -> Environment:
     return templates
 
 
-def set_flags(changes: dict[str, Any]) -> str:
-    return " ".join(f"--set {shlex.quote(f'{key}={typed(v)}')}" for key, v in changes.items())
+def set_flags(changes: Mapping[str, object]) -> str:
+    """The changes as a user would type them."""
+    pairs = (f"{key}={typed(value)}" for key, value in changes.items())
+    return " ".join(f"--set {quoted_for_shell(pair)}" for pair in pairs)

@@ -29,22 +29,23 @@ routes = Blueprint("decide", __name__, url_prefix="/decide")
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    advice, now = bench.latest("advise"), fingerprint(bench.settings)
-    offered, comparison = _offered(advice), bench.latest("compare")
-    compared = comparison.result if comparison else None
+    advice, comparison = bench.latest("advise"), bench.latest("compare")
+    now = fingerprint(bench.settings)
+    differences, figures = {}, {}
+    if comparison and (compared := comparison.result):
+        differences = _differences(compared, bench.inches)
+        figures = side_by_side([PlayEstimate(row.result) for row in compared.rows])
     return bench.page(
         "decide.html",
         check=bench.latest("check"),
         advice=advice,
-        adopted=[fingerprint(settings) == now for settings in offered],
+        adopted=[fingerprint(settings) == now for settings in _offered(advice)],
         advice_holds=_holds(bench, advice),
         versions=list(bench.folder.versions()),
         choices=_choices(bench),
         comparison=comparison,
-        differences=_differences(compared, bench.inches) if compared else {},
-        figures=side_by_side([PlayEstimate(row.result) for row in compared.rows])
-        if compared
-        else {},
+        differences=differences,
+        figures=figures,
         longest_name=MAX_NAME,
     )
 
@@ -71,7 +72,7 @@ def adopt() -> ResponseReturnValue:
 @routes.post("/keep")
 def keep() -> ResponseReturnValue:
     bench = current()
-    bench.folder.keep_version(request.form["name"], bench.folder.still(bench.seen).content)
+    bench.folder.keep_version(request.form["name"], bench.folder.read_unchanged(bench.seen).content)
     return bench.done("Kept.")
 
 

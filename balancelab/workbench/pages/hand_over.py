@@ -33,7 +33,9 @@ routes = Blueprint("hand_over", __name__, url_prefix="/hand-over")
 
 
 @dataclass(frozen=True)
-class Made:
+class Downloads:
+    """The report or the kit, as far as it has been made."""
+
     run: Run | None
     files: list[str]  # by path within its folder
     current: bool  # made from the settings as they are now
@@ -72,13 +74,13 @@ def make_report() -> ResponseReturnValue:
 @routes.post("/kit")
 def make_kit() -> ResponseReturnValue:
     bench = current()
-    settings, content, out = bench.settings, bench.saved.content, _place(bench, "kit")
+    settings, out = bench.settings, _place(bench, "kit")
     names = {seat: name for seat, name in request.form.items() if name.strip()}
     read_names(names, settings.players)  # so that a mistake is shown at the field
 
     def work(run: Run) -> list[str]:
         made = print_kit(settings, out=out, names=names, **bench.running(run))
-        bench.folder.write(out / MADE_FROM, content)
+        bench.folder.write(out / MADE_FROM, bench.saved.content)
         return list(filter(None, [made.kit.cannot_win, *made.kit.notes]))
 
     bench.start("kit", work)
@@ -134,10 +136,10 @@ def _by_sheet(game: str, files: list[str]) -> dict[str, list[str]]:
     return {title: names for title, names in found.items() if names}
 
 
-def _made(bench: Bench, what: str) -> Made:
+def _made(bench: Bench, what: str) -> Downloads:
     files, run = _files(bench, what), bench.latest(what)
     try:
         source = bench.folder.load(files[MADE_FROM])
     except (KeyError, InputError):
-        return Made(run, [], current=False)
-    return Made(run, list(files), fingerprint(source) == fingerprint(bench.settings))
+        return Downloads(run, [], current=False)
+    return Downloads(run, list(files), fingerprint(source) == fingerprint(bench.settings))

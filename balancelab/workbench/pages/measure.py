@@ -14,7 +14,7 @@ from flask.typing import ResponseReturnValue
 from balancelab.api.prepare.fit import fit_onto
 from balancelab.api.simulate.play import play
 from balancelab.workbench.bench import Bench, current, fingerprint
-from balancelab.workbench.folder import unused
+from balancelab.workbench.folder import unused_name
 from balancelab.workbench.pages.try_a_rule import PlayEstimate
 from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure
@@ -52,6 +52,8 @@ class StopwatchLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Measured:
+    """A fit, and how the game goes with it."""
+
     fit: FitResult
     answer: PlayEstimate | None = None
     trail: tuple[tuple[int, Figure], ...] = ()  # the first player's wins, after so many spins
@@ -60,7 +62,8 @@ class Measured:
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    files, answers, spins = _chosen(bench), _answers(), _spins(_stopwatch(bench))
+    files, answers = _chosen(bench), _answers()
+    spins = _spins(_stopwatch(bench))
     too_few = list(files) == [STOPWATCH] and sum(not spin.struck for spin in spins) < 2
     run = _fitting(bench, files, answers) if files and not too_few else None
     shown: Measured | None = run.result if run else None
@@ -119,7 +122,7 @@ def upload() -> ResponseReturnValue:
             continue
         if len(_files(bench)) >= MAX_FILES:
             raise InputError(f"The limit is {MAX_FILES} files. Remove some that you do not need.")
-        path = unused(_place(bench) / _file_name(sent.filename or ""))
+        path = unused_name(_place(bench) / _file_name(sent.filename or ""))
         bench.folder.write(path, content)
         names.append(path.name)
     if not names:
@@ -186,11 +189,13 @@ def _file_name(sent: str) -> str:
 
 
 def _chosen(bench: Bench) -> dict[str, Path]:
+    """The files that the address names, or else the stopwatch's."""
     wanted = request.args.getlist("file") or [STOPWATCH]
     return {name: path for name, path in _files(bench).items() if name in wanted}
 
 
 def _answers() -> dict[str, str]:
+    """To the doubts that `fit` raised, as the address holds them."""
     return {name: request.args[name] for name in ANSWERS if request.args.get(name)}
 
 
@@ -214,6 +219,7 @@ def _lane(files: dict[str, Path]) -> str:
 
 
 def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> Run:
+    """The run that fits these files, and then plays the game with the fit."""
     settings, lane = bench.settings, _lane(files)
     given: dict[str, Any] = STOPWATCH_ANSWERS | answers if lane == "stopwatch" else answers
     options = Options(**given)

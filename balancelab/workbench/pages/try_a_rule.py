@@ -42,6 +42,8 @@ routes = Blueprint("try", __name__)
 
 @dataclass(frozen=True)
 class PlayEstimate:
+    """A played result as the pages show it. Stand-ins play for those who need a solver."""
+
     result: PlayResult
     with_stand_ins: bool = False
 
@@ -67,6 +69,8 @@ class PlayEstimate:
 
 
 class ColumnRuns(NamedTuple):
+    """A rough estimate at once, a sharper one after it, and the table or the card."""
+
     first: Run
     sharp: Run
     picture: Run
@@ -91,6 +95,8 @@ class Column:
 
 
 class Change(NamedTuple):
+    """One line in the list of what the user has changed."""
+
     key: str
     label: str
     value: str

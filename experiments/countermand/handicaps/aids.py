@@ -28,6 +28,8 @@ Changes = dict[str, str | float | None]  # as --set takes them
 
 
 class Aid(NamedTuple):
+    """Help for the weaker player, as the sheet says it and as settings."""
+
     sentences: tuple[str, ...]
     changes: Changes
 

@@ -25,6 +25,8 @@ ABLE: Changes = {"hands": 2, "mobility": "walks"}
 
 @dataclass(frozen=True)
 class Remedy:
+    """An aid that was tried for one handicap, and how it did."""
+
     sentence: str  # for players
     changes: Changes
     wins: Figure  # the weaker player's, at the designer's own table
@@ -166,7 +168,7 @@ def _handicap(
         return of_decided(result, result.wins[seat])
 
     unhelped = search.unhelped()
-    across = search.trial(unhelped)
+    across = search.weaker_side(unhelped)
     tried = [] if across.even else search.remedies(own, unhelped, equals)
     remedies = [
         Remedy(
@@ -174,7 +176,7 @@ def _handicap(
             each.aid.changes,
             at_own_table(each.aid.changes),
             each.works,
-            each.trial,
+            each.weaker,
             each.helps,
         )
         for each in tried

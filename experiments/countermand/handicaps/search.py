@@ -46,12 +46,12 @@ class WeakerSide:
 @dataclass(frozen=True)
 class TriedAid:
     aid: Aid
-    trial: WeakerSide
+    weaker: WeakerSide
     helps: bool  # the game is nearer to even, is no first-turn lottery, and does not drag
 
     @property
     def works(self) -> bool:
-        return self.helps and self.trial.even
+        return self.helps and self.weaker.even
 
 
 def too_few_games(study: Study) -> bool:
@@ -66,13 +66,14 @@ class HandicapSearch:
     """
 
     def __init__(self, study: Study, seating: Seating, sides: Sides, care: int = 1) -> None:
-        self.study, self.seating, self.sides, self.care = study, seating, sides, care
+        self.study, self.seating = study, seating
+        self.sides, self.care = sides, care
 
     def unhelped(self) -> AcrossTables:
         tables = self.seating({}, TABLES, self.study.session.seed)
         return play_across(self.study, [tables], GAMES)[0]
 
-    def trial(self, outcomes: AcrossTables) -> WeakerSide:
+    def weaker_side(self, outcomes: AcrossTables) -> WeakerSide:
         lines, seat = self.study.thresholds, self.sides.weaker
         wins, holds = outcomes.wins(seat), outcomes.holds(seat, 2 * lines.handicap)
         near = wins.value is not None and abs(wins.value - 0.5) <= lines.handicap
@@ -91,12 +92,12 @@ class HandicapSearch:
             if any(set(each.aid.sentences) < set(finalist.sentences) for each in offered):
                 continue
             for aid, outcomes in self._play(self.study, [finalist], TABLES, GAMES):
-                trial, off_even = self.trial(outcomes), outcomes.off_even(seat)
+                weaker, off_even = self.weaker_side(outcomes), outcomes.off_even(seat)
                 helps = off_even < unhelped.off_even(seat) and self._sound(outcomes, equals)
-                if helps and trial.even:
-                    offered.append(TriedAid(aid, trial, helps))
+                if helps and weaker.even:
+                    offered.append(TriedAid(aid, weaker, helps))
                 else:
-                    failed.append(((not helps, off_even), TriedAid(aid, trial, helps)))
+                    failed.append(((not helps, off_even), TriedAid(aid, weaker, helps)))
             if len(offered) == MOST_OFFERED:
                 break
         if offered or not failed:
@@ -105,7 +106,8 @@ class HandicapSearch:
 
     def _finalists(self, settings: Settings, equals: AcrossTables) -> list[Aid]:
         """The shortest few that look even, and those that look most even."""
-        lines, seat, screened = self.study.thresholds, self.sides.weaker, []
+        lines, seat = self.study.thresholds, self.sides.weaker
+        screened = []
         for set_up in set_ups(settings, self.sides):
             # Closer cards about double first-turn wins.
             if set_up != NOTHING and 2 * value(equals.first_turn_wins) > lines.first_turn_wins:
@@ -120,7 +122,8 @@ class HandicapSearch:
 
     def _climb(self, rungs: list[list[Aid]]) -> list[tuple[Aid, AcrossTables]]:
         """Up to the rung that gives too much help, on games that the finalists will not see."""
-        study, screened, place = self.study.fresh("handicaps"), [], 0
+        study = self.study.fresh("handicaps")
+        screened, place = [], 0
         while place < len(rungs):
             aids = [aid for aid in rungs[place] if aid != NOTHING]
             played = self._play(study, aids, self.care * SEARCH_TABLES, self.care * SEARCH_GAMES)

@@ -1,6 +1,6 @@
 """What a short reach, a seat or one hand costs, and the handicaps that the kit prints."""
 
-from experiments.core.findings import Chart, Figure, Finding, ResultTable
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
 from experiments.core.study import Study
 from experiments.core.variants import between_equals, on_real_table
 from experiments.countermand.handicaps.cases import Handicap, handicaps
@@ -97,7 +97,7 @@ def _reach(study: Study, alone: list[Handicap]) -> str:
 
 def _remedies(found: list[Handicap]) -> list[ResultTable]:
     columns = ["player", "handicap", "printed", "then wins, at buyers' tables", "at your table"]
-    rows: list[list[Figure | str | int | float | None]] = [
+    rows: list[list[Cell]] = [
         [each.name, way.sentence, "yes" if way.works else "no", way.across.wins, way.wins]
         for each in found
         for way in each.remedies

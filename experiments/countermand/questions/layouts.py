@@ -1,6 +1,6 @@
 """Which starting layouts are fair, and which the kit prints."""
 
-from experiments.core.findings import Chart, Figure, Finding, ResultTable
+from experiments.core.findings import Cell, Chart, Finding, ResultTable
 from experiments.core.study import Study
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.text.charting import FIRST_PLAYER, series, value
@@ -27,7 +27,7 @@ def answer(study: Study) -> Finding:
     ]
     title, band = "The first player's share, by layout", study.thresholds.fair_band
     columns = ["layout", "how to lay it", "fairest start", "median minutes", "in the kit"]
-    rows: list[list[Figure | str | int | float | None]] = [
+    rows: list[list[Cell]] = [
         [name, each.sentence, each.fairest["start"], each.minutes, "yes" if each.printed else "no"]
         for name, each in named.items()
     ]

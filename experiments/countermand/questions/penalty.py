@@ -114,8 +114,8 @@ def _tables(levels: dict[int, Adapted]) -> list[ResultTable]:
             Figure(even.catches),
             Figure(even.first_player, style="share"),
         ]
-        for penalty, (*_, even) in levels.items()
-        if even
+        for penalty, level in levels.items()
+        if (even := level.even)
     ]
     if exact:
         columns = ["penalty", "gain from stopping (points)", "flips tried from the start"]

@@ -69,26 +69,26 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
     settings, sizes = study.settings, set(TACTIC_SIZES)
     if 2 < settings.players <= SIZES[-1]:
         sizes.add(settings.players)
-    trials = {
+    tried = {
         (players, name): try_tactics(study, _table(settings, players, strategy))
         for players in sorted(sizes)
         for name, strategy in kinds.entrants.items()
     }
-    labels = {(players, name): f"{players} with {players_of(name)}" for players, name in trials}
+    labels = {(players, name): f"{players} with {players_of(name)}" for players, name in tried}
     names = [tactic.name for tactic in TACTICS]
-    gains = {name: [each[name].gain for each in trials.values()] for name in names}
+    gains = {name: [each[name].gain for each in tried.values()] for name in names}
     chart = Chart(
         "grid",
         "What each tactic gains over plain attack",
         "tactic",
         "gain in wins (points)",
         names,
-        [series(labels[at], (each[name].gain for name in names)) for at, each in trials.items()],
+        [series(labels[at], (each[name].gain for name in names)) for at, each in tried.items()],
     )
     rows: list[list[Cell]] = [
         [name, labels[at], each[name].without, each[name].with_it]
         for name in names
-        for at, each in trials.items()
+        for at, each in tried.items()
     ]
     columns = ["tactic", "table", "wins without", "wins with"]
     note = (
@@ -99,7 +99,7 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
     )
     effects = {name: _effect(gains[name], study.thresholds.matters) for name in names}
     by_table = {
-        name: {f"{n} players, {kind}": each[name].gain.value for (n, kind), each in trials.items()}
+        name: {f"{n} players, {kind}": each[name].gain.value for (n, kind), each in tried.items()}
         for name in names
     }
     compared = f"Among {min(sizes)} to {max(sizes)}, compared with plain attack,"

@@ -36,7 +36,7 @@ class DurdleHabit(NamedTuple):
         return f"habit:{self.share:g},{self.numbers}"
 
 
-class Best(NamedTuple):
+class BestHabit(NamedTuple):
     habit: DurdleHabit
     level: list[DurdleHabit]  # those that the screening could not tell from it, itself included
     result: PlayResult  # on fresh games
@@ -86,7 +86,7 @@ def _cell(settings: Settings, players: int, opponent: str, habit: DurdleHabit) -
     return table.changed({"p1.strategy": str(habit)})
 
 
-def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) -> Best:
+def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) -> BestHabit:
     cells = {habit: _cell(study.settings, players, opponent, habit) for habit in habits}
     level = habits
     for games in HEATS:
@@ -97,7 +97,7 @@ def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) 
         if len(level) == 1:
             break
     fresh = study.fresh("opponents")
-    return Best(top, level, fresh.play([cells[top]], FINAL_GAMES, ranges=False)[0])
+    return BestHabit(top, level, fresh.play([cells[top]], FINAL_GAMES, ranges=False)[0])
 
 
 def _clearly_behind(one: Rate, best: Rate) -> bool:
@@ -105,7 +105,7 @@ def _clearly_behind(one: Rate, best: Rate) -> bool:
     return best.value - one.value > CLEARLY * error
 
 
-def _in_words(players: int, best: dict[str, Best]) -> str:
+def _in_words(players: int, best: dict[str, BestHabit]) -> str:
     """Opponents are grouped by how much Durdling does best against them."""
     groups: dict[str, list[str]] = {}
     for name, found in sorted(best.items(), key=lambda item: item[1].shares[0]):
@@ -115,7 +115,7 @@ def _in_words(players: int, best: dict[str, Best]) -> str:
     return f"These habits did best {where}. {' '.join(sentences)}"
 
 
-def _how_much(found: Best) -> str:
+def _how_much(found: BestHabit) -> str:
     least, most = found.shares[0], found.shares[-1]
     if least == 1:
         return "Always Durdle"
@@ -127,7 +127,7 @@ def _how_much(found: Best) -> str:
 
 
 def _habit_charts(
-    study: Study, players: int, best: dict[str, Best], habits: list[DurdleHabit]
+    study: Study, players: int, best: dict[str, BestHabit], habits: list[DurdleHabit]
 ) -> list[Chart]:
     """Each half of the best habit is varied while the other is held."""
     fresh = study.fresh("habit charts")
@@ -153,7 +153,7 @@ def _habit_charts(
     ]
 
 
-def _share_grid(best: dict[int, dict[str, Best]]) -> Chart:
+def _share_grid(best: dict[int, dict[str, BestHabit]]) -> Chart:
     rows = [
         Series(
             players_of(name), [exact_share(by_name[name].shares[0]) for by_name in best.values()]
@@ -166,7 +166,7 @@ def _share_grid(best: dict[int, dict[str, Best]]) -> Chart:
     )
 
 
-def _table(best: dict[int, dict[str, Best]]) -> ResultTable:
+def _table(best: dict[int, dict[str, BestHabit]]) -> ResultTable:
     rows: list[list[Cell]] = []
     for name, players in product(best[2], best):
         habit, _, result = found = best[players][name]

@@ -8,7 +8,6 @@ one number, the curve's `width`: sigma, 1 / sqrt(gamma's shape), or 1 / Weibull'
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import special, stats
@@ -28,7 +27,7 @@ class Curve:
         self._logs = np.log(times) - self._centre
 
     @cached_property
-    def best(self) -> Any:
+    def best(self) -> "stats.distributions.rv_frozen":
         """The maximum-likelihood curve, as a frozen scipy distribution."""
         shape = {"lognormal": stats.lognorm, "gamma": stats.gamma, "weibull": stats.weibull_min}
         # Left free, scipy also fits a shift, and then answers far from the data.

@@ -49,7 +49,7 @@ class Measurement(Protocol):
 
 def even_points(count: int, dimensions: int, seed: int = 0) -> Floats:
     """[count, dimensions] points that cover the unit cube more evenly than random ones do."""
-    from scipy.stats import qmc
+    from scipy.stats import qmc  # slow to import
 
     sobol = qmc.Sobol(dimensions, rng=np.random.default_rng(seed))
     return np.clip(sobol.random_base2((count - 1).bit_length())[:count], 1e-9, 1 - 1e-9)

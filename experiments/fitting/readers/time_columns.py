@@ -32,7 +32,9 @@ def surest(header: SheetRow, columns: Sequence[int]) -> list[int]:
 def which_column(
     sheet: Sheet, header: SheetRow, rows: Sequence[SheetRow], columns: Sequence[int], or_all: bool
 ) -> DoubtError:
-    shown, choices, counted = [], [], _as_counted(sheet, rows)
+    """The doubt to raise. With `or_all`, one choice is that every column holds spins."""
+    counted = _as_counted(sheet, rows)
+    shown, choices = [], []
     for column in columns[:MOST_OFFERED]:
         heading, number = header.cell(column), str(counted.index(column) + 1)
         is_unique = sum(headers.is_called(other, heading) for other in header.cells) == 1

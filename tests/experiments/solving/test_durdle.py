@@ -9,6 +9,7 @@ from balancelab.output.serialise import dumps, to_json
 from experiments.core.session import Session
 from experiments.solving.durdle import solve
 from experiments.solving.durdle_deviations import Field
+from experiments.text.players import players_of
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.kernels.pages import STRONGEST
@@ -17,6 +18,7 @@ from sim.durdle.policy import Policy, crowd_shape
 from sim.durdle.settings import DURDLE
 from sim.engine.runner import Runner
 from sim.errors import BeyondSolverError, StrategyError
+from strategies.durdle.base import DurdleStrategy
 from strategies.durdle.by_the_book import Optimal
 
 
@@ -151,3 +153,14 @@ def test_the_interval_of_a_gain_covers_the_truth():
         for seed in range(200)
     ]
     assert 182 <= sum(gain.low < 7 / 18 < gain.high for gain in gains) <= 198
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_strategy_given_as_a_class_is_called_by_its_name(players):
+    class Steady(DurdleStrategy):
+        def odds(self, settings):
+            return [1] * 10
+
+    solution = solved(Steady, games=200, life=2, players=players)
+    assert solution.against == "Steady"
+    assert "<class" not in dumps(to_json(solution)) + players_of(Steady)

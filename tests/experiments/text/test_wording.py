@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -6,6 +9,7 @@ from hypothesis import strategies as st
 
 import balancelab
 from experiments.core.findings import Figure
+from experiments.text import wording
 from experiments.text.charting import first_player, first_wins
 from experiments.text.effects import effect, effect_in_words
 from experiments.text.players import players_of
@@ -75,3 +79,18 @@ def test_a_strategy_is_worded_as_people(strategy):
     with pytest.raises(AssertionError):
         assert_reads_well(strategy)
     assert_reads_well(players_of(strategy))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_a_shell_reads_a_quoted_word_back_as_it_was():
+    words = ["a.toml", "my rules", "if(turn<2,1,3)", "2*x", "Sam's $5", 'a"b', "a\\b", "~x", ""]
+    line = " ".join(map(wording.quoted_for_shell, words))
+    printed = subprocess.run(f"printf '%s|' {line}", shell=True, capture_output=True, text=True)
+    assert printed.stdout.split("|")[:-1] == words
+
+
+def test_a_word_for_windows_has_no_single_quotes(monkeypatch):
+    monkeypatch.setattr(wording, "os", SimpleNamespace(name="nt"))
+    words = [r"C:\rules\mine.toml", r"C:\my rules\a.toml", "if(turn<2,1,3)"]
+    quoted = [words[0], f'"{words[1]}"', f'"{words[2]}"']
+    assert list(map(wording.quoted_for_shell, words)) == quoted

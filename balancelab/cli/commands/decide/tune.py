@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from balancelab.api.decide.tune import tune
-from balancelab.api.prepare.init import portable_text
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import with_footer
 from balancelab.output.files import check_file, write_file
+from balancelab.output.settings_files.fresh import portable_text
 from experiments.tuning.goals import MEASURES
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """Read stopwatch times and playtest logs, and fit the model to them."""
 
 import math
-import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
@@ -13,7 +12,7 @@ from balancelab.output.figures import cell
 from experiments.core.findings import Figure
 from experiments.fitting.columns import FAR_MOVE
 from experiments.fitting.options import CHOICES
-from experiments.text.wording import listed, plural
+from experiments.text.wording import listed, plural, quoted_for_shell
 from sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -175,7 +174,7 @@ def _next_step(result: "FitResult") -> Iterator[str]:
     if written := [file for file in (result.settings_file, result.picture) if file]:
         yield f"Wrote {listed(written)}."
     if result.settings_file:
-        yield f"Next: balancelab report {shlex.quote(result.settings_file)}"
+        yield f"Next: balancelab report {quoted_for_shell(result.settings_file)}"
     else:
         yield "To use this, add --out mine.toml, then run: balancelab report mine.toml"
 

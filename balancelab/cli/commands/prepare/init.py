@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from balancelab.api.prepare.init import init
 from balancelab.cli import flags
-from balancelab.cli.launcher import quoted_for_shell
+from experiments.text.wording import quoted_for_shell
 
 
 def add_arguments(parser: ArgumentParser) -> None:

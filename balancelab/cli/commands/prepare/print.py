@@ -8,7 +8,7 @@ from balancelab.api.prepare.print_kit import USUAL_FOLDER, PrintResult, print_ki
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
 from balancelab.output.kit.names import studio_line
-from experiments.core.findings import Figure, ResultTable
+from experiments.core.findings import Cell, ResultTable
 
 if TYPE_CHECKING:
     from balancelab.output.kit.sheets import Kit
@@ -68,12 +68,12 @@ def describe(result: PrintResult) -> list[str]:
 def _evidence(kit: "Kit") -> ResultTable:
     """The figures behind the handicaps, which the players' sheets do without."""
     cases = [*(kit.handicaps or []), *filter(None, [kit.pair])]
-    rows: list[list[Figure | str | int | float | None]] = []
+    rows: list[list[Cell]] = []
     for case in cases:
-        nothing = "none holds" if case.needed else "none needed"
-        rows.append(
-            [case.name, case.across.wins, case.offered[0].across.wins if case.offered else nothing]
-        )
+        helped: Cell = "none holds" if case.needed else "none needed"
+        if case.offered:
+            helped = case.offered[0].across.wins
+        rows.append([case.name, case.across.wins, helped])
     title = "Decided games won by the weaker player, at buyers' tables"
     if kit.pair:
         title += " (the last row is at your own)"

@@ -2,13 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from balancelab.api.simulate.play import play
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
-from experiments.core.findings import ResultTable
+from experiments.core.findings import Cell, ResultTable
 from sim.config.settings import split_key
+from sim.config.values import typed
 
 if TYPE_CHECKING:
     from experiments.core.play_result import PlayResult
@@ -41,7 +42,7 @@ def describe(result: "PlayResult") -> list[str]:
     return lines + footer(result.settings, result.seed)
 
 
-def _rows(result: "PlayResult") -> list[list[Any]]:
+def _rows(result: "PlayResult") -> list[list[Cell]]:
     from experiments.core.play_result import STALL
 
     settings, turns = result.settings, f"{result.settings.game.turn}s"
@@ -74,4 +75,4 @@ def _rows(result: "PlayResult") -> list[list[Any]]:
 
 
 def _name(strategy: object) -> str:
-    return str(getattr(strategy, "__name__", strategy))[:40]
+    return typed(strategy)[:40]

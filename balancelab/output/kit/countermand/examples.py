@@ -147,7 +147,8 @@ def _when(turn: int, by_round: bool) -> str:
 
 def _told(settings: Settings, turn: ExampleTurn) -> str:
     """With only those facts that some rule depends on."""
-    now, after, won = turn.now, turn.after, turn.after.ending == MOVER_WINS
+    now, after = turn.now, turn.after
+    won = after.ending == MOVER_WINS
     keys = [key for key in NAMES if key != "turn_hands"]
     if not turn.caught:
         keys.remove("penalty")

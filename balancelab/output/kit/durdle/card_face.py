@@ -36,6 +36,8 @@ SIDES = {"quick": CMYKColor(0, 0.7, 1, 0.1), "durdle": CMYKColor(1, 0.15, 0.8, 0
 
 
 class Card(NamedTuple):
+    """What both faces hold, and the size of type in which it fits."""
+
     title: str
     numbers: dict[str, Sequence[int]]  # by side
     rules: dict[str, list[Topic]]
@@ -134,7 +136,8 @@ def _numbers_depth(card: Card) -> float:
 
 
 def _draw_numbers(pen: Pen, card: Card, side: str, room: float) -> None:
-    numbers, colour, depth = card.numbers[side], SIDES[side], 0.86 * room
+    numbers, colour = card.numbers[side], SIDES[side]
+    depth = 0.86 * room
 
     def spot(in_a_row: int) -> float:
         return min(ROOM / in_a_row, depth / math.ceil(len(numbers) / in_a_row))

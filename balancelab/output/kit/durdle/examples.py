@@ -75,7 +75,7 @@ def _kind(rules: Rules, pair: Pair) -> tuple[bool, int]:
     """Whether the target is a Quick, and how its number compares: a Durdle's only matches."""
     mine, theirs = (rules.moves[place] for place in pair)
     if theirs < 0:
-        return False, mine == -theirs
+        return False, int(mine == -theirs)
     return True, int(np.sign(mine - theirs))
 
 

@@ -41,6 +41,7 @@ def text_rows(text: str, name: str, comma: str | None) -> list[SheetRow]:
 def _parts_columns(
     delimiter: str, lines: list[str], records: list[str], name: str, comma: str | None
 ) -> bool:
+    """Whether this delimiter parts the text's columns. `records` are the lines with a digit."""
     top = [line for line in lines if line.strip()][:TITLE_ROWS]
     headed = any(len(roles(tidy_row(0, line.split(delimiter)))) > 1 for line in top)
     parted = [line for line in records if delimiter in line.strip(delimiter)]
@@ -108,8 +109,8 @@ def _split(lines: list[str], delimiter: str, name: str) -> list[SheetRow]:
     try:
         for cells in reader:
             # An unclosed quote would swallow the records below it without a word.
-            if any(part.count(delimiter) > 1 or re.search(rf"\d?[{delimiter}]\d", part)
-                   for cell in cells for part in cell.split("\n")[1:]):  # fmt: skip
+            swallowed = [part for cell in cells for part in cell.split("\n")[1:]]
+            if any(_looks_like_a_record(part, delimiter) for part in swallowed):
                 raise csv.Error
             rows.append(tidy_row(line, cells))
             line = reader.line_num + 1
@@ -118,6 +119,10 @@ def _split(lines: list[str], delimiter: str, name: str) -> list[SheetRow]:
             f"{name}, line {line}: a quotation mark is never closed. Close it or take it out."
         ) from None
     return rows
+
+
+def _looks_like_a_record(line: str, delimiter: str) -> bool:
+    return line.count(delimiter) > 1 or bool(re.search(rf"[{delimiter}]\d", line))
 
 
 def _aligned(lines: list[tuple[int, str]]) -> list[SheetRow]:

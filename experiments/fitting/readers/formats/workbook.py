@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.parsers import expat
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from experiments.fitting.readers.sheet import MAX_CELLS, SheetRow, check_size, tidy_row
 from sim.errors import InputError
 
@@ -36,8 +38,6 @@ def is_workbook(content: bytes) -> bool:
 
 def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[SheetRow]]]:
     """The name and rows of each visible sheet."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
         _check_unpacked_size(content, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))

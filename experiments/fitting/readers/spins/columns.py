@@ -16,7 +16,7 @@ from experiments.fitting.readers.spins.counters import (
     oldest_first,
 )
 from experiments.fitting.readers.spins.doubts import are_totals_of, is_sorted, steps_evenly
-from experiments.fitting.readers.spins.rows import COIN_WORDS
+from experiments.fitting.readers.spins.rows import names_a_coin
 from experiments.fitting.readers.time_columns import asked_column, surest, which_column
 from sim.errors import quoted
 
@@ -30,6 +30,8 @@ _TIME_ROLES = (None, "spin", "seconds", "total", "count", "minutes", "number")
 
 
 class SpinColumns(NamedTuple):
+    """What each column of a sheet of spins turned out to hold."""
+
     times: list[int]
     beside_totals: bool  # so that these are surely not totals themselves
     counter: int | None
@@ -107,8 +109,7 @@ def _choose(
     headings = [header.cell(column) for column in columns]
     if len(columns) < 2 or sheet.options.column == "all":
         return columns
-    picked = (sheet.options.coin or "").casefold()
-    if any(COIN_WORDS.search(name) or name.casefold() == picked != "" for name in headings):
+    if names_a_coin(sheet, headings):
         return columns
     if headers.sureness(headings[0]) > 0:
         is_settled = len(set(headings)) == 1

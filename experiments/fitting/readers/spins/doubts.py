@@ -78,10 +78,11 @@ def without_pauses(sheet: Sheet, spins: list[TimedSpin]) -> list[TimedSpin]:
     laps = sheet.options.laps
     odd, even = spins[::2], spins[1::2]
     if laps in ("odd", "even"):
-        for pause in even if laps == "odd" else odd:
+        kept, pauses = (odd, even) if laps == "odd" else (even, odd)
+        for pause in pauses:
             text = f"{pause.seconds:g}"
             sheet.playtest.skipped.append(Skipped(sheet.name, pause.line, text, "a pause (--laps)"))
-        return odd if laps == "odd" else even
+        return kept
     first, second = ([spin.seconds for spin in half] for half in (odd, even))
     if laps is None and len(second) >= 3 and _alternate(first, second):
         raise sheet.doubt(
@@ -102,7 +103,7 @@ def _alternate(odd: list[float], even: list[float]) -> bool:
         return False
     if len(set(odd)) == len(set(even)) == 1:
         return True
-    from scipy import stats
+    from scipy import stats  # slow to import, and few files come this far
 
     first, second = np.log(odd), np.log(even)
     by_means = stats.ttest_ind_from_stats(
@@ -118,7 +119,8 @@ def note_lap_left_running(sheet: Sheet, laps: list[TimedSpin], is_numbered: bool
     if len(laps) < 4:
         return
     usual = median(lap.seconds for lap in laps)
-    for lap in laps[-1:] if is_numbered else (laps[0], laps[-1]):
+    may_be_last = laps[-1:] if is_numbered else [laps[0], laps[-1]]
+    for lap in may_be_last:
         if lap.seconds <= max(LONGEST_DUD, usual / 3) and lap.seconds < usual / 2:
             sheet.note(
                 f"the last lap, {lap.seconds:g} s on line {lap.line}, may only be the moment "

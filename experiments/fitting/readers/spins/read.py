@@ -13,7 +13,7 @@ from experiments.fitting.readers.spins.doubts import (
     without_pauses,
     without_running_totals,
 )
-from experiments.fitting.readers.spins.rows import COIN_WORDS, header_and_body, rows_with_times
+from experiments.fitting.readers.spins.rows import header_and_body, names_a_coin, rows_with_times
 from experiments.fitting.records import TimedSpin
 from sim.errors import quoted
 
@@ -68,8 +68,10 @@ def _without_unlabelled_summary(
     sheet: Sheet, rows: list[SheetRow], columns: SpinColumns
 ) -> list[SheetRow]:
     """Without a total or an average that stands last or first, with no word to say so."""
+    if len(rows) <= 3 or columns.tally is not None:
+        return rows
     labels = [column for column in (columns.counter, columns.player) if column is not None]
-    for ordered in (rows, rows[::-1]) if len(rows) > 3 and columns.tally is None else ():
+    for ordered in (rows, rows[::-1]):
         *others, end = ordered
         timed = [column for column in columns.times if is_duration(end.cell(column))]
         set_apart = (
@@ -112,7 +114,8 @@ def _lists(
     above = {columns.player: "", columns.coin: ""}
     for row in rows:
         for column in above:
-            above[column] = above[column] if is_ditto(row.cell(column)) else row.cell(column)
+            if not is_ditto(row.cell(column)):
+                above[column] = row.cell(column)
         if not columns.times:
             sheet.lose(row, "no time on this line")
         elif all(row.cell(column) in ("", "-") for column in columns.times):
@@ -131,7 +134,9 @@ def _lists(
             player, coin = above[columns.player], above[columns.coin]
             for name in filter(None, (player, names[column], sections.get(row.line))):
                 if are_coins and name in unsure:
-                    player, coin = "" if name == player else player, name
+                    coin = name
+                    if name == player:
+                        player = ""
                 elif not player:
                     player = name
             player, coin = map(sheet.playtest.name, (player, coin))
@@ -142,8 +147,7 @@ def _lists(
 
 def _are_coins(sheet: Sheet, names: set[str]) -> bool:
     """Names that no heading explains are coins if they sound like it, or if --coin picks one."""
-    picked = (sheet.options.coin or "").casefold()
-    if any(COIN_WORDS.search(name) or name.casefold() == picked for name in names):
+    if names_a_coin(sheet, names):
         return True
     if len(names) > 1:
         listed = ", ".join(map(quoted, sorted(names)[:6]))

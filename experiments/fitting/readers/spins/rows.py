@@ -1,6 +1,7 @@
 """Which rows of a sheet hold spins, and which are its title, its header and its remarks."""
 
 import re
+from collections.abc import Iterable
 
 from experiments.fitting.readers import headers
 from experiments.fitting.readers.cells import is_blank, is_date, is_ditto
@@ -15,6 +16,12 @@ COIN_WORDS = re.compile(
     r"franc|krone|krona|peso|rupee|washer)s?\b",
     re.IGNORECASE,
 )
+
+
+def names_a_coin(sheet: Sheet, names: Iterable[str]) -> bool:
+    """Whether one of the names sounds like a coin, or is the one that --coin picks."""
+    picked = (sheet.options.coin or "").casefold()
+    return any(COIN_WORDS.search(name) or name.casefold() == picked for name in names if name)
 
 
 def _has_time(row: SheetRow) -> bool:
@@ -41,7 +48,8 @@ def _filled_down(header: SheetRow, body: list[SheetRow]) -> list[SheetRow]:
     for row in body:
         cells = row.cells + [""] * (len(header.cells) - len(row.cells))
         is_remark = len(row.filled) == 1 and not _could_be_a_name(row.filled[0])
-        for column in above if row.line not in summaries else ():
+        carried = [] if row.line in summaries else list(above)
+        for column in carried:
             if is_ditto(cells[column]) and _has_time(row):
                 cells[column] = above[column]
             elif cells[column] and not is_remark and not headers.role(cells[column]):

@@ -1,4 +1,4 @@
-"""The text of a settings file with a fit in it, keeping whatever else the user wrote there."""
+"""A settings file brought up to date, with the layout and the remarks that its user gave it."""
 
 import re
 import textwrap
@@ -27,8 +27,9 @@ _GONE = "this key goes, and the remark beside it stays"
 _TABLE = re.compile(r"""^[ \t]*\[\[?[ \t]*["']?([A-Za-z]\w*)""", re.MULTILINE)
 
 
-def fitted_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
+def updated_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
     """`old`, which may be empty, brought up to `settings`. The `fitted` keys are always written."""
+    old = old.replace("\N{NO-BREAK SPACE}", " ")  # as when the file was loaded
     text = old or f'game = "{settings.game.name}"\n'
     try:
         document = tomlkit.parse(_without_evidence(text))
@@ -86,7 +87,7 @@ def _leaves(table: Container, above: str) -> Iterator[tuple[Container, str, Item
             yield table, key.key, item, above + key.key
 
 
-def _with_new_keys(text: str, values: Mapping[str, Any], settings: Settings) -> str:
+def _with_new_keys(text: str, values: Mapping[str, object], settings: Settings) -> str:
     """New keys go under the game's name, the one place that is surely outside every table."""
     parsed = tomllib.loads(text)
     game = re.search(r"""^[ \t]*["']?game["']?[ \t]*=.*\n?""", text, re.MULTILINE | re.IGNORECASE)

@@ -193,9 +193,10 @@ def _fit_flips(
             usual.of(seat or 0, "two_hands"),
             usual.of(seat or 0, "distance_cost"),
         )
+        used = None
         if for_all or seat is not None:
             entries.append(Entry("flips", None if for_all else seat, sample))
-        used = seat_name(entries[-1].seat) if for_all or seat is not None else None
+            used = seat_name(entries[-1].seat)
         result.flips.append(FlipFit(who or "everyone", used, len(own), **estimates(sample)))
     if far := sorted({row.move for row in rows} - {NEAR_MOVE}):
         result.notes.append(

@@ -99,7 +99,8 @@ def _name_columns(axes: Axes, chart: Chart, letters: float) -> float:
     names, letter = list(map(label, chart.x)), WIDTH / LETTERS_ACROSS
     if DIGIT * max((len(word) for name in names for word in name.split()), default=0) <= letters:
         names = [wrap(name, max(int(letters / 1.1), 1), 4) for name in names]
-        step, rotation, height = 1, 0, float(LINE) * max(map(line_count, names))
+        step, rotation = 1, 0
+        height = float(LINE) * max(map(line_count, names))
     else:
         most_lines = 2 if letters * letter > 2 * LINE else 1
         names = [wrap(name, NAME_LETTERS, most_lines) for name in names]

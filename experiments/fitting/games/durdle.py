@@ -118,7 +118,7 @@ def _duel_plays(
 
 def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, list[DuelPlay]]:
     """Each play with the lives at which it was made; empty if the rules contradict the log."""
-    from sim.durdle.solvers.duel.game import NO_MOVE, DuelRules, duel_game
+    from sim.durdle.solvers.duel.game import NO_MOVE, DuelRules, duel_game  # loads numba
 
     rules = DuelRules.of(base)
     game, place = duel_game(rules), {move: at for at, move in enumerate(rules.damage.moves)}
@@ -141,7 +141,7 @@ def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, lis
 
 def _mixes_by_skill(base: Settings) -> Floats:
     """[skill, my life, their life, move]"""
-    from sim.durdle.solvers.duel.logit import logit_mixes
+    from sim.durdle.solvers.duel.logit import logit_mixes  # loads numba
 
     most = max(base["life"], *(base.of(seat, "life") for seat in range(base.players)))
     duel = base.for_all({"life": most})

@@ -1,23 +1,24 @@
 import pytest
 
+from balancelab.output.settings_files.updated import updated_text
 from experiments.fitting.evidence import evidence_of
-from experiments.fitting.fitted_file import fitted_text
 from sim.config.settings_file import load_settings
 from sim.errors import InputError
+from tests.experiments.fitting.conftest import fitted, read  # noqa: F401
 
 SPINS = "9.4\n7.1\n10.2\n0.8\n8.8\n"
 LOG = 'Player,Spin,Winner,Minutes\nA,9.4,,\n"B ""#1"" \\",7.1,A,2\n'
 
 
 @pytest.fixture
-def update(fitted, tmp_path):
+def update(fitted, tmp_path):  # noqa: F811
     """The text and the settings of a file after fitting `data` into it."""
 
     def update(old, data):
         path = tmp_path / "mine.toml"
         path.write_text(old)
         result, settings = fitted(data, base=load_settings(path) if old else None)
-        path.write_text(fitted_text(old, settings, result.fitted))
+        path.write_text(updated_text(old, settings, result.fitted))
         loaded = load_settings(path)
         assert loaded.flat() == settings.flat()
         assert evidence_of(loaded) == evidence_of(settings)
@@ -85,12 +86,12 @@ def test_formulas_wording_and_buyers_stay_as_written(update, keys, data):
 
 def test_a_key_that_is_changed_loses_its_mark(update):
     text, settings = update("", SPINS)
-    assert "spin.median = 5.0\n" in fitted_text(text, settings.changed({"spin.median": 5}), ())
+    assert "spin.median = 5.0\n" in updated_text(text, settings.changed({"spin.median": 5}), ())
 
 
 def edited(path, keys):
     """The file's text once it states these keys and no others."""
-    path.write_text(fitted_text(path.read_text(), load_settings("countermand", keys), ()))
+    path.write_text(updated_text(path.read_text(), load_settings("countermand", keys), ()))
     return path.read_text()
 
 

@@ -1,0 +1,1 @@
+"""A whole playtest of each game: which measurements it yields, and for whose seat."""
