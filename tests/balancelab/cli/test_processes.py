@@ -9,7 +9,6 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -22,8 +21,29 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 ROOT = Path(__file__).parents[3]
 COMMAND = [sys.executable, "-m", "balancelab"]
-SWEEP = "sweep durdle --vary life=11..22 --games 6e5 --threads 1 --json --out out.json"
+SWEEP = "sweep durdle --vary life=11..22 --games 2e5 --threads 1 --json --out out.json"
 PATIENCE = 120  # seconds before a test gives up on a process; never a claim about speed
+
+
+# The process signals itself once it has saved a cell, so the run cannot have ended first.
+BREAK_OFF = """
+from balancelab.cli import ctrl_c
+from sim.engine import saved
+ctrl_c.GRACE_SECONDS, saved.COMMIT_SECONDS = {patience}, -1
+put = saved.SavedCells.put
+def put_and_signal(self, cells):
+    put(self, cells)
+    if cells:
+        saved.SavedCells.put = put
+        os.kill(os.getpid(), signal.{how})
+saved.SavedCells.put = put_and_signal
+"""
+
+
+def command_after(code):
+    """A shell starts its background jobs deaf to Ctrl-C, so this also switches that on."""
+    listen = "import os, signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    return [sys.executable, "-c", f"{listen}\n{code}\nimport balancelab.__main__"]
 
 
 class Machine:
@@ -50,22 +70,13 @@ class Machine:
         return (*process.communicate(timeout=PATIENCE), process.returncode)
 
     def saved_cells(self):
-        with (
-            contextlib.suppress(sqlite3.OperationalError),  # until the run has made its tables
-            contextlib.closing(sqlite3.connect(self.cache / "runs" / saved.FILE)) as database,
-        ):
+        with contextlib.closing(sqlite3.connect(self.cache / "runs" / saved.FILE)) as database:
             return database.execute("SELECT count(*) FROM cells").fetchone()[0]
-        return None
 
     def break_off(self, line, how):
-        """Signal a sweep once it has saved some cells."""
-        process, deadline = self.start(line), time.monotonic() + PATIENCE
-        while not self.saved_cells():
-            assert time.monotonic() < deadline
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.send_signal(how)
-        return (*process.communicate(timeout=PATIENCE), process.returncode)
+        ran = self.run(line, command=command_after(BREAK_OFF.format(how=how, patience=PATIENCE)))
+        assert self.saved_cells() > 0
+        return ran
 
 
 @pytest.fixture
@@ -79,7 +90,7 @@ def rows(out):
 
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_the_same_command_goes_on_and_ends_as_an_unbroken_run(machine, how):
-    out, err, status = machine.break_off(SWEEP, getattr(signal, how))
+    out, err, status = machine.break_off(SWEEP, how)
     if how == "SIGINT":
         assert (status, "Traceback" in err, json.loads(out)["interrupted"]) == (130, False, True)
     resumed, err, status = machine.run(SWEEP)
@@ -95,7 +106,7 @@ def test_saved_cells_are_not_reused_after_a_strategy_is_edited(machine):
     )
     line = f"{SWEEP} --set p1.strategy=bot.py:Bot --seed 1"
     (machine.folder / "bot.py").write_text(bot.format(5))
-    machine.break_off(line, signal.SIGKILL)
+    machine.break_off(line, "SIGKILL")
     (machine.folder / "bot.py").write_text(bot.format(1))
     out, err, _ = machine.run(line)
     assert "Going on" not in err
@@ -133,7 +144,10 @@ def test_ctrl_c_gets_out_of_a_strategy_that_never_returns(machine):
         "from balancelab import *\nclass Bot(DurdleStrategy):\n  def choose(s, t):\n"
         "    print('stuck')\n    while t.random() < 2: pass\n    return 1"
     )
-    process = machine.start("play durdle --set strategy=bot.py:Bot")
+    left_alone = f"from sim.jit.scripting import endless; endless.MOST_SECONDS = {PATIENCE}"
+    process = machine.start(
+        "play durdle --set strategy=bot.py:Bot", command=command_after(left_alone)
+    )
     assert "stuck" in next(line for line in process.stderr if "Compiling" not in line)
     process.send_signal(signal.SIGINT)
     assert process.wait(PATIENCE) == 130

@@ -2,6 +2,7 @@
 
 import html
 import io
+import math
 import re
 import zipfile
 
@@ -53,6 +54,7 @@ def words(page):
 @pytest.fixture
 def visitor(tmp_path, monkeypatch):
     monkeypatch.setattr(try_a_rule, "SHARPER_GAMES", (600, 1_000))
+    monkeypatch.setattr(try_a_rule, "MOST_SECONDS", math.inf)
     visitor = Visitor(tmp_path / "work")
     yield visitor
     visitor.runs.stop_all()

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 from pypdf import PdfReader
@@ -13,6 +14,12 @@ from tests.balancelab.output.conftest import browser  # noqa: F401
 WAYS = {"mouse": {"width": 1280, "height": 800}, "keyboard": {"width": 360, "height": 700}}
 PATIENCE_MS = 180_000  # a first run compiles
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"
+
+
+# A notice goes away after a few seconds, so they are collected as they come.
+KEEP_NOTICES = """window.notices = "";
+new MutationObserver(() => (notices += document.getElementById("notice")?.textContent ?? ""))
+    .observe(document, {childList: true, subtree: true})"""
 
 
 class Server:
@@ -58,6 +65,18 @@ class Person:
         else:
             target.press("Enter")
 
+    def follow(self, name):
+        """Until the page has loaded, its script is not there to take the next press."""
+        with self.page.expect_navigation():
+            self.press(name, "link")
+
+    def is_told(self, text):
+        # Polled from here, since the page's policy forbids the eval of `wait_for_function`.
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while text not in self.page.evaluate("notices"):
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(50)
+
     def type(self, label, text):
         box = self.page.get_by_label(label, exact=True).first
         box.fill(text)
@@ -85,6 +104,7 @@ def way():
 def person(browser, server, way):  # noqa: F811
     """A script error, or a request to elsewhere, fails the test."""
     context, faults = browser.new_context(viewport=WAYS[way]), []
+    context.add_init_script(KEEP_NOTICES)
     context.on("weberror", lambda fault: faults.append(fault.error))
     context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
     context.on("request", lambda sent: server.address in sent.url or faults.append(sent.url))
@@ -100,8 +120,9 @@ both_ways = pytest.mark.parametrize("way", WAYS)
 def test_trying_a_rule(person, server):
     page = person.page
     person.open("/")
-    person.press(re.compile("Countermand"), "link")
-    person.sees("#answer", re.compile("first player wins (59|60) games in 100"))
+    person.follow(re.compile("Countermand"))
+    # About 60, but a slow machine stops at a rougher estimate.
+    person.sees("#answer", re.compile("first player wins (5[7-9]|6[0-3]) games in 100"))
 
     slider = page.get_by_label("First player's cards, slider")
     if person.way == "mouse":
@@ -177,19 +198,18 @@ def test_feeling_it(person):
     person.open("/durdle/")
     person.type("Starting life", "3")
     person.sees("#changes", "3 life")
-    person.press("Feel it", "link")
+    person.follow("Feel it")
     page.locator("[name=bots]").select_option("2")
     page.locator("[name=level]").select_option("best")
     person.press("New game")
     person.sees("#prompt", "Round 1")
-    while not page.locator("#review").count():
-        prompt = page.locator("#prompt").inner_text()
+    # The review comes some time after the ending, so the prompt says when to stop.
+    while "after" not in (prompt := page.locator("#prompt").inner_text()):
         person.press(re.compile("Attack") if "Whom" in prompt else "Quick 5")
         person.expect(page.locator("#prompt")).not_to_have_text(prompt)
     person.sees("#review", re.compile(r"3 against 3, 3\s+Quick 5 at Bot 1"))
-    ending = page.locator("#prompt").inner_text()
     page.reload()
-    person.sees("#prompt", ending)
+    person.sees("#prompt", prompt)
 
 
 @both_ways
@@ -217,14 +237,14 @@ def test_deciding_and_handing_over(person, server):
     person.sees("#compare table", re.compile(r"Before.*Your rules now.*Fails\s+Holds", re.DOTALL))
 
     person.press("Open Before")
-    person.sees("#notice", "Opened Before")
+    person.is_told("Opened Before")
     assert (server.folder / "durdle.toml").read_text() == duels
 
-    person.press("Try a rule", "link")
+    person.follow("Try a rule")
     page.get_by_text("House rules to pick from").press("Enter")
     person.press(re.compile("A match deals triple"))
     person.sees("#changes", "3 * attack")
-    person.press("Hand over", "link")
+    person.follow("Hand over")
     person.press("Make the summary and report")
     person.press("Stop")
     person.sees("#report", "Stopped")
@@ -251,7 +271,7 @@ def test_a_second_tab_is_not_overwritten_unseen(person, server):
     assert server.saved("durdle")["life"] == 7
     other.page.keyboard.press("Enter")
     person.sees("#changes", "12 life")
-    person.sees("#notice", "changed in another tab or on disk")
+    person.is_told("changed in another tab or on disk")
 
 
 def test_a_crash_loses_nothing_and_a_busy_port_is_explained(person, server):

@@ -52,13 +52,18 @@ def test_work_goes_on_while_another_lane_or_window_wants_it(runs):
 
 
 def test_work_that_cannot_stop_holds_up_nothing_and_its_result_is_dropped(runs):
-    begun, release = threading.Event(), threading.Event()
-    deaf = runs.want("solve", 1, lambda run: (begun.set(), release.wait(30)))
+    begun, release, threads = threading.Event(), threading.Event(), []
+
+    def work(run):
+        threads.append(threading.current_thread())
+        begun.set()
+        return release.wait(30)
+
+    deaf = runs.want("solve", 1, work)
     assert begun.wait(30)
     assert ended(runs, runs.want("solve", 2, lambda run: "new")).result == "new"
-    news = runs.news
     release.set()
-    runs.wait(lambda: runs.news > news + 1, 0.2)
+    threads[0].join(30)
     assert (deaf.state, deaf.result) == ("stopped", None)
 
 
@@ -76,3 +81,21 @@ def test_a_run_has_a_limit(runs, monkeypatch):
 
 def test_a_fault_is_shown_and_not_waited_for(runs):
     assert "ZeroDivisionError" in str(ended(runs, runs.want("check", 1, lambda run: 1 / 0)).error)
+
+
+def test_a_run_is_never_seen_to_have_ended_without_news_of_it(runs, monkeypatch):
+    """Or a page would stop asking, and keep a rough estimate."""
+    seen, announce = [], Runs._announce
+    reader = threading.Thread(target=lambda: seen.append(runs.news))
+
+    def announce_late(self):
+        reader.start()
+        reader.join(0.05)
+        announce(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Runs, "_announce", announce_late)
+        ended(runs, runs.want("estimate", 1, lambda run: "sharp"))
+        assert runs.news == 1
+    reader.join(30)
+    assert seen == [1]
