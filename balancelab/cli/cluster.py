@@ -37,6 +37,8 @@ class Cluster:
         if now < self._looked + LOOK_SECONDS:
             return
         self._looked = now
+        if self._client.status != "running":  # a question would now wait for half a minute
+            raise ConnectionError
         if self._client.nthreads():
             self._empty_since = None
             return

@@ -7,12 +7,14 @@ import pytest
 
 import balancelab
 
+dask = pytest.importorskip("dask", reason="Dask is not installed")
 distributed = pytest.importorskip("distributed", reason="Dask is not installed")
 
 BOT = f"{Path(__file__).parents[3] / 'examples/my_bots.py'}:Sneaky"
 SWEEP = {"vary": {"life": "8..15"}, "set": {"p1.strategy": BOT}, "games": 3e5, "seed": 1}
 PATIENCE = 120  # seconds before a test gives up; never a claim about speed
-LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+ANY_PORT = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+LOCAL = {"host": "127.0.0.1", "scheduler_kwargs": ANY_PORT, "silence_logs": 50}
 
 
 def wins(result):
@@ -81,5 +83,8 @@ def test_losing_the_cluster_gets_words_and_no_traceback(
 
         monkeypatch.setattr("balancelab.cli.progress.Progress.__call__", close_it)
         ran = command(f"play durdle --games 1e12 --scheduler {small.scheduler_address}")
+        if lost == "scheduler":  # or Dask would spend half a minute trying to tell it to close
+            with dask.config.set({"distributed.comm.timeouts.connect": "0.1s"}):
+                small.close()
     assert (ran.status, "Traceback" in ran.err) == (2, False)
     assert all(message in ran.err for message in messages)
