@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypedDict
 
@@ -55,7 +54,7 @@ def open_session(
 
     saved = None if resumable is None else SavedCells((resumable, seed))
     if seed is None:
-        drawn = secrets.randbelow(1_000_000)
+        drawn = int.from_bytes(os.urandom(8)) % 1_000_000
         seed = saved.seed(drawn) if saved else drawn
     progress = options.get("progress") or (lambda *_: None)
     runner = Runner(threads or usable_cores(), options.get("executor"), progress, saved)

@@ -1,17 +1,18 @@
 """The closing lines of an answer: which inputs were guessed, and how to repeat the run."""
 
 from collections.abc import Collection
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from balancelab.cli.terminal import finding, paragraph
-from experiments.core.findings import Finding
-from experiments.core.inputs import guesses, inputs
 from sim.config.settings import Settings
+
+if TYPE_CHECKING:
+    from experiments.core.findings import Finding
 
 
 class HasFinding(Protocol):
     @property
-    def finding(self) -> Finding: ...
+    def finding(self) -> "Finding": ...
     @property
     def settings(self) -> Settings: ...
     @property
@@ -20,6 +21,8 @@ class HasFinding(Protocol):
 
 def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[str]:
     """The `varied` keys are left out, since the answer itself shows their values."""
+    from experiments.core.inputs import guesses, inputs
+
     known = {item.key: item for item in inputs(settings) if item.key not in varied}
     readings = [s.key for s in settings.game.declared.values() if s.reading or s.key == "strategy"]
     groups = {

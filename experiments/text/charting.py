@@ -47,13 +47,6 @@ def first_player(result: PlayResult) -> Figure:
     return of_decided(result, result.first_player)
 
 
-def first_score(result: PlayResult) -> Figure:
-    """The first mover's wins, with half of each game that nobody won. A fair game gives a half."""
-    assert result.first_player
-    nobodys = result.draws.value + result.unfinished.value
-    return result.figure(result.first_player.shifted(nobodys / 2))
-
-
 def first_share(result: PlayResult) -> float:
     """For searches: the first mover's share of the decided games, or a half if there were none."""
     share = first_player(result).value

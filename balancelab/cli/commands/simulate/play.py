@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from balancelab.api.simulate.play import play
 from balancelab.cli import flags, terminal
 from balancelab.cli.assumptions import footer
-from experiments.core.findings import Cell, ResultTable
 from sim.config.settings import split_key
 from sim.config.values import typed
 
 if TYPE_CHECKING:
+    from experiments.core.findings import Cell
     from experiments.core.play_result import PlayResult
 
 MOST_SEATS_SHOWN = 12
@@ -28,6 +28,7 @@ def run(args: Namespace) -> None:
 
 
 def describe(result: "PlayResult") -> list[str]:
+    from experiments.core.findings import ResultTable
     from experiments.text.play_summary import caveats, headline
 
     lines = terminal.paragraph(headline(result))
@@ -42,7 +43,7 @@ def describe(result: "PlayResult") -> list[str]:
     return lines + footer(result.settings, result.seed)
 
 
-def _rows(result: "PlayResult") -> list[list[Cell]]:
+def _rows(result: "PlayResult") -> "list[list[Cell]]":
     from experiments.core.play_result import STALL
 
     settings, turns = result.settings, f"{result.settings.game.turn}s"
