@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from experiments.fitting.readers import headers
-from experiments.fitting.readers.cells import is_blank
+from experiments.fitting.readers.cells import is_blank, is_date
 from experiments.fitting.readers.durations import is_duration, rough_seconds
 from experiments.fitting.readers.plausible import LONGEST_DUD
 from experiments.fitting.readers.sheet import WRITE_SECONDS, Sheet, SheetRow
@@ -180,5 +180,7 @@ def _without_totals(
 def _holds_names(cells: list[str], column: int, times: list[int], rows: list[SheetRow]) -> bool:
     """Names stand before the times, or on every line; remarks come after them, now and then."""
     wordy = all(cell[0] == "=" or any(map(str.isalpha, cell)) for cell in cells)
+    if any(is_date(cell) or re.search(r"\d:\d\d", cell) for cell in cells):  # as 6:01 PM
+        return False
     repeated = len(cells) == len(rows) and 2 * len(set(cells)) <= len(cells)
     return bool(times) and wordy and (column < times[0] or repeated)

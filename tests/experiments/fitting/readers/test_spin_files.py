@@ -197,3 +197,13 @@ def test_whole_seconds(read, text):
 def test_refusals(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("stamp", ["2026-01-02T18:0{}:09", "6:0{} PM", "{}-Jan-26"])
+def test_a_column_of_dates_or_times_of_day_names_no_players(read, stamp):
+    playtest = read("".join(f"{stamp.format(n)},{t}\n" for n, t in enumerate((9.4, 7.7, 8.1), 1)))
+    assert [(spin.seconds, spin.player) for spin in playtest.spins] == [
+        (9.4, ""),
+        (7.7, ""),
+        (8.1, ""),
+    ]
