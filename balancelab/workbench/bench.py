@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from flask import g, make_response, render_template, request
@@ -10,6 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from balancelab.api.running import Running
 from balancelab.workbench.folder import GameFolder, Saved
+from balancelab.workbench.lines import moved_lines
 from balancelab.workbench.runs import Run, Runs, Work
 from sim.config.settings import Settings
 from sim.errors import InputError
@@ -52,6 +54,11 @@ class Bench:
             raise UnusableSettingsError(self.saved.problem)
         return self.saved.settings
 
+    @cached_property
+    def lines(self) -> dict[str, float]:
+        """The thresholds that the user has moved."""
+        return moved_lines(self.folder)
+
     @property
     def seen(self) -> str:
         """The revision of the settings that the page was showing."""
@@ -77,7 +84,7 @@ class Bench:
         return run
 
     def start(self, lane: str, work: Work) -> None:
-        self.runs.start(self._lane(lane), fingerprint(self.settings), work)
+        self.runs.start(self._lane(lane), self._about(self.settings), work)
 
     def latest(self, lane: str) -> Run | None:
         run = self.runs.latest(self._lane(lane))
@@ -85,9 +92,9 @@ class Bench:
             self._watched.append(run)
         return run
 
-    def is_current(self, lane: str, run: Run) -> bool:
-        """Whether a run that a button started is about the settings as they are now."""
-        return run.key == (self._lane(lane), fingerprint(self.settings))
+    def is_about(self, lane: str, run: Run, settings: Settings) -> bool:
+        """Whether a button started this run on those settings, and on the present thresholds."""
+        return run.key == (self._lane(lane), self._about(settings))
 
     def earlier(self, lane: str) -> Any:
         return self.runs.earlier(self._lane(lane))
@@ -112,6 +119,9 @@ class Bench:
     def done(self, notice: str = "", go: str | None = None) -> ResponseReturnValue:
         """The answer to a POST. The page then fetches itself again, or else the address `go`."""
         return {"notice": notice, "go": go, "revision": self.folder.read().revision}
+
+    def _about(self, settings: Settings) -> Hashable:
+        return fingerprint(settings), tuple(self.lines.items())
 
     def _lane(self, lane: str) -> str:
         return f"{self.game.name} {lane}"

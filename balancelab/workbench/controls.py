@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
 from balancelab.api.prepare.strategies import list_strategies
 from balancelab.workbench import labels
+from balancelab.workbench.lines import DECLARED
 from experiments.text.players import players_of
 from experiments.text.wording import capitalised
 from sim.config.annotations import BUYERS, WORDING, Span, is_the_same_for_all_buyers
@@ -143,6 +145,22 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
         wording=_wording(settings, key) if reworded else None,
         to_confirm=seat is None and bool(setting.plausible) and is_the_same_for_all_buyers(setting),
         overruled_for=_overruled_for(settings, key) if setting.personal else (),
+    )
+
+
+def line_control(key: str, moved: Mapping[str, float]) -> Control:
+    """For a threshold."""
+    setting = DECLARED[key]
+    unit, scale = _unit(setting, inches=False)
+    return Control(
+        key=key,
+        label=capitalised(setting.help),
+        help="",
+        text=_shown(moved.get(key, setting.default), scale),
+        placeholder="",
+        unit="min" if key.endswith("minutes") else unit,
+        origin="set" if key in moved else "",
+        stated=key in moved,
     )
 
 

@@ -48,10 +48,13 @@ LABELS = {
     "spin.spread": "How much spins vary",
     "spin.times": "Timed spins to draw from",
     "spin.duds": "Dud spins",
+    "spin.dud_time": "The longest dud",
     "table.model": "Kind of table",
     "table.width": "Width of the play area",
     "table.depth": "Depth of the play area",
     "table.gap": "Gap between cards",
+    "table.rows": "Rows of cards",
+    "table.card": "Size of the cards",
     "table.layout": "Starting layout",
     "table.seating": "Seating",
     "furniture.width": "Width of the table",
@@ -134,11 +137,45 @@ EXAMPLES = {
     "damage.match": "2 * attack",
     "heal": "if(attackers = 0, durdled, 0)",
 }
+# The thresholds that each game's checks use.
+LINES = {
+    "countermand": (
+        *("countermand_minutes", "long_games", "unfinished", "fair", "shorter_player"),
+        *("first_turn_wins", "stopping", "tables"),
+    ),
+    "durdle": (
+        *("durdle_minutes", "long_games", "unfinished", "variety", "wait", "stalled"),
+        *("abandoned", "brainless", "tables"),
+    ),
+}
+# The flags of `fit` that say how to read a file.
+READINGS = {
+    "column": "Column of times",
+    "unit": "Unit",
+    "times": "Spins or running totals",
+    "laps": "Which laps are spins",
+    "colon": "Meaning of 9:41",
+    "comma": "Meaning of 9,41",
+    "coin": "Coin",
+    "far": "Cm to a far card",
+    "players": "Players in order",
+    "same": "Nicknames",
+}
 ORIGINS = {"assumed": "a guess", "set": "yours", "measured": "measured"}
 
 # A key outside a quotation or a file's name. One that is an ordinary word must be given a value.
 _CODED = "|".join(f"{key}(?==)" if key.isalpha() else re.escape(key) for key in LABELS)
 _KEY = re.compile(rf"(?<![\w./'\\-])({_CODED})\b(?!\.\w)(=?)")
+
+
+_FLAG = re.compile(rf"(?:add )?--({'|'.join(READINGS)})\b(?: [A-Z,]+\b)?( each)?")
+_COMMANDS = {
+    "`balancelab fit --templates FOLDER`": "“Blank sheets and made-up examples”",
+    "`balancelab check`": "“Check my rules”",
+    "`balancelab advise`": "“Advise me”",
+    "add --set ": "try ",
+    "--set ": "",
+}
 
 
 def label(game: Game, key: str) -> str:
@@ -169,7 +206,15 @@ def player(seat: str) -> str:
 
 
 def in_page_words(text: str) -> str:
-    """A sentence of the lab's, with seats spelt out and labels for keys."""
+    """A sentence of the lab's, with seats spelt out, and the page's labels for keys and flags."""
+    for command, words in _COMMANDS.items():
+        text = text.replace(command, words)
+    text = _FLAG.sub(_flag_in_words, text)
     text = _KEY.sub(lambda key: f"“{LABELS[key[1]]}”{' at ' if key[2] else ''}", text)
     spelt = re.sub(r"(?<![\w./'\\-])p(\d+)\b(?![.=]\w)", r"player \1", text)
     return re.sub(r"(^|\. )player ", r"\1Player ", spelt)
+
+
+def _flag_in_words(flag: re.Match[str]) -> str:
+    name, choice = flag.groups()
+    return f"set “{READINGS[name]}” to{choice}" if choice else f"“{READINGS[name]}”"

@@ -72,19 +72,18 @@ def fit(
             "Name a file of spin times or a playtest log, as in `balancelab fit spins.txt`. "
             "`balancelab fit --templates FOLDER` writes blank sheets and examples."
         )
-    names = players.split(",") if isinstance(players, str) else players
-    options = Options(
+    options = read_options(
         colon=colon,
         comma=comma,
         times=times,
         laps=laps,
-        column=None if column is None else str(column),
+        column=column,
         unit=unit,
         same=same,
         distribution=distribution,
         coin=coin,
-        players=tuple(filter(str.strip, names)),
-        far=_FAR.read(far, "--far"),
+        players=players,
+        far=far,
     )
     effort = Effort.read(games, precision, COMPARISON_PRECISION)
     settings_path = check_file(out, force=True) if out else None
@@ -114,6 +113,23 @@ def fit(
         result.settings_file = str(write_file(settings_path, text, force=True))
     _draw(result, picture_path, settings_path, force)
     return result
+
+
+def read_options(
+    *,
+    players: str | Sequence[str] = (),
+    far: float | str = FAR_MOVE,
+    column: str | int | None = None,
+    **words: str | None,
+) -> Options:
+    """From the keywords of `fit`, as a user gives them."""
+    names = players.split(",") if isinstance(players, str) else players
+    return Options(
+        players=tuple(filter(str.strip, names)),
+        far=_FAR.read(far, "--far"),
+        column=None if column is None else str(column),
+        **words,
+    )
 
 
 def fit_onto(

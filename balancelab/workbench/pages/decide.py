@@ -10,6 +10,7 @@ from balancelab.api.decide.check import check, open_study
 from balancelab.workbench import controls, labels
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import MAX_NAME
+from balancelab.workbench.lines import DECLARED, move_line
 from balancelab.workbench.pages.try_a_rule import PlayEstimate, as_written, side_by_side
 from balancelab.workbench.runs import Run
 from experiments.compare import CompareResult, compare
@@ -47,15 +48,26 @@ def page() -> ResponseReturnValue:
         differences=differences,
         figures=figures,
         longest_name=MAX_NAME,
+        lines=[controls.line_control(key, bench.lines) for key in labels.LINES[bench.game.name]],
     )
 
 
 @routes.post("/<any(check, advise):verb>")
 def start(verb: str) -> ResponseReturnValue:
     bench = current()
-    call = partial(check if verb == "check" else advise, bench.settings, depth=bench.depth)
+    judge = check if verb == "check" else advise
+    call = partial(judge, bench.settings, depth=bench.depth, thresholds=bench.lines)
     bench.start(verb, lambda run: call(**bench.running(run)))
     return bench.done()
+
+
+@routes.post(f"/line/<any({', '.join(DECLARED)}):key>")
+def move(key: str) -> ResponseReturnValue:
+    text = request.form["value"].strip()
+    if request.form.get("unit") == "%" and text[-1:].isdecimal():
+        text += "%"
+    move_line(current().folder, key, text, request.form["seen"])
+    return current().done()
 
 
 @routes.post("/adopt")
@@ -103,7 +115,7 @@ def start_comparison() -> ResponseReturnValue:
 
     def work(run: Run) -> CompareResult:
         effort = Effort(COMPARE_GAMES)
-        with open_study(one, None, None, "normal", effort, bench.running(run)) as study:
+        with open_study(one, bench.lines, None, "normal", effort, bench.running(run)) as study:
             return compare(study, sides, effort)
 
     bench.start("compare", work)
@@ -141,6 +153,8 @@ def _offered(advice: Run | None) -> list[Settings]:
 def _holds(bench: Bench, advice: Run | None) -> bool:
     """Whether the settings are those that the advice was for, or one of its candidates."""
     if advice is None or advice.result is None:
+        return False
+    if not bench.is_about("advise", advice, advice.result.settings):  # a threshold has moved
         return False
     known = [advice.result.settings, *_offered(advice)]
     return fingerprint(bench.settings) in map(fingerprint, known)

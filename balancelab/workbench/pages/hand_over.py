@@ -16,7 +16,9 @@ from balancelab.workbench import controls
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.runs import Run
 from sim.config.annotations import KIT_KEYS
+from sim.config.settings_file import MAX_BYTES
 from sim.errors import InputError
+from sim.reading import read_text
 
 # A copy of the settings lies beside what was made from them.
 MADE_FROM = "made-from.toml"
@@ -44,7 +46,8 @@ class Downloads:
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    details = [key for key in KIT_KEYS if bench.game.name == "durdle"]
+    has_card = "card" in _sheets(bench.game.name)
+    details = [key for key in KIT_KEYS if has_card or not key.startswith("kit.drift")]
     kit = _made(bench, "kit")
     return bench.page(
         "hand_over.html",
@@ -63,9 +66,15 @@ def make_report() -> ResponseReturnValue:
 
     def work(run: Run) -> None:
         with _drawing:
-            content = bench.folder.read().content
-            report(bench.folder.path, out=out, depth=depth, **bench.running(run))
-            bench.folder.write(out / MADE_FROM, content)
+            text = read_text(bench.folder.path, MAX_BYTES)
+            report(
+                bench.folder.path,
+                out=out,
+                depth=depth,
+                thresholds=bench.lines,
+                **bench.running(run),
+            )
+            bench.folder.write(out / MADE_FROM, text.encode() + _lines_remark(bench))
 
     bench.start("report", work)
     return bench.done()
@@ -125,13 +134,17 @@ def _files(bench: Bench, what: str) -> dict[str, Path]:
     return {path.relative_to(top).as_posix(): path for path in found}
 
 
-def _by_sheet(game: str, files: list[str]) -> dict[str, list[str]]:
-    """Each sheet's files, one for each size of paper, under its title."""
+def _sheets(game: str) -> dict[str, str]:
     from balancelab.output.kit.sheets import SHEETS  # reportlab is slow to import
 
+    return SHEETS[game]
+
+
+def _by_sheet(game: str, files: list[str]) -> dict[str, list[str]]:
+    """Each sheet's files, one for each size of paper, under its title."""
     found = {
         title: [name for name in files if name.endswith(f"{game}-{sheet}.pdf")]
-        for sheet, title in SHEETS[game].items()
+        for sheet, title in _sheets(game).items()
     }
     return {title: names for title, names in found.items() if names}
 
@@ -142,4 +155,12 @@ def _made(bench: Bench, what: str) -> Downloads:
         source = bench.folder.load(files[MADE_FROM])
     except (KeyError, InputError):
         return Downloads(run, [], current=False)
-    return Downloads(run, list(files), fingerprint(source) == fingerprint(bench.settings))
+    is_current = fingerprint(source) == fingerprint(bench.settings)
+    if what == "report":
+        is_current &= files[MADE_FROM].read_bytes().endswith(_lines_remark(bench))
+    return Downloads(run, list(files), is_current)
+
+
+def _lines_remark(bench: Bench) -> bytes:
+    moved = " ".join(f"{key}={value}" for key, value in bench.lines.items())
+    return f"\n# Thresholds moved: {moved or 'none'}\n".encode()

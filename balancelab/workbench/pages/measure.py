@@ -6,21 +6,22 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flask import Blueprint, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.prepare.fit import fit_onto
+from balancelab.api.prepare.fit import fit_onto, read_options
 from balancelab.api.simulate.play import play
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import unused_name
+from balancelab.workbench.labels import READINGS
 from balancelab.workbench.pages.try_a_rule import PlayEstimate
 from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure
 from experiments.fitting.doubts import DoubtError
 from experiments.fitting.evidence import evidence_of
-from experiments.fitting.options import Options
+from experiments.fitting.options import CHOICES
 from experiments.fitting.results import FitResult
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
@@ -34,7 +35,7 @@ MAX_SPINS = 500  # on the stopwatch
 GAMES = 3_000
 STOPWATCH = "stopwatch.txt"
 STOPWATCH_ANSWERS = {"times": "each", "laps": "all", "unit": "s"}
-ANSWERS = ("colon", "comma", "times", "laps", "column", "unit", "coin", "same")
+
 MILESTONES = (2, 3, 5, 10, 20, 30, 50, 100)  # spins, after which the answer stays on show
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -75,6 +76,8 @@ def page() -> ResponseReturnValue:
         files=list(_files(bench)),
         chosen=list(files),
         answers=answers,
+        readings=READINGS,
+        reading_choices=CHOICES,
         run=run,
         doubt=run.error if run and isinstance(run.error, DoubtError) else None,
         shown=shown,
@@ -82,18 +85,21 @@ def page() -> ResponseReturnValue:
         in_use=bool(shown and _is_in_use(shown.fit, bench.settings)),
         prefix=f"{_place(bench)}{os.sep}",
         samples=sorted(_samples(bench)),
+        most_spins=MAX_SPINS,
         most_megabytes=MAX_UPLOAD_BYTES // 10**6,
     )
 
 
 @routes.post("/spin")
 def add_spin() -> ResponseReturnValue:
-    bench, seconds = current(), _SECONDS.read(request.form["seconds"], "A spin")
+    """One from the stopwatch, or all those of a file, where each can then be struck out."""
+    bench = current()
+    times = [_SECONDS.read(each, "A spin") for each in request.form.getlist("seconds")]
     with bench.folder.lock:
         lines = _stopwatch(bench)
-        if len(lines) >= MAX_SPINS:
+        if len(lines) + len(times) > MAX_SPINS:
             raise InputError(f"The stopwatch holds {MAX_SPINS} spins. Remove its file to go on.")
-        _save_stopwatch(bench, [*lines, f"{seconds:.2f}"])
+        _save_stopwatch(bench, [*lines, *(f"{seconds:.2f}" for seconds in times)])
     return bench.done(go=url_for(".page"))
 
 
@@ -196,7 +202,7 @@ def _chosen(bench: Bench) -> dict[str, Path]:
 
 def _answers() -> dict[str, str]:
     """To the doubts that `fit` raised, as the address holds them."""
-    return {name: request.args[name] for name in ANSWERS if request.args.get(name)}
+    return {name: request.args[name] for name in READINGS if request.args.get(name)}
 
 
 def _stopwatch(bench: Bench) -> list[str]:
@@ -221,11 +227,10 @@ def _lane(files: dict[str, Path]) -> str:
 def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> Run:
     """The run that fits these files, and then plays the game with the fit."""
     settings, lane = bench.settings, _lane(files)
-    given: dict[str, Any] = STOPWATCH_ANSWERS | answers if lane == "stopwatch" else answers
-    options = Options(**given)
+    given = STOPWATCH_ANSWERS | answers if lane == "stopwatch" else answers
 
     def work(run: Run) -> Measured:
-        fit = fit_onto(settings, list(files.values()), options, **bench.running(run))
+        fit = fit_onto(settings, list(files.values()), read_options(**given), **bench.running(run))
         before: Measured | None = bench.earlier(lane) if lane == "stopwatch" else None
         count = len(fit.spins.times) if fit.spins else 0
         trail = before.trail if before else ()
@@ -237,7 +242,7 @@ def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> R
         return Measured(fit, answer, trail)
 
     contents = [(name, hashlib.sha256(_content(path)).digest()) for name, path in files.items()]
-    key = ("fit", fingerprint(settings), tuple(contents), options)
+    key = ("fit", fingerprint(settings), tuple(contents), tuple(given.items()))
     return bench.want(lane, key, work)
 
 

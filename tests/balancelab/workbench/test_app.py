@@ -138,12 +138,40 @@ def test_the_figures_are_the_commands(visitor, command, game, changes, line):
 
 def test_the_check_is_the_commands(visitor, command):
     visitor.set("durdle", {"buyers.players": "2", "life": "6"})
+    visitor.post("/durdle/decide/line/stalled", value="37", unit="%", seen="")
     visitor.post("/durdle/decide/check", quick="on")
     page = words(visitor.read("/durdle/decide/"))
-    checked = command(f"check {visitor.root / 'durdle.toml'} --quick --seed {SEED} --json").json
+    flags = f"--quick --seed {SEED} --threshold stalled=0.37 --json"
+    checked = command(f"check {visitor.root / 'durdle.toml'} {flags}").json
     sentences = [checked["headline"], *(each["sentence"] for each in checked["criteria"].values())]
     assert len(sentences) > 5
     assert [sentence for sentence in sentences if sentence not in page] == []
+    assert ("37 games in 100" in page, "before your last change" in page) == (True, False)
+    visitor.post("/durdle/decide/line/stalled", value="", seen="0.37")
+    assert "before your last change" in visitor.read("/durdle/decide/")
+
+
+def test_a_threshold_keeps_the_users_remarks_and_is_not_overwritten_unseen(visitor):
+    visitor.read("/durdle/decide/")
+    (file := visitor.root / "durdle-thresholds.toml").write_text("# For the pub\nWait = 2\n")
+    address = "/durdle/decide/line/wait"
+    assert visitor.post(address, value="5", seen="").status_code == 409
+    assert visitor.post(address, value="long", seen="2.0").status_code == 400
+    assert visitor.post(address, value="5", seen="2.0").status_code == 200
+    assert file.read_text() == "# For the pub\nWait = 5.0\n"
+
+
+def test_a_file_can_be_read_another_way_and_its_spins_struck_out(visitor):
+    visitor.set("countermand", {"max_turns": "6"})
+    address = visitor.upload("countermand", "a.csv", b"Ann,Bo\n7.5,9.2\n8.1,6.6\n6.9,8.4\n").json[
+        "go"
+    ]
+    assert "pick one with “Coin”" in words(visitor.read(address))
+    assert "cannot be" in visitor.read(f"{address}&far=far")
+    times = re.findall(r'name="seconds" value="(.+?)"', visitor.read(f"{address}&coin=Bo"))
+    visitor.post("/countermand/measure/spin", seconds=times)
+    visitor.post("/countermand/measure/strike", line=1, seconds="6.60")
+    assert "Seconds, in order: 9.2, 8.4." in visitor.read("/countermand/measure/")
 
 
 def test_the_written_rules_can_be_played_at_the_users_table():

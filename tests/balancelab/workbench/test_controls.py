@@ -102,3 +102,12 @@ def test_messages_name_seats_and_controls_but_leave_files_alone():
     assert (
         said == "Player 1 wins (player 2 starts). Player 2 lost p2.life in p3.csv, as did player 1."
     )
+
+
+def test_messages_name_the_pages_controls_in_place_of_flags():
+    said = labels.in_page_words(
+        "Pick one with --coin NAME, add --times each, or add --set life=15."
+    )
+    assert said == (
+        "Pick one with “Coin”, set “Spins or running totals” to each, or try “Starting life” at 15."
+    )
