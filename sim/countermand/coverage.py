@@ -43,8 +43,8 @@ CHAIN = Coverage(
     partly={"penalty": _has_no_memory, "give_back": _has_no_memory},
 )
 
-# It knows what the chain knows: the seat, the cards held and the spin.
-OUTCOME_TABLE = Coverage("The table of outcomes", CHAIN.models, CHAIN.ignores, CHAIN.partly)
+# It knows what the chain knows, and how often the mover has been caught.
+MEMO = Coverage("The memo of turns", CHAIN.models | {"penalty", "give_back"}, CHAIN.ignores)
 
 EARLY_STOP = Coverage(
     "The test for a game that cannot end",

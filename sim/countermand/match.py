@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, long_spin, noise_table, spin_table
-from sim.countermand.coverage import EARLY_STOP, OUTCOME_TABLE
+from sim.countermand.coverage import EARLY_STOP
 from sim.countermand.kernels import even_kernel, real_kernel, real_set_up
+from sim.countermand.kernels.even_memo import Memo
 from sim.countermand.kernels.real_turn import Sounds
 from sim.countermand.kernels.state import (
     BODY_KEYS,
@@ -26,17 +27,15 @@ from sim.countermand.kernels.state import (
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.plan import Plan
 from sim.countermand.replay import Replay, tell
-from sim.countermand.rules import Rules, last_turn
+from sim.countermand.rules import Rules
 from sim.countermand.settings import MAX_CARDS
-from sim.countermand.solvers.stages import steady_from
 from sim.countermand.table.body import Crowd
 from sim.countermand.table.geometry import Geometry
 from sim.countermand.table.laying import lay_table
 from sim.countermand.table.reach import hands_in_use, is_standing
-from sim.engine.counting import Batch, Counts, Log
+from sim.engine.counting import Batch, Counts, Log, watched
 from sim.engine.tally import Tally
 from sim.errors import StrategyError
-from sim.jit.formulas import raise_any_fault
 from sim.jit.scripting.calling import new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
@@ -56,6 +55,7 @@ class Match:
         self.stops_early = EARLY_STOP.covers(settings)
         self.players = np.zeros(2, PLAYER)
         quotas = [plan.quotas(settings, seat) for seat, plan in enumerate(plans)]
+        self._own_quotas = quotas
         self.quotas = np.concatenate(quotas)
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
             describe_body(player, settings, seat)
@@ -76,7 +76,7 @@ class Match:
         """Whether a spin comes to the same outcome for both players, on the even table."""
         p1, p2 = self.players
         alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
-        return alike and np.array_equal(self.quotas[p1["last_row"]], self.quotas[p2["last_row"]])
+        return alike and np.array_equal(*self._own_quotas)
 
     def _real_setup(self) -> real_set_up.Setup:
         return real_set_up.Setup(
@@ -90,31 +90,17 @@ class Match:
         )
 
     def _even_setup(self) -> even_kernel.Setup:
-        counts = self.rules.cards + 1
-        outcomes = np.zeros((1 + 4 * counts) * counts, even_kernel.OUTCOME)
-        briefs = np.zeros(len(self.spins.cells), even_kernel.BRIEF)
         scripted = any(plan.script for plan in self.plans)
-        early_turns = last_turn(self.rules) if scripted else self._early_turns()
-        setup = even_kernel.Setup(
-            self.rules,
-            self.spins,
-            self.quotas,
-            outcomes,
-            briefs,
-            scripted,
-            early_turns,
-            self.stops_early,
+        memo = self._blank_memo()
+        if not scripted:
+            memo = memo.with_room_for(self.settings, max(map(len, self._own_quotas)))
+        return even_kernel.Setup(
+            self.rules, self.spins, self.quotas, memo, scripted, self.stops_early
         )
-        even_kernel.tabulate(setup, self.players)
-        raise_any_fault()
-        return setup
 
-    def _early_turns(self) -> int:
-        """Those before the rules and both quotas have stopped changing."""
-        if not OUTCOME_TABLE.covers(self.settings):
-            return last_turn(self.rules)
-        rows = int((self.players["last_row"] - self.players["first_row"]).max())
-        return max(rows, int(self.rules.first_turn < 1), steady_from(self.settings) - 1)
+    def _blank_memo(self) -> Memo:
+        p1, p2 = self.players["flip_rate"]
+        return Memo.blank(self.rules.cards, self.spins, (p1, p2))
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
@@ -129,8 +115,10 @@ class Match:
                 seats = real_set_up.Seats(players, sights, memories, hands, sides)
                 real_kernel.play_games(self.setup, seats, batch, counts, log)
             else:
-                even_seats = even_kernel.Seats(players, sights, memories)
-                even_kernel.play_games(self.setup, even_seats, batch, counts, log)
+                setup, even_seats = self.setup, even_kernel.Seats(players, sights, memories)
+                if watched(log):  # a turn that is looked up leaves nothing in the log
+                    setup = setup._replace(memo=self._blank_memo())
+                even_kernel.play_games(setup, even_seats, batch, counts, log)
         except Exception as error:
             seat = int(sights[0]["me"])
             if seat == _NOBODY:

@@ -205,7 +205,9 @@ def _example_turn(rules: Rules, now: Moment, landed: int, caught: int) -> Settle
 def by_majority(rules: Rules, held: int) -> int:
     """The result at the turn limit."""
     lead = 2 * held - rules.cards
-    return MOVER_WINS if lead > 0 else MOVER_LOSES if lead < 0 else TIE
+    if lead == 0:
+        return TIE
+    return MOVER_WINS if lead > 0 else MOVER_LOSES
 
 
 @step

@@ -6,6 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.countermand.kernels.even_memo import (
+    UNKNOWN,
+    Memo,
+    Outcome,
+    may_keep,
+    packed,
+    place_of,
+    unpacked,
+)
 from sim.countermand.kernels.state import CAUGHT, FLIPPED, GAVE_BACK, NO_CARD, PAID
 from sim.countermand.kernels.turns import (
     ENDLESS,
@@ -26,6 +35,7 @@ from sim.countermand.rules import (
     MOVER_WINS,
     PLAY_ON,
     SAME_MOMENT,
+    TIE,
     Moment,
     Rules,
     Settled,
@@ -37,28 +47,23 @@ from sim.countermand.rules import (
     wins_at_spin,
 )
 from sim.engine.counting import Batch, Counts, Log, watched
+from sim.jit.branchless import seldom
 from sim.jit.compiling import kernel, step
 from sim.jit.scripting.calling import Memories, forget_everything
-from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
+from sim.jit.streams import COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
 
 CHECK_EVERY = 256  # turns between looks for a game that cannot end
-
-# What a turn comes to, worked out once by the rules for every spin and number of cards held.
-OUTCOME = np.dtype([("passed", "u1"), ("flips", "u1"), ("caught", "u1"), ("needs_care", "u1")])
-# A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
-BRIEF = np.dtype([("outcomes_at", "u4"), ("seconds", "f4")])
+WINS_AT_SPIN = TIE + 1  # an ending, beside those of `rules`
 
 
 class Setup(NamedTuple):
-    """What every game of a match shares. Only `tabulate` writes to it."""
+    """What every game of a match shares. Only the memo is written to."""
 
     rules: Rules
     spins: Spins
     quotas: NDArray[Any]
-    outcomes: NDArray[Any]  # [1 + seat, spin in half flips; held], flat
-    briefs: NDArray[Any]
+    memo: Memo
     scripted: bool
-    early_turns: int  # those that differ by more than `outcomes` knows; perhaps all
     stops_early: bool  # a game that cannot end
 
 
@@ -71,138 +76,131 @@ class Seats(NamedTuple):
 
 
 class Position(NamedTuple):
-    """Before a turn, whose coin is already spun."""
+    """A turn whose coin has been spun."""
 
     seat: int
-    held: int
+    now: Moment
+    they_were_caught: int  # the opponent's `caught_before`
     spin: Bits
-    totals: tuple[int, float, int, int]  # turns, seconds of spinning, flips and catches so far
-
-
-@kernel
-def tabulate(setup: Setup, players: NDArray[Any]) -> None:
-    """Fill `outcomes`, and point each cell of the spin table at its row there."""
-    rules, spins, counts = setup.rules, setup.spins, setup.rules.cards + 1
-    for outcome in setup.outcomes:  # row 0 stays so, for cells that straddle the end of a flip
-        outcome.needs_care = True
-    for seat in range(2):
-        first_row = 1 + 2 * seat * counts
-        player = players[seat]
-        if setup.early_turns < last_turn(rules):
-            _tabulate_seat(setup, player, first_row)
-        for index in range(spins.first[seat], spins.first[seat] + spins.sizes[seat]):
-            cell, brief = spins.cells[index], setup.briefs[index]
-            least = _half_flips(rules, cell.start * player.flip_rate)
-            most = _half_flips(rules, (cell.start + cell.rise * ALL_BITS) * player.flip_rate)
-            brief.seconds = cell.start + cell.rise * ALL_BITS / 2
-            brief.outcomes_at = (first_row + least) * counts if least == most else 0
-
-
-@step
-def _tabulate_seat(setup: Setup, player: Any, first_row: int) -> None:
-    rules, counts, turn = setup.rules, setup.rules.cards + 1, setup.early_turns + 1
-    goal = goal_in(rules, turn)
-    for held in range(counts - goal, goal):
-        now = Moment(turn, held, 0)
-        daring = is_daring(rules, player, now)
-        tries = planned_tries(rules, setup.quotas, player, now, goal, daring)
-        for halves in range(2 * counts):
-            landed, caught = even_flips(tries, halves / 2)
-            settled = settle(rules, now, goal, landed, caught, 1)
-            outcome = setup.outcomes[(first_row + halves) * counts + held]
-            outcome.passed = rules.cards - settled.held
-            outcome.needs_care = settled.ending != PLAY_ON
-            outcome.flips, outcome.caught = landed + caught * rules.caught_card_counts, caught
-
-
-@step
-def _half_flips(rules: Rules, spin_in_flips: float) -> int:
-    complete, caught = even_flips(rules.cards, spin_in_flips)
-    return 2 * complete + caught
+    spinning: float  # seconds, before this turn
+    flips: int
 
 
 @kernel
 def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Log) -> None:
-    rules, players, sight = setup.rules, seats.players, seats.sights[0]
-    early_turns = rules.max_turns if watched(log) else setup.early_turns
+    rules, memo, players, sight = setup.rules, setup.memo, seats.players, seats.sights[0]
     for game in range(batch.first, batch.first + batch.games):
         coin = open_stream(stream_key(batch.seed, game, COIN))
         first = first_mover(rules, players[0].height, players[1].height, draw(coin)[0] & 1)
         if setup.scripted:
             sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
             forget_everything(seats.memories)
-        seat, held, totals, recent_catches = first, rules.start, (0, 0.0, 0, 0), 0
-        caught_before = they_were_caught = 0  # kept up only where no turn is looked up
+        position = Position(first, Moment(1, rules.start, 0), 0, draw(coin)[0], 0.0, 0)
+        recent_catches = 0  # for scripts, whose turns are never looked up
         while True:
-            position = Position(seat, held, draw(coin)[0], totals)
-            if totals[0] >= early_turns:
-                position = _look_up_turns(setup, position, coin)
-            seat, held, bits, (turn, spinning, flips, catches) = position
-            turn, player = turn + 1, players[seat]
-            now, goal = Moment(turn, held, caught_before), goal_in(rules, turn)
-            if wins_at_spin(rules, now, goal):
-                if watched(log):
-                    note_turn(log, seat, held, goal, math.inf, 0.0)
-                ending, totals = MOVER_WINS, (turn, spinning, flips, catches)
+            position, known = _look_up_turns(setup, position, coin)
+            seat, now = position.seat, position.now
+            brief = _brief_of(setup, position)
+            if known == UNKNOWN:
+                seldom()
+                known = packed(_play_turn(setup, seats, position, recent_catches & 2 > 0, log))
+                if may_keep(memo, brief, now):
+                    memo.outcomes[place_of(memo, brief, now)] = known
+            outcome = unpacked(known)
+            ending, recent_catches = outcome.ending, recent_catches << 1 | outcome.caught
+            held = rules.cards - outcome.passed
+            is_due = ending == PLAY_ON and may_check_endless(rules, now.turn, CHECK_EVERY)
+            if is_due and _nobody_tries(setup, players, now.turn, seat, held):
+                ending = ENDLESS
+            if ending != PLAY_ON or now.turn == last_turn(rules):
                 break
-            brief = setup.briefs[spin(setup.spins, seat, bits)[0]]
-            whole_spin = 1.0 * brief.seconds
-            if turn > early_turns and brief.outcomes_at and not rules.caught_card_counts:
-                exact_spin = _spin_like(rules, brief, player)
-            else:
-                exact_spin = spin(setup.spins, seat, bits)[1]
-            stop = exact_spin * (rules.first_turn if turn == 1 else 1.0)
-            daring = is_daring(rules, player, now)
-            tries = planned_tries(rules, setup.quotas, player, now, goal, daring)
-            if setup.scripted:
-                show_turn(sight, rules, seat, player, now, goal, recent_catches & 2 > 0)
-                tries = _scripted_flips(rules, player, sight, tries, stop)
-            landed, caught = even_flips(tries, stop * player.flip_rate)
-            settled = settle(rules, now, goal, landed, caught, 1)
-            held, ending = settled.held, settled.ending
-            recent_catches = recent_catches << 1 | caught
-            if watched(log):
-                _write_down(log, player, landed, caught, settled)
-                entry = note_turn(log, seat, held, goal, math.inf, stop)
-                entry.penalty, entry.hands = penalty_shown(rules, now, landed, caught, ending), 1
-            if ending == MOVER_WINS and not rules.clean_win:
-                whole_spin = exact_spin - max(stop - (landed + caught) * player.flip_time, 0.0)
-            flips += landed + caught * rules.caught_card_counts
-            totals = (turn, spinning + whole_spin, flips, catches + caught)
-            if may_check_endless(rules, turn, CHECK_EVERY) and ending == PLAY_ON:
-                ending = ENDLESS if _nobody_tries(setup, players, turn, seat, held) else PLAY_ON
-            if ending != PLAY_ON or turn == last_turn(rules):
-                break
-            seat, held = 1 - seat, rules.cards - held
-            caught_before, they_were_caught = they_were_caught, caught_before + caught
+            position = _next_turn(position, outcome, brief, coin)
+
+        totals = (
+            now.turn,
+            position.spinning + _last_spin(setup, players[seat], position, outcome),
+            position.flips + outcome.flips,
+            now.caught_before + position.they_were_caught + outcome.caught,
+        )
+        if ending == WINS_AT_SPIN:
+            ending = MOVER_WINS
         count_result(counts, rules, ending, first, held, totals)
 
 
 @step
-def _spin_like(rules: Rules, brief: Any, player: Any) -> float:
-    """A spin that holds as many flips as any in that cell. It saves a slow read of the cell."""
-    counts = np.uint32(rules.cards + 1)
-    halves = np.int64(brief.outcomes_at // counts) - 1
-    if halves >= 2 * (rules.cards + 1):  # one of p2's rows
-        halves -= 2 * (rules.cards + 1)
-    return halves / 2 * player.flip_time
+def _brief_of(setup: Setup, position: Position) -> Any:
+    return setup.memo.briefs[spin(setup.spins, position.seat, position.spin)[0]]
 
 
 @step
-def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> Position:
-    """Go through turns by the table, up to one that may end the game or is due a check."""
-    seat, held, bits, (turn, spun_before, flips, catches) = position
-    spinning = 0.0  # a sum of its own, which LLVM can keep in a register
-    until = min(last_turn(setup.rules) - 1, turn | (CHECK_EVERY - 1))
-    while turn < until:
-        brief = setup.briefs[spin(setup.spins, seat, bits)[0]]
-        outcome = setup.outcomes[np.uint64(brief.outcomes_at + held)]
-        if outcome.needs_care:
-            break
-        turn, spinning = turn + 1, spinning + brief.seconds
-        flips, catches = flips + outcome.flips, catches + outcome.caught
-        seat, held, bits = 1 - seat, outcome.passed, draw(coin)[0]
-    return Position(seat, held, bits, (turn, spun_before + spinning, flips, catches))
+def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> tuple[Position, int]:
+    """Go on to a turn that is unknown, may end the game or is due a check. With its outcome."""
+    until = min(last_turn(setup.rules), (position.now.turn - 1 | CHECK_EVERY - 1) + 1)
+    while True:
+        brief = _brief_of(setup, position)
+        known = np.int64(setup.memo.outcomes[place_of(setup.memo, brief, position.now)])
+        outcome = unpacked(known)
+        if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
+            return position, known
+        position = _next_turn(position, outcome, brief, coin)
+
+
+@step
+def _next_turn(position: Position, outcome: Outcome, brief: Any, coin: Stream) -> Position:
+    now = position.now
+    return Position(
+        1 - position.seat,
+        Moment(now.turn + 1, outcome.passed, position.they_were_caught),
+        now.caught_before + outcome.caught,
+        draw(coin)[0],
+        position.spinning + brief.seconds,
+        position.flips + outcome.flips,
+    )
+
+
+@step
+def _stop_of(rules: Rules, turn: int, whole_spin: float) -> float:
+    return whole_spin * rules.first_turn if turn == 1 else whole_spin
+
+
+@step
+def _play_turn(
+    setup: Setup, seats: Seats, position: Position, was_caught: bool, log: Log
+) -> Outcome:
+    rules, seat, now = setup.rules, position.seat, position.now
+    player, goal = seats.players[seat], goal_in(rules, now.turn)
+    if wins_at_spin(rules, now, goal):
+        if watched(log):
+            note_turn(log, seat, now.held, goal, math.inf, 0.0)
+        return Outcome(rules.cards - now.held, 0, 0, WINS_AT_SPIN)
+    stop = _stop_of(rules, now.turn, spin(setup.spins, seat, position.spin)[1])
+    tries = planned_tries(rules, setup.quotas, player, now, goal, is_daring(rules, player, now))
+    if setup.scripted:
+        show_turn(seats.sights[0], rules, seat, player, now, goal, was_caught)
+        tries = _scripted_flips(rules, player, seats.sights[0], tries, stop)
+    landed, caught = even_flips(tries, stop * player.flip_rate)
+    settled = settle(rules, now, goal, landed, caught, 1)
+    if watched(log):
+        _write_down(log, player, landed, caught, settled)
+        entry = note_turn(log, seat, settled.held, goal, math.inf, stop)
+        entry.penalty, entry.hands = penalty_shown(rules, now, landed, caught, settled.ending), 1
+    flips = landed + caught * rules.caught_card_counts
+    return Outcome(rules.cards - settled.held, flips, caught, settled.ending)
+
+
+@step
+def _last_spin(setup: Setup, player: Any, position: Position, outcome: Outcome) -> float:
+    """The seconds that count of a game's last spin. An instant win does not wait for the coin."""
+    rules, turn = setup.rules, position.now.turn
+    if outcome.ending == WINS_AT_SPIN:
+        return 0.0
+    if outcome.ending != MOVER_WINS or rules.clean_win:
+        return 1.0 * _brief_of(setup, position).seconds
+    if turn > 1 and not outcome.caught:  # as below, but it spares a slow read of the spin's cell
+        return outcome.flips * player.flip_time
+    whole_spin = spin(setup.spins, position.seat, position.spin)[1]
+    begun = outcome.flips + outcome.caught * (not rules.caught_card_counts)
+    return whole_spin - max(_stop_of(rules, turn, whole_spin) - begun * player.flip_time, 0.0)
 
 
 @step

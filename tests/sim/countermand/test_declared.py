@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from experiments.core.session import Session
 from sim.countermand import coverage
 from sim.countermand.coin import Coin, long_spin
+from sim.countermand.kernels import even_memo
 from sim.countermand.match import Match
 from sim.countermand.settings import COUNTERMAND
 from sim.countermand.solvers.chain import Chain, is_solvable, play_exactly
@@ -161,12 +162,33 @@ def test_the_exact_solver_models_a_setting_or_names_it(variant):
     assert_mean(amount(tally, CATCHES), exact.catches)
 
 
+def assert_looking_up_changes_no_game(rules):
+    quick, general = SESSION.match(rules), SESSION.match(rules)
+    general.setup = general.setup._replace(memo=general._blank_memo())
+    assert same(tally_of(quick, 300), tally_of(general, 300))
+    assert not general.setup.memo.outcomes.any()
+    return quick.setup.memo
+
+
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_looking_turns_up_changes_no_game(variant):
-    rules = combined({"win_at": 45}, variant, EVEN)
-    quick, general = SESSION.match(rules), SESSION.match(rules)
-    general.setup = general.setup._replace(early_turns=rules["max_turns"])
-    assert same(tally_of(quick, 300), tally_of(general, 300))
+    assert_looking_up_changes_no_game(combined({"win_at": 45}, variant, EVEN))
+
+
+@pytest.mark.parametrize("room", [even_memo.MOST_OUTCOMES, 40_000])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"penalty": "1+caught_before"},
+        {"penalty": "if(turn>9, caught_before/2, 0)"},
+        {"penalty": "round/4", "give_back": "caught_before>6"},
+        {"win_at": "max(53-round, 27)", "first_turn": 0.6, "first": "random"},
+    ],
+    ids=str,
+)
+def test_nor_where_turns_and_catches_count_or_outgrow_the_memo(rule, room, monkeypatch):
+    monkeypatch.setattr(even_memo, "MOST_OUTCOMES", room)
+    assert assert_looking_up_changes_no_game(combined(rule, EVEN)).outcomes.any()
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
