@@ -76,7 +76,7 @@ class Match:
         """Whether a spin comes to the same outcome for both players, on the even table."""
         p1, p2 = self.players
         alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
-        return alike and np.array_equal(*self._own_quotas)
+        return alike and np.array_equal(self._own_quotas[0], self._own_quotas[1])
 
     def _real_setup(self) -> real_set_up.Setup:
         return real_set_up.Setup(

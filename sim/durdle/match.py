@@ -13,7 +13,7 @@ from sim.config.values import typed
 from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import round_rules, waiting_may_hurt
-from sim.durdle.kernels.state import ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
+from sim.durdle.kernels.state import ANYWHERE, ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
 from sim.durdle.plan import Plan
 from sim.durdle.policy import Policy, Shelf, shelve
 from sim.durdle.replay import Replay, tell
@@ -63,6 +63,7 @@ class Match:
         state["moves"][: len(moves)] = moves
         state["first_cell"][seats] = [shelf.first_cell[odds] for odds in self.odds]
         state["policy"][seats] = NOBODY
+        state["ends"][ANYWHERE]["places"][seats] = range(len(self.plans))
         for seat, plan in enumerate(self.plans):
             state["start_life"][seat] = settings.of(seat, "life")
             state["target_rule"][seat] = TARGETS.index(plan.target or settings.of(seat, "target"))
@@ -99,7 +100,8 @@ class Match:
             return True
         alike = len({plan.policy for plan in self.plans}) == 1
         extras = self.policies.adapting or self.policies.boredom or self.policies.stop_at > 1
-        return alike and not extras
+        has_duel_pages = self.policies.first.duel_lives > 0
+        return alike and has_duel_pages and not extras
 
     def _setup(self, shelf: Shelf) -> Setup:
         settings, state = self.settings, self.state[0]

@@ -110,12 +110,13 @@ class Policy:
     def _page(self, mine: int, theirs: list[int], memory: int) -> tuple[Floats, Floats]:
         """The page, and [aim, opponent] the chance that each aim picks each of them."""
         layout, alive = self.layout, len(theirs) + 1
-        if pages.in_duel(layout, alive):
+        part = pages.part_for(layout, alive)
+        if part == pages.DUEL:
             number = pages.duel_page(layout, mine, theirs[0]) * layout.memories + memory
             return _numbered(self.duel, number), np.eye(1)
-        if pages.in_trio(layout, alive):
+        if part == pages.TRIO:
             return _numbered(self.trio, pages.trio_page(layout, mine, *theirs)), np.eye(2)
-        if pages.in_quartet(layout, alive):
+        if part == pages.QUARTET:
             number = pages.quartet_page(layout, mine, *sorted(theirs))
             return _numbered(self.quartet, number), np.eye(3)[np.argsort(theirs)]
         most, least = max(theirs), min(theirs)

@@ -4,7 +4,7 @@ from typing import Any
 
 from sim.durdle.kernels import targets
 from sim.durdle.kernels.round import barred_choice
-from sim.durdle.kernels.state import EVERYTHING, NOBODY, NOTHING, STATE
+from sim.durdle.kernels.state import EVERYTHING, HIGH, LOW, NOBODY, NOTHING, STATE
 from sim.jit.compiling import step
 from sim.jit.scripting.views import View, ViewType, behind, expose, floats_at
 from sim.jit.streams import draw
@@ -158,12 +158,12 @@ class Table(View):
     def weakest(self) -> int:
         """A living opponent with the least life."""
         state = behind(self)
-        return state.seat[targets.extreme(state, targets.LOW, state.my_place, draw(state.luck)[0])]
+        return state.seat[targets.extreme(state, LOW, state.my_place, draw(state.luck)[0])]
 
     def strongest(self) -> int:
         """A living opponent with the most life."""
         state = behind(self)
-        return state.seat[targets.extreme(state, targets.HIGH, state.my_place, draw(state.luck)[0])]
+        return state.seat[targets.extreme(state, HIGH, state.my_place, draw(state.luck)[0])]
 
     def book(self, index: int) -> float:
         """An entry of the table of numbers that the strategy's `book` method made."""

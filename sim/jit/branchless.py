@@ -12,10 +12,14 @@ def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """`if_true if condition else if_false`, for a condition that is a coin toss to the predictor.
 
     LLVM turns a plain conditional in a loop into a branch, unless it is marked as unpredictable.
+    It drops that mark if it can rework the values, so each passes through an empty instruction.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        chosen = builder.select(*arguments)
+        condition, *values = arguments
+        shape = ir.FunctionType(values[0].type, [values[0].type])
+        values = [builder.asm(shape, "", "=r,0", [value], side_effect=False) for value in values]
+        chosen = builder.select(condition, *values)
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
         return chosen
 

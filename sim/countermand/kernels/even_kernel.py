@@ -138,7 +138,7 @@ def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> tuple[Posi
     until = min(last_turn(setup.rules), (position.now.turn - 1 | CHECK_EVERY - 1) + 1)
     while True:
         brief = _brief_of(setup, position)
-        known = np.int64(setup.memo.outcomes[place_of(setup.memo, brief, position.now)])
+        known: Any = np.int64(setup.memo.outcomes[place_of(setup.memo, brief, position.now)])
         outcome = unpacked(known)
         if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
             return position, known

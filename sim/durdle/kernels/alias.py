@@ -16,11 +16,12 @@ from sim.jit.streams import ALL_BITS, Bits, below, split, unit
 AIM_SHIFT = 8  # a drawn action is `aim << AIM_SHIFT | choice`
 CHOICE_MASK = (1 << AIM_SHIFT) - 1
 WORTH_COMPILING = 2_000  # cells
+DRAW = np.dtype([("keeps", "u4"), ("gives", "u2", (2,))], align=True)  # the other action, its own
 
 
 class Cells(NamedTuple):
     odds: NDArray[np.float32]
-    packed: NDArray[np.uint64]  # `keeps << 32 | own action << 16 | other action`, for one load
+    draws: NDArray[Any]  # of DRAW
 
 
 def alias_cells(pages: NDArray[np.float64]) -> Cells:
@@ -32,8 +33,9 @@ def alias_cells(pages: NDArray[np.float64]) -> Cells:
     gives = np.empty(filled.shape, np.uint16)
     fill = _fill_compiled if pages.size > WORTH_COMPILING else _fill
     fill(filled, actions, np.empty((2, len(actions)), np.int64), keeps, gives)
-    packed = keeps.astype(np.uint64) << 32 | actions.astype(np.uint32) << 16 | gives
-    return Cells(pages.astype(np.float32).ravel(), packed.ravel())
+    draws = np.empty(filled.shape, DRAW)
+    draws["keeps"], draws["gives"][..., 0], draws["gives"][..., 1] = keeps, gives, actions
+    return Cells(pages.astype(np.float32).ravel(), draws.ravel())
 
 
 def joined(parts: Sequence[Cells]) -> Cells:
@@ -69,9 +71,8 @@ def _fill_compiled(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: An
 def pick(cells: Cells, first: int, width: int, bits: Bits) -> Any:
     """An action from the page of `width` cells that starts at `first`."""
     offset, rest = split(bits, width)
-    cell = cells.packed[np.uint64(first + offset)]
-    is_kept = np.uint64(rest) < cell >> np.uint64(32)
-    return np.int64(cell >> np.uint64(16 * is_kept)) & 0xFFFF  # a shift, as a branch is a coin toss
+    cell = cells.draws[np.uint64(first + offset)]
+    return np.int64(cell.gives[np.uint64(rest < cell.keeps)])  # a branch would be a coin toss
 
 
 @rare_step

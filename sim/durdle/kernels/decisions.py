@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from sim.durdle.kernels import habits, pages, targets
-from sim.durdle.kernels.alias import AIM_SHIFT, CHOICE_MASK, pick, pick_another
-from sim.durdle.kernels.round import barred_choice
+from sim.durdle.kernels import pages, targets
+from sim.durdle.kernels.lookup import barred_for, by_own_policy, draw_for, from_page
 from sim.durdle.kernels.state import (
     EXPOSED,
+    HIGH,
     LAST_ATTACKER,
+    LOW,
     NEIGHBOUR,
     NOBODY,
     NOTHING,
@@ -19,10 +20,9 @@ from sim.durdle.kernels.state import (
     Policies,
     Setup,
 )
-from sim.jit.branchless import choose
 from sim.jit.compiling import step
 from sim.jit.scripting.calling import call
-from sim.jit.streams import Bits, Stream, draw, split, unit
+from sim.jit.streams import Bits, Stream, draw, split
 
 
 class IllegalMove(Exception):
@@ -44,32 +44,42 @@ def choose_moves(
 ) -> None:
     """Everyone gets a target too. A Durdle's is harmless, and saves a branch."""
     if policies is not None and alive >= policies.crowd_from:
-        targets.rank(state, targets.LOW, alive)
-        targets.rank(state, targets.HIGH, alive)
-    for_target = 0
+        targets.rank_both_ends(state, alive)
+    if alive == 2 and policies is None:  # written out, since LLVM finds the loop too long to unroll
+        bits = draw_for(2, 0, 0, dice)
+        _choose_move(setup, policies, state, 2, 0, plain, bits, dice)
+        _choose_move(setup, policies, state, 2, 1, plain, draw_for(2, 1, bits[1], dice), dice)
+        return
+    bits = 0, 0
     for place in range(alive):
-        seat = state.seat[place]
-        # A duel's targets need no bits, so one draw serves both players.
-        for_move, for_target = (for_target, 0) if alive == 2 and place == 1 else draw(dice)
-        target = targets.anyone(alive, place, for_target)
-        if not plain:
-            state.tiebreak[place] = split(for_target, alive - 1)[1]
-        bits = for_move, for_target
-        if policies is not None and plain:
-            choice, target = _by_policy(
-                setup, policies.first, state, alive, place, 0, True, bits, dice
-            )
-        elif policies is not None and state.policy[seat] != NOBODY:
-            choice, target = _by_own_policy(setup, policies, state, alive, place, bits, dice)
-        elif not plain and state.choose_at[seat]:
-            choice = _ask_for_move(setup, state, place)
-        else:
-            choice = _from_page(
-                setup, state, seat, state.first_cell[seat], 1, plain, for_move, dice
-            )
-        state.choice[place], state.target[place] = choice, target
-        if policies is not None:
-            state.played[np.uint64(choice)] += 1
+        bits = draw_for(alive, place, bits[1], dice)
+        _choose_move(setup, policies, state, alive, place, plain, bits, dice)
+
+
+@step
+def _choose_move(
+    setup: Setup,
+    policies: Policies | None,
+    state: Any,
+    alive: int,
+    place: int,
+    plain: bool,
+    bits: tuple[Bits, Bits],
+    dice: Stream,
+) -> None:
+    seat, (for_move, for_target) = state.seat[place], bits
+    target = targets.anyone(alive, place, for_target)
+    if not plain:
+        state.tiebreak[place] = split(for_target, alive - 1)[1]
+    if policies is not None and state.policy[seat] != NOBODY:
+        choice, target = by_own_policy(setup, policies, state, alive, place, bits, dice)
+    elif not plain and state.choose_at[seat]:
+        choice = _ask_for_move(setup, state, place)
+    else:
+        choice = from_page(setup, state, seat, state.first_cell[seat], 1, plain, for_move, dice)
+    state.choice[place], state.target[place] = choice, target
+    if policies is not None:
+        state.played[np.uint64(choice)] += 1
 
 
 @step
@@ -80,107 +90,11 @@ def choose_targets(
     for place in range(alive):
         if policies is not None:
             policy = state.policy[state.seat[place]]
-            if policy != NOBODY and pages.in_trio(policies.layouts[policy], alive):
+            if policy != NOBODY and pages.part_for(policies.layouts[policy], alive) == pages.TRIO:
                 continue  # the solver's targets stand, whatever the rule
         if state.choice[place] < state.quicks:
             state.target[place] = _aim(setup, state, place, dice)
     state.revealed = NOTHING
-
-
-@step
-def _barred(state: Any, seat: int) -> int:
-    return barred_choice(state.no_repeat, state.last_choice[seat])
-
-
-@step
-def _from_page(
-    setup: Setup,
-    state: Any,
-    seat: int,
-    first: int,
-    aims: int,
-    plain: bool,
-    bits: Bits,
-    dice: Stream,
-) -> int:
-    """An action, as `alias.pick` gives it, from the page that starts at the cell `first`."""
-    action = pick(setup.cells, first, aims * setup.choices, bits)
-    if not plain and action & CHOICE_MASK == _barred(state, seat):
-        barred = action & CHOICE_MASK
-        return pick_another(
-            setup.cells.odds, np.int64(first), aims, setup.choices, barred, draw(dice)[0]
-        )
-    return action
-
-
-@step
-def _by_own_policy(
-    setup: Setup,
-    policies: Policies,
-    state: Any,
-    alive: int,
-    place: int,
-    bits: tuple[Bits, Bits],
-    dice: Stream,
-) -> tuple[int, int]:
-    """`_by_policy` at a table that is not plain, where memories and habits may count."""
-    seat, memory = state.seat[place], 0
-    layout = policies.layouts[np.uint64(state.policy[seat])]
-    if alive == 2 and layout.memories > 1:
-        memory = pages.duel_memory(layout, policies.memory_of, state, place)
-    choice, target = _by_policy(setup, layout, state, alive, place, memory, False, bits, dice)
-    noticed = policies.adapting and habits.noticed(state, place)
-    if noticed and unit(draw(dice)[0]) < state.adapt[seat]:
-        answer = habits.answer(policies.edges, state, place, _barred(state, seat))
-        if answer != NOBODY:
-            return answer, target
-    return choice, target
-
-
-@step
-def _by_policy(
-    setup: Setup,
-    layout: Any,
-    state: Any,
-    alive: int,
-    place: int,
-    memory: int,
-    plain: bool,
-    bits: tuple[Bits, Bits],
-    dice: Stream,
-) -> tuple[int, int]:
-    """A choice and its target. `memory` is the duel solver's."""
-    seat, (for_move, for_target) = state.seat[place], bits
-    if pages.in_duel(layout, alive):
-        page = pages.duel_page(layout, state.spare[place], state.spare[1 - place])
-        if not plain:
-            page = page * layout.memories + memory
-        first = layout.duel_at + page * setup.choices
-        action = _from_page(setup, state, seat, first, 1, plain, for_move, dice)
-        target = 1 - place
-    elif pages.in_trio(layout, alive):
-        following = state.spare[np.uint64(pages.trio_target(place, 0))]
-        previous = state.spare[np.uint64(pages.trio_target(place, 1))]
-        page = pages.trio_page(layout, state.spare[place], following, previous)
-        first = layout.trio_at + page * pages.TRIO_AIMS * setup.choices
-        action = _from_page(setup, state, seat, first, pages.TRIO_AIMS, plain, for_move, dice)
-        target = pages.trio_target(place, action >> AIM_SHIFT)
-    elif pages.in_quartet(layout, alive):
-        low, middle, high = pages.other_three(state, place)
-        page = pages.quartet_page(layout, state.spare[place], low >> 2, middle >> 2, high >> 2)
-        first = layout.quartet_at + page * pages.QUARTET_AIMS * setup.choices
-        action = _from_page(setup, state, seat, first, pages.QUARTET_AIMS, plain, for_move, dice)
-        aim = action >> AIM_SHIFT
-        target = choose(aim == 0, low, choose(aim == 1, middle, high)) & 3
-    else:
-        page = pages.crowd_page_at(layout, state, alive, place)
-        first = layout.crowd_at + page * pages.CROWD_AIMS * setup.choices
-        action = _from_page(setup, state, seat, first, pages.CROWD_AIMS, plain, for_move, dice)
-        target = pages.crowd_target(state, alive, place, action >> AIM_SHIFT, for_target)
-        if not plain:
-            state.page[place] = page
-            state.action[place] = (action >> AIM_SHIFT) * setup.choices + (action & CHOICE_MASK)
-    return action & CHOICE_MASK, target
 
 
 @step
@@ -196,7 +110,7 @@ def _ask_for_move(setup: Setup, state: Any, place: int) -> int:
     seat = state.seat[place]
     at = np.uint64(_ask(state, state.choose_at[seat], place) + (len(setup.choice_of) >> 1))
     choice = setup.choice_of[at] if at < np.uint64(len(setup.choice_of)) else NOBODY
-    if choice == NOBODY or choice == _barred(state, seat):
+    if choice == NOBODY or choice == barred_for(state, seat):
         raise IllegalMove
     return choice
 
@@ -218,5 +132,5 @@ def _aim(setup: Setup, state: Any, place: int, dice: Stream) -> int:
         return targets.neighbour(state.alive, place, draw(dice)[0])
     if rule == EXPOSED:
         return targets.most_exposed(state, setup.gains, place, state.luck)
-    end = targets.LOW if rule == WEAKEST else targets.HIGH
+    end = LOW if rule == WEAKEST else HIGH
     return targets.extreme(state, end, place, draw(dice)[0])

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.durdle.kernels import habits, targets
+from sim.durdle.kernels import habits, pages, targets
 from sim.durdle.kernels.decisions import choose_moves, choose_targets, odds_of
+from sim.durdle.kernels.lookup import choose_by_policy
 from sim.durdle.kernels.round import hit_of, play_round
-from sim.durdle.kernels.state import NOBODY, Policies, Setup
+from sim.durdle.kernels.state import HIGH, LOW, NOBODY, Policies, Setup
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.engine.tally import DRAW, UNFINISHED
 from sim.jit.compiling import kernel, rare_step, step
@@ -76,9 +77,9 @@ def _play_game(
     counts: Counts,
     log: Log,
 ) -> None:
-    _sit_down(state, players, plain)
+    _sit_down(state, players, plain, heals)
     alive, clock, seconds, first_out = players, Clock(0, 0, 0), 0.0, -1.0
-    stop_at = 1
+    path, stop_at = (plain, heals), 1
     if policies is not None and not plain:
         stop_at = policies.stop_at
         for seat in range(players):
@@ -86,14 +87,17 @@ def _play_game(
     while alive > stop_at and clock.rounds < setup.max_rounds:
         before = clock.rounds
         alive = alive if players > 2 else 2  # true anyway, but now LLVM knows it
-        if alive == 2:
-            clock = _play_until_a_death(setup, policies, state, 2, plain, heals, clock, dice, log)
-        elif policies is not None and plain and alive == 3:
-            clock = _play_until_a_death(setup, policies, state, 3, plain, heals, clock, dice, log)
+        part = pages.CROWD
+        if policies is not None and plain:
+            part = pages.part_for(policies.first, alive)
+        if alive == 2:  # as in `play_games`, each call is a copy that is trimmed to its constants
+            clock = _play_rounds(setup, policies, state, 2, pages.DUEL, path, clock, dice, log)
+        elif policies is not None and part == pages.TRIO:
+            clock = _play_rounds(setup, policies, state, 3, pages.TRIO, path, clock, dice, log)
+        elif policies is not None and part == pages.QUARTET:
+            clock = _play_rounds(setup, policies, state, 4, pages.QUARTET, path, clock, dice, log)
         else:
-            clock = _play_until_a_death(
-                setup, policies, state, alive, plain, heals, clock, dice, log
-            )
+            clock = _play_rounds(setup, policies, state, alive, pages.CROWD, path, clock, dice, log)
         seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
         alive = _remove_the_dead(state, alive, plain)
         first_out = seconds if first_out < 0 else first_out
@@ -105,23 +109,28 @@ def _play_game(
 
 
 @step
-def _play_until_a_death(
+def _play_rounds(
     setup: Setup,
     policies: Policies | None,
     state: Any,
     alive: int,
-    plain: bool,
-    heals: bool,
+    part: int,
+    path: tuple[bool, bool],
     clock: Clock,
     dice: Stream,
     log: Log,
 ) -> Clock:
+    """Until somebody is out. `part` is that of the policy, where a plain table reads one."""
+    plain, heals = path
     rounds, quiet, longest_quiet = clock
     while True:
         rounds += 1
         if not plain:
             state.round, state.alive, state.quiet_rounds = rounds, alive, quiet
-        choose_moves(setup, policies, state, alive, plain, dice)
+        if policies is not None and plain:
+            choose_by_policy(setup, policies.first, part, state, alive, dice)
+        else:
+            choose_moves(setup, policies, state, alive, plain, dice)
         if not plain and setup.aimed:
             choose_targets(setup, policies, state, alive, dice)
         anyone_out, spell, stalled, quiet = play_round(
@@ -132,7 +141,7 @@ def _play_until_a_death(
             if watched(log):
                 _write_down(setup, state, stalled, log)
             if setup.remembered:
-                _remember(state, alive)
+                _remember(state, alive, heals)
         if policies is not None and not plain:
             if policies.adapting:
                 habits.recall(state, alive)
@@ -152,16 +161,17 @@ def _gives_up(boredom: float, alive: int, quiet: int, dice: Stream) -> bool:
 
 
 @step
-def _sit_down(state: Any, players: int, plain: bool) -> None:
+def _sit_down(state: Any, players: int, plain: bool, heals: bool) -> None:
     for seat in range(players):
         state.seat[seat], state.spare[seat] = seat, state.start_life[seat] - 1
         if not plain:
             state.place[seat], state.seat_life[seat] = seat, state.start_life[seat]
             state.last_choice[seat] = state.last_target[seat] = NOBODY
             state.attackers[seat] = state.damage_taken[seat] = state.last_attack[seat] = 0
+        if heals and not plain:
             state.healed[seat] = 0
     if not plain:
-        state.ranked_in[targets.LOW] = state.ranked_in[targets.HIGH] = 0
+        state.ranked_in[LOW] = state.ranked_in[HIGH] = 0
 
 
 @step
@@ -177,7 +187,7 @@ def _remove_the_dead(state: Any, alive: int, plain: bool) -> int:
 
 
 @step
-def _remember(state: Any, alive: int) -> None:
+def _remember(state: Any, alive: int, heals: bool) -> None:
     for place in range(alive):
         state.attackers[state.seat[place]] = 0
     for place in range(alive):
@@ -186,7 +196,8 @@ def _remember(state: Any, alive: int) -> None:
         state.last_choice[seat] = state.choice[place]
         state.last_target[seat] = target | (attacked - 1)  # NOBODY for a Durdle
         life = state.spare[place] + 1
-        state.damage_taken[seat] = state.seat_life[seat] - life + max(state.healed[seat], 0)
+        regained = max(state.healed[seat], 0) if heals else 0
+        state.damage_taken[seat] = state.seat_life[seat] - life + regained
         state.seat_life[seat] = life
         state.attackers[target] += attacked
         stamp = targets.attack_stamp(state.round, state.tiebreak[place], seat)

@@ -7,16 +7,19 @@ the number `aim * choices + choice`. Lives are given as spare lives, which count
 from typing import Any
 
 from sim.durdle.kernels import targets
+from sim.durdle.kernels.state import ANYWHERE, HIGH, LOW
 from sim.jit.branchless import choose
 from sim.jit.compiling import step
 from sim.jit.streams import Bits
 
-ANYONE, WEAKEST, STRONGEST = range(3)  # the aims of a crowd page
+DUEL, TRIO, QUARTET, CROWD = range(4)  # the parts of a policy
+ANYONE, WEAKEST, STRONGEST = ANYWHERE, LOW, HIGH  # the aims of a crowd page
 CROWD_AIMS = 3
 TRIO_AIMS = 2  # the next player, and the previous one
 QUARTET_AIMS = 3  # the other three, from the least life up
 LEVEL_BITS = 32  # `layout.level_scale` is a fraction with so many
-BANDS = 4  # of tables larger than four: five, six, seven or eight, and more
+SMALL_CROWD = 4  # among no more, a page also goes by the weakest opponent
+BANDS = 4  # of larger tables: five, six, seven or eight, and more
 MOST_TIES = 3
 
 
@@ -35,7 +38,7 @@ def situation(levels: int, alive: int, least_level: int, ties: int) -> int:
     """
     if alive == 2:
         return 0
-    if alive <= 4:
+    if alive <= SMALL_CROWD:
         return 1 + (alive - 3) * levels + least_level
     band = (alive > 5) + (alive > 6) + (alive > 8)
     return 1 + 2 * levels + band * MOST_TIES + min(ties, MOST_TIES) - 1
@@ -49,24 +52,21 @@ def level(layout: Any, spare: int) -> int:
 @step
 def crowd_page(layout: Any, alive: int, mine: int, most: int, least: int, ties: int) -> int:
     page = situation(layout.levels, alive, level(layout, least), ties)
-    return (page * layout.levels + level(layout, mine)) * layout.levels + level(layout, most)
+    return page * layout.levels * layout.levels + along_own_life(layout, mine) + level(layout, most)
+
+
+@step
+def along_own_life(layout: Any, mine: int) -> int:
+    """How many crowd pages lie between a player on their last life and this one."""
+    return level(layout, mine) * layout.levels
 
 
 @step
 def crowd_page_at(layout: Any, state: Any, alive: int, place: int) -> int:
     """Both ends of the table must have been ranked."""
-    most, ties = targets.furthest_other(state, targets.HIGH, place)
-    least = targets.furthest_other(state, targets.LOW, place)[0] if alive <= 4 else 0
+    most, ties = targets.furthest_other(state, HIGH, place)
+    least = targets.furthest_other(state, LOW, place)[0] if alive <= SMALL_CROWD else 0
     return crowd_page(layout, alive, state.spare[place], most, least, ties)
-
-
-@step
-def crowd_target(state: Any, alive: int, place: int, aim: int, bits: Bits) -> int:
-    # Both are worked out and one is kept, since a branch on the aim would often be mispredicted.
-    end = choose(aim == STRONGEST, targets.HIGH, targets.LOW)
-    at_an_end = targets.at_the_end(state, end, place, bits)
-    anyone = targets.anyone(alive, place, bits)
-    return choose(aim == ANYONE, anyone, at_an_end)
 
 
 @step
@@ -96,7 +96,7 @@ def trio_page(layout: Any, mine: int, following: int, previous: int) -> int:
 @step
 def trio_target(place: int, aim: int) -> int:
     target = place + 1 + aim
-    return choose(target >= 3, target - 3, target)
+    return target - 3 * (target >= 3)  # no branch: the aim is a coin toss to the predictor
 
 
 @step
@@ -134,15 +134,25 @@ def _among_four(state: Any, place: int) -> int:
 
 
 @step
-def in_duel(layout: Any, alive: int) -> bool:
-    return alive == 2 and layout.duel_lives > 0
+def target_of(part: int, state: Any, alive: int, place: int, aim: int, bits: Bits) -> int:
+    """The place that an aim from this position's page stands for."""
+    if part == DUEL:
+        return 1 - place
+    if part == TRIO:
+        return trio_target(place, aim)
+    if part == QUARTET:
+        low, middle, high = other_three(state, place)
+        return choose(aim == 0, low, choose(aim == 1, middle, high)) & 3
+    return targets.at_the_end(state, aim, place, bits)
 
 
 @step
-def in_trio(layout: Any, alive: int) -> bool:
-    return alive == 3 and layout.trio_lives > 0
-
-
-@step
-def in_quartet(layout: Any, alive: int) -> bool:
-    return alive == 4 and layout.quartet_trios > 0
+def part_for(layout: Any, alive: int) -> int:
+    """Which of its parts a policy reads among so many."""
+    if alive == 2 and layout.duel_lives > 0:
+        return DUEL
+    if alive == 3 and layout.trio_lives > 0:
+        return TRIO
+    if alive == 4 and layout.quartet_trios > 0:
+        return QUARTET
+    return CROWD

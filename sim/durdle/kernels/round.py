@@ -92,7 +92,9 @@ def play_round(
     by_aim = not plain and rules.aims_matter
     if by_aim:
         _mark_the_outdrawn(rules, state, alive)
-    hurt, anyone_out = _attack(rules, state, alive, by_aim)
+        hurt, anyone_out = _attack(rules, state, alive, True)
+    else:
+        hurt, anyone_out = _attack(rules, state, alive, False)
     if heals:
         hurt_too, out_too = _heal(rules.healing, state, alive, plain, number)
         hurt, anyone_out = hurt | hurt_too, anyone_out | out_too

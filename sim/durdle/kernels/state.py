@@ -16,6 +16,19 @@ RANDOM, WEAKEST, STRONGEST, LAST_ATTACKER, NEIGHBOUR, EXPOSED = range(len(TARGET
 _SEATS = (MAX_PLAYERS,)
 _MOVES = (2 * MAX_NUMBERS_A_SIDE,)
 
+# The opponents with the least life (LOW) or the most (HIGH). For ANYWHERE, all of them.
+ANYWHERE, LOW, HIGH = range(3)
+ELSEWHERE, AT_THE_END = range(2)  # where the player who looks at them stands
+END = np.dtype(
+    [
+        ("spare", "i8", (2,)),  # each of these three is by where that player stands
+        ("rivals_at", "i8", (2,)),  # in `places`
+        ("rivals", "i8", (2,)),  # how many, not counting that player
+        ("places", "u2", (MAX_PLAYERS + 2,)),
+    ],
+    align=True,
+)
+
 # A *choice* is a move's position in `moves`. A *place* is a position among the living, in order
 # round the table: what every round needs is kept by place, so that the hot loops run straight
 # through it. Unsigned types spare numba its check for negative indices.
@@ -44,9 +57,9 @@ STATE = np.dtype(
         ("target", "u2", _SEATS),  # a place; always secret
         ("outdrawn", "u1", _SEATS),
         ("aimed_at", "u2", _SEATS),  # by how many Quicks, if `heal` asks
-        ("page", "u4", _SEATS),  # of the crowd's, and the action taken from it; for the log
+        ("page", "u4", _SEATS),  # of the crowd's, for the log
         ("action", "u2", _SEATS),
-        ("tiebreak", "u4", _SEATS),  # random bits, left over from picking the target
+        ("tiebreak", "u4", _SEATS),  # random bits, for picking a target or left over from it
         # The rest is kept only if some rule or strategy looks at it.
         ("round", "i8"),
         ("quiet_rounds", "i8"),
@@ -67,13 +80,9 @@ STATE = np.dtype(
         ("my_place", "i8"),
         ("decision", "i8"),
         ("luck", "u8", (1,)),
-        # The places of the weakest and the strongest, worked out at most once a round.
-        ("ranked_in", "i8", (2,)),
-        ("front_size", "i8", (2,)),
-        ("front", "u2", (2, MAX_PLAYERS)),
-        ("leader", "i8", (2,)),
-        ("foremost", "i8", (2,)),  # spare lives
-        ("runner_up", "i8", (2,)),
+        # The weakest and the strongest, worked out at most once a round.
+        ("ranked_in", "i8", (3,)),
+        ("ends", END, (3,)),
         ("possible", "u1", _MOVES),
         ("played", "i8", _MOVES),  # how often, at a table with a policy
     ],

@@ -7,13 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from sim.durdle.kernels.state import EVERYTHING, NOBODY, NOTHING
+from sim.durdle.kernels.state import (
+    ANYWHERE,
+    AT_THE_END,
+    ELSEWHERE,
+    EVERYTHING,
+    HIGH,
+    LOW,
+    NOBODY,
+    NOTHING,
+)
 from sim.durdle.settings import MAX_PLAYERS
 from sim.jit.branchless import choose
 from sim.jit.compiling import rare_step, step
 from sim.jit.streams import Bits, Stream, below, draw
 
-LOW, HIGH = range(2)
 MOST_LOOKED_AT = 12  # opponents that a player can size up in the moment after the reveal
 _SEAT_BITS = MAX_PLAYERS.bit_length()
 _SEAT_MASK = (1 << _SEAT_BITS) - 1
@@ -69,46 +77,55 @@ def _rank_for_this_round(state: Any, end: int) -> None:
 
 @step
 def rank(state: Any, end: int, alive: int) -> None:
-    """`front` gets those tied at that end; if a `leader` stands there alone, the runners-up.
+    """Fill `state.ends[end]`. Its `places` get all who tie with the runner-up, then the leader.
 
     This and the two steps that read it have no branch on a life, which could not be predicted.
     """
     sign = 1 if end == HIGH else -1
     first = second = -(1 << 62)
     for place in range(alive):
-        key = sign * state.spare[place] << _SEAT_BITS | place
+        key = sign * state.spare[place]
         second = choose(key > first, first, choose(key > second, key, second))
         first = choose(key > first, key, first)
-    foremost, runner_up = sign * (first >> _SEAT_BITS), sign * (second >> _SEAT_BITS)
-    size = 0
+    ranked, foremost, runner_up = state.ends[end], sign * first, sign * second
+    tied = leader = 0
     for place in range(alive):
-        state.front[end, np.uint64(size)] = place
-        size += state.spare[place] == runner_up
-    state.front_size[end], state.foremost[end], state.runner_up[end] = size, foremost, runner_up
-    state.leader[end] = NOBODY if foremost == runner_up else first & _SEAT_MASK
+        ranked.places[np.uint64(tied)] = place
+        tied += state.spare[place] == runner_up
+        leader = choose(state.spare[place] == foremost, place, leader)
+    ranked.places[np.uint64(tied)] = leader
+    leads_alone = foremost != runner_up
+    ranked.spare[ELSEWHERE], ranked.spare[AT_THE_END] = foremost, runner_up
+    ranked.rivals_at[ELSEWHERE] = choose(leads_alone, tied, 0)
+    ranked.rivals[ELSEWHERE] = choose(leads_alone, 1, tied)
+    ranked.rivals[AT_THE_END] = choose(leads_alone, tied, tied - 1)
+
+
+@step
+def rank_both_ends(state: Any, alive: int) -> None:
+    """Then `at_the_end` takes ANYWHERE too, so that an aim needs no branch."""
+    rank(state, LOW, alive)
+    rank(state, HIGH, alive)
+    anywhere = state.ends[ANYWHERE].rivals
+    anywhere[ELSEWHERE] = anywhere[AT_THE_END] = alive - 1
 
 
 @step
 def at_the_end(state: Any, end: int, place: int, bits: Bits) -> int:
-    """`extreme`, once that end is ranked."""
-    at = np.uint64(end)
-    leader, size = state.leader[at], state.front_size[at]
-    rivals = size - (state.spare[place] == state.runner_up[at])
-    picked, last = (
-        state.front[at, np.uint64(below(bits, rivals))],
-        state.front[at, np.uint64(size - 1)],
-    )
-    picked = choose(picked == place, last, picked)
-    return choose((leader != NOBODY) & (leader != place), leader, picked)
+    """`extreme`, once that end is ranked. A player who draws their own place gets the last one."""
+    ranked = state.ends[np.uint64(end)]
+    standing = np.uint64(state.spare[place] == ranked.spare[ELSEWHERE])
+    first, rivals = ranked.rivals_at[standing], ranked.rivals[standing]
+    picked = ranked.places[np.uint64(first + below(bits, rivals))]
+    return choose(picked == place, ranked.places[np.uint64(first + rivals)], picked)
 
 
 @step
 def furthest_other(state: Any, end: int, place: int) -> tuple[int, int]:
     """The spare life of the opponents at a ranked end, and how many they are."""
-    leader = state.leader[end]
-    rivals = state.front_size[end] - (state.spare[place] == state.runner_up[end])
-    spare = choose(leader == place, state.runner_up[end], state.foremost[end])
-    return spare, choose((leader != NOBODY) & (leader != place), 1, rivals)
+    ranked = state.ends[end]
+    standing = np.uint64(state.spare[place] == ranked.spare[ELSEWHERE])
+    return ranked.spare[standing], ranked.rivals[standing]
 
 
 @rare_step
