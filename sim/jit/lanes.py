@@ -137,9 +137,9 @@ def claim_least(_: Any, moves: Any, row: Any, keys: Any, barred: Any) -> Any:
         total = lanes.each("uadd.sat", lanes.load(0, arguments[1]), lanes.load(2, _START))
         efforts = builder.or_(total, builder.load(place))
         least = lanes.over("umin", efforts)
-        wanted = lanes.each("umin", lanes.spread(least), _BLOCK([OUT_OF_RANGE - 1] * BLOCK))
-        found = builder.sext(builder.icmp_unsigned("==", efforts, wanted), _BLOCK)
-        builder.store(builder.or_(builder.load(place), found), place)
+        with builder.if_then(builder.icmp_unsigned("!=", least, _KEY(OUT_OF_RANGE)), likely=True):
+            found = builder.sext(builder.icmp_unsigned("==", efforts, lanes.spread(least)), _BLOCK)
+            builder.store(builder.or_(builder.load(place), found), place)
         return builder.zext(least, cgutils.intp_t)
 
     return types.intp(moves, types.intp, keys, barred), build

@@ -28,6 +28,7 @@ from sim.countermand.table.body import (
     sit_down,
 )
 from sim.engine.counting import Log, next_entry, watched
+from sim.jit.branchless import choose
 from sim.jit.compiling import rare_step, step
 from sim.jit.scripting.calling import Memories
 from sim.jit.streams import (
@@ -106,8 +107,8 @@ def _lay_cards(rules: Rules, table: Any, sides: Any, first: int, stream: Stream)
 def _choose_orientation(rules: Rules, sides: Any, seat: int, player: Any) -> None:
     saved_by_swapping = 0.0
     for card in range(rules.cards):
-        effort = player.effort[card]
-        saved_by_swapping += -effort if sides[card] == side_of(seat) else effort
+        sign = choose(sides[card] == side_of(seat), -1, 1)
+        saved_by_swapping += sign * player.effort[card]
     if saved_by_swapping > 1e-5:  # less is rounding, in a tie
         for card in range(rules.cards):
             sides[card] ^= side_of(1)
