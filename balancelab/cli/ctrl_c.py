@@ -43,5 +43,9 @@ def _insist(reader: socket.socket, left: threading.Event, message: str) -> None:
 
 def _being_handled() -> bool:
     handling: object = sys._current_exceptions().get(threading.main_thread().ident or 0)
-    # Python 3.11 gives the exception inside a tuple.
-    return isinstance(handling[1] if isinstance(handling, tuple) else handling, KeyboardInterrupt)
+    if isinstance(handling, tuple):  # as Python 3.11 gives it
+        handling = handling[1]
+    # Showing a partial result may itself catch exceptions, as any import does.
+    while isinstance(handling, BaseException) and not isinstance(handling, KeyboardInterrupt):
+        handling = handling.__context__
+    return handling is not None

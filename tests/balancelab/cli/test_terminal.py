@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from balancelab.cli import launcher, main, progress, terminal
+from balancelab.cli import ctrl_c, launcher, main, progress, terminal
 from balancelab.cli.dispatch import COMMANDS
 
 
@@ -92,3 +92,14 @@ def test_only_commands_are_respelt_even_across_a_line_break(through_run_py, caps
 def test_json_is_never_respelt(through_run_py, command):
     data = command("init durdle --json --out", "a balancelab play.toml").json
     assert data["file"] == "a balancelab play.toml"
+
+
+@pytest.mark.parametrize(("outer", "handled"), [(KeyboardInterrupt, True), (OSError, False)])
+def test_ctrl_c_counts_as_answered_while_its_handler_catches_something_else(outer, handled):
+    try:
+        raise outer
+    except outer:
+        try:
+            raise KeyError
+        except KeyError:
+            assert ctrl_c._being_handled() is handled

@@ -5,11 +5,12 @@ import io
 import math
 import re
 import zipfile
+from functools import partial
 
 import pytest
 
 from balancelab.workbench.app import create_app
-from balancelab.workbench.pages import measure, try_a_rule
+from balancelab.workbench.pages import hand_over, measure, try_a_rule
 from balancelab.workbench.runs import Runs
 from sim.config.settings_file import load_settings
 
@@ -228,3 +229,14 @@ def test_the_kit_is_marked_once_the_rules_have_moved_on(visitor):
     page = visitor.read("/durdle/hand-over/")
     assert "before your last change" in page
     assert set(re.findall(r"/kit/([^?]+)\?download", page)) == sheets != set()
+
+
+def test_the_report_follows_the_thresholds_and_is_marked_once_they_move(visitor, monkeypatch):
+    monkeypatch.setattr(hand_over, "report", partial(hand_over.report, questions=["playtests"]))
+    visitor.post("/durdle/decide/line/wait", value="7", seen="")
+    visitor.post("/durdle/hand-over/report", quick="on")
+    page = visitor.read("/durdle/hand-over/")
+    assert ("report.html" in page, "before your last change" in page) == (True, False)
+    assert "wait=7" in visitor.client.get("/durdle/hand-over/report/report.json").json["remake"]
+    visitor.post("/durdle/decide/line/wait", value="8", seen="7.0")
+    assert "before your last change" in visitor.read("/durdle/hand-over/")

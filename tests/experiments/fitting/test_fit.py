@@ -42,7 +42,7 @@ def test_unlike_spinners_get_their_own_seats(fitted, players, medians):
     ],
 )
 def test_coins_are_pooled_only_when_asked(fitted, text):
-    with pytest.raises(InputError, match=r"--coin Quarter.*--coin 'Poker chip'.*--coin all"):
+    with pytest.raises(InputError, match=r'--coin Quarter.*--coin "Poker chip".*--coin all'):
         fitted(text)
     assert fitted(text, coin="poker CHIP")[0].spins.times == [4.4, 5.3, 4.1]
     assert len(fitted(text, coin="all")[0].spins.times) == 6
