@@ -69,7 +69,14 @@ def _penalties() -> list[HouseRule]:
         "Caught for the third time, you turn 3 of your cards to your opponent's side.",
         ("stopping", *PACE),
     )
-    return [*fixed, growing]
+    rising = HouseRule(
+        "A penalty that rises each round",
+        {"penalty": "2 * round"},
+        "A catch costs 2 cards on your first turn, 4 on your second, and so on.",
+        "Caught on your third turn, you turn 6 of your cards to your opponent's side.",
+        ("stopping", "shorter_player", *PACE),
+    )
+    return [*fixed, growing, rising]
 
 
 def _endings(settings: Settings) -> list[HouseRule]:

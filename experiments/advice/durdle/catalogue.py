@@ -5,15 +5,15 @@ from dataclasses import replace
 from experiments.advice.searching.house_rule import HouseRule
 from sim.config.settings import Settings
 
-PLAY = ("variety", "brainless", "stalls", "abandoned", "ends")
+STANDOFFS = ("ends", "stalls", "abandoned")
 PACE = ("length", "long_games", "wait", "own_table")
+PLAY = ("variety", "brainless", *STANDOFFS, *PACE)  # all that a change in damage may help
 WRITTEN = {
     "damage.miss": "A miss deals the Quick's whole number.",
     "damage.match": "A match deals that number to the attacker.",
     "damage.quick": "The higher Quick deals the difference.",
 }
 CARDS = ((1, 3), (1, 4), (1, 5), (1, 6), (2, 6))
-STANDOFFS = ("ends", "stalls", "abandoned")
 
 
 def catalogue(settings: Settings) -> list[HouseRule]:
@@ -40,7 +40,17 @@ def _damage(settings: Settings) -> list[HouseRule]:
             f"{miss} {min(attack, guard)}.",
             PLAY,
         ),
-        HouseRule("A miss deals 1", {"damage.miss": 1}, "A miss deals only 1.", f"{miss} 1.", PLAY),
+    ]
+    rules += [
+        HouseRule(
+            "A miss deals little",
+            {"damage.miss": damage},
+            f"A miss always deals {damage}.",
+            f"{miss} {damage}.",
+            PLAY,
+        )
+        for damage in (1, 2)
+        if damage < attack
     ]
     if both := sorted(set(quick) & set(durdle)):
         number = both[len(both) // 2]
@@ -102,7 +112,9 @@ def _life(settings: Settings) -> list[HouseRule]:
             PACE if life < usual else ("knockout", "variety", "brainless"),
             worded=False,
         )
-        for life in sorted(lives)
+        for life in sorted(
+            lives, key=lambda life: (abs(life - usual), life)
+        )  # the least change first
     ]
     return rules + [
         HouseRule(
@@ -113,7 +125,7 @@ def _life(settings: Settings) -> list[HouseRule]:
             PACE,
         )
         for players in (4, 6)
-        for life in sorted({top + 1, top + 3})
+        for life in (top + 3, top + 1)
         if life < usual
     ]
 

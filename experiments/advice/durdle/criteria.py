@@ -1,5 +1,6 @@
 """Quick & Durdle's criteria, at each table size, for casual and for sharp players."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,14 +35,15 @@ from sim.engine.tally import UNFINISHED, Tally
 from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
 
 RIGOURS = Rigours(
-    screen=Scrutiny(tables=8, games=400, adapts=False, final=False),
-    heat=Scrutiny(tables=8, games=1_000, final=False),
-    final=Scrutiny(tables=32, games=3_000),
+    screen=Scrutiny(tables=8, games=200, adapts=False, final=False),
+    heat=Scrutiny(tables=16, games=500, final=False),
+    final=Scrutiny(tables=128, games=750),
 )
 CASUAL, SHARP = "casual", "sharp"
 FULL_CARD = 10  # moves; a smaller card needs less variety, in proportion
 FEWEST_GAMES = 24
-LINE_SEARCH = 8  # tables' worth of games, for each round of the search for a brainless line
+LINE_SEARCH = 0.25  # each round of the search for a brainless line, as a share of its games
+OWN_TABLE_WORTH = 32  # buyers' tables of its size, in games
 
 
 def criteria(settings: Settings, lines: Thresholds) -> dict[str, Criterion]:
@@ -90,14 +92,15 @@ def examine(
 ) -> TableEvidence:
     """Play `settings` at each size of the buyers' `tables`, and at the designer's own."""
     evidence, sizes = TableEvidence(tables), table_sizes(settings)
-    if not scrutiny.final:  # each skill needs a playbook of its own, and each size its games
-        skill = statistics.median_low(table["skill"] for table in tables)
+    if not scrutiny.adapts:  # each skill needs a playbook of its own
+        skill = min(table["skill"] for table in tables)
         tables = [table.changed({"skill": skill}) for table in tables]
+    if not scrutiny.final:
         sizes = [size for size in sizes if size in (sizes[0], 3, 4, sizes[-1])]
     known = criteria(settings, lines)
     for done, size in enumerate(sizes):
         stage = session.stage(done / len(sizes), (done + 1) / len(sizes), f"{size} players")
-        games = scrutiny.games if scrutiny.fixed else max(2 * scrutiny.games // size, FEWEST_GAMES)
+        games = _games_at(scrutiny, size)
         seated = [table.seating(size) for table in tables]
         trial = _TablesOfOneSize(stage.stage(0, 0, ""), evidence, known, seated, games)
         solved = scrutiny.final and (size <= 3 or not scrutiny.hurried)
@@ -114,14 +117,19 @@ def examine(
         "best play found."
     )
     if scrutiny.final:
-        games = (
-            scrutiny.games if scrutiny.fixed else max(16 * scrutiny.games // settings.players, 1)
-        )
+        games = _games_at(scrutiny, settings.players, OWN_TABLE_WORTH)
         tally = tallies_at(session.stage(1, 1, ""), evidence, [settings], games)[0]
         result = summarise(settings, session.seed, tally)
         evidence.own = _figures(result)
         evidence.samples.append(own_table(result, lines))
     return evidence
+
+
+def _games_at(scrutiny: Scrutiny, players: int, worth: int = 1) -> int:
+    """Fewer at a larger table, whose games take longer."""
+    if scrutiny.fixed:
+        return scrutiny.games
+    return max(worth * 2 * scrutiny.games // players, FEWEST_GAMES)
 
 
 def _figures(result: PlayResult) -> dict[str, Figure]:
@@ -160,10 +168,11 @@ class _TablesOfOneSize:
             self._add("abandoned", self._abandoned(tables), SHARP, approximate)
 
     def brainless_line(self) -> None:
-        """The best of the lines at a middling table is tried at all, against players who adapt."""
+        """The strongest line against the least skilled players is tried at every table."""
         tables = list(map(with_watchful_players, self.tables))
-        middling = sorted(tables, key=lambda table: table["skill"])[len(tables) // 2]
-        line = strongest_line(self.session, middling, LINE_SEARCH * self.games)
+        easiest = min(tables, key=lambda table: table["skill"])
+        games = math.ceil(LINE_SEARCH * self.games * len(tables))
+        line = strongest_line(self.session, easiest, games)
         self.evidence.games += line.games
         seated = [table.changed({"p1.strategy": line.strategy}) for table in tables]
         gains = list(map(gain_of, tallies_at(self.session, self.evidence, seated, self.games)))

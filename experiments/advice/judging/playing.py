@@ -39,7 +39,7 @@ def jobs_at(session: Session, tables: Sequence[Settings], games: int | Sequence[
 
 def tallies_of(session: Session, evidence: TableEvidence, jobs: Sequence[Job]) -> list[Tally]:
     """Play the jobs, and add their games to the evidence's count."""
-    tallies = [played.tally for played in session.runner.run(jobs)]
+    tallies = session.tallies_of(jobs)
     evidence.games += sum(tally.games for tally in tallies)
     return tallies
 

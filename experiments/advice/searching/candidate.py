@@ -5,8 +5,7 @@ from typing import Any
 
 from experiments.advice.check import CheckResult
 from experiments.advice.judging.phrases import amount
-from experiments.advice.searching.house_rule import joined
-from experiments.advice.searching.search import RuleSet
+from experiments.advice.searching.house_rule import RuleSet, joined
 from experiments.advice.shapes import Call, CriterionStanding, RuleChange
 from experiments.text.wording import in_100, minutes, plural
 
@@ -17,6 +16,8 @@ DUEL = "2 casual players"
 
 @dataclass(frozen=True)
 class JudgedRuleSet:
+    """One of `advise`'s candidates."""
+
     set: dict[str, Any]  # as --set takes them
     sentences: list[str]
     rules: list[RuleChange]
@@ -50,6 +51,7 @@ def failures(result: CheckResult, written: CheckResult) -> list[str]:
 
 
 def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> JudgedRuleSet:
+    """With what it gains and costs, against the rules as `written`."""
     gains, costs = [], []
     failed = failures(result, written)
     for name, now in result.criteria.items():

@@ -9,7 +9,10 @@ from experiments.core.findings import Finding
 from experiments.text.wording import listed, plural
 
 NAMES = ("Advised", "Second", "Third")
-TIE = "It is a tie: another run could well put another rule set first, so choose the one you like."
+TIE = (
+    "It is a tie: a check lies so near its line that another run could well put another of these "
+    "rule sets first."
+)
 
 
 def advice_headline(best: JudgedRuleSet, written: CheckResult) -> str:

@@ -1,0 +1,141 @@
+"""The rule sets that are judged in full, their order, and whether chance decided it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from experiments.advice.check import CheckResult, check
+from experiments.advice.searching.candidate import failures
+from experiments.advice.searching.house_rule import RuleSet, joined, kind_of
+from experiments.advice.searching.search import RuleSearch
+from experiments.advice.shapes import CriterionStanding, ShareOfTables
+from experiments.core.study import Study
+
+SHOWN = 3  # the best, and two alternatives
+MOST_AT_A_TIME = 3  # full checks after each level of the search, and again at its end
+WIDE_OPEN = 0.5  # an interval of tables as wide as this comes of a figure that is alike at all
+
+Rank = tuple[int, ...]  # the lowest leads
+
+
+class Failures(NamedTuple):
+    """The criteria that a rule set fails: in this run, and if each toss-up went either way."""
+
+    found: frozenset[str]
+    at_best: frozenset[str]
+    at_worst: frozenset[str]
+
+
+@dataclass
+class Finals:
+    """Begins with the rules as they stand, which are the empty set of house rules."""
+
+    search: RuleSearch
+    written: CheckResult
+    needed: float  # the share of tables at which a criterion must hold
+    results: dict[RuleSet, CheckResult] = field(default_factory=dict)
+    failures: dict[RuleSet, Failures] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._enter((), self.written)
+
+    @property
+    def leader(self) -> RuleSet:
+        return min(self.results, key=self._rank)
+
+    def is_settled(self, sentences: int) -> bool:
+        """Whether sets of more than so many sentences are of no use.
+
+        A leader that only just passes is worth one more level, for a safer alternative.
+        """
+        if any(not each.at_worst for each in self.failures.values()):
+            return True
+        return not self.failures[self.leader].found and sentences > len(self.leader)
+
+    def challenge(self, study: Study, sets: Sequence[RuleSet]) -> None:
+        """Judge, in their order, those of `sets` that would be sure to lead if they passed."""
+        stages = study.parts(MOST_AT_A_TIME)
+        for rules in sets:
+            if stages and rules not in self.results and self._would_lead(rules, failing=0):
+                self._judge(stages.pop(0), rules)
+
+    def complete(self, study: Study) -> None:
+        """Judge the likeliest of the rest, if they may lead or if alternatives are wanting."""
+        search, stages = self.search, study.parts(MOST_AT_A_TIME)
+        rest = [rules for rules in search.heats if rules not in self.results]
+        rest.sort(key=lambda rules: (search.likely_failures(rules), *search.brevity(rules)))
+        for rules in rest:
+            is_wanted = len(self.shown()) < SHOWN and self._is_new(rules)
+            if stages and (is_wanted or self._would_lead(rules, search.likely_failures(rules))):
+                self._judge(stages.pop(0), rules)
+
+    def rivals(self) -> list[RuleSet]:
+        """Those that would lead if the toss-ups went their way. With any, it is a tie."""
+        leader = self.leader
+        bar = self._rank_if(leader, len(self.failures[leader].at_worst))
+        return [
+            rules
+            for rules in sorted(self.results, key=self._rank)
+            if rules != leader and self._rank_if(rules, len(self.failures[rules].at_best)) < bar
+        ]
+
+    def shown(self) -> list[RuleSet]:
+        """The leader, any that tie with it, and the best that differ from these, in order."""
+        shown = [self.leader, *filter(None, self.rivals())]
+        for rules in sorted(self.results, key=self._rank):
+            if rules and not any(self._adds_nothing(rules, other) for other in shown):
+                shown.append(rules)
+        return sorted(shown[:SHOWN], key=self._rank)
+
+    def _judge(self, study: Study, rules: RuleSet) -> None:
+        self._enter(rules, check(study, study.settings.changed(joined(rules))))
+
+    def _enter(self, rules: RuleSet, result: CheckResult) -> None:
+        found = frozenset(failures(result, self.written))
+        near = {name for name, each in result.criteria.items() if is_toss_up(each, self.needed)}
+        self.results[rules] = result
+        self.failures[rules] = Failures(found, found - (near & set(result.failed)), found | near)
+        if rules in self.search.heats:
+            self.search.learn(rules, result)
+
+    def _rank(self, rules: RuleSet) -> Rank:
+        return self._rank_if(rules, len(self.failures[rules].found))
+
+    def _rank_if(self, rules: RuleSet, failing: int) -> Rank:
+        return failing, *self.search.brevity(rules)
+
+    def _would_lead(self, rules: RuleSet, failing: int) -> bool:
+        """Whether, failing so many criteria, it would beat each finalist at that one's worst."""
+        return all(
+            self._rank_if(rules, failing) < self._rank_if(other, len(each.at_worst))
+            for other, each in self.failures.items()
+        )
+
+    def _is_new(self, rules: RuleSet) -> bool:
+        """Neither a finalist with another number, nor one that passes with more added."""
+        return not any(
+            kind_of(other) == kind_of(rules) or (set(other) < set(rules) and not each.at_worst)
+            for other, each in self.failures.items()
+        )
+
+    def _adds_nothing(self, rules: RuleSet, other: RuleSet) -> bool:
+        """Whether `rules` are `other` with another number, or with more that cures nothing."""
+        cures = self.failures[other].at_worst - self.failures[rules].at_worst
+        return kind_of(other) == kind_of(rules) or (set(other) < set(rules) and not cures)
+
+
+def is_toss_up(standing: CriterionStanding, needed: float) -> bool:
+    """Whether another run could well turn it over: the line is within one standard error.
+
+    That is half of the way to the end of the 95% interval, which treats the tables as independent.
+    Being evenly spread, they vary less than that from run to run.
+    """
+    shares = [group.passes for group in standing.groups.values()] or [standing.passes]
+    lows, highs = zip(*map(_likely_range, shares), strict=True)
+    return bool(min(lows) < needed <= min(highs))
+
+
+def _likely_range(share: ShareOfTables) -> tuple[float, float]:
+    if share.high - share.low > WIDE_OPEN:
+        return share.low, share.high
+    return (share.low + share.value) / 2, (share.value + share.high) / 2
