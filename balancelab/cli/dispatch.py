@@ -56,7 +56,7 @@ COMMANDS = {
 }
 
 
-class _Parser(argparse.ArgumentParser):
+class _FlagParser(argparse.ArgumentParser):
     def format_help(self) -> str:
         return launcher.respelt(super().format_help())
 
@@ -68,7 +68,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _overview() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = _FlagParser(
         prog="balancelab",
         usage="balancelab COMMAND [GAME] [options]",
         description="A balance lab for Countermand and Quick & Durdle.\n\ncommands:\n"
@@ -92,7 +92,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
             "`balancelab --help` lists them."
         )
     command = import_module(f"balancelab.cli.commands.{COMMANDS[name].folder}.{name}")
-    parser = _Parser(
+    parser = _FlagParser(
         prog=launcher.respelt(f"balancelab {name}"), description=command.__doc__, allow_abbrev=False
     )
     command.add_arguments(parser)

@@ -45,13 +45,12 @@ class Session:
     def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
         return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
 
-    def jobs_apart(self, cells: Sequence[Settings], games: int, apart: int = 0) -> list[Job]:
-        """Each cell gets game numbers of its own, so that their noise is independent.
-
-        These begin `apart` from each other, or else follow on.
-        """
-        effort, step = Effort(games), apart or games
-        return [self.job(cell, effort, place * step) for place, cell in enumerate(cells)]
+    def jobs_apart(self, cells: Sequence[Settings], games: Sequence[int], apart: int) -> list[Job]:
+        """Each cell's game numbers begin `apart` after the last's, so their noise is independent."""
+        return [
+            self.job(cell, Effort(count), place * apart)
+            for place, (cell, count) in enumerate(zip(cells, games, strict=True))
+        ]
 
     def match(self, settings: Settings) -> counting.Match:
         """The game made ready to run, which refuses a strategy that is faulty or forbidden."""
@@ -108,4 +107,5 @@ class Session:
         if not drawn:
             return result
         games = min(max(result.games // 16, FEWEST_A_DRAW), MOST_A_DRAW)
-        return widen(result, self.tallies_of(self.jobs_apart(drawn, games)), drawn)
+        jobs = self.jobs_apart(drawn, [games] * len(drawn), apart=games)
+        return widen(result, self.tallies_of(jobs), drawn)

@@ -65,7 +65,8 @@ def play_across(
     games, jobs = study.effort(games).most_games, []
     for tables in rule_sets:
         each = max(math.ceil(games / len(tables)), FEWEST_GAMES)
-        jobs += study.session.jobs_apart(list(map(_affordable, tables)), each)
+        cells = list(map(_affordable, tables))
+        jobs += study.session.jobs_apart(cells, [each] * len(cells), apart=each)
     tallies = iter(study.session.tallies_of(jobs))
     return [AcrossTables([next(tallies) for _ in tables]) for tables in rule_sets]
 

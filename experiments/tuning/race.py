@@ -36,34 +36,29 @@ class Race:
         finalists: list[Contender] = []
         for start in range(0, min(len(hopeful), FINALISTS * MOST_FINALS), FINALISTS):
             finalists += self._final(hopeful[start : start + FINALISTS])
-            if any(not any(contender.misses) for contender in finalists):
-                rest = (contender for contender in contenders if contender not in finalists)
-                near = sorted(rest, key=lambda contender: sum(contender.misses))
+            if any(not any(each.misses) for each in finalists):
+                rest = (each for each in contenders if each not in finalists)
+                near = sorted(rest, key=lambda each: sum(each.misses))
                 return finalists + self._final(near[: max(FINALISTS - len(finalists), 0)])
         # A trade-off needs every goal measured, also for those that an exact answer ruled out.
-        self._heat([contender for contender in contenders if not contender.results], FIRST_HEAT, 0)
+        self._heat([each for each in contenders if not each.results], FIRST_HEAT, 0)
         return finalists + self._final(
             [each for each in trade_offs(contenders) if each not in finalists]
         )
 
     def _heats(self, contenders: Sequence[Contender]) -> list[Contender]:
-        hopeful = [contender for contender in contenders if not contender.is_hopeless(SURENESS)]
+        hopeful = [each for each in contenders if not each.is_hopeless(SURENESS)]
         played, last = 0, self.effort.most_games * LAST_HEAT_SHARE
         while not played or (2 * played <= last and len(hopeful) > FINALISTS):
             games = played or FIRST_HEAT
             self._heat(hopeful, games, played)
             played += games
-            hopeful = [contender for contender in hopeful if not contender.is_hopeless(SURENESS)]
+            hopeful = [each for each in hopeful if not each.is_hopeless(SURENESS)]
         return hopeful
 
     def _heat(self, contenders: Sequence[Contender], games: int, played: int) -> None:
         """So many more `games` for each, after the `played` that they have had."""
-        tables = [
-            (contender, name)
-            for contender in contenders
-            if not contender.is_exact
-            for name in contender.tables
-        ]
+        tables = [(each, name) for each in contenders if not each.is_exact for name in each.tables]
         tallies = self.session.tallies(
             [each.tables[name] for each, name in tables], Effort(games), played
         )
@@ -72,9 +67,7 @@ class Race:
             self._totals[contender, name] = total
             contender.results[name] = summarise(contender.tables[name], self.session.seed, total)
         self.games += games * len(tables)
-        self._check(
-            [contender for contender in contenders if not contender.criteria], self.session, "heat"
-        )
+        self._check([each for each in contenders if not each.criteria], self.session, "heat")
 
     def _final(self, contenders: Sequence[Contender]) -> list[Contender]:
         fresh = self.session.fresh("finalists")
@@ -82,9 +75,7 @@ class Race:
         others = [(each, name) for each in contenders for name in each.tables if name != "main"]
         # Only the main table's figures are quoted with plausible ranges.
         for tables, session in ((main, fresh), (others, replace(fresh, draws=0))):
-            results = session.play_all(
-                [contender.tables[name] for contender, name in tables], self.effort
-            )
+            results = session.play_all([each.tables[name] for each, name in tables], self.effort)
             for (contender, name), result in zip(tables, results, strict=True):
                 contender.results[name] = result
                 self.games += result.games
@@ -101,12 +92,10 @@ class Race:
 
 def trade_offs(contenders: Sequence[Contender]) -> list[Contender]:
     """The nearest miss, the best for each goal, then others that none beats on every goal."""
-    misses = {contender: contender.misses for contender in contenders}
-    nearest = sorted(
-        contenders, key=lambda contender: (sum(misses[contender]), contender.off_centre)
-    )
+    misses = {each: each.misses for each in contenders}
+    nearest = sorted(contenders, key=lambda each: (sum(misses[each]), each.off_centre))
     goals = range(len(nearest[0].goals))
-    best_at = [min(nearest, key=lambda contender: misses[contender][goal]) for goal in goals]
+    best_at = [min(nearest, key=lambda each: misses[each][goal]) for goal in goals]
     front: list[Contender] = []
     for contender in nearest:
         beaten = (all(misses[other][g] <= misses[contender][g] for g in goals) for other in front)

@@ -1,6 +1,5 @@
 """The `report` verb."""
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
@@ -12,6 +11,7 @@ from experiments.core.inputs import inputs
 from experiments.core.thresholds import Thresholds
 from experiments.report.registry import QUESTIONS, ask, question_files
 from experiments.report.shapes import GameReport, Report, Section
+from experiments.text.wording import quoted_for_shell
 from sim.config.effort import DEPTH, TABLES, Effort
 from sim.config.settings import Settings, find_key
 from sim.config.settings_file import flatten, load_settings
@@ -237,4 +237,4 @@ def _pairs(flag: str, given: Mapping[str, Any]) -> list[str]:
 
 
 def _command(words: Sequence[str]) -> str:
-    return shlex.join(["balancelab", "report", *words])
+    return " ".join(map(quoted_for_shell, ["balancelab", "report", *words]))

@@ -14,7 +14,6 @@ from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
 from experiments.core.thresholds import Thresholds
 from experiments.text.wording import capitalised, in_100, minutes
-from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.engine.jobs import Job
 from sim.engine.tally import Tally
@@ -31,10 +30,7 @@ OWN_TABLE = Criterion(
 def jobs_at(session: Session, tables: Sequence[Settings], games: int | Sequence[int]) -> list[Job]:
     """One for each table. `games` is one number for all, or a number for each."""
     counts = [games] * len(tables) if isinstance(games, int) else games
-    return [
-        session.job(table, Effort(count), place * GAMES_APART)
-        for place, (table, count) in enumerate(zip(tables, counts, strict=True))
-    ]
+    return session.jobs_apart(tables, counts, GAMES_APART)
 
 
 def tallies_of(session: Session, evidence: TableEvidence, jobs: Sequence[Job]) -> list[Tally]:

@@ -1,6 +1,5 @@
 """Find the rule set to print: the fewest, shortest sentences that pass at buyers' tables."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 from balancelab.api.decide.advise import advise
 from balancelab.cli import flags, terminal
 from balancelab.cli.commands.decide.check import add_judging, judging
+from experiments.text.wording import quoted_for_shell
 
 if TYPE_CHECKING:
     from experiments.advice.advise import AdviseResult
@@ -47,7 +47,7 @@ def describe(result: "AdviseResult", out: str | None) -> list[str]:
     for note in result.finding.notes:
         lines += ["", *terminal.paragraph(note)]
     if out:
-        step = f"Wrote the first rule set to {out}. Next: balancelab print {shlex.quote(out)}"
+        step = f"Wrote the first rule set to {out}. Next: balancelab print {quoted_for_shell(out)}"
     else:
         step = "To save the first rule set, add --out final.toml."
     return [*lines, "", step, f"Repeat this run with --seed {result.seed}."]
