@@ -46,7 +46,7 @@ class Session:
         return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
 
     def jobs_apart(self, cells: Sequence[Settings], games: Sequence[int], apart: int) -> list[Job]:
-        """Each cell's game numbers begin `apart` after the last's, so their noise is independent."""
+        """The cells' game numbers begin `apart` from each other, so their noise is independent."""
         return [
             self.job(cell, Effort(count), place * apart)
             for place, (cell, count) in enumerate(zip(cells, games, strict=True))
