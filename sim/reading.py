@@ -47,7 +47,8 @@ def decode(content: bytes, path: Path) -> str:
             "and save it again; in Word or WordPad, save it as plain text."
         )
     not_text = InputError(
-        f"{path} is not a text file. Save it as plain text (UTF-8) and try again."
+        f"{path} is not a text file. Save it as plain text (UTF-8) and try again. If it is one "
+        "already, it begins as a picture or a program does: put a blank line first."
     )
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
     if found["encoding"] is None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -76,6 +75,8 @@ def _without_stale_wording(
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's top-level table, with its keys in lower case and its format checked."""
+    import tomllib  # a named game need not wait for it
+
     text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     too_deep = InputError(f"{path} is nested more than {MAX_NESTING} deep. Write plain keys.")
     if _LONG_KEY.search(text):

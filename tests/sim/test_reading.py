@@ -31,6 +31,12 @@ def test_what_is_not_text_is_refused(content):
         decode(content, Path("a"))
 
 
+def test_text_that_begins_as_a_picture_does_has_a_remedy_that_works():
+    with pytest.raises(InputError, match="put a blank line first"):
+        decode(b"BM,9.4\nMZ,7.7\n", Path("a"))
+    assert decode(b"\nBM,9.4\nMZ,7.7\n", Path("a")).split() == ["BM,9.4", "MZ,7.7"]
+
+
 def test_rich_text_is_named_with_the_way_to_save_plain_text(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text('{\\rtf1\\ansi\\cocoartf2761\n\\f0\\fs24 game = "durdle"\\\nlife = 15}')
