@@ -19,11 +19,9 @@ from sim.durdle.policy import Floats, Policy, crowd_shape
 from sim.durdle.solvers.crowd.practice import Credit, Ground, Practice
 from sim.durdle.solvers.duel.logit import precision_of
 from sim.durdle.solvers.outcomes import Ints
+from sim.engine.runner import search_runner
 
-EXPLORATION = 0.04  # shared among all actions, so that each one's edge stays known
 IN_USE = 1.5  # times the odds of an action that is only being explored
-PACE = 4.0  # the first lot's nudge, in log odds, for an edge of the usual size
-SLOWING = 3.0  # the last lot's pace is 1 / (1 + this) of that
 LONGEST_NUDGE = 0.7
 PULL = 0.6  # towards the recent average
 FORGETTING = 0.2  # the weight of the latest odds in that average
@@ -34,16 +32,21 @@ SELF_PLAY_SEED, COUNTER_SEED = 1, 2
 
 
 class Course(NamedTuple):
-    """How long to practise."""
+    """How long to practise, and how boldly."""
 
     levels: int  # the most levels of life that are told apart
     lots: int
     decisions: int  # in each lot, at all tables together
+    exploration: float = 0.04  # shared among all actions, so that each one's edge stays known
+    pace: float = 4.0  # the first lot's nudge, in log odds, for an edge of the usual size
+    slowing: float = 3.0  # the last lot's pace is 1 / (1 + this) of that
+    noisy_from: int = 1  # among fewer players than this, edges are surer and players conform less
 
 
-FULL = Course(levels=20, lots=120, decisions=600_000)
+# Exploring moves are dropped at the end. The more of them, the further that upsets the balance.
+FULL = Course(20, 300, 400_000, exploration=0.012, pace=8.0, slowing=8.0, noisy_from=12)
 FALLIBLE = Course(levels=20, lots=24, decisions=400_000)  # such play settles sooner
-COUNTER = Course(levels=20, lots=30, decisions=1_200_000)
+COUNTER = Course(levels=20, lots=150, decisions=700_000)
 ROUGH = Course(levels=4, lots=40, decisions=90_000)
 
 
@@ -62,7 +65,7 @@ def self_play(ground: Ground, sizes: Sequence[int], skill: float, course: Course
         tables = [[policy] * size for size in sizes]
         return practice.play(tables, course.decisions // len(sizes), learners=max(sizes))
 
-    return _learn(ground, start, play, course.lots, skill, conforms=skill == 1)
+    return _learn(ground, start, play, course, skill, conforms=skill == 1)
 
 
 def counter(ground: Ground, others: Policy, sizes: Sequence[int]) -> Policy:
@@ -77,7 +80,7 @@ def counter(ground: Ground, others: Policy, sizes: Sequence[int]) -> Policy:
         tables = [[own] + [others] * (size - 1) for size in sizes]
         return practice.play(tables, COUNTER.decisions // len(sizes), learners=1)
 
-    return _learn(ground, start, play, COUNTER.lots, 1.0, conforms=False)
+    return _learn(ground, start, play, COUNTER, 1.0, conforms=False)
 
 
 def _untaught(ground: Ground, instinct: Floats, most_levels: int) -> Policy:
@@ -105,7 +108,7 @@ def _learn(
     ground: Ground,
     start: Policy,
     play: Callable[[Policy], Credit],
-    lots: int,
+    course: Course,
     skill: float,
     conforms: bool,
 ) -> Policy:
@@ -113,9 +116,10 @@ def _learn(
     kinds = _Kinds(start.crowd.shape, fewest=ground.endings.players + 1)
     learnt = kinds.pages[:, None], np.flatnonzero(instinct)
     prior = instinct[learnt[1]]
-    floor = EXPLORATION * prior
+    floor = course.exploration * prior
     softness = np.array([1 / precision_of(skill, players) for players in kinds.players])
     softness = softness[kinds.table, None]
+    conformity = CONFORMITY * np.minimum(np.divide(kinds.players, course.noisy_from), 1)
 
     def policy_of(odds: Floats) -> Policy:
         crowd = start.crowd.reshape(-1, len(instinct)).copy()
@@ -124,7 +128,8 @@ def _learn(
 
     odds = _shares(np.maximum(start.crowd.reshape(-1, len(instinct))[learnt], floor))
     recent, kept, usual_edge = np.log(odds), np.zeros(odds.shape), np.zeros(len(kinds.players))
-    for lot in range(lots):
+    for lot in range(course.lots):
+        search_runner().progress(0.0)  # so that whoever is waiting can stop it
         credit = play(policy_of(odds))
         edges, spread = kinds.edges(credit.edges[learnt], credit.played[learnt])
         # Edges shrink as lives and tables grow, so they are scaled by their usual spread.
@@ -133,14 +138,14 @@ def _learn(
         edges -= softness * (log_odds - np.log(prior))
         if conforms:
             usual = np.log(kinds.usual(odds, credit.played[learnt]))
-            edges -= CONFORMITY * usual_edge[kinds.table, None] * (log_odds - usual)
+            edges -= (conformity * usual_edge)[kinds.table, None] * (log_odds - usual)
         edges -= (odds * edges).sum(axis=1, keepdims=True)
-        pace = PACE / (1 + SLOWING * lot / lots)
+        pace = course.pace / (1 + course.slowing * lot / course.lots)
         nudge = edges / (usual_edge[kinds.table, None] / pace + softness + 1e-9)
         recent += FORGETTING * (log_odds - recent)
         odds *= np.exp(nudge.clip(-LONGEST_NUDGE, LONGEST_NUDGE) + PULL * (recent - log_odds))
         odds = _shares(np.maximum(_shares(odds), floor))
-        if lot >= lots * SETTLED:
+        if lot >= course.lots * SETTLED:
             kept += odds
     odds = _shares(kept)
     if not softness.any():
