@@ -9,11 +9,10 @@ from importlib import import_module
 PARTS = (
     "processes",
     "kernels",
-    "best_play",
     "countermand",
     "threads",
     "searches",
-    "durdle_formulas",
+    "durdle",
     "workbench",
     "advice",
 )

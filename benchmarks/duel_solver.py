@@ -18,7 +18,7 @@ REPEATS = 5  # the solver takes milliseconds, so its best time of several is use
 CLOSE_ENOUGH = 1e-7
 
 
-class Race(NamedTuple):
+class SolverTimes(NamedTuple):
     solver_seconds: float  # with its proof
     linprog_seconds: float
     disagreement: float  # the largest, in any position's value
@@ -50,7 +50,7 @@ def linprog_values(rules: Rules, life: int) -> Floats:
     return values
 
 
-def race(life: int = LIFE) -> Race:
+def race(life: int = LIFE) -> SolverTimes:
     rules = DuelRules.of(Settings(DURDLE, {"life": life}))
     times = []
     for _ in range(1 + REPEATS):  # the first compiles
@@ -60,4 +60,4 @@ def race(life: int = LIFE) -> Race:
     begun = time.perf_counter()
     plain = linprog_values(rules.damage, life)
     linprog_seconds = time.perf_counter() - begun
-    return Race(min(times), linprog_seconds, float(abs(plain - values[:, :, 0]).max()))
+    return SolverTimes(min(times), linprog_seconds, float(abs(plain - values[:, :, 0]).max()))

@@ -11,6 +11,8 @@ from benchmarks.measuring import Result, best_rates, seconds
 
 ABOUT = 1.25  # what "about as long as" allows
 MOST_FIRST_SECONDS, MOST_MEGABYTES = 30, 400
+# An installed copy has its bytecode, as the libraries that it is compared with do.
+AS_INSTALLED = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
 SMALL_PLAY = "-m balancelab play countermand --games 1000"
 
 
@@ -19,7 +21,7 @@ def run(arguments: str, **environment: str) -> float:
     words = arguments.split(maxsplit=1) if arguments.startswith("-c") else arguments.split()
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, *words], stdout=quiet, stderr=quiet, env=os.environ | environment
+        [sys.executable, *words], stdout=quiet, stderr=quiet, env=AS_INSTALLED | environment
     )
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)

@@ -62,7 +62,7 @@ class Strategy:
         scalars = {key: type(value) for key, value in self._memory().items()}
         return self.parameters or {key: _KINDS[t] for key, t in scalars.items() if t in _KINDS}
 
-    def _set(self, key: str, given: Any) -> None:
+    def _set(self, key: str, given: object) -> None:
         kinds, name = self._kinds(), type(self).__name__
         if key not in kinds:
             takes = f"It takes {', '.join(kinds)}." if kinds else "It takes none."
@@ -123,7 +123,7 @@ class Strategy:
         return shared.setdefault((memory.dtype, memory.tobytes()), script)
 
 
-def _number_or_word(text: str) -> Any:
+def _number_or_word(text: str) -> object:
     try:
         return json.loads(text.lower())
     except ValueError:

@@ -11,7 +11,7 @@ from experiments.text.charting import of_decided
 from sim.config.settings import Settings
 from sim.countermand.solvers.chain import Chain, is_solvable, play_exactly
 from sim.countermand.solvers.equilibrium import best_quotas, solve
-from sim.countermand.solvers.search import DEAF, Search, without_opening
+from sim.countermand.solvers.search import DEAF, StoppingSearch, without_opening
 from strategies.countermand.stoppers import Greedy
 
 GAMES = 10_000
@@ -51,7 +51,7 @@ def adapt(study: Study, settings: Settings) -> Adapted:
         )
     heat = max(study.effort(GAMES).most_games // GAMES_FOR_EACH_SEARCHED, 1)
     seed = study.session.fresh("stopping").seed
-    search = Search(study.session.runner, without_opening(settings), seed, heat)
+    search = StoppingSearch(study.session.runner, without_opening(settings), seed, heat)
     rule = search.equilibrium().rules[0]
     adapted = settings.for_all({"strategy": rule.name})
     cells = [adapted, by_lot(adapted).changed({"p2.strategy": "greedy"})]

@@ -16,7 +16,7 @@ from sim.countermand.formulas import goal_for
 from sim.countermand.solvers.chain import Chain, Quota, is_solvable, play_exactly, row_for
 from sim.countermand.solvers.equilibrium import best_quotas, counter_gain
 from sim.countermand.solvers.equilibrium import solve as solve_even
-from sim.countermand.solvers.search import DEAF, Gain, Rule, Search, without_opening
+from sim.countermand.solvers.search import DEAF, Gain, Rule, StoppingSearch, without_opening
 from sim.countermand.solvers.stages import why_not_staged
 from sim.errors import BeyondSolverError
 
@@ -150,7 +150,9 @@ def _by_search(
     session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None
 ) -> CountermandSolution:
     heat = max(effort.most_games // GAMES_FOR_EACH_SEARCHED, 50)
-    search = Search(session.runner, without_opening(settings), session.fresh("search").seed, heat)
+    search = StoppingSearch(
+        session.runner, without_opening(settings), session.fresh("search").seed, heat
+    )
     if against is None:
         rules, settled = search.equilibrium()
         strategies: list[GivenStrategy] = [rule.name for rule in rules]

@@ -1,7 +1,6 @@
 """Keys that play ignores: `wording.penalty`, `buyers.spin.median` and `kit.studio`."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from sim.config.declaration import Setting
 from sim.config.formulas import OrFormula
@@ -34,7 +33,7 @@ class Words:
     def wanted(self) -> str:
         return f"{self.what}, of at most {self.most} characters"
 
-    def read(self, given: Any) -> str:
+    def read(self, given: object) -> str:
         if not isinstance(given, str) or not 0 < len(given.strip()) <= self.most:
             raise ValueError
         return " ".join(given.split())
@@ -50,7 +49,7 @@ class Varying:
     def wanted(self) -> str:
         return f"LOW..HIGH, a list parted by commas, or mine; each value {self.kind.wanted}"
 
-    def read(self, given: Any) -> Any:
+    def read(self, given: object) -> Span | tuple[object, ...] | str:
         text = ";".join(map(typed, given)) if isinstance(given, list | tuple) else typed(given)
         if word(text) == MINE:
             return MINE

@@ -53,7 +53,7 @@ class Setting:
     def options(self) -> tuple[Any, ...]:
         return getattr(self.kind, "options", ())
 
-    def read(self, given: Any, name: str) -> Any:
+    def read(self, given: object, name: str) -> Any:
         """The value that `given` stands for; `name` is the key as the user wrote it."""
         try:
             return self.kind.read(given)
@@ -65,7 +65,7 @@ class Setting:
                 f"{name} cannot be {quoted(given)}: give {self.kind.wanted}.{hint}"
             ) from None
 
-    def shown(self, value: Any) -> str:
+    def shown(self, value: object) -> str:
         return typed(value) if value is None else f"{typed(value)} {self.unit}".strip()
 
     def sentence(self, value: Any) -> str | None:

@@ -1,7 +1,6 @@
 """How many games to play."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from sim.config.declaration import Setting
 from sim.config.values import Choice, Number, Whole
@@ -27,7 +26,7 @@ class Effort:
     precision: float = USUAL_PRECISION
 
     @classmethod
-    def read(cls, games: Any, precision: Any, usual: float = USUAL_PRECISION) -> "Effort":
+    def read(cls, games: object, precision: object, usual: float = USUAL_PRECISION) -> "Effort":
         if games is not None and precision is not None:
             raise InputError("Give games or precision, not both: each decides when to stop.")
         if games is not None:
@@ -35,7 +34,7 @@ class Effort:
         return cls(None, usual if precision is None else PRECISION.read(precision, "precision"))
 
     @classmethod
-    def if_given(cls, games: Any, precision: Any) -> "Effort | None":
+    def if_given(cls, games: object, precision: object) -> "Effort | None":
         return None if games is None and precision is None else cls.read(games, precision)
 
     @property

@@ -213,7 +213,7 @@ class Settings:
         return {key: plain_value(value) for key, value in values.items()}
 
 
-def plain_value(value: Any) -> Any:
+def plain_value(value: object) -> Any:
     if isinstance(value, tuple):
         return [plain_value(item) for item in value]
     return value if isinstance(value, int | float | str | None) else typed(value)

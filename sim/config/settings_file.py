@@ -130,7 +130,7 @@ def _leaves(table: Mapping[str, Any], above: tuple[str, ...]) -> Iterator[tuple[
             yield ".".join((*above, str(key))), value
 
 
-def refuse_code(name: str, value: Any) -> Any:
+def refuse_code(name: str, value: object) -> object:
     """A settings file may come from anyone, so it may not name Python code to run."""
     if word(name).endswith("strategy") and re.search(
         r"\.py\s*(:|;|'|$)", str(value), re.IGNORECASE

@@ -5,8 +5,9 @@ Each kind's `read` raises ValueError, and its `wanted` says what would work.
 
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 
 NOTHING = ("none", "null", "off", "auto")
 UNITS: dict[str, dict[str, float]] = {
@@ -32,15 +33,15 @@ class Kind(Protocol):
     @property
     def wanted(self) -> str: ...
 
-    def read(self, given: Any) -> Any: ...
+    def read(self, given: object) -> Any: ...
 
 
-def word(given: Any) -> str:
+def word(given: object) -> str:
     """Text without the differences that carry no meaning: case, padding, - or space for _."""
     return re.sub(r"[\s-]+", "_", str(given).strip().lower())
 
 
-def quantity(given: Any, unit: str = "") -> float:
+def quantity(given: object, unit: str = "") -> float:
     """A finite number in `unit`, from a number or from text such as '48in'."""
     text = str(given).strip().lower()
     if unit == "cm" and (parts := _FEET_AND_INCHES.fullmatch(text)):
@@ -66,7 +67,7 @@ class Number:
         unit = {"share": " (or a percentage)", "": ""}.get(self.unit, f" {self.unit}")
         return f"a number from {self.low:g} to {self.high:g}{unit}"
 
-    def read(self, given: Any) -> float:
+    def read(self, given: object) -> float:
         number = quantity(given, self.unit)
         if not self.low <= number <= self.high:
             raise ValueError
@@ -82,7 +83,7 @@ class Whole:
     def wanted(self) -> str:
         return f"a whole number from {self.low:,} to {self.high:,}"
 
-    def read(self, given: Any) -> int:
+    def read(self, given: object) -> int:
         text = str(given).strip()
         if _THOUSANDS.fullmatch(text):
             text = text.replace(",", "")
@@ -103,7 +104,7 @@ class OrNone:
     def wanted(self) -> str:
         return f"{self.kind.wanted}, or {self.name}"
 
-    def read(self, given: Any) -> Any:
+    def read(self, given: object) -> Any:
         if isinstance(given, str | None) and word(given) in (*NOTHING, self.name):
             return None
         return self.kind.read(given)
@@ -117,7 +118,7 @@ class Choice:
     def wanted(self) -> str:
         return f"{', '.join(self.options[:-1])} or {self.options[-1]}"
 
-    def read(self, given: Any) -> str:
+    def read(self, given: object) -> str:
         choice = word(given).replace("neighbor", "neighbour")
         if choice not in self.options:
             raise ValueError
@@ -129,7 +130,7 @@ class Flag:
     wanted = "true or false"
     options = (False, True)
 
-    def read(self, given: Any) -> bool:
+    def read(self, given: object) -> bool:
         if word(given) in ("true", "yes", "y", "on", "1"):
             return True
         if word(given) in ("false", "no", "n", "off", "0"):
@@ -151,7 +152,7 @@ class PrintedNumbers:
             "written like 1-5 or 2,4,6"
         )
 
-    def read(self, given: Any) -> tuple[int, ...]:
+    def read(self, given: object) -> tuple[int, ...]:
         text = ",".join(map(str, _items(given))) if _is_list(given) else str(given)
         text = re.sub(rf"\s*({DASH}|\.\.|to)\s*", "-", text.strip("[]() ").lower()[:5000])
         numbers: list[int] = []
@@ -177,15 +178,17 @@ class Several:
     def wanted(self) -> str:
         return f"a list such as 8.1,9.4,7.7: at most {self.most:,}, each {self.kind.wanted}"
 
-    def read(self, given: Any) -> tuple[float, ...]:
-        if not _is_list(given):
+    def read(self, given: object) -> tuple[float, ...]:
+        if _is_list(given):
+            items = given
+        else:
             text = str(given).strip("[]() ")
             # With semicolons or bare spaces between the numbers, a comma is a decimal mark.
             parted = r"[;\s]+" if ";" in text or re.search(r"\d\s+\d", text) else r"[,\s]+"
-            given = [part for part in re.split(parted, text) if part]
-        if len(given) > self.most:
+            items = [part for part in re.split(parted, text) if part]
+        if len(items) > self.most:
             raise ValueError
-        return tuple(self.kind.read(item) for item in _items(given))
+        return tuple(self.kind.read(item) for item in _items(items))
 
 
 @dataclass(frozen=True)
@@ -194,7 +197,7 @@ class StrategyName:
 
     wanted = "a strategy's name (see `balancelab strategies`) or FILE.py:ClassName"
 
-    def read(self, given: Any) -> Any:
+    def read(self, given: object) -> object:
         if isinstance(given, str) and given.strip():
             return given.strip()
         if not hasattr(given, "plan"):
@@ -202,17 +205,17 @@ class StrategyName:
         return given
 
 
-def _is_list(given: Any) -> bool:
+def _is_list(given: object) -> TypeGuard[Collection[object]]:
     return hasattr(given, "__len__") and not isinstance(given, str | dict)
 
 
-def _items(given: Any) -> list[Any]:
+def _items(given: Collection[object]) -> list[object]:
     if len(given) > 1_000_000 or any(_is_list(item) for item in given):
         raise ValueError
     return list(given)
 
 
-def typed(value: Any) -> str:
+def typed(value: object) -> str:
     """A value as a user would type it after --set."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
@@ -226,7 +229,7 @@ def typed(value: Any) -> str:
     return value.__name__ if isinstance(value, type) else str(value)
 
 
-def spoken(value: Any) -> str:
+def spoken(value: object) -> str:
     """A value as a rule sheet would print it."""
     text = typed(value)
     return text.replace(",", ", ").replace("-", " to ") if isinstance(value, tuple) else text

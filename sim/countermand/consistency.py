@@ -28,7 +28,7 @@ class LayoutName:
         "the other's; the last row is nearest p1)"
     )
 
-    def read(self, given: Any) -> str:
+    def read(self, given: object) -> str:
         if word(given) in LAYOUTS:
             return word(given)
         text = "/".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
@@ -125,7 +125,7 @@ def _check_cards_fit(settings: Settings, cards: int, width: float, depth: float)
         )
 
 
-def _for_player(settings: Settings, seat: int, usual_strategy: Any) -> dict[str, Any]:
+def _for_player(settings: Settings, seat: int, usual_strategy: object) -> dict[str, Any]:
     own = {"strategy": settings.of(seat, "strategy") or usual_strategy}
     if settings.of(seat, "reach") is None and settings.of(seat, "population") == "none":
         reach = usual_reach(settings.of(seat, "height"), settings["people.body_depth"])

@@ -78,8 +78,8 @@ class Match:
         alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
         return alike and np.array_equal(self._own_quotas[0], self._own_quotas[1])
 
-    def _real_setup(self) -> real_set_up.Setup:
-        return real_set_up.Setup(
+    def _real_setup(self) -> real_set_up.RealSetup:
+        return real_set_up.RealSetup(
             self.rules,
             self.spins,
             self.quotas,
@@ -89,12 +89,12 @@ class Match:
             self.stops_early,
         )
 
-    def _even_setup(self) -> even_kernel.Setup:
+    def _even_setup(self) -> even_kernel.EvenSetup:
         scripted = any(plan.script for plan in self.plans)
         memo = self._blank_memo()
         if not scripted:
             memo = memo.with_room_for(self.settings, max(map(len, self._own_quotas)))
-        return even_kernel.Setup(
+        return even_kernel.EvenSetup(
             self.rules, self.spins, self.quotas, memo, scripted, self.stops_early
         )
 
@@ -110,12 +110,12 @@ class Match:
         memories, players["memory_at"] = new_memories([plan.script for plan in self.plans])
         sights["me"] = _NOBODY
         try:
-            if isinstance(self.setup, real_set_up.Setup):
+            if isinstance(self.setup, real_set_up.RealSetup):
                 hands, sides = aligned(4, HAND).reshape(2, 2), aligned(LANES, np.dtype("u2"))
-                seats = real_set_up.Seats(players, sights, memories, hands, sides)
+                seats = real_set_up.RealSeats(players, sights, memories, hands, sides)
                 real_kernel.play_games(self.setup, seats, batch, counts, log)
             else:
-                setup, even_seats = self.setup, even_kernel.Seats(players, sights, memories)
+                setup, even_seats = self.setup, even_kernel.EvenSeats(players, sights, memories)
                 if watched(log):  # a turn that is looked up leaves nothing in the log
                     setup = setup._replace(memo=self._blank_memo())
                 even_kernel.play_games(setup, even_seats, batch, counts, log)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
@@ -134,11 +135,11 @@ def tell(settings: Settings, strategies: list[str], tally: Tally, log: NDArray[A
     return Replay(strategies, start_held, layout, turns, ending_of(tally))
 
 
-def _stand(entry: Any, layout: Layout | None) -> Point | None:
+def _stand(entry: np.void, layout: Layout | None) -> Point | None:
     return layout.stands[entry["spot"]] if layout and entry["spot"] < state.STANDS else None
 
 
-def _hand(entry: Any) -> str:
+def _hand(entry: np.void) -> str:
     return "left" if entry["arm"] in (state.LEFT, state.LEFT_ALONE) else "right"
 
 

@@ -147,7 +147,7 @@ class Match:
             played = state["played"]
             counts.bins["games"][FIRST_MOVE : FIRST_MOVE + len(played)] += played
 
-    def _blame(self, state: Any, error: Exception) -> str:
+    def _blame(self, state: np.void, error: Exception) -> str:
         seat, decision = int(state["me"]), int(state["decision"])
         who = f"Strategy {self.plans[seat].name} (p{seat + 1}), in round {state['round']},"
         if isinstance(error, IllegalTarget):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sim.durdle.kernels import pages
 from sim.durdle.kernels.alias import Cells, alias_cells, joined
-from sim.durdle.kernels.state import LAYOUT, Layout
+from sim.durdle.kernels.state import LAYOUT, PolicyLayout
 from sim.durdle.settings import MAX_PLAYERS
 
 Floats = NDArray[np.float64]
@@ -25,7 +25,7 @@ def _no_pages() -> Floats:
     return np.zeros((0, 0, 0, 1, 1))
 
 
-class Action(NamedTuple):
+class PossibleAction(NamedTuple):
     choice: int  # the move's place in `Rules.moves`
     target: int | None  # a seat; None for a Durdle
     chance: float
@@ -55,11 +55,11 @@ class Policy:
         return self.duel, self.trio, self.quartet, self.crowd
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> PolicyLayout:
         """For cells and memories that start at 0."""
         trio_at, quartet_at, crowd_at, _ = accumulate(part.size for part in self._parts)
         levels = self.crowd.shape[1]
-        return Layout(
+        return PolicyLayout(
             duel_at=0,
             duel_lives=len(self.duel),
             memories=self.duel.shape[2],
@@ -89,7 +89,7 @@ class Policy:
 
     def actions(
         self, lives: Sequence[int], seat: int, quicks: int, past: Sequence[int] = (0, 0, 0)
-    ) -> list[Action]:
+    ) -> list[PossibleAction]:
         """What the player in `seat` may do at these lives. 0 is out.
 
         `past` indexes `memory_of`, and only a duel heeds it. The default is a first round.
@@ -100,11 +100,13 @@ class Policy:
         page, aims = self._page(lives[seat] - 1, [lives[other] - 1 for other in others], memory)
         by_target = aims.T @ page[:, :quicks]
         attacks = [
-            Action(choice, other, float(by_target[index, choice]))
+            PossibleAction(choice, other, float(by_target[index, choice]))
             for choice in range(quicks)
             for index, other in enumerate(others)
         ]
-        guards = [Action(c, None, float(page[:, c].sum())) for c in range(quicks, page.shape[1])]
+        guards = [
+            PossibleAction(c, None, float(page[:, c].sum())) for c in range(quicks, page.shape[1])
+        ]
         return [action for action in attacks + guards if action.chance > 0]
 
     def _page(self, mine: int, theirs: list[int], memory: int) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
@@ -47,7 +48,7 @@ def tell(settings: Settings, strategies: list[str], tally: Tally, log: NDArray[A
     return Replay(strategies, lives, rounds, ending_of(tally))
 
 
-def _move(entry: Any) -> Move:
+def _move(entry: np.void) -> Move:
     return Move(
         player=f"p{entry['seat'] + 1}",
         move=move_name(int(entry["move"])),

@@ -78,10 +78,8 @@ def least_key(_: Any, moves: Any, row: Any, keys: Any, sides: Any, side: Any, co
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes, (_, row, _, _, side, count) = (
-            _Lanes(context, builder, signature, arguments),
-            arguments,
-        )
+        lanes = _Lanes(context, builder, signature, arguments)
+        _, row, _, _, side, count = arguments
 
         def efforts(at: Any) -> Any:
             total = lanes.each("uadd.sat", lanes.load(0, builder.add(row, at)), lanes.load(2, at))

@@ -6,7 +6,7 @@ from sim.config.settings import Settings
 from sim.countermand.plan import Plan
 from sim.countermand.solvers.chain import Chain, is_solvable
 from sim.countermand.solvers.equilibrium import solve
-from sim.countermand.solvers.search import Search, without_opening
+from sim.countermand.solvers.search import StoppingSearch, without_opening
 from sim.engine.runner import search_runner
 from strategies.countermand.base import CountermandStrategy
 
@@ -36,5 +36,5 @@ def _solved(settings: Settings) -> list[Plan]:
 
 
 def _searched(settings: Settings) -> list[Plan]:
-    found = Search(search_runner(), settings, SEARCH_SEED).equilibrium()
+    found = StoppingSearch(search_runner(), settings, SEARCH_SEED).equilibrium()
     return [replace(rule.plan, name=f"best found ({rule.name})") for rule in found.rules]

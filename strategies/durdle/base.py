@@ -1,9 +1,9 @@
 """The class that Quick & Durdle strategies extend."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sim.config.settings import Settings
 from sim.durdle.plan import Plan
@@ -25,7 +25,7 @@ class DurdleStrategy(Strategy):
         """In place of `choose`: a weight for each move, Quicks first, in rising order."""
         return None
 
-    def book(self, settings: Settings, seat: int) -> Any:
+    def book(self, settings: Settings, seat: int) -> ArrayLike | None:
         """Numbers worked out once in plain Python, for `table.book(index)` to look up."""
         return None
 

@@ -1,7 +1,8 @@
 """Players who answer what the table does."""
 
 from dataclasses import replace
-from typing import Any
+
+from numpy.typing import ArrayLike
 
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Number
@@ -64,7 +65,7 @@ class Learner(DurdleStrategy):
     curiosity = 0.1
     scores = [0.0] * (2 * MAX_NUMBERS_A_SIDE)
 
-    def book(self, settings: Settings, seat: int) -> Any:
+    def book(self, settings: Settings, seat: int) -> ArrayLike:
         return duel_edges(Rules.of(settings)).T  # [their move, mine]
 
     def choose(self, table: Table) -> int:

@@ -106,7 +106,7 @@ class OrFormula:
         """The word for no value, as in OrNone."""
         return getattr(self.kind, "name", "none")
 
-    def read(self, given: Any) -> Any:
+    def read(self, given: object) -> Any:
         if isinstance(given, Formula):
             if given.key == self.key:
                 return given

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sim.countermand.kernels.even_memo import (
     UNKNOWN,
     Memo,
-    Outcome,
+    TurnOutcome,
     may_keep,
     packed,
     place_of,
@@ -56,7 +56,7 @@ CHECK_EVERY = 256  # turns between looks for a game that cannot end
 WINS_AT_SPIN = TIE + 1  # an ending, beside those of `rules`
 
 
-class Setup(NamedTuple):
+class EvenSetup(NamedTuple):
     """What every game of a match shares. Only the memo is written to."""
 
     rules: Rules
@@ -67,7 +67,7 @@ class Setup(NamedTuple):
     stops_early: bool  # a game that cannot end
 
 
-class Seats(NamedTuple):
+class EvenSeats(NamedTuple):
     """What play overwrites. Each batch has its own."""
 
     players: NDArray[Any]
@@ -87,7 +87,7 @@ class Position(NamedTuple):
 
 
 @kernel
-def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Log) -> None:
+def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts, log: Log) -> None:
     rules, memo, players, sight = setup.rules, setup.memo, seats.players, seats.sights[0]
     for game in range(batch.first, batch.first + batch.games):
         coin = open_stream(stream_key(batch.seed, game, COIN))
@@ -128,12 +128,12 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
 
 
 @step
-def _brief_of(setup: Setup, position: Position) -> Any:
+def _brief_of(setup: EvenSetup, position: Position) -> Any:
     return setup.memo.briefs[spin(setup.spins, position.seat, position.spin)[0]]
 
 
 @step
-def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> tuple[Position, int]:
+def _look_up_turns(setup: EvenSetup, position: Position, coin: Stream) -> tuple[Position, int]:
     """Go on to a turn that is unknown, may end the game or is due a check. With its outcome."""
     until = min(last_turn(setup.rules), (position.now.turn - 1 | CHECK_EVERY - 1) + 1)
     while True:
@@ -146,7 +146,7 @@ def _look_up_turns(setup: Setup, position: Position, coin: Stream) -> tuple[Posi
 
 
 @step
-def _next_turn(position: Position, outcome: Outcome, brief: Any, coin: Stream) -> Position:
+def _next_turn(position: Position, outcome: TurnOutcome, brief: Any, coin: Stream) -> Position:
     now = position.now
     return Position(
         1 - position.seat,
@@ -165,14 +165,14 @@ def _stop_of(rules: Rules, turn: int, whole_spin: float) -> float:
 
 @step
 def _play_turn(
-    setup: Setup, seats: Seats, position: Position, was_caught: bool, log: Log
-) -> Outcome:
+    setup: EvenSetup, seats: EvenSeats, position: Position, was_caught: bool, log: Log
+) -> TurnOutcome:
     rules, seat, now = setup.rules, position.seat, position.now
     player, goal = seats.players[seat], goal_in(rules, now.turn)
     if wins_at_spin(rules, now, goal):
         if watched(log):
             note_turn(log, seat, now.held, goal, math.inf, 0.0)
-        return Outcome(rules.cards - now.held, 0, 0, WINS_AT_SPIN)
+        return TurnOutcome(rules.cards - now.held, 0, 0, WINS_AT_SPIN)
     stop = _stop_of(rules, now.turn, spin(setup.spins, seat, position.spin)[1])
     tries = planned_tries(rules, setup.quotas, player, now, goal, is_daring(rules, player, now))
     if setup.scripted:
@@ -185,11 +185,11 @@ def _play_turn(
         entry = note_turn(log, seat, settled.held, goal, math.inf, stop)
         entry.penalty, entry.hands = penalty_shown(rules, now, landed, caught, settled.ending), 1
     flips = landed + caught * rules.caught_card_counts
-    return Outcome(rules.cards - settled.held, flips, caught, settled.ending)
+    return TurnOutcome(rules.cards - settled.held, flips, caught, settled.ending)
 
 
 @step
-def _last_spin(setup: Setup, player: Any, position: Position, outcome: Outcome) -> float:
+def _last_spin(setup: EvenSetup, player: Any, position: Position, outcome: TurnOutcome) -> float:
     """The seconds that count of a game's last spin. An instant win does not wait for the coin."""
     rules, turn = setup.rules, position.now.turn
     if outcome.ending == WINS_AT_SPIN:
@@ -199,7 +199,7 @@ def _last_spin(setup: Setup, player: Any, position: Position, outcome: Outcome) 
     if turn > 1 and not outcome.caught:  # as below, but it spares a slow read of the spin's cell
         return outcome.flips * player.flip_time
     whole_spin = spin(setup.spins, position.seat, position.spin)[1]
-    begun = outcome.flips + outcome.caught * (not rules.caught_card_counts)
+    begun = outcome.flips if rules.caught_card_counts else outcome.flips + outcome.caught
     return whole_spin - max(_stop_of(rules, turn, whole_spin) - begun * player.flip_time, 0.0)
 
 
@@ -216,7 +216,7 @@ def _scripted_flips(rules: Rules, player: Any, sight: Any, most: int, stop: floa
 
 
 @step
-def _nobody_tries(setup: Setup, players: NDArray[Any], turn: int, seat: int, held: int) -> bool:
+def _nobody_tries(setup: EvenSetup, players: NDArray[Any], turn: int, seat: int, held: int) -> bool:
     theirs = setup.rules.cards - held
     return (
         setup.stops_early

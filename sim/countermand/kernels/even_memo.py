@@ -29,7 +29,7 @@ _KNOWN = 1 << 17
 BRIEF = np.dtype([("row_at", "u4"), ("seconds", "f4")])
 
 
-class Outcome(NamedTuple):
+class TurnOutcome(NamedTuple):
     passed: int  # the cards that the next mover holds
     flips: int
     caught: int
@@ -132,11 +132,11 @@ def may_keep(memo: Memo, brief: Any, now: Moment) -> bool:
 
 
 @step
-def packed(outcome: Outcome) -> int:
+def packed(outcome: TurnOutcome) -> int:
     passed, flips, caught, ending = outcome
     return passed | flips << 8 | caught << 16 | _KNOWN | ending << 18
 
 
 @step
-def unpacked(bits: int) -> Outcome:
-    return Outcome(bits & 255, bits >> 8 & 255, bits >> 16 & 1, bits >> 18)
+def unpacked(bits: int) -> TurnOutcome:
+    return TurnOutcome(bits & 255, bits >> 8 & 255, bits >> 16 & 1, bits >> 18)

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sim.countermand.kernels.real_set_up import Seats, Setup, set_up, side_of
+from sim.countermand.kernels.real_set_up import RealSeats, RealSetup, set_up, side_of
 from sim.countermand.kernels.real_turn import Mover, race_the_coin, spin_coin, toss_ahead
 from sim.countermand.kernels.state import (
     BLOCK,
@@ -67,8 +67,9 @@ CHECK_EVERY = 32  # turns between looks for a game that cannot end
 
 
 @kernel
-def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Log) -> None:
+def play_games(setup: RealSetup, seats: RealSeats, batch: Batch, counts: Counts, log: Log) -> None:
     rules, table, sides, sight = setup.rules, setup.tables[0], seats.sides, seats.sights[0]
+    quotas = setup.quotas
     for game in range(batch.first, batch.first + batch.games):
         coin = open_stream(stream_key(batch.seed, game, COIN))
         dice = open_stream(stream_key(batch.seed, game, PLAYERS))
@@ -100,7 +101,7 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
                 plan_walk(table, sides, side, seat, player, hands[STRONG], hands[WEAK])
             strong_shoulder = hands[STRONG].shoulder
             daring = is_daring(rules, player, believed)
-            tries = planned_tries(rules, setup.quotas, player, believed, goal, daring)
+            tries = planned_tries(rules, quotas, player, believed, goal, daring)
             if player.keep_going_at:
                 show_turn(sight, rules, seat, player, now, goal, recent_catches & 2 > 0)
             mover = Mover(seat, player, hands, side, targets, tries, daring)
@@ -124,10 +125,13 @@ def play_games(setup: Setup, seats: Seats, batch: Batch, counts: Counts, log: Lo
             spinning += spin.whole
             if ending == MOVER_WINS and not rules.clean_win and not caught:
                 spinning -= spin.stop - last_release
-            if may_check_endless(rules, turn, CHECK_EVERY) and setup.stops_early:
-                endless = _cannot_end(rules, setup.quotas, seats.players, sides, turn)
-                if endless and ending == PLAY_ON:
-                    ending = ENDLESS
+            is_due = ending == PLAY_ON and may_check_endless(rules, turn, CHECK_EVERY)
+            if (
+                is_due
+                and setup.stops_early
+                and _cannot_end(rules, quotas, seats.players, sides, turn)
+            ):
+                ending = ENDLESS
             if ending != PLAY_ON or turn == last_turn(rules):
                 break
             seat, held, share = 1 - seat, rules.cards - held, 1.0

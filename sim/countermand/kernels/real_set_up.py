@@ -39,7 +39,7 @@ from sim.jit.streams import (
 )
 
 
-class Setup(NamedTuple):
+class RealSetup(NamedTuple):
     """What every game of a match shares, and none writes to."""
 
     rules: Rules
@@ -51,7 +51,7 @@ class Setup(NamedTuple):
     stops_early: bool  # a game that cannot end
 
 
-class Seats(NamedTuple):
+class RealSeats(NamedTuple):
     """What play overwrites. Each batch has its own."""
 
     players: NDArray[Any]
@@ -68,7 +68,7 @@ def side_of(seat: int) -> int:
 
 
 @step
-def set_up(setup: Setup, seats: Seats, new_batch: bool, stream: Stream, log: Log) -> int:
+def set_up(setup: RealSetup, seats: RealSeats, new_batch: bool, stream: Stream, log: Log) -> int:
     """Seat the players and lay the cards. Returns who moves first."""
     rules, table, players = setup.rules, setup.tables[0], seats.players
     for seat in range(2):
@@ -98,8 +98,7 @@ def _lay_cards(rules: Rules, table: Any, sides: Any, first: int, stream: Stream)
         owner = table.layout[first, card]
         if owner == SHUFFLED:  # selection sampling: every choice of `start` cards is as likely
             to_first = below(draw(stream)[0], rules.cards - card) < due
-            # No branch here, as the processor would guess it wrong for half of the cards.
-            owner, due = first ^ 1 ^ to_first, due - to_first
+            owner, due = choose(to_first, first, 1 - first), due - to_first
         sides[card] = side_of(owner)
 
 

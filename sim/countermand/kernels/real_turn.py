@@ -180,13 +180,12 @@ def race_the_coin(
     now, last_release = player.delay, 0.0
     while True:  # once from where the turn begins, and again after each walk
         cards, unclaimed = Cards(stride, sides, pick_up(sides, mover.side)), mover.targets - tried
-        start, found = (
-            table.cards + hands[STRONG].shoulder,
-            now + player.search[np.uint64(unclaimed)],
-        )
+        start = table.cards + hands[STRONG].shoulder
+        found = now + player.search[np.uint64(unclaimed)]
         next_up = _reach_out(table, cards, mover, STRONG, start, found, dice)
         unclaimed -= next_up.card != NO_CARD
-        start, found = table.cards + hands[WEAK].shoulder, now + player.search[np.uint64(unclaimed)]
+        start = table.cards + hands[WEAK].shoulder
+        found = now + player.search[np.uint64(unclaimed)]
         other = _reach_out(table, cards, mover, WEAK, start, found, dice)
         unclaimed -= other.card != NO_CARD
         while True:

@@ -138,9 +138,12 @@ def count_result(
         turns = rules.max_turns
     elif ending == PLAY_ON and turns == rules.turn_limit:
         ending = by_majority(rules, held)
-    result = mover if ending == MOVER_WINS else 1 - mover
-    if ending <= PLAY_ON or ending == TIE:
-        result = DRAW if ending == TIE else UNFINISHED
+    if ending == TIE:
+        result = DRAW
+    elif ending in (PLAY_ON, ENDLESS):
+        result = UNFINISHED
+    else:
+        result = mover if ending == MOVER_WINS else 1 - mover
     counts.outcomes[FIRST_MOVER_WON] += result == first
     seconds = spinning + (turns - 1) * rules.pause
     count_game(counts, result, (turns, ticks(seconds), flips, catches))

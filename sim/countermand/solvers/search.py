@@ -94,7 +94,7 @@ def seats_are_alike(settings: Settings) -> bool:
 
 
 @dataclass
-class Search:
+class StoppingSearch:
     """Plays stopping rules against each other under one set of rules, never twice on a game."""
 
     runner: Runner

@@ -132,7 +132,7 @@ class Geometry(NamedTuple):
         return nearer_p2 if self.layout == "near" else -nearer_p2
 
 
-def _stripes(index: NDArray[Any], count: Any) -> NDArray[Any]:
+def _stripes(index: NDArray[Any], count: int | NDArray[np.int64]) -> NDArray[Any]:
     """Alternate stripes. Of an odd number, the middle one is mixed."""
     beyond_middle = np.sign(2 * index + 1 - count) * (count % 2)
     return np.where((count % 2 == 1) & (beyond_middle == 0), 0.5, (index - (beyond_middle > 0)) % 2)

@@ -64,7 +64,7 @@ def _distances(places: Points, cards: Points) -> Floats:
     return np.sqrt(across**2 + along**2).round(DECIMALS)
 
 
-def _doublings(geometry: Geometry, distance: Any) -> Any:
+def _doublings(geometry: Geometry, distance: float | Floats) -> Floats:
     """Fitts's law, with a card's width as the target."""
     return np.log2(1 + 2 * distance / geometry.card_size[0])
 

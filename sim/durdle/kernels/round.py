@@ -23,7 +23,7 @@ from sim.jit.formulas import address_of, evaluate
 MOST_HEALS_KEPT = 1 << 16
 
 
-class Outcome(NamedTuple):
+class RoundOutcome(NamedTuple):
     anyone_out: bool
     spell: int  # rounds in a row without damage, this one included
     stalled: bool  # that cost everyone a life
@@ -82,7 +82,7 @@ def barred_choice(no_repeat: bool, last_choice: int) -> int:
 @step
 def play_round(
     rules: RoundRules, state: Any, alive: int, plain: bool, heals: bool, number: int, quiet: int
-) -> Outcome:
+) -> RoundOutcome:
     """Reads `choice` and `target` of the first `alive` places, and changes their `spare` life.
 
     `number` is the round's, and `quiet` counts the rounds without damage before it. A `plain`
@@ -100,8 +100,8 @@ def play_round(
         hurt, anyone_out = hurt | hurt_too, anyone_out | out_too
     spell = (quiet + 1) * (not hurt)  # no branch: damage is a coin toss to the predictor
     if not plain and rules.stall_rounds and spell == rules.stall_rounds:
-        return Outcome(_drain_everyone(state, alive), spell, True, 0)
-    return Outcome(anyone_out, spell, False, spell)
+        return RoundOutcome(_drain_everyone(state, alive), spell, True, 0)
+    return RoundOutcome(anyone_out, spell, False, spell)
 
 
 @step

@@ -95,7 +95,7 @@ ENTRY = np.dtype(
 )
 
 
-class Layout(NamedTuple):
+class PolicyLayout(NamedTuple):
     """Where a policy's pages stand among the cells, and their sizes. See `policy.Policy`."""
 
     duel_at: int
@@ -113,7 +113,7 @@ class Layout(NamedTuple):
     level_scale: int
 
 
-LAYOUT = np.dtype([(name, "i8") for name in Layout._fields], align=True)
+LAYOUT = np.dtype([(name, "i8") for name in PolicyLayout._fields], align=True)
 HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4")])
 
 
@@ -160,7 +160,7 @@ class Policies(NamedTuple):
     """For a table at which somebody reads a policy. If it is plain, all read the same one."""
 
     layouts: NDArray[Any]  # of LAYOUT, one for each policy
-    first: Layout  # the first of those, by value, which a plain table keeps at hand
+    first: PolicyLayout  # the first of those, by value, which a plain table keeps at hand
     memory_of: NDArray[np.int64]  # every `Policy.memory_of`, flat
     crowd_from: int  # the fewest players among whom any policy reads a crowd page
     adapting: bool

@@ -24,7 +24,7 @@ class Outcomes(NamedTuple):
     quiet: Ints  # [case]: the count of rounds without damage that the next round starts from
 
 
-class Round(NamedTuple):
+class OneRound(NamedTuple):
     """The rules of one round."""
 
     damage: Rules

@@ -20,6 +20,7 @@ from sim.durdle.solvers.crowd.practice import Endings, Ground
 from sim.durdle.solvers.duel.book import DuelBook, duel_book
 from sim.durdle.solvers.duel.game import duel_game
 from sim.durdle.solvers.kept import Arrays, kept
+from sim.durdle.solvers.outcomes import Ints
 from sim.durdle.solvers.quartet.best_play import Quartet, solve_quartet
 from sim.durdle.solvers.trio.best_play import Trio, solve_trio
 from sim.errors import BeyondSolverError
@@ -62,7 +63,7 @@ def picks_the_exposed(settings: Settings, skill: float) -> bool:
     return skill == 1 and settings["targeting"] == "open"
 
 
-def _is_rule(key: str, value: Any) -> bool:
+def _is_rule(key: str, value: object) -> bool:
     """Any key that is not known to be harmless makes another playbook."""
     plain = split_key(key)[1]
     return plain not in NOT_RULES | {"life", "players"} and value != DURDLE.declared[plain].default
@@ -125,7 +126,7 @@ def _with_crowd(book: Playbook, settings: Settings, skill: float, rough: bool) -
     )
 
 
-def _memory_of(duel: DuelBook) -> Any:
+def _memory_of(duel: DuelBook) -> Ints:
     """As `Policy` takes it."""
     memories = duel.mixes.shape[2]
     if memories == 1:

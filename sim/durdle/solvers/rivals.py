@@ -13,14 +13,14 @@ from sim.durdle.solvers.crowd import learning
 from sim.durdle.solvers.crowd.practice import Endings, Ground
 from sim.durdle.solvers.kept import Arrays, kept
 from sim.durdle.solvers.playbook import PRACTICE_TABLES, Playbook
-from sim.durdle.solvers.quartet.best_response import Response, best_response
+from sim.durdle.solvers.quartet.best_response import QuartetResponse, best_response
 from sim.errors import BeyondSolverError
 
 LAST_ONE_STANDING = Endings.of(1, np.array([0.0, 1.0]))
 
 
 @lru_cache(maxsize=4)
-def response_among_four(book: Playbook, bored: bool = True) -> Response:
+def response_among_four(book: Playbook, bored: bool = True) -> QuartetResponse:
     """Exact, over all lives. Unless it is `bored`, the table never gives up.
 
     Raises BeyondSolverError.

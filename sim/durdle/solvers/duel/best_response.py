@@ -27,7 +27,7 @@ MAX_IMPROVEMENTS = 200
 _WAIT = -1  # in place of a move: keep every round quiet, for ever
 
 
-class Response(NamedTuple):
+class DuelResponse(NamedTuple):
     values: Floats  # [my life, their life, memory]; a draw or endless play counts half
     moves: Ints  # the move that gets it
 
@@ -41,7 +41,7 @@ class _Choices(NamedTuple):
     leads_to: Floats  # [memory, move, next memory]: the chance of a quiet round
 
 
-def best_response(game: DuelGame, their_mixes: Floats) -> Response:
+def best_response(game: DuelGame, their_mixes: Floats) -> DuelResponse:
     """`their_mixes` is indexed from the opponent's seat: [their life, my life, memory, move]."""
     life = len(their_mixes) - 1
     values = final_values(game, life)
@@ -49,7 +49,7 @@ def best_response(game: DuelGame, their_mixes: Floats) -> Response:
     mixes = np.array(their_mixes, order="C")
     for batch in in_batches(game, all_positions(life)):
         _respond(game, mixes, batch, values, moves)
-    return Response(values, moves)
+    return DuelResponse(values, moves)
 
 
 @kernel(allocates=True)

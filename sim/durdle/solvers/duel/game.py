@@ -21,7 +21,7 @@ from sim.durdle.kernels.state import NOBODY
 from sim.durdle.rules import IN_DAMAGE_TABLE, Rules
 from sim.durdle.settings import NOT_RULES
 from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.outcomes import Ints, Round, heal_is_a_cost
+from sim.durdle.solvers.outcomes import Ints, OneRound, heal_is_a_cost
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import step
 
@@ -80,8 +80,8 @@ class DuelRules(NamedTuple):
         return cls(Rules.of(settings), *memory, life, settings["heal"])
 
     @property
-    def round(self) -> Round:
-        return Round(self.damage, self.heal, self.stall_rounds)
+    def round(self) -> OneRound:
+        return OneRound(self.damage, self.heal, self.stall_rounds)
 
     @property
     def quiet_rounds_circle(self) -> bool:

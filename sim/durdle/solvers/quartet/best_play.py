@@ -43,7 +43,7 @@ class Quartet(NamedTuple):
     values: Floats  # [my life, the others' in any order] -> my chance, at a table that gets bored
 
 
-class _Desk(NamedTuple):
+class _Workspace(NamedTuple):
     """Room to work on one position. The first axis is the seat."""
 
     after: Singles  # [outcome]
@@ -82,7 +82,7 @@ def solve_quartet(settings: Settings, trio_values: Floats, key: object) -> Quart
 def _solve(game: QuartetGame, trio_values: Floats, patience: float) -> Arrays:
     life, actions = len(trio_values) - 1, len(game.move)
     lives, values = positions(life), final_values(trio_values)
-    desk = _Desk(
+    work = _Workspace(
         after=np.zeros((PLAYERS, len(game.losses)), np.float32),
         payoffs=np.zeros(game.outcome.shape, np.float32),
         filled=np.zeros(game.outcome.shape[:2], bool),
@@ -97,7 +97,7 @@ def _solve(game: QuartetGame, trio_values: Floats, patience: float) -> Arrays:
         steps = FEWEST_STEPS + int(MOST_STEPS * (position.mean() / life) ** 2)
         trail = _Trail(*np.zeros((4, PLAYERS, actions)))
         twins = _twins(game, position)
-        _solve_position(game, desk, trail, twins, position, steps, 1 / patience, values, mix)
+        _solve_position(game, work, trail, twins, position, steps, 1 / patience, values, mix)
         write_pages(game, table, position, mix)
     return {"pages": table, "values": values}
 
@@ -113,7 +113,7 @@ def _twins(game: QuartetGame, lives: Ints) -> _Twins:
 @kernel
 def _solve_position(
     game: QuartetGame,
-    desk: _Desk,
+    work: _Workspace,
     trail: _Trail,
     twins: _Twins,
     lives: Ints,
@@ -123,19 +123,19 @@ def _solve_position(
     best: Floats,
 ) -> None:
     """Notes the position's `values`, and overwrites `best`, the mixes where the climb starts."""
-    desk.filled[:] = False
+    work.filled[:] = False
     stakes = 1e-12
     for seat in range(PLAYERS):
-        look_ahead(game.losses, values, lives, seat, desk.after[seat])
-        for after in desk.after[seat]:
+        look_ahead(game.losses, values, lives, seat, work.after[seat])
+        for after in work.after[seat]:
             stakes = max(stakes, after)
     _share_among_twins(best, twins)
     for each in (trail.mix, trail.anchor, trail.recent):
         _copy(best, each)
     least_gain = np.inf
     for done in range(steps):
-        _weigh_actions(game, desk, trail.mix, boredom)
-        gain = _find_slopes(desk, trail, FIRST_STRIDE / stakes / (1 + done / steps))
+        _weigh_actions(game, work, trail.mix, boredom)
+        gain = _find_slopes(work, trail, FIRST_STRIDE / stakes / (1 + done / steps))
         if gain < least_gain:
             least_gain = gain
             _copy(trail.mix, best)
@@ -145,20 +145,20 @@ def _solve_position(
         for seat in range(PLAYERS):
             _step(trail.anchor[seat], trail.slopes[seat], trail.anchor[seat])
             _step(trail.anchor[seat], trail.slopes[seat], trail.mix[seat])
-    _weigh_actions(game, desk, best, boredom)
+    _weigh_actions(game, work, best, boredom)
     for seat in range(PLAYERS):
-        note_value(values, lives, seat, _value(desk, best, seat))
+        note_value(values, lives, seat, _value(work, best, seat))
 
 
 @rare_step
-def _find_slopes(desk: _Desk, trail: _Trail, stride: float) -> float:
+def _find_slopes(work: _Workspace, trail: _Trail, stride: float) -> float:
     """Returns the most that anyone gains by keeping to one action until the position is left."""
     gain = 0.0
     for seat in range(PLAYERS):
-        value = _value(desk, trail.mix, seat)
+        value = _value(work, trail.mix, seat)
         for own in range(trail.mix.shape[1]):
-            edge = desk.won[seat, own] - value * desk.leaves[seat, own]
-            gain = max(gain, edge / desk.leaves[seat, own])
+            edge = work.won[seat, own] - value * work.leaves[seat, own]
+            gain = max(gain, edge / work.leaves[seat, own])
             trail.recent[seat, own] += FORGETTING * (trail.mix[seat, own] - trail.recent[seat, own])
             pull = PULL * (trail.recent[seat, own] - trail.mix[seat, own])
             trail.slopes[seat, own] = stride * edge + pull
@@ -173,47 +173,47 @@ def _copy(source: Floats, copy: Floats) -> None:
 
 
 @rare_step
-def _value(desk: _Desk, mix: Floats, seat: int) -> float:
+def _value(work: _Workspace, mix: Floats, seat: int) -> float:
     won = leaves = 0.0
     for own in range(mix.shape[1]):
-        won += mix[seat, own] * desk.won[seat, own]
-        leaves += mix[seat, own] * desk.leaves[seat, own]
+        won += mix[seat, own] * work.won[seat, own]
+        leaves += mix[seat, own] * work.leaves[seat, own]
     return won / leaves
 
 
 @rare_step
-def _weigh_actions(game: QuartetGame, desk: _Desk, mix: Floats, boredom: float) -> None:
-    """Overwrites `desk.won` and `desk.leaves`. Most actions have no chance, and are skipped."""
+def _weigh_actions(game: QuartetGame, work: _Workspace, mix: Floats, boredom: float) -> None:
+    """Overwrites `work.won` and `work.leaves`. Most actions have no chance, and are skipped."""
     actions = len(game.move)
     for seat in range(PLAYERS):
         first, second, third = mix[OTHERS[seat, 0]], mix[OTHERS[seat, 1]], mix[OTHERS[seat, 2]]
-        desk.sums[:] = 0
+        work.sums[:] = 0
         for one in range(actions):
             for two in range(actions):
                 if first[one] * second[two] > 0:
-                    _add_row(game, desk, seat, one * actions + two, first[one] * second[two])
-        won, leaves = desk.won[seat], desk.leaves[seat]
+                    _add_row(game, work, seat, one * actions + two, first[one] * second[two])
+        won, leaves = work.won[seat], work.leaves[seat]
         for own in range(actions):
             won[own], leaves[own] = 0.0, 1.0
         for three in range(actions):
             if third[three] > 0:
                 for own in range(actions):
-                    won[own] += third[three] * desk.sums[0, three * actions + own]
-                    quiet = third[three] * desk.sums[1, three * actions + own]
+                    won[own] += third[three] * work.sums[0, three * actions + own]
+                    quiet = third[three] * work.sums[1, three * actions + own]
                     leaves[own] -= quiet * (1 - boredom)
 
 
 @rare_step
-def _add_row(game: QuartetGame, desk: _Desk, seat: int, row: int, chance: float) -> None:
-    payoffs, weight = desk.payoffs[seat, row], np.float32(chance)
-    if not desk.filled[seat, row]:
-        desk.filled[seat, row] = True
-        after, outcome = desk.after[seat], game.outcome[seat, row]
+def _add_row(game: QuartetGame, work: _Workspace, seat: int, row: int, chance: float) -> None:
+    payoffs, weight = work.payoffs[seat, row], np.float32(chance)
+    if not work.filled[seat, row]:
+        work.filled[seat, row] = True
+        after, outcome = work.after[seat], game.outcome[seat, row]
         for cell in range(len(payoffs)):
             payoffs[cell] = after[outcome[cell]]
-    _add(desk.sums[0], weight, payoffs)
-    if desk.can_be_quiet[seat, row]:
-        _add(desk.sums[1], weight, game.quiet[seat, row])
+    _add(work.sums[0], weight, payoffs)
+    if work.can_be_quiet[seat, row]:
+        _add(work.sums[1], weight, game.quiet[seat, row])
 
 
 @rare_step

@@ -29,7 +29,7 @@ from sim.jit.compiling import kernel, rare_step
 MAX_POSITIONS = 9_000  # 20 lives
 
 
-class Response(NamedTuple):
+class QuartetResponse(NamedTuple):
     """The chances are by [my life, the others' in any order]."""
 
     values: Floats  # my chance to win if all keep to the policy
@@ -42,11 +42,15 @@ class Response(NamedTuple):
         return max(0.0, *(float(self.best[each] - self.values[each]) for each in seen))
 
 
-def best_response(settings: Settings, policy: Policy, trio: Outlook, patience: float) -> Response:
+def best_response(
+    settings: Settings, policy: Policy, trio: Outlook, patience: float
+) -> QuartetResponse:
     """`trio` is the outlook of the last three, at the same `patience`, which may be infinite."""
     game = game_for(settings, "The exact best response among four", MAX_POSITIONS)
     life = len(trio.values) - 1
-    response = Response(final_values(trio.values), final_values(trio.best), blank_pages(game, life))
+    response = QuartetResponse(
+        final_values(trio.values), final_values(trio.best), blank_pages(game, life)
+    )
     after, expected = np.empty((2, len(game.losses))), np.empty((3, len(game.move)))
     replies = np.zeros(PLAYERS, np.int64)
     for lives in positions(life):
@@ -75,7 +79,7 @@ def _respond(
     boredom: float,
     after: Floats,
     expected: Floats,
-    response: Response,
+    response: QuartetResponse,
     replies: Ints,
 ) -> None:
     """Fills in the chances at this position and each seat's best action among `replies`.

@@ -20,7 +20,7 @@ from sim.durdle.kernels import pages
 from sim.durdle.policy import Floats
 from sim.durdle.rules import IN_DAMAGE_TABLE, Rules
 from sim.durdle.settings import NOT_RULES
-from sim.durdle.solvers.outcomes import Ints, Round, heal_is_a_cost
+from sim.durdle.solvers.outcomes import Ints, OneRound, heal_is_a_cost
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import rare_step
 
@@ -57,11 +57,11 @@ def game_for(settings: Settings, name: str, positions: int) -> QuartetGame:
     if life > most:
         reach = f"goes up to {most} lives with this card" if most else "needs a shorter card"
         raise BeyondSolverError(f"{name} {reach}.")
-    return _game(Round(Rules.of(settings), settings["heal"]))
+    return _game(OneRound(Rules.of(settings), settings["heal"]))
 
 
 @lru_cache(maxsize=4)
-def _game(rules: Round) -> QuartetGame:
+def _game(rules: OneRound) -> QuartetGame:
     quicks, durdles = np.split(np.arange(len(rules.damage.moves)), [len(rules.damage.quick)])
     move = np.concatenate([quicks, quicks, quicks, durdles])
     aim = np.repeat([0, 1, 2, 0], [len(quicks)] * 3 + [len(durdles)])

@@ -172,7 +172,7 @@ def work_backwards(
             raise BeyondSolverError(f"The logit solver failed at lives {lives}. Try another skill.")
         for seat, mix in enumerate(found.mixes):
             me, following, previous = seen_from(seat, lives)
-            played = mix * (mix > TRACE) / mix[mix > TRACE].sum()
+            played = np.where(mix > TRACE, mix, 0.0) / mix[mix > TRACE].sum()
             values[me, following, previous] = values[me, previous, following] = found.values[seat]
             mixes[me, following, previous] = played
             mixes[me, previous, following] = played[game.mirrored]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.outcomes import Ints, Round
+from sim.durdle.solvers.outcomes import Ints, OneRound
 
 SEATS = range(3)
 Lives = tuple[int, int, int]
@@ -40,7 +40,7 @@ class Outlook(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def trio_game(rules: Round) -> TrioGame:
+def trio_game(rules: OneRound) -> TrioGame:
     quicks, durdles = np.split(np.arange(len(rules.damage.moves)), [len(rules.damage.quick)])
     move = np.concatenate([quicks, quicks, durdles])
     aim = np.repeat([1, 2, 0], [len(quicks), len(quicks), len(durdles)])

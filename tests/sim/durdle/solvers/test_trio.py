@@ -4,7 +4,7 @@ import pytest
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.outcomes import Round
+from sim.durdle.solvers.outcomes import OneRound
 from sim.durdle.solvers.trio.best_play import solve_trio, work_backwards
 from sim.durdle.solvers.trio.game import outlook, trio_game
 from sim.errors import BeyondSolverError
@@ -24,7 +24,7 @@ NEXT, PREVIOUS, DURDLING = -1, 4, 9  # added to a number, these give its action
     ],
 )
 def test_rounds_worked_by_hand(changes, actions, losses):
-    game = trio_game(Round(Rules.of(THREE.changed(changes))))
+    game = trio_game(OneRound(Rules.of(THREE.changed(changes))))
     assert game.losses[game.outcome[actions]].tolist() == losses
 
 
