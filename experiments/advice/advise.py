@@ -61,7 +61,10 @@ def advise(study: Study, ideas: Sequence[Mapping[str, Any]] = ()) -> AdviseResul
     if written.failed:
         _search(study, finals)
 
-    candidates = [candidate_of(rules, finals.results[rules], written) for rules in finals.shown()]
+    done = study.stage(1, 1, "Judging the alternatives")
+    candidates = [
+        candidate_of(done, rules, finals.results[rules], written) for rules in finals.shown()
+    ]
     tie, searched = bool(finals.rivals()), max(search.tried, 1)
     games = search.games + sum(result.games for result in finals.results.values())
     headline = advice_headline(candidates[0], written)
@@ -82,9 +85,7 @@ def _search(study: Study, finals: Finals) -> None:
         level = study.stage(start, end, f"Trying {plural(sentences, 'change')}")
         # The search has tables of its own, so those that judge a finalist did not choose it.
         search.grow(level.fresh("search").stage(0, 0.6, ""))
-        finals.challenge(
-            level.stage(0.6, 1, ""), [r for r in search.hopeful() if len(r) == sentences]
-        )
+        finals.challenge(level.stage(0.6, 1, ""))
         if sentences >= SEARCH_ON_TO and finals.is_settled(sentences):
             break
     finals.complete(study.stage(end, 1, "Judging the alternatives"))

@@ -21,7 +21,7 @@ from experiments.fitting.measurements.measurement import Floats
 from sim.config.settings import Settings
 from sim.engine.estimates import Z95
 
-Use = Literal["screen", "heat", "final"]
+Use = Literal["screen", "heat", "solved_heat", "final"]
 
 FEWEST_TABLES = 8
 # What is printed on the card, which only the designer can tell us.
@@ -117,16 +117,11 @@ def _scaled(study: Study, usual: Scrutiny, use: Use) -> Scrutiny:
     games = round(usual.games * depth ** (1 / 3))
     asked = study.fixed_effort.most_games if study.fixed_effort else None
     if use == "final":
-        return replace(
-            usual,
-            tables=study.tables or tables,
-            games=asked or games,
-            fixed=bool(asked),
-            hurried=depth < 1,
-        )
-    return replace(
-        usual, tables=min(tables, study.tables or tables), games=min(games, asked or games)
-    )
+        tables, games = study.tables or tables, asked or games
+    else:
+        tables, games = min(tables, study.tables or tables), min(games, asked or games)
+    fixed = use == "final" and bool(asked)
+    return replace(usual, tables=tables, games=games, fixed=fixed, hurried=depth < 1)
 
 
 def still_guessed(settings: Settings) -> list[str]:

@@ -6,7 +6,7 @@ rounded to tenths. The seed is fixed, so the same rules always get the same sent
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,7 +106,7 @@ def _watch(table: Settings, best: Plan) -> _Seen:
     log = counting.Log(np.zeros(room, ENTRY), np.zeros(1, np.int64))
     match = Match(table, [best] * table.players)
     counting.play(match, counting.Batch(SEED, 0, WATCHED_GAMES), log=log)
-    entries: Any = log.entries[: log.used[0]]
+    entries = log.entries[: log.used[0]]
     seat, number = entries["seat"], entries["round"]
 
     life = np.full(len(entries), table["life"])

@@ -20,6 +20,7 @@ from sim.durdle.solvers.playbook import playbook
 from sim.errors import InputError
 
 QUOTED_TABLES = (2, 4, 8)
+AT_THE_START = {"turn": 1, "round": 1, "caught_before": 0}  # for a penalty's formula
 
 
 class Remark(NamedTuple):
@@ -113,6 +114,8 @@ def _penalty(written: Settings, advised: Advised) -> ShortAnswer:
     if isinstance(penalty, Formula):
         rule = advised.settings.sentence("penalty") or "It follows your formula."
         text = f"It is not one number. {rule}"
+        if set(penalty.names) <= AT_THE_START.keys():
+            text = f"Start it at {plural(penalty(**AT_THE_START), 'card')}. {rule}"
     elif penalty == written["penalty"]:
         text = f"Keep it at {plural(penalty, 'card')}."
     else:

@@ -90,9 +90,7 @@ def simulated_counter(
     perfect = session.cast.strategy("durdle", "optimal").plan(settings, 0)
     opening = playbook(settings).opening(settings)
     candidates = {name: Plan(name, tuple(odds)) for name, odds in single_moves(settings).items()}
-    best = field.best_of(candidates | {"the `optimal` strategy": perfect})
-    if settings.players > 2:
-        best = field.best_aimed(best, {best.name: best.plan})
+    best = field.best_with_any_aim(candidates | {"the `optimal` strategy": perfect})
     wins = best.result.wins[0]
     mix = named(settings, best.plan.odds or opening)
     answer = (

@@ -29,6 +29,8 @@ USUAL_GAME, LONG_GAME = 100, 1_000  # in decisions
 
 
 class Deviation(NamedTuple):
+    """One way for p1 to break ranks, and what came of it."""
+
     name: str
     plan: Plan
     result: PlayResult
@@ -60,6 +62,7 @@ class Field:
         return self._measure(self.plans[0], "baseline", effort)
 
     def best_of(self, candidates: Mapping[str, Plan]) -> Deviation:
+        """The one that p1 wins most with, measured on fresh games."""
         name = self._screen(candidates)
         result = self._measure(candidates[name], "deviation", Effort(self.baseline.games))
         return Deviation(name, candidates[name], result, self._gain(result))
@@ -72,18 +75,18 @@ class Field:
         jobs = [replace(job, first_game=lot * games) for lot in range(lots)]
         return [played.tally for played in self.session.runner.run(jobs)]
 
-    def best_aimed(self, unaimed: Deviation, attackers: Mapping[str, Plan]) -> Deviation:
-        """The best of `unaimed` and of `attackers`, under the rule that suits the first of them."""
-        first = next(iter(attackers.values()))
-        own = first.target or self.settings.of(0, "target")
-        useless = {own, "exposed"} if self.settings["targeting"] == "blind" else {own}
-        rules = {rule: replace(first, target=rule) for rule in TARGETS if rule not in useless}
-        rule = self._screen(rules)
-        aimed = {
-            f"{name}, with target={rule}": replace(plan, target=rule)
-            for name, plan in attackers.items()
-        }
-        return self.best_of({unaimed.name: unaimed.plan} | aimed)
+    def best_with_any_aim(self, candidates: Mapping[str, Plan]) -> Deviation:
+        """The best of `candidates`, with its own way to pick targets or with a better one."""
+        name = self._screen(candidates)
+        plan = candidates[name]
+        if self.settings.players == 2:
+            return self.best_of({name: plan})
+        useless = {plan.target or self.settings.of(0, "target")}
+        if self.settings["targeting"] == "blind":
+            useless.add("exposed")
+        aimed = {rule: replace(plan, target=rule) for rule in TARGETS if rule not in useless}
+        rule = self._screen(aimed)
+        return self.best_of({name: plan, f"{name}, with target={rule}": aimed[rule]})
 
     def _game_length(self) -> float:
         """In decisions. A game given up is booked as lasting to the cap, so counted moves win."""

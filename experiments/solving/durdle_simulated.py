@@ -77,10 +77,8 @@ def best_found(session: Session, settings: Settings, effort: Effort) -> BestFoun
     policies["moves and targets learnt for all lives"] = replace(
         learnt_counter(book), quartet=base.quartet
     )
-    best = field.best_of({name: replace(usual, policy=each) for name, each in policies.items()})
-    if settings.players > 2:
-        best = field.best_aimed(best, {best.name: best.plan})
-    return BestFound(mix, field, best, None)
+    plans = {name: replace(usual, policy=policy) for name, policy in policies.items()}
+    return BestFound(mix, field, field.best_with_any_aim(plans), None)
 
 
 def single_moves(settings: Settings) -> dict[str, Floats]:
@@ -122,11 +120,13 @@ def played_variety(field: Field) -> Variety:
 
 
 def in_brief(field: Field) -> InBrief:
+    """Rules of thumb for this table, and what keeping to them costs against best play."""
     thumb = rules_of_thumb(field.settings)
     return InBrief(thumb.sentences, field.best_of({"rules of thumb": thumb.plan}).gain)
 
 
 def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
+    """`solve`'s answer where there is no proof."""
     found, book = best_found(session, settings, effort), playbook(settings)
     baseline, best, variety = found.field.baseline, found.deviation, played_variety(found.field)
     answer = (
@@ -203,6 +203,7 @@ def _method(settings: Settings, book: Playbook, found: BestFound) -> list[str]:
 
 
 def measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) -> DurdleSolution:
+    """A solution whose every figure comes from played games."""
     return DurdleSolution(
         settings=result.settings,
         seed=result.seed,

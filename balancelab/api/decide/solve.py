@@ -8,14 +8,14 @@ from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
 
 if TYPE_CHECKING:
+    from experiments.core.session import GivenStrategy
     from experiments.solving.solution import Solution
-    from strategies.base import Strategy
 
 
 def solve(
     game: GameOrFile,
     *,
-    against: "str | Strategy | type[Strategy] | None" = None,
+    against: "GivenStrategy | None" = None,
     set: Changes = None,
     games: Count = None,
     precision: Count = None,

@@ -65,14 +65,16 @@ def _penalties() -> list[HouseRule]:
     growing = HouseRule(
         "A penalty that grows",
         {"penalty": "1 + caught_before"},
-        "Your first catch costs you 1 card, and each later catch costs one more.",
+        "The first time that you are caught, turn over 1 of your cards; the second time 2, "
+        "and so on.",
         "Caught for the third time, you turn 3 of your cards to your opponent's side.",
         ("stopping", *PACE),
     )
     rising = HouseRule(
         "A penalty that rises each round",
         {"penalty": "2 * round"},
-        "A catch costs 2 cards on your first turn, 4 on your second, and so on.",
+        "If you are caught, turn over 2 of your cards on your first turn, 4 on your second, "
+        "and so on.",
         "Caught on your third turn, you turn 6 of your cards to your opponent's side.",
         ("stopping", "shorter_player", *PACE),
     )

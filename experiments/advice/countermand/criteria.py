@@ -1,5 +1,6 @@
 """Countermand's criteria, and the games that measure them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -77,7 +78,7 @@ def criteria(lines: Thresholds) -> list[Criterion]:
             "stopping", "Stopping is a real decision", "there is no reason to stop in time",
             "the gain from stopping well",
             "stopping well is worth {} against never stopping", "points",
-            at_least(lines.stopping),
+            at_least(lines.stopping or -math.inf),  # so that noise cannot fail a line of 0
         ),
     ]  # fmt: skip
 

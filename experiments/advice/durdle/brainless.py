@@ -4,7 +4,7 @@
 """
 
 import math
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from experiments.core.findings import Figure
@@ -16,7 +16,7 @@ from sim.engine.estimates import rate
 from sim.engine.tally import Tally
 from strategies.durdle.by_the_book import RoughHuman
 
-MOST_NUMBERS_A_SIDE = 12  # on a longer card, the two ends of each side
+MOST_NUMBERS_A_SIDE = 6  # on a longer card, the two ends of each side
 SURVIVE = 4  # one line in so many goes through to the next round
 
 
@@ -25,20 +25,23 @@ class StrongestLine(NamedTuple):
     games: int  # that it took to find
 
 
-def brainless_lines(settings: Settings) -> list[str]:
+def brainless_lines(settings: Settings, every_pair: bool) -> list[str]:
     """Strategies that need no thought: one move, or a coin toss between two.
 
-    Under `no_repeat` there are only the pairs, which then take turns.
+    Short of `every_pair`, the pairs are those that are strongest under the written rules. Under
+    `no_repeat` there are only pairs, which then take turns.
     """
     rules, end = Rules.of(settings), MOST_NUMBERS_A_SIDE // 2
     sides = [rules.moves[: len(rules.quick)], rules.moves[len(rules.quick) :]]
     sides = [side if len(side) <= 2 * end else side[:end] + side[-end:] for side in sides]
     quicks, durdles = ([move_name(move) for move in side] for side in sides)
     pairs = [*pairwise(quicks), *product(quicks[-2:], durdles[-1:])]
+    if every_pair:
+        pairs = list(combinations(quicks + durdles, 2))
+    tosses = [f"mix:{first}=0.5,{second}=0.5" for first, second in pairs]
     if settings["no_repeat"]:
-        return [f"mix:{first}=0.5,{second}=0.5" for first, second in [*pairs, *pairwise(durdles)]]
-    singles = [f"fixed:{move}" for move in quicks + durdles]
-    return singles + [f"mix:{first}=0.5,{second}=0.5" for first, second in pairs]
+        return tosses
+    return [f"fixed:{move}" for move in quicks + durdles] + tosses
 
 
 def with_watchful_players(table: Settings) -> Settings:
@@ -46,9 +49,11 @@ def with_watchful_players(table: Settings) -> Settings:
     return table.for_all({"strategy": RoughHuman, "adapt": 1})
 
 
-def strongest_line(session: Session, table: Settings, games: int) -> StrongestLine:
+def strongest_line(
+    session: Session, table: Settings, games: int, every_pair: bool = True
+) -> StrongestLine:
     """For p1, by successive halving. Each round shares out `games` among the lines still in."""
-    left, played, session = brainless_lines(table), 0, session.fresh("lines")
+    left, played, session = brainless_lines(table, every_pair), 0, session.fresh("lines")
     while len(left) > 1:
         seated = [table.changed({"p1.strategy": line}) for line in left]
         each = math.ceil(games / len(left))

@@ -68,7 +68,7 @@ def _damage(settings: Settings) -> list[HouseRule]:
         number = lower[len(lower) // 2]
         rules += [
             HouseRule(
-                "One lower wins",
+                name,
                 {
                     "damage.quick": f"if(defence - attack = 1, {formula}, "
                     "if(attack - defence = 1, 0, attack - defence))"
@@ -78,9 +78,10 @@ def _damage(settings: Settings) -> list[HouseRule]:
                 f"Quick {number} against Quick {number + 1} deals {damage} and takes nothing.",
                 PLAY,
             )
-            for formula, words, damage in (
-                ("attack", "its own number", number),
-                (attack, attack, attack),
+            for name, formula, words, damage in (
+                ("One lower wins", "attack", "its own number", number),
+                ("One lower wins", attack, attack, attack),
+                ("One lower wins big", attack + 2, attack + 2, attack + 2),
             )
         ]
     return [replace(rule, replaces=WRITTEN[next(iter(rule.changes))]) for rule in rules]

@@ -35,13 +35,14 @@ from sim.engine.tally import UNFINISHED, Tally
 from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
 
 RIGOURS = Rigours(
-    screen=Scrutiny(tables=8, games=200, adapts=False, final=False),
-    heat=Scrutiny(tables=16, games=500, final=False),
+    screen=Scrutiny(tables=8, games=200, adapts=False, solved=False, final=False),
+    heat=Scrutiny(tables=16, games=500, solved=False, final=False),
     final=Scrutiny(tables=128, games=750),
 )
 CASUAL, SHARP = "casual", "sharp"
 FULL_CARD = 10  # moves; a smaller card needs less variety, in proportion
 FEWEST_GAMES = 24
+PRACTICE_DOUBT = 0.05  # the share by which other practice games move the variety of learnt play
 LINE_SEARCH = 0.25  # each round of the search for a brainless line, as a share of its games
 OWN_TABLE_WORTH = 32  # buyers' tables of its size, in games
 
@@ -97,17 +98,20 @@ def examine(
         tables = [table.changed({"skill": skill}) for table in tables]
     if not scrutiny.final:
         sizes = [size for size in sizes if size in (sizes[0], 3, 4, sizes[-1])]
+    # Each patience needs its own playbooks, so all players learn their play at the designer's.
+    patience = [table["patience"] for table in tables]
+    tables = [table.changed({"patience": settings["patience"]}) for table in tables]
     known = criteria(settings, lines)
     for done, size in enumerate(sizes):
         stage = session.stage(done / len(sizes), (done + 1) / len(sizes), f"{size} players")
         games = _games_at(scrutiny, size)
-        seated = [table.seating(size) for table in tables]
-        trial = _TablesOfOneSize(stage.stage(0, 0, ""), evidence, known, seated, games)
-        solved = scrutiny.final and (size <= 3 or not scrutiny.hurried)
-        trial.sharp_players(settings["patience"], solved)
+        seated = [table.changed({"players": size}) for table in tables]
+        one_size = _TablesOfOneSize(stage.stage(0, 0, ""), evidence, known, seated, games, patience)
+        solved = scrutiny.solved and (size <= 3 or not scrutiny.hurried)
+        one_size.sharp_players(solved)
         if scrutiny.adapts or size == sizes[0]:
-            trial.casual_players()
-            trial.brainless_line()
+            one_size.casual_players()
+            one_size.brainless_line(every_pair=scrutiny.final)
     hardest = int(damage_table(Rules.of(settings)).max())
     evidence.samples.append(Sample(known["knockout"], [Figure(hardest)]))
     evidence.samples.sort(key=lambda sample: list(known).index(sample.criterion.name))
@@ -148,31 +152,30 @@ class _TablesOfOneSize:
     criteria: dict[str, Criterion]
     tables: list[Settings]
     games: int
+    patience: list[float]  # at each table
 
     def casual_players(self) -> None:
         tables = [table.changed({"strategy": RoughHuman}) for table in self.tables]
         self._play(tables, CASUAL, approximate=False)
 
-    def sharp_players(self, patience: float, solved: bool) -> None:
-        """They learn their play at the designer's `patience`, since each needs its own solution."""
-        players = {"strategy": "optimal" if solved else RoughOptimal, "patience": patience}
-        tables = [table.changed(players) for table in self.tables]
+    def sharp_players(self, solved: bool) -> None:
+        strategy = "optimal" if solved else RoughOptimal
+        tables = [table.changed({"strategy": strategy}) for table in self.tables]
         size = tables[0].players
-        fell_back = bool(playbook(tables[0], 1.0, not solved).refusals)
-        approximate = fell_back or (not solved and size > 2)
+        book = playbook(tables[0], 1.0, not solved)
+        approximate = bool(book.refusals) or (not solved and size > 2)
         tallies = self._play(tables, SHARP, approximate)
-        self._add(
-            "variety", [_variety(tallies, len(Rules.of(tables[0]).moves))], SHARP, approximate
-        )
+        variety = _variety(tallies, len(Rules.of(tables[0]).moves), learnt=bool(book.ground))
+        self._add("variety", [variety], SHARP, approximate)
         if size == 3:
             self._add("abandoned", self._abandoned(tables), SHARP, approximate)
 
-    def brainless_line(self) -> None:
+    def brainless_line(self, every_pair: bool) -> None:
         """The strongest line against the least skilled players is tried at every table."""
         tables = list(map(with_watchful_players, self.tables))
         easiest = min(tables, key=lambda table: table["skill"])
         games = math.ceil(LINE_SEARCH * self.games * len(tables))
-        line = strongest_line(self.session, easiest, games)
+        line = strongest_line(self.session, easiest, games, every_pair)
         self.evidence.games += line.games
         seated = [table.changed({"p1.strategy": line.strategy}) for table in tables]
         gains = list(map(gain_of, tallies_at(self.session, self.evidence, seated, self.games)))
@@ -192,9 +195,10 @@ class _TablesOfOneSize:
 
     def _abandoned(self, tables: list[Settings]) -> list[Figure]:
         """The same players, who now give up a standoff as their own table's patience has it."""
+        jobs = jobs_at(self.session, tables, self.games)
         jobs = [
-            replace(job, plans=tuple(replace(plan, patience=own["patience"]) for plan in job.plans))
-            for job, own in zip(jobs_at(self.session, tables, self.games), self.tables, strict=True)
+            replace(job, plans=tuple(replace(plan, patience=rounds) for plan in job.plans))
+            for job, rounds in zip(jobs, self.patience, strict=True)
         ]
         shares = [
             rate(int(tally.outcomes[UNFINISHED]), tally.games)
@@ -211,10 +215,12 @@ class _TablesOfOneSize:
         )
 
 
-def _variety(tallies: Sequence[Tally], moves: int) -> Figure:
+def _variety(tallies: Sequence[Tally], moves: int, learnt: bool) -> Figure:
     """Sharp players play alike at every table, so the tables' spread gives the interval."""
     played = np.array([tally.moves_played(moves) for tally in tallies])
     variety = variety_of(played.sum(axis=0) / played.sum())
     each = [variety_of(row / row.sum()) for row in played]
     half = Z95 * statistics.stdev(each) / len(each) ** 0.5
+    if learnt:
+        half = math.hypot(half, PRACTICE_DOUBT * variety)
     return Figure(variety, variety - half, variety + half, sum(tally.games for tally in tallies))

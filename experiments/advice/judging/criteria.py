@@ -1,7 +1,7 @@
 """A criterion is a figure and the band that it must lie in. These are the ones both games have."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from experiments.advice.judging.passing import Band
@@ -79,8 +79,9 @@ class Scrutiny:
     tables: int
     games: int  # at each table, for the figure that needs the most
     adapts: bool = True  # players first find how to play these rules
-    final: bool = True  # with the full solvers, and the designer's own table
-    hurried: bool = False  # a final check that does without the slowest solvers
+    solved: bool = True  # sharp players have the full solvers, and not a rough playbook
+    final: bool = True  # at every size of table, and closely at the designer's own
+    hurried: bool = False  # does without the slowest solvers
     fixed: bool = False  # the user asked for so many games, so none are saved where games drag
 
 
@@ -125,3 +126,8 @@ class Rigours(NamedTuple):
     screen: Scrutiny  # of hundreds of rule sets
     heat: Scrutiny  # of dozens
     final: Scrutiny
+
+    @property
+    def solved_heat(self) -> Scrutiny:
+        """Of a few, before each is given a final."""
+        return replace(self.heat, solved=True)

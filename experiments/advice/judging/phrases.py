@@ -82,6 +82,8 @@ def spread(low: float | None, high: float | None, unit: Unit) -> str:
 def wanted(criterion: Criterion) -> str:
     """The criterion's band as a clause: 'the limit is 10 minutes'."""
     low, high = criterion.band
+    if math.isinf(low) and math.isinf(high):
+        return "any amount will do"
     if math.isinf(low):
         return f"the limit is {amount(high, criterion.unit)}"
     if math.isinf(high):

@@ -6,12 +6,10 @@ from typing import Any
 from experiments.advice.check import CheckResult
 from experiments.advice.judging.phrases import amount
 from experiments.advice.searching.house_rule import RuleSet, joined
+from experiments.advice.searching.side_effects import side_effects
 from experiments.advice.shapes import Call, CriterionStanding, RuleChange
-from experiments.text.wording import in_100, minutes, plural
-
-LONGER, MUCH_SHORTER = 1.25, 1.5  # times
-BRIEF_MINUTES = 1
-DUEL = "2 casual players"
+from experiments.core.study import Study
+from experiments.text.wording import in_100, plural
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,9 @@ def failures(result: CheckResult, written: CheckResult) -> list[str]:
     return list(dict.fromkeys([*result.failed, *unproved]))
 
 
-def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> JudgedRuleSet:
+def candidate_of(
+    study: Study, rules: RuleSet, result: CheckResult, written: CheckResult
+) -> JudgedRuleSet:
     """With what it gains and costs, against the rules as `written`."""
     gains, costs = [], []
     failed = failures(result, written)
@@ -64,8 +64,10 @@ def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> J
             gains.append(_change(before, now))
         elif now.passes.high < before.passes.low:
             costs.append(_change(before, now))
-    costs += _change_of_pace(written.criteria["length"], result.criteria["length"])
+        if name not in failed and now.close:
+            costs.append(f'"{now.title}" passes only narrowly.')
     if rules:
+        costs += side_effects(study, written, result)
         costs.append(f"{plural(len(rules), 'sentence')} to learn.")
     return JudgedRuleSet(
         set=joined(rules),
@@ -78,23 +80,12 @@ def candidate_of(rules: RuleSet, result: CheckResult, written: CheckResult) -> J
 
 
 def _shortfall(standing: CriterionStanding) -> str:
+    """Of a criterion that fails."""
     title = f'"{standing.title}"'
     if standing.unit in ("faults", "moves", "life"):
         return f"{title}. {standing.sentence}"
     where = f", and not with {standing.fails_with}" if standing.fails_with else ""
     return f"{title} holds at {in_100(standing.passes.value, 'table')}{where}."
-
-
-def _change_of_pace(before: CriterionStanding, now: CriterionStanding) -> list[str]:
-    """No check minds a game that is over at once, but players may."""
-    game, was, becomes = "a game", before.middle, now.middle
-    if DUEL in before.groups:
-        game, was, becomes = "a duel", before.groups[DUEL].middle, now.groups[DUEL].middle
-    if not was or not becomes or 1 / MUCH_SHORTER < becomes / was < LONGER:
-        return []
-    if becomes < was and becomes > BRIEF_MINUTES:
-        return []
-    return [f"At a middling table {game} takes {minutes(becomes)}, not {minutes(was)}."]
 
 
 def _change(before: CriterionStanding, now: CriterionStanding) -> str:

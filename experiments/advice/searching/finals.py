@@ -1,6 +1,5 @@
 """The rule sets that are judged in full, their order, and whether chance decided it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from experiments.advice.shapes import CriterionStanding, ShareOfTables
 from experiments.core.study import Study
 
 SHOWN = 3  # the best, and two alternatives
-MOST_AT_A_TIME = 3  # full checks after each level of the search, and again at its end
+MOST_AT_A_LEVEL, MOST_AT_THE_END = 4, 3  # full checks
 WIDE_OPEN = 0.5  # an interval of tables as wide as this comes of a figure that is alike at all
 
 Rank = tuple[int, ...]  # the lowest leads
@@ -52,21 +51,24 @@ class Finals:
             return True
         return not self.failures[self.leader].found and sentences > len(self.leader)
 
-    def challenge(self, study: Study, sets: Sequence[RuleSet]) -> None:
-        """Judge, in their order, those of `sets` that would be sure to lead if they passed."""
-        stages = study.parts(MOST_AT_A_TIME)
-        for rules in sets:
-            if stages and rules not in self.results and self._would_lead(rules, failing=0):
-                self._judge(stages.pop(0), rules)
+    def challenge(self, study: Study) -> None:
+        """Judge the shortest sets that could pass, as long as a pass would put one in the lead."""
+        stages = study.parts(MOST_AT_A_LEVEL)
+        for rules in sorted(self.search.heats.keys() - self.results, key=self.search.brevity):
+            if stages and self.search.is_hopeful(rules) and self._would_lead(rules, failing=0):
+                stage = stages.pop(0)
+                self.search.replay_solved(stage.fresh("search").stage(0, 0.5, ""), rules)
+                if self.search.is_hopeful(rules):
+                    self._judge(stage.stage(0.5, 1, ""), rules)
 
     def complete(self, study: Study) -> None:
-        """Judge the likeliest of the rest, if they may lead or if alternatives are wanting."""
-        search, stages = self.search, study.parts(MOST_AT_A_TIME)
+        """Judge the likeliest of the rest, if they may lead or be a better alternative."""
+        search, stages = self.search, study.parts(MOST_AT_THE_END)
         rest = [rules for rules in search.heats if rules not in self.results]
         rest.sort(key=lambda rules: (search.likely_failures(rules), *search.brevity(rules)))
         for rules in rest:
-            is_wanted = len(self.shown()) < SHOWN and self._is_new(rules)
-            if stages and (is_wanted or self._would_lead(rules, search.likely_failures(rules))):
+            failing = search.likely_failures(rules)
+            if stages and (self._would_lead(rules, failing) or self._would_show(rules, failing)):
                 self._judge(stages.pop(0), rules)
 
     def rivals(self) -> list[RuleSet]:
@@ -80,8 +82,8 @@ class Finals:
         ]
 
     def shown(self) -> list[RuleSet]:
-        """The leader, any that tie with it, and the best that differ from these, in order."""
-        shown = [self.leader, *filter(None, self.rivals())]
+        """The leader, its nearest rival in a tie, and the best that differ from these, in order."""
+        shown = [self.leader, *[rules for rules in self.rivals() if rules][:1]]
         for rules in sorted(self.results, key=self._rank):
             if rules and not any(self._adds_nothing(rules, other) for other in shown):
                 shown.append(rules)
@@ -102,7 +104,11 @@ class Finals:
         return self._rank_if(rules, len(self.failures[rules].found))
 
     def _rank_if(self, rules: RuleSet, failing: int) -> Rank:
-        return failing, *self.search.brevity(rules)
+        """Of two sets that are equally short, the one without a toss-up leads."""
+        sentences, letters, *places = self.search.brevity(rules)
+        judged = self.failures.get(rules)
+        has_toss_up = judged is not None and judged.at_best != judged.at_worst
+        return failing, sentences, letters, has_toss_up, *places
 
     def _would_lead(self, rules: RuleSet, failing: int) -> bool:
         """Whether, failing so many criteria, it would beat each finalist at that one's worst."""
@@ -110,6 +116,12 @@ class Finals:
             self._rank_if(rules, failing) < self._rank_if(other, len(each.at_worst))
             for other, each in self.failures.items()
         )
+
+    def _would_show(self, rules: RuleSet, failing: int) -> bool:
+        """Whether it would fill a gap among the alternatives, or be much better than the last."""
+        shown = self.shown()
+        has_room = len(shown) < SHOWN or failing + 1 < len(self.failures[shown[-1]].found)
+        return has_room and self._is_new(rules)
 
     def _is_new(self, rules: RuleSet) -> bool:
         """Neither a finalist with another number, nor one that passes with more added."""

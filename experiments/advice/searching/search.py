@@ -6,6 +6,7 @@ at more, and extends only the best of these, and only by rules that help where t
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,24 +14,41 @@ from experiments.advice.check import CheckResult, Use, examine
 from experiments.advice.judging.criteria import Sample, TableEvidence
 from experiments.advice.judging.standing import by_criterion, passes_of
 from experiments.advice.searching.house_rule import HouseRule, RuleSet, joined, kind_of
+from experiments.advice.shapes import ShareOfTables
 from experiments.core.study import Study
 from sim.errors import InputError, StrategyError
 
 BEAMS = {"quick": 1, "normal": 3, "thorough": 6}
 # From a screening to its heat, for each place in the beam: at least so many sets, and at most.
-FEWEST_PROMOTED, MOST_PROMOTED = 2, 4
+FEWEST_PROMOTED, MOST_PROMOTED = 2, 6
 SPARE = 0.1  # beyond the share of tables needed; a criterion that passes with less is still weak
+MOST_NEAR_MISSES = 2  # criteria that a set may fail by chance, and still deserve a full check
 ROUGH_ERROR = 0.5  # steps by which a figure from a rough playbook is given the benefit of the doubt
 
 
 @dataclass(frozen=True)
 class Score:
-    """How a rule set did in a screening or a heat. Each set of criteria holds the one before."""
+    """How a rule set did in a screening or a heat."""
 
-    ruled_out: frozenset[str]  # failed beyond doubt
+    approximate: bool  # some players had only a rough playbook, or fell back from a solver
+    hopeless: bool  # no luck in a full check would let it pass everything
+    ruled_out: frozenset[str]  # the criteria that it fails beyond doubt
     failed: frozenset[str]
-    weak: frozenset[str]
+    weak: frozenset[str]  # failed, or passed with nothing to spare
     shortfall: float  # falls as a rule set comes nearer to passing everything
+
+
+class BlindSpot(NamedTuple):
+    """A criterion that a heat did not rule out and a closer look did, as when only fully solved
+    players stall. It is taken to fail in any set that does just the same to help it.
+    """
+
+    criterion: str
+    helped_by: RuleSet
+
+    @classmethod
+    def of(cls, criterion: str, rules: RuleSet) -> "BlindSpot":
+        return cls(criterion, tuple(rule for rule in rules if rule.may_help([criterion])))
 
 
 @dataclass
@@ -40,9 +58,7 @@ class RuleSearch:
     catalogue: Sequence[HouseRule]
     screened: dict[RuleSet, Score] = field(default_factory=dict)
     heats: dict[RuleSet, Score] = field(default_factory=dict)
-    # What a full check failed beyond doubt though the heat passed it, as when only fully solved
-    # players stall.
-    blind_spots: dict[RuleSet, frozenset[str]] = field(default_factory=dict)
+    blind_spots: set[BlindSpot] = field(default_factory=set)
     beam: list[RuleSet] = field(default_factory=lambda: [()])
     games: int = 0
 
@@ -72,15 +88,23 @@ class RuleSearch:
         scores = {rules: self.heats[rules] for rules in promoted if rules in self.heats}
         self.beam = self._best_first(scores, each_kind=1)[:width]
 
+    def replay_solved(self, study: Study, rules: RuleSet) -> None:
+        """Play its heat again with fully solved players, if it had rough ones."""
+        rough = self.heats[rules]
+        if rough.approximate:
+            self.heats |= self._scores([rules], "solved_heat", study)
+            unforeseen = self.heats[rules].ruled_out - rough.ruled_out
+            self.blind_spots |= {BlindSpot.of(name, rules) for name in unforeseen}
+
     def learn(self, rules: RuleSet, result: CheckResult) -> None:
         """Take note of a full check."""
-        surely_failed = {name for name in result.failed if not result.criteria[name].close}
-        self.blind_spots[rules] = frozenset(surely_failed - self.heats[rules].failed)
+        for name in result.failed:
+            if not result.criteria[name].close and name not in self.heats[rules].ruled_out:
+                self.blind_spots.add(BlindSpot.of(name, rules))
 
-    def hopeful(self) -> list[RuleSet]:
-        """The sets from the heats that could pass everything, the shortest first."""
-        sets = [r for r, score in self.heats.items() if r and not self._sure_to_fail(r, score)]
-        return sorted(sets, key=self.brevity)
+    def is_hopeful(self, rules: RuleSet) -> bool:
+        """Whether a set from the heats could pass everything in a full check."""
+        return not self._sure_to_fail(rules, self.heats[rules])
 
     def likely_failures(self, rules: RuleSet) -> int:
         """How many criteria a set from the heats will probably fail in a full check."""
@@ -92,16 +116,12 @@ class RuleSearch:
         return len(rules), letters, *map(self.catalogue.index, rules)
 
     def _sure_to_fail(self, rules: RuleSet, score: Score) -> bool:
-        return bool(score.ruled_out or self._inherited_faults(rules))
+        return score.hopeless or bool(self._inherited_faults(rules))
 
     def _inherited_faults(self, rules: RuleSet) -> set[str]:
-        """The blind spots of any part of this set, less those that the rest of it may help."""
-        faults: set[str] = set()
-        for part, names in self.blind_spots.items():
-            if set(part) <= set(rules):
-                added = [rule for rule in rules if rule not in part]
-                faults |= {name for name in names if not any(r.may_help([name]) for r in added)}
-        return faults
+        """The criteria that a closer look has shown it to fail, or sets that are like it."""
+        names = {spot.criterion for spot in self.blind_spots}
+        return {name for name in names if BlindSpot.of(name, rules) in self.blind_spots}
 
     def _best_first(self, scores: Mapping[RuleSet, Score], each_kind: int) -> list[RuleSet]:
         """With no more than so many of each kind, so that the search stays broad."""
@@ -145,7 +165,8 @@ class RuleSearch:
 
 
 def _score(evidence: TableEvidence, needed: float) -> Score:
-    ruled_out, failed, weak, shortfall = set(), set(), set(), 0.0
+    ruled_out, failed, weak = set(), set(), set()
+    near_misses, shortfall = 0, 0.0
     aim = min(needed + SPARE, 1)
     for name, samples in by_criterion(evidence).items():
         shares = np.array([passes_of(sample).value for sample in samples])
@@ -155,15 +176,27 @@ def _score(evidence: TableEvidence, needed: float) -> Score:
             weak.add(name)
         if shares.min() < needed:
             failed.add(name)
-            if min(map(_best_case, samples)) < needed:
+            hoped = list(map(_with_benefit_of_doubt, samples))
+            if any(share.high < needed for share in hoped):
                 ruled_out.add(name)
-    return Score(frozenset(ruled_out), frozenset(failed), frozenset(weak), float(shortfall))
+            elif any(share.value < needed for share in hoped):
+                near_misses += 1
+    hopeless = bool(ruled_out) or near_misses > MOST_NEAR_MISSES
+    approximate = any(sample.approximate for sample in evidence.samples)
+    return Score(
+        approximate,
+        hopeless,
+        frozenset(ruled_out),
+        frozenset(failed),
+        frozenset(weak),
+        float(shortfall),
+    )
 
 
-def _best_case(sample: Sample) -> float:
-    """The largest share of tables that a full check could well pass."""
+def _with_benefit_of_doubt(sample: Sample) -> ShareOfTables:
+    """The tables that pass, in a wider band if the players had only a rough playbook."""
     if sample.approximate:
         (low, high), error = sample.criterion.band, ROUGH_ERROR * sample.criterion.step
         lenient = replace(sample.criterion, band=(low - error, high + error))
         sample = replace(sample, criterion=lenient)
-    return passes_of(sample).high
+    return passes_of(sample)

@@ -42,7 +42,9 @@ CASUAL = 0.3
 PROVED, BEST_FOUND = {2: "optimal", 3: "equilibrium"}, "best found"
 
 
-class Evidence(NamedTuple):
+class Soundness(NamedTuple):
+    """How good the best play for one size of table is known to be."""
+
     standing: str  # one of PROVED, or BEST_FOUND
     gain: Figure  # of the best deviation; without an interval where it is worked out exactly
     deviation: str | None = None  # in words, for play that is only the best found
@@ -55,7 +57,7 @@ class TableSize(NamedTuple):
     mix: Mix
     share: ShareRange
     brief: InBrief
-    evidence: Evidence
+    soundness: Soundness
 
 
 def answer(study: Study) -> Finding:
@@ -70,7 +72,7 @@ def answer(study: Study) -> Finding:
         f"is {found}: {trio.share} with three players and {largest.share} "
         f"with {largest.players}."
     )
-    if stalled := [row.players for row in rows if row.evidence.stalls]:
+    if stalled := [row.players for row in rows if row.soundness.stalls]:
         sentence += f" With {listed(stalled)} players, most games of such play never finish."
     casual = [named(table, playbook(table, CASUAL).opening(table)) for table in tables]
     chart = Chart(
@@ -87,14 +89,14 @@ def answer(study: Study) -> Finding:
     data = {
         str(row.players): {
             "mix": row.mix,
-            "exact": row.evidence.standing != BEST_FOUND,
-            "gain": row.evidence.gain.value,
+            "exact": row.soundness.standing != BEST_FOUND,
+            "gain": row.soundness.gain.value,
             "sentences": row.brief.sentences,
             "sentences_gain": row.brief.gain.value,
         }
         for row in rows
     }
-    return Finding(sentence, [chart], [_advice(rows), _evidence(rows)], _notes(rows), data=data)
+    return Finding(sentence, [chart], [_advice(rows), _soundness(rows)], _notes(rows), data=data)
 
 
 def _table_size(study: Study, settings: Settings) -> TableSize:
@@ -104,13 +106,13 @@ def _table_size(study: Study, settings: Settings) -> TableSize:
         if players in PROVED:
             share, gain = _proved(settings, mix)
             brief = in_brief(best_players(study.session, settings, effort))
-            return TableSize(players, mix, share, brief, Evidence(PROVED[players], gain))
+            return TableSize(players, mix, share, brief, Soundness(PROVED[players], gain))
     found = best_found(study.session, settings, effort)
     baseline = found.field.baseline
     gain = found.deviation.gain if found.exact_gain is None else exact_share(found.exact_gain)
     unfinished = baseline.figure(baseline.unfinished)
-    evidence = Evidence(BEST_FOUND, gain, deviation_in_words(found), unfinished, stalls(baseline))
-    return TableSize(players, mix, only_share(mix), in_brief(found.field), evidence)
+    soundness = Soundness(BEST_FOUND, gain, deviation_in_words(found), unfinished, stalls(baseline))
+    return TableSize(players, mix, only_share(mix), in_brief(found.field), soundness)
 
 
 def _proved(settings: Settings, mix: Mix) -> tuple[ShareRange, Figure]:
@@ -133,7 +135,7 @@ def _advice(rows: list[TableSize]) -> ResultTable:
     )
 
 
-def _evidence(rows: list[TableSize]) -> ResultTable:
+def _soundness(rows: list[TableSize]) -> ResultTable:
     return ResultTable(
         "How good that best play is",
         ["Players", "First round", "Standing", "The best deviation gains", "Given up"],
@@ -141,9 +143,9 @@ def _evidence(rows: list[TableSize]) -> ResultTable:
             [
                 row.players,
                 ", ".join(f"{move} {percent(chance)}" for move, chance in said(row.mix).items()),
-                row.evidence.standing,
-                in_points(row.evidence.gain),
-                row.evidence.unfinished,
+                row.soundness.standing,
+                in_points(row.soundness.gain),
+                row.soundness.unfinished,
             ]
             for row in rows
         ],
@@ -158,11 +160,11 @@ def _notes(rows: list[TableSize]) -> list[str]:
         "out exactly; any other is that of the best deviation found, on fresh games. The chart "
         "shows one of the duel's optimal mixes."
     ]
-    if unproved := [row for row in rows if row.evidence.deviation]:
-        worst = max(unproved, key=lambda row: row.evidence.gain.value or 0.0)
+    if unproved := [row for row in rows if row.soundness.deviation]:
+        worst = max(unproved, key=lambda row: row.soundness.gain.value or 0.0)
         notes.insert(
             0,
             f"The play found is easiest to beat with {worst.players} players. "
-            f"{worst.evidence.deviation}",
+            f"{worst.soundness.deviation}",
         )
     return notes

@@ -4,6 +4,8 @@ import pytest
 
 import balancelab
 from experiments.advice.catalogue import house_rules, undoings
+from experiments.advice.check import check
+from experiments.advice.searching.side_effects import side_effects
 from experiments.advice.verdict import verdict
 from experiments.core.findings import Finding, Problem
 from experiments.core.session import Session
@@ -67,7 +69,11 @@ def test_the_examples_are_what_the_rules_do():
             round_, goal = numbers(rule.example)
             assert (goal_for(changed, 1), goal_for(changed, 2 * round_)) == (52, goal)
             worked += 1
-    assert worked == 13
+        if rule.changes.get("penalty") == "2 * round":
+            (cards,) = numbers(rule.example)
+            assert [changed["penalty"](round=each) for each in (1, 2, 3)] == [2, 4, cards]
+            worked += 1
+    assert worked == 16
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +150,14 @@ def test_whatever_a_question_finds_reaches_the_verdict(about, call):
     result = verdict(study, [Section("any", "", "", found)])
     assert result.call == call
     assert "Something is wrong." in [*result.reasons, *result.notes]
+
+
+def test_a_penalty_that_leaves_more_to_luck_says_so():
+    study = Study(Session(1), load_settings("countermand"), "quick", tables=8)
+    written, rising, mild = (
+        check(study, study.settings.changed(change), "screen")
+        for change in ({}, {"penalty": "4 * round"}, {"penalty": 1})
+    )
+    study = Study(Session(1), study.settings, fixed_effort=Effort(3_000))
+    assert any("Luck counts for more" in cost for cost in side_effects(study, written, rising))
+    assert not any("Luck" in cost for cost in side_effects(study, written, mild))

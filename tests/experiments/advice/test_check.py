@@ -111,3 +111,23 @@ def test_the_result_does_not_depend_on_the_threads(command):
     assert one == two
     assert {"passes", "low", "middle", "high"} <= one["criteria"]["going_first"].keys()
     assert (one["command"], one["tables"]) == ("check", 8)
+
+
+def test_any_two_moves_may_be_the_strongest_line():
+    """Where one lower wins, the watchful answer a pair of neighbours with the number below."""
+    undercut = "if(defence - attack = 1, 7, if(attack - defence = 1, 0, attack - defence))"
+    rules = DUELS | {"damage.quick": undercut, "damage.miss": 2}
+    sentence = checked("durdle", rules, games=1_000).criteria["brainless"].sentence
+    assert "Quick 2 and Quick 4" in sentence or "Quick 3 and Quick 5" in sentence
+
+
+@pytest.mark.parametrize("verb", ["check", "advise"])
+def test_ctrl_c_says_that_nothing_was_decided(command, monkeypatch, tmp_path, verb):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("experiments.advice.check.examine", interrupt)
+    ran = command(f"{verb} countermand --set table.model=even --out final.toml")
+    assert (ran.status, ran.out) == (130, "")
+    assert "Nothing was decided or written." in ran.err
+    assert not (tmp_path / "final.toml").exists()

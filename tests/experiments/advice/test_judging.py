@@ -10,9 +10,10 @@ from experiments.advice.judging.criteria import (
     at_most,
 )
 from experiments.advice.judging.influences import Divide, divides, influences
-from experiments.advice.judging.passing import share_passing
+from experiments.advice.judging.passing import all_or_none, share_passing
 from experiments.advice.judging.phrases import groups_in_words, spread
 from experiments.advice.judging.standing import standings
+from experiments.advice.shapes import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.fitting.measurements.measurement import even_points
 
@@ -90,3 +91,17 @@ def test_phrases():
         groups_in_words([PlayerGroup(n, "sharp") for n in (2, 4, 5, 6)])
         == "2 or 4 to 6 sharp players"
     )
+
+
+@pytest.mark.parametrize(
+    ("figure", "expected"),
+    [
+        (Figure(0.6, 0.4, 0.8), (0, 0, 1)),  # the interval spans the whole band
+        (Figure(0.5, 0.4, 0.52), (1, 0, 1)),
+        (Figure(0.5, 0.48, 0.52), (1, 1, 1)),
+        (Figure(0.6, 0.55, None), (0, 0, 0)),
+        (Figure(None, games=10), (0, 0, 0)),
+    ],
+)
+def test_a_lone_figure_is_sure_only_if_its_interval_keeps_to_one_side(figure, expected):
+    assert all_or_none(figure, FAIR) == ShareOfTables(*expected)
