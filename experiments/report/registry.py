@@ -30,11 +30,11 @@ QUESTIONS: dict[str, dict[str, float]] = {
     },
     "durdle": {
         "durdle.best_play": 2,
-        "durdle.by_players": 15,
+        "durdle.by_players": 10,
         "durdle.standoff": 4,
         "durdle.opponents": 4,
         "durdle.card": 1.5,
-        "durdle.brainless": 5,
+        "durdle.brainless": 1.5,
         "durdle.big_tables": 2,
         "report.readings": 12,
         "report.guesses": 1,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.core.findings import Figure, Finding, ResultTable
+from experiments.core.findings import Figure, Finding, ResultTable, in_points
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Session
 from experiments.durdle.advice_to_players import rules_of_thumb
@@ -153,7 +153,7 @@ def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSol
         ResultTable(
             "What p1 gains by deviating, on fresh games",
             ["Deviation", "Wins", "Gain"],
-            [[best.name, best.result.figure(best.result.wins[0]), best.gain]],
+            [[best.name, best.result.figure(best.result.wins[0]), in_points(best.gain)]],
         ),
     ]
     solution = measured(baseline, found.mix, best, Finding(answer, tables=tables, notes=notes))
@@ -227,20 +227,24 @@ def stalls(result: PlayResult) -> bool:
 
 
 def gain_in_words(gain: Figure) -> str:
+    """A clause: 'gains 2.2 points of win chance (95% interval 1.9 to 2.4, 40,000 fresh games)'."""
     if gain.value and gain.low and gain.low > 0:
-        return f"gains {points(gain.value)} of win chance {_evidence(gain)}"
-    return f"gains nothing detectable {_evidence(gain)}"
+        return f"gains {points(gain.value)} of win chance {_interval(gain)}"
+    return f"gains nothing detectable {_interval(gain)}"
 
 
 def cost_in_words(gain: Figure) -> str:
     """Of playing by rules of thumb."""
-    change = gains_or_loses(gain.value or 0.0)
+    change = gain.value or 0.0
     return (
-        f"Against best play, that {change} of win chance {_evidence(gain)}. An opponent who has "
-        "read it may do better."
+        f"Against best play, that {gains_or_loses(change)} of win chance "
+        f"{_interval(gain, as_loss=change < 0)}. An opponent who has read it may do better."
     )
 
 
-def _evidence(gain: Figure) -> str:
-    low, high = (f"{100 * (end or 0.0):+z.1f}" for end in (gain.low, gain.high))
-    return f"(95% interval {low} to {high}, {gain.games:,} fresh games)"
+def _interval(gain: Figure, as_loss: bool = False) -> str:
+    """In points. After 'loses', the verb carries the sign."""
+    low, high = 100 * (gain.low or 0.0), 100 * (gain.high or 0.0)
+    if as_loss:
+        low, high = -high, -low
+    return f"(95% interval {low:z.1f} to {high:z.1f}, {gain.games:,} fresh games)"

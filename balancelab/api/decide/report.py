@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
 DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
-ADVICE_SECONDS = 45
+ADVICE_SECONDS = 30
 DRAWING_SECONDS = 10  # roughly, as for each question in the registry
 # The recorded game: the one of so many whose length is nearest to a few turns.
 REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12

@@ -30,6 +30,7 @@ from sim.config.settings import Settings
 from sim.durdle.rules import Rules, damage_table
 from sim.durdle.solvers.duel.usage import variety_of
 from sim.durdle.solvers.playbook import playbook
+from sim.durdle.solvers.trio.best_play import trio_coverage
 from sim.engine.estimates import Z95, rate
 from sim.engine.tally import UNFINISHED, Tally
 from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
@@ -93,6 +94,7 @@ def examine(
 ) -> TableEvidence:
     """Play `settings` at each size of the buyers' `tables`, and at the designer's own."""
     evidence, sizes = TableEvidence(tables), table_sizes(settings)
+    evidence.beyond_solver = sizes[-1] > 2 and not _has_solved_trio(settings)
     if not scrutiny.adapts:  # each skill needs a playbook of its own
         skill = min(table["skill"] for table in tables)
         tables = [table.changed({"skill": skill}) for table in tables]
@@ -109,7 +111,7 @@ def examine(
         one_size = _TablesOfOneSize(stage.stage(0, 0, ""), evidence, known, seated, games, patience)
         solved = scrutiny.solved and (size <= 3 or not scrutiny.hurried)
         one_size.sharp_players(solved)
-        if scrutiny.adapts or size == sizes[0]:
+        if _seats_casual_players(scrutiny, size, sizes):
             one_size.casual_players()
             one_size.brainless_line(every_pair=scrutiny.final)
     hardest = int(damage_table(Rules.of(settings)).max())
@@ -127,6 +129,19 @@ def examine(
         evidence.own = _figures(result)
         evidence.samples.append(own_table(result, lines))
     return evidence
+
+
+def _seats_casual_players(scrutiny: Scrutiny, size: int, sizes: Sequence[int]) -> bool:
+    """A screening has them at the smallest table, and a heat at the largest too."""
+    if scrutiny.final or size == sizes[0]:
+        return True
+    return scrutiny.adapts and size == sizes[-1]
+
+
+def _has_solved_trio(settings: Settings) -> bool:
+    """Known without solving. The solver for four builds on that for three."""
+    table = settings.seating(3)
+    return trio_coverage(table).covers(table)
 
 
 def _games_at(scrutiny: Scrutiny, players: int, worth: int = 1) -> int:

@@ -70,6 +70,7 @@ class TableEvidence:
     own: dict[str, Figure] = field(default_factory=dict)  # by criterion, at the designer's table
     games: int = 0
     method: list[str] = field(default_factory=list)  # sentences on who played
+    beyond_solver: bool = False  # a full check's sharp players would fall back from a solver
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,21 @@ class Finals:
     def is_settled(self, sentences: int) -> bool:
         """Whether sets of more than so many sentences are of no use.
 
-        A leader that only just passes is worth one more level, for a safer alternative.
+        A leader that passes is worth one more level if it only just does, or if there is no
+        alternative in sight that passes too.
         """
-        if any(not each.at_worst for each in self.failures.values()):
+        leader = self.failures[self.leader]
+        if leader.found:
+            return False
+        if sentences > len(self.leader):
             return True
-        return not self.failures[self.leader].found and sentences > len(self.leader)
+        passing = [rules for rules in self.shown() if not self.failures[rules].found]
+        passing += [
+            rules
+            for rules in self.search.heats
+            if not self.search.likely_failures(rules) and self._is_new(rules)
+        ]
+        return not leader.at_worst and len(passing) > 1
 
     def challenge(self, study: Study) -> None:
         """Judge the shortest sets that could pass, as long as a pass would put one in the lead."""

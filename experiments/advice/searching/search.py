@@ -31,6 +31,7 @@ class Score:
     """How a rule set did in a screening or a heat."""
 
     approximate: bool  # some players had only a rough playbook, or fell back from a solver
+    beyond_solver: bool  # they would fall back in a full check too
     hopeless: bool  # no luck in a full check would let it pass everything
     ruled_out: frozenset[str]  # the criteria that it fails beyond doubt
     failed: frozenset[str]
@@ -59,6 +60,7 @@ class RuleSearch:
     screened: dict[RuleSet, Score] = field(default_factory=dict)
     heats: dict[RuleSet, Score] = field(default_factory=dict)
     blind_spots: set[BlindSpot] = field(default_factory=set)
+    passed: list[RuleSet] = field(default_factory=list)  # beyond doubt, so that more adds nothing
     beam: list[RuleSet] = field(default_factory=lambda: [()])
     games: int = 0
 
@@ -75,7 +77,11 @@ class RuleSearch:
         """Screen every way to extend the beam. The best of those in a heat are the next beam."""
         width = BEAMS[study.depth]
         extended = (each for rules in self.beam for each in self._extended(rules))
-        sets = [rules for rules in dict.fromkeys(extended) if rules not in self.screened]
+        sets = [
+            rules
+            for rules in dict.fromkeys(extended)
+            if rules not in self.screened and not any(set(p) < set(rules) for p in self.passed)
+        ]
         self.screened |= self._scores(sets, "screen", study.stage(0, 0.4, ""))
 
         scores = {rules: self.screened[rules] for rules in sets if rules in self.screened}
@@ -98,6 +104,8 @@ class RuleSearch:
 
     def learn(self, rules: RuleSet, result: CheckResult) -> None:
         """Take note of a full check."""
+        if all(each.passed and not each.close for each in result.criteria.values()):
+            self.passed.append(rules)
         for name in result.failed:
             if not result.criteria[name].close and name not in self.heats[rules].ruled_out:
                 self.blind_spots.add(BlindSpot.of(name, rules))
@@ -160,8 +168,15 @@ class RuleSearch:
                     raise
                 continue
             self.games += evidence.games
-            scores[rules] = _score(evidence, study.thresholds.tables)
+            scores[rules] = self._vouched(_score(evidence, study.thresholds.tables))
         return scores
+
+    def _vouched(self, score: Score) -> Score:
+        """Players who fall back from a solver cure nothing that solved ones failed."""
+        written = self.heats.get(())
+        if written and written.failed and score.beyond_solver and not written.beyond_solver:
+            return replace(score, hopeless=True, failed=score.failed | written.failed)
+        return score
 
 
 def _score(evidence: TableEvidence, needed: float) -> Score:
@@ -185,6 +200,7 @@ def _score(evidence: TableEvidence, needed: float) -> Score:
     approximate = any(sample.approximate for sample in evidence.samples)
     return Score(
         approximate,
+        evidence.beyond_solver,
         hopeless,
         frozenset(ruled_out),
         frozenset(failed),

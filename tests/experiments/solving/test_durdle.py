@@ -6,9 +6,11 @@ import pytest
 from scipy.stats import entropy
 
 from balancelab.output.serialise import dumps, to_json
+from experiments.core.findings import Figure
 from experiments.core.session import Session
 from experiments.solving.durdle import solve
 from experiments.solving.durdle_deviations import Field
+from experiments.solving.durdle_simulated import cost_in_words
 from experiments.text.players import players_of
 from sim.config.effort import Effort
 from sim.config.settings import Settings
@@ -164,3 +166,8 @@ def test_a_strategy_given_as_a_class_is_called_by_its_name(players):
     solution = solved(Steady, games=200, life=2, players=players)
     assert solution.against == "Steady"
     assert "<class" not in dumps(to_json(solution)) + players_of(Steady)
+
+
+def test_a_loss_and_its_interval_have_the_same_sign():
+    loss = Figure(-0.035, -0.037, -0.034, 1_000, "share")
+    assert "loses 3.5 points of win chance (95% interval 3.4 to 3.7, " in cost_in_words(loss)
