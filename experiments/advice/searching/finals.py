@@ -74,9 +74,7 @@ class Finals:
     def complete(self, study: Study) -> None:
         """Judge the likeliest of the rest, if they may lead or be a better alternative."""
         search, stages = self.search, study.parts(MOST_AT_THE_END)
-        rest = [rules for rules in search.heats if rules not in self.results]
-        rest.sort(key=lambda rules: (search.likely_failures(rules), *search.brevity(rules)))
-        for rules in rest:
+        for rules in sorted((r for r in search.heats if r not in self.results), key=search.promise):
             failing = search.likely_failures(rules)
             if stages and (self._would_lead(rules, failing) or self._would_show(rules, failing)):
                 self._judge(stages.pop(0), rules)

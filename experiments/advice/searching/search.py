@@ -115,8 +115,19 @@ class RuleSearch:
         return not self._sure_to_fail(rules, self.heats[rules])
 
     def likely_failures(self, rules: RuleSet) -> int:
-        """How many criteria a set from the heats will probably fail in a full check."""
-        return len(self.heats[rules].failed | self._inherited_faults(rules))
+        """How many criteria a set from the heats will probably fail in a full check.
+
+        One near miss is put down to the heat's few tables. Otherwise a set would be passed over
+        for itself with a needless sentence added.
+        """
+        score = self.heats[rules]
+        if self.is_hopeful(rules) and len(score.failed) == 1 and not score.approximate:
+            return 0
+        return len(score.failed | self._inherited_faults(rules))
+
+    def promise(self, rules: RuleSet) -> tuple[float, ...]:
+        """Sorts the sets from the heats, the likeliest to pass with few sentences first."""
+        return self.likely_failures(rules), len(rules), self.heats[rules].shortfall
 
     def brevity(self, rules: RuleSet) -> tuple[int, ...]:
         """Sorts the fewest sentences first, then the shortest, then in the catalogue's order."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from balancelab.api.decide.advise import advise
 from balancelab.cli import flags, terminal
 from balancelab.cli.commands.decide.check import add_judging, judging
-from experiments.text.wording import quoted_for_shell
+from experiments.text.wording import listed, quoted_for_shell
 
 if TYPE_CHECKING:
     from experiments.advice.advise import AdviseResult
@@ -28,6 +28,7 @@ def run(args: Namespace) -> None:
 
 
 def describe(result: "AdviseResult", out: str | None) -> list[str]:
+    """The advice in full, and each alternative's sentences and costs."""
     from experiments.advice.searching.summary import NAMES
 
     lines = terminal.paragraph(result.headline)
@@ -39,15 +40,24 @@ def describe(result: "AdviseResult", out: str | None) -> list[str]:
             lines += terminal.paragraph(f'"{rule.replacement}"', "  - ")
             if name == NAMES[0]:
                 lines += terminal.paragraph(rule.written, "      Was: ")
-                lines += terminal.paragraph(rule.example, "      Example: ") if rule.example else []
+                if rule.example:
+                    lines += terminal.paragraph(rule.example, "      Example: ")
         if candidate.gains and name == NAMES[0]:
             lines += terminal.paragraph(" ".join(candidate.gains), "  Gains: ")
         lines += terminal.paragraph(" ".join(candidate.costs), "  Costs: ")
     lines += ["", *terminal.table(result.finding.tables[0])]
     for note in result.finding.notes:
         lines += ["", *terminal.paragraph(note)]
-    if out:
-        step = f"Wrote the first rule set to {out}. Next: balancelab print {quoted_for_shell(out)}"
-    else:
-        step = "To save the first rule set, add --out final.toml."
-    return [*lines, "", step, f"Repeat this run with --seed {result.seed}."]
+    return [*lines, "", *_next_step(result, out), f"Repeat this run with --seed {result.seed}."]
+
+
+def _next_step(result: "AdviseResult", out: str | None) -> list[str]:
+    if not out:
+        return ["To save the first rule set, add --out final.toml."]
+    lines = [f"Wrote the first rule set to {out}. Next: balancelab print {quoted_for_shell(out)}"]
+    if guessed := result.as_written.measure:
+        lines += terminal.paragraph(
+            f"That rests on our guess at {listed(guessed)}. If yours differ, set them and run "
+            "`balancelab advise` again before you print."
+        )
+    return lines
