@@ -16,6 +16,7 @@ from sim.config.settings import Settings
 from sim.durdle.solvers.duel.best_play import solve_duel
 from sim.durdle.solvers.duel.game import starting_lives
 from sim.durdle.solvers.duel.ranges import optimal_ranges
+from sim.durdle.solvers.duel.usage import duel_usage
 from sim.durdle.solvers.playbook import playbook
 from sim.errors import InputError
 
@@ -134,13 +135,15 @@ def _how_often_to_durdle(advised: Advised) -> ShortAnswer:
     try:
         duel, crowd = advised.settings.seating(2), advised.settings.seating(QUOTED_TABLES[1])
         share = ShareRange(*optimal_ranges(solve_duel(duel)).durdle_share(*starting_lives(duel)))
+        all_rounds = float(duel_usage(duel).shares[len(duel["quick"]) :].sum())
         in_a_crowd = durdle_share(named(crowd, playbook(crowd).opening(crowd)))
     except InputError:
         text = f"{advised.rules}, best play is beyond what the lab can solve."
     else:
         text = (
-            f"{advised.rules}, best play opens {share} of duels with a Durdle. Among "
-            f"{crowd.players}, the best share found is {percent(in_a_crowd)}."
+            f"{advised.rules}, best play in a duel Durdles in {percent(all_rounds)} of all rounds, "
+            f"and in {share} of first rounds. Among {crowd.players}, the best share found for the "
+            f"first round is {percent(in_a_crowd)}."
         )
     return ShortAnswer("How often to Durdle?", text, "best_play")
 
