@@ -7,6 +7,7 @@ Only the player who is behind is solved for. Their small chances keep every digi
 leader's would round to 1.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -39,6 +40,8 @@ MAX_SWEEPS = 1_000
 # A leader who can win now or later may put it off for ever, and endless play is only even.
 # So a second attempt takes this share off their lead with each quiet round.
 HASTE = 1e-10
+TRACE = 1e-6  # of a mix
+SLACK = 1e-9  # a lead that is only rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,18 @@ class Duel:
     values: Floats  # [my life, their life, memory]; a draw or endless play counts half
     mixes: Floats  # [my life, their life, memory, move]: one optimal mix of many
     exploitability: float  # the most that any counter-strategy gains, from any position
+
+
+class UnprovedError(BeyondSolverError):
+    """The solver's answer missed its proof. It may still be close."""
+
+    def __init__(self, found: Duel) -> None:
+        super().__init__(
+            "The duel solver could not prove its answer under these rules: a counter-strategy "
+            f"gains {100 * found.exploitability:.4f} points, and the limit is {100 * PROOF:.4f}. "
+            "Set stall_rounds to end the long standoffs that cause this."
+        )
+        self.found = found
 
 
 def solve_duel(settings: Settings) -> Duel:
@@ -66,16 +81,23 @@ def solve_rules(rules: DuelRules) -> Duel:
 
 def solve_and_prove(game: DuelGame, rules: DuelRules) -> Arrays:
     """The work behind `solve_rules`, with nothing kept."""
-    for haste in (0.0, HASTE) if rules.quiet_rounds_circle else (0.0,):
-        values, mixes = _work_backwards(game, rules, haste)
+    for values, mixes in _attempts(game, rules):
         exploitability = float((best_response(game, mixes).values - values).max())
         if exploitability <= PROOF:
             return {"values": values, "mixes": mixes, "exploitability": np.array(exploitability)}
-    raise BeyondSolverError(
-        f"The duel solver could not prove its answer under these rules: a counter-strategy gains "
-        f"{exploitability:.1e}, and the limit is {PROOF:.0e}. Set stall_rounds to end the long "
-        "standoffs that cause this."
-    )
+    raise UnprovedError(Duel(rules, game, values, mixes, exploitability))
+
+
+def _attempts(game: DuelGame, rules: DuelRules) -> Iterator[tuple[Floats, Floats]]:
+    """Values and mixes. Standoffs that go round in a circle may take a second attempt."""
+    yield _work_backwards(game, rules, 0.0)
+    if rules.quiet_rounds_circle:
+        values, mixes = _work_backwards(game, rules, HASTE)
+        # Haste is only for the leader. It leaves a trace of risky moves in the other's mixes,
+        # which a leader with no haste could wait for.
+        mixes[(values <= EVEN + SLACK)[..., None] & (mixes < TRACE)] = 0.0
+        mixes[1:, 1:] /= mixes[1:, 1:].sum(axis=-1, keepdims=True)
+        yield values, mixes
 
 
 def _work_backwards(game: DuelGame, rules: DuelRules, haste: float) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from sim.config.settings import Settings
-from sim.durdle.solvers.duel.best_play import solve_rules
+from sim.durdle.solvers.duel.best_play import UnprovedError, solve_rules
 from sim.durdle.solvers.duel.game import DuelRules
 from sim.durdle.solvers.duel.healing import solve_healing, within_reach
 from sim.durdle.solvers.duel.logit import logit_duel, precision_of
@@ -12,6 +12,7 @@ from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.outcomes import heal_is_a_cost
 from sim.errors import BeyondSolverError
 
+CLOSE_ENOUGH = 0.01  # what a counter may gain against an unproved answer that is still played
 FALL_BACK_SIZE = 1_000  # lives x moves, in a duel that stands in for a larger one
 
 
@@ -28,6 +29,9 @@ def duel_book(settings: Settings, skill: float = 1.0) -> DuelBook:
         return solved_book(DuelRules.of(settings), skill)
     except BeyondSolverError as error:
         refusal = str(error)
+        if isinstance(error, UnprovedError) and error.found.exploitability <= CLOSE_ENOUGH:
+            found, stand_in = error.found, "Two players play that answer all the same."
+            return DuelBook(found.rules, found.values, found.mixes, f"{refusal} {stand_in}")
     rules = DuelRules.nearest(settings)
     if heal_is_a_cost(settings, players=2):
         life = min(rules.life, FALL_BACK_SIZE // len(rules.damage.moves))

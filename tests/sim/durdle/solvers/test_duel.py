@@ -11,6 +11,8 @@ from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.duel import best_play as duel_module
 from sim.durdle.solvers.duel.best_play import solve_and_prove, solve_duel
+from sim.durdle.solvers.duel.best_response import best_response
+from sim.durdle.solvers.duel.book import duel_book
 from sim.durdle.solvers.duel.game import DuelRules, duel_game
 from sim.durdle.solvers.duel.ranges import optimal_ranges
 from sim.durdle.solvers.duel.stalemate import can_stall
@@ -139,6 +141,17 @@ def test_stalemates(changes, stalls):
 def test_a_leader_who_can_force_the_win_does_not_put_it_off():
     # Quick 4 is never matched, and sooner or later the opponent may not answer it with Quick 4.
     assert solved(quick=4, durdle="1,5", no_repeat=True).exploitability < 1e-6
+
+
+def test_a_player_who_is_behind_leaves_no_slip_to_wait_for():
+    assert solved(quick="1,2", durdle=1, no_repeat=True).exploitability < 1e-6
+
+
+def test_an_answer_that_just_misses_its_proof_is_still_played():
+    rules = Settings(DURDLE, {"quick": "1,2", "durdle": "1,3", "no_repeat": True})
+    book = duel_book(rules)
+    assert "could not prove" in book.refusal
+    assert best_response(duel_game(book.rules), book.mixes).values[10, 10, 0] < 0.501
 
 
 def test_a_solver_that_stops_early_gives_no_verdict(monkeypatch):
