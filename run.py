@@ -102,6 +102,7 @@ def main(arguments: list[str]) -> None:
         set_up("[test]")
         os.chdir(HERE)
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4"]
+        command.append("--dist=worksteal")  # or one worker is left with the slow tests
         command += ["--dist=loadfile", *arguments[1:]]
     else:
         on_cluster = any(word.partition("=")[0] == "--scheduler" for word in arguments)

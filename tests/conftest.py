@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from balancelab.cli import main
+from sim.durdle.solvers.crowd import learning
 
 # No deadline, since the first example may wait for a kernel to compile.
 settings.register_profile(
@@ -26,6 +27,13 @@ class Ran(NamedTuple):
     def json(self):
         assert self.status == 0, self.err
         return json.loads(self.out, parse_constant=pytest.fail)
+
+
+@pytest.fixture
+def brief_practice(monkeypatch):
+    """For a test with rules of its own, in which it does not matter how well a crowd plays."""
+    for name in ("FULL", "COUNTER"):
+        monkeypatch.setattr(learning, name, getattr(learning, name)._replace(lots=20))
 
 
 @pytest.fixture

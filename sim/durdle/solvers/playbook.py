@@ -120,7 +120,7 @@ def _with_crowd(book: Playbook, settings: Settings, skill: float, rough: bool) -
     def learn() -> Arrays:
         return {"crowd": learning.self_play(ground, sizes, skill, course).crowd}
 
-    crowd = kept(("crowd", book.rules, skill, rough), learn)["crowd"]
+    crowd = kept(("crowd", book.rules, skill, course), learn)["crowd"]
     return replace(
         book, policy=replace(book.policy, crowd=crowd, life=ground.settings["life"]), ground=ground
     )

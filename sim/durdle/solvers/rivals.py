@@ -45,7 +45,7 @@ def learnt_counter(book: Playbook) -> Policy:
     def learn() -> Arrays:
         return {"crowd": learning.counter(ground, book.policy, sizes).crowd}
 
-    crowd = kept(("counter", book.rules, sizes), learn)["crowd"]
+    crowd = kept(("counter", book.rules, sizes, learning.COUNTER), learn)["crowd"]
     if book.ground:
         return replace(book.policy, crowd=crowd)
     return Policy(crowd=crowd, life=ground.settings["life"])

@@ -29,12 +29,14 @@ def ask(question, changes, **thresholds):
     return finding
 
 
+@pytest.mark.usefixtures("brief_practice")
 def test_without_a_defence_the_best_habit_is_never_to_durdle():
     finding = ask(opponents, NO_DEFENCE)
     assert finding.data["best"]["2"]["random"] == "habit:0,top"
     assert "Durdle seldom or never against random players" in finding.answer
 
 
+@pytest.mark.usefixtures("brief_practice")
 def test_where_a_durdle_always_matches_the_best_habit_is_to_durdle():
     finding = ask(opponents, {"quick": "3", "durdle": "3", "life": 3, "max_rounds": 50})
     against_random = finding.pictures[0].series[0]
@@ -85,6 +87,7 @@ def test_a_line_that_a_learner_punishes_is_not_and_a_head_start_does_not_count()
     assert finding.answer.count("an even share is 50 games in 100") == 1
 
 
+@pytest.mark.usefixtures("brief_practice")
 def test_under_no_repeat_every_brainless_line_is_a_pair():
     finding = ask(brainless, {"quick": "1", "durdle": "1", "life": 2, "no_repeat": True})
     assert set(finding.data["lines"].values()) == {"mix:Q1=0.5,D1=0.5"}

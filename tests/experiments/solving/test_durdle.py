@@ -63,7 +63,7 @@ class RuleOfThumb(Optimal):
         return replace(plan, policy=Policy(best.duel, best.trio, crowd=crowd, life=10))
 
 
-@pytest.mark.parametrize(("players", "limit"), [(4, 0.02), (8, 0.03)])
+@pytest.mark.parametrize(("players", "limit"), [(4, 0.02), (8, 0.025), (12, 0.025)])
 def test_the_gain_reported_is_small_and_no_less_than_any_rival_gains(players, limit):
     solution = solved(players=players, games=60_000)
     assert not solution.exact
@@ -77,6 +77,7 @@ def test_the_gain_reported_is_small_and_no_less_than_any_rival_gains(players, li
         assert field.best_of({"rival": plan}).gain.low < solution.exploitability, rival
 
 
+@pytest.mark.usefixtures("brief_practice")
 def test_the_variety_of_a_table_is_that_of_its_moves():
     variety = solved(players=5, life=2, quick="1,2", durdle=2).variety
     shares = np.array(list(variety.shares.values()))
@@ -93,6 +94,7 @@ def test_a_game_that_fits_in_a_sentence_loses_nothing_by_it():
 
 @pytest.mark.parametrize("players", [2, 3, 5])
 @pytest.mark.parametrize("quick", ["1", "1,2"])
+@pytest.mark.usefixtures("brief_practice")
 def test_the_searchs_own_strategies_fit_a_small_card_under_no_repeat(players, quick):
     rules = {"players": players, "life": 2, "quick": quick, "durdle": 1, "no_repeat": True}
     assert sum(solved(games=200, **rules).mix.values()) == pytest.approx(1)
@@ -109,6 +111,7 @@ def test_a_simulated_answer_is_the_same_on_any_number_of_threads():
     ("changes", "reason"),
     [({"players": 3, "targeting": "sides"}, "targeting=sides"), ({"stall_rounds": 999}, "500")],
 )
+@pytest.mark.usefixtures("brief_practice")
 def test_a_reading_beyond_the_solver_gets_the_reason_and_a_simulated_answer(changes, reason):
     solution = solved(life=3, games=2_000, **changes)
     assert (solution.exact, solution.games) == (False, 2_000)

@@ -88,6 +88,7 @@ def test_at_a_larger_table_a_target_rule_overrules_the_book():
     ],
     ids=str,
 )
+@pytest.mark.usefixtures("brief_practice")
 def test_past_a_solvers_limit_it_says_why_and_still_beats_random_players(changes, reason):
     settings = rules("random", **{"p1.strategy": "optimal"}, **changes)
     assert reason in playbook(settings).refusals[0]
