@@ -1,4 +1,4 @@
-"""Telling LLVM about branches: one that cannot be predicted, and one that is seldom taken."""
+"""Hints to LLVM: a branch that cannot be predicted or is seldom taken, and a sum to keep whole."""
 
 from typing import Any
 
@@ -7,19 +7,33 @@ from numba import types
 from numba.extending import intrinsic
 
 
+def _hidden(builder: Any, value: Any) -> Any:
+    """The same value, through an empty instruction that LLVM cannot see into."""
+    shape = ir.FunctionType(value.type, [value.type])
+    return builder.asm(shape, "", "=r,0", [value], side_effect=False)
+
+
+@intrinsic
+def kept_whole(_: Any, value: Any) -> Any:
+    """`value`, which LLVM may not take apart to add up its terms in another order."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _hidden(builder, arguments[0])
+
+    return types.int64(types.int64), build
+
+
 @intrinsic
 def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """`if_true if condition else if_false`, for a condition that is a coin toss to the predictor.
 
     LLVM turns a plain conditional in a loop into a branch, unless it is marked as unpredictable.
-    It drops that mark if it can rework the values, so each passes through an empty instruction.
+    It drops that mark if it can rework the values, so they are hidden from it.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         condition, *values = arguments
-        shape = ir.FunctionType(values[0].type, [values[0].type])
-        values = [builder.asm(shape, "", "=r,0", [value], side_effect=False) for value in values]
-        chosen = builder.select(condition, *values)
+        chosen = builder.select(condition, *(_hidden(builder, value) for value in values))
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
         return chosen
 

@@ -18,6 +18,7 @@ from sim.countermand.formulas import NAMES
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.rules import Moment, even_flips
 from sim.countermand.solvers.stages import steady_from
+from sim.jit.branchless import kept_whole
 from sim.jit.compiling import kernel, step
 from sim.jit.streams import ALL_BITS
 
@@ -55,7 +56,8 @@ class Memo(NamedTuple):
     def blank(cls, cards: int, spins: Spins, flip_rates: tuple[float, float]) -> "Memo":
         """One that keeps nothing. Its strides are the size of a stage."""
         briefs = np.zeros(len(spins.cells), BRIEF)
-        size = _sum_up_cells(cards, spins, flip_rates, briefs)
+        row_of = np.zeros((2, 2 * cards + 2), np.int64)
+        size = _sum_up_cells(cards, spins, flip_rates, row_of, briefs)
         nothing = Axis(0, size, -1)
         return cls(np.zeros(size, np.uint32), briefs, nothing, nothing)
 
@@ -92,20 +94,27 @@ def _remembers(rule: int | Formula) -> bool:
 
 @kernel
 def _sum_up_cells(
-    cards: int, spins: Spins, flip_rates: tuple[float, float], briefs: NDArray[Any]
+    cards: int,
+    spins: Spins,
+    flip_rates: tuple[float, float],
+    row_of: NDArray[np.int64],
+    briefs: NDArray[Any],
 ) -> int:
-    """Fill `briefs`, and return how many outcomes a stage has."""
+    """Fill `briefs` and `row_of` [seat, half flips]. Returns how many outcomes a stage has.
+
+    Only half flips that occur get a row, which keeps those in use close together in memory.
+    """
     rows = 1
     for seat in range(2 if spins.first[1] else 1):  # players who are alike share their cells
-        first_row = rows
         for index in range(spins.first[seat], spins.first[seat] + spins.sizes[seat]):
             cell, brief = spins.cells[index], briefs[index]
             least = _half_flips(cards, cell.start * flip_rates[seat])
             most = _half_flips(cards, (cell.start + cell.rise * ALL_BITS) * flip_rates[seat])
             brief.seconds = cell.start + cell.rise * ALL_BITS / 2
             if least == most:
-                brief.row_at = (first_row + least) * (cards + 1)
-                rows = max(rows, first_row + least + 1)
+                if not row_of[seat, least]:
+                    row_of[seat, least], rows = rows, rows + 1
+                brief.row_at = row_of[seat, least] * (cards + 1)
     return rows * (cards + 1)
 
 
@@ -119,7 +128,8 @@ def _half_flips(cards: int, spin_in_flips: float) -> int:
 def place_of(memo: Memo, brief: Any, now: Moment) -> np.uint64:
     stage_at = min(now.turn, memo.turns.last) * memo.turns.stride
     stage_at += min(now.caught_before, memo.catches.last) * memo.catches.stride
-    return np.uint64(stage_at + brief.row_at + now.held)
+    # Each turn waits for the last one's `held`, so that is added to a sum which is ready.
+    return np.uint64(kept_whole(stage_at + brief.row_at) + now.held)
 
 
 @step
