@@ -10,6 +10,7 @@ from sim.countermand.kernels.even_memo import (
     UNKNOWN,
     Memo,
     TurnOutcome,
+    is_steady,
     may_keep,
     packed,
     place_of,
@@ -98,14 +99,17 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
         position = Position(first, Moment(1, rules.start, 0), 0, draw(coin)[0], 0.0, 0)
         recent_catches = 0  # for scripts, whose turns are never looked up
         while True:
-            position, known = _look_up_turns(setup, position, coin)
+            if is_steady(memo, position.now.turn):  # inlined twice, so that LLVM can trim this copy
+                position, known = _look_up_turns(setup, position, True, coin)
+            else:
+                position, known = _look_up_turns(setup, position, False, coin)
             seat, now = position.seat, position.now
             brief = _brief_of(setup, position)
             if known == UNKNOWN:
                 seldom()
                 known = packed(_play_turn(setup, seats, position, recent_catches & 2 > 0, log))
                 if may_keep(memo, brief, now):
-                    memo.outcomes[place_of(memo, brief, now)] = known
+                    memo.outcomes[place_of(memo, brief, now, False)] = known
             outcome = unpacked(known)
             ending, recent_catches = outcome.ending, recent_catches << 1 | outcome.caught
             held = rules.cards - outcome.passed
@@ -133,12 +137,16 @@ def _brief_of(setup: EvenSetup, position: Position) -> Any:
 
 
 @step
-def _look_up_turns(setup: EvenSetup, position: Position, coin: Stream) -> tuple[Position, int]:
+def _look_up_turns(
+    setup: EvenSetup, position: Position, steady: bool, coin: Stream
+) -> tuple[Position, int]:
     """Go on to a turn that is unknown, may end the game or is due a check. With its outcome."""
     until = min(last_turn(setup.rules), (position.now.turn - 1 | CHECK_EVERY - 1) + 1)
     while True:
         brief = _brief_of(setup, position)
-        known: Any = np.int64(setup.memo.outcomes[place_of(setup.memo, brief, position.now)])
+        known: Any = np.int64(
+            setup.memo.outcomes[place_of(setup.memo, brief, position.now, steady)]
+        )
         outcome = unpacked(known)
         if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
             return position, known

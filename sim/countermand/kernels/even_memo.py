@@ -125,9 +125,18 @@ def _half_flips(cards: int, spin_in_flips: float) -> int:
 
 
 @step
-def place_of(memo: Memo, brief: Any, now: Moment) -> np.uint64:
-    stage_at = min(now.turn, memo.turns.last) * memo.turns.stride
-    stage_at += min(now.caught_before, memo.catches.last) * memo.catches.stride
+def is_steady(memo: Memo, turn: int) -> bool:
+    """Whether this turn and all after it share one stage."""
+    return turn >= memo.turns.last and memo.catches.last == 0
+
+
+@step
+def place_of(memo: Memo, brief: Any, now: Moment, steady: bool) -> np.uint64:
+    """Where the outcome is kept. If the turn `is_steady`, saying so spares some work."""
+    stage_at = memo.turns.last * memo.turns.stride
+    if not steady:
+        stage_at = min(now.turn, memo.turns.last) * memo.turns.stride
+        stage_at += min(now.caught_before, memo.catches.last) * memo.catches.stride
     # Each turn waits for the last one's `held`, so that is added to a sum which is ready.
     return np.uint64(kept_whole(stage_at + brief.row_at) + now.held)
 
