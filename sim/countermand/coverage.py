@@ -12,7 +12,8 @@ def _keys(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _has_no_memory(rule: int | Formula) -> bool:
+def has_no_memory(rule: int | Formula) -> bool:
+    """Whether it takes no account of earlier turns' catches."""
     return not isinstance(rule, Formula) or "caught_before" not in rule.names
 
 
@@ -40,7 +41,7 @@ CHAIN = Coverage(
     "The exact solver",
     models=_PLAIN_RULES | _EVEN_TABLE | {"win_at"},
     ignores=_REAL_TABLE | _ARRANGEMENT,
-    partly={"penalty": _has_no_memory, "give_back": _has_no_memory},
+    partly={"penalty": has_no_memory, "give_back": has_no_memory},
 )
 
 # It knows what the chain knows, and how often the mover has been caught.

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.config.formulas import Formula
 from sim.config.settings import Settings
-from sim.countermand.coverage import MEMO
+from sim.countermand.coverage import MEMO, has_no_memory
 from sim.countermand.formulas import NAMES
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.rules import Moment, even_flips
@@ -67,7 +66,7 @@ class Memo(NamedTuple):
             return self
         size, turns = self.turns.stride, settings["max_turns"]
         stages = MOST_OUTCOMES // size
-        remembering = [rule for key in NAMES if _remembers(rule := settings[key])]
+        remembering = [settings[key] for key in NAMES if not has_no_memory(settings[key])]
         if any(rule.names & {"turn", "round"} for rule in remembering):
             steady = turns  # `steady_from` tries no catches
         else:
@@ -86,10 +85,6 @@ class Memo(NamedTuple):
             by_catch = Axis(last, by_catch.stride, last - 1)
         outcomes = np.zeros((by_catch.last + 1) * by_catch.stride, np.uint32)
         return Memo(outcomes, self.briefs, by_turn, by_catch)
-
-
-def _remembers(rule: int | Formula) -> bool:
-    return isinstance(rule, Formula) and "caught_before" in rule.names
 
 
 @kernel

@@ -90,7 +90,7 @@ def play_round(
     and is given apart so that the kernel can make it a constant.
     """
     by_aim = not plain and rules.aims_matter
-    if by_aim:
+    if by_aim:  # `_attack` is inlined twice, so that LLVM can trim the usual copy
         _mark_the_outdrawn(rules, state, alive)
         hurt, anyone_out = _attack(rules, state, alive, True)
     else:
