@@ -43,21 +43,12 @@ _import_own_packages()
 from sim import VERSION as __version__  # noqa: E402
 
 if TYPE_CHECKING:
-    from balancelab.api.decide.advise import advise
-    from balancelab.api.decide.check import check
-    from balancelab.api.decide.report import report
-    from balancelab.api.decide.sensitivity import sensitivity
-    from balancelab.api.decide.solve import solve
-    from balancelab.api.decide.tune import tune
-    from balancelab.api.prepare.fit import fit
-    from balancelab.api.prepare.init import init
-    from balancelab.api.prepare.print_kit import print_kit
-    from balancelab.api.prepare.strategies import list_strategies
-    from balancelab.api.simulate.compare import compare
-    from balancelab.api.simulate.play import play
-    from balancelab.api.simulate.replay import replay
-    from balancelab.api.simulate.sweep import sweep
-    from balancelab.api.simulate.tournament import tournament
+    from balancelab.api.advice import advise, check
+    from balancelab.api.explore import compare, sensitivity, sweep, tune
+    from balancelab.api.fit import fit
+    from balancelab.api.play import list_strategies, play, replay, solve, tournament
+    from balancelab.api.report import report
+    from balancelab.api.write import init, print_kit
     from balancelab.output.serialise import to_json
     from experiments.core.play_result import PlayResult
     from sim.countermand.view import Turn
@@ -68,13 +59,15 @@ if TYPE_CHECKING:
     from strategies.durdle.base import DurdleStrategy
 
 _VERBS = {
-    "simulate": ("play", "sweep", "compare", "replay", "tournament"),
-    "decide": ("advise", "check", "report", "solve", "tune", "sensitivity"),
-    "prepare": ("init", "fit", "print_kit"),
+    "play": ("play", "replay", "solve", "tournament", "list_strategies"),
+    "explore": ("sweep", "compare", "tune", "sensitivity"),
+    "advice": ("check", "advise"),
+    "report": ("report",),
+    "fit": ("fit",),
+    "write": ("init", "print_kit"),
 }
 _HOMES = {
-    **{verb: f"balancelab.api.{group}.{verb}" for group in _VERBS for verb in _VERBS[group]},
-    "list_strategies": "balancelab.api.prepare.strategies",
+    **{verb: f"balancelab.api.{module}" for module in _VERBS for verb in _VERBS[module]},
     "to_json": "balancelab.output.serialise",
     "PlayResult": "experiments.core.play_result",
     "Rate": "sim.engine.estimates",

@@ -9,8 +9,8 @@ from scipy.optimize import linprog
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel.best_play import solve_and_prove
-from sim.durdle.solvers.duel.game import EVEN, DuelRules, duel_game
+from sim.durdle.solvers.duel import solve_and_prove
+from sim.durdle.solvers.duel_game import EVEN, DuelRules, duel_game
 from sim.durdle.solvers.matrix import Floats
 
 LIFE = 30

@@ -4,19 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from experiments.advice.check import examine, judged
-from experiments.advice.judging.shifts import Shift, shifts
-from experiments.advice.judging.summary import APPROXIMATE, side_by_side
-from experiments.advice.shapes import CriterionStanding
+from experiments.advice.check import APPROXIMATE, examine, judged, side_by_side
+from experiments.advice.results import CriterionStanding
+from experiments.advice.standing import Shift, shifts
+from experiments.core.charting import leading_share
 from experiments.core.findings import Cell, Figure, Finding, ResultTable
-from experiments.core.play_result import PlayResult
-from experiments.core.study import Study
-from experiments.core.variants import difference, is_clear
+from experiments.core.play_result import LEADS_FROM, PlayResult
+from experiments.core.session import Study
+from experiments.core.variants import difference, effect, is_clear
+from experiments.core.wording import in_100, listed, minutes, points
 from experiments.sweep import key_figures
-from experiments.text.charting import leading_share
-from experiments.text.effects import effect
-from experiments.text.play_summary import LEADS_FROM
-from experiments.text.wording import in_100, listed, minutes, points
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.values import typed

@@ -11,16 +11,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from experiments.advice.judging.influences import influences
-from experiments.advice.judging.phrases import guess_in_words
-from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series
-from experiments.core.inputs import guesses
+from experiments.advice.influences import influences
+from experiments.advice.standing import guess_in_words
+from experiments.core.charting import leading_share, median_minutes, value
+from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series, guesses
+from experiments.core.measurement import even_points
 from experiments.core.play_result import PlayResult
-from experiments.core.study import Study
+from experiments.core.session import Study
 from experiments.core.variants import difference, is_clear
-from experiments.fitting.measurements.measurement import even_points
-from experiments.text.charting import leading_share, median_minutes, value
-from experiments.text.wording import capitalised, listed, minutes, points
+from experiments.core.wording import capitalised, listed, minutes, points
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
 

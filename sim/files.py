@@ -1,7 +1,10 @@
-"""Writing a file so that a failure part-way loses nothing."""
+"""Users' files: read within a limit on size, and written so that a failure loses nothing."""
 
+import io
 import os
 from pathlib import Path
+
+from sim.errors import InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -23,3 +26,56 @@ def write_draft(draft: Path, content: bytes, like: Path) -> None:
         os.fsync(file.fileno())
     if like.is_file():
         draft.chmod(like.stat().st_mode)
+
+
+# Left to choose among all that it knows, a detector can misread a short list of numbers.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
+
+
+def user_path(place: str | os.PathLike[str]) -> Path:
+    """`~` is the home folder. A name such as `~draft.txt` stays, where pathlib would raise."""
+    return Path(os.path.expanduser(place))  # noqa: PTH111
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    return decode(read_bytes(path, most_bytes), path)
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    try:
+        with user_path(path).open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {reason}. Check the name and folder.") from None
+    if len(content) > most_bytes:
+        raise InputError(
+            f"{path} is larger than the limit of {most_bytes / 1e6:g} MB. "
+            "Check that it is the right file."
+        )
+    return content
+
+
+def decode(content: bytes, path: Path) -> str:
+    """The text, with plain newlines. `path` is the name for a refusal."""
+    import chardet
+
+    if content.startswith(rb"{\rtf"):
+        raise InputError(
+            f"{path} is rich text, not plain text. In TextEdit choose Format > Make Plain Text "
+            "and save it again; in Word or WordPad, save it as plain text."
+        )
+    not_text = InputError(
+        f"{path} is not a text file. Save it as plain text (UTF-8) and try again. If it is one "
+        "already, it begins as a picture or a program does: put a blank line first."
+    )
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    if found["encoding"] is None:
+        raise not_text
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), found["encoding"]).read().rstrip("\x1a")
+    except UnicodeError:
+        raise not_text from None

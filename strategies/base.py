@@ -11,7 +11,7 @@ from sim.errors import StrategyError, did_you_mean, quoted
 
 if TYPE_CHECKING:
     from sim.config.settings import Settings
-    from sim.jit.scripting.script import Script
+    from sim.jit.script import Script
 
 _KINDS: dict[type, Kind] = {bool: Flag(), int: Whole(-(10**15), 10**15), float: Number(-1e15, 1e15)}
 
@@ -96,7 +96,7 @@ class Strategy:
 
     def _script(self) -> "Script | None":
         """The decisions that this class makes in code, with the methods that they call."""
-        from sim.jit.scripting.script import Script
+        from sim.jit.script import Script
 
         functions = {k: v for k, v in self._own_members().items() if inspect.isfunction(v)}
         functions.pop("book", None)  # plain Python: `table.book(...)` is no call to it

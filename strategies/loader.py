@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from sim.errors import StrategyError, did_you_mean
-from sim.reading import read_text, user_path
+from sim.files import read_text, user_path
 from strategies.base import Strategy
 
 MAX_BYTES = 2_000_000

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from balancelab.cli import main
-from sim.durdle.solvers.crowd import learning
+from sim.durdle.solvers import crowd
 
 # No deadline, since the first example may wait for a kernel to compile.
 settings.register_profile(
@@ -33,7 +33,7 @@ class Ran(NamedTuple):
 def brief_practice(monkeypatch):
     """For a test with rules of its own, in which it does not matter how well a crowd plays."""
     for name in ("FULL", "COUNTER"):
-        monkeypatch.setattr(learning, name, getattr(learning, name)._replace(lots=20))
+        monkeypatch.setattr(crowd, name, getattr(crowd, name)._replace(lots=20))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import balancelab
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.settings_file import load_settings
 from sim.games import GAMES
 

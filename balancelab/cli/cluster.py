@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from experiments.text.wording import quoted_for_shell
-from sim.engine.build import this_build
+from experiments.core.wording import quoted_for_shell
+from sim.engine.jobs import this_build
 from sim.errors import InputError
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple, NoReturn
 
-from balancelab.cli import ctrl_c, launcher, terminal
+from balancelab.cli import ctrl_c, terminal
+from balancelab.cli import terminal as launcher
 from sim import VERSION
 from sim.errors import InputError, did_you_mean, quoted
 
@@ -23,36 +24,36 @@ YOUNG_OBJECTS = 50_000  # between collections. At Python's usual number, they sl
 
 
 class Command(NamedTuple):
-    folder: str  # within `commands`
+    module: str  # holds `add_NAME_arguments` and `run_NAME`, whose docstring is the help
     purpose: str
     if_stopped: str = ""  # what Ctrl-C leaves, for a command that has no partial answer
 
 
 COMMANDS = {
-    "workbench": Command("decide", "open the lab in a browser, with no other command needed"),
+    "workbench": Command("workbench", "open the lab in a browser, with no other command needed"),
     "advise": Command(
-        "decide",
+        "advice",
         "find the rule set to print",
         "Nothing was decided or written. The same command goes on from here.",
     ),
     "check": Command(
-        "decide",
+        "advice",
         "judge one rule set, at your table and at buyers'",
         "Nothing was decided or written.",
     ),
-    "report": Command("decide", "answer the designer's questions, with charts"),
-    "play": Command("simulate", "simulate one set of rules"),
-    "sweep": Command("simulate", "simulate a grid of rule sets"),
-    "compare": Command("simulate", "put rule sets side by side"),
-    "replay": Command("simulate", "tell one game, move by move"),
-    "solve": Command("decide", "find best play"),
-    "tournament": Command("simulate", "play strategies against each other"),
-    "tune": Command("decide", "search for the smallest rule change that meets your goals"),
-    "sensitivity": Command("decide", "rank the guessed inputs by how much they matter"),
-    "fit": Command("prepare", "read stopwatch times and playtest logs"),
-    "print": Command("prepare", "make sheets to print"),
-    "init": Command("prepare", "write a settings file with every key"),
-    "strategies": Command("prepare", "list the built-in strategies"),
+    "report": Command("report", "answer the designer's questions, with charts"),
+    "play": Command("play", "simulate one set of rules"),
+    "sweep": Command("explore", "simulate a grid of rule sets"),
+    "compare": Command("explore", "put rule sets side by side"),
+    "replay": Command("play", "tell one game, move by move"),
+    "solve": Command("play", "find best play"),
+    "tournament": Command("play", "play strategies against each other"),
+    "tune": Command("explore", "search for the smallest rule change that meets your goals"),
+    "sensitivity": Command("explore", "rank the guessed inputs by how much they matter"),
+    "fit": Command("fit", "read stopwatch times and playtest logs"),
+    "print": Command("write", "make sheets to print"),
+    "init": Command("write", "write a settings file with every key"),
+    "strategies": Command("play", "list the built-in strategies"),
 }
 
 
@@ -91,12 +92,15 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
             f"There is no command {quoted(name)}.{did_you_mean(name, COMMANDS)} "
             "`balancelab --help` lists them."
         )
-    command = import_module(f"balancelab.cli.commands.{COMMANDS[name].folder}.{name}")
+    module = import_module(f"balancelab.cli.{COMMANDS[name].module}")
+    carry_out = getattr(module, f"run_{name}")
     parser = _FlagParser(
-        prog=launcher.respelt(f"balancelab {name}"), description=command.__doc__, allow_abbrev=False
+        prog=launcher.respelt(f"balancelab {name}"),
+        description=carry_out.__doc__,
+        allow_abbrev=False,
     )
-    command.add_arguments(parser)
-    chosen = argparse.Namespace(command=name, run=command.run)
+    getattr(module, f"add_{name}_arguments")(parser)
+    chosen = argparse.Namespace(command=name, run=carry_out)
     return parser.parse_intermixed_args(arguments[1:], chosen)
 
 
@@ -104,7 +108,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
     args = parse(arguments)
 
     # Not at the top, since --help has no need of them.
-    from balancelab.cli.inputs import input_files
+    from balancelab.cli.flags import input_files
     from balancelab.output.files import protecting
 
     with protecting(input_files(args)):

@@ -1,16 +1,85 @@
 """The flags that commands share, and the way from them to an answer on stdout."""
 
 import contextlib
+import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from balancelab.cli import terminal
-from balancelab.cli.progress import Progress
+from balancelab.cli.terminal import Progress, finding, paragraph
 from balancelab.output.files import check_file, write_file
 from balancelab.output.serialise import VerbResult, dumps, to_json
+from sim.config.settings import Settings
 from sim.errors import InputError, quoted
+from sim.files import user_path
+from sim.games import find_game
+
+if TYPE_CHECKING:
+    from experiments.core.findings import Finding
+
+# These write a .toml file as settings, so they may update the one that they started from.
+WRITE_SETTINGS = ("advise", "tune", "init")
+
+_STRATEGY_FILE = re.compile(r"[^=;,]+?\.py(?=:)", re.IGNORECASE)
+
+
+def input_files(args: Namespace) -> Iterator[str]:
+    for game in _words(args, "game", "of"):
+        updatable = args.command in WRITE_SETTINGS and game.lower().endswith(".toml")
+        if not updatable and not find_game(game):
+            yield game
+    yield from _words(args, "files", "redraw")
+    for word in _words(args, "set", "vary", "variants", "strategy", "against"):
+        for file in _STRATEGY_FILE.findall(word):
+            yield file.strip()
+            yield from map(str, user_path(file.strip()).parent.glob("*.py"))  # which it may import
+
+
+def _words(args: Namespace, *names: str) -> Iterator[str]:
+    """All that was given for those arguments, of which a command has only some."""
+    pending = [getattr(args, name, None) for name in names]
+    for given in pending:
+        if isinstance(given, list):
+            pending.extend(given)
+        elif isinstance(given, str):
+            yield given
+
+
+class HasFinding(Protocol):
+    @property
+    def finding(self) -> "Finding": ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def seed(self) -> int: ...
+
+
+def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[str]:
+    """The `varied` keys are left out, since the answer itself shows their values."""
+    from experiments.core.findings import guesses, inputs
+
+    known = {item.key: item for item in inputs(settings) if item.key not in varied}
+    readings = [s.key for s in settings.game.declared.values() if s.reading or s.key == "strategy"]
+    groups = {
+        "Measured": [key for key, item in known.items() if item.origin == "measured"],
+        "Set by you": [key for key, item in known.items() if item.origin == "set"],
+        "Assumed, not measured": [s.key for s in guesses(settings) if s.key in known],
+        "Assumed readings and play": [
+            key for key in readings if key in known and known[key].origin == "assumed"
+        ],
+    }
+    lines = [""]
+    for title, keys in groups.items():
+        if keys:
+            lines += paragraph(f"{title}: {', '.join(f'{k}={known[k].value}' for k in keys)}.")
+    return [*lines, f"Repeat this run with --seed {seed}."]
+
+
+def with_footer(result: HasFinding, varied: Collection[str] = ()) -> list[str]:
+    return finding(result.finding) + footer(result.settings, result.seed, varied)
+
 
 GAME_HELP = "countermand, durdle, or a settings file"
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from experiments.core.findings import Cell, Figure, ResultTable
-from experiments.text.wording import plural
+from experiments.core.wording import plural
 
 
 def decimals(figure: Figure) -> int:

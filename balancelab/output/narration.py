@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from balancelab.output.serialise import Json
-from experiments.text.wording import listed, minutes, plural, spelt
+from experiments.core.wording import listed, minutes, plural, spelt
 
 
 class Step(NamedTuple):

@@ -10,8 +10,7 @@ from flask import g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.running import Running
-from balancelab.workbench.folder import GameFolder, Saved
-from balancelab.workbench.lines import moved_lines
+from balancelab.workbench.folder import GameFolder, Saved, moved_lines
 from balancelab.workbench.runs import Run, Runs, Work
 from sim.config.settings import Settings
 from sim.errors import InputError

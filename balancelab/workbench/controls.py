@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
-from balancelab.api.prepare.strategies import list_strategies
+from balancelab.api.play import list_strategies
 from balancelab.workbench import labels
-from balancelab.workbench.lines import DECLARED
-from experiments.text.players import players_of
-from experiments.text.wording import capitalised
+from balancelab.workbench.folder import DECLARED
+from experiments.core.wording import capitalised, players_of
 from sim.config.annotations import BUYERS, WORDING, Span, is_the_same_for_all_buyers
 from sim.config.declaration import Setting
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.settings import Settings, find_key, seat_key, split_key
 from sim.config.settings_file import refuse_code
 from sim.config.values import UNITS, Choice, Flag, Kind, Number, StrategyName, Whole, typed

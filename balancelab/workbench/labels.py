@@ -2,7 +2,7 @@
 
 import re
 
-from experiments.text.wording import capitalised
+from experiments.core.wording import capitalised
 from sim.config.annotations import BUYERS, WORDING
 from sim.config.declaration import Setting
 from sim.config.settings import Game, find_key, split_key

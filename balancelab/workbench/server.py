@@ -1,4 +1,4 @@
-"""Serving the workbench, on the loopback address only."""
+"""The Flask application, and serving it on the loopback address only."""
 
 import errno
 import logging
@@ -6,18 +6,142 @@ import os
 import socket
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from flask import Blueprint, Flask, Response, g, render_template, request
+from flask.typing import ResponseReturnValue
+from jinja2 import StrictUndefined
 from waitress.server import create_server
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
-from balancelab.workbench.app import MAX_REQUEST_BYTES, create_app
-from balancelab.workbench.folder import GameFolder
+from balancelab.output.figures import caption, value_and_range
+from balancelab.workbench import decide, feel, hand_over, measure, try_a_rule
+from balancelab.workbench.bench import REVISION, Bench, UnusableSettingsError, current
+from balancelab.workbench.folder import ConflictError, GameFolder
+from balancelab.workbench.labels import ORIGINS, in_page_words, player
 from balancelab.workbench.runs import Runs
+from experiments.core import wording
+from experiments.core.findings import Figure
+from sim import VERSION
 from sim.config.settings_file import load_settings
 from sim.errors import InputError
+from sim.files import user_path
 from sim.games import GAMES, find_game
 from sim.jit.compiling import COMPILING
-from sim.reading import user_path
+
+HOSTS = ["127.0.0.1", "localhost"]
+MAX_REQUEST_BYTES = measure.MAX_UPLOAD_BYTES + 100_000
+MAX_FORM_BYTES = 100_000
+PAGES = (try_a_rule, measure, decide, feel, hand_over)
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def create_app(root: Path, runs: Runs, seed: int, threads: int | None = None) -> Flask:
+    app = Flask(__name__)
+    app.config.update(
+        TRUSTED_HOSTS=HOSTS,
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,
+    )
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals |= {"games": GAMES, "root": root, "version": VERSION, "say": wording}
+    app.jinja_env.globals |= {"origins": ORIGINS}
+    app.jinja_env.filters |= {"parts": value_and_range, "caption": caption}
+    app.jinja_env.filters |= {"plainly": in_page_words, "player": player}
+    app.jinja_env.tests["figure"] = lambda item: isinstance(item, Figure)
+    folders = {name: GameFolder(root, game) for name, game in GAMES.items()}
+
+    of_a_game = Blueprint("game", __name__, url_prefix=f"/<any({', '.join(GAMES)}):game>")
+
+    @of_a_game.url_value_preprocessor
+    def take_game(endpoint: str | None, values: dict[str, Any] | None) -> None:
+        g.game = (values or {}).pop("game")
+
+    @of_a_game.url_defaults
+    def keep_game(endpoint: str, values: dict[str, Any]) -> None:
+        if "game" not in values:
+            values["game"] = g.game
+
+    @of_a_game.before_request
+    def open_bench() -> None:
+        g.bench = Bench(folders[g.game], runs, seed, threads)
+
+    @of_a_game.post("/stop/<lane>")
+    def stop(lane: str) -> ResponseReturnValue:
+        if run := current().latest(lane):
+            run.stop()
+        return current().done()
+
+    for page in PAGES:
+        of_a_game.register_blueprint(page.routes)
+    app.register_blueprint(of_a_game)
+    app.add_url_rule("/", "home", lambda: render_template("home.html"))
+    app.before_request(_refuse_other_sites)
+    app.after_request(_add_headers)
+    app.register_error_handler(InputError, _refused)
+    app.register_error_handler(OSError, _cannot_save)
+    app.register_error_handler(HTTPException, _not_served)
+    return app
+
+
+def _refuse_other_sites() -> Response | None:
+    """Browsers say where a request comes from. Another port of this computer is another site."""
+    own = request.host_url.rstrip("/")
+    foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+    # Another site's form cannot add a header, so this also holds in a browser that says nothing.
+    unsigned = request.method == "POST" and REVISION not in request.headers
+    if foreign or unsigned or request.headers.get("Origin", own) != own:
+        return _forbidden(f"The workbench answers only its own pages. Open {own} yourself.")
+    return None
+
+
+def _forbidden(text: str) -> Response:
+    """Bare, since a stranger should not learn even the folder's name."""
+    return Response(text, 403, mimetype="text/plain")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", POLICY)
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _refused(error: InputError) -> ResponseReturnValue:
+    if isinstance(error, UnusableSettingsError) and request.method == "GET":
+        return current().page("damaged.html")
+    return _message(in_page_words(str(error)), 409 if isinstance(error, ConflictError) else 400)
+
+
+def _cannot_save(error: OSError) -> ResponseReturnValue:
+    return _message(
+        f"Cannot use {error.filename or 'the folder'}: {error.strerror}. Make room there or allow "
+        "writing, then try again.",
+        507,
+    )
+
+
+def _not_served(error: HTTPException) -> ResponseReturnValue:
+    if isinstance(error, SecurityError):
+        return _forbidden(f"The workbench answers only to {' and '.join(HOSTS)}.")
+    if isinstance(error, RequestEntityTooLarge):
+        return _message(
+            f"That is past the limit of {measure.MAX_UPLOAD_BYTES / 1e6:g} MB for files, or "
+            f"{MAX_FORM_BYTES // 1000} kB for what is typed. Check that it is the right one.",
+            413,
+        )
+    return _message(str(error.description), error.code or 500)
+
+
+def _message(text: str, status: int) -> ResponseReturnValue:
+    if request.method == "POST":
+        return {"error": text}, status
+    return render_template("message.html", text=text), status
+
 
 LOOPBACK = "127.0.0.1"
 REQUEST_THREADS = 12

@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from experiments.core.measurement import Floats, even_points
 from experiments.core.plausible import draw_inputs
 from experiments.core.variants import between_equals
-from experiments.fitting.measurements.measurement import Floats, even_points
 from sim.config.annotations import BUYERS, MINE, Span
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.settings import Game, Settings, split_key
 from sim.config.values import PrintedNumbers, Whole
-from sim.countermand.consistency import LAYOUTS
+from sim.countermand.settings import LAYOUTS
 from sim.errors import InputError
 
 Variation = Span | tuple[Any, ...]

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from experiments.text.wording import duration
+from experiments.core.wording import duration
 from sim.config.annotations import BUYERS, KIT, WORDING
 from sim.config.declaration import Setting
 from sim.config.effort import Effort
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.settings import Settings, find_key
 from sim.config.values import PrintedNumbers, Several, StrategyName, quantity, typed
 from sim.errors import InputError, quoted

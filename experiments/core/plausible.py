@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from experiments.core.measurement import Floats, even_points
 from experiments.core.play_result import PlayResult, summarise
 from experiments.fitting.evidence import Entry, damaged, evidence_of
-from experiments.fitting.measurements.measurement import Floats, even_points
 from sim.config.settings import Settings, seat_key
 from sim.engine.estimates import Z95, Amount, Rate
 from sim.engine.tally import Tally

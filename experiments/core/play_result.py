@@ -1,10 +1,12 @@
-"""The typed result of playing one set of rules."""
+"""The typed result of playing one set of rules, and that result in a sentence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from experiments.core.findings import Figure
-from sim.config.settings import Settings
+from experiments.core.wording import in_100, listed, minutes, plural
+from sim.config.settings import Settings, seat_key, split_key
 from sim.engine.estimates import TICKS_PER_MINUTE, Amount, Rate, amount, rate, share_at_least
 from sim.engine.tally import (
     CATCHES,
@@ -86,3 +88,115 @@ def summarise(settings: Settings, seed: int, tally: Tally, seconds: float = 0.0)
         first_out_wait=amount(tally, FIRST_OUT_WAIT, TICKS_PER_MINUTE),
         stalled=share_at_least(tally, LONGEST_QUIET, STALL),
     )
+
+
+LEADS_FROM = 0.005  # share of unfinished games from which the answer begins with them
+
+
+def share_of_games(rate: Rate) -> str:
+    if rate.plausible:
+        low, high = (round(100 * end) for end in rate.plausible)
+        return f"plausibly {low} to {high} games in 100 (best estimate {round(100 * rate.value)})"
+    return in_100(rate.value)
+
+
+def unfinished(result: PlayResult) -> str:
+    settings = result.settings
+    cap = plural(settings[f"max_{settings.game.turn}s"], settings.game.turn)
+    if result.unfinished.value == 1:
+        played = "it was" if result.games == 1 else f"all {result.games:,} were"
+        return f"No game finished: {played} unfinished after {cap}."
+    return f"Unfinished: {in_100(result.unfinished.value)} had not ended after {cap}."
+
+
+def barred_from_winning(settings: Settings) -> str | None:
+    """What any answer must begin with, if a player cannot reach enough cards to win."""
+    if settings.game.name != "countermand":
+        return None
+    from sim.countermand.reach import cannot_win  # Quick & Durdle need not wait for it
+
+    return cannot_win(settings)
+
+
+def headline(result: PlayResult) -> str:
+    barred = barred_from_winning(result.settings)
+    return f"{barred} {_outcome(result)}" if barred else _outcome(result)
+
+
+def _outcome(result: PlayResult) -> str:
+    if result.unfinished.value == 1:
+        return unfinished(result)
+    sentences = [_who_wins(result)]
+    decided = sum(seat.value for seat in result.wins)
+    if result.first_player and 0 < decided <= 1 - LEADS_FROM:
+        share = in_100(min(result.first_player.value / decided, 1))
+        sentences.append(f"Of those that are decided, the first player wins {share}.")
+    if result.draws.value >= LEADS_FROM:
+        sentences.append(f"Draws take {in_100(result.draws.value)}.")
+    if result.turns.median is not None:
+        turns = plural(round(result.turns.median), result.settings.game.turn)
+        sentences.append(f"A typical game takes {minutes(result.minutes.median)} ({turns}).")
+    if result.unfinished.value:
+        place = 0 if result.unfinished.value >= LEADS_FROM else len(sentences)
+        sentences.insert(place, unfinished(result))
+    return " ".join(sentences)
+
+
+def _who_wins(result: PlayResult) -> str:
+    wins = result.wins
+    if result.first_player:
+        first = f"The first player wins {share_of_games(result.first_player)}"
+        if starter := _starter(result.settings):
+            return f"{first} ({starter} starts)."
+        return f"{first}; p1 wins {in_100(wins[0].value)} and p2 {in_100(wins[1].value)}."
+    if len(wins) == 2:
+        return f"p1 wins {share_of_games(wins[0])} and p2 wins {share_of_games(wins[1])}."
+    # The seat that the user gave something of its own is the one that they are asking about.
+    seats = (split_key(key)[0] for key in result.settings.given)
+    seat = min((seat for seat in seats if seat is not None), default=0)
+    return (
+        f"p{seat + 1} wins {share_of_games(wins[seat])}, where an even share among {len(wins):,} "
+        f"players would be {in_100(1 / len(wins))}."
+    )
+
+
+def _starter(settings: Settings) -> str | None:
+    """Who moves first, if that is the same in every game."""
+    from sim.countermand.rules import first_movers
+
+    drawn = any(settings.of(seat, "population") != "none" for seat in (0, 1))
+    if drawn and settings["first"] == "shortest":
+        return None
+    seats = first_movers(settings)
+    return f"p{seats[0] + 1}" if len(seats) == 1 else None
+
+
+def caveats(cells: Sequence[Settings]) -> list[str]:
+    """What a reader might otherwise get wrong about results for these rule sets."""
+    notes = []
+    if idle := [key for key in cells[0].given if all(_is_idle(cell, key) for cell in cells)]:
+        notes.append(f"With these settings, {listed(idle)} can make no difference.")
+    if cells[0].game.name == "countermand" and _overrules_play_area(cells[0]):
+        notes.append("table.gap sets the play area, and wins over table.width and table.depth.")
+    if any(map(_aims_blindly, cells)):
+        notes.append(
+            "Built-in players use what they have seen before aiming only with target=exposed."
+        )
+    return notes
+
+
+def _is_idle(settings: Settings, key: str) -> bool:
+    owns = (seat_key(seat, key) in settings.given for seat in range(settings.players))
+    matters = settings.game.declared[split_key(key)[1]].matters(settings) and not all(owns)
+    return settings.origin(key) == "set" and not matters
+
+
+def _overrules_play_area(settings: Settings) -> bool:
+    sized = settings.is_given("table.width") or settings.is_given("table.depth")
+    return sized and settings["table.gap"] is not None
+
+
+def _aims_blindly(settings: Settings) -> bool:
+    if settings.game.name != "durdle" or settings["targeting"] == "blind":
+        return False
+    return all(settings.of(seat, "target") != "exposed" for seat in range(settings.players))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from experiments.advice.countermand.shares import first_turn_wins, share_won, unfinished, won
-from experiments.advice.judging.passing import share_passing
-from experiments.advice.shapes import ShareOfTables
+from experiments.advice.criteria import share_passing
+from experiments.advice.results import ShareOfTables
 from experiments.core.findings import Figure
-from experiments.core.study import Study
+from experiments.core.session import Study
+from experiments.countermand.measures import first_turn_wins, share_won, unfinished, won
 from sim.config.settings import Settings
 from sim.engine.estimates import amount
 from sim.engine.tally import TIME, Tally

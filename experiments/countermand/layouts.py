@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from experiments.advice.buyers import draw_tables
-from experiments.advice.shapes import ShareOfTables
+from experiments.advice.results import ShareOfTables
+from experiments.core.charting import first_player, first_share, median_minutes
 from experiments.core.findings import Figure
-from experiments.core.study import Study
+from experiments.core.session import Study
 from experiments.core.variants import between_equals, on_real_table
 from experiments.countermand.across_tables import AcrossTables, play_across
-from experiments.text.charting import first_player, first_share, median_minutes
 from sim.config.settings import Settings
-from sim.countermand.consistency import LAYOUTS
-from sim.countermand.formulas import goal_for
+from sim.countermand.settings import LAYOUTS, goal_for
 
 GAMES, SEARCH_GAMES = 5_000, 800  # at the designer's own table
 TABLES, BUYERS_GAMES = 24, 6_000

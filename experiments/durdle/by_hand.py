@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.core.session import Session
-from experiments.solving.durdle_solution import said
+from experiments.durdle.solution import said
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.kernels.round import barred_choice

@@ -1,17 +1,22 @@
-"""The [measured] table of a settings file: the data behind each fitted value."""
+"""How many more spins would settle whether a rate lies in a band."""
 
+import bisect
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from experiments.fitting.measurements.flip_fit import FlipSample
-from experiments.fitting.measurements.habit_fit import HabitSample, SkillSample
-from experiments.fitting.measurements.measurement import Measurement
-from experiments.fitting.measurements.spin_fit import SpinSample
+from scipy import special
+
+from experiments.core.measurement import Measurement
+from experiments.countermand.flip_fit import FlipSample
+from experiments.countermand.spin_fit import MAX_SPINS, SpinSample
+from experiments.durdle.habit_fit import HabitSample, SkillSample
 from experiments.fitting.records import LoggedGame
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Flag, Kind, Number, Whole, word
 from sim.durdle.settings import MAX_PLAYERS
+from sim.engine.estimates import Rate
 from sim.errors import InputError, quoted
 
 KINDS: dict[str, dict[str, type[Measurement]]] = {
@@ -150,3 +155,36 @@ def _game(stored: Mapping[str, object]) -> LoggedGame:
         for name, kind in _GAME_FIELDS.items()
     }
     return LoggedGame(**fields)
+
+
+def spins_to_settle(settings: Settings, rate: Rate, band: tuple[float, float]) -> int | None:
+    """0 if it is settled already, and None if no number of spins that `fit` takes would do.
+
+    This supposes that the estimate stays where it is, and that the spins are behind all of the
+    plausible range. Where flips were measured too, it is therefore the least that could do.
+    """
+    low, high = rate.plausible or (rate.low, rate.high)
+    edges = [edge for edge in band if low < edge < high]
+    if not edges:
+        return 0
+    counts = [
+        len(entry.measurement.times)
+        for entry in evidence_of(settings).entries
+        if isinstance(entry.measurement, SpinSample)
+        and any(settings.origin(key) == "measured" for key in entry.best())
+    ]
+    if not counts or any(rate.low <= edge <= rate.high for edge in edges):
+        return None
+    # The share of its present length to which the range must shrink, on its worse side.
+    ends = [high if edge > rate.value else low for edge in edges]
+    share = min(
+        (edge - rate.value) / (end - rate.value) for edge, end in zip(edges, ends, strict=True)
+    )
+    have = min(counts)
+    totals = range(have, MAX_SPINS + 1)
+    more = bisect.bisect_left(totals, True, key=lambda n: _width(n) <= share * _width(have))
+    return more * len(counts) if more < len(totals) else None
+
+
+def _width(spins: int) -> float:
+    return float(special.stdtrit(spins - 1, 0.975)) / math.sqrt(spins)

@@ -2,13 +2,11 @@
 
 from collections import Counter
 
-from experiments.fitting.doubts import reworded
+from experiments.countermand.playtest import fit_countermand
+from experiments.durdle.playtest import fit_durdle
 from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, MeasuredTable, evidence_of
-from experiments.fitting.games.countermand import fit_countermand
-from experiments.fitting.games.durdle import fit_durdle
-from experiments.fitting.options import Options
-from experiments.fitting.records import LoggedTurn, Play, Playtest, TimedRow, TimedSpin
-from experiments.fitting.results import FitResult
+from experiments.fitting.options import Options, reworded
+from experiments.fitting.records import FitResult, LoggedTurn, Play, Playtest, TimedRow, TimedSpin
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
 from sim.errors import InputError, did_you_mean, quoted

@@ -9,9 +9,9 @@ from scipy import stats
 
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series
 from experiments.core.session import Session
+from experiments.core.wording import listed, plural
 from experiments.fitting.evidence import evidence_of, seat_name
 from experiments.fitting.records import LoggedGame
-from experiments.text.wording import listed, plural
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 

@@ -1,10 +1,80 @@
-"""What only the user can settle about their files. Each field is a flag of `balancelab fit`."""
+"""What only the user can settle about their files: the questions, and the flags that answer."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from experiments.fitting.columns import FAR_MOVE
+from experiments.core.wording import quoted_for_shell
 from sim.errors import InputError, quoted
+
+SPIN_COLUMNS = ("Player", "Coin", "Spin (s)")
+FLIP_COLUMNS = ("Player", "Row", "Hands", "Cards", "Seconds")
+COUNTERMAND_COLUMNS = ("Game", "Player", "Spin (s)", "Flips", "Caught", "Winner", "Minutes")
+DURDLE_COLUMNS = ("Game", "Round", "Player", "Side", "Number", "Target", "Winner", "Minutes")
+
+# How far the hand moves to each card of a timed row, in cm.
+NEAR_MOVE = 10.0
+FAR_MOVE = 40.0
+
+SPIN_INSTRUCTIONS = (
+    "Time each spin from letting go until the coin is still. Write down the duds too."
+)
+FLIP_INSTRUCTIONS = (
+    f"Time a row of about ten cards with one hand and with two. Near: the cards lie {NEAR_MOVE:g} "
+    f"cm apart at your edge of the table. Far: they lie {FAR_MOVE:g} cm away and your hand comes "
+    "back to the edge after each card."
+)
+COUNTERMAND_INSTRUCTIONS = (
+    "One line for each turn. Mark Caught with an x. Fill in Winner and Minutes on the last line "
+    "of each game."
+)
+DURDLE_INSTRUCTIONS = (
+    "One line for each player in each round. Side is Q or D. Fill in Winner and Minutes on the "
+    "last line of each game."
+)
+
+
+class DoubtChoice(NamedTuple):
+    """One way to read a file that can be read in several."""
+
+    label: str  # a sentence without its full stop, such as "Each time is one spin"
+    options: dict[str, str]  # the keyword arguments of `fit` that settle the doubt this way
+
+    @property
+    def condition(self) -> str:
+        return f"If {self.label[0].lower()}{self.label[1:]}"
+
+    @property
+    def flags(self) -> str:
+        return " ".join(
+            f"--{name} {quoted_for_shell(value)}" for name, value in self.options.items()
+        )
+
+
+class DoubtError(InputError):
+    """Call `fit` again with one choice's options added. Another doubt may follow.
+
+    `remedy` is how to mend the file, for when no choice turns out to make sense.
+    """
+
+    def __init__(self, question: str, choices: Sequence[DoubtChoice], remedy: str = "") -> None:
+        super().__init__(question, choices, remedy)
+        self.question = question
+        self.choices = list(choices)
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        answers = (f"{choice.condition}, add {choice.flags}." for choice in self.choices)
+        return " ".join([self.question, *answers])
+
+
+def reworded(error: InputError, before: str, after: str) -> InputError:
+    """The same refusal or doubt, with more words around its cause."""
+    if isinstance(error, DoubtError):
+        return DoubtError(before + error.question + after, error.choices, error.remedy)
+    return InputError(f"{before}{error}{after}")
+
 
 CURVES = ("lognormal", "gamma", "weibull")
 CHOICES = {

@@ -10,7 +10,7 @@ from experiments.report.shapes import Section
 from sim.errors import InputError, StrategyError
 
 if TYPE_CHECKING:
-    from experiments.core.study import Study
+    from experiments.core.session import Study
 
 # Each question's file, in the order of the report, and roughly the seconds that it takes.
 QUESTIONS: dict[str, dict[str, float]] = {
@@ -54,6 +54,8 @@ def question_files(game: str) -> dict[str, str]:
 def question_module(game: str, key: str) -> ModuleType:
     """Imported only now, since `--help` lists the questions and must not wait for numba."""
     folder = question_files(game)[key].partition(".")[0]
+    if folder == "report":
+        return import_module(f"experiments.report.{key}")
     return import_module(f"experiments.{folder}.questions.{key}")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from experiments.advice.shapes import Verdict
+from experiments.advice.results import Verdict
 from experiments.core.findings import Finding, Input
 
 

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from experiments.advice.judging.phrases import spread
-from experiments.advice.shapes import CriterionStanding, Verdict
-from experiments.advice.verdict import advice_for
-from experiments.core.study import Study
-from experiments.durdle.life_search import tables_of
+from experiments.advice.results import CriterionStanding, Verdict
+from experiments.advice.standing import spread
+from experiments.core.session import Study
+from experiments.core.wording import in_100, listed, plural
+from experiments.durdle.card_search import tables_of
+from experiments.durdle.solution import ShareRange, durdle_share, named, percent
 from experiments.report.shapes import Section, ShortAnswer, Summary
-from experiments.solving.durdle_solution import ShareRange, durdle_share, named, percent
-from experiments.text.wording import in_100, listed, plural
-from sim.config.formulas import Formula
+from experiments.report.verdict import advice_for
+from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.durdle.solvers.duel.best_play import solve_duel
-from sim.durdle.solvers.duel.game import starting_lives
-from sim.durdle.solvers.duel.ranges import optimal_ranges
-from sim.durdle.solvers.duel.usage import duel_usage
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_analysis import duel_usage, optimal_ranges
+from sim.durdle.solvers.duel_game import starting_lives
 from sim.durdle.solvers.playbook import playbook
 from sim.errors import InputError
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sim.config.declaration import Setting
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.values import Kind, Number, PrintedNumbers, StrategyName, Whole, typed, word
 from sim.errors import InputError
 

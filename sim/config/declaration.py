@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.values import ExplainedError, Kind, spoken, typed
 from sim.errors import InputError, did_you_mean, quoted
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.config.annotations import BUYERS, KIT, KIT_KEYS, WORDING, annotation
 from sim.config.declaration import Origin, Setting
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.values import typed, word
 from sim.errors import InputError, did_you_mean, quoted
 

@@ -11,8 +11,8 @@ from sim.config.annotations import WORDING
 from sim.config.settings import Game, Settings, find_key, split_key
 from sim.config.values import word
 from sim.errors import InputError, did_you_mean, quoted
+from sim.files import read_text, user_path
 from sim.games import GAMES, find_game
-from sim.reading import read_text, user_path
 
 MAX_BYTES = 2_000_000
 MAX_NESTING = 8

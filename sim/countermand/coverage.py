@@ -5,7 +5,7 @@ general path or gets a refusal that names it. The tests hold each entry to the g
 """
 
 from sim.config.coverage import Coverage
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 
 
 def _keys(text: str) -> frozenset[str]:

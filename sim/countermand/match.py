@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, long_spin, noise_table, spin_table
 from sim.countermand.coverage import EARLY_STOP
-from sim.countermand.kernels import even_kernel, real_kernel, real_set_up
-from sim.countermand.kernels.even_memo import Memo
+from sim.countermand.geometry import Geometry, lay_table
+from sim.countermand.kernels import even, real
+from sim.countermand.kernels.body import Crowd
+from sim.countermand.kernels.even import Memo
 from sim.countermand.kernels.real_turn import Sounds
 from sim.countermand.kernels.state import (
     BODY_KEYS,
@@ -26,17 +28,14 @@ from sim.countermand.kernels.state import (
 )
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.plan import Plan
+from sim.countermand.reach import hands_in_use, is_standing
 from sim.countermand.replay import Replay, tell
 from sim.countermand.rules import Rules
 from sim.countermand.settings import MAX_CARDS
-from sim.countermand.table.body import Crowd
-from sim.countermand.table.geometry import Geometry
-from sim.countermand.table.laying import lay_table
-from sim.countermand.table.reach import hands_in_use, is_standing
 from sim.engine.counting import Batch, Counts, Log, watched
 from sim.engine.tally import Tally
 from sim.errors import StrategyError
-from sim.jit.scripting.calling import new_memories
+from sim.jit.script_calls import new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
 _NOBODY = -1
@@ -78,8 +77,8 @@ class Match:
         alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
         return alike and np.array_equal(self._own_quotas[0], self._own_quotas[1])
 
-    def _real_setup(self) -> real_set_up.RealSetup:
-        return real_set_up.RealSetup(
+    def _real_setup(self) -> real.RealSetup:
+        return real.RealSetup(
             self.rules,
             self.spins,
             self.quotas,
@@ -89,14 +88,12 @@ class Match:
             self.stops_early,
         )
 
-    def _even_setup(self) -> even_kernel.EvenSetup:
+    def _even_setup(self) -> even.EvenSetup:
         scripted = any(plan.script for plan in self.plans)
         memo = self._blank_memo()
         if not scripted:
             memo = memo.with_room_for(self.settings, max(map(len, self._own_quotas)))
-        return even_kernel.EvenSetup(
-            self.rules, self.spins, self.quotas, memo, scripted, self.stops_early
-        )
+        return even.EvenSetup(self.rules, self.spins, self.quotas, memo, scripted, self.stops_early)
 
     def _blank_memo(self) -> Memo:
         p1, p2 = self.players["flip_rate"]
@@ -110,15 +107,15 @@ class Match:
         memories, players["memory_at"] = new_memories([plan.script for plan in self.plans])
         sights["me"] = _NOBODY
         try:
-            if isinstance(self.setup, real_set_up.RealSetup):
+            if isinstance(self.setup, real.RealSetup):
                 hands, sides = aligned(4, HAND).reshape(2, 2), aligned(LANES, np.dtype("u2"))
-                seats = real_set_up.RealSeats(players, sights, memories, hands, sides)
-                real_kernel.play_games(self.setup, seats, batch, counts, log)
+                seats = real.RealSeats(players, sights, memories, hands, sides)
+                real.play_games(self.setup, seats, batch, counts, log)
             else:
-                setup, even_seats = self.setup, even_kernel.EvenSeats(players, sights, memories)
+                setup, even_seats = self.setup, even.EvenSeats(players, sights, memories)
                 if watched(log):  # a turn that is looked up leaves nothing in the log
                     setup = setup._replace(memo=self._blank_memo())
-                even_kernel.play_games(setup, even_seats, batch, counts, log)
+                even.play_games(setup, even_seats, batch, counts, log)
         except Exception as error:
             seat = int(sights[0]["me"])
             if seat == _NOBODY:
@@ -165,6 +162,6 @@ def _describe_plan(player: np.void, plan: Plan, first_row: int, rows: int) -> No
 def _address(plan: Plan) -> int:
     # Imported late, since only a strategy in code needs the compiler.
     from sim.countermand.view import TURN, Turn
-    from sim.jit.scripting.compiler import address_of
+    from sim.jit.script_compiler import address_of
 
     return address_of(plan.script, "keep_going", TURN, Turn)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sim.config.settings import Settings
 from sim.countermand.rules import SAME_MOMENT
 from sim.countermand.solvers.stages import Stages
-from sim.jit.scripting.script import Script
+from sim.jit.script import Script
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
+from sim.countermand.furniture import Furniture
+from sim.countermand.geometry import Geometry
 from sim.countermand.kernels import state
-from sim.countermand.table.furniture import Furniture
-from sim.countermand.table.geometry import Geometry
-from sim.countermand.table.reach import is_standing
+from sim.countermand.reach import is_standing
 from sim.engine.estimates import Ending, ending_of
 from sim.engine.tally import Tally
 

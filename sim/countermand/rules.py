@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.countermand.formulas import ALL_NAMES
+from sim.countermand.settings import ALL_NAMES
 from sim.jit.compiling import kernel, step
 from sim.jit.formulas import address_of, evaluate, raise_any_fault
 

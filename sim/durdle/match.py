@@ -14,8 +14,7 @@ from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import round_rules, waiting_may_hurt
 from sim.durdle.kernels.state import ANYWHERE, ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
-from sim.durdle.plan import Plan
-from sim.durdle.policy import Policy, Shelf, shelve
+from sim.durdle.policy import Plan, Policy, Shelf, shelve
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import (
     IN_DAMAGE_TABLE,
@@ -29,7 +28,7 @@ from sim.durdle.settings import NOT_RULES, TARGETS
 from sim.engine.counting import Batch, Counts, Log
 from sim.engine.tally import FIRST_MOVE, Tally
 from sim.errors import StrategyError
-from sim.jit.scripting.calling import new_memories
+from sim.jit.script_calls import new_memories
 
 PLAIN = Coverage(
     "The kernel's plain path", IN_DAMAGE_TABLE | {"players", "life", "heal", "targeting"}, NOT_RULES
@@ -171,7 +170,7 @@ class Match:
 
 def _address(plan: Plan, method: str) -> int:
     from sim.durdle.view import TABLE, Table
-    from sim.jit.scripting.compiler import address_of
+    from sim.jit.script_compiler import address_of
 
     return address_of(plan.script, method, TABLE, Table)
 

@@ -1,4 +1,4 @@
-"""Odds that depend on the lives, as data that the kernel reads without calling a script."""
+"""A Quick & Durdle player as data that the kernel reads: a plan, and odds that depend on lives."""
 
 import hashlib
 import math
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.durdle.kernels import pages
-from sim.durdle.kernels.alias import Cells, alias_cells, joined
-from sim.durdle.kernels.state import LAYOUT, PolicyLayout
+from sim.durdle.kernels.state import LAYOUT, Cells, PolicyLayout, alias_cells, joined
 from sim.durdle.settings import MAX_PLAYERS
+from sim.jit.script import Script
 
 Floats = NDArray[np.float64]
 
@@ -166,3 +166,27 @@ def shelve(policies: tuple[Policy, ...], fixed_odds: tuple[tuple[float, ...], ..
         np.concatenate(memories),
         {odds: cells + row * len(odds) for row, odds in enumerate(fixed_odds)},
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Odds over the card, a policy, or a script whose `choose(self, table)` returns a move.
+
+    A script's `target(self, table)`, if it has one, returns the seat that a Quick attacks.
+    """
+
+    name: str
+    odds: tuple[float, ...] | None = None  # in the order of `Rules.moves`
+    target: str | None = None  # one of TARGETS; None leaves it to the setting
+    script: Script | None = None
+    book: NDArray[np.float64] | None = None  # for `table.book(index)`; shared and never copied
+    policy: Policy | None = None  # it aims too, unless the target rule is other than `random`
+    # These two are for a plan with a policy.
+    adapt: float = 0.0  # the chance that it answers a habit that it has noticed
+    patience: float = math.inf  # see the setting; the least patient player ends the game for all
+
+    def __repr__(self) -> str:
+        """All that can change a result."""
+        book = None if self.book is None else hashlib.sha256(self.book.tobytes()).hexdigest()
+        policy = self.policy and (self.policy.digest, self.adapt, self.patience)
+        return f"Plan({self.odds}, {self.target}, {self.script}, {book}, {policy})"

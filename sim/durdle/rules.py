@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
-from sim.durdle.formulas import (
+from sim.durdle.settings import (
     ByPair,
     Rule,
     against_durdles,

@@ -16,8 +16,7 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from sim.config.formulas.formula import LARGEST, Formula
-from sim.config.formulas.parser import Tree
+from sim.config.formula import LARGEST, Formula, Tree
 from sim.errors import InputError
 
 _INT = ir.IntType(64)

@@ -15,7 +15,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sim.countermand.kernels.state import BLOCK, OUT_OF_RANGE, STANDS
+BLOCK = 64  # cards in one vector
+STANDS = 32  # places to stand round the table, all in one vector
+OUT_OF_RANGE = 0xFFFF  # the greatest 16-bit key
 
 _KEY = ir.IntType(16)
 _BLOCK = ir.VectorType(_KEY, BLOCK)

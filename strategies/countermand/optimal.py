@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from sim.config.settings import Settings
 from sim.countermand.plan import Plan
-from sim.countermand.solvers.chain import Chain, is_solvable
-from sim.countermand.solvers.equilibrium import solve
+from sim.countermand.solvers.exact import Chain, is_solvable, solve
 from sim.countermand.solvers.search import StoppingSearch, without_opening
 from sim.engine.runner import search_runner
 from strategies.countermand.base import CountermandStrategy

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim.config.settings import Settings
-from sim.durdle.plan import Plan
+from sim.durdle.policy import Plan
 from sim.errors import StrategyError
 from strategies.base import Strategy
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Number
-from sim.durdle.plan import Plan
+from sim.durdle.policy import Plan
 from sim.durdle.solvers.playbook import Playbook, picks_the_exposed, playbook
 from strategies.durdle.base import DurdleStrategy
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Number
 from sim.durdle.match import duel_edges
-from sim.durdle.plan import Plan
+from sim.durdle.policy import Plan
 from sim.durdle.rules import Rules
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE
 from sim.durdle.view import Table

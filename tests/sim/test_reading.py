@@ -6,7 +6,7 @@ import pytest
 
 from sim.config.settings_file import load_settings
 from sim.errors import InputError
-from sim.reading import decode, read_text
+from sim.files import decode, read_text
 
 TEXT = "Player,Spin (s)\nZo\xeb,9.41\nAnn,7.86\n"
 

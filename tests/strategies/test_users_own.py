@@ -7,7 +7,7 @@ import pytest
 
 import balancelab
 from balancelab import CountermandStrategy, DurdleStrategy, InputError, durdle, quick
-from sim.jit.scripting import endless
+from sim.jit import script_compiler
 from strategies import catalogue
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -188,7 +188,7 @@ def test_parameters_go_through_the_strategys_own_init(tmp_path):
     ],
 )
 def test_a_loop_that_never_ends_is_stopped_and_named(tmp_path, monkeypatch, body, more, line):
-    monkeypatch.setattr(endless, "MOST_SECONDS", 0.05)
+    monkeypatch.setattr(script_compiler, "MOST_SECONDS", 0.05)
     named = rf"Bot \(p2\), in round 1.* loop at .*bots\.py, line {line} "
     with pytest.raises(InputError, match=named):
         balancelab.play("durdle", set={"p2.strategy": bot(tmp_path, body, more)}, games=1e6)

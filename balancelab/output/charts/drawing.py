@@ -13,15 +13,27 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from PIL import Image
 
-from balancelab.output.charts.kinds.card_face import card_footnote, draw_card_face
-from balancelab.output.charts.kinds.grid import draw_grid
-from balancelab.output.charts.kinds.lines import draw_lines
-from balancelab.output.charts.kinds.rows import draw_bars, draw_stack
-from balancelab.output.charts.kinds.table_map import draw_table_map, table_footnote
-from balancelab.output.charts.lettering import line_count, wrap
 from balancelab.output.charts.numbers import numbers
-from balancelab.output.charts.scale import MARKED_FROM, known, often_unfinished, past_cap
-from balancelab.output.charts.style import LETTERS_ACROSS, LINE, MUTED, RC, WIDTH
+from balancelab.output.charts.pictures import (
+    card_footnote,
+    draw_card_face,
+    draw_table_map,
+    table_footnote,
+)
+from balancelab.output.charts.plots import draw_bars, draw_grid, draw_lines, draw_stack
+from balancelab.output.charts.style import (
+    LETTERS_ACROSS,
+    LINE,
+    MARKED_FROM,
+    MUTED,
+    RC,
+    WIDTH,
+    known,
+    line_count,
+    often_unfinished,
+    past_cap,
+    wrap,
+)
 from balancelab.output.figures import caption
 from experiments.core.findings import CardFace, Chart, Picture, TableMap
 

@@ -12,7 +12,7 @@ from experiments.core.findings import (
     TableMap,
     in_points,
 )
-from experiments.text.wording import spelt
+from experiments.core.wording import spelt
 
 ACCESS = {"easy": "in reach", "lean": "leans", "walk": "walks", "out": "out of reach"}
 SIDES = {"Q": "Quick", "D": "Durdle"}

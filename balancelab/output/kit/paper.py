@@ -21,8 +21,7 @@ from reportlab.platypus import (
     Table,
 )
 
-from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN
-from balancelab.output.kit.pen import INK, MUTED, NAVY, PALE, RULE, Pen
+from balancelab.output.kit.pen import BOLD, DISPLAY, INK, MUTED, NAVY, PALE, PLAIN, RULE, Pen
 from sim import VERSION
 
 PAPERS = {"a4": A4, "letter": LETTER}

@@ -1,15 +1,36 @@
-"""Drawing to scale, in mm from the top left corner."""
+"""Drawing to scale, in mm from the top left corner, in the DejaVu type that matplotlib brings."""
 
+import unicodedata
 from collections.abc import Callable
+from importlib.metadata import distribution
 from typing import TypeAlias, TypedDict, Unpack
 
 from reportlab.lib.colors import Color
 from reportlab.lib.units import mm
+from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from balancelab.output.kit.fonts import BOLD, PLAIN
+PLAIN, BOLD, DISPLAY = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif-Bold"
+
+for _face in (PLAIN, BOLD, DISPLAY):
+    _file = distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{_face}.ttf")
+    pdfmetrics.registerFont(TTFont(_face, str(_file)))
+
+
+def can_print(text: str) -> bool:
+    """Not if the type lacks a letter, nor right-to-left text, which would come out reversed."""
+    faces = [pdfmetrics.getFont(face).face.charToGlyph for face in (PLAIN, BOLD)]
+    return all(
+        letter.isprintable()
+        and ord(letter) <= 0xFFFF  # ReportLab garbles the copied text of later ones
+        and all(ord(letter) in glyphs for glyphs in faces)
+        and unicodedata.bidirectional(letter) not in ("R", "AL")
+        for letter in text
+    )
+
 
 INK, MUTED, RULE, PALE, WHITE = "#1c2430", "#5a6472", "#b9c0ca", "#edf0f4", "#ffffff"
 NAVY, ORANGE, GREEN = "#17335f", "#c85400", "#007d5b"

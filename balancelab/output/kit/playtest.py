@@ -2,10 +2,10 @@
 
 from reportlab.platypus import PageBreak
 
-from balancelab.output.kit.countermand.own_table import own_table
+from balancelab.output.kit.countermand_table import own_table
 from balancelab.output.kit.names import Names
 from balancelab.output.kit.paper import Story, table, text
-from experiments.fitting import columns
+from experiments.fitting import options
 from sim.config.settings import Settings
 
 MOST_NAMED = 4  # in a sheet's heading
@@ -13,11 +13,11 @@ ROWS = 23
 
 _LOGS = {
     "countermand": (
-        ("Spins", columns.SPIN_COLUMNS, columns.SPIN_INSTRUCTIONS),
-        ("Flips", columns.FLIP_COLUMNS, columns.FLIP_INSTRUCTIONS),
-        ("Games", columns.COUNTERMAND_COLUMNS, columns.COUNTERMAND_INSTRUCTIONS),
+        ("Spins", options.SPIN_COLUMNS, options.SPIN_INSTRUCTIONS),
+        ("Flips", options.FLIP_COLUMNS, options.FLIP_INSTRUCTIONS),
+        ("Games", options.COUNTERMAND_COLUMNS, options.COUNTERMAND_INSTRUCTIONS),
     ),
-    "durdle": (("Games", columns.DURDLE_COLUMNS, columns.DURDLE_INSTRUCTIONS),),
+    "durdle": (("Games", options.DURDLE_COLUMNS, options.DURDLE_INSTRUCTIONS),),
 }
 
 

@@ -5,33 +5,28 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from balancelab.output.kit.countermand.handicap_table import handicap_table
-from balancelab.output.kit.countermand.markers import markers
-from balancelab.output.kit.countermand.rules import countermand_rules
-from balancelab.output.kit.countermand.set_layouts import set_layouts
-from balancelab.output.kit.durdle.card_face import design_card
-from balancelab.output.kit.durdle.cards import card_sheets, single_card
-from balancelab.output.kit.durdle.crib import crib
-from balancelab.output.kit.durdle.life import life_trackers
-from balancelab.output.kit.durdle.rules import durdle_rules
-from balancelab.output.kit.fonts import can_print
+from balancelab.output.kit.countermand_rules import countermand_rules
+from balancelab.output.kit.countermand_table import handicap_table, markers, set_layouts
+from balancelab.output.kit.durdle_aids import crib, life_trackers
+from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card
+from balancelab.output.kit.durdle_rules import durdle_rules
 from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import PAPERS, Heading, Size, Story, document
+from balancelab.output.kit.pen import can_print
 from balancelab.output.kit.playtest import playtest_sheets
 from balancelab.output.kit.wording import is_changed, own_sentence
 from experiments.advice.buyers import table_sizes
-from experiments.core.study import Study
+from experiments.core.session import Study
 from experiments.core.variants import on_real_table
-from experiments.countermand.handicaps.cases import Handicap, handicaps, pair_handicap
-from experiments.countermand.handicaps.search import too_few_games
+from experiments.core.wording import listed
+from experiments.countermand.handicaps import Handicap, handicaps, pair_handicap, too_few_games
 from experiments.countermand.layouts import SetLayout, layouts
-from experiments.durdle.advice_to_players import rules_of_thumb
-from experiments.text.wording import listed
+from experiments.durdle.solution import rules_of_thumb
 from sim.config.annotations import KIT, WORDING
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.countermand.table.reach import cannot_win
-from sim.durdle.solvers.duel.die import Die, best_die
+from sim.countermand.reach import cannot_win
+from sim.durdle.solvers.duel_analysis import Die, best_die
 from sim.errors import BeyondSolverError, InputError, quoted
 
 SHEETS = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.advice.shapes import (
+from experiments.advice.results import (
     Call,
     CriterionStanding,
     Proposal,
@@ -11,8 +11,8 @@ from experiments.advice.shapes import (
     Verdict,
 )
 from experiments.core.findings import Cell, Figure, ResultTable
+from experiments.core.wording import capitalised, listed, plural
 from experiments.report.shapes import GameReport, ShortAnswer
-from experiments.text.wording import capitalised, listed, plural
 
 CALLS: dict[Call, str] = {
     "print": "Ready to print",

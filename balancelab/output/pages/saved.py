@@ -11,7 +11,7 @@ from experiments.core.findings import Chart, Finding, Picture, TableMap
 from experiments.report.shapes import Report
 from sim import FORMAT
 from sim.errors import InputError, quoted
-from sim.reading import read_text, user_path
+from sim.files import read_text, user_path
 
 MOST_BYTES = 50_000_000
 MOST_PICTURES = 300

@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from balancelab.output.narration import narrate, wins_at_the_spin
 from balancelab.output.serialise import Json
-from sim.countermand.consistency import CARD_SIZES
-from sim.countermand.table.furniture import Furniture
+from sim.countermand.furniture import Furniture
+from sim.countermand.settings import CARD_SIZES
 
 EVEN_ROW = 13  # cards in a row of the even table's picture
 LASTING = ("owners", "held", "standing", "lives")  # what the ending keeps of the last scene

@@ -11,12 +11,11 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Frame, Paragraph, Table
 
-from balancelab.output.kit.fonts import BOLD, DISPLAY, PLAIN, can_print
-from balancelab.output.kit.pen import INK, MUTED, NAVY, PALE, RULE
+from balancelab.output.kit.pen import BOLD, DISPLAY, INK, MUTED, NAVY, PALE, PLAIN, RULE, can_print
 from balancelab.output.pages.one_page import OnePage
-from experiments.advice.shapes import Proposal
+from experiments.advice.results import Proposal
+from experiments.core.wording import plural
 from experiments.report.shapes import ShortAnswer
-from experiments.text.wording import plural
 
 # Also within US Letter, which is 18 mm shorter than A4.
 MARGIN, HEIGHT = 13 * mm, 262 * mm

@@ -1,13 +1,12 @@
 """What a short reach, a seat or one hand costs, and the handicaps that the kit prints."""
 
+from experiments.core.charting import series
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
-from experiments.core.study import Study
+from experiments.core.session import Study
 from experiments.core.variants import between_equals, on_real_table
-from experiments.countermand.handicaps.cases import Handicap, handicaps
-from experiments.countermand.handicaps.search import TABLES, too_few_games
-from experiments.countermand.table_map import table_map
-from experiments.text.charting import series
-from experiments.text.wording import in_100, listed, points
+from experiments.core.wording import in_100, listed, points
+from experiments.countermand.handicaps import TABLES, Handicap, handicaps, too_few_games
+from experiments.countermand.trials import table_map
 
 QUESTION = "How badly do a short reach, a seat or one hand lose, and what evens it out?"
 TOO_FEW = "These are too few games to say which handicaps hold."

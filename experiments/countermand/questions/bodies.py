@@ -1,12 +1,10 @@
 """The first player's share with a longer or shorter arm, and with either strong hand."""
 
+from experiments.core.charting import fairness_chart, first_player, first_wins
 from experiments.core.findings import Finding
-from experiments.core.study import Study
-from experiments.core.variants import between_equals, difference, on_real_table
-from experiments.countermand.table_map import table_map
-from experiments.countermand.trials import try_each
-from experiments.text.charting import fairness_chart, first_player, first_wins
-from experiments.text.effects import effect_in_words
+from experiments.core.session import Study
+from experiments.core.variants import between_equals, difference, effect_in_words, on_real_table
+from experiments.countermand.trials import table_map, try_each
 
 QUESTION = "How do reach and handedness change it?"
 GAMES, HAND_GAMES = 6_000, 24_000

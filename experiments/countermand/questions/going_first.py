@@ -1,21 +1,19 @@
 """What the first move is worth, and how a shorter first turn or fewer cards would change that."""
 
-from experiments.core.findings import Cell, Finding, Problem, ResultTable
-from experiments.core.play_result import PlayResult
-from experiments.core.study import Study
-from experiments.core.variants import are_equals, between_equals
-from experiments.countermand.layouts import fairest_start
-from experiments.countermand.trials import as_written, try_each, with_curved_spins
-from experiments.text.charting import (
+from experiments.core.charting import (
     fairness_chart,
     first_player,
     first_wins,
     median_minutes,
     value,
 )
-from experiments.text.effects import lies_within
-from experiments.text.play_summary import LEADS_FROM, unfinished
-from experiments.text.wording import plural
+from experiments.core.findings import Cell, Finding, Problem, ResultTable
+from experiments.core.play_result import LEADS_FROM, PlayResult, unfinished
+from experiments.core.session import Study
+from experiments.core.variants import are_equals, between_equals, lies_within
+from experiments.core.wording import plural
+from experiments.countermand.layouts import fairest_start
+from experiments.countermand.trials import as_written, try_each, with_curved_spins
 
 QUESTION = "What is going first worth?"
 GAMES, CURVE_GAMES = 24_000, 8_000

@@ -1,10 +1,10 @@
 """Which starting layouts are fair, and which the kit prints."""
 
+from experiments.core.charting import FIRST_PLAYER, series, value
 from experiments.core.findings import Cell, Chart, Finding, ResultTable
-from experiments.core.study import Study
+from experiments.core.session import Study
+from experiments.core.wording import in_100, listed
 from experiments.countermand.layouts import SetLayout, layouts
-from experiments.text.charting import FIRST_PLAYER, series, value
-from experiments.text.wording import in_100, listed
 
 QUESTION = "Which set layouts are fair?"
 IN_WORDS = {

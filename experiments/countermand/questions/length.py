@@ -3,12 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, ResultTable
-from experiments.core.play_result import PlayResult, summarise
-from experiments.core.study import Study
-from experiments.core.variants import difference
-from experiments.countermand.trials import as_written, try_each
-from experiments.text.charting import (
+from experiments.core.charting import (
     first_player,
     first_share,
     first_wins,
@@ -17,9 +12,12 @@ from experiments.text.charting import (
     typical,
     value,
 )
-from experiments.text.effects import effect, lies_within
-from experiments.text.play_summary import unfinished
-from experiments.text.wording import capitalised, in_100, minutes, plural
+from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, ResultTable
+from experiments.core.play_result import PlayResult, summarise, unfinished
+from experiments.core.session import Study
+from experiments.core.variants import difference, effect, lies_within
+from experiments.core.wording import capitalised, in_100, minutes, plural
+from experiments.countermand.trials import as_written, try_each
 from sim.config.effort import Effort
 from sim.engine.estimates import TICKS_PER_MINUTE, rate
 from sim.engine.tally import TIME

@@ -1,13 +1,12 @@
 """What abrupt stops and forgetting cost, and what a small edge in skill is worth."""
 
+from experiments.core.charting import of_decided, series, wins_in_words
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
 from experiments.core.play_result import PlayResult
-from experiments.core.study import Study
-from experiments.core.variants import by_lot, difference, on_real_table
+from experiments.core.session import Study
+from experiments.core.variants import by_lot, difference, effect, effect_in_words, on_real_table
+from experiments.core.wording import in_100, plural
 from experiments.countermand.trials import try_each
-from experiments.text.charting import of_decided, series, wins_in_words
-from experiments.text.effects import effect, effect_in_words
-from experiments.text.wording import in_100, plural
 from sim.config.settings import Settings
 
 QUESTION = "What do abrupt stops and forgetting cost? How much is skill, and how much luck?"

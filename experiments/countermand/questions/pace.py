@@ -1,11 +1,11 @@
 """The same rules with shorter and longer spins, and slower and faster hands."""
 
+from experiments.core.charting import fairness_chart, first_wins, median_minutes, series, typical
 from experiments.core.findings import Chart, Finding
-from experiments.core.study import Study
+from experiments.core.session import Study
 from experiments.core.variants import between_equals
+from experiments.core.wording import in_100, listed
 from experiments.countermand.trials import try_each, with_curved_spins
-from experiments.text.charting import fairness_chart, first_wins, median_minutes, series, typical
-from experiments.text.wording import in_100, listed
 
 QUESTION = "How do the spin time and the flip rate change that?"
 GAMES = 5_000

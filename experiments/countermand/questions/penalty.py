@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+from experiments.core.charting import first_player, median_minutes, series, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, Picture, Problem, ResultTable
-from experiments.core.study import Study
-from experiments.core.variants import between_equals, is_clear
-from experiments.countermand.stopping import Adapted, adapt
-from experiments.text.charting import first_player, median_minutes, series, value
-from experiments.text.effects import effect_in_words, lies_within
-from experiments.text.play_summary import LEADS_FROM, unfinished
-from experiments.text.wording import listed, minutes, plural, points
-from sim.config.formulas import Formula
+from experiments.core.play_result import LEADS_FROM, unfinished
+from experiments.core.session import Study
+from experiments.core.variants import between_equals, effect_in_words, is_clear, lies_within
+from experiments.core.wording import listed, minutes, plural, points
+from experiments.countermand.trials import Adapted, adapt
+from sim.config.formula import Formula
 
 QUESTION = "How big should the penalty be?"
 PENALTIES = (0, 1, 2, 3, 4, 6, 8)

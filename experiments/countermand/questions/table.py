@@ -2,12 +2,7 @@
 
 import math
 
-from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable
-from experiments.core.play_result import PlayResult
-from experiments.core.study import Study
-from experiments.core.variants import between_equals, difference, on_real_table
-from experiments.countermand.trials import try_each
-from experiments.text.charting import (
+from experiments.core.charting import (
     fairness_chart,
     first_player,
     first_wins,
@@ -17,11 +12,14 @@ from experiments.text.charting import (
     typical,
     wins_in_words,
 )
-from experiments.text.effects import effect, lies_within
-from experiments.text.wording import capitalised, listed, plural, points
+from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable
+from experiments.core.play_result import PlayResult
+from experiments.core.session import Study
+from experiments.core.variants import between_equals, difference, effect, lies_within, on_real_table
+from experiments.core.wording import capitalised, listed, plural, points
+from experiments.countermand.trials import try_each
 from sim.config.settings import Settings
-from sim.countermand.consistency import CARD_SIZES
-from sim.countermand.settings import MAX_CARDS
+from sim.countermand.settings import CARD_SIZES, MAX_CARDS
 
 QUESTION = "How do table size, rows and seating change it? Does a fifth row help?"
 GAMES, FIFTH_ROW_GAMES = 10_000, 24_000

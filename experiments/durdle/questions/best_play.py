@@ -2,10 +2,11 @@
 
 from dataclasses import asdict, replace
 
+from experiments.core.charting import of_decided, wins_in_words
 from experiments.core.findings import Chart, Finding, ResultTable, Series
-from experiments.core.study import Study
-from experiments.solving.durdle import solve
-from experiments.solving.durdle_solution import (
+from experiments.core.session import Study
+from experiments.core.wording import BEYOND_SOLVER
+from experiments.durdle.solution import (
     DurdleSolution,
     durdle_share,
     exact_share,
@@ -13,12 +14,10 @@ from experiments.solving.durdle_solution import (
     named,
     percent,
 )
-from experiments.text.charting import of_decided, wins_in_words
-from experiments.text.wording import BEYOND_SOLVER
+from experiments.durdle.solve import solve
 from sim.config.settings import Settings
-from sim.durdle.solvers.duel.best_play import solve_duel
-from sim.durdle.solvers.duel.die import Die
-from sim.durdle.solvers.duel.ranges import optimal_ranges
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_analysis import Die, optimal_ranges
 from sim.durdle.solvers.playbook import playbook
 from sim.errors import BeyondSolverError
 

@@ -6,22 +6,15 @@ It then meets every other ordinary opponent, to show who can stop it, and enters
 from dataclasses import replace
 from typing import NamedTuple
 
-from experiments.advice.durdle.brainless import (
-    even_share,
-    gain_of,
-    strongest_line,
-    with_watchful_players,
-)
+from experiments import tournament as standings
+from experiments.core.charting import p1_wins, value
 from experiments.core.findings import Chart, Figure, Finding, Problem, Series
 from experiments.core.play_result import summarise
-from experiments.core.study import Study
-from experiments.text.charting import p1_wins, value
-from experiments.text.effects import lies_within
-from experiments.text.players import moves_of, players_of
-from experiments.text.wording import in_100, listed, points
-from experiments.tournament import standings
-from experiments.tournament.rosters import playable, usual_strategies
-from experiments.tournament.run import tournament
+from experiments.core.session import Study
+from experiments.core.variants import lies_within
+from experiments.core.wording import in_100, listed, moves_of, players_of, points
+from experiments.durdle.measures import even_share, gain_of, strongest_line, with_watchful_players
+from experiments.tournament import playable, tournament, usual_strategies
 from sim.config.settings import Settings
 
 QUESTION = "Is there a brainless winning line?"

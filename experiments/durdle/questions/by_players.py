@@ -4,15 +4,16 @@ import contextlib
 from typing import NamedTuple
 
 from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series, in_points
-from experiments.core.study import Study
-from experiments.solving.durdle_simulated import (
+from experiments.core.session import Study
+from experiments.core.wording import listed
+from experiments.durdle.best_found import (
     best_found,
     best_players,
     deviation_in_words,
     in_brief,
     stalls,
 )
-from experiments.solving.durdle_solution import (
+from experiments.durdle.solution import (
     InBrief,
     Mix,
     ShareRange,
@@ -23,15 +24,14 @@ from experiments.solving.durdle_solution import (
     percent,
     said,
 )
-from experiments.text.wording import listed
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.solvers.crowd.practice import LARGEST_TABLE
-from sim.durdle.solvers.duel.best_play import solve_duel
-from sim.durdle.solvers.duel.game import starting_lives
-from sim.durdle.solvers.duel.ranges import optimal_ranges
+from sim.durdle.solvers.crowd import LARGEST_TABLE
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_analysis import optimal_ranges
+from sim.durdle.solvers.duel_game import starting_lives
 from sim.durdle.solvers.playbook import playbook
-from sim.durdle.solvers.trio.best_play import solve_trio
+from sim.durdle.solvers.trio import solve_trio
 from sim.errors import BeyondSolverError
 
 QUESTION = "How does best play change with the number of players?"

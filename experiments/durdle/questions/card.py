@@ -1,23 +1,25 @@
 """The numbers are judged by exact best play in a duel, and the life by simulated games."""
 
+from experiments.core.charting import median_minutes, typical
 from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable, Series
 from experiments.core.play_result import PlayResult
-from experiments.core.study import DEPTHS, Study
-from experiments.core.variants import label
+from experiments.core.session import DEPTHS, Study
+from experiments.core.variants import label, lies_within
+from experiments.core.wording import listed, minutes, players_of, plural, spelt
 from experiments.durdle.card_search import (
+    AIM,
     CardReview,
+    Ladder,
+    ladder,
     review,
     rule_sheet,
     search_cards,
     search_rules,
     size_of,
+    whole_table,
+    with_timing_players,
 )
-from experiments.durdle.life_search import AIM, Ladder, ladder, whole_table, with_timing_players
-from experiments.solving.durdle_solution import exact_share, percent, spelt_out
-from experiments.text.charting import median_minutes, typical
-from experiments.text.effects import lies_within
-from experiments.text.players import players_of
-from experiments.text.wording import listed, minutes, plural, spelt
+from experiments.durdle.solution import exact_share, percent, spelt_out
 from sim.durdle.rules import Rules, duel_losses
 from sim.errors import BeyondSolverError
 

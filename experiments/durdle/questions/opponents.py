@@ -5,14 +5,13 @@ from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
+from experiments.core.charting import p1_wins
 from experiments.core.findings import Cell, Chart, Finding, ResultTable, Series
 from experiments.core.play_result import PlayResult
-from experiments.core.study import Study
-from experiments.solving.durdle_solution import exact_share
-from experiments.text.charting import p1_wins
-from experiments.text.players import players_of
-from experiments.text.wording import listed, plural
-from experiments.tournament.rosters import playable
+from experiments.core.session import Study
+from experiments.core.wording import listed, players_of, plural
+from experiments.durdle.solution import exact_share
+from experiments.tournament import playable
 from sim.config.settings import Settings
 from sim.engine.estimates import Z95, Rate, rate
 

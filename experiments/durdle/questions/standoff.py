@@ -4,17 +4,11 @@ import contextlib
 from typing import NamedTuple
 
 from experiments.core.findings import Chart, Finding, Problem, ResultTable, Series
-from experiments.core.study import Study
-from experiments.solving.durdle_solution import (
-    Mix,
-    durdle_share,
-    exact_share,
-    mix_in_words,
-    named,
-)
-from experiments.text.wording import BEYOND_SOLVER, in_100, listed, plural, points
+from experiments.core.session import Study
+from experiments.core.wording import BEYOND_SOLVER, in_100, listed, plural, points
+from experiments.durdle.solution import Mix, durdle_share, exact_share, mix_in_words, named
 from sim.config.settings import Settings
-from sim.durdle.solvers.trio.best_play import solve_trio, starting_trio
+from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import BeyondSolverError
 
 QUESTION = "Do three good players end up in a standoff?"

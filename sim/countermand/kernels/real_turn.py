@@ -10,26 +10,32 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.countermand.kernels.body import best_stand, move_to
 from sim.countermand.kernels.state import (
     ARMS,
-    BLOCK,
     CAUGHT,
     FLIPPED,
     LET_GO,
     NO_CARD,
     NOISE_STEPS,
-    OUT_OF_RANGE,
     STRONG,
     WALKED,
     WEAK,
 )
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
 from sim.countermand.rules import SAME_MOMENT, Rules
-from sim.countermand.table.body import move_to
-from sim.countermand.table.stands import best_stand
 from sim.engine.counting import Log, watched
 from sim.jit.compiling import step
-from sim.jit.lanes import claim_least, least_key, pick_up, prefetch, put_down, turn_over
+from sim.jit.lanes import (
+    BLOCK,
+    OUT_OF_RANGE,
+    claim_least,
+    least_key,
+    pick_up,
+    prefetch,
+    put_down,
+    turn_over,
+)
 from sim.jit.streams import Bits, Stream, below, draw, unit
 
 Toss = tuple[Bits, Bits]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.settings import MAX_CARDS
+from sim.jit.lanes import STANDS
 
 LANES = 256  # cards, padded to whole blocks of vector lanes
-BLOCK = 64
 NOISE_STEPS = 256
 
 # An arm is one of four shoulder positions. A player who uses one hand sits so that its shoulder
@@ -18,7 +18,6 @@ ARMS = 4
 STRONG, WEAK = range(2)
 
 # A spot is where a player can be: one of the stands round the table's edge, or a seat after them.
-STANDS = 32
 SPOTS = STANDS + 2
 SHOULDERS = SPOTS * ARMS  # numbered spot * ARMS + arm
 
@@ -26,7 +25,6 @@ SHOULDERS = SPOTS * ARMS  # numbered spot * ARMS + arm
 # and the low byte breaks ties by distance from the shoulder, so that no side is favoured.
 TICKS_PER_DOUBLING = 12
 MOST_LEAN_TICKS = 130
-OUT_OF_RANGE = 0xFFFF
 # In choosing a stand, a card out of range counts as this many ticks: about a walk, and the most
 # for which the sum over all cards fits 16 bits.
 OUT_OF_RANGE_TICKS = 0xFFFF // MAX_CARDS

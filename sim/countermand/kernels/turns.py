@@ -22,7 +22,7 @@ from sim.countermand.rules import (
 from sim.engine.counting import Counts, Log, count_game, next_entry, ticks
 from sim.engine.tally import DRAW, FIRST_MOVER_WON, UNFINISHED
 from sim.jit.compiling import step
-from sim.jit.scripting.calling import call
+from sim.jit.script_calls import call
 from sim.jit.streams import Bits, split
 
 ENDLESS = -1  # an ending, beside those of `rules`: nobody can ever win

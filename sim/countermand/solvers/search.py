@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.config.effort import Effort
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.settings import Settings, split_key
 from sim.countermand.coin import Coin, spin_table
 from sim.countermand.coverage import ANY_OPENING, SEATS_ALIKE

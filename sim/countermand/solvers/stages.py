@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.coverage import CHAIN
-from sim.countermand.formulas import Cases
 from sim.countermand.rules import (
     MOVER_WINS,
     Moment,
@@ -26,6 +25,7 @@ from sim.countermand.rules import (
     wins_at_spin,
     worked_out,
 )
+from sim.countermand.settings import Cases
 from sim.errors import BeyondSolverError, InputError
 from sim.jit.compiling import kernel
 from sim.jit.formulas import raise_any_fault

@@ -5,8 +5,12 @@ from typing import Any
 import numpy as np
 
 from sim.durdle.kernels import pages, targets
-from sim.durdle.kernels.lookup import barred_for, by_own_policy, draw_for, from_page
+from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import (
+    AIM_SHIFT,
+    AT_THE_END,
+    CHOICE_MASK,
+    ELSEWHERE,
     EXPOSED,
     HIGH,
     LAST_ATTACKER,
@@ -19,10 +23,220 @@ from sim.durdle.kernels.state import (
     WEAKEST,
     Policies,
     Setup,
+    pick,
+    pick_another,
 )
-from sim.jit.compiling import step
-from sim.jit.scripting.calling import call
-from sim.jit.streams import Bits, Stream, draw, split
+from sim.jit.branchless import choose, seldom
+from sim.jit.compiling import rare_step, step
+from sim.jit.script_calls import call
+from sim.jit.streams import Bits, Stream, draw, split, unit
+
+# How a player who adapts notices a habit, and answers it.
+#
+# Everyone's last few moves are public. They are kept in one word, a byte each, the latest lowest.
+
+RECALLED = 6  # moves
+WATCHED = 3  # opponents
+SAME_MOVE, SAME_PAIR = 2, 4  # rounds, after which one move or one pair of moves is a habit
+_RECALLED_BITS = (1 << 8 * RECALLED) - 1
+
+
+@step
+def recall(state: Any, alive: int) -> None:
+    """Adds this round's moves to `shown`, where a byte of 0 is no move."""
+    for place in range(alive):
+        seat = state.seat[place]
+        state.shown[seat] = (state.shown[seat] << 8 | state.choice[place] + 1) & _RECALLED_BITS
+
+
+@step
+def _is_habit(shown: int) -> bool:
+    """Whether all the moves recalled are one move, or one pair, and there are enough of them."""
+    first, second, rounds = shown & 0xFF, 0, 0
+    while shown:
+        move = shown & 0xFF
+        if move != first:
+            if second and move != second:
+                return False
+            second = move
+        shown, rounds = shown >> 8, rounds + 1
+    return rounds >= (SAME_PAIR if second else SAME_MOVE)
+
+
+@step
+def _watched(state: Any, place: int, index: int) -> int:
+    """The moves shown by one of the opponents watched, who are the next round the table."""
+    other = place + 1 + index
+    return state.shown[state.seat[other - state.alive if other >= state.alive else other]]
+
+
+@step
+def noticed(state: Any, place: int) -> bool:
+    """Whether all those watched have a habit. An answer to one in several loses to the rest."""
+    for index in range(min(state.alive - 1, WATCHED)):
+        if not _is_habit(_watched(state, place, index)):
+            return False
+    return True
+
+
+@rare_step
+def answer(edges: Any, state: Any, place: int, barred: int) -> int:
+    """The choice that would have done best against the moves recalled, or NOBODY if none gains.
+
+    `edges` is [my choice, theirs] -> the damage dealt less the damage taken, face to face.
+    """
+    best, most = NOBODY, 0
+    for choice in range(state.choices):
+        edge = 0
+        for index in range(min(state.alive - 1, WATCHED)):
+            shown = _watched(state, place, index)
+            while shown:
+                edge += edges[choice, (shown & 0xFF) - 1]
+                shown >>= 8
+        if edge > most and choice != barred:
+            best, most = choice, edge
+    return best
+
+
+@step
+def draw_for(alive: int, place: int, left_over: Bits, dice: Stream) -> tuple[Bits, Bits]:
+    """Bits for a move and for a target. A duel's targets need none, so one draw serves both."""
+    if alive == 2 and place == 1:
+        return left_over, 0
+    return draw(dice)
+
+
+@step
+def barred_for(state: Any, seat: int) -> int:
+    return barred_choice(state.no_repeat, state.last_choice[seat])
+
+
+@step
+def from_page(
+    setup: Setup,
+    state: Any,
+    seat: int,
+    first: int,
+    aims: int,
+    plain: bool,
+    bits: Bits,
+    dice: Stream,
+) -> int:
+    """An action, as `alias.pick` gives it, from the page that starts at the cell `first`."""
+    action = pick(setup.cells, first, aims * setup.choices, bits)
+    if not plain and action & CHOICE_MASK == barred_for(state, seat):
+        seldom()
+        barred = action & CHOICE_MASK
+        return pick_another(
+            setup.cells.odds, np.int64(first), aims, setup.choices, barred, draw(dice)[0]
+        )
+    return action
+
+
+@step
+def choose_by_policy(
+    setup: Setup, layout: Any, part: int, state: Any, alive: int, dice: Stream
+) -> None:
+    """`choose_moves` where all read one policy. In passes, so that slow reads of pages overlap."""
+    if part == pages.CROWD:
+        targets.rank_both_ends(state, alive)
+    if part == pages.CROWD and alive > pages.SMALL_CROWD:
+        _draw_large_crowd(setup, layout, state, alive, dice)
+    else:
+        for_target = 0
+        for place in range(alive):
+            bits, for_target = draw_for(alive, place, for_target, dice)
+            state.action[place] = _action(
+                setup, layout, part, state, alive, place, 0, True, bits, dice
+            )
+            state.tiebreak[place] = for_target
+    for place in range(alive):
+        action, for_target = state.action[place], state.tiebreak[place]
+        aim, state.choice[place] = action >> AIM_SHIFT, action & CHOICE_MASK
+        state.target[place] = pages.target_of(part, state, alive, place, aim, for_target)
+    for place in range(alive):  # last, since this write hides from LLVM what the others hold
+        state.played[state.choice[place]] += 1
+
+
+@step
+def _draw_large_crowd(setup: Setup, layout: Any, state: Any, alive: int, dice: Stream) -> None:
+    """All who lead see the same opponents, and so do all who do not."""
+    top, width = state.ends[HIGH], pages.CROWD_AIMS * setup.choices
+    most = top.spare[ELSEWHERE]
+    behind = pages.crowd_page(layout, alive, 0, most, 0, top.rivals[ELSEWHERE])
+    ahead = pages.crowd_page(layout, alive, 0, top.spare[AT_THE_END], 0, top.rivals[AT_THE_END])
+    for place in range(np.uint64(alive)):
+        bits, state.tiebreak[place] = draw(dice)
+        mine = state.spare[place]
+        page = choose(mine == most, ahead, behind) + pages.along_own_life(layout, mine)
+        state.action[place] = pick(setup.cells, layout.crowd_at + page * width, width, bits)
+
+
+@step
+def by_own_policy(
+    setup: Setup,
+    policies: Policies,
+    state: Any,
+    alive: int,
+    place: int,
+    bits: tuple[Bits, Bits],
+    dice: Stream,
+) -> tuple[int, int]:
+    """A choice and its target at a table that is not plain, where memories and habits may count."""
+    seat, memory = state.seat[place], 0
+    layout = policies.layouts[np.uint64(state.policy[seat])]
+    if alive == 2 and layout.memories > 1:
+        memory = pages.duel_memory(layout, policies.memory_of, state, place)
+    part = pages.part_for(layout, alive)
+    action = _action(setup, layout, part, state, alive, place, memory, False, bits[0], dice)
+    aim, choice = action >> AIM_SHIFT, action & CHOICE_MASK
+    target = pages.target_of(part, state, alive, place, aim, bits[1])
+    if part == pages.CROWD:
+        state.action[place] = aim * setup.choices + choice
+    sees_habit = policies.adapting and noticed(state, place)
+    if sees_habit and unit(draw(dice)[0]) < state.adapt[seat]:
+        reply = answer(policies.edges, state, place, barred_for(state, seat))
+        if reply != NOBODY:
+            return reply, target
+    return choice, target
+
+
+@step
+def _action(
+    setup: Setup,
+    layout: Any,
+    part: int,
+    state: Any,
+    alive: int,
+    place: int,
+    memory: int,
+    plain: bool,
+    bits: Bits,
+    dice: Stream,
+) -> int:
+    """From the page for this position. `memory` is the duel solver's."""
+    mine = state.spare[place]
+    if part == pages.DUEL:
+        part_at, aims = layout.duel_at, 1
+        page = pages.duel_page(layout, mine, state.spare[1 - place])
+        if not plain:
+            page = page * layout.memories + memory
+    elif part == pages.TRIO:
+        part_at, aims = layout.trio_at, pages.TRIO_AIMS
+        following = state.spare[np.uint64(pages.trio_target(place, 0))]
+        previous = state.spare[np.uint64(pages.trio_target(place, 1))]
+        page = pages.trio_page(layout, mine, following, previous)
+    elif part == pages.QUARTET:
+        part_at, aims = layout.quartet_at, pages.QUARTET_AIMS
+        low, middle, high = pages.other_three(state, place)
+        page = pages.quartet_page(layout, mine, low >> 2, middle >> 2, high >> 2)
+    else:
+        part_at, aims = layout.crowd_at, pages.CROWD_AIMS
+        page = pages.crowd_page_at(layout, state, alive, place)
+        if not plain:
+            state.page[place] = page
+    first = part_at + page * aims * setup.choices
+    return from_page(setup, state, state.seat[place], first, aims, plain, bits, dice)
 
 
 class IllegalMove(Exception):

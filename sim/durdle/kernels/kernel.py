@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.durdle.kernels import habits, pages, targets
-from sim.durdle.kernels.decisions import choose_moves, choose_targets, odds_of
-from sim.durdle.kernels.lookup import choose_by_policy
+from sim.durdle.kernels import decisions, pages, targets
+from sim.durdle.kernels.decisions import choose_by_policy, choose_moves, choose_targets, odds_of
 from sim.durdle.kernels.round import hit_of, play_round
 from sim.durdle.kernels.state import HIGH, LOW, NOBODY, Policies, Setup
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.engine.tally import DRAW, UNFINISHED
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.scripting.calling import Memories, forget_everything
+from sim.jit.script_calls import Memories, forget_everything
 from sim.jit.streams import PLAYERS, SCRIPTS, Stream, draw, open_stream, stream_key, unit
 
 QUIET_BEFORE_CHECK = 16  # rounds without damage before asking whether any is still possible
@@ -144,7 +143,7 @@ def _play_rounds(
                 _remember(state, alive, heals)
         if policies is not None and not plain:
             if policies.adapting:
-                habits.recall(state, alive)
+                decisions.recall(state, alive)
             if policies.boredom and _gives_up(policies.boredom, alive, quiet, dice):
                 return Clock(setup.max_rounds, quiet, longest_quiet)
         if anyone_out or rounds == setup.max_rounds:

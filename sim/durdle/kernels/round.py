@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.config.coverage import Coverage
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.durdle.formulas import HEAL_NAMES, Rule, heal_range
 from sim.durdle.kernels.state import HIT, NOBODY, Healing, RoundRules
 from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, aims_matter, damage_table, outdraws_table
-from sim.durdle.settings import NOT_RULES
+from sim.durdle.settings import HEAL_NAMES, NOT_RULES, Rule, heal_range
 from sim.jit.branchless import seldom
 from sim.jit.compiling import step
 from sim.jit.formulas import address_of, evaluate

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.config.formulas import Formula
+from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.durdle.formulas import Rule, heal_range
 from sim.durdle.kernels.round import play_round, round_rules
 from sim.durdle.kernels.state import STATE, RoundRules
 from sim.durdle.rules import Rules
+from sim.durdle.settings import Rule, heal_range
 from sim.jit.compiling import kernel
 from sim.jit.formulas import raise_any_fault
 

@@ -1,10 +1,6 @@
-"""How to play a whole game at one skill: a solver for each number of players left.
+"""The strongest counter-strategies to `optimal` that can be worked out or learnt."""
 
-Two, three and four players are solved where the rules allow, and `refusals` says where they do
-not. Any more play crowd pages, which are learnt in the kernel and so follow every rule. The same
-crowd pages serve every table size.
-"""
-
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -15,15 +11,21 @@ from sim.config.settings import Settings, split_key
 from sim.durdle.kernels.pages import TRIO_AIMS
 from sim.durdle.policy import Floats, Policy
 from sim.durdle.settings import DURDLE, NOT_RULES
-from sim.durdle.solvers.crowd import learning
-from sim.durdle.solvers.crowd.practice import Endings, Ground
-from sim.durdle.solvers.duel.book import DuelBook, duel_book
-from sim.durdle.solvers.duel.game import duel_game
+from sim.durdle.solvers import crowd as learning
+from sim.durdle.solvers.crowd import Endings, Ground
+from sim.durdle.solvers.duel_game import duel_game
+from sim.durdle.solvers.duel_players import DuelBook, duel_book
 from sim.durdle.solvers.kept import Arrays, kept
 from sim.durdle.solvers.outcomes import Ints
-from sim.durdle.solvers.quartet.best_play import Quartet, solve_quartet
-from sim.durdle.solvers.trio.best_play import Trio, solve_trio
+from sim.durdle.solvers.quartet import Quartet, QuartetResponse, best_response, solve_quartet
+from sim.durdle.solvers.trio import Trio, solve_trio
 from sim.errors import BeyondSolverError
+
+# How to play a whole game at one skill: a solver for each number of players left.
+#
+# Two, three and four players are solved where the rules allow, and `refusals` says where they do
+# not. Any more play crowd pages, which are learnt in the kernel and so follow every rule. The same
+# crowd pages serve every table size.
 
 PRACTICE_TABLES = (3, 4, 5, 6, 7, 8, 10, 12)
 ROUGH_PRACTICE_TABLES = (3, 4, 8)
@@ -136,3 +138,38 @@ def _memory_of(duel: DuelBook) -> Ints:
     memory_of = np.zeros([key.max() + 1 for key in keys], np.int64)
     memory_of[keys] = range(memories)
     return memory_of
+
+
+LAST_ONE_STANDING = Endings.of(1, np.array([0.0, 1.0]))
+
+
+@lru_cache(maxsize=4)
+def response_among_four(book: Playbook, bored: bool = True) -> QuartetResponse:
+    """Exact, over all lives. Unless it is `bored`, the table never gives up.
+
+    Raises BeyondSolverError.
+    """
+    settings = Settings(DURDLE, dict(book.rules))
+    if book.trio is None:
+        raise BeyondSolverError("The exact best response among four needs three to be solved.")
+    if bored:
+        return best_response(settings, book.policy, book.trio.bored, settings["patience"])
+    return best_response(settings, book.policy, book.trio.endless, math.inf)
+
+
+@lru_cache(maxsize=4)
+def learnt_counter(book: Playbook) -> Policy:
+    """Its moves and targets follow the lives. Where a solver takes over, it keeps to the book."""
+    if book.ground:
+        ground = book.ground
+        sizes = [size for size in PRACTICE_TABLES if size > ground.endings.players]
+    else:
+        ground, sizes = Ground.of(Settings(DURDLE, dict(book.rules)), LAST_ONE_STANDING, False), [2]
+
+    def learn() -> Arrays:
+        return {"crowd": learning.counter(ground, book.policy, sizes).crowd}
+
+    crowd = kept(("counter", book.rules, sizes, learning.COUNTER), learn)["crowd"]
+    if book.ground:
+        return replace(book.policy, crowd=crowd)
+    return Policy(crowd=crowd, life=ground.settings["life"])

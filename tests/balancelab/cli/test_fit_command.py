@@ -6,7 +6,7 @@ import pytest
 
 import balancelab
 from balancelab.cli import main
-from experiments.fitting import columns
+from experiments.fitting import options
 
 EIGHT = [10.2, 4.1, 8.9, 11.0, 9.6, 10.4, 10.9, 10.7]
 QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
@@ -55,8 +55,8 @@ def test_the_templates_have_the_columns_of_the_printed_sheets(run):
             Path("sheets").glob(f"{kind}*-{x}.csv") for x in ("blank", "example")
         )
         expected = [
-            [getattr(columns, f"{kind.upper()}_INSTRUCTIONS")],
-            list(getattr(columns, f"{kind.upper()}_COLUMNS")),
+            [getattr(options, f"{kind.upper()}_INSTRUCTIONS")],
+            list(getattr(options, f"{kind.upper()}_COLUMNS")),
         ]
         assert list(csv.reader(blank.read_text().splitlines())) == expected
         assert "no filled-in log" in run("fit", str(blank), status=2)

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
-from balancelab.cli import ctrl_c, launcher, main, progress, terminal
+from balancelab.cli import ctrl_c, main, terminal
+from balancelab.cli import terminal as launcher
+from balancelab.cli import terminal as progress
 from balancelab.cli.dispatch import COMMANDS
 
 

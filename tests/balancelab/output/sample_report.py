@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from balancelab import replay, to_json
-from experiments.advice.shapes import (
+from experiments.advice.results import (
     CriterionStanding,
     Proposal,
     RuleChange,

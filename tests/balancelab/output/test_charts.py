@@ -10,9 +10,7 @@ from PIL import Image
 
 from balancelab.output.charts import numbers, png
 from balancelab.output.charts.drawing import lay_out, rendered
-from balancelab.output.charts.lettering import legible, longest_line, wrap
-from balancelab.output.charts.scale import Scale
-from balancelab.output.charts.style import RAMP, RC, WIDTH
+from balancelab.output.charts.style import RAMP, RC, WIDTH, Scale, legible, longest_line, wrap
 from balancelab.output.figures import cell
 from experiments.core.findings import CardFace, Chart, Figure, Series
 from experiments.core.variants import difference

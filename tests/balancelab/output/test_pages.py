@@ -8,7 +8,7 @@ import pytest
 
 from balancelab import InputError, replay, to_json
 from balancelab.output.pages import read_report, report_files, saved
-from balancelab.output.pages.markdown import code, escaped
+from balancelab.output.pages.rendering import code, escaped
 from balancelab.output.pages.scenes import film
 from tests.balancelab.output.sample_report import report_json
 

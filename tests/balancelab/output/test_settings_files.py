@@ -1,6 +1,6 @@
 import pytest
 
-from balancelab.output.settings_files.updated import updated_text
+from balancelab.output.settings_files import updated_text
 from experiments.fitting.evidence import evidence_of
 from sim.config.settings_file import load_settings
 from sim.errors import InputError

@@ -7,7 +7,7 @@ import pytest
 
 from balancelab.output.pages.one_page import one_page
 from balancelab.output.pages.summary_pdf import summary_pdf
-from experiments.advice.shapes import RuleChange, Verdict
+from experiments.advice.results import RuleChange, Verdict
 from experiments.report.shapes import GameReport, ShortAnswer, Summary
 from tests.balancelab.output.sample_report import ADVICE, BREAKOUT, RULE, SUMMARY, VERDICT, standing
 

@@ -9,9 +9,9 @@ from functools import partial
 
 import pytest
 
-from balancelab.workbench.app import create_app
-from balancelab.workbench.pages import hand_over, measure, try_a_rule
+from balancelab.workbench import hand_over, measure, try_a_rule
 from balancelab.workbench.runs import Runs
+from balancelab.workbench.server import create_app
 from sim.config.settings_file import load_settings
 
 SEED = 7

@@ -3,19 +3,18 @@ import re
 import pytest
 
 import balancelab
-from experiments.advice.catalogue import house_rules, undoings
 from experiments.advice.check import check
-from experiments.advice.searching.side_effects import side_effects
-from experiments.advice.verdict import verdict
+from experiments.advice.finals import side_effects
+from experiments.advice.house_rules import house_rules, undoings
 from experiments.core.findings import Finding, Problem
-from experiments.core.session import Session
-from experiments.core.study import Study
+from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
 from experiments.report.shapes import Section
+from experiments.report.verdict import verdict
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
-from sim.countermand.formulas import goal_for
 from sim.countermand.rules import Moment, example_turn
+from sim.countermand.settings import goal_for
 from sim.durdle.rules import Rules, duel_losses
 from tests.experiments.advice.test_check import CARD, DUELS, EVEN, alike
 from tests.sentences import assert_reads_well

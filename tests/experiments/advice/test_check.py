@@ -1,7 +1,7 @@
 import pytest
 
 import balancelab
-from experiments.core.inputs import guesses
+from experiments.core.findings import guesses
 from sim.config.settings_file import load_settings
 from tests.checks import assert_share
 from tests.sentences import assert_reads_well

@@ -2,20 +2,20 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from experiments.advice.judging.criteria import (
+from experiments.advice.criteria import (
     Criterion,
     PlayerGroup,
     Sample,
     TableEvidence,
+    all_or_none,
     at_most,
+    share_passing,
 )
-from experiments.advice.judging.influences import Divide, divides, influences
-from experiments.advice.judging.passing import all_or_none, share_passing
-from experiments.advice.judging.phrases import groups_in_words, spread
-from experiments.advice.judging.standing import standings
-from experiments.advice.shapes import ShareOfTables
+from experiments.advice.influences import Divide, divides, influences
+from experiments.advice.results import ShareOfTables
+from experiments.advice.standing import groups_in_words, spread, standings
 from experiments.core.findings import Figure
-from experiments.fitting.measurements.measurement import even_points
+from experiments.core.measurement import even_points
 
 FAIR = (0.47, 0.53)
 

@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from experiments.advice import check
+from experiments.advice import check, search
 from experiments.advice.advise import advise
-from experiments.advice.judging.criteria import Criterion, Sample, TableEvidence, at_least
-from experiments.advice.searching import search
-from experiments.advice.searching.house_rule import HouseRule
-from experiments.advice.verdict import verdict
+from experiments.advice.criteria import Criterion, Sample, TableEvidence, at_least
+from experiments.advice.house_rules import HouseRule
 from experiments.core.findings import Figure, Finding
-from experiments.core.session import Session
-from experiments.core.study import Study
+from experiments.core.session import Session, Study
 from experiments.report.shapes import Section
+from experiments.report.verdict import verdict
 from sim.config.settings_file import load_settings
 
 CRITERIA = {

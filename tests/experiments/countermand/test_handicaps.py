@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 
 from balancelab import play, replay
-from experiments.core.session import Session
-from experiments.core.study import Study
+from experiments.core.session import Session, Study
 from experiments.countermand.across_tables import AcrossTables, play_across
-from experiments.countermand.handicaps.aids import NOTHING, Aid, Sides, ladder
-from experiments.countermand.handicaps.cases import pair_handicap
-from experiments.countermand.handicaps.search import HandicapSearch
+from experiments.countermand.handicaps import (
+    NOTHING,
+    Aid,
+    HandicapSearch,
+    Sides,
+    ladder,
+    pair_handicap,
+)
 from experiments.countermand.layouts import layouts
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings

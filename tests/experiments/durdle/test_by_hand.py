@@ -3,7 +3,7 @@ import pytest
 from experiments.core.session import Session
 from experiments.durdle.by_hand import Decision, play_by_hand, review
 from sim.config.settings_file import load_settings
-from sim.durdle.solvers.duel.best_play import solve_duel
+from sim.durdle.solvers.duel import solve_duel
 from sim.errors import InputError
 
 SESSION = Session(seed=1)

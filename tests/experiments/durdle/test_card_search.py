@@ -7,7 +7,7 @@ from experiments.durdle.card_search import (
     size_of,
 )
 from sim.config.settings_file import load_settings
-from sim.durdle.solvers.duel.usage import duel_usage
+from sim.durdle.solvers.duel_analysis import duel_usage
 
 LIVE = 0.02
 

@@ -4,11 +4,10 @@ import pytest
 
 import balancelab
 from balancelab.output.serialise import dumps, plain
-from experiments.core.session import Session
-from experiments.core.study import Study
+from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
 from experiments.durdle.questions import big_tables, brainless, card, opponents
-from experiments.durdle.tactics import try_tactics
+from experiments.durdle.questions.big_tables import try_tactics
 from sim.config.settings_file import load_settings
 from tests.sentences import assert_reads_well
 

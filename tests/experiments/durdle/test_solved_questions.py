@@ -3,8 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from experiments.core.session import Session
-from experiments.core.study import Study
+from experiments.core.session import Session, Study
 from experiments.durdle.questions import best_play, by_players, standoff
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE

@@ -2,7 +2,7 @@ import pytest
 
 from experiments.fitting.fit import fit_playtest, game_of
 from experiments.fitting.options import Options
-from experiments.fitting.readers.playtest import read_playtest
+from experiments.fitting.reading import read_playtest
 from sim.config.settings_file import load_settings
 
 

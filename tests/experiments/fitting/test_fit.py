@@ -7,7 +7,7 @@ import pytest
 
 from sim.config.settings_file import load_settings
 from sim.durdle.rules import Rules, duel_losses, move_name
-from sim.durdle.solvers.duel.logit import logit_mixes
+from sim.durdle.solvers.duel_players import logit_mixes
 from sim.errors import InputError
 
 FLIP_HEADER = "Player,Row,Hands,Cards,Seconds\n"

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from experiments.fitting.measurements.curves import Curve
-from experiments.fitting.measurements.spin_fit import SpinSample
+from experiments.countermand.spin_fit import Curve, SpinSample
 from sim.countermand.coin import Coin
 from sim.errors import InputError
 

@@ -4,8 +4,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from balancelab.output.serialise import dumps, plain
-from experiments.core.session import Session
-from experiments.core.study import Study
+from experiments.core.session import Session, Study
 from experiments.report.registry import NO_ANSWER, ask
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings

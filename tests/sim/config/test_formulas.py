@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim.config.declaration import Setting
-from sim.config.formulas import Formula, OrFormula
-from sim.config.formulas.formula import LARGEST
+from sim.config.formula import LARGEST, Formula, OrFormula
 from sim.config.values import Whole
 from sim.errors import InputError
 from sim.jit.compiling import kernel

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiments.core.inputs import guesses
+from experiments.core.findings import guesses
 from sim.config.settings_file import load_settings
 from sim.config.values import Number
 from sim.errors import InputError

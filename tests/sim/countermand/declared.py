@@ -1,6 +1,6 @@
 """Values away from the default for every setting, made from its declaration."""
 
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.settings_file import load_settings
 from sim.config.values import Number, OrNone, Whole
 from sim.countermand.settings import COUNTERMAND

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from experiments.core.session import Session
 from sim.countermand import coverage
 from sim.countermand.coin import Coin, long_spin
-from sim.countermand.kernels import even_memo
+from sim.countermand.kernels import even
 from sim.countermand.match import Match
 from sim.countermand.settings import COUNTERMAND
-from sim.countermand.solvers.chain import Chain, is_solvable, play_exactly
+from sim.countermand.solvers.exact import Chain, is_solvable, play_exactly
 from sim.countermand.solvers.search import seats_are_alike, without_opening
 from sim.engine import counting
 from sim.engine.estimates import amount
@@ -175,7 +175,7 @@ def test_looking_turns_up_changes_no_game(variant):
     assert_looking_up_changes_no_game(combined({"win_at": 45}, variant, EVEN))
 
 
-@pytest.mark.parametrize("room", [even_memo.MOST_OUTCOMES, 40_000])
+@pytest.mark.parametrize("room", [even.MOST_OUTCOMES, 40_000])
 @pytest.mark.parametrize(
     "rule",
     [
@@ -187,7 +187,7 @@ def test_looking_turns_up_changes_no_game(variant):
     ids=str,
 )
 def test_nor_where_turns_and_catches_count_or_outgrow_the_memo(rule, room, monkeypatch):
-    monkeypatch.setattr(even_memo, "MOST_OUTCOMES", room)
+    monkeypatch.setattr(even, "MOST_OUTCOMES", room)
     assert assert_looking_up_changes_no_game(combined(rule, EVEN)).outcomes.any()
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import balancelab
 from sim.config.settings_file import load_settings
-from sim.countermand.solvers import equilibrium
-from sim.countermand.solvers.chain import Chain, play_exactly
+from sim.countermand.solvers import exact as equilibrium
+from sim.countermand.solvers.exact import Chain, play_exactly
 from tests.checks import assert_mean, assert_rate
 
 EVEN = {"table.model": "even"}

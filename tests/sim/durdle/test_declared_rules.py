@@ -14,17 +14,17 @@ from hypothesis import strategies as st
 
 import balancelab
 from sim.config.declaration import Setting
-from sim.config.formulas import OrFormula
+from sim.config.formula import OrFormula
 from sim.config.settings import Settings
 from sim.config.values import Flag, OrNone, PrintedNumbers, Whole
 from sim.durdle.kernels.round import waiting_may_hurt
 from sim.durdle.match import PLAIN
 from sim.durdle.settings import DURDLE, NOT_RULES
-from sim.durdle.solvers.duel.best_play import solve_duel
-from sim.durdle.solvers.duel.book import duel_book
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_players import duel_book
 from sim.durdle.solvers.matrix import solve_matrix
-from sim.durdle.solvers.quartet.game import OTHERS, game_for
-from sim.durdle.solvers.trio.best_play import solve_trio
+from sim.durdle.solvers.quartet import OTHERS, game_for
+from sim.durdle.solvers.trio import solve_trio
 from sim.errors import BeyondSolverError, InputError
 from tests.reference.durdle import Position, Rules
 

@@ -10,8 +10,7 @@ from sim.config.settings import Settings
 from sim.durdle.kernels import pages
 from sim.durdle.kernels.state import ENTRY
 from sim.durdle.match import Match
-from sim.durdle.plan import Plan
-from sim.durdle.policy import Policy, crowd_shape
+from sim.durdle.policy import Plan, Policy, crowd_shape
 from sim.durdle.settings import DURDLE
 from sim.engine import counting
 from sim.engine.tally import UNFINISHED

@@ -12,8 +12,9 @@ from scipy import stats
 import balancelab
 from experiments.core.session import Session
 from sim.config.settings_file import load_settings
-from sim.engine import jobs, runner, workers
-from sim.engine.build import this_build
+from sim.engine import jobs, runner
+from sim.engine import runner as workers
+from sim.engine.jobs import this_build
 from sim.jit import clock
 from sim.jit.compiling import kernel
 from sim.jit.streams import draw, open_stream, stream_key

@@ -4,11 +4,11 @@ from experiments.core.session import Session
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel.best_play import solve_duel
-from sim.durdle.solvers.duel.game import DuelRules
-from sim.durdle.solvers.duel.logit import logit_duel
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_game import DuelRules
+from sim.durdle.solvers.duel_players import logit_duel
 from sim.durdle.solvers.playbook import playbook
-from sim.durdle.solvers.trio.best_play import solve_trio, starting_trio
+from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import StrategyError
 from strategies.catalogue import BUILT_IN
 

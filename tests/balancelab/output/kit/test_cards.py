@@ -1,9 +1,8 @@
 import pytest
 
 from balancelab import InputError
-from balancelab.output.kit.durdle.card_face import design_card
-from balancelab.output.kit.durdle.cards import card_sheets, single_card
-from balancelab.output.kit.durdle.life import life_trackers, tracks
+from balancelab.output.kit.durdle_aids import life_trackers, tracks
+from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card
 from balancelab.output.kit.paper import PAPERS, document
 from sim.config.settings_file import load_settings
 from tests.balancelab.output.kit.pdfs import HEADING, INCH, page_words, pages, words

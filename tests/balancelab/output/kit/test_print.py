@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from balancelab import InputError, print_kit, to_json
-from balancelab.cli.commands.prepare.print import describe
-from balancelab.output.kit.fonts import can_print
-from experiments.fitting import columns
+from balancelab.cli.write import describe
+from balancelab.output.kit.pen import can_print
+from experiments.fitting import options
 from tests.balancelab.output.kit.pdfs import INCH, pages, words
 
 NAMES = {"p1": '<b>Al & "Bo"</b>', "p2": "$x^$ [red] =1+1 Жанна"}
@@ -96,9 +96,9 @@ def test_the_crib_has_advice_for_each_size_of_table_and_a_die(durdle):
 
 
 def test_the_playtest_sheets_have_the_columns_that_fit_reads(countermand, durdle):
-    for heads in (columns.SPIN_COLUMNS, columns.FLIP_COLUMNS, columns.COUNTERMAND_COLUMNS):
+    for heads in (options.SPIN_COLUMNS, options.FLIP_COLUMNS, options.COUNTERMAND_COLUMNS):
         assert " ".join(heads) in sheet(countermand, "playtest")
-    assert " ".join(columns.DURDLE_COLUMNS) in sheet(durdle, "playtest")
+    assert " ".join(options.DURDLE_COLUMNS) in sheet(durdle, "playtest")
 
 
 def test_the_command_prints_a_settings_file_and_says_what_it_left_out(command):

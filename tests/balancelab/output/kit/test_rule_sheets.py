@@ -3,15 +3,19 @@ import re
 import pytest
 
 from balancelab import replay
-from balancelab.output.kit.countermand import examples as countermand_examples
-from balancelab.output.kit.countermand.markers import round_track
-from balancelab.output.kit.countermand.rules import countermand_rules
-from balancelab.output.kit.durdle.card_face import design_card
-from balancelab.output.kit.durdle.examples import crowd_example, duel_examples, heal_example
-from balancelab.output.kit.durdle.rules import durdle_rules
-from balancelab.output.kit.lookup import TableAxis, look_up
+from balancelab.output.kit import countermand_rules as countermand_examples
+from balancelab.output.kit.countermand_rules import countermand_rules
+from balancelab.output.kit.countermand_table import round_track
+from balancelab.output.kit.durdle_card import design_card
+from balancelab.output.kit.durdle_rules import (
+    crowd_example,
+    duel_examples,
+    durdle_rules,
+    heal_example,
+)
 from balancelab.output.kit.paper import PAPERS, document
-from experiments.advice.catalogue import house_rules
+from balancelab.output.kit.wording import TableAxis, look_up
+from experiments.advice.house_rules import house_rules
 from sim.config.settings_file import load_settings
 from sim.games import GAMES
 from tests.balancelab.output.kit.pdfs import HEADING, pages, words

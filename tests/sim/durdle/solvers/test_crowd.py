@@ -5,11 +5,10 @@ from scipy.special import softmax
 from sim.config.settings import Settings
 from sim.durdle.policy import Policy, crowd_shape
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.crowd import learning
-from sim.durdle.solvers.crowd.practice import Ground, Practice
-from sim.durdle.solvers.duel.logit import precision_of
-from sim.durdle.solvers.playbook import playbook
-from sim.durdle.solvers.rivals import LAST_ONE_STANDING
+from sim.durdle.solvers import crowd as learning
+from sim.durdle.solvers.crowd import Ground, Practice
+from sim.durdle.solvers.duel_players import precision_of
+from sim.durdle.solvers.playbook import LAST_ONE_STANDING, playbook
 
 SHORT = learning.Course(levels=1, lots=60, decisions=30_000)
 

@@ -9,13 +9,11 @@ from hypothesis import strategies as st
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import best_play as duel_module
-from sim.durdle.solvers.duel.best_play import solve_and_prove, solve_duel
-from sim.durdle.solvers.duel.best_response import best_response
-from sim.durdle.solvers.duel.book import duel_book
-from sim.durdle.solvers.duel.game import DuelRules, duel_game
-from sim.durdle.solvers.duel.ranges import optimal_ranges
-from sim.durdle.solvers.duel.stalemate import can_stall
+from sim.durdle.solvers import duel as duel_module
+from sim.durdle.solvers.duel import solve_and_prove, solve_duel
+from sim.durdle.solvers.duel_analysis import can_stall, optimal_ranges
+from sim.durdle.solvers.duel_game import DuelRules, best_response, duel_game
+from sim.durdle.solvers.duel_players import duel_book
 from sim.durdle.solvers.matrix import solve_matrix
 from sim.errors import BeyondSolverError
 

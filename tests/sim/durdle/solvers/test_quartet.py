@@ -7,11 +7,10 @@ import pytest
 
 from sim.config.settings import Settings
 from sim.durdle.match import Match
-from sim.durdle.plan import Plan
+from sim.durdle.policy import Plan
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.playbook import playbook
-from sim.durdle.solvers.quartet.best_response import best_response
-from sim.durdle.solvers.rivals import response_among_four
+from sim.durdle.solvers.playbook import playbook, response_among_four
+from sim.durdle.solvers.quartet import best_response
 from sim.engine import counting
 from sim.errors import BeyondSolverError
 from tests.checks import assert_share

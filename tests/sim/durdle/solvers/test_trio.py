@@ -5,8 +5,7 @@ from sim.config.settings import Settings
 from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.outcomes import OneRound
-from sim.durdle.solvers.trio.best_play import solve_trio, work_backwards
-from sim.durdle.solvers.trio.game import outlook, trio_game
+from sim.durdle.solvers.trio import outlook, solve_trio, trio_game, work_backwards
 from sim.errors import BeyondSolverError
 
 THREE = Settings(DURDLE, {"players": 3})

@@ -6,9 +6,9 @@ from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel.best_play import solve_duel
-from sim.durdle.solvers.duel.usage import duel_usage, variety_span
-from sim.durdle.solvers.trio.usage import trio_shares
+from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel_analysis import duel_usage, variety_span
+from sim.durdle.solvers.trio import trio_shares
 from tests.checks import assert_mean
 
 

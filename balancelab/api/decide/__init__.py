@@ -1,1 +1,0 @@
-"""Verbs that judge rules, or search for better rules or better play."""

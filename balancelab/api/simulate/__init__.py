@@ -1,1 +1,0 @@
-"""Verbs that play given rules and say what happened."""

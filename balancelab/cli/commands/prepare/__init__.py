@@ -1,1 +1,0 @@
-"""Commands around a playtest: settings files, strategies, sheets to print and logs to fit."""

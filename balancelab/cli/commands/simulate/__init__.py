@@ -1,1 +1,0 @@
-"""Commands that play given rules and say what happened."""

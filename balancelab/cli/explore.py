@@ -1,0 +1,154 @@
+"""The commands that play many sets of rules: sweep, compare, tune and sensitivity."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from balancelab.api.explore import compare, sensitivity, sweep, tune
+from balancelab.cli import flags, terminal
+from balancelab.cli.flags import footer, with_footer
+from balancelab.output.files import check_file, write_file
+from balancelab.output.settings_files import portable_text
+from experiments.core.grid import as_typed
+from experiments.core.wording import in_100, listed, minutes
+from experiments.goals import MEASURES
+
+if TYPE_CHECKING:
+    from experiments.sweep import SweepResult
+    from experiments.tune import TuneResult
+
+USUAL_FOLDER = "balancelab-sweep"
+MOST_ROWS_SHOWN = 200
+
+
+def add_sweep_arguments(parser: ArgumentParser) -> None:
+    flags.add_game(parser)
+    flags.add_pairs(parser, "--vary", "KEY=VALUES", "0,2,4 or 0..6 or 100..160:20 or 1-5;2,4,6")
+    flags.add_running(parser)
+    flags.add_output(parser, "DIR", f"a folder, or a .csv file's name (default: {USUAL_FOLDER})")
+
+
+def run_sweep(args: Namespace) -> None:
+    """Simulate a grid of rule sets, and write a CSV file and a chart."""
+    out = args.out or (USUAL_FOLDER if os.access(".", os.W_OK) else None)
+    if out is None:
+        terminal.warn("This folder is read-only, so no files are written. --out names another.")
+    verb = partial(sweep, args.game, flags.pairs(args.vary, "--vary"), out=out, force=args.force)
+    flags.answer(args, verb, describe, saves_json=False)
+
+
+def describe(result: "SweepResult") -> list[str]:
+    from experiments.core.play_result import caveats
+    from experiments.sweep import rows_table
+
+    resume = []
+    if result.interrupted:
+        resume.append("Stopped early. Run the same command again to go on from here.")
+    if not result.rows:
+        return resume
+    table = rows_table(result.settings.game.title, result.rows[:MOST_ROWS_SHOWN])
+    lines = [*terminal.paragraph(_headline(result)), *resume, "", *terminal.table(table)]
+    if len(result.rows) > MOST_ROWS_SHOWN:
+        lines.append(f"  ... and {len(result.rows) - MOST_ROWS_SHOWN:,} more rows.")
+    for caveat in caveats([row.result.settings for row in result.rows]):
+        lines += ["", *terminal.paragraph(caveat)]
+    if result.files:
+        lines += ["", f"Wrote {listed(result.files)}."]
+    return lines + footer(result.settings, result.seed, result.rows[0].set)
+
+
+def _headline(result: "SweepResult") -> str:
+    from experiments.core.play_result import LEADS_FROM
+    from experiments.core.thresholds import Thresholds
+    from experiments.core.variants import difference, effect
+    from experiments.sweep import main_share
+
+    rows = sorted(result.rows, key=lambda row: main_share(row.result)[1].value or 0)
+    (name, least), (_, most) = main_share(rows[0].result), main_share(rows[-1].result)
+    who = name.replace("first", "The first")
+    text = (
+        f"{who} from {in_100(least.value or 0)} ({as_typed(rows[0].set)}) to "
+        f"{in_100(most.value or 0)} ({as_typed(rows[-1].set)})."
+    )
+    if len(rows) == 1 or effect(difference(most, least), Thresholds().matters) == "small":
+        middle = ((least.value or 0) + (most.value or 0)) / 2
+        text = f"{who} about {in_100(middle)} throughout."
+    elif (least.high or 0) >= (most.low or 0):
+        text += " These games are too few to tell that difference from chance."
+    if lengths := [r.result.minutes.median for r in rows if r.result.minutes.median is not None]:
+        ends = dict.fromkeys(map(minutes, (min(lengths), max(lengths))))
+        text += f" A typical game takes {' to '.join(ends)}."
+    stuck = [row for row in rows if row.result.unfinished.value >= LEADS_FROM]
+    if not stuck:
+        return text
+    worst = max(stuck, key=lambda row: row.result.unfinished.value)
+    return (
+        f"Unfinished games in {len(stuck):,} of {len(rows):,} rule sets: at worst "
+        f"{in_100(worst.result.unfinished.value)} ({as_typed(worst.set)}). {text}"
+    )
+
+
+def add_compare_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("of", metavar="GAME", nargs="+", help=flags.GAME_HELP)
+    flags.add_with(parser, "variants", "one more rule set: the first, with these changes")
+    flags.add_thresholds(parser)
+    flags.add_set(parser)
+    flags.add_running(parser)
+    flags.add_output(parser)
+
+
+def run_compare(args: Namespace) -> None:
+    """Put rule sets side by side."""
+    variants = [flags.pairs(words, "--with") for words in args.variants]
+    verb = partial(
+        compare, *args.of, variants=variants, thresholds=flags.pairs(args.threshold, "--threshold")
+    )
+    flags.answer(args, verb, lambda result: with_footer(result, result.rows[0].set))
+
+
+def add_tune_arguments(parser: ArgumentParser) -> None:
+    goals = ", ".join(dict.fromkeys(name for names in MEASURES.values() for name in names))
+    flags.add_game(parser)
+    flags.add_pairs(parser, "--vary", "KEY=VALUES", "what may change, as in start=16..26")
+    flags.add_pairs(
+        parser, "--want", "GOAL", f"as in first_player=0.49..0.51 or minutes=..5: {goals}"
+    )
+    parser.add_argument("--adapt", action="store_true", help="players adapt to each rule set")
+    flags.add_running(parser)
+    flags.add_output(parser, purpose="a .toml file for the best rule set, or a .json file for all")
+
+
+def run_tune(args: Namespace) -> None:
+    """Search for the smallest rule change that meets your goals."""
+    to_settings = bool(args.out) and args.out.lower().endswith(".toml")
+    if to_settings:
+        check_file(args.out, args.force)
+    vary, want = flags.pairs(args.vary, "--vary"), flags.pairs(args.want, "--want")
+
+    def search(**options: Any) -> "TuneResult":
+        result = tune(args.game, vary, want, adapt=args.adapt, **options)
+        if to_settings:
+            best = result.candidates[0]
+            write_file(args.out, portable_text(best.result.settings), args.force)
+            terminal.warn(f"Wrote the {'best' if best.met else 'nearest'} rule set to {args.out}.")
+        return result
+
+    flags.answer(
+        args,
+        search,
+        lambda result: with_footer(result, result.candidates[0].set),
+        saves_json=not to_settings,
+    )
+
+
+def add_sensitivity_arguments(parser: ArgumentParser) -> None:
+    flags.add_game(parser)
+    flags.add_depth(parser)
+    flags.add_running(parser)
+    flags.add_output(parser)
+
+
+def run_sensitivity(args: Namespace) -> None:
+    """Rank the guessed inputs by how much they matter."""
+    flags.answer(args, partial(sensitivity, args.game, depth=args.depth), with_footer)

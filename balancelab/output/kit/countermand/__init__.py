@@ -1,1 +1,0 @@
-"""Countermand's own sheets."""

@@ -1,1 +1,0 @@
-"""Quick & Durdle's own sheets and cards."""

@@ -1,1 +1,0 @@
-"""What Countermand must do at buyers' tables, and the house rules that may get it there."""

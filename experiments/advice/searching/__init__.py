@@ -1,1 +1,0 @@
-"""The search for house rules that make a rule set pass."""

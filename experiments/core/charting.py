@@ -1,0 +1,111 @@
+"""Played results in the shapes that questions chart them in."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from experiments.core.findings import Chart, Figure, Series
+from experiments.core.play_result import LEADS_FROM, PlayResult
+from experiments.core.session import Study
+from experiments.core.wording import in_100, minutes, plural
+from sim.engine.estimates import Rate, rate
+
+FIRST_PLAYER = "first player wins (% of decided games)"
+ROUGH_FROM = 0.1  # the width of interval at which a sentence must own up to it
+
+
+def _decided(result: PlayResult) -> int:
+    return round(sum(seat.value for seat in result.wins) * result.games)
+
+
+def decided_share(won: int, decided: int, games: int, unfinished: float) -> Figure:
+    """A share of the games that somebody won. It has no value if there were none."""
+    if not decided:
+        return Figure(None, games=games, style="share", unfinished=unfinished)
+    share = rate(won, decided)
+    return Figure(share.value, share.low, share.high, games, "share", unfinished=unfinished)
+
+
+def of_decided(result: PlayResult, wins: Rate | None) -> Figure:
+    """One of a result's win rates as a `decided_share`, with its plausible range."""
+    of_all, decided, games = result.figure(wins), _decided(result), result.games
+    share = decided_share(round(value(of_all) * games), decided, games, of_all.unfinished)
+    if decided and of_all.plausible:
+        low, high = (min(end * games / decided, 1) for end in of_all.plausible)
+        return replace(share, plausible=(low, high))
+    return share
+
+
+def leading_share(result: PlayResult) -> Figure:
+    """The first mover's share of the decided games, or p1's where nobody moves first."""
+    return of_decided(result, result.first_player or result.wins[0])
+
+
+def first_player(result: PlayResult) -> Figure:
+    """The first mover's share of the decided games."""
+    return of_decided(result, result.first_player)
+
+
+def first_share(result: PlayResult) -> float:
+    """For searches: the first mover's share of the decided games, or a half if there were none."""
+    share = first_player(result).value
+    return 0.5 if share is None else share
+
+
+def wins_in_words(result: PlayResult, wins: Rate | None) -> str:
+    """To follow 'wins': '59 games in 100', or '51 decided games in 100 (24% never finish)'."""
+    share, stuck = of_decided(result, wins), result.unfinished.value
+    if share.value is None:
+        return "no game (none has a winner)"
+    noun = "decided game" if max(stuck, result.draws.value) >= LEADS_FROM else "game"
+    remarks = []
+    if share.plausible:
+        remarks.append("plausibly {:.0f} to {:.0f}".format(*(100 * end for end in share.plausible)))
+    if (share.high or 0) - (share.low or 0) > ROUGH_FROM:
+        remarks.append(f"roughly, from {plural(_decided(result), 'result')}")
+    if stuck >= LEADS_FROM:
+        remarks.append(f"{min(max(stuck, 0.01), 0.99):.0%} never finish")
+    text = in_100(share.value, noun)
+    return f"{text} ({'; '.join(remarks)})" if remarks else text
+
+
+def first_wins(result: PlayResult) -> str:
+    return wins_in_words(result, result.first_player)
+
+
+def p1_wins(result: PlayResult) -> Figure:
+    """Of all games played."""
+    return result.figure(result.wins[0])
+
+
+def median_minutes(result: PlayResult) -> Figure:
+    return result.figure(result.minutes, "median")
+
+
+def typical(result: PlayResult) -> str:
+    """A clause: 'a typical game takes 3.8 minutes'."""
+    if result.minutes.median is None:
+        return "most games never finish"
+    return f"a typical game takes {minutes(result.minutes.median)}"
+
+
+def value(figure: Figure) -> float:
+    """For ranking and wording. What lies past the cap ranks last."""
+    return float("inf") if figure.value is None else figure.value
+
+
+def series(label: str, figures: Iterable[Figure | None]) -> Series:
+    return Series(label, list(figures))
+
+
+def fairness_chart(
+    study: Study,
+    title: str,
+    x_label: str,
+    x: Sequence[float | str],
+    lines: Mapping[str, Iterable[PlayResult]],
+) -> Chart:
+    """The first player's share, with the fair band."""
+    kind: Literal["bars", "lines"] = "bars" if any(isinstance(each, str) for each in x) else "lines"
+    drawn = [series(label, map(first_player, results)) for label, results in lines.items()]
+    return Chart(kind, title, x_label, FIRST_PLAYER, list(x), drawn, study.thresholds.fair_band)

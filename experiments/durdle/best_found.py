@@ -1,0 +1,369 @@
+"""The best play found where no solver gives a proof, judged by the best deviation found."""
+
+import contextlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from experiments.core.findings import Figure, Finding, ResultTable, in_points
+from experiments.core.play_result import PlayResult, summarise
+from experiments.core.session import Session
+from experiments.core.wording import gains_or_loses, in_100, points, spelt
+from experiments.durdle.solution import (
+    DurdleSolution,
+    InBrief,
+    Mix,
+    ShareRange,
+    Variety,
+    exact_share,
+    mix_in_words,
+    named,
+    only_share,
+    rules_of_thumb,
+)
+from sim.config.effort import Effort
+from sim.config.settings import Settings
+from sim.durdle.kernels import pages
+from sim.durdle.policy import Floats, Plan, Policy, crowd_shape
+from sim.durdle.rules import Rules, move_name
+from sim.durdle.settings import TARGETS
+from sim.durdle.solvers.duel_analysis import variety_of
+from sim.durdle.solvers.playbook import Playbook, learnt_counter, playbook, response_among_four
+from sim.engine.estimates import Rate, rate
+from sim.engine.tally import Tally
+from sim.errors import BeyondSolverError
+
+# The search for what one player could gain by playing differently from the rest.
+#
+# The player is p1. Candidates are screened on one lot of games and the winner is measured on
+# another, since the best of many noisy figures is too high. An unfinished game is lost by all.
+
+SURVIVE = 3  # one candidate in so many goes through to the next heat
+HEAT = 0.6  # the games of one heat, as a share of those that measure the winner
+FEWEST_IN_A_HEAT = 50  # for each candidate
+PILOT_GAMES = 200
+USUAL_GAME, LONG_GAME = 100, 1_000  # in decisions
+
+
+class Deviation(NamedTuple):
+    """One way for p1 to break ranks, and what came of it."""
+
+    name: str
+    plan: Plan
+    result: PlayResult
+    gain: Figure
+
+
+@dataclass(frozen=True)
+class Field:
+    """A table where everyone plays the strategy in `settings`, and p1 may break ranks."""
+
+    session: Session
+    settings: Settings
+    effort: Effort
+    patience: float = math.inf  # see the setting; it needs players who have a policy
+
+    @cached_property
+    def plans(self) -> tuple[Plan, ...]:
+        plans = self.session.cast.plans(self.settings)
+        return tuple(replace(plan, patience=self.patience) for plan in plans)
+
+    @cached_property
+    def baseline(self) -> PlayResult:
+        """Short of a set number of games, a table that stalls gets fewer and a wider interval."""
+        effort = self.effort
+        if effort.games is None:
+            length = self._game_length()
+            if length > LONG_GAME:
+                effort = Effort(max(round(effort.most_games * USUAL_GAME / length), PILOT_GAMES))
+        return self._measure(self.plans[0], "baseline", effort)
+
+    def best_of(self, candidates: Mapping[str, Plan]) -> Deviation:
+        """The one that p1 wins most with, measured on fresh games."""
+        name = self._screen(candidates)
+        result = self._measure(candidates[name], "deviation", Effort(self.baseline.games))
+        return Deviation(name, candidates[name], result, self._gain(result))
+
+    def tallies(self, lots: int, games: int) -> list[Tally]:
+        """Separate lots of fresh games, in which p1 keeps ranks."""
+        job = replace(
+            self.session.fresh("lots").job(self.settings, Effort(games)), plans=self.plans
+        )
+        jobs = [replace(job, first_game=lot * games) for lot in range(lots)]
+        return [played.tally for played in self.session.runner.run(jobs)]
+
+    def best_with_any_aim(self, candidates: Mapping[str, Plan]) -> Deviation:
+        """The best of `candidates`, with its own way to pick targets or with a better one."""
+        name = self._screen(candidates)
+        plan = candidates[name]
+        if self.settings.players == 2:
+            return self.best_of({name: plan})
+        useless = {plan.target or self.settings.of(0, "target")}
+        if self.settings["targeting"] == "blind":
+            useless.add("exposed")
+        aimed = {rule: replace(plan, target=rule) for rule in TARGETS if rule not in useless}
+        rule = self._screen(aimed)
+        return self.best_of({name: plan, f"{name}, with target={rule}": aimed[rule]})
+
+    def _game_length(self) -> float:
+        """In decisions. A game given up is booked as lasting to the cap, so counted moves win."""
+        pilot = self._play([self.plans[0]], "pilot", Effort(PILOT_GAMES))[0]
+        counted = pilot.moves_played(len(Rules.of(self.settings).moves)).sum() / PILOT_GAMES
+        rounds = summarise(self.settings, self.session.seed, pilot).turns.mean
+        return float(counted or rounds * self.settings.players)
+
+    def _screen(self, candidates: Mapping[str, Plan]) -> str:
+        """Successive halving, by thirds."""
+        left = list(candidates)
+        while len(left) > 1:
+            games = max(round(HEAT * self.baseline.games / len(left)), FEWEST_IN_A_HEAT)
+            plans = [candidates[name] for name in left]
+            tallies = self._play(plans, f"heat of {left}", Effort(games))
+            wins = {name: tally.wins[0] for name, tally in zip(left, tallies, strict=True)}
+            left = sorted(left, key=lambda name: -wins[name])[: math.ceil(len(left) / SURVIVE)]
+        return left[0]
+
+    def _measure(self, plan: Plan, purpose: str, effort: Effort) -> PlayResult:
+        return summarise(self.settings, self.session.seed, self._play([plan], purpose, effort)[0])
+
+    def _play(self, plans: Sequence[Plan], purpose: str, effort: Effort) -> list[Tally]:
+        job = self.session.fresh(purpose).job(self.settings, effort)
+        jobs = [replace(job, plans=(plan, *self.plans[1:])) for plan in plans]
+        return [played.tally for played in self.session.runner.run(jobs)]
+
+    def _gain(self, result: PlayResult) -> Figure:
+        """With Newcombe's interval for a difference of two shares."""
+        after, before = result.wins[0], self._usual_wins()
+        gain = after.value - before.value
+        down = math.hypot(after.value - after.low, before.high - before.value)
+        up = math.hypot(after.high - after.value, before.value - before.low)
+        return replace(result.figure(after), value=gain, low=gain - down, high=gain + up)
+
+    def _usual_wins(self) -> Rate:
+        """p1's chance in the ranks. Where all seats are alike, every one of them measures it."""
+        settings, games, players = self.settings, self.baseline.games, self.settings.players
+        keys = ("life", "target", "skill")
+        if len({tuple(settings.of(seat, key) for key in keys) for seat in range(players)}) > 1:
+            return self.baseline.wins[0]
+        won = rate(round(games * sum(wins.value for wins in self.baseline.wins)), games)
+        return Rate(won.value / players, won.low / players, won.high / players)
+
+
+NEARLY_ALWAYS = 0.99  # under `no_repeat` a favourite move needs others to take turns with
+AIMS = {pages.WEAKEST: "at the weakest", pages.STRONGEST: "at the leader"}
+LOTS, STUDENTS_T = 10, 2.262  # of games for the interval of the variety, and its 95% factor
+MOST_GAMES_A_LOT = 2_000
+
+
+class BestFound(NamedTuple):
+    mix: Mix  # p1's first round
+    field: Field
+    deviation: Deviation  # the best found
+    exact_gain: float | None  # among four, of the best response
+
+    @property
+    def gain(self) -> float:
+        if self.exact_gain is not None:
+            return self.exact_gain
+        return max(self.deviation.gain.value or 0.0, 0.0)
+
+
+def best_players(session: Session, settings: Settings, effort: Effort) -> Field:
+    """A table of `optimal`, which gives up on a standoff as the solvers take it to."""
+    table = settings.for_all({"strategy": "optimal"})
+    return Field(session, table, effort, settings["patience"])
+
+
+def best_found(session: Session, settings: Settings, effort: Effort) -> BestFound:
+    """What `optimal` plays at this table, and what p1 gains by not playing it."""
+    book, field = playbook(settings), best_players(session, settings, effort)
+    mix, usual = named(settings, book.opening(settings)), field.plans[0]
+    seats = range(settings.players)
+    base = book.policy
+    if settings.players >= 4:
+        with contextlib.suppress(BeyondSolverError):
+            response = response_among_four(book)
+            base = replace(base, quartet=response.pages)
+            if len(seats) == 4 and all(settings.of(seat, "target") == "random" for seat in seats):
+                best = field.best_of({"the exact best response": replace(usual, policy=base)})
+                gain = response.gain([settings.of(seat, "life") for seat in seats])
+                return BestFound(mix, field, best, gain)
+    policies = _habits(settings, base if book.ground else Policy())
+    policies["moves and targets learnt for all lives"] = replace(
+        learnt_counter(book), quartet=base.quartet
+    )
+    plans = {name: replace(usual, policy=policy) for name, policy in policies.items()}
+    return BestFound(mix, field, field.best_with_any_aim(plans), None)
+
+
+def single_moves(settings: Settings) -> dict[str, Floats]:
+    """By name, odds for each move played as often as the rules allow."""
+    moves = [spelt(move_name(move)) for move in Rules.of(settings).moves]
+    odds, name = np.eye(len(moves)), "always {}"
+    if settings["no_repeat"]:
+        odds = np.where(odds, NEARLY_ALWAYS, (1 - NEARLY_ALWAYS) / (len(moves) - 1))
+        name = "{} as often as allowed"
+    return {name.format(move): row for move, row in zip(moves, odds, strict=True)}
+
+
+def _habits(settings: Settings, base: Policy) -> dict[str, Policy]:
+    """Each single move at each aim, for as long as `base` has no solved pages."""
+    habits = {}
+    for choice, (name, odds) in enumerate(single_moves(settings).items()):
+        names = {pages.ANYONE: name}
+        if choice < len(settings["quick"]) and settings.players > 2:
+            names |= {aim: f"{name} {words}" for aim, words in AIMS.items()}
+        for aim, full_name in names.items():
+            crowd = np.zeros(crowd_shape(1, len(odds)))
+            crowd[..., aim, :] = odds
+            habits[full_name] = replace(base, crowd=crowd)
+    return habits
+
+
+def played_variety(field: Field) -> Variety:
+    """With a jackknife interval over separate lots of games."""
+    moves = len(Rules.of(field.settings).moves)
+    games = min(math.ceil(field.baseline.games / LOTS), MOST_GAMES_A_LOT)
+    played = np.array([tally.moves_played(moves) for tally in field.tallies(LOTS, games)])
+    total = played.sum(axis=0)
+    variety = Variety.of(named(field.settings, total / total.sum()))
+    without_each = [variety_of(rest / rest.sum()) for rest in total - played]
+    margin = STUDENTS_T * float(np.std(without_each)) * math.sqrt(LOTS - 1)
+    return replace(
+        variety, low=variety.value - margin, high=variety.value + margin, games=LOTS * games
+    )
+
+
+def in_brief(field: Field) -> InBrief:
+    """Rules of thumb for this table, and what keeping to them costs against best play."""
+    thumb = rules_of_thumb(field.settings)
+    return InBrief(thumb.sentences, field.best_of({"rules of thumb": thumb.plan}).gain)
+
+
+def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
+    """`solve`'s answer where there is no proof."""
+    found, book = best_found(session, settings, effort), playbook(settings)
+    baseline, best, variety = found.field.baseline, found.deviation, played_variety(found.field)
+    answer = (
+        f"The best play found for {settings.players:,} players opens with "
+        f"{mix_in_words(found.mix)}, and then follows the lives. {deviation_in_words(found)}"
+    )
+    if stalls(baseline):
+        answer += f" But such a table stalls: {in_100(baseline.unfinished.value)} never finished."
+    notes = [f"{refusal} So this answer is simulated." for refusal in book.refusals]
+    notes.append(
+        f"{variety} (95% interval {variety.low:.2f} to {variety.high:.2f}, {variety.games:,} "
+        "games). Other play that is as good may use more or fewer."
+    )
+    notes += _method(settings, book, found)
+    tables = [
+        ResultTable(
+            "The best play found",
+            ["Move", "p1's first round", "Whole game"],
+            [
+                [spelt(move), exact_share(chance), exact_share(variety.shares[move])]
+                for move, chance in found.mix.items()
+            ],
+        ),
+        ResultTable(
+            "What p1 gains by deviating, on fresh games",
+            ["Deviation", "Wins", "Gain"],
+            [[best.name, best.result.figure(best.result.wins[0]), in_points(best.gain)]],
+        ),
+    ]
+    solution = measured(baseline, found.mix, best, Finding(answer, tables=tables, notes=notes))
+    solution = replace(solution, exploitability=found.gain, variety=variety)
+    if found.exact_gain is None:
+        return solution
+    lives = [settings.of(seat, "life") for seat in range(settings.players)]
+    patient_gain = response_among_four(book, bored=False).gain(lives)
+    patient = f"At a table that never gives up, the best response gains {points(patient_gain)}."
+    finding = replace(solution.finding, notes=[*notes, patient])
+    return replace(solution, finding=finding, patient_gain=patient_gain)
+
+
+def deviation_in_words(found: BestFound) -> str:
+    if found.exact_gain is not None:
+        return (
+            "Worked out exactly over all lives, no other strategy gains more than "
+            f"{points(found.exact_gain)} of win chance."
+        )
+    best = found.deviation
+    return f"The best deviation found ({best.name}) {gain_in_words(best.gain)}."
+
+
+def _method(settings: Settings, book: Playbook, found: BestFound) -> list[str]:
+    baseline, notes = found.field.baseline, []
+    if settings.players > 2:
+        notes.append(
+            "The table is taken to get bored: while three or more live, a round without damage "
+            f"ends the game with no winner one time in {settings['patience']:,g} (`patience`)."
+        )
+    notes.append(
+        f"Games with no end count as lost: {in_100(baseline.unfinished.value)}, of "
+        f"{baseline.games:,} played."
+    )
+    if book.ground:
+        left = {2: "two", 3: "three", 4: "four"}[book.endings.players]
+        notes.append(
+            f"Until {left} are left, moves and targets were learnt in practice games. They depend "
+            "on a player's own life, the leader's, and how many are in."
+        )
+    if found.exact_gain is None:
+        notes.append(
+            "Only p1 deviated, and by a search that is not exhaustive, so a cleverer deviation may "
+            "gain more."
+        )
+    return notes
+
+
+def measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) -> DurdleSolution:
+    """A solution whose every figure comes from played games."""
+    return DurdleSolution(
+        settings=result.settings,
+        seed=result.seed,
+        exact=False,
+        exploitability=max(best.gain.value or 0.0, 0.0),
+        finding=finding,
+        wins=[wins.value for wins in result.wins],
+        mix=mix,
+        durdle_share=only_share(mix),
+        stalemate=stalls(result),
+        games=result.games,
+        wins_intervals=[ShareRange(wins.low, wins.high) for wins in result.wins],
+        unfinished=result.unfinished,
+        gain=best.gain,
+        deviation=best.name,
+    )
+
+
+def stalls(result: PlayResult) -> bool:
+    return result.unfinished.value > 0.5
+
+
+def gain_in_words(gain: Figure) -> str:
+    """A clause: 'gains 2.2 points of win chance (95% interval 1.9 to 2.4, 40,000 fresh games)'."""
+    if gain.value and gain.low and gain.low > 0:
+        return f"gains {points(gain.value)} of win chance {_interval(gain)}"
+    return f"gains nothing detectable {_interval(gain)}"
+
+
+def cost_in_words(gain: Figure) -> str:
+    """Of playing by rules of thumb."""
+    change = gain.value or 0.0
+    return (
+        f"Against best play, that {gains_or_loses(change)} of win chance "
+        f"{_interval(gain, as_loss=change < 0)}. An opponent who has read it may do better."
+    )
+
+
+def _interval(gain: Figure, as_loss: bool = False) -> str:
+    """In points. After 'loses', the verb carries the sign."""
+    low, high = 100 * (gain.low or 0.0), 100 * (gain.high or 0.0)
+    if as_loss:
+        low, high = -high, -low
+    return f"(95% interval {low:z.1f} to {high:z.1f}, {gain.games:,} fresh games)"

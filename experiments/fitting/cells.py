@@ -1,0 +1,179 @@
+"""What one cell says: nothing, yes or no, a number, or a length of time such as 9,41 or 0:09."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from experiments.fitting.options import DoubtChoice, DoubtError
+from sim.errors import quoted
+
+_DITTO = ("", "ditto", "same", "^", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
+_DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
+_NOTHING = ("", *_DASHES, "n/a", "na", "#n/a", "nan", "none", "null", "?")
+_YES = ("y", "yes", "x", "true", "t", "1", "caught", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
+_NO = ("n", "no", "false", "f", "0", "safe")
+
+# The months, as spreadsheets shorten them in English, German, French, Spanish, Italian and Dutch.
+_MONTH = (
+    r"(?:jan|ene|gen|f[eé][bv]|m[aä]r|mr[zt]|a[bpv]r|ma[giy]|mei|ju[iln]|giu|lug|aug|ago|ao[uû]|"
+    r"se[pt]|o[ckt]t|nov|d[eéi][cz])[eilnrstyz]?\.?"
+)
+_DATE = re.compile(
+    rf"\d\d?[-./ ]+{_MONTH}(?:[- ]\d\d(?:\d\d)?)?|{_MONTH}[-/ ]\d\d(?:\d\d)?|\d\d?\.\d\d?\.|"
+    r"(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d)(?: [\d:]+)?",
+    re.IGNORECASE,
+)
+_CONTROLS = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
+_LOOK_ALIKES = str.maketrans(
+    "\N{RATIO}\N{PRIME}\N{DOUBLE PRIME}", ":'\"", "\N{VARIATION SELECTOR-16}"
+)
+
+
+class UnreadableError(ValueError):
+    """A cell cannot be read; the message is the reason for skipping its line."""
+
+
+def as_seen(text: str) -> str:
+    """Without invisible marks, and with one form of each character that has look-alikes."""
+    text = _CONTROLS.sub("", text)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES))
+    return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+
+
+@lru_cache(maxsize=2**14)
+def tidy_cell(cell: str) -> str:
+    text = " ".join(as_seen(cell).split())
+    # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
+    text = re.sub(r'^=(?="|[\d.,]+$)', "", text).strip("'\" ")
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in _NOTHING
+
+
+def is_ditto(cell: str) -> bool:
+    return cell.lower() in _DITTO
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
+
+
+def is_whole(cell: str) -> bool:
+    return bool(re.fullmatch(r"\d{1,6}(?:[.,]0{1,9})?", cell))
+
+
+def mark(cell: str) -> bool | None:
+    """Whether a cell says yes; None if it says neither yes nor no."""
+    word = re.sub(r"[.,]0+$", "", cell.lower())
+    if word in _YES:
+        return True
+    return False if word in _NO or is_blank(word) else None
+
+
+def whole(cell: str, what: str, least: int = 0) -> int:
+    parts = re.fullmatch(r"\+?(\d{1,6})(?:[.,]0{0,9})?(?: ?[^\W\d_]+)?", cell)
+    if not parts or int(parts[1]) < least or is_date(cell):
+        raise UnreadableError(f"{quoted(cell)} is not a {what}" if cell else f"no {what}")
+    return int(parts[1])
+
+
+SECONDS_IN = (
+    dict.fromkeys(("s", "sec", "secs", "second", "seconds", "sek"), 1.0)
+    | dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60.0)
+    | dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 0.001)
+)
+DAY = 86_400
+# Nothing at the table is timed at under a hundredth, so such a number is a fraction of a day.
+_DAY_FRACTION_BELOW = 0.01
+LONGEST_USUAL_SPIN = 120  # seconds, which leaves room for a spinning top
+
+_REMEMBERED = 2**14  # cells, for each is looked at many times, and again for each choice tried
+
+_NUMBER = r"(?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?"
+_UNIT = "|".join(sorted(SECONDS_IN, key=len, reverse=True))
+_PLAIN = re.compile(rf"[+~]?({_NUMBER}) ?(?:({_UNIT})\.?)?")
+_CLOCK = re.compile(r"\+?(?:(\d{1,2})[: ])?(\d{1,3})[: ]([0-5]?\d[.,]\d{1,9}) ?(?:s|min)?")
+_WHOLE_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):(\d\d) ?(?:s|min)?")
+# 00.09.41, 0'09"41 and 9s41
+_DOTTED_CLOCK = re.compile(
+    r"(?:(\d{1,2})[.'\u2019](?=\d\d)|(?=\d\d?[s\"]))([0-5]?\d)[.\"\u201ds](\d\d)"
+)
+_FOUR_PLACES = re.compile(r"00?:(\d\d):([0-5]\d):(\d\d)")  # 00:00:09:41
+_WITH_MS = re.compile(r"(?:(\d{1,2}):)?(\d{1,2}):([0-5]\d):(\d{3})")  # 00:09:410
+_IN_PARTS = re.compile(  # 1 min 9 s 410 ms, with any of its parts left out
+    r"(?=\d)(?:(\d{1,2}) ?h(?:rs?|ours?)? ?)?(?:(\d{1,3}) ?m(?:ins?|inutes?)? ?)?"
+    r"(?:(\d{1,2}(?:[.,]\d{1,3})?) ?s(?:e[ck]s?|econds?)? ?)?(?:(\d{1,3}) ?ms)?"
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_FORMS = (_PLAIN, _CLOCK, _WHOLE_CLOCK, _DOTTED_CLOCK, _FOUR_PLACES, _WITH_MS, _IN_PARTS)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def is_duration(text: str) -> bool:
+    return len(text) < 50 and any(form.fullmatch(text.lower()) for form in _FORMS)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def seconds(text: str, unit: float = 1.0, colon: str | None = None) -> float | None:
+    """None if `text` is not a time. A bare number counts `unit` seconds each."""
+    text = text.lower()
+    if not is_duration(text):
+        return None
+    if parts := _PLAIN.fullmatch(text):
+        return round(_plain(parts[1], parts[2], unit), 6)
+    if parts := _WHOLE_CLOCK.fullmatch(text):
+        return _whole_clock(text, parts, colon)
+    if parts := _DOTTED_CLOCK.fullmatch(text) or _FOUR_PLACES.fullmatch(text):
+        minutes, whole, hundredths = map(int, parts.groups("0"))
+        return round(60 * minutes + whole + hundredths / 100, 6)
+    parts = _CLOCK.fullmatch(text) or _IN_PARTS.fullmatch(text) or _WITH_MS.fullmatch(text)
+    assert parts
+    places = zip(parts.groups("0"), (3600, 60, 1, 0.001), strict=False)
+    return round(sum(_number(place) * worth for place, worth in places), 6)
+
+
+def rough_seconds(text: str, colon: str | None = None) -> float | None:
+    """For comparing cells with one another, before their unit and their colons are settled."""
+    return seconds(text, colon=colon or "minutes")
+
+
+def is_day_fraction(text: str) -> bool:
+    parts = _PLAIN.fullmatch(text.lower()) if len(text) < 50 else None
+    return bool(parts and not parts[2] and 0 < _number(parts[1]) < _DAY_FRACTION_BELOW)
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _plain(digits: str, written_unit: str | None, unit: float) -> float:
+    unit = SECONDS_IN[written_unit] if written_unit else unit
+    if unit < 1 and _GROUPED.fullmatch(digits):  # 9,410 ms
+        return int(re.sub(r"\D", "", digits)) * unit
+    if not written_unit and is_day_fraction(digits):
+        return round(_number(digits) * DAY, 3)
+    return _number(digits) * unit
+
+
+def _whole_clock(text: str, parts: re.Match[str], colon: str | None) -> float:
+    first, middle, last = (int(part) for part in parts.groups("0"))
+    as_minutes = 3600 * first + 60 * middle + last
+    as_decimal = round(60 * first + middle + last / 100, 6)
+    if colon == "decimal" or (colon is None and last >= 60):
+        return as_decimal
+    if colon == "minutes" or as_minutes < 60:
+        return as_minutes
+    if parts[1] and not last and as_minutes > LONGEST_USUAL_SPIN:
+        return as_decimal  # a spreadsheet makes 0:09:00 of a typed 0:09
+    decimal, long = f"{as_decimal:g} seconds", f"{as_minutes // 60} min {last} s"
+    raise DoubtError(
+        f"{quoted(text)} could be {decimal}, or {long}.",
+        [
+            DoubtChoice(f"It is {decimal}", {"colon": "decimal"}),
+            DoubtChoice(f"It is {long}", {"colon": "minutes"}),
+        ],
+    )

@@ -1,1 +1,0 @@
-"""A whole playtest of each game: which measurements it yields, and for whose seat."""

@@ -1,1 +1,0 @@
-"""Files as people have them, turned into the records of a playtest."""

@@ -1,1 +1,0 @@
-"""Sheets with named columns: timed rows of cards, and the logs of both games."""

@@ -1,1 +1,0 @@
-"""`solve` for each game: best play, its evidence, and the sentences that tell it."""

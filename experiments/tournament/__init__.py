@@ -1,1 +1,0 @@
-"""Strategies against each other, and which survive when players copy winners."""

@@ -1,1 +1,0 @@
-"""Search a grid of rule sets for the smallest change that meets the designer's goals."""

@@ -1,0 +1,380 @@
+"""Games of Countermand on the even table, where a turn is one spin and a count of flips."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.config.settings import Settings
+from sim.countermand.coverage import MEMO, has_no_memory
+from sim.countermand.kernels.state import CAUGHT, FLIPPED, GAVE_BACK, NO_CARD, PAID
+from sim.countermand.kernels.turns import (
+    ENDLESS,
+    Spins,
+    count_result,
+    is_daring,
+    keeps_going,
+    may_check_endless,
+    never_tries,
+    note_flip,
+    note_turn,
+    penalty_shown,
+    planned_tries,
+    show_turn,
+    spin,
+)
+from sim.countermand.rules import (
+    MOVER_WINS,
+    PLAY_ON,
+    SAME_MOMENT,
+    TIE,
+    Moment,
+    Rules,
+    Settled,
+    even_flips,
+    first_mover,
+    goal_in,
+    last_turn,
+    settle,
+    wins_at_spin,
+)
+from sim.countermand.settings import NAMES
+from sim.countermand.solvers.stages import steady_from
+from sim.engine.counting import Batch, Counts, Log, watched
+from sim.jit.branchless import kept_whole, seldom
+from sim.jit.compiling import kernel, step
+from sim.jit.script_calls import Memories, forget_everything
+from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
+
+# Turns on the even table that have been played before, and so need only be looked up.
+#
+# A turn's outcome follows from its *stage*, the half flips that its spin holds, and the cards held.
+# A stage is the turn's number and the mover's earlier catches, as far as either matters. Threads
+# share a memo: all would write the same, and an outcome is written in one piece.
+
+MOST_OUTCOMES = 4_000_000
+UNKNOWN = 0
+_KNOWN = 1 << 17
+
+# A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
+BRIEF = np.dtype([("row_at", "u4"), ("seconds", "f4")])
+
+
+class TurnOutcome(NamedTuple):
+    passed: int  # the cards that the next mover holds
+    flips: int
+    caught: int
+    ending: int
+
+
+class Axis(NamedTuple):
+    """How the stages are laid out along one count: of turns, or of catches."""
+
+    last: int  # the stage that all greater counts share
+    stride: int
+    kept_to: int  # outcomes are kept up to this count,
+    kept_from: int = 0  # and from this one
+
+
+class Memo(NamedTuple):
+    outcomes: NDArray[np.uint32]  # [catches, turn, row, held], flat
+    briefs: NDArray[Any]  # row 0 is for cells that straddle the end of a flip, and is never filled
+    turns: Axis
+    catches: Axis
+
+    @classmethod
+    def blank(cls, cards: int, spins: Spins, flip_rates: tuple[float, float]) -> "Memo":
+        """One that keeps nothing. Its strides are the size of a stage."""
+        briefs = np.zeros(len(spins.cells), BRIEF)
+        row_of = np.zeros((2, 2 * cards + 2), np.int64)
+        size = _sum_up_cells(cards, spins, flip_rates, row_of, briefs)
+        nothing = Axis(0, size, -1)
+        return cls(np.zeros(size, np.uint32), briefs, nothing, nothing)
+
+    def with_room_for(self, settings: Settings, steady_plans_from: int) -> "Memo":
+        """From a blank one. The plans' quotas stop changing in the turn `steady_plans_from`."""
+        if not MEMO.covers(settings):
+            return self
+        size, turns = self.turns.stride, settings["max_turns"]
+        stages = MOST_OUTCOMES // size
+        remembering = [settings[key] for key in NAMES if not has_no_memory(settings[key])]
+        if any(rule.names & {"turn", "round"} for rule in remembering):
+            steady = turns  # `steady_from` tries no catches
+        else:
+            steady = max(steady_from(settings), steady_plans_from)
+        # A spin that is cut short holds other flips than its row says.
+        first_kept = 2 if settings["first_turn"] < 1 else 1
+        steady = max(steady, first_kept)
+
+        room = math.isqrt(2 * stages) if remembering else stages  # a mover has every other turn
+        by_turn = Axis(steady, size, turns, first_kept)
+        if steady >= room:
+            by_turn = Axis(room, size, room - 1, first_kept)
+        by_catch = Axis(0, (by_turn.last + 1) * size, turns)
+        if remembering:
+            last = min(stages // by_turn.last, turns)
+            by_catch = Axis(last, by_catch.stride, last - 1)
+        outcomes = np.zeros((by_catch.last + 1) * by_catch.stride, np.uint32)
+        return Memo(outcomes, self.briefs, by_turn, by_catch)
+
+
+@kernel
+def _sum_up_cells(
+    cards: int,
+    spins: Spins,
+    flip_rates: tuple[float, float],
+    row_of: NDArray[np.int64],
+    briefs: NDArray[Any],
+) -> int:
+    """Fill `briefs` and `row_of` [seat, half flips]. Returns how many outcomes a stage has.
+
+    Only half flips that occur get a row, which keeps those in use close together in memory.
+    """
+    rows = 1
+    for seat in range(2 if spins.first[1] else 1):  # players who are alike share their cells
+        for index in range(spins.first[seat], spins.first[seat] + spins.sizes[seat]):
+            cell, brief = spins.cells[index], briefs[index]
+            least = _half_flips(cards, cell.start * flip_rates[seat])
+            most = _half_flips(cards, (cell.start + cell.rise * ALL_BITS) * flip_rates[seat])
+            brief.seconds = cell.start + cell.rise * ALL_BITS / 2
+            if least == most:
+                if not row_of[seat, least]:
+                    row_of[seat, least], rows = rows, rows + 1
+                brief.row_at = row_of[seat, least] * (cards + 1)
+    return rows * (cards + 1)
+
+
+@step
+def _half_flips(cards: int, spin_in_flips: float) -> int:
+    complete, caught = even_flips(cards, spin_in_flips)
+    return 2 * complete + caught
+
+
+@step
+def is_steady(memo: Memo, turn: int) -> bool:
+    """Whether this turn and all after it share one stage."""
+    return turn >= memo.turns.last and memo.catches.last == 0
+
+
+@step
+def place_of(memo: Memo, brief: Any, now: Moment, steady: bool) -> np.uint64:
+    """Where the outcome is kept. If the turn `is_steady`, saying so spares some work."""
+    stage_at = memo.turns.last * memo.turns.stride
+    if not steady:
+        stage_at = min(now.turn, memo.turns.last) * memo.turns.stride
+        stage_at += min(now.caught_before, memo.catches.last) * memo.catches.stride
+    # Each turn waits for the last one's `held`, so that is added to a sum which is ready.
+    return np.uint64(kept_whole(stage_at + brief.row_at) + now.held)
+
+
+@step
+def may_keep(memo: Memo, brief: Any, now: Moment) -> bool:
+    return (
+        brief.row_at > 0
+        and memo.turns.kept_from <= now.turn <= memo.turns.kept_to
+        and now.caught_before <= memo.catches.kept_to
+    )
+
+
+@step
+def packed(outcome: TurnOutcome) -> int:
+    passed, flips, caught, ending = outcome
+    return passed | flips << 8 | caught << 16 | _KNOWN | ending << 18
+
+
+@step
+def unpacked(bits: int) -> TurnOutcome:
+    return TurnOutcome(bits & 255, bits >> 8 & 255, bits >> 16 & 1, bits >> 18)
+
+
+CHECK_EVERY = 256  # turns between looks for a game that cannot end
+WINS_AT_SPIN = TIE + 1  # an ending, beside those of `rules`
+
+
+class EvenSetup(NamedTuple):
+    """What every game of a match shares. Only the memo is written to."""
+
+    rules: Rules
+    spins: Spins
+    quotas: NDArray[Any]
+    memo: Memo
+    scripted: bool
+    stops_early: bool  # a game that cannot end
+
+
+class EvenSeats(NamedTuple):
+    """What play overwrites. Each batch has its own."""
+
+    players: NDArray[Any]
+    sights: NDArray[Any]
+    memories: Memories
+
+
+class Position(NamedTuple):
+    """A turn whose coin has been spun."""
+
+    seat: int
+    now: Moment
+    they_were_caught: int  # the opponent's `caught_before`
+    spin: Bits
+    spinning: float  # seconds, before this turn
+    flips: int
+
+
+@kernel
+def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts, log: Log) -> None:
+    rules, memo, players, sight = setup.rules, setup.memo, seats.players, seats.sights[0]
+    for game in range(batch.first, batch.first + batch.games):
+        coin = open_stream(stream_key(batch.seed, game, COIN))
+        first = first_mover(rules, players[0].height, players[1].height, draw(coin)[0] & 1)
+        if setup.scripted:
+            sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
+            forget_everything(seats.memories)
+        position = Position(first, Moment(1, rules.start, 0), 0, draw(coin)[0], 0.0, 0)
+        recent_catches = 0  # for scripts, whose turns are never looked up
+        while True:
+            if is_steady(memo, position.now.turn):  # inlined twice, so that LLVM can trim this copy
+                position, known = _look_up_turns(setup, position, True, coin)
+            else:
+                position, known = _look_up_turns(setup, position, False, coin)
+            seat, now = position.seat, position.now
+            brief = _brief_of(setup, position)
+            if known == UNKNOWN:
+                seldom()
+                known = packed(_play_turn(setup, seats, position, recent_catches & 2 > 0, log))
+                if may_keep(memo, brief, now):
+                    memo.outcomes[place_of(memo, brief, now, False)] = known
+            outcome = unpacked(known)
+            ending, recent_catches = outcome.ending, recent_catches << 1 | outcome.caught
+            held = rules.cards - outcome.passed
+            is_due = ending == PLAY_ON and may_check_endless(rules, now.turn, CHECK_EVERY)
+            if is_due and _nobody_tries(setup, players, now.turn, seat, held):
+                ending = ENDLESS
+            if ending != PLAY_ON or now.turn == last_turn(rules):
+                break
+            position = _next_turn(position, outcome, brief, coin)
+
+        totals = (
+            now.turn,
+            position.spinning + _last_spin(setup, players[seat], position, outcome),
+            position.flips + outcome.flips,
+            now.caught_before + position.they_were_caught + outcome.caught,
+        )
+        if ending == WINS_AT_SPIN:
+            ending = MOVER_WINS
+        count_result(counts, rules, ending, first, held, totals)
+
+
+@step
+def _brief_of(setup: EvenSetup, position: Position) -> Any:
+    return setup.memo.briefs[spin(setup.spins, position.seat, position.spin)[0]]
+
+
+@step
+def _look_up_turns(
+    setup: EvenSetup, position: Position, steady: bool, coin: Stream
+) -> tuple[Position, int]:
+    """Go on to a turn that is unknown, may end the game or is due a check. With its outcome."""
+    until = min(last_turn(setup.rules), (position.now.turn - 1 | CHECK_EVERY - 1) + 1)
+    while True:
+        brief = _brief_of(setup, position)
+        known: Any = np.int64(
+            setup.memo.outcomes[place_of(setup.memo, brief, position.now, steady)]
+        )
+        outcome = unpacked(known)
+        if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
+            return position, known
+        position = _next_turn(position, outcome, brief, coin)
+
+
+@step
+def _next_turn(position: Position, outcome: TurnOutcome, brief: Any, coin: Stream) -> Position:
+    now = position.now
+    return Position(
+        1 - position.seat,
+        Moment(now.turn + 1, outcome.passed, position.they_were_caught),
+        now.caught_before + outcome.caught,
+        draw(coin)[0],
+        position.spinning + brief.seconds,
+        position.flips + outcome.flips,
+    )
+
+
+@step
+def _stop_of(rules: Rules, turn: int, whole_spin: float) -> float:
+    return whole_spin * rules.first_turn if turn == 1 else whole_spin
+
+
+@step
+def _play_turn(
+    setup: EvenSetup, seats: EvenSeats, position: Position, was_caught: bool, log: Log
+) -> TurnOutcome:
+    rules, seat, now = setup.rules, position.seat, position.now
+    player, goal = seats.players[seat], goal_in(rules, now.turn)
+    if wins_at_spin(rules, now, goal):
+        if watched(log):
+            note_turn(log, seat, now.held, goal, math.inf, 0.0)
+        return TurnOutcome(rules.cards - now.held, 0, 0, WINS_AT_SPIN)
+    stop = _stop_of(rules, now.turn, spin(setup.spins, seat, position.spin)[1])
+    tries = planned_tries(rules, setup.quotas, player, now, goal, is_daring(rules, player, now))
+    if setup.scripted:
+        show_turn(seats.sights[0], rules, seat, player, now, goal, was_caught)
+        tries = _scripted_flips(rules, player, seats.sights[0], tries, stop)
+    landed, caught = even_flips(tries, stop * player.flip_rate)
+    settled = settle(rules, now, goal, landed, caught, 1)
+    if watched(log):
+        _write_down(log, player, landed, caught, settled)
+        entry = note_turn(log, seat, settled.held, goal, math.inf, stop)
+        entry.penalty, entry.hands = penalty_shown(rules, now, landed, caught, settled.ending), 1
+    flips = landed + caught * rules.caught_card_counts
+    return TurnOutcome(rules.cards - settled.held, flips, caught, settled.ending)
+
+
+@step
+def _last_spin(setup: EvenSetup, player: Any, position: Position, outcome: TurnOutcome) -> float:
+    """The seconds that count of a game's last spin. An instant win does not wait for the coin."""
+    rules, turn = setup.rules, position.now.turn
+    if outcome.ending == WINS_AT_SPIN:
+        return 0.0
+    if outcome.ending != MOVER_WINS or rules.clean_win:
+        return 1.0 * _brief_of(setup, position).seconds
+    if turn > 1 and not outcome.caught:  # as below, but it spares a slow read of the spin's cell
+        return outcome.flips * player.flip_time
+    whole_spin = spin(setup.spins, position.seat, position.spin)[1]
+    begun = outcome.flips if rules.caught_card_counts else outcome.flips + outcome.caught
+    return whole_spin - max(_stop_of(rules, turn, whole_spin) - begun * player.flip_time, 0.0)
+
+
+@step
+def _scripted_flips(rules: Rules, player: Any, sight: Any, most: int, stop: float) -> int:
+    """The flips tried. A script is not asked once the coin has stopped. Overwrites `last_spin`."""
+    tries = 0 if player.keep_going_at else most
+    while tries < most and tries + SAME_MOMENT < stop * player.flip_rate:
+        if not keeps_going(rules, player, sight, tries, tries * player.flip_time, math.inf):
+            break
+        tries += 1
+    sight.last_spin = stop
+    return tries
+
+
+@step
+def _nobody_tries(setup: EvenSetup, players: NDArray[Any], turn: int, seat: int, held: int) -> bool:
+    theirs = setup.rules.cards - held
+    return (
+        setup.stops_early
+        and never_tries(setup.quotas, players[seat], turn, held)
+        and never_tries(setup.quotas, players[1 - seat], turn, theirs)
+        and max(held, theirs) < goal_in(setup.rules, turn)
+    )
+
+
+@step
+def _write_down(log: Log, player: Any, landed: int, caught: int, settled: Settled) -> None:
+    for flip in range(landed + caught):
+        start, kind = flip * player.flip_time, FLIPPED if flip < landed else CAUGHT
+        note_flip(log, kind, NO_CARD, 0, start, start + player.flip_time)
+    for _ in range(settled.given_back):
+        note_flip(log, GAVE_BACK, NO_CARD, 0, 0.0, 0.0)
+    for _ in range(settled.paid):
+        note_flip(log, PAID, NO_CARD, 0, 0.0, 0.0)

@@ -1,1 +1,0 @@
-"""Any number of players: play that is learnt in the kernel, where no solver reaches."""

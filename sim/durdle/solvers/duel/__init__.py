@@ -1,1 +1,0 @@
-"""Two players, solved exactly."""

@@ -1,0 +1,344 @@
+"""What follows from a solved duel: dead numbers, stalemate, length, and play with one die."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.config.settings import Settings
+from sim.durdle.rules import Rules, move_name
+from sim.durdle.solvers.duel import PROOF, Duel, fill_payoffs, solve_duel
+from sim.durdle.solvers.duel_game import (
+    EVEN,
+    DuelGame,
+    DuelRules,
+    all_positions,
+    best_response,
+    duel_game,
+    in_batches,
+    starting_lives,
+    without_barred_moves,
+)
+from sim.durdle.solvers.duel_players import solved_book
+from sim.durdle.solvers.matrix import Floats, column_ranges
+from sim.durdle.solvers.outcomes import Ints
+from sim.errors import BeyondSolverError
+from sim.jit.compiling import kernel
+
+DURDLE_SIDE = -1  # the last group, after one for each move
+MOST_EXTREMES = 1_000_000  # numbers held by `extreme_mixes`
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    """The least and most that any optimal mix plays each move, and last the whole Durdle side."""
+
+    low: Floats  # [my life, their life, memory, move or DURDLE_SIDE]
+    high: Floats
+    most_use: dict[str, float]  # by move, at any lives from which the player can still win
+
+    @property
+    def dead(self) -> list[str]:
+        """The moves that no optimal mix uses, at any lives up to the starting ones."""
+        return [move for move, use in self.most_use.items() if use == 0]
+
+    def durdle_share(self, mine: int, theirs: int) -> tuple[float, float]:
+        """In a first round at these lives."""
+        at = (mine, theirs, 0, DURDLE_SIDE)
+        return float(self.low[at]), float(self.high[at])
+
+
+def move_groups(rules: Rules) -> NDArray[np.bool_]:
+    """[group, move]: each move alone, and then the Durdle side."""
+    moves = np.array(rules.moves)
+    return np.vstack([np.eye(len(moves), dtype=bool), moves < 0])
+
+
+@lru_cache(maxsize=2)
+def optimal_ranges(duel: Duel) -> Ranges:
+    moves, groups = duel.rules.damage.moves, move_groups(duel.rules.damage)
+    low, high = np.zeros((2, *duel.values.shape, len(groups)))
+    scratch = np.empty((1, 1, 1, len(groups), 2, len(moves)))
+    for batch in in_batches(duel.game, all_positions(duel.rules.life)):
+        _find_ranges(duel.game, duel.values, batch, groups, low, high, scratch)
+    if np.isnan(low).any() or np.isnan(high).any():
+        raise BeyondSolverError("The simplex method could not range over the optimal mixes.")
+    # Where all is lost every move is as good as any other, which earns none of them its ink.
+    most = high[duel.values > PROOF].max(axis=0)[:DURDLE_SIDE]
+    return Ranges(low, high, dict(zip(map(move_name, moves), most.tolist(), strict=True)))
+
+
+def extreme_mixes(duel: Duel) -> Floats | None:
+    """[way, ...]: whole sets of optimal mixes, each making the least or the most of one group.
+
+    Where the game is already decided they keep the duel's own. None for too large a duel.
+    """
+    groups = move_groups(duel.rules.damage)
+    if 2 * len(groups) * duel.mixes.size > MOST_EXTREMES:
+        return None
+    low, high = np.zeros((2, *duel.values.shape, len(groups)))
+    mixes = np.zeros((*low.shape, 2, groups.shape[1]))
+    _find_ranges(duel.game, duel.values, all_positions(duel.rules.life), groups, low, high, mixes)
+    ways = np.moveaxis(mixes.reshape(*duel.values.shape, -1, groups.shape[1]), -2, 0)
+    undecided = np.minimum(duel.values, 1 - duel.values) > PROOF
+    return np.where(undecided[..., None], ways, duel.mixes)
+
+
+@kernel(allocates=True)
+def _find_ranges(
+    game: DuelGame,
+    values: Floats,
+    positions: Ints,
+    groups: NDArray[np.bool_],
+    low: Floats,
+    high: Floats,
+    mixes: Floats,
+) -> None:
+    """Overwrites `low` and `high`, and `mixes` too, which may have room for one state only."""
+    moves = groups.shape[1]
+    theirs_first, mine_first = np.empty((moves, moves)), np.empty((moves, moves))
+    for mine, theirs in positions:
+        for memory, mirror in enumerate(game.mirror):
+            # I am to be the column player, but the digits are in the values of whoever is behind.
+            if theirs <= mine:
+                fill_payoffs(game, values, theirs, mine, mirror, theirs_first)
+            else:
+                fill_payoffs(game, values, mine, theirs, memory, mine_first)
+                for i in range(moves):
+                    for j in range(moves):
+                        theirs_first[j, i] = -mine_first[i, j]
+            at = (mine, theirs, memory)
+            own = mixes[at] if len(mixes) > 1 else mixes[0, 0, 0]
+            column_ranges(theirs_first, groups, low[at], high[at], own)
+
+
+Flags = NDArray[np.bool_]
+State = tuple[int, int, int]  # my life, their life, memory
+
+
+def can_stall(duel: Duel, mine: int, theirs: int) -> bool:
+    """Whether best play from these lives can lead to a stalemate."""
+    ranges = optimal_ranges(duel)
+    used = ranges.high[..., :DURDLE_SIDE] > 0
+    return _reaches(duel.game, used, used, (mine, theirs, 0), _stalemates(duel, ranges))
+
+
+def can_get_stuck(game: DuelGame, my_moves: Flags, their_moves: Flags, start: State) -> bool:
+    """Whether two given strategies can come to where no damage is ever done again.
+
+    Each is shaped like a duel's mixes, and marks the moves that it may play.
+    """
+    theirs = _from_my_seat(game, their_moves)
+    hurts = game.my_loss + game.their_loss > 0
+    stuck = ~np.einsum("abmi,mij,abmj->abm", my_moves, hurts, theirs)
+    stuck[0] = stuck[:, 0] = False
+
+    def lasts(mine: int, other: int, memory: int) -> bool:
+        played = np.outer(my_moves[mine, other, memory], theirs[mine, other, memory])
+        return bool(stuck[mine, other][game.following[memory][played]].all())
+
+    return _reaches(game, my_moves, their_moves, start, _whittle(stuck, lasts))
+
+
+def _stalemates(duel: Duel, ranges: Ranges) -> Flags:
+    """[my life, their life, memory]: both can keep to moves that do no damage, at no cost.
+
+    Endless play is even, so a player who is ahead never agrees to it.
+    """
+    game = duel.game
+    quiet = game.my_loss + game.their_loss == 0
+    my_most = ranges.high
+    their_most = _from_my_seat(game, my_most)
+    both_keep_to = np.minimum(my_most, their_most) >= 1 - PROOF
+    stalemates = (abs(duel.values - EVEN) <= PROOF) & both_keep_to.any(axis=-1)
+    groups = move_groups(duel.rules.damage)
+
+    def lasts(mine: int, theirs: int, memory: int) -> bool:
+        state = (mine, theirs, memory)
+        used = np.outer(my_most[state][:DURDLE_SIDE], their_most[state][:DURDLE_SIDE]) > 0
+        onward = quiet[memory] & used & stalemates[mine, theirs][game.following[memory]]
+        return any(onward[np.ix_(group, group)].any() for group in groups[both_keep_to[state]])
+
+    return _whittle(stalemates, lasts)
+
+
+def _from_my_seat(game: DuelGame, theirs: NDArray[Any]) -> NDArray[Any]:
+    return theirs.swapaxes(0, 1)[:, :, game.mirror]
+
+
+def _whittle(states: Flags, lasts: Callable[[int, int, int], bool]) -> Flags:
+    """Strike out the states that do not last, until all that are left do."""
+    while ending := [state for state in np.argwhere(states) if not lasts(*state)]:
+        states[tuple(np.transpose(ending))] = False
+    return states
+
+
+def _reaches(
+    game: DuelGame, my_moves: Flags, their_moves: Flags, start: State, goals: Flags
+) -> bool:
+    waiting, seen = [start] if goals.any() else [], {start}
+    while waiting:
+        mine, theirs, memory = state = waiting.pop()
+        if goals[state]:
+            return True
+        played = np.outer(my_moves[state], their_moves[theirs, mine, game.mirror[memory]])
+        reached = zip(
+            mine - game.my_loss[memory][played],
+            theirs - game.their_loss[memory][played],
+            game.following[memory][played],
+            strict=True,
+        )
+        fresh = {after for after in reached if min(after[:2]) > 0} - seen
+        seen |= fresh
+        waiting += fresh
+    return False
+
+
+LEAK = 1e-13  # lost in each quiet round, so that an endless standoff is no singular system
+
+
+class Usage(NamedTuple):
+    plays: Floats  # [move]: how often the players together make it, in a game
+    endless: float  # the share of games that never end; each counts for `max_rounds` rounds
+
+    @property
+    def rounds(self) -> float:
+        """The mean length of a duel."""
+        return float(self.plays.sum() / 2)
+
+    @property
+    def shares(self) -> Floats:
+        return self.plays / self.plays.sum()
+
+    @property
+    def variety(self) -> float:
+        return variety_of(self.shares)
+
+
+def variety_of(shares: Iterable[float]) -> float:
+    """exp(entropy): so many moves, played equally often, would be as hard to guess."""
+    return math.exp(-sum(share * math.log(share) for share in shares if share > 0))
+
+
+def duel_usage(settings: Settings, skill: float = 1.0) -> Usage:
+    """Between the first two seats, who play as `optimal` does, or as `human` at this skill.
+
+    Raises BeyondSolverError for rules that have no solved duel, such as healing.
+    """
+    rules = DuelRules.of(settings)
+    game, book = duel_game(rules), solved_book(rules, skill)
+    mixes = book.mixes
+    if book.rules != rules:  # people keep to `no_repeat` without planning around it
+        mixes = without_barred_moves(game, mixes[:, :, 0])
+    return usage(game, mixes, _start(mixes, settings), settings["max_rounds"])
+
+
+def variety_span(duel: Duel, settings: Settings) -> tuple[float, float] | None:
+    """The least and most variety found among optimal ways to play; None for too large a duel.
+
+    Those tried are the duel's own mixes, the mixes that make the most and the least of each move
+    at all lives, and the mean of them all. Others may reach further.
+    """
+    extremes = extreme_mixes(duel)
+    if extremes is None:
+        return None
+    start, most_rounds = _start(duel.mixes, settings), settings["max_rounds"]
+    own = usage(duel.game, duel.mixes, start, most_rounds)
+    others = [usage(duel.game, each, start, most_rounds) for each in (*extremes, extremes.mean(0))]
+    # A leader who puts the win off for ever is best in every round, but not in the game.
+    found = [each.variety for each in (own, *others) if each.endless <= own.endless + PROOF]
+    return min(found), max(found)
+
+
+def usage(game: DuelGame, mixes: Floats, arrivals: Floats, max_rounds: int) -> Usage:
+    """Follows the chances down the lives. `arrivals` is where games begin, shaped like values."""
+    life, (memories, moves, _) = len(mixes) - 1, game.following.shape
+    arrivals, plays, endless = np.array(arrivals), np.zeros(moves), 0.0
+    quiet = game.my_loss + game.their_loss == 0
+    for total in range(2 * life, 1, -1):  # positions with the same total cannot lead to each other
+        mine = np.arange(max(1, total - life), min(life, total - 1) + 1)
+        mine = mine[arrivals[mine, total - mine].any(axis=1)]
+        theirs = total - mine
+        my_mix, their_mix = mixes[mine, theirs], mixes[theirs, mine][:, game.mirror]
+        pairs = my_mix[..., :, None] * their_mix[..., None, :]
+        # Quiet rounds come back to these lives, so the rounds spent here solve a linear system.
+        position, memory, i, j = np.nonzero(pairs * quiet)
+        leaves = np.tile(np.eye(memories) * (1 + LEAK), (len(mine), 1, 1))
+        returns = (position, game.following[memory, i, j], memory)
+        np.subtract.at(leaves, returns, pairs[position, memory, i, j])
+        arrived = arrivals[mine, theirs]
+        rounds = np.linalg.solve(leaves, arrived[..., None])[..., 0]
+
+        position, memory, i, j = np.nonzero(pairs * ~quiet)
+        onward = rounds[position, memory] * pairs[position, memory, i, j]
+        my_left = np.maximum(mine[position] - game.my_loss[memory, i, j], 0)
+        their_left = np.maximum(theirs[position] - game.their_loss[memory, i, j], 0)
+        np.add.at(arrivals, (my_left, their_left, game.following[memory, i, j]), onward)
+        endless += arrived.sum() - onward.sum()
+        counted = np.minimum(max_rounds * arrived.sum(axis=1) / rounds.sum(axis=1), 1)
+        plays += np.einsum("p,pm,pmi->i", counted, rounds, my_mix + their_mix)
+    return Usage(plays, float(np.clip(endless, 0, 1)))
+
+
+def _start(mixes: Floats, settings: Settings) -> Floats:
+    arrivals = np.zeros(mixes.shape[:-1])
+    arrivals[(*starting_lives(settings), 0)] = 1
+    return arrivals
+
+
+FACES = 6
+# Work is positions x memories x pairs of moves, for each die tried.
+MOST_WORK_FOR_ALL = 250_000_000
+MOST_WORK_FOR_ONE = 10_000_000
+
+Faces = tuple[int, ...]  # places in `Rules.moves`, in order
+
+
+@dataclass(frozen=True)
+class Die:
+    faces: tuple[str, ...]  # the move for a roll of 1, 2, ... Under `no_repeat`, roll again.
+    wins: float  # p1's chance against an opponent who knows the die and counters it perfectly
+    gives_up: float  # how far that is below best play
+    proven: bool  # every die was tried; otherwise this is the best found
+
+
+def best_die(settings: Settings) -> Die:
+    """For p1, in a duel from the first two seats' starting lives."""
+    duel = solve_duel(settings)
+    game, moves = duel.game, duel.rules.damage.moves
+    mine, theirs = starting_lives(settings)
+    work = duel.rules.life**2 * game.following.size
+    if work > MOST_WORK_FOR_ONE:
+        most = math.isqrt(MOST_WORK_FOR_ONE // game.following.size)
+        raise BeyondSolverError(
+            f"With these rules the search for a die goes up to {most} lives, not "
+            f"{duel.rules.life:,}. Lower life, or print fewer numbers."
+        )
+
+    @cache
+    def wins(faces: Faces) -> float:
+        mix = without_barred_moves(game, np.bincount(faces, minlength=len(moves)) / FACES)
+        counter = best_response(game, np.broadcast_to(mix, duel.mixes.shape))
+        return 1 - float(counter.values[theirs, mine, 0])
+
+    proven = work * math.comb(len(moves) + FACES - 1, FACES) <= MOST_WORK_FOR_ALL
+    if proven:
+        best = max(combinations_with_replacement(range(len(moves)), FACES), key=wins)
+    else:
+        middles = (np.arange(FACES) + 0.5) / FACES
+        best = tuple(np.searchsorted(duel.mixes[mine, theirs, 0].cumsum(), middles).tolist())
+        while wins(nearby := max(_one_face_changed(best, len(moves)), key=wins)) > wins(best):
+            best = nearby
+    gives_up = max(float(duel.values[mine, theirs, 0]) - wins(best), 0.0)
+    return Die(tuple(move_name(moves[face]) for face in best), wins(best), gives_up, proven)
+
+
+def _one_face_changed(faces: Faces, moves: int) -> Iterator[Faces]:
+    for face in range(FACES):
+        for move in range(moves):
+            yield tuple(sorted((*faces[:face], move, *faces[face + 1 :])))

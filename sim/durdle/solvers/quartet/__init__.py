@@ -1,1 +1,0 @@
-"""Four players: best play over all four lives, and the exact best response to it."""

@@ -1,1 +1,0 @@
-"""Three players: an equilibrium over all three lives."""
