@@ -14,7 +14,6 @@ from importlib import import_module
 from typing import NamedTuple, NoReturn
 
 from balancelab.cli import ctrl_c, terminal
-from balancelab.cli import terminal as launcher
 from sim import VERSION
 from sim.errors import InputError, did_you_mean, quoted
 
@@ -59,7 +58,7 @@ COMMANDS = {
 
 class _FlagParser(argparse.ArgumentParser):
     def format_help(self) -> str:
-        return launcher.respelt(super().format_help())
+        return terminal.respelt(super().format_help())
 
     def error(self, message: str) -> NoReturn:
         flags = [flag for action in self._actions for flag in action.option_strings]
@@ -95,7 +94,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     module = import_module(f"balancelab.cli.{COMMANDS[name].module}")
     carry_out = getattr(module, f"run_{name}")
     parser = _FlagParser(
-        prog=launcher.respelt(f"balancelab {name}"),
+        prog=terminal.respelt(f"balancelab {name}"),
         description=carry_out.__doc__,
         allow_abbrev=False,
     )
@@ -170,7 +169,7 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    launcher.notice_how_started(COMMANDS)
+    terminal.notice_how_started(COMMANDS)
     with ctrl_c.watched(_stopped(sys.argv[1:])):
         status = main()
     _leave(status)

@@ -209,19 +209,10 @@ class Rigours(NamedTuple):
         return replace(self.heat, solved=True)
 
 
-# Each table has its own stretch of game numbers, the same under every rule set. So the tables'
-# noise is independent, while two rule sets meet the same luck.
-GAMES_APART = 10**15
 OWN_TABLE = Criterion(
     "own_table", "It works at your own table", "it fails at your own table", "", "", "faults",
     at_most(0),
 )  # fmt: skip
-
-
-def jobs_at(session: Session, tables: Sequence[Settings], games: int | Sequence[int]) -> list[Job]:
-    """One for each table. `games` is one number for all, or a number for each."""
-    counts = [games] * len(tables) if isinstance(games, int) else games
-    return session.jobs_apart(tables, counts, GAMES_APART)
 
 
 def tallies_of(session: Session, evidence: TableEvidence, jobs: Sequence[Job]) -> list[Tally]:
@@ -238,7 +229,7 @@ def tallies_at(
     games: int | Sequence[int],
 ) -> list[Tally]:
     """Play each table, and add the games to the evidence's count."""
-    return tallies_of(session, evidence, jobs_at(session, tables, games))
+    return tallies_of(session, evidence, session.jobs_at(tables, games))
 
 
 def lengths(result: PlayResult) -> dict[str, Figure]:

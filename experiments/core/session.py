@@ -9,17 +9,17 @@ from experiments.core.play_result import PlayResult, summarise
 from experiments.core.thresholds import Thresholds
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.engine import counting
-from sim.engine.estimates import amount
+from sim.engine import budget, counting
 from sim.engine.jobs import Job, Played
 from sim.engine.runner import Interrupted, Runner
-from sim.engine.tally import FLIPS, Tally
+from sim.engine.tally import Tally
 from sim.errors import InputError
 from strategies.base import Strategy
 from strategies.catalogue import Cast
 
 GivenStrategy = str | type[Strategy] | Strategy  # what a `strategy` setting holds
 
+GAMES_APART = 10**14  # between one table's first game and the next table's
 FEWEST_A_DRAW, MOST_A_DRAW = 200, 4_000  # games; with few, noise blurs a narrow range
 
 
@@ -48,12 +48,22 @@ class Session:
     def job(self, settings: Settings, effort: Effort, first_game: int = 0) -> Job:
         return Job(settings, self.cast.plans(settings), self.seed, effort, first_game)
 
-    def jobs_apart(self, cells: Sequence[Settings], games: Sequence[int], apart: int) -> list[Job]:
-        """The cells' game numbers begin `apart` from each other, so their noise is independent."""
+    def jobs_at(self, tables: Sequence[Settings], games: int | Sequence[int]) -> list[Job]:
+        """A job for each table. `games` is one number for all, or a number for each.
+
+        Each table has its own stretch of game numbers, the same under every rule set. So the
+        tables' noise is independent, while two rule sets meet the same luck.
+        """
+        counts = [games] * len(tables) if isinstance(games, int) else games
         return [
-            self.job(cell, Effort(count), place * apart)
-            for place, (cell, count) in enumerate(zip(cells, games, strict=True))
+            self.job(table, Effort(count), place * GAMES_APART)
+            for place, (table, count) in enumerate(zip(tables, counts, strict=True))
         ]
+
+    def affordable(self, cells: Sequence[Settings], games: int, usual_flips: float) -> list[int]:
+        """`games` for each cell, or fewer where its games drag on for more flips than usual."""
+        jobs = [self.job(cell, Effort(games)) for cell in cells]
+        return budget.affordable(self.runner, jobs, usual_flips)
 
     def match(self, settings: Settings) -> counting.Match:
         """The game made ready to run, which refuses a strategy that is faulty or forbidden."""
@@ -110,13 +120,11 @@ class Session:
         if not drawn:
             return result
         games = min(max(result.games // 16, FEWEST_A_DRAW), MOST_A_DRAW)
-        jobs = self.jobs_apart(drawn, [games] * len(drawn), apart=games)
-        return widen(result, self.tallies_of(jobs), drawn)
+        return widen(result, self.tallies_of(self.jobs_at(drawn, games)), drawn)
 
 
 DEPTHS = {"quick": 0.125, "normal": 1.0, "thorough": 8.0}  # times the games that questions ask for
 
-PILOT_GAMES = 24
 USUAL_FLIPS = 700  # in a game at the real table; where there are more, fewer games are played
 
 
@@ -142,7 +150,8 @@ class Study:
         effort = self.effort(games)
         if self.fixed_effort:
             return session.play_all(cells, effort)
-        return session.play_all(cells, affordable(session, cells, effort))
+        counts = session.affordable(cells, effort.most_games, USUAL_FLIPS)
+        return session.play_all(cells, [Effort(count) for count in counts])
 
     def fresh(self, purpose: str) -> "Study":
         """The same study on games that it has not yet seen."""
@@ -173,12 +182,3 @@ class Study:
                 continue
             cells.append((change, cell))
         return cells
-
-
-def affordable(session: Session, cells: Sequence[Settings], effort: Effort) -> list[Effort]:
-    """Rules whose games drag on get fewer of them, and a wider interval that says so."""
-    if not cells or cells[0].game.name != "countermand":
-        return [effort] * len(cells)
-    flips = [amount(pilot, FLIPS).mean for pilot in session.tallies(cells, Effort(PILOT_GAMES))]
-    shares = [min(USUAL_FLIPS / max(each, 1), 1) for each in flips]
-    return [Effort(max(round(effort.most_games * share), 100)) for share in shares]

@@ -11,6 +11,7 @@ from experiments.core.wording import gains_or_loses, points
 from sim.config.formula import Formula
 from sim.config.settings import Settings, split_key
 from sim.config.values import word
+from sim.engine import estimates
 
 # Reports make hundreds of comparisons, so one counts as real only well beyond its 95% interval.
 CLEARLY = 1.5
@@ -59,16 +60,26 @@ def by_lot(settings: Settings) -> Settings:
 
 def difference(after: Figure, before: Figure) -> Figure:
     """With an interval that treats the two as independent, which errs on the wide side."""
-    ends = (after.low, after.high, before.low, before.high)
     unfinished, games = max(after.unfinished, before.unfinished), after.games or before.games
-    if after.value is None or before.value is None or (games and None in ends):
+    new, old = _with_interval(after), _with_interval(before)
+    if new is None or old is None:
         return Figure(None, games=games, style=after.style, unfinished=unfinished)
-    change = after.value - before.value
-    exact = Figure(change, style=after.style, in_points=after.style == "share")
+    change = estimates.difference(new, old)
+    exact = Figure(change.value, style=after.style, in_points=after.style == "share")
     if not games:
         return exact
-    half = math.hypot(*(((f.high or 0) - (f.low or 0)) / 2 for f in (after, before)))
-    return replace(exact, low=change - half, high=change + half, games=games, unfinished=unfinished)
+    return replace(exact, low=change.low, high=change.high, games=games, unfinished=unfinished)
+
+
+def _with_interval(figure: Figure) -> estimates.Rate | None:
+    """An exact figure is its own interval. None if unfinished games hide the figure or an end."""
+    if figure.value is None:
+        return None
+    if not figure.games:
+        return estimates.Rate(figure.value, figure.value, figure.value)
+    if figure.low is None or figure.high is None:
+        return None
+    return estimates.Rate(figure.value, figure.low, figure.high)
 
 
 def is_clear(change: Figure) -> bool:

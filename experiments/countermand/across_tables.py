@@ -65,13 +65,12 @@ def play_across(
     games, jobs = study.effort(games).most_games, []
     for tables in rule_sets:
         each = max(math.ceil(games / len(tables)), FEWEST_GAMES)
-        cells = list(map(_affordable, tables))
-        jobs += study.session.jobs_apart(cells, [each] * len(cells), apart=each)
+        jobs += study.session.jobs_at(list(map(_with_listeners, tables)), each)
     tallies = iter(study.session.tallies_of(jobs))
     return [AcrossTables([next(tallies) for _ in tables]) for tables in rule_sets]
 
 
-def _affordable(table: Settings) -> Settings:
+def _with_listeners(table: Settings) -> Settings:
     """A search for the best way to stop at every table would take hours, so people listen."""
     searching = [key for key, value in table.given.items() if value == "optimal"]
     most_turns = min(table["max_turns"], max(MOST_TURNS, table["turn_limit"] or 0))

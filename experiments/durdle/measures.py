@@ -19,7 +19,6 @@ from experiments.advice.criteria import (
     TableEvidence,
     at_least,
     at_most,
-    jobs_at,
     lengths,
     own_table,
     shared_criteria,
@@ -279,7 +278,7 @@ class _TablesOfOneSize:
 
     def _abandoned(self, tables: list[Settings]) -> list[Figure]:
         """The same players, who now give up a standoff as their own table's patience has it."""
-        jobs = jobs_at(self.session, tables, self.games)
+        jobs = self.session.jobs_at(tables, self.games)
         jobs = [
             replace(job, plans=tuple(replace(plan, patience=rounds) for plan in job.plans))
             for job, rounds in zip(jobs, self.patience, strict=True)

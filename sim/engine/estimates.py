@@ -66,6 +66,17 @@ def rate(count: int, games: int) -> Rate:
     return Rate(share, low, high)
 
 
+def difference(after: Rate, before: Rate) -> Rate:
+    """`after` less `before`, with Newcombe's interval, which serves any two independent estimates.
+
+    Figures that share their random numbers differ by less than it allows, so it errs wide.
+    """
+    change = after.value - before.value
+    down = math.hypot(after.value - after.low, before.high - before.value)
+    up = math.hypot(after.high - after.value, before.value - before.low)
+    return Rate(change, change - down, change + up)
+
+
 def games_for_precision(tally: Tally, precision: float) -> int:
     """How many games in all should bring every rate's half-width down to `precision`."""
     games = tally.games

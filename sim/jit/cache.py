@@ -13,7 +13,10 @@ from pathlib import Path
 
 import platformdirs
 
+from sim.files import write_atomically
+
 KEEP_DAYS = 30  # since it was last used
+CHECKSUM_BYTES = 32
 
 
 @cache
@@ -56,6 +59,27 @@ def folder_for_this_version(kind: str) -> Path | None:
             os.utime(folder)  # tells other versions that it is in use
         _remove_unused(folder.parent, kind)
     return folder
+
+
+def read_entry(path: Path) -> bytes | None:
+    """None if it is missing or damaged in any way. Damaged machine code would load, then crash."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    content, checksum = stored[:-CHECKSUM_BYTES], stored[-CHECKSUM_BYTES:]
+    return content if checksum == _checksum(path, content) else None
+
+
+def write_entry(path: Path, content: bytes) -> None:
+    """On a full disk the entry is not kept, and the run goes on."""
+    with contextlib.suppress(OSError):
+        write_atomically(path, content + _checksum(path, content))
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    """It covers the name too, so one entry cannot pass for another."""
+    return hashlib.sha256(path.name.encode() + content).digest()
 
 
 @cache

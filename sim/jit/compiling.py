@@ -19,8 +19,7 @@ from numba.cpython.unsafe.numbers import leading_zeros as leading_zeros
 from numba.extending import register_jitable
 
 from sim.errors import InputError
-from sim.files import write_atomically
-from sim.jit.cache import folder_for_this_version
+from sim.jit.cache import folder_for_this_version, read_entry, write_entry
 
 
 class StepCompiler(Compiler):
@@ -134,14 +133,13 @@ class _DiskCache(NullCache):
             context.refresh()  # starts numba's runtime, and is most of its start-up time
         # A declared signature comes with its return type, and is saved without it.
         path = self._path(getattr(signature, "args", signature), context.codegen())
-        with contextlib.suppress(Exception):  # a missing or damaged file is only a miss
-            if path:
-                return CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
+        if path and (entry := read_entry(path)):
+            with contextlib.suppress(Exception):  # code that no longer loads is only a miss
+                return CompileResult._rebuild(context, *pickle.loads(entry))
         log.info(COMPILING)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         path = self._path(result.signature.args, result.codegen)
         if path and not result.library.has_dynamic_globals:
-            with contextlib.suppress(OSError):
-                write_atomically(path, dumps(result._reduce()))
+            write_entry(path, dumps(result._reduce()))

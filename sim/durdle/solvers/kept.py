@@ -1,18 +1,15 @@
 """Solutions that took a while, kept on disk between runs, beside the compiled code."""
 
-import contextlib
 import hashlib
 import io
 import time
-import zipfile
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.files import write_atomically
-from sim.jit.cache import folder_for_this_version
+from sim.jit.cache import folder_for_this_version, read_entry, write_entry
 
 WORTH_KEEPING = 0.25  # seconds of work
 MOST_BYTES = 20_000_000
@@ -27,18 +24,15 @@ def kept(key: object, solve: Callable[[], Arrays]) -> Arrays:
     """
     folder = folder_for_this_version("compiled")
     path = folder and folder / f"solved-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.npz"
-    if path:
-        # A missing or damaged file is only a miss.
-        with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
-            return _read_only(dict(np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)))
+    if path and (entry := read_entry(path)):
+        return _read_only(dict(np.load(io.BytesIO(entry), allow_pickle=False)))
     begun = time.thread_time()
     arrays = solve()
     slow = time.thread_time() - begun > WORTH_KEEPING
     if path and slow and sum(array.nbytes for array in arrays.values()) <= MOST_BYTES:
         packed = io.BytesIO()
         np.savez(packed, allow_pickle=False, **arrays)
-        with contextlib.suppress(OSError):
-            write_atomically(path, packed.getvalue())
+        write_entry(path, packed.getvalue())
     return _read_only(arrays)
 
 

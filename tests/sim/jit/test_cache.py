@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import sim
-from sim.jit.cache import cache_folder, folder_for_this_version, source_key
+from sim.jit.cache import cache_folder, folder_for_this_version, read_entry, source_key, write_entry
 
 KERNEL = """
 from sim.jit.compiling import kernel
@@ -43,8 +43,25 @@ def test_code_compiles_once_and_again_after_an_edit_in_another_file(tmp_path):
 
     assert [run(2), run(2), run(3)] == [("2", True), ("2", False), ("3", True)]
     for file in (tmp_path / "cache").glob("*/*"):
-        file.write_bytes(file.read_bytes()[:100])
+        stored = bytearray(file.read_bytes())
+        stored[stored.index(b"\x7fELF") + 80 if b"\x7fELF" in stored else len(stored) // 2] ^= 0xFF
+        file.write_bytes(stored)
     assert run(3) == ("3", True)
+
+
+def test_an_entry_that_is_changed_anywhere_or_misfiled_is_a_miss(tmp_path):
+    path = tmp_path / "entry"
+    assert read_entry(path) is None
+    write_entry(path, b"machine code")
+    assert read_entry(path) == b"machine code"
+    stored = path.read_bytes()
+    for place in range(len(stored)):
+        flipped = stored[:place] + bytes([stored[place] ^ 1]) + stored[place + 1 :]
+        for damaged in (flipped, stored[:place], stored + b"\0"):
+            path.write_bytes(damaged)
+            assert read_entry(path) is None
+    (tmp_path / "other").write_bytes(stored)
+    assert read_entry(tmp_path / "other") is None
 
 
 def test_without_a_usable_home_the_cache_goes_to_the_temporary_folder(tmp_path, monkeypatch):
