@@ -1,11 +1,61 @@
-"""The errors that a user can cause. Each message names the cause and the fix."""
+"""The errors that a user can cause. Each names the cause and the fix.
+
+A fix that depends on the front end, such as a flag to add, is kept apart from the cause as a
+`Remedy`. `str(error)` words it for the command line, and the workbench words it for its pages.
+"""
 
 import difflib
 from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+
+class Limits(NamedTuple):
+    """The numbers that would have been accepted, both ends included."""
+
+    low: float
+    high: float
+    unit: str = ""  # "cm", "mm", "s", "share", or none
+    whole: bool = False
+
+
+class Remedy(NamedTuple):
+    """What the user can do about an error, without saying where to click or what to type."""
+
+    kind: Literal["set", "option", "command", "overwrite", "elsewhere"]
+    purpose: str = ""  # begins the sentence: "To pick one"
+    name: str = ""  # the setting, the verb's option, or the command
+    value: str = ""  # for the setting or the option
+
+    def __str__(self) -> str:
+        if self.kind == "overwrite":
+            return "Choose another name, or add --force to replace it."
+        if self.kind == "elsewhere":
+            return "Choose another place with --out."
+        if self.kind == "command":
+            return f"{self.purpose}, run `balancelab {self.name}`."
+        if self.kind == "set":
+            return f"{self.purpose}, add --set {self.name}={self.value}."
+        return f"{self.purpose}, add --{self.name} {self.value}".rstrip() + "."
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used."""
+    """Something that the user gave cannot be used.
+
+    `cause` is whole sentences that name no flag or command. `key` is the setting at fault, if one
+    is. `limits` are given when its value is a number out of range, and the cause states them too.
+    A `remedy` that is plain text reads the same everywhere.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        key: str = "",
+        limits: Limits | None = None,
+        remedy: Remedy | str = "",
+    ) -> None:
+        super().__init__(f"{cause} {remedy}" if remedy else cause)
+        self.cause, self.key, self.limits, self.remedy = cause, key, limits, remedy
 
 
 class StrategyError(InputError):

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 
-from sim.errors import InputError
+from sim.errors import InputError, Remedy
 from sim.files import user_path, write_atomically, write_draft
 
 
@@ -21,13 +21,14 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        cause = f"Cannot write {path}: {error.strerror or error}."
         if isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113 (never raises)
-            remedy = "If it is open in another program, such as Excel, close it and run again"
-        elif error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            remedy = "Make room there, or choose another place with --out"
-        else:
-            remedy = "Choose another place with --out"
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. {remedy}.") from None
+            raise InputError(
+                f"{cause} If it is open in another program, such as Excel, close it and run again."
+            ) from None
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            cause += " Make room there, if you can."
+        raise InputError(cause, remedy=Remedy("elsewhere")) from None
 
 
 def refuse_if_open(path: Path) -> None:
@@ -228,13 +229,15 @@ def _check_replaceable(path: Path) -> None:
 def _check_room(folder: Path) -> None:
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, and a folder is needed. Choose another with --out.")
+        raise InputError(
+            f"{nearest} is a file, and a folder is needed.", remedy=Remedy("elsewhere")
+        )
     if not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot write in {nearest}. Choose another place with --out.")
+        raise InputError(f"Cannot write in {nearest}.", remedy=Remedy("elsewhere"))
 
 
 def _in_the_way(path: Path, why: str) -> InputError:
-    return InputError(f"{path} {why}. Choose another name, or add --force to replace it.")
+    return InputError(f"{path} {why}.", remedy=Remedy("overwrite"))
 
 
 def _digest(content: bytes) -> str:

@@ -58,11 +58,13 @@ class DoubtError(InputError):
     `remedy` is how to mend the file, for when no choice turns out to make sense.
     """
 
+    remedy: str
+
     def __init__(self, question: str, choices: Sequence[DoubtChoice], remedy: str = "") -> None:
-        super().__init__(question, choices, remedy)
+        super().__init__(question, remedy=remedy)
+        self.args = (question, choices, remedy)  # for pickling
         self.question = question
         self.choices = list(choices)
-        self.remedy = remedy
 
     def __str__(self) -> str:
         answers = (f"{choice.condition}, add {choice.flags}." for choice in self.choices)
@@ -73,7 +75,7 @@ def reworded(error: InputError, before: str, after: str) -> InputError:
     """The same refusal or doubt, with more words around its cause."""
     if isinstance(error, DoubtError):
         return DoubtError(before + error.question + after, error.choices, error.remedy)
-    return InputError(f"{before}{error}{after}")
+    return InputError(before + error.cause + after, key=error.key, remedy=error.remedy)
 
 
 CURVES = ("lognormal", "gamma", "weibull")

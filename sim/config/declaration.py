@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from sim.config.formula import Formula
-from sim.config.values import ExplainedError, Kind, spoken, typed
-from sim.errors import InputError, did_you_mean, quoted
+from sim.config.values import ExplainedError, Kind, Number, Whole, spoken, typed
+from sim.errors import InputError, Limits, did_you_mean, quoted
 
 Origin = Literal["rule", "published", "assumed", "set", "measured", "limit"]
 
@@ -53,16 +53,28 @@ class Setting:
     def options(self) -> tuple[Any, ...]:
         return getattr(self.kind, "options", ())
 
+    @property
+    def limits(self) -> Limits | None:
+        """The range of a setting that takes numbers, perhaps among other things."""
+        kind = self.kind
+        while hasattr(kind, "kind"):
+            kind = kind.kind
+        if isinstance(kind, Whole):
+            return Limits(kind.low, kind.high, whole=True)
+        return Limits(kind.low, kind.high, kind.unit) if isinstance(kind, Number) else None
+
     def read(self, given: object, name: str) -> Any:
         """The value that `given` stands for; `name` is the key as the user wrote it."""
         try:
             return self.kind.read(given)
         except ExplainedError as error:
-            raise InputError(f"{name} cannot be {quoted(given)}: {error}") from None
+            raise InputError(f"{name} cannot be {quoted(given)}: {error}", key=name) from None
         except (ValueError, OverflowError):
             hint = did_you_mean(str(given).lower(), map(str, self.options))
             raise InputError(
-                f"{name} cannot be {quoted(given)}: give {self.kind.wanted}.{hint}"
+                f"{name} cannot be {quoted(given)}: give {self.kind.wanted}.{hint}",
+                key=name,
+                limits=self.limits,
             ) from None
 
     def shown(self, value: object) -> str:
