@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from experiments.core.wording import duration
-from sim.config.annotations import BUYERS, KIT, WORDING
+from sim.config.annotations import is_annotation
 from sim.config.declaration import Setting
 from sim.config.effort import Effort
 from sim.config.formula import OrFormula
@@ -43,7 +43,7 @@ def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[
     parts = {}
     for name, values in vary.items():
         key, setting = find_key(settings.game, name)
-        if key.startswith((WORDING, BUYERS, KIT)):
+        if is_annotation(key):
             raise InputError(f"{key} does not change play, so it cannot be varied. Use --set.")
         if key in parts:
             raise InputError(f"{key} is varied twice. Give all its values at once.")

@@ -1,13 +1,26 @@
-"""Keys that play ignores: `wording.penalty`, `buyers.spin.median` and `kit.studio`."""
+"""Keys that play ignores: `wording.KEY`, `buyers.KEY`, `kit.KEY`, and what advice must respect."""
 
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from sim.config.declaration import Setting
 from sim.config.formula import OrFormula
-from sim.config.values import Kind, Number, PrintedNumbers, StrategyName, Whole, typed, word
-from sim.errors import InputError
+from sim.config.values import (
+    Choice,
+    ExplainedError,
+    Kind,
+    Number,
+    PrintedNumbers,
+    StrategyName,
+    Whole,
+    typed,
+    word,
+)
+from sim.errors import InputError, did_you_mean, quoted
 
 WORDING, BUYERS, KIT = "wording.", "buyers.", "kit."
+KEEP, ONLY, WANT = "keep", "only", "want"
 MINE = "mine"
 MAX_SENTENCE = 400
 MAX_CHOICES = 100
@@ -69,6 +82,49 @@ class Varying:
         return tuple(map(self.kind.read, parts))
 
 
+@dataclass(frozen=True)
+class KeyNames:
+    """Some of a game's keys. `damage` stands for every key that begins with `damage.`."""
+
+    known: tuple[str, ...]
+    wanted = "a list of settings' names"
+
+    def read(self, given: object) -> tuple[str, ...]:
+        keys = []
+        for name in map(word, _entries(given, parted_by=r"[,;\s]+")):
+            named = [key for key in self.known if name in (key, key.partition(".")[0])]
+            if not named:
+                hint = did_you_mean(name, self.known)
+                raise ExplainedError(f"the game has no setting {quoted(name)}.{hint}")
+            keys += named
+        return tuple(dict.fromkeys(keys))
+
+
+@dataclass(frozen=True)
+class GoalTexts:
+    """Goals as they are typed. What they mean is checked where the measures are known."""
+
+    wanted = 'a list of goals, such as ["minutes=..5", "draws=..1%"]'
+
+    def read(self, given: object) -> tuple[str, ...]:
+        texts = _entries(given, parted_by=r"[,;\s]+(?=[A-Za-z][\w.]*\s*=)")
+        goals = tuple("".join(text.split()) for text in texts)
+        if not all(re.fullmatch(r"[^=]{1,50}=[^=]{1,50}", goal) for goal in goals):
+            raise ValueError
+        return goals
+
+
+def _entries(given: object, parted_by: str) -> list[str]:
+    """Those of a list, or of a text that holds several."""
+    items = given if isinstance(given, list | tuple | set) else [given]
+    if not all(isinstance(item, str) and len(item) <= MAX_SENTENCE for item in items):
+        raise ValueError
+    entries = [part for item in items for part in re.split(parted_by, item) if part.strip()]
+    if len(entries) > MAX_CHOICES:
+        raise ValueError
+    return entries
+
+
 _DRIFT = Number(-8, 8, "mm")
 KIT_KEYS = {
     setting.key: setting
@@ -99,3 +155,34 @@ def annotation(prefix: str, about: Setting) -> Setting:
             f"Set {about.key} itself."
         )
     return Setting(key, None, Varying(about.kind), "set", f"how {about.key} varies among buyers")
+
+
+def is_for_advice(key: str) -> bool:
+    """True of `keep`, `only` and `want`, and of a line of a [want] table, as `want.minutes`."""
+    return key in (KEEP, ONLY) or key.partition(".")[0] == WANT
+
+
+def is_annotation(key: str) -> bool:
+    return key.startswith((WORDING, BUYERS, KIT)) or is_for_advice(key)
+
+
+def advice_setting(key: str, declared: Collection[str]) -> Setting:
+    """The declaration of a key for advice, in a game with these `declared` keys."""
+    if key == KEEP:
+        return Setting(key, (), KeyNames(tuple(declared)), "set", "what advice may not change")
+    if key == ONLY:
+        kind = Choice(("numbers", "anything"))
+        return Setting(key, "anything", kind, "set", "with numbers, advice adds no rule")
+    if key == WANT:
+        return Setting(key, (), GoalTexts(), "set", "goals that advice must meet")
+    return Setting(key, None, Words("a range such as ..5", 50), "set", "a goal for advice")
+
+
+def wanted_ranges(annotations: Mapping[str, object]) -> dict[str, str]:
+    """By measure, as typed, whether `want` is a list or a table."""
+    listed = GoalTexts().read(annotations.get(WANT, ()))
+    ranges = {goal.partition("=")[0]: goal.partition("=")[2] for goal in listed}
+    for key, value in annotations.items():
+        if key.startswith(f"{WANT}."):
+            ranges[key.partition(".")[2]] = str(value)
+    return ranges

@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sim.config.annotations import BUYERS, KIT, KIT_KEYS, WORDING, annotation
+from sim.config.annotations import (
+    BUYERS,
+    KIT,
+    KIT_KEYS,
+    WORDING,
+    advice_setting,
+    annotation,
+    is_annotation,
+    is_for_advice,
+)
 from sim.config.declaration import Origin, Setting
 from sim.config.formula import Formula
 from sim.config.values import typed, word
@@ -53,6 +62,8 @@ def seat_key(seat: int | None, key: str) -> str:
 def find_key(game: Game, name: str) -> tuple[str, Setting]:
     """The standard spelling of a key as a user typed it, and its declaration."""
     spelt = word(name)
+    if is_for_advice(spelt):
+        return spelt, advice_setting(spelt, game.declared)
     if spelt.startswith(KIT):
         if spelt not in KIT_KEYS:
             raise InputError(f"The kit has no key {quoted(name)}. It has {', '.join(KIT_KEYS)}.")
@@ -94,8 +105,7 @@ class Settings:
     `evidence` is the [measured] table of a fitted file. Its `values` names the keys that were
     measured; a key counts as measured for as long as it keeps that value.
 
-    `given` has the keys that play reads, and `annotations` the `wording.`, `buyers.` and `kit.`
-    keys.
+    `given` has the keys that play reads, and `annotations` those that it ignores.
     """
 
     def __init__(
@@ -110,7 +120,7 @@ class Settings:
         self._resolve(_read(game, given or {}))
 
     def _resolve(self, given: dict[str, Any]) -> None:
-        self.annotations = {k: v for k, v in given.items() if k.startswith((WORDING, BUYERS, KIT))}
+        self.annotations = {key: value for key, value in given.items() if is_annotation(key)}
         given = {key: value for key, value in given.items() if key not in self.annotations}
         gone = {key for key in self.measured if (split_key(key)[0] or 0) >= given.get("players", 2)}
         self.given = given = {key: value for key, value in given.items() if key not in gone}

@@ -1,7 +1,7 @@
 import pytest
 
 import balancelab
-from sim.config.annotations import MINE, Span
+from sim.config.annotations import MINE, Span, wanted_ranges
 from sim.config.coverage import Coverage
 from sim.config.settings_file import load_settings
 from sim.errors import BeyondSolverError, InputError
@@ -31,6 +31,10 @@ def test_how_a_key_varies_among_buyers(key, given, expected):
         ({"buyers.penalty": "1..3"}, "same at every buyer's table"),
         ({"buyers.caught_card": "returns,counts"}, "same at every buyer's table"),
         ({"buyers.spin.median": "9..4"}, "LOW..HIGH"),
+        ({"keep": "penalti"}, "no setting 'penalti'. Did you mean penalty"),
+        ({"keep": 3}, "a list of settings' names"),
+        ({"only": "number"}, "Did you mean numbers"),
+        ({"want": ["minutes"]}, "a list of goals"),
         ({"wording.penalti": "x"}, "Did you mean wording.penalty"),
     ],
 )
@@ -48,6 +52,25 @@ def test_they_survive_a_file_and_a_wording_goes_with_its_value(tmp_path):
     for other in (settings.changed({"penalty": 4}), load_settings(file, {"penalty": 4})):
         assert "turn 4 of your cards" in other.sentence("penalty")
         assert other.annotations == {"buyers.spin.median": Span(5, 9)}
+
+
+@pytest.mark.parametrize(
+    "want",
+    [
+        'want = ["minutes = ..2,5", "draws=..1%"]',
+        'want = "minutes=..2,5, draws=..1%"',
+        '[want]\nminutes = "..2,5"\ndraws = "..1%"',
+    ],
+)
+def test_a_file_says_what_advice_must_respect(tmp_path, want):
+    file = tmp_path / "mine.toml"
+    file.write_text(f'game = "durdle"\nKeep = "Life, quick"\nonly = "Numbers"\n{want}')
+    again = balancelab.init(file, tmp_path / "again.toml").file
+    for settings in map(load_settings, (file, again)):
+        assert settings.given == {}
+        assert settings.annotations["keep"] == ("life", "quick")
+        assert settings.annotations["only"] == "numbers"
+        assert wanted_ranges(settings.annotations) == {"minutes": "..2,5", "draws": "..1%"}
 
 
 def test_a_setting_that_nobody_listed_is_not_covered():
