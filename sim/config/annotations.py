@@ -11,6 +11,7 @@ from sim.config.values import (
     ExplainedError,
     Kind,
     Number,
+    OrNone,
     PrintedNumbers,
     StrategyName,
     Whole,
@@ -21,6 +22,7 @@ from sim.errors import InputError, did_you_mean, quoted
 
 WORDING, BUYERS, KIT = "wording.", "buyers.", "kit."
 KEEP, ONLY, WANT = "keep", "only", "want"
+BASELINE = "baseline."  # the value that the workbench compares a change with
 MINE = "mine"
 MAX_SENTENCE = 400
 MAX_CHOICES = 100
@@ -144,8 +146,10 @@ def is_the_same_for_all_buyers(setting: Setting) -> bool:
 
 
 def annotation(prefix: str, about: Setting) -> Setting:
-    """The declaration of `wording.KEY` or `buyers.KEY`."""
+    """The declaration of `wording.KEY`, `baseline.KEY` or `buyers.KEY`."""
     key = prefix + about.key
+    if prefix == BASELINE:
+        return Setting(key, None, OrNone(about.kind), "set", f"{about.key} before the change")
     if prefix == WORDING:
         sentence = Words("a sentence for the rule sheet", MAX_SENTENCE)
         return Setting(key, None, sentence, "set", f"your own sentence for {about.key}")
@@ -163,7 +167,7 @@ def is_for_advice(key: str) -> bool:
 
 
 def is_annotation(key: str) -> bool:
-    return key.startswith((WORDING, BUYERS, KIT)) or is_for_advice(key)
+    return key.startswith((WORDING, BASELINE, BUYERS, KIT)) or is_for_advice(key)
 
 
 def advice_setting(key: str, declared: Collection[str]) -> Setting:

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from sim.config.annotations import (
+    BASELINE,
     BUYERS,
     KIT,
     KIT_KEYS,
@@ -68,7 +69,7 @@ def find_key(game: Game, name: str) -> tuple[str, Setting]:
         if spelt not in KIT_KEYS:
             raise InputError(f"The kit has no key {quoted(name)}. It has {', '.join(KIT_KEYS)}.")
         return spelt, KIT_KEYS[spelt]
-    prefix = next((each for each in (WORDING, BUYERS) if spelt.startswith(each)), None)
+    prefix = next((each for each in (WORDING, BASELINE, BUYERS) if spelt.startswith(each)), None)
     if prefix:
         about = spelt.removeprefix(prefix)
         if about not in game.declared:
