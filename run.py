@@ -37,7 +37,8 @@ def refuse_unfit_python() -> None:
 
 
 def set_up(extras: str) -> None:
-    recipe = hashlib.sha256((HERE / "pyproject.toml").read_bytes() + bytes(HERE)).hexdigest()[:12]
+    wanted = b"".join((HERE / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    recipe = hashlib.sha256(wanted + bytes(HERE)).hexdigest()[:12]
     done = ENVIRONMENT / f"installed{extras}-{recipe}"
     ours = made_by_this_python()
     if ours and done.exists():
@@ -76,7 +77,8 @@ def make_environment(afresh: bool) -> None:
 def install(extras: str) -> None:
     # Building a library from source takes a compiler and an hour, so only ready-made ones will do.
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--only-binary", ":all:"]
-    if subprocess.call([*command, "--editable", f".{extras}"], cwd=HERE, stdout=sys.stderr):
+    command += ["--constraint", "constraints.txt", "--editable", f".{extras}"]
+    if subprocess.call(command, cwd=HERE, stdout=sys.stderr):
         sys.exit(
             "Set-up failed, and pip says why above. If it could not connect, check the internet. "
             "If it found no matching distribution, a library is not made for Python "

@@ -33,6 +33,8 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
+# These share their bytes with Windows-1252, and a few names are too little to tell them apart.
+_OTHER_CODE_PAGES = ("Windows-1250", "Windows-1251", "Windows-1253")
 
 
 def user_path(place: str | os.PathLike[str]) -> Path:
@@ -69,13 +71,22 @@ def decode(content: bytes, path: Path) -> str:
             "and save it again; in Word or WordPad, save it as plain text."
         )
     not_text = InputError(
-        f"{path} is not a text file. Save it as plain text (UTF-8) and try again. If it is one "
-        "already, it begins as a picture or a program does: put a blank line first."
+        f"{path} is not a text file. Save it as plain text (UTF-8) and try again."
     )
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
-    if found["encoding"] is None:
+    encoding = chardet.detect(
+        content, include_encodings=_ENCODINGS + _OTHER_CODE_PAGES, max_bytes=len(content) + 1
+    )["encoding"]
+    if encoding is None:
         raise not_text
     try:
-        return io.TextIOWrapper(io.BytesIO(content), found["encoding"]).read().rstrip("\x1a")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read().rstrip("\x1a")
     except UnicodeError:
         raise not_text from None
+    if encoding in _OTHER_CODE_PAGES and content.decode(encoding) != content.decode(
+        "cp1252", "replace"
+    ):
+        raise InputError(
+            f"{path} does not say which alphabet its accented letters are in, so they could be "
+            "misread. Save it as UTF-8 (in Excel, as CSV UTF-8) and try again."
+        )
+    return text

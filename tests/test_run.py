@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """In a clone of its own. `calls` has what it started, and `pip_status` is pip's answer."""
-    for name in ("run.py", "pyproject.toml"):
+    for name in ("run.py", "pyproject.toml", "constraints.txt"):
         (tmp_path / name).write_bytes((ROOT / name).read_bytes())
     spec = importlib.util.spec_from_file_location("run", tmp_path / "run.py")
     run = importlib.util.module_from_spec(spec)
@@ -128,3 +128,20 @@ def test_it_tells_the_lab_how_it_was_started(run, monkeypatch, windows, started,
     monkeypatch.setattr(sys, "argv", ["run.py"])
     monkeypatch.setattr(run.shutil, "which", lambda name: name in on_path)
     assert run.as_typed() == words
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.14"])
+def test_every_library_has_one_ceiling_that_its_floor_allows(python):
+    lines = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+    ceilings = {}
+    for each in (Requirement(line) for line in lines if not line.startswith("#")):
+        if not each.marker or each.marker.evaluate({"python_version": python}):
+            (ceiling,) = each.specifier
+            assert ceiling.operator == "<=" and each.name not in ceilings
+            ceilings[each.name] = ceiling.version
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    for group in (project["dependencies"], *project["optional-dependencies"].values()):
+        for each in map(Requirement, group):
+            linux = {"sys_platform": "linux"}
+            if each.name != "balancelab" and (not each.marker or each.marker.evaluate(linux)):
+                assert ceilings[each.name] in each.specifier

@@ -31,10 +31,18 @@ def test_what_is_not_text_is_refused(content):
         decode(content, Path("a"))
 
 
-def test_text_that_begins_as_a_picture_does_has_a_remedy_that_works():
-    with pytest.raises(InputError, match="put a blank line first"):
-        decode(b"BM,9.4\nMZ,7.7\n", Path("a"))
-    assert decode(b"\nBM,9.4\nMZ,7.7\n", Path("a")).split() == ["BM,9.4", "MZ,7.7"]
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('game = "durdle"\nkit.studio = "Gry Planszowe Łódź"', "cp1250"),
+        ("Jiří;9,4\nZdeněk;8,1\n", "cp1250"),
+        ("Иван;9,4\nОльга;8,1\n", "cp1251"),  # noqa: RUF001
+    ],
+)
+def test_another_alphabets_code_page_is_refused_and_not_read_as_western(text, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        decode(text.encode(encoding), Path("a"))
+    assert decode(text.encode(), Path("a")) == text
 
 
 def test_rich_text_is_named_with_the_way_to_save_plain_text(tmp_path):
