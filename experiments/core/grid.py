@@ -92,7 +92,7 @@ def _typed_parts(key: str, setting: Setting, values: str) -> list[object]:
     kind = getattr(setting.kind, "kind", setting.kind)
     calls_a_function = isinstance(setting.kind, OrFormula) and "(" in values
     if ";" in values or calls_a_function or isinstance(setting.kind, PrintedNumbers | Several):
-        texts = values.split(";")  # the commas belong to the values
+        texts = _split_outside_brackets(values)  # the commas belong to the values
     elif isinstance(kind, StrategyName):
         texts = re.split(_BETWEEN_STRATEGIES, values)
     else:
@@ -101,6 +101,19 @@ def _typed_parts(key: str, setting: Setting, values: str) -> list[object]:
     if isinstance(kind, PrintedNumbers | Several | StrategyName):
         return list(texts)
     return [_steps(key, getattr(kind, "unit", ""), text) or text for text in texts]
+
+
+def _split_outside_brackets(values: str) -> list[str]:
+    """At semicolons, but for those between a function's values, as in `2; max(1; flips/2)`."""
+    texts: list[str] = []
+    depth = 0
+    for piece in values.split(";"):
+        if depth > 0:
+            texts[-1] += ";" + piece
+        else:
+            texts.append(piece)
+        depth += piece.count("(") - piece.count(")")
+    return texts
 
 
 def _steps(key: str, unit: str, text: str) -> _Steps | None:

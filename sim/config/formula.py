@@ -1,202 +1,43 @@
-"""Rules written as spreadsheet formulas: parsed into a tree, never run as code, and exact."""
+"""A formula as a setting's value, and its exact arithmetic. It is never run as code."""
 
 import itertools
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
+from sim.config.formula_parser import TRUTHS, Operation, Tree, parse, parts_of
 from sim.config.values import ExplainedError, Kind
-from sim.errors import InputError, did_you_mean, quoted
-
-# From a formula's text to its tree, by recursive descent.
-#
-# From the loosest binding to the tightest: or, and, not, one comparison, + and -, * and /, a sign.
-# `and`, `or` and `not` become `if` and comparisons, so that whatever reads a tree has less to know.
-
-MAX_LENGTH = 500
-MAX_DEPTH = 20
-MAX_DIGITS = 12
-
-
-class Operation(NamedTuple):
-    name: str  # an operator as the first column of COMPARISONS spells it, + - * /, or a function
-    operands: tuple["Tree", ...]
-
-
-Tree = Fraction | str | Operation  # a number, a name, or an operation on trees
-
-ZERO, ONE = Fraction(0), Fraction(1)
-COMPARISONS = {"==": "==", "=": "==", "!=": "!=", "<>": "!="} | {
-    sign: sign for sign in ("<", "<=", ">", ">=")
-}
-# How each function is called, and the fewest and most values that it takes.
-FUNCTIONS = {
-    "if": ("if(test, then, otherwise)", 3, 3),
-    "min": ("min(a, b)", 2, MAX_LENGTH),
-    "max": ("max(a, b)", 2, MAX_LENGTH),
-    "abs": ("abs(a)", 1, 1),
-    "floor": ("floor(a)", 1, 1),
-    "and": ("and(a, b)", 2, MAX_LENGTH),
-    "or": ("or(a, b)", 2, MAX_LENGTH),
-    "not(": ("not(a)", 1, 1),
-}
-# `not(` is the spreadsheet's function, so that not(durdled)*2 means what it would in a cell.
-_TOKEN = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+|not\(|[a-z_][a-z0-9_]*|[<>=!]=|<>|\S")
-_NUMBER = re.compile(r"\.?[0-9].*")
-_END = ""
-
-
-def parse(text: str, names: Sequence[str]) -> Tree:
-    """The tree of a formula that may use `names`. Raises ExplainedError for anything else."""
-    if len(text) > MAX_LENGTH:
-        raise ExplainedError(f"a formula may have {MAX_LENGTH} characters at most. Shorten it.")
-    parser = _Parser(_TOKEN.findall(text.strip().removeprefix("=").lower()), names)
-    tree = parser.either()
-    parser.expect(_END)
-    return tree
-
-
-def _either(a: Tree, b: Tree) -> Tree:
-    return Operation("if", (a, ONE, Operation("!=", (b, ZERO))))
-
-
-def _both(a: Tree, b: Tree) -> Tree:
-    return Operation("if", (a, Operation("!=", (b, ZERO)), ZERO))
-
-
-def _call(function: str, values: Sequence[Tree]) -> Tree:
-    if function == "not(":
-        return Operation("==", (values[0], ZERO))
-    if function in ("and", "or"):
-        return reduce(_both if function == "and" else _either, values)
-    if function in ("min", "max"):
-        return reduce(lambda a, b: Operation(function, (a, b)), values)
-    return Operation(function, tuple(values))
-
-
-class _Parser:
-    def __init__(self, tokens: list[str], names: Sequence[str]) -> None:
-        self.tokens = [_END, *reversed(tokens)]  # the next one is last
-        self.names = names
-        self.depth = 0
-
-    def accept(self, *tokens: str) -> str | None:
-        return self.tokens.pop() if self.tokens[-1] in tokens else None
-
-    def expect(self, token: str) -> None:
-        if self.accept(token) is None:
-            raise self.unexpected(f"`{token}`" if token else "an operator such as + or *")
-
-    def unexpected(self, wanted: str) -> ExplainedError:
-        found = self.tokens[-1]
-        if found == _END:
-            return ExplainedError(f"the formula ends where {wanted} should come.")
-        return ExplainedError(
-            f"it has {quoted(found)} where {wanted} should come. A formula has numbers such as "
-            "0.5, names, + - * /, brackets, comparisons, and, or, not, min, max, abs, floor and "
-            "if, with commas between a function's values."
-        )
-
-    def nested(self, part: Callable[[], Tree]) -> Tree:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise ExplainedError(f"a formula may be nested {MAX_DEPTH} deep at most. Simplify it.")
-        tree = part()
-        self.depth -= 1
-        return tree
-
-    def either(self) -> Tree:
-        tree = self.both()
-        while self.accept("or"):
-            tree = _either(tree, self.both())
-        return tree
-
-    def both(self) -> Tree:
-        tree = self.denial()
-        while self.accept("and"):
-            tree = _both(tree, self.denial())
-        return tree
-
-    def denial(self) -> Tree:
-        if self.accept("not"):
-            return _call("not(", [self.nested(self.denial)])
-        return self.comparison()
-
-    def comparison(self) -> Tree:
-        tree = self.sum()
-        if sign := self.accept(*COMPARISONS):
-            tree = Operation(COMPARISONS[sign], (tree, self.sum()))
-        if self.accept(*COMPARISONS):  # a spreadsheet and a reader would disagree on 1 < a < 5
-            raise ExplainedError("compare two things at a time, as in 1 < a and a < 5.")
-        return tree
-
-    def sum(self) -> Tree:
-        tree = self.product()
-        while sign := self.accept("+", "-"):
-            tree = Operation(sign, (tree, self.product()))
-        return tree
-
-    def product(self) -> Tree:
-        tree = self.signed()
-        while sign := self.accept("*", "/"):
-            tree = Operation(sign, (tree, self.signed()))
-        return tree
-
-    def signed(self) -> Tree:
-        if sign := self.accept("+", "-"):
-            return Operation(sign, (ZERO, self.nested(self.signed)))
-        return self.atom()
-
-    def atom(self) -> Tree:
-        token = self.tokens[-1]
-        if self.accept("("):
-            tree = self.nested(self.either)
-            self.expect(")")
-            return tree
-        if self.accept(*FUNCTIONS):
-            return self.call(token)
-        if self.accept(*self.names):
-            return token
-        if _NUMBER.fullmatch(token):
-            if len(token) > MAX_DIGITS:
-                raise ExplainedError(f"a number may have {MAX_DIGITS} digits at most. Round it.")
-            return Fraction(self.tokens.pop())
-        if token.isidentifier() and token != "not":
-            hint = did_you_mean(token, [*self.names, "if", "min", "max", "abs", "floor"])
-            raise ExplainedError(
-                f"there is no name {quoted(token)}.{hint} This formula may use "
-                f"{', '.join(self.names)}."
-            )
-        raise self.unexpected("a number or a name")
-
-    def call(self, function: str) -> Tree:
-        usage, fewest, most = FUNCTIONS[function]
-        if function != "not(" and not self.accept("("):
-            raise ExplainedError(f"{function} needs brackets, as in {usage}.")
-        values = [self.nested(self.either)]
-        while self.accept(","):
-            values.append(self.nested(self.either))
-        self.expect(")")
-        if not fewest <= len(values) <= most:
-            raise ExplainedError(f"write {usage}; this one has {len(values)} between its brackets.")
-        return _call(function, values)
-
+from sim.errors import InputError
 
 # A result stops here. No game has as many cards or as much life, so play cannot tell.
 LARGEST = 1_000_000
 MAX_CASES_CHECKED = 5_000
+MAX_POWER_BITS = 20_000
 
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d_.,]+(e[-+]?\d+)?", re.IGNORECASE)
+
+
+def _power(base: Fraction | int, exponent: Fraction | int) -> Fraction:
+    """Refuses a root, which is not exact, and a number that would take too long to work out."""
+    if exponent.denominator != 1:
+        raise ArithmeticError("has a power that is not a whole number")
+    bits = (max(abs(base.numerator), base.denominator) - 1).bit_length()
+    if bits * abs(exponent) > MAX_POWER_BITS:
+        raise ArithmeticError("has a power that is too large to work out")
+    return Fraction(base) ** int(exponent)
+
+
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": Fraction,
+    "^": _power,
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -225,30 +66,32 @@ class Formula:
     @cached_property
     def names(self) -> frozenset[str]:
         """Those that it uses."""
-        return frozenset(part for part in _parts(self.tree) if isinstance(part, str))
+        return frozenset(part for part in parts_of(self.tree) if isinstance(part, str))
 
     @cached_property
-    def may_divide_by_zero(self) -> bool:
-        return any(isinstance(part, Operation) and _may_fail(part) for part in _parts(self.tree))
+    def may_fail(self) -> bool:
+        return any(isinstance(part, Operation) and _may_fail(part) for part in parts_of(self.tree))
 
     def __call__(self, **values: int) -> int:
         """The result, rounded down. Names that it does not use are ignored."""
         try:
             exact = _exact(self.tree, values)
-        except ZeroDivisionError:
+        except ArithmeticError as error:
+            fault, remedy = str(error), "Keep the power small and whole, with min and int."
+            if isinstance(error, ZeroDivisionError):
+                fault = "divides by zero"
+                remedy = "Guard the division with if, or divide by max(1, ...)."
             at = " and ".join(f"{name} is {values[name]}" for name in sorted(self.names))
-            raise InputError(
-                f"{self.key} = {self.text} divides by zero{f' when {at}' if at else ''}. "
-                "Guard the division with if, or divide by max(1, ...)."
-            ) from None
+            cause = f"{self.key} = {self.text} {fault}{f' when {at}' if at else ''}."
+            raise InputError(cause, key=self.key, remedy=remedy) from None
         return min(max(math.floor(exact), self.lowest), LARGEST)
 
     def check(self, cases: Mapping[str, Iterable[int]]) -> None:
-        """Refuse a division by zero at any combination of these values of its names.
+        """Refuse a division by zero or a bad power at any combination of these values.
 
         Only the first MAX_CASES_CHECKED are tried. Play refuses any other that it meets.
         """
-        if not self.may_divide_by_zero:
+        if not self.may_fail:
             return
         names = sorted(self.names)
         lists = [itertools.islice(cases[name], MAX_CASES_CHECKED) for name in names]
@@ -269,6 +112,7 @@ class OrFormula:
     key: str
     names: tuple[str, ...]
     lowest: int = 0
+    instead_of_negative: str = ""  # a sentence for one who writes a formula that is never above 0
 
     @property
     def wanted(self) -> str:
@@ -287,26 +131,55 @@ class OrFormula:
         if not isinstance(given, str):
             return self.kind.read(given)
         text = given.strip().removeprefix("=").strip()
+        if self.lowest == 0 and re.fullmatch(r"\+ ?[0-9]+", text):
+            number = text.lstrip("+ ")
+            raise ExplainedError(
+                f"for a flat {number}, leave out the +. For {number} more than something, name it, "
+                f"as in {self.names[0]}+{number}."
+            )
         try:
             return self.kind.read(text)
         except ValueError:
             if not text or _PLAIN_NUMBER.fullmatch(text):  # out of range, and no formula
                 raise
-        return Formula(parse(given, self.names), self.lowest, " ".join(text.split()), self.key)
+        formula = Formula(parse(given, self.names), self.lowest, " ".join(text.split()), self.key)
+        self._refuse_slip(formula)
+        return formula
 
-
-def _parts(tree: Tree) -> Iterator[Tree]:
-    waiting = [tree]
-    while waiting:
-        part = waiting.pop()
-        yield part
-        if isinstance(part, Operation):
-            waiting.extend(part.operands)
+    def _refuse_slip(self, formula: Formula) -> None:
+        """A formula that works out, but cannot be the rule that was meant."""
+        if formula.text.lower() in TRUTHS:
+            raise ValueError
+        if not formula.names and formula.text.endswith("%"):
+            raise ExplainedError(f"say of what, as in {self.names[0]}*{formula.text}.")
+        if self.lowest == 0 and _signs(formula.tree) == {-1}:
+            raise ExplainedError(
+                "a result below 0 counts as 0, so this is 0 in every case. "
+                + (self.instead_of_negative or "Write 0 if you mean that.")
+            )
 
 
 def _may_fail(operation: Operation) -> bool:
-    divisor = operation.operands[-1]
-    return operation.name == "/" and (not isinstance(divisor, Fraction) or divisor == 0)
+    last = operation.operands[-1]
+    if operation.name == "^":
+        return not isinstance(last, Fraction) or last.denominator != 1
+    return operation.name == "/" and (not isinstance(last, Fraction) or last == 0)
+
+
+def _signs(tree: Tree) -> set[int]:
+    """Of 1 and -1, the signs that it may have, given that no name is ever below 0."""
+    if isinstance(tree, str):
+        return {1}
+    if isinstance(tree, Fraction):
+        return {1 if tree > 0 else -1} if tree else set()
+    signs = [_signs(operand) for operand in tree.operands]
+    if tree.name == "-":
+        return signs[0] | {-sign for sign in signs[1]}
+    if tree.name in ("*", "/"):
+        return {first * second for first in signs[0] for second in signs[1]}
+    if tree.name in ("+", "min", "max", "floor", "if"):
+        return set().union(*signs[-2:])  # which leaves out the test of an `if`
+    return {1, -1} if tree.name == "^" else {1}
 
 
 def _exact(tree: Tree, values: Mapping[str, int]) -> Fraction | int:

@@ -9,7 +9,7 @@ from typing import Any
 from sim import FORMAT
 from sim.config.annotations import WORDING
 from sim.config.settings import Game, Settings, find_key, split_key
-from sim.config.values import word
+from sim.config.values import ExplainedError, refuse_decimal_commas, word
 from sim.errors import InputError, did_you_mean, quoted
 from sim.files import read_text, user_path
 from sim.games import GAMES, find_game
@@ -17,6 +17,7 @@ from sim.games import GAMES, find_game
 MAX_BYTES = 2_000_000
 MAX_NESTING = 8
 _LONG_KEY = re.compile(rf"^[ \t\[]*(?:[\w\"'-]+[ \t]*\.[ \t]*){{{MAX_NESTING}}}", re.MULTILINE)
+_SPIN_TIMES = re.compile(r"^[^#\n=]*times[\"' \t]*=[ \t]*\[([^\]=]*)", re.MULTILINE | re.IGNORECASE)
 
 
 def load_settings(
@@ -87,6 +88,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise too_deep from None
     except ValueError as error:
         raise InputError(_broken(path, text, str(error))) from None
+    for times in _SPIN_TIMES.findall(text):  # once parsed, the spaces that tell are gone
+        try:
+            refuse_decimal_commas(re.sub("#.*", "", times))
+        except ExplainedError as doubt:
+            raise InputError(f"{path}, in the list of times: {doubt}") from None
     table = {word(key): value for key, value in parsed.items()}
     if len(table) < len(parsed):
         raise InputError(f"{path} gives one key twice, in different spellings. Keep one of them.")
@@ -103,6 +109,14 @@ def _broken(path: Path, text: str, problem: str) -> str:
     lines = text.rstrip().split("\n")
     place = re.search(r"line (\d+)", problem)
     line = lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1]
+    value = line.partition("=")[2].partition("#")[0].strip()
+    if value.lower() in ("true", "false") and not value.islower():
+        return f"{path} has the line {quoted(line)}. Write {value.lower()} in lower case."
+    if re.fullmatch(r"[-+]?\d+,\d+", value):
+        return (
+            f"{path} has the line {quoted(line)}. Write a decimal with a point, not a comma: "
+            f'{value.replace(",", ".")}. Several numbers go in quotes: "{value}".'
+        )
     return (
         f"{path} is not valid TOML: {problem[:200]}. The line reads {quoted(line)}. Write each "
         'key once, as key = value, with words and units in straight quotes: first = "random". '

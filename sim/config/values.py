@@ -89,6 +89,8 @@ class Whole:
             text = text.replace(",", "")
         if re.fullmatch(r"[1-9]\d{0,2}\.000", text):  # a thousand in much of Europe
             raise ValueError
+        if text.lower().endswith("x"):  # 2x is twice something, and no count
+            raise ValueError
         number = int(text) if text.isdecimal() else quantity(text)
         if number != int(number) or not self.low <= number <= self.high:
             raise ValueError
@@ -183,12 +185,25 @@ class Several:
             items = given
         else:
             text = str(given).strip("[]() ")
+            refuse_decimal_commas(text)
             # With semicolons or bare spaces between the numbers, a comma is a decimal mark.
             parted = r"[;\s]+" if ";" in text or re.search(r"\d\s+\d", text) else r"[,\s]+"
             items = [part for part in re.split(parted, text) if part]
         if len(items) > self.most:
             raise ValueError
         return tuple(self.kind.read(item) for item in _items(items))
+
+
+def refuse_decimal_commas(numbers: str) -> None:
+    """`8,4, 9,2` may be four numbers, but is more likely two."""
+    parts = re.split(r",\s+", numbers.strip(", \t\n"))
+    pairs = [part for part in parts if "," in part]
+    if pairs and len(parts) > 1 and all(re.fullmatch(r"\d+(,\d+)?", part) for part in parts):
+        first, second = pairs[0].split(",")
+        raise ExplainedError(
+            f"is {pairs[0]} one number or two? For one, write {first}.{second}; for two, put a "
+            "space after every comma."
+        )
 
 
 @dataclass(frozen=True)

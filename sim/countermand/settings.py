@@ -55,7 +55,7 @@ def goal_for(settings: Settings, turn: int = 1) -> int:
 def check_formulas(settings: Settings, cards: int) -> None:
     """Refuse a division by zero before play. Play refuses any that lies past the cases tried."""
     for key in NAMES:
-        if isinstance(settings[key], Formula) and settings[key].may_divide_by_zero:
+        if isinstance(settings[key], Formula) and settings[key].may_fail:
             _check(settings[key], Cases.of(settings, key, cards))
 
 

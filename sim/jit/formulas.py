@@ -13,10 +13,12 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding, ir
 from numba import types
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from sim.config.formula import LARGEST, Formula, Tree
+from sim.config.formula import LARGEST, Formula
+from sim.config.formula_parser import Tree
 from sim.errors import InputError
 
 _INT = ir.IntType(64)
@@ -123,6 +125,8 @@ class _Writer:
         builder = self.builder
         if name == "*":
             return _Ratio(self.times(a.top, b.top), self.times(a.bottom, b.bottom))
+        if name == "^":
+            return self.power(a, b)
         left, right = self.times(a.top, b.bottom), self.times(b.top, a.bottom)
         if name == "/":
             self.give_up_if(builder.icmp_signed("==", right, _ZERO))
@@ -135,6 +139,16 @@ class _Writer:
             first = builder.icmp_signed("<" if name == "min" else ">", left, right)
             return _Ratio(*(builder.select(first, x, y) for x, y in zip(a, b, strict=True)))
         return _Ratio(builder.zext(builder.icmp_signed(name, left, right), _INT))
+
+    def power(self, base: _Ratio, exponent: _Ratio) -> _Ratio:
+        builder = self.builder
+        self.give_up_if(builder.icmp_signed("!=", exponent.bottom, _ONE))
+        self.give_up_if(builder.icmp_unsigned(">", exponent.top, _INT(64)))  # or below 0
+        products = [cgutils.alloca_once_value(builder, _ONE) for _ in base]
+        with cgutils.for_range(builder, exponent.top):
+            for product, factor in zip(products, base, strict=True):
+                builder.store(self.times(builder.load(product), factor), product)
+        return _Ratio(*map(builder.load, products))
 
     def branch(self, test: Tree, *choices: Tree) -> _Ratio:
         builder, ends = self.builder, []

@@ -41,3 +41,9 @@ def test_a_range_that_makes_no_sense_is_refused(text):
 def test_a_huge_grid_is_refused_with_an_estimate_before_it_is_listed():
     with pytest.raises(InputError, match=r"too large.*years"):
         values("durdle", "life", "1..1e18")
+
+
+def test_semicolons_inside_a_function_do_not_part_the_values():
+    vary = {"penalty": "2; MAX(1;flips*0,5); 4"}
+    two, half, four = read_axes(load_settings("countermand"), vary, Effort(1))["penalty"]
+    assert (two, half(flips=7), four) == (2, 3, 4)

@@ -51,12 +51,66 @@ def compiled(formula, turn, held):
         ("if(turn = 3, 8, 1 / (turn - 3))", 8),
         ("99999999999 * 99999999999 * turn / 99999999999 / 99999999999", 3),
         ("99999999999 * turn", LARGEST),
+        ("MAX(1;turn*1,5)", 4),
+        ("held*1,5", 15),
+        ("INT(turn*2,5)", 7),
+        ("max(min(52,72-held),27)", 52),
+        ("if(turn=3,1,2)", 1),
+        ("max(1,(turn*1,5))", 4),
+        ("ROUNDUP(turn/2,0)", 2),
+        ("held*50%", 5),
+        ("held\N{MINUS SIGN}turn\N{MULTIPLICATION SIGN}2", 4),
+        ("IF(turn≥3,2,1) + (held≤9) + (turn≠2) + held÷5 + turn²", 14),
+        ("2^turn + POWER(held; 2) + turn**2", 117),
+        ("held * 2^-1 + (-1)^turn + 0.5^2 * 4", 5),
+        ("min(2^(held*10), 7)", 7),
+        ("if(TRUE, turn, 0) + FALSE()", 3),
     ],
 )
 def test_worked_by_hand_at_turn_3_with_10_held(text, expected):
     formula = RULE.read(text, "rule")
     assert formula(turn=3, held=10) == expected
     assert compiled(formula, 3, 10) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ROUND(2.5, 0)", 3),
+        ("ROUND(-2.5)", -3),
+        ("ROUND(2.49, 0)", 2),
+        ("ROUND(2.15, 1) * 10", 22),
+        ("ROUND(25, -1)", 30),
+        ("ROUNDUP(-3.1, 0)", -4),
+        ("ROUNDUP(3, 0)", 3),
+        ("ROUNDDOWN(-3.9, 0)", -3),
+        ("TRUNC(-8.9)", -8),
+        ("INT(-8.1)", -9),
+        ("CEILING(-2.5, 2)", -2),
+        ("CEILING(2.5)", 3),
+        ("FLOOR(7, 3)", 6),
+        ("MOD(-3, 2)", 1),
+        ("MOD(3, -2)", -1),
+        ("MOD(2.5, 1) * 10", 5),
+        ("QUOTIENT(-10, 3)", -3),
+    ],
+)
+def test_roundings_and_remainders_treat_signs_as_a_spreadsheet_does(text, expected):
+    formula = SIGNED.read(text, "gain")
+    assert formula() == compiled(formula, 0, 0) == expected
+
+
+def test_round_is_both_a_name_and_a_function():
+    rule = Setting("rule", 0, OrFormula(Whole(0, 99), "rule", ("round",)), "rule", "")
+    assert rule.read("round(round/2) + round", "rule")(round=3) == 5
+    with pytest.raises(InputError, match=r"write round\*\("):
+        rule.read("round(1 + round)", "rule")
+
+
+@pytest.mark.parametrize(("text", "fault"), [("turn^0.5", "not a whole"), ("9^(9^held)", "large")])
+def test_a_power_that_cannot_be_worked_out_is_refused_with_its_values(text, fault):
+    with pytest.raises(InputError, match=f"{fault}.* when "):
+        compiled(RULE.read(text, "rule"), 3, 10)
 
 
 def test_a_plain_number_stays_one_and_keeps_its_limits():
@@ -70,10 +124,26 @@ def test_a_plain_number_stays_one_and_keeps_its_limits():
     ("text", "message"),
     [
         ("1 + trun", "no name 'trun'. Did you mean turn?"),
-        ("__import__('os')", "no name '__import__'"),
-        ("turn ** 2", "'*' where a number or a name"),
-        ("2 turn", "'turn' where an operator"),
-        ("min(turn; 2)", "commas between"),
+        ("__import__('os')", "no function '__import__'"),
+        ("turn */ 2", "'/' where a number or a name"),
+        ("2 held", "as in 2*held"),
+        ("2x", "as in 2*turn"),
+        ("2\N{MULTIPLICATION SIGN}", "as in 2*turn"),
+        ("+2", "as in turn+2"),
+        ("50%", "as in turn*50%"),
+        ("TRUE", "whole number"),
+        ("-turn", "0 in every case"),
+        ("if(turn > 2, -held/2, 0)", "0 in every case"),
+        ("MAX(1,turn*1,5)", "1,5 may be one number or two. For one, write 1.5"),
+        ("ROUNDUP(turn*1,5)", "1,5 may be one number or two"),
+        ("if(turn, held*1,5, 2)", "1,5 may be one number or two"),
+        ("turn*1,200", "thousands"),
+        ("min(turn; held, 2)", "both commas and semicolons"),
+        ("turn % 2", "mod(a, b)"),
+        ("5 + -turn^2", "-(a^2)"),
+        ("2^turn^2", "brackets"),
+        ("SQRT(turn)", "no function 'sqrt'. The functions are if, and,"),
+        ("mod(" * 12 + "turn" + ", 7)" * 12, "too many roundings"),
         ("(turn + 1", "ends where `)`"),
         ("if(turn, 1)", "if(test, then, otherwise)"),
         ("1 < turn < 5", "two things at a time"),
@@ -105,7 +175,7 @@ def test_a_division_by_zero_gives_the_values():
     assert compiled(formula, 4, 6) == 3
 
 
-PIECES = [*"+-*/(),=<>.0129 ", *NAMES, "if(", "min(", "not", " and ", "<>", "\0", "é", "²"]
+PIECES = [*"+-*/(),=<>.0129 ", *NAMES, "if(", "min(", "not", " and ", "<>", "\0", "é", *"²^%;x"]
 
 
 @settings(max_examples=500)
@@ -126,6 +196,10 @@ def _combined(parts):
     forms += [(f"({{}} {sign} {{}})", f"F({{}} {sign} {{}})") for sign in ("<", ">=", "==")]
     forms += [("min({}, {})",) * 2, ("max({}, {})",) * 2, ("abs({})",) * 2, ("(-{})",) * 2]
     forms += [
+        ("mod({}, {})", "({} % {})"),
+        ("({})^3", "({})**3"),
+        ("ceiling({})", "F(math.ceil({}))"),
+        ("trunc({})", "F(math.trunc({}))"),
         ("floor({})", "F(math.floor({}))"),
         ("({} and {})", "F(bool({} and {}))"),
         ("({} or {})", "F(bool({} or {}))"),

@@ -159,3 +159,27 @@ def test_any_value_is_refused_or_reads_back_as_itself(place, value):
     with contextlib.suppress(InputError):
         loaded = load_settings(game, {key: value})
     assert loaded is None or load_settings(game, {key: loaded.flat()[key]})[key] == loaded[key]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("p1.forgets = True", "Write true in lower case"),
+        ("spin.spread = 0,7  # a guess", r"not a comma: 0\.7"),
+        ("spin.times = [8,4, 9,2]", "is 8,4 one number or two"),
+        ("[spin]\ntimes = [\n  8, # slow\n  9,2,\n]", "is 9,2 one number or two"),
+        ('spin.times = "8,4, 9,2"', "is 8,4 one number or two"),
+    ],
+)
+def test_a_spreadsheets_case_and_decimal_comma_are_named(tmp_path, line, message):
+    path = tmp_path / "mine.toml"
+    path.write_text(f'game = "countermand"\n{line}\n')
+    with pytest.raises(InputError, match=message):
+        load_settings(path)
+
+
+@pytest.mark.parametrize("times", ["[8, 4, 9, 2]", "[8,4,9,2]", "[8.0,4, 9,2]"])
+def test_whole_spins_that_leave_no_doubt_are_taken(tmp_path, times):
+    path = tmp_path / "mine.toml"
+    path.write_text(f'game = "countermand"\nspin.times = {times}\n')
+    assert load_settings(path)["spin.times"] == (8, 4, 9, 2)
