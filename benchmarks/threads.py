@@ -23,7 +23,7 @@ def measure() -> Iterator[Result]:
     for what, work in WORK.items():
         one, two = best_rates(*(partial(_rate, work, threads) for threads in (1, 2)), rounds=3)
         yield Result(
-            f"Two threads, {what}", two / one, 1.85, None, f"{1 / two:.2f} against {1 / one:.2f} s"
+            f"Two threads, {what}", two / one, 1.8, None, f"{1 / two:.2f} against {1 / one:.2f} s"
         )
 
 

@@ -127,12 +127,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         terminal.warn(f"balancelab: {error}")
         return BAD_INPUT
-    except (KeyboardInterrupt, SystemError) as error:
-        # numba's compiled calls turn a KeyboardInterrupt into a SystemError.
-        if isinstance(error, SystemError) and not ctrl_c.pressed.wait(0.2):
-            raise
-        terminal.warn(_stopped(arguments))
-        return ctrl_c.INTERRUPTED
     except OSError as error:
         if _is_closed_pipe(error):  # as after `| head`: the reader has all that it wants
             return 0
@@ -140,6 +134,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except SystemExit as done:  # --help
         return int(done.code or 0)
+    except (KeyboardInterrupt, Exception) as error:
+        # Ctrl-C can arrive as another error: numba turns it into a SystemError, and a lock that
+        # it caught half-way raises a RuntimeError.
+        if isinstance(error, Exception) and not ctrl_c.pressed.wait(0.2):
+            raise
+        terminal.warn(_stopped(arguments))
+        return ctrl_c.INTERRUPTED
     finally:
         logger.removeHandler(handler)
     return 0
@@ -170,8 +171,11 @@ def run() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     terminal.notice_how_started(COMMANDS)
-    with ctrl_c.watched(_stopped(sys.argv[1:])):
-        status = main()
+    try:
+        with ctrl_c.watched(_stopped(sys.argv[1:])):
+            status = main()
+    except KeyboardInterrupt:  # on the way into or out of `main`, or a second one
+        status = ctrl_c.INTERRUPTED
     _leave(status)
 
 
@@ -190,8 +194,10 @@ def _leave(status: int) -> NoReturn:
 
 
 def _threads_end_soon() -> bool:
-    others = [t for t in threading.enumerate() if not t.daemon and t is not threading.main_thread()]
+    """Without `join`, which fails on a thread whose start Ctrl-C has cut short."""
     deadline = time.monotonic() + THREADS_END_SECONDS
-    for thread in others:
-        thread.join(deadline - time.monotonic())
-    return not any(thread.is_alive() for thread in others)
+    while sum(not thread.daemon for thread in threading.enumerate()) > 1:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.005)
+    return True

@@ -171,7 +171,7 @@ def running(args: Namespace) -> Iterator[dict[str, Any]]:
     """The keyword arguments that `add_set` and `add_running` give to a verb."""
     options = {name: getattr(args, name) for name in ("games", "precision", "seed", "threads")}
     with contextlib.ExitStack() as stack:
-        progress = stack.enter_context(contextlib.closing(Progress()))
+        progress = stack.enter_context(Progress())
         options |= {"set": changes(args), "progress": progress}
         if args.scheduler:
             from balancelab.cli.cluster import connect

@@ -1,5 +1,6 @@
 """Plain text for a terminal, with users' text made safe, and the progress of a long run."""
 
+import contextlib
 import logging
 import os
 import re
@@ -10,19 +11,15 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING
 
 from experiments.core.wording import duration, inert, quoted_for_shell
 
 if TYPE_CHECKING:
-    from tqdm import tqdm
-
     from experiments.core.findings import Finding, ResultTable
 
-# The words with which the user starts the lab, so that a printed next step works when typed.
-#
-# Messages and results always say `balancelab COMMAND`. Only the terminal respells that.
-
+# Messages and results always say `balancelab COMMAND`. The terminal respells that in the words with
+# which the user starts the lab, so that a printed next step works when typed.
 TOLD_BY_RUN_PY = "BALANCELAB_STARTED_AS"
 
 _words = "balancelab"
@@ -55,7 +52,8 @@ def _as_typed(program: str) -> str:
     return quoted_for_shell(program)
 
 
-progress_line: "tqdm[NoReturn] | None" = None  # to be rubbed out before anything else is written
+_writing = threading.RLock()  # guards stderr, which the progress line shares with notices
+_line_width = 0  # of the progress line on the screen
 
 
 def paragraph(text: str, indent: str = "") -> list[str]:
@@ -111,9 +109,9 @@ def say_json(text: str) -> None:
 
 def warn(text: str) -> None:
     """A line on stderr."""
-    if progress_line is not None:
-        progress_line.clear()
-    print(inert(respelt(text)), file=sys.stderr, flush=True)
+    with _writing:
+        _draw_line("")
+        print(inert(respelt(text)), file=sys.stderr, flush=True)
 
 
 class Notices(logging.Handler):
@@ -129,78 +127,60 @@ class Notices(logging.Handler):
             warn(record.getMessage())
 
 
-QUIET_SECONDS = 1.0  # a stage shorter than this shows nothing, and does not load tqdm
-SCREEN_SECONDS, LOG_SECONDS = 0.2, 10.0  # between updates
+SCREEN_SECONDS, LOG_SECONDS = 1.0, 10.0  # between lines. A shorter run shows nothing.
+PLAYING = "Playing"
 
 
 class Progress:
-    """Call it with the share done. A share that falls back begins a new stage of the work."""
+    """A line on stderr that says what is being done. Call it with the share done and those words.
+
+    A thread of its own writes the line, so it also moves while a kernel compiles. Only a plain run
+    of games has a steady pace, so only that gets a time left. Other work shows the time so far.
+    """
 
     def __init__(self) -> None:
-        self._first_share: float | None = None  # of this stage, after any compilation
-        self._begun = 0.0
-        self._meter: tqdm[NoReturn] | None = None
-        self._quiet = QUIET_SECONDS
+        self._begun = time.monotonic()
+        self._doing, self._share = "Working", 0.0
+        self._first_share, self._first_time = 0.0, 0.0  # of this run of games, once compiled
+        self._closed = threading.Event()
 
-    def __call__(self, share: float, doing: str = "Playing") -> None:
-        global progress_line
-        if share <= 0:
-            return
-        if share >= 1:
-            self.close()
-        elif self._first_share is None or share < self._first_share:
-            self.close()
-            self._first_share, self._begun = share, time.time()
-        elif share > self._first_share and time.time() - self._begun >= self._quiet:
-            if self._meter is None:
-                self._meter = progress_line = _meter(self._first_share, self._begun)
-                self._quiet = max(self._meter.mininterval, QUIET_SECONDS)
-            self._meter.desc = inert(doing)
-            self._meter.n = share
-            self._meter.update(0)
+    def __enter__(self) -> "Progress":
+        threading.Thread(target=self._keep_showing, daemon=True).start()
+        return self
 
-    def close(self) -> None:
-        """End the stage, and take its line off the screen."""
-        global progress_line
-        if self._meter is not None:
-            self._meter.close()
-        self._first_share = self._meter = progress_line = None
+    def __exit__(self, *_: object) -> None:
+        with _writing:
+            self._closed.set()
+            _draw_line("")
+
+    def __call__(self, share: float, doing: str = PLAYING) -> None:
+        with _writing:
+            if not self._first_share or share < self._share:
+                self._first_share, self._first_time = share, time.monotonic()
+            self._doing, self._share = doing or PLAYING, share
+
+    def show(self) -> None:
+        now = time.monotonic()
+        line = f"{inert(self._doing)}: {duration(now - self._begun)} so far"
+        if self._doing == PLAYING and self._first_share < self._share < 1:
+            pace = (self._share - self._first_share) / max(now - self._first_time, 1e-9)
+            left = duration((1 - self._share) / pace)
+            line = f"{PLAYING}: {self._share:.0%} done, about {left} left"
+        if sys.stderr.isatty():
+            _draw_line(line[: shutil.get_terminal_size().columns - 1])
+        else:
+            print(line, file=sys.stderr, flush=True)
+
+    def _keep_showing(self) -> None:
+        while not self._closed.wait(SCREEN_SECONDS if sys.stderr.isatty() else LOG_SECONDS):
+            with _writing, contextlib.suppress(OSError):
+                if not self._closed.is_set():
+                    self.show()
 
 
-def _meter(first_share: float, begun: float) -> "tqdm[NoReturn]":
-    from tqdm import tqdm
-
-    class OnScreen(tqdm):
-        monitor_interval = 0
-
-        @property
-        def format_dict(self) -> Any:
-            state = super().format_dict
-            seconds_a_share = state["elapsed"] / (self.n - first_share)
-            return {**state, "left": duration((1 - self.n) * seconds_a_share)}
-
-    class InLog(OnScreen):
-        """A line for each update, and nothing to rub out."""
-
-        def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            if msg is None:
-                print(self, file=sys.stderr, flush=True)
-
-        def clear(self, nolock: bool = False) -> None:
-            pass
-
-    kind, pause = (OnScreen, SCREEN_SECONDS) if sys.stderr.isatty() else (InLog, LOG_SECONDS)
-    kind.set_lock(threading.RLock())  # its own is for processes, and starts one on a Mac
-    meter = kind(
-        total=1,
-        initial=first_share,
-        bar_format="{desc}: {percentage:.0f}% done, about {left} left",
-        delay=QUIET_SECONDS,
-        mininterval=pause,
-        miniters=0,
-        leave=False,
-        disable=False,  # whatever TQDM_DISABLE says, since we read its fields
-    )
-    # The stage began before tqdm was loaded, and its first line is due now.
-    meter.start_t, meter.last_print_t = begun, 0
-    return meter
+def _draw_line(line: str) -> None:
+    """Over the last one, with the cursor left at its start."""
+    global _line_width
+    if line or _line_width:
+        print(f"\r{line:{_line_width}}\r", end="", file=sys.stderr, flush=True)
+    _line_width = len(line)

@@ -89,9 +89,16 @@ class Session:
         """After Ctrl-C, `Interrupted.gathered` holds a result, or None, for each cell."""
         efforts = [effort] * len(cells) if isinstance(effort, Effort) else effort
         results: list[PlayResult] = []
+        summaries: dict[int, PlayResult] = {}
+
+        def summary(index: int, played: Played) -> PlayResult:
+            if index not in summaries:
+                summaries[index] = self._summary(cells[index], played)
+            return summaries[index]
+
         try:
-            played = self.runner.run(list(map(self.job, cells, efforts)))
-            results = list(map(self._summary, cells, played))
+            finished = self.runner.run(list(map(self.job, cells, efforts)), summary)
+            results = [summary(index, played) for index, played in enumerate(finished)]
             for index, result in enumerate(results):
                 if self.draws and result.settings.measured:
                     results[index] = self._with_plausible_ranges(result)

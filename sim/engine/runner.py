@@ -1,10 +1,8 @@
 """Play jobs to the end, with progress, saved cells and Ctrl-C seen to."""
 
-import math
 import os
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -17,160 +15,25 @@ from concurrent.futures import (
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
-from sim.config.effort import FEWEST_GAMES
-from sim.engine.estimates import games_for_precision
 from sim.engine.jobs import ChunkPlayer, Job, Played, remote_player
 from sim.engine.saved import SavedCells
-from sim.engine.tally import Tally
+from sim.engine.schedule import Chunk, Schedule
 from sim.errors import InputError
-
-# Which games of which job to play next, and what the finished chunks add up to.
-#
-# A game depends only on the seed and its number, and tallies add exactly. So chunks may be cut by
-# the clock and finish in any order, and the result is still the same.
-
-# The end of a job is cut ever finer, so that workers finish together, but no finer than this:
-SHORTEST_CHUNK_SHARE = 0.02  # of the usual seconds
-FEWEST_UNTRIED_GAMES = 64  # while the pace is unknown
-
-Player = Callable[[int, int, float], Played]  # takes the first game, how many, and a time limit
-
-
-class Cell:
-    """One job's progress."""
-
-    def __init__(self, job: Job, player: Player) -> None:
-        self.job, self.player = job, player
-        self.waiting: list[range] = []  # games that nobody is playing yet
-        self.tally: Tally | None = None
-        self.games = self.goal = 0
-        self.pace: float | None = None  # games a second, on one worker
-        self.begun, self.ended = math.inf, 0.0
-        self._aim_for(job.effort.games or FEWEST_GAMES)
-
-    def cut(self, seconds: float, sharers: int) -> range:
-        """Take the next chunk's games off the waiting list."""
-        fair_share = sum(map(len, self.waiting)) / sharers
-        if self.pace is None:
-            size = math.ceil(max(fair_share, FEWEST_UNTRIED_GAMES))
-        else:
-            usual = self.pace * seconds
-            size = math.ceil(min(usual, max(fair_share, usual * SHORTEST_CHUNK_SHARE)))
-        games = self.waiting.pop()
-        if size < len(games):
-            self.waiting.append(games[size:])
-        return games[:size]
-
-    def take(self, asked: range, played: Played) -> None:
-        """Add a chunk's result. Games that it had no time for wait again."""
-        count, now = played.tally.games, time.perf_counter()
-        if count < len(asked):
-            self.waiting.append(asked[count:])
-        self.tally = self.tally + played.tally if self.tally else played.tally
-        self.games += count
-        self.pace = count / max(played.seconds, 1e-9)
-        self.begun, self.ended = min(self.begun, now - played.seconds), now
-        # Precision is judged only at these goals, which no thread count can move.
-        if self.games == self.goal and self.job.effort.games is None:
-            self._aim_for(games_for_precision(self.tally, self.job.effort.precision))
-
-    def _aim_for(self, goal: int) -> None:
-        first = self.job.first_game
-        if goal > self.games:
-            self.waiting.append(range(first + self.games, first + goal))
-        self.goal = goal
-
-    @property
-    def played(self) -> Played | None:
-        return Played(self.tally, self.ended - self.begun) if self.tally else None
-
-    @property
-    def share_done(self) -> float:
-        probing = self.job.effort.games is None and self.goal == FEWEST_GAMES
-        return 0.0 if probing else self.games / self.goal
-
-
-class Chunk(NamedTuple):
-    job_index: int
-    player: Player
-    games: range
-    seconds: float  # to stop after; inf if the games were counted out to fit
-
-    def play(self) -> Played:
-        return self.player(self.games.start, len(self.games), self.seconds)
-
-
-class Schedule:
-    """Hands out chunks of about `seconds`, job after job. It holds no lock of its own."""
-
-    def __init__(
-        self,
-        jobs: Sequence[Job],
-        known: Sequence[Played | None],
-        player_of: Callable[[Job], Player],
-        workers: int,
-        seconds: float,
-    ) -> None:
-        self._jobs, self._results, self._player_of = jobs, list(known), player_of
-        self._workers, self._seconds = workers, seconds
-        self._unopened = deque(index for index, played in enumerate(known) if played is None)
-        self._open: dict[int, Cell] = {}
-        self._newly_finished: list[tuple[Job, Played]] = []
-
-    @property
-    def done(self) -> bool:
-        return not (self._unopened or self._open)
-
-    @property
-    def share_done(self) -> float:
-        left = len(self._unopened) + sum(1 - cell.share_done for cell in self._open.values())
-        return 1 - left / len(self._jobs)
-
-    def next_chunk(self) -> Chunk | None:
-        """None if every game that is known to be needed has been handed out."""
-        index = next((index for index, cell in self._open.items() if cell.waiting), None)
-        if index is None:
-            if not self._unopened:
-                return None
-            index = self._unopened.popleft()
-            self._open[index] = Cell(self._jobs[index], self._player_of(self._jobs[index]))
-        cell = self._open[index]
-        games = cell.cut(self._seconds, 1 if self._unopened else self._workers)
-        return Chunk(index, cell.player, games, self._seconds if cell.pace is None else math.inf)
-
-    def take(self, chunk: Chunk, played: Played) -> None:
-        cell = self._open[chunk.job_index]
-        cell.take(chunk.games, played)
-        if cell.games == cell.goal and (whole := cell.played):
-            self._results[chunk.job_index] = whole
-            self._newly_finished.append((cell.job, whole))
-            del self._open[chunk.job_index]
-
-    def pop_finished(self) -> list[tuple[Job, Played]]:
-        """The jobs that have been completed since this was last called."""
-        finished, self._newly_finished = self._newly_finished, []
-        return finished
-
-    def so_far(self) -> list[Played | None]:
-        """For each job, whatever has been played of it."""
-        results = list(self._results)
-        for index, cell in self._open.items():
-            results[index] = cell.played
-        return results
-
 
 NEWS_SHARE = 0.05  # of the run: this much progress is worth waking the caller for
 STOP_SECONDS = 0.25  # for chunks under way. A thread that is compiling is left to end by itself.
+
+OnFinished = Callable[[int, Played], object]  # takes a job's place in the list, and its result
 
 
 class Threads:
     """Each thread fetches its own next chunk, so that none ever waits for the caller."""
 
-    def __init__(self, schedule: Schedule, count: int) -> None:
+    def __init__(self, schedule: Schedule, count: int, on_finished: OnFinished) -> None:
         self.lock = threading.Condition()  # guards the schedule
-        self._schedule, self._count = schedule, count
+        self._schedule, self._count, self._on_finished = schedule, count, on_finished
         self._threads: list[threading.Thread] = []
         self._news = threading.Event()
         self._share_told = 0.0
@@ -219,12 +82,14 @@ class Threads:
 
     def _hand_in(self, chunk: Chunk, played: Played) -> None:
         with self.lock:
-            self._schedule.take(chunk, played)
+            whole = self._schedule.take(chunk, played)
             self.lock.notify_all()
             share = self._schedule.share_done
             if self._schedule.done or share >= self._share_told + NEWS_SHARE:
                 self._share_told = share
                 self._news.set()
+        if whole:
+            self._on_finished(chunk.job_index, whole)
 
 
 class Submitter:
@@ -291,11 +156,15 @@ class Runner:
     progress: Callable[..., None] = lambda *_: None  # takes the share done
     saved: SavedCells | None = None
 
-    def run(self, jobs: Sequence[Job]) -> list[Played]:
-        """One result for each job. After Ctrl-C, what is gathered has None for those not begun."""
+    def run(self, jobs: Sequence[Job], on_finished: OnFinished = lambda *_: None) -> list[Played]:
+        """One result for each job. After Ctrl-C, what is gathered has None for those not begun.
+
+        Our own threads call `on_finished` for each job that they complete, so that work on its
+        result overlaps the other threads' games. A saved or a remote job gets no such call.
+        """
         if not jobs:
             return []
-        schedule, workers = self._prepare(jobs)
+        schedule, workers = self._prepare(jobs, on_finished)
         try:
             try:
                 self._see_through(schedule, workers)
@@ -307,13 +176,15 @@ class Runner:
                 raise Interrupted[list[Played | None]](schedule.so_far()) from None
         return [played for played in schedule.so_far() if played]
 
-    def _prepare(self, jobs: Sequence[Job]) -> tuple[Schedule, Threads | Submitter]:
+    def _prepare(
+        self, jobs: Sequence[Job], on_finished: OnFinished
+    ) -> tuple[Schedule, Threads | Submitter]:
         known = [self.saved.get(job.key) if self.saved else None for job in jobs]
         if self.executor:
             schedule = Schedule(jobs, known, remote_player, self.workers, REMOTE_CHUNK_SECONDS)
             return schedule, Submitter(schedule, self.workers, self.executor)
         schedule = Schedule(jobs, known, ChunkPlayer, self.workers, CHUNK_SECONDS)
-        return schedule, Threads(schedule, self.workers)
+        return schedule, Threads(schedule, self.workers, on_finished)
 
     def _see_through(self, schedule: Schedule, workers: Threads | Submitter) -> None:
         done = schedule.done

@@ -19,7 +19,7 @@ from sim.jit.cache import KEEP_DAYS, cache_folder, source_key
 
 log = logging.getLogger("balancelab")
 
-FILE = "cells-1.sqlite"  # numbered for its tables, since other versions share the folder
+FILE = "cells-2.sqlite"  # numbered for its tables, since other versions share the folder
 COMMIT_SECONDS = 0.25  # the most work that a crash loses
 
 _SET_UP = """
@@ -29,7 +29,7 @@ PRAGMA foreign_keys = ON;
 CREATE TABLE IF NOT EXISTS runs (run TEXT PRIMARY KEY, seed INTEGER, last_used REAL);
 CREATE TABLE IF NOT EXISTS cells (
     run TEXT REFERENCES runs ON DELETE CASCADE, job TEXT,
-    seconds REAL, outcomes INTEGER, tally BLOB,
+    seconds REAL, tally BLOB,
     PRIMARY KEY (run, job)
 );
 """
@@ -74,12 +74,12 @@ class SavedCells:
         if key not in self._earlier or self._database is None:
             return None
         with self._guarded():
-            query = "SELECT seconds, outcomes, tally FROM cells WHERE run = ? AND job = ?"
-            for seconds, outcomes, packed in self._database.execute(query, [self._run, key]):
+            query = "SELECT seconds, tally FROM cells WHERE run = ? AND job = ?"
+            for seconds, packed in self._database.execute(query, [self._run, key]):
                 if not self._announced:
                     log.info("Going on from the saved cells of an unfinished run.")
                     self._announced = True
-                return Played(_unpacked(packed, outcomes), seconds)
+                return Played(_unpacked(packed), seconds)
         return None
 
     def put(self, cells: Mapping[str, Played]) -> None:
@@ -106,8 +106,7 @@ class SavedCells:
         if not cells or self._database is None:
             return
         rows = [
-            (self._run, key, played.seconds, len(played.tally.outcomes), _packed(played.tally))
-            for key, played in cells.items()
+            (self._run, key, played.seconds, _packed(played.tally)) for key, played in cells.items()
         ]
         with self._guarded(), self._database:
             self._database.execute(
@@ -115,7 +114,7 @@ class SavedCells:
                 "ON CONFLICT (run) DO UPDATE SET last_used = excluded.last_used",
                 [self._run, self._seed, time.time()],
             )
-            self._database.executemany("INSERT OR IGNORE INTO cells VALUES (?, ?, ?, ?, ?)", rows)
+            self._database.executemany("INSERT OR IGNORE INTO cells VALUES (?, ?, ?, ?)", rows)
 
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -123,7 +122,7 @@ class SavedCells:
             yield
         except sqlite3.OperationalError as error:  # a full disk, say
             self._give_up(str(error))
-        except (sqlite3.DatabaseError, zlib.error):
+        except (sqlite3.DatabaseError, zlib.error, TypeError):  # the last, if a cell is no BLOB
             self._give_up("its file was damaged, and the next run starts a new one")
             if self._folder:
                 with contextlib.suppress(OSError):
@@ -137,13 +136,13 @@ class SavedCells:
 
 
 def _packed(tally: Tally) -> bytes:
-    """zlib also keeps a checksum, so a damaged cell is never believed."""
-    return zlib.compress(
-        b"".join(a.tobytes() for a in (tally.outcomes, tally.places, tally.bins)), 1
-    )
+    """zlib is here for its checksum. Compressing would cost a tenth of a small cell's games."""
+    parts = (np.array([len(tally.outcomes)], np.int64), tally.outcomes, tally.places, tally.bins)
+    return zlib.compress(b"".join(part.tobytes() for part in parts), level=0)
 
 
-def _unpacked(packed: bytes, outcomes: int) -> Tally:
-    words = np.frombuffer(zlib.decompress(packed), np.int64)
+def _unpacked(packed: bytes) -> Tally:
+    stored = np.frombuffer(zlib.decompress(packed), np.int64)
+    outcomes, words = stored[0], stored[1:]
     first_bin = outcomes + (len(words) - outcomes) // 3  # a place is one word, and a bin two
     return Tally(words[:outcomes], words[outcomes:first_bin], words[first_bin:].view(BIN))

@@ -81,7 +81,7 @@ def test_losing_the_cluster_gets_words_and_no_traceback(
             if share > 0 and doomed:
                 small.sync(doomed.pop().close)
 
-        monkeypatch.setattr("balancelab.cli.progress.Progress.__call__", close_it)
+        monkeypatch.setattr("balancelab.cli.terminal.Progress.__call__", close_it)
         ran = command(f"play durdle --games 1e12 --scheduler {small.scheduler_address}")
         if lost == "scheduler":  # or Dask would spend half a minute trying to tell it to close
             with dask.config.set({"distributed.comm.timeouts.connect": "0.1s"}):

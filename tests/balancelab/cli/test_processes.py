@@ -139,12 +139,56 @@ def test_two_runs_at_once_agree(machine):
     )
 
 
+# Each child is a fork of one warm process. It signals itself on entering its nth function of the
+# threading module, the runner or the command line, and the parent prints its status.
+AT_EVERY_MOMENT = """
+import os, signal, sys
+import balancelab
+from balancelab.cli import ctrl_c, run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+ctrl_c.GRACE_SECONDS = {patience}
+balancelab.sweep("durdle", dict(life="3,4"), games=10, threads=2)
+from balancelab.cli import explore
+from balancelab.output import figures
+sys.argv = "balancelab sweep durdle --vary life=3,4 --games 10 --threads 2 --json".split()
+WATCHED = ("threading.py", "runner.py", "saved.py")
+
+def signal_at(moment):
+    calls = []
+    def trace(frame, *_):
+        code = frame.f_code
+        if code.co_name == "running" or (calls and code.co_filename.endswith(WATCHED)):
+            calls.append(frame)
+            if len(calls) == moment:
+                signal.raise_signal(signal.SIGINT)
+    sys.settrace(trace)
+
+for moment in range(1, 100):
+    if not os.fork():
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        signal_at(moment)
+        run()
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded LLVM")
+def test_ctrl_c_at_each_moment_of_starting_and_waiting_for_threads(machine):
+    script = AT_EVERY_MOMENT.format(patience=PATIENCE)
+    out, err, _ = machine.run("", command=[sys.executable, "-c", script])
+    assert "Traceback" not in err
+    statuses = out.split()
+    assert len(statuses) == 99
+    assert set(statuses[:50]) == {"130"}
+    assert set(statuses) <= {"130", "0"}  # a short run may have ended before a late moment
+
+
 def test_ctrl_c_gets_out_of_a_strategy_that_never_returns(machine):
     (machine.folder / "bot.py").write_text(
         "from balancelab import *\nclass Bot(DurdleStrategy):\n  def choose(s, t):\n"
         "    print('stuck')\n    while t.random() < 2: pass\n    return 1"
     )
-    left_alone = f"from sim.jit.scripting import endless; endless.MOST_SECONDS = {PATIENCE}"
+    left_alone = f"from sim.jit import script_compiler; script_compiler.MOST_SECONDS = {PATIENCE}"
     process = machine.start(
         "play durdle --set strategy=bot.py:Bot", command=command_after(left_alone)
     )

@@ -4,63 +4,53 @@ import errno
 import io
 import re
 import sys
+import threading
+from types import SimpleNamespace
 
 import pytest
 
 from balancelab.cli import ctrl_c, main, terminal
-from balancelab.cli import terminal as launcher
-from balancelab.cli import terminal as progress
 from balancelab.cli.dispatch import COMMANDS
 
 
 @pytest.fixture
 def clock(monkeypatch):
-    """A one-item list with the time, for us and for tqdm."""
-    now = [1e9]
-    monkeypatch.setattr("time.time", lambda: now[0])
-    monkeypatch.setattr("tqdm.std.time", lambda: now[0])
+    """A one-item list with the time."""
+    now = [1e6]
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: now[0]))
     return now
 
 
-def steady_run(clock, seconds, shown):
-    """After a minute of compiling, it gains the same share in every half second."""
-    shown(0)
-    clock[0] += 60
-    for step in range(1, 2 * seconds + 1):
-        shown(step / (2 * seconds))
-        clock[0] += 0.5
-
-
-def test_a_short_run_shows_no_progress(clock, capsys):
-    steady_run(clock, 1, progress.Progress())
+def test_a_short_run_shows_no_progress(capsys):
+    with terminal.Progress() as shown:
+        shown(0.5)
     assert capsys.readouterr().err == ""
 
 
-def test_a_log_gets_a_whole_line_every_ten_seconds(clock, capsys):
-    steady_run(clock, 25, progress.Progress())
-    assert capsys.readouterr().err == (
-        "Playing: 6% done, about 24 seconds left\n"
-        "Playing: 46% done, about 14 seconds left\n"
-        "Playing: 86% done, about 4 seconds left\n"
-    )
+def test_only_a_plain_run_of_games_has_a_time_left_and_compiling_is_no_part_of_it(clock, capsys):
+    shown = terminal.Progress()
+    for seconds, told in ((60, (0.1,)), (10, (0.3,)), (5, (0.9, "Checking")), (5, (0, "Solving"))):
+        clock[0] += seconds
+        shown(*told)
+        shown.show()
+    assert capsys.readouterr().err.splitlines() == [
+        "Playing: 60 seconds so far",
+        "Playing: 30% done, about 35 seconds left",
+        "Checking: 75 seconds so far",
+        "Solving: 80 seconds so far",
+    ]
 
 
-def test_a_screen_gets_one_line_that_makes_way_for_a_notice(clock, monkeypatch):
-    screen = io.StringIO()
-    screen.isatty = lambda: True
+def test_a_screens_line_comes_unasked_and_makes_way_for_a_notice(clock, monkeypatch):
+    screen, drawn = io.StringIO(), threading.Event()
+    screen.isatty, screen.flush = lambda: True, drawn.set
     monkeypatch.setattr(sys, "stderr", screen)
-    shown = progress.Progress()
-    for share in (0.1, 0.2, 0.3):
-        shown(share, "Tuning")
-        clock[0] += 100
-    terminal.warn("A notice.")
-    shown(0.4, "Tuning")
-    shown.close()
-    assert re.fullmatch(
-        r"\rTuning: 20% done, about 13 minutes left\rTuning: 30%[^\r\n]+\r +\rA notice\.\n"
-        r"\rTuning: 40%[^\r\n]+\r +\r",
-        screen.getvalue(),
-    )
+    monkeypatch.setattr(terminal, "SCREEN_SECONDS", 0.01)
+    with terminal.Progress():
+        assert drawn.wait(60)
+        terminal.warn("A notice.")
+    lines = r"(\rWorking: 0 seconds so far\r)+\r {25}\r"
+    assert re.fullmatch(rf"{lines}A notice\.\n({lines})?", screen.getvalue())
 
 
 @pytest.mark.parametrize(
@@ -79,10 +69,10 @@ def test_a_closed_pipe_is_no_fault_and_a_full_disk_is(monkeypatch, capsys, error
 
 @pytest.fixture
 def through_run_py(monkeypatch):
-    monkeypatch.setattr(launcher, "_words", None)
-    monkeypatch.setattr(launcher, "_mention", None)
-    monkeypatch.setenv(launcher.TOLD_BY_RUN_PY, r"py lab\run.py")
-    launcher.notice_how_started(COMMANDS)
+    monkeypatch.setattr(terminal, "_words", None)
+    monkeypatch.setattr(terminal, "_mention", None)
+    monkeypatch.setenv(terminal.TOLD_BY_RUN_PY, r"py lab\run.py")
+    terminal.notice_how_started(COMMANDS)
 
 
 def test_only_commands_are_respelt_even_across_a_line_break(through_run_py, capsys):

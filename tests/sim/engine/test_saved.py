@@ -49,12 +49,12 @@ def test_cells_expire(file):
     assert change(file, "SELECT * FROM cells") == []
 
 
-@pytest.mark.parametrize("damaged", ["file", "cell"])
+@pytest.mark.parametrize("damaged", ["file", "substr(tally, 1, 99)", "7"])
 def test_damage_costs_only_the_saved_work(file, caplog, damaged):
     if damaged == "file":
         file.write_bytes(b"rubbish" * 1000)
     else:
-        change(file, "UPDATE cells SET tally = substr(tally, 1, 99)")
+        change(file, f"UPDATE cells SET tally = {damaged}")
     result = balancelab.sweep(**SWEEP)
     assert "was damaged" in caplog.text
     caplog.clear()
