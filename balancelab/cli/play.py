@@ -88,6 +88,16 @@ def _rows(result: "PlayResult") -> "list[list[Cell]]":
         ("catches a game", result.catches, "mean"),
         (f"games with {STALL} idle rounds in a row", result.stalled, ""),
     ]
+    if result.unwarned_blows:
+        from sim.countermand.rules import blow_size
+
+        blow = blow_size(settings["cards"])
+        shown += [
+            ("catches a game with no warning", result.unwarned_catches, "mean"),
+            ("cards a game lost to those stops", result.unwarned_cards, "mean"),
+            (f"games where one costs {blow} or more", result.unwarned_blows, ""),
+            ("games lost by one's own penalty", result.penalty_endings, ""),
+        ]
     if settings.players > 2:
         shown.append(("minutes that the first one out waits", result.first_out_wait, "mean"))
     return [[label, result.figure(of, statistic)] for label, of, statistic in shown if of]

@@ -15,9 +15,13 @@ from sim.engine.tally import (
     FIRST_OUT_WAIT,
     FLIPS,
     LONGEST_QUIET,
+    PENALTY_ENDING,
     TIME,
     TURNS,
     UNFINISHED,
+    UNWARNED_CARDS,
+    UNWARNED_CATCHES,
+    WORST_UNWARNED,
     Tally,
 )
 
@@ -45,6 +49,10 @@ class PlayResult:
     first_out_wait: Amount | None = None  # minutes from the first player out to the end
     stalled: Rate | None = None  # games with STALL rounds in a row without damage
     interrupted: bool = False
+    unwarned_catches: Amount | None = None  # by a stop with no rattle: an abrupt one or a dud
+    unwarned_cards: Amount | None = None  # lost to such stops
+    unwarned_blows: Rate | None = None  # games in which one such stop cost 10 cards of 52, or more
+    penalty_endings: Rate | None = None  # games that ended on the loser's own penalty
 
     def figure(self, of: Rate | Amount | None, statistic: str = "mean") -> Figure:
         """One of this result's rates or amounts, ready for a chart or a table."""
@@ -77,11 +85,17 @@ def summarise(settings: Settings, seed: int, tally: Tally, seconds: float = 0.0)
         seconds=seconds,
     )
     if settings.game.name == "countermand":
+        from sim.countermand.rules import blow_size  # Quick & Durdle need not wait for it
+
         return replace(
             result,
             first_player=rate(int(tally.outcomes[FIRST_MOVER_WON]), games),
             flips=amount(tally, FLIPS),
             catches=amount(tally, CATCHES),
+            unwarned_catches=amount(tally, UNWARNED_CATCHES),
+            unwarned_cards=amount(tally, UNWARNED_CARDS),
+            unwarned_blows=share_at_least(tally, WORST_UNWARNED, blow_size(settings["cards"])),
+            penalty_endings=share_at_least(tally, PENALTY_ENDING, 1),
         )
     return replace(
         result,

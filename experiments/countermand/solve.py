@@ -7,10 +7,12 @@ from itertools import groupby
 from experiments.core.findings import Cell, Figure, Finding, ResultTable, Solution
 from experiments.core.play_result import LEADS_FROM, share_of_games, unfinished
 from experiments.core.session import GivenStrategy, Session
-from experiments.core.wording import in_100, points
+from experiments.core.wording import in_100, listed, points
 from sim.config.effort import Effort
+from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.config.values import typed
+from sim.countermand.rules import opening_stake
 from sim.countermand.settings import goal_for
 from sim.countermand.solvers.exact import (
     Chain,
@@ -22,12 +24,19 @@ from sim.countermand.solvers.exact import (
     row_for,
 )
 from sim.countermand.solvers.exact import solve as solve_even
-from sim.countermand.solvers.search import DEAF, Gain, Rule, StoppingSearch, without_opening
+from sim.countermand.solvers.search import (
+    DEAF,
+    StoppingRule,
+    StoppingSearch,
+    usual_rule,
+    without_opening,
+)
 from sim.countermand.solvers.stages import why_not_staged
 from sim.errors import BeyondSolverError
 
 TURN_SHOWN = 2  # where best play changes from turn to turn
-GAMES_FOR_EACH_SEARCHED = 80  # in the final measurement, for each game in a search's first heat
+GAMES_FOR_EACH_SEARCHED = 80  # in the final measurement, for each game in a search's first round
+STAKES_SHOWN = (2, 6, 12)  # where the stake changes in a game
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,12 +135,12 @@ def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota
     return ResultTable("Flips in a turn", ["cards held", "p1", "p2"], rows)
 
 
-def in_words(rule: Rule, settings: Settings) -> str:
+def in_words(rule: StoppingRule, settings: Settings, seat: int) -> str:
     parts = []
     if settings["table.model"] == "real":
         parts.append(_listening(rule.nerve))
-    if rule.deadline < math.inf:
-        parts.append(f"stop after {rule.deadline:g} seconds")
+    if counting := _counting(rule, settings, seat):
+        parts.append(counting)
     if not parts:
         return "never stop"
     if rule.dares is None:
@@ -148,37 +157,53 @@ def _listening(nerve: float) -> str:
     return f"start a flip only if it should end within {nerve:.0%} of the rattle"
 
 
-def gain_figure(gain: Gain) -> Figure:
-    return Figure(gain.value, gain.low, gain.high, gain.games, "share", in_points=True)
+def _counting(rule: StoppingRule, settings: Settings, seat: int) -> str:
+    penalty, stakes = settings["penalty"], [opening_stake(settings)]
+    if isinstance(penalty, Formula) and penalty.names - {"warned", "dud", "cards"}:
+        stakes = list(STAKES_SHOWN)
+    first, *later = (rule.plan.deadline_at(settings, seat, stake) for stake in stakes)
+    if first == math.inf:
+        return ""
+    if not later:
+        return f"stop after {first:.1f} seconds"
+    sooner = [f"{each:.1f} at {stake}" for each, stake in zip(later, stakes[1:], strict=True)]
+    return f"stop after {first:.1f} seconds with {stakes[0]} cards at stake, {listed(sooner)}"
 
 
 def _by_search(
     session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None
 ) -> CountermandSolution:
-    heat = max(effort.most_games // GAMES_FOR_EACH_SEARCHED, 50)
-    search = StoppingSearch(
-        session.runner, without_opening(settings), session.fresh("search").seed, heat
-    )
+    games = max(effort.most_games // GAMES_FOR_EACH_SEARCHED, 50)
+    seed = session.fresh("search").seed
+    search = StoppingSearch(session.runner, [without_opening(settings)], seed, games)
     if against is None:
         rules, settled = search.equilibrium()
         strategies: list[GivenStrategy] = [rule.name for rule in rules]
         theirs = [rule.plan for rule in dict.fromkeys(reversed(rules))]  # one, if both are alike
     else:
         theirs = [session.cast.plans(settings.changed({"p2.strategy": against}))[1]]
-        rule = search.best_response(0, search.best_response(0, Rule(), theirs[0]), theirs[0])
+        rule = usual_rule(settings)
+        for _ in range(len(StoppingRule._fields)):  # each response changes one parameter
+            rule = search.best_response(0, rule, theirs[0])
         rules, settled = (rule, rule), True
         strategies = [rule.name, against]
-    games, gains = search.games * GAMES_FOR_EACH_SEARCHED, {}
+    gains = {}
     for seat, plan in enumerate(theirs):
-        counter = search.best_response(seat, rules[seat], plan, stubborn=False)
-        gains[seat, counter] = search.gain(seat, counter.plan, rules[seat].plan, plan, games)
+        counter, _ = search.best_rival(seat, rules[seat], plan)
+        gains[seat, counter] = search.gain(
+            seat, counter, rules[seat], plan, GAMES_FOR_EACH_SEARCHED
+        )
     (_, counter), gain = max(gains.items(), key=lambda item: item[1].value)
     seated = settings.changed({"p1.strategy": strategies[0], "p2.strategy": strategies[1]})
     result = session.play(seated, effort)
     assert result.first_player and result.catches
 
-    ways = [f"{in_words(rule, settings)} ({rule.name})" for rule in dict.fromkeys(rules)]
-    advice = ways[0] if len(ways) == 1 else f"for p1, {ways[0]}; for p2, {ways[1]}"
+    ways = [f"{in_words(rule, settings, seat)} ({rule.name})" for seat, rule in enumerate(rules)]
+    advice = (
+        ways[0]
+        if against is not None or ways[0] == ways[1]
+        else f"for p1, {ways[0]}; for p2, {ways[1]}"
+    )
     outcome = f"the first player wins {share_of_games(result.first_player)}"
     if against is not None:
         outcome = f"p1 wins {share_of_games(result.wins[0])} against {theirs[0].name}"
@@ -187,12 +212,14 @@ def _by_search(
         answer = f"{unfinished(result)} {answer}"
     if not settled:
         answer = f"No verdict: best responses were still changing at the cap. Last found: {advice}."
+    games = search.games * GAMES_FOR_EACH_SEARCHED
+    gain_figure = Figure(gain.value, gain.low, gain.high, games, "share", in_points=True)
     rows: list[list[Cell]] = [
         ["first player wins", result.figure(result.first_player)],
         ["p1 wins", result.figure(result.wins[0])],
         ["catches a game", result.figure(result.catches)],
         ["median minutes", result.figure(result.minutes, "median")],
-        [f"gain from the best counter found ({counter.name})", gain_figure(gain)],
+        [f"gain from the best counter found ({counter.name})", gain_figure],
     ]
     left = f"gains {points(gain.value)}" if gain.low > 0 else "makes no detectable gain"
     reason = why_not_staged(settings)

@@ -17,6 +17,7 @@ from sim.countermand.kernels.body import NEVER, seat_both
 from sim.countermand.kernels.state import HAND, PLAYER
 from sim.countermand.match import describe_body
 from sim.countermand.reach import access, is_standing
+from sim.countermand.rules import flips_begun_by, opening_stake
 from sim.countermand.solvers.exact import Chain, best_quotas, is_solvable, play_exactly, solve
 from sim.countermand.solvers.search import DEAF, StoppingSearch, without_opening
 from strategies.countermand.stoppers import Greedy
@@ -117,14 +118,16 @@ def adapt(study: Study, settings: Settings) -> Adapted:
         )
     heat = max(study.effort(GAMES).most_games // GAMES_FOR_EACH_SEARCHED, 1)
     seed = study.session.fresh("stopping").seed
-    search = StoppingSearch(study.session.runner, without_opening(settings), seed, heat)
+    search = StoppingSearch(study.session.runner, [without_opening(settings)], seed, heat)
     rule = search.equilibrium().rules[0]
     adapted = settings.for_all({"strategy": rule.name})
     cells = [adapted, by_lot(adapted).changed({"p2.strategy": "greedy"})]
     played, duel = study.play(cells, GAMES, ranges)
     stops_at = Figure(rule.nerve, style="share") if rule.nerve < DEAF else None
     if settings["table.model"] == "even":  # in flips, as for exact play
-        stops_at = Figure(int(rule.plan.quotas(settings, 0)[0, 0]))
+        stake = opening_stake(settings)
+        deadline, flip_time = rule.plan.deadline_at(settings, 0, stake), settings.of(0, "flip_time")
+        stops_at = Figure(flips_begun_by(deadline, flip_time, settings["cards"]))
     return Adapted(played, rule.name, _over_half(of_decided(duel, duel.wins[0])), stops_at, even)
 
 

@@ -14,6 +14,7 @@ from sim.jit.streams import ALL_BITS
 # A draw picks one of these equally likely cells, and a point on the straight line across it.
 CELL = np.dtype([("start", "f8"), ("rise", "f8")])  # the rise is for each of ALL_BITS steps
 CELLS = 4096
+TYPICAL_SPINS = 100
 NARROWEST_SPREAD = 1e-4  # below this, a spin is as good as fixed
 
 Floats = NDArray[np.float64]
@@ -101,6 +102,15 @@ def spin_table(coin: Coin) -> NDArray[Any]:
     edges = np.concatenate([[shortest], inner, [longest]])
     table["start"], table["rise"] = edges[:-1], np.diff(edges) / ALL_BITS
     return table
+
+
+@lru_cache(maxsize=256)
+def typical_spins(coin: Coin) -> Floats:
+    """TYPICAL_SPINS equally likely lengths, in rising order."""
+    shares = (np.arange(TYPICAL_SPINS) + 0.5) / TYPICAL_SPINS
+    if coin.atoms:
+        return np.quantile(coin.atoms, shares, method="inverted_cdf")
+    return coin.quantiles(shares)
 
 
 @lru_cache(maxsize=256)

@@ -33,7 +33,7 @@ from sim.countermand.replay import Replay, tell
 from sim.countermand.rules import Rules
 from sim.countermand.settings import MAX_CARDS
 from sim.engine.counting import Batch, Counts, Log, watched
-from sim.engine.tally import Tally
+from sim.engine.tally import PENALTY_ENDING, Tally
 from sim.errors import StrategyError
 from sim.jit.script_calls import new_memories
 
@@ -46,7 +46,7 @@ _SEARCH_SHARES = 2 / (np.arange(1, MAX_CARDS + 1) + 1)
 class Match:
     """One set of rules and two plans, ready to run from any number of threads."""
 
-    entry = ENTRY
+    entry, measures = ENTRY, PENALTY_ENDING + 1
 
     def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
         self.settings, self.plans = settings, plans
@@ -59,6 +59,7 @@ class Match:
         for seat, (player, plan) in enumerate(zip(self.players, plans, strict=True)):
             describe_body(player, settings, seat)
             _describe_plan(player, plan, seat * len(quotas[0]), len(quotas[seat]))
+            player["deadlines"][: settings["cards"] + 1] = plan.deadlines(settings, seat)
         self.spins = self._spins()
         self.setup = self._real_setup() if settings["table.model"] == "real" else self._even_setup()
 
@@ -74,7 +75,8 @@ class Match:
     def _flip_alike(self) -> bool:
         """Whether a spin comes to the same outcome for both players, on the even table."""
         p1, p2 = self.players
-        alike = all(p1[key] == p2[key] for key in ("flip_time", "dares", "stops_when_winning"))
+        keys = ("flip_time", "deadlines", "dares", "stops_when_winning")
+        alike = all(np.array_equal(p1[key], p2[key]) for key in keys)
         return alike and np.array_equal(self._own_quotas[0], self._own_quotas[1])
 
     def _real_setup(self) -> real.RealSetup:
@@ -153,7 +155,7 @@ def describe_body(player: np.void, settings: Settings, seat: int) -> None:
 
 def _describe_plan(player: np.void, plan: Plan, first_row: int, rows: int) -> None:
     player["first_row"], player["last_row"] = first_row, first_row + rows - 1
-    player["deadline"], player["stops_when_winning"] = plan.deadline, plan.stops_when_winning
+    player["cautious"], player["stops_when_winning"] = bool(plan.caution), plan.stops_when_winning
     player["nerve"] = -1 if plan.nerve is None else plan.nerve
     player["dares"] = -1 if plan.dares is None else plan.dares
     player["keep_going_at"] = _address(plan) if plan.script else 0

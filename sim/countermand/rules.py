@@ -1,5 +1,6 @@
-"""How a turn of Countermand ends. Both kernels and the exact solver call these."""
+"""The rules of a turn of Countermand. Both kernels and the exact solver call these."""
 
+import math
 from typing import NamedTuple
 
 from sim.config.formula import Formula
@@ -11,6 +12,7 @@ from sim.jit.formulas import address_of, evaluate, raise_any_fault
 PLAY_ON, MOVER_WINS, MOVER_LOSES, TIE = range(4)
 OFFENDER, OPPONENT, AT_RANDOM = range(3)  # who picks the penalty cards
 SHORTEST, BY_LOT, P1, P2 = range(4)  # who goes first
+WARNED, ABRUPT, DUD = range(3)  # how the coin stops: after a rattle, with none, or almost at once
 
 # 2.4 s holds three flips of 0.8 s, though in floating point it falls short by a hair.
 SAME_MOMENT = 1e-9
@@ -27,19 +29,52 @@ class Quantity(NamedTuple):
         return cls(0, address_of(rule, ALL_NAMES)) if isinstance(rule, Formula) else cls(rule, 0)
 
 
+class Memory(NamedTuple):
+    """What is remembered of one player's earlier turns. Only `remember` changes it."""
+
+    caught_before: int = 0  # turns that ended caught
+    caught_last_turn: bool = False
+
+
+NO_MEMORY = Memory()
+
+
 class Moment(NamedTuple):
-    """The game as the mover spins: all that a rule may depend on, the turn's own flips aside."""
+    """The game as the mover spins: all that a rule may depend on, besides the turn itself."""
 
     turn: int
     held: int
-    caught_before: int
+    mover: Memory = NO_MEMORY
+    opponent: Memory = NO_MEMORY
+
+
+class Played(NamedTuple):
+    """What happened in a turn, before any rule is applied."""
+
+    landed: int  # flips
+    caught: int  # hands
+    stop: int  # WARNED, ABRUPT or DUD
+    forgot: bool  # the mover flipped their own cards
 
 
 class Settled(NamedTuple):
+    """The mover's cards after a turn, what they handed over, and whether the game goes on."""
+
     held: int
     given_back: int
     paid: int
     ending: int
+
+
+class Outcome(NamedTuple):
+    """All that is needed of a turn to count it and to begin the next."""
+
+    passed: int  # the cards that the next mover holds
+    flips: int
+    caught: bool
+    paid_penalty: bool
+    ending: int
+    unwarned_cards: int  # lost to a stop that gave no warning
 
 
 class Rules(NamedTuple):
@@ -59,6 +94,7 @@ class Rules(NamedTuple):
     first_turn: float
     max_turns: int
     pause: float
+    usual_stop: int  # what players plan for
 
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
@@ -79,6 +115,7 @@ class Rules(NamedTuple):
             first_turn=settings["first_turn"],
             max_turns=settings["max_turns"],
             pause=settings["pause"],
+            usual_stop=WARNED if settings["table.model"] == "real" else ABRUPT,
         )
 
 
@@ -96,32 +133,89 @@ def first_movers(settings: Settings) -> tuple[int, ...]:
 
 
 @step
-def worked_out(rule: Quantity, cards: int, now: Moment, flips: int) -> int:
+def fresh_moment(turn: int, held: int) -> Moment:
+    """A moment at which nothing is remembered."""
+    return Moment(turn, held, NO_MEMORY, NO_MEMORY)
+
+
+@step
+def remember(memory: Memory, outcome: Outcome) -> Memory:
+    return Memory(
+        caught_before=memory.caught_before + outcome.caught,
+        caught_last_turn=outcome.caught,
+    )
+
+
+@step
+def next_moment(now: Moment, outcome: Outcome) -> Moment:
+    return Moment(now.turn + 1, outcome.passed, now.opponent, remember(now.mover, outcome))
+
+
+@step
+def _formula_arguments(cards: int, now: Moment, flips: int, stop: int) -> tuple[int, ...]:
+    """In the order of ALL_NAMES."""
+    round_, warned, dud = (now.turn + 1) >> 1, int(stop == WARNED), int(stop == DUD)
+    return now.turn, round_, cards, now.held, flips, now.mover.caught_before, warned, dud
+
+
+def formula_values(cards: int, now: Moment, flips: int = 0, stop: int = WARNED) -> dict[str, int]:
+    """The value of every name that a formula may use."""
+    return dict(zip(ALL_NAMES, _formula_arguments(cards, now, flips, stop), strict=True))
+
+
+@step
+def worked_out(rule: Quantity, cards: int, now: Moment, flips: int, stop: int) -> int:
     if not rule.formula_at:
         return rule.number
-    round_ = (now.turn + 1) >> 1
-    return evaluate(rule.formula_at, (now.turn, round_, cards, now.held, flips, now.caught_before))
+    return evaluate(rule.formula_at, _formula_arguments(cards, now, flips, stop))
 
 
 @step
 def goal_in(rules: Rules, turn: int) -> int:
     """The cards that win in this turn."""
-    return min(worked_out(rules.win_at, rules.cards, Moment(turn, 0, 0), 0), rules.cards)
+    return min(worked_out(rules.win_at, rules.cards, fresh_moment(turn, 0), 0, ABRUPT), rules.cards)
 
 
 @step
-def penalty_for(rules: Rules, now: Moment, flips: int) -> int:
-    return worked_out(rules.penalty, rules.cards, now, flips)
+def penalty_for(rules: Rules, now: Moment, flips: int, stop: int) -> int:
+    return worked_out(rules.penalty, rules.cards, now, flips, stop)
 
 
 @step
-def give_back_for(rules: Rules, now: Moment, flips: int) -> int:
-    return worked_out(rules.give_back, rules.cards, now, flips)
+def penalty_at_spin(rules: Rules, now: Moment) -> int:
+    """For the usual stop, before any flip. It is 0 if there is no card to be caught with."""
+    return penalty_for(rules, now, 0, rules.usual_stop) if now.held < rules.cards else 0
+
+
+@step
+def stake_at(rules: Rules, now: Moment) -> int:
+    """What it would cost to be caught by an abrupt stop, after flipping a sixth of the cards."""
+    theirs = rules.cards - now.held
+    if not theirs:
+        return 0
+    return min(penalty_for(rules, now, min(rules.cards // 6, theirs - 1), ABRUPT), rules.cards)
+
+
+def opening_stake(settings: Settings) -> int:
+    """The stake in the first turn."""
+    stake: int = _stake_at(Rules.of(settings), Moment(1, settings["start"]))
+    raise_any_fault()
+    return stake
+
+
+@kernel
+def _stake_at(rules: Rules, now: Moment) -> int:
+    return stake_at(rules, now)
+
+
+@step
+def give_back_for(rules: Rules, now: Moment, flips: int, stop: int) -> int:
+    return worked_out(rules.give_back, rules.cards, now, flips, stop)
 
 
 @step
 def hands_allowed(rules: Rules, now: Moment) -> int:
-    return min(worked_out(rules.turn_hands, rules.cards, now, 0), 2)
+    return min(worked_out(rules.turn_hands, rules.cards, now, 0, ABRUPT), 2)
 
 
 @step
@@ -141,7 +235,7 @@ def flips_to_win(rules: Rules, now: Moment, goal: int) -> int:
     """The fewest that reach the goal after giving back; one more than there are, if none do."""
     flips = max(goal - now.held, 0)
     while now.held + flips <= rules.cards:
-        if now.held + flips - give_back_for(rules, now, flips) >= goal:
+        if now.held + flips - give_back_for(rules, now, flips, rules.usual_stop) >= goal:
             break
         flips += 1
     return flips
@@ -165,40 +259,80 @@ def even_flips(tries: int, spin_in_flips: float) -> tuple[int, int]:
 
 
 @step
-def settle(rules: Rules, now: Moment, goal: int, landed: int, caught: int, way: int) -> Settled:
-    """End a turn in which `caught` hands were caught: flips, giving back, a win, the penalty.
+def flips_begun_by(deadline: float, flip_time: float, most: int) -> int:
+    """On the even table: the flips that begin before the deadline, up to `most`."""
+    return math.ceil(min(deadline / flip_time - SAME_MOMENT, most))
 
-    `way` is 1, or -1 for a mover who forgot their orientation.
+
+@step
+def flips_counted(rules: Rules, played: Played) -> int:
+    return played.landed + played.caught * rules.caught_card_counts
+
+
+@step
+def settle(rules: Rules, now: Moment, goal: int, played: Played) -> Settled:
+    """End a turn, in this order: the flips, giving back, the test for a win, the penalty.
 
     A caught card that counts has landed before the penalty, so it can be an instant win. The
     rival reading, that being caught always forfeits the win, is `win = clean`.
     """
-    flips = landed + caught * rules.caught_card_counts
-    turned = now.held + way * flips
-    given_back = min(give_back_for(rules, now, flips), turned)
+    flips = flips_counted(rules, played)
+    turned = now.held - flips if played.forgot else now.held + flips
+    given_back = min(give_back_for(rules, now, flips, played.stop), turned)
     after = turned - given_back
-    if after >= goal and not (rules.clean_win and caught):
+    if after >= goal and not (rules.clean_win and played.caught):
         return Settled(after, given_back, 0, MOVER_WINS)
     paid = 0
-    if caught:
-        times = caught if rules.penalty_per_hand else 1
-        paid = min(times * penalty_for(rules, now, flips), after)
+    if played.caught:
+        times = played.caught if rules.penalty_per_hand else 1
+        paid = min(times * penalty_for(rules, now, flips, played.stop), after)
     # Cards handed over win the game for the opponent, who has no turn to be caught in.
     if rules.cards - (after - paid) >= goal and (given_back + paid > 0 or turned < now.held):
         return Settled(after - paid, given_back, paid, MOVER_LOSES)
     return Settled(after - paid, given_back, paid, PLAY_ON)
 
 
-def example_turn(settings: Settings, now: Moment, landed: int, caught: int) -> Settled:
+@step
+def outcome_of(rules: Rules, now: Moment, played: Played, settled: Settled) -> Outcome:
+    """An unwarned stop costs its penalty, and any cards given back that a warned one would not."""
+    flips = flips_counted(rules, played)
+    unwarned_cards = 0 if played.stop == WARNED else settled.paid
+    if settled.given_back and played.stop != WARNED:
+        unwarned_cards += max(settled.given_back - give_back_for(rules, now, flips, WARNED), 0)
+    return Outcome(
+        passed=rules.cards - settled.held,
+        flips=flips,
+        caught=played.caught > 0,
+        paid_penalty=settled.paid > 0,
+        ending=settled.ending,
+        unwarned_cards=unwarned_cards,
+    )
+
+
+@step
+def win_at_spin(rules: Rules, now: Moment) -> Outcome:
+    """The outcome of a turn that is won before the coin is spun."""
+    return Outcome(rules.cards - now.held, 0, False, False, MOVER_WINS, 0)
+
+
+def blow_size(cards: int) -> int:
+    """The fewest cards whose loss to one stop counts as a blow: 10 of 52, or in proportion."""
+    return math.ceil(10 * cards / 52)
+
+
+def example_turn(
+    settings: Settings, now: Moment, landed: int, caught: int, stop: int = WARNED
+) -> Settled:
     """How one turn would end, for a worked example."""
-    settled: Settled = _example_turn(Rules.of(settings), now, landed, int(caught))
+    played = Played(landed, int(caught), stop, forgot=False)
+    settled: Settled = _example_turn(Rules.of(settings), now, played)
     raise_any_fault()
     return settled
 
 
 @kernel
-def _example_turn(rules: Rules, now: Moment, landed: int, caught: int) -> Settled:
-    return settle(rules, now, goal_in(rules, now.turn), landed, caught, 1)
+def _example_turn(rules: Rules, now: Moment, played: Played) -> Settled:
+    return settle(rules, now, goal_in(rules, now.turn), played)
 
 
 @step

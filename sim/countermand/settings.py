@@ -15,7 +15,7 @@ from sim.config.values import Choice, Kind, Number, OrNone, Several, StrategyNam
 from sim.countermand.furniture import check_area_fits, furniture_sizes, usual_reach
 from sim.errors import InputError
 
-ALL_NAMES = ("turn", "round", "cards", "held", "flips", "caught_before")
+ALL_NAMES = ("turn", "round", "cards", "held", "flips", "caught_before", "warned", "dud")
 NAMES = {
     "penalty": ALL_NAMES,
     "give_back": ALL_NAMES,
@@ -72,12 +72,14 @@ def _values(names: frozenset[str], cases: Cases) -> Iterator[dict[str, int]]:
         return values[:1] if names.isdisjoint(by) else values
 
     timed = not names.isdisjoint(("turn", "round"))
-    for turn in range(1 if timed else cases.turns, cases.turns + 1):
+    stops = [(0, 0)] if names.isdisjoint(("warned", "dud")) else [(0, 0), (1, 0), (0, 1)]
+    turns = range(1 if timed else cases.turns, cases.turns + 1)
+    for turn, stop in itertools.product(turns, stops):
         round_ = (turn + 1) // 2
         for caught_before in used(range(round_), "caught_before"):
             for held in used(range(cases.fewest_held, cases.most_held + 1), "held"):
                 for flips in used(range(cases.cards - held - cases.unflipped + 1), "flips"):
-                    values = (turn, round_, cases.cards, held, flips, caught_before)
+                    values = (turn, round_, cases.cards, held, flips, caught_before, *stop)
                     yield dict(zip(ALL_NAMES, values, strict=True))
 
 

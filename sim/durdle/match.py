@@ -36,7 +36,7 @@ PLAIN = Coverage(
 
 
 class Match:
-    entry = ENTRY
+    entry, measures = ENTRY, 4
 
     def __init__(self, settings: Settings, plans: Sequence[Plan], stop_at: int = 1) -> None:
         """A table with a policy may stop once only `stop_at` players are left, as unfinished."""

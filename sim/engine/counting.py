@@ -57,11 +57,11 @@ def _bin_of(value: int) -> int:
 
 
 @step
-def count_game(counts: Counts, ending: int, measures: tuple[int, int, int, int]) -> None:
+def count_game(counts: Counts, ending: int, measures: tuple[int, ...]) -> None:
     """`ending` is the winner's seat, DRAW or UNFINISHED."""
     counts.outcomes[ending] += 1
     first = MEASURES * BINS if ending == UNFINISHED else 0
-    for measure in range(MEASURES):
+    for measure in range(len(measures)):
         value = measures[measure]
         entry = counts.bins[np.uint64(first + measure * BINS + _bin_of(value))]
         entry.games += 1
@@ -87,6 +87,7 @@ class Match(Protocol):
 
     settings: Settings
     entry: np.dtype[Any]  # of its log
+    measures: int  # how many its kernel gives to `count_game`
 
     def run(self, batch: Batch, counts: Counts, log: Log) -> None: ...
 
@@ -117,7 +118,8 @@ def play(match: Match, batch: Batch, seconds: float = math.inf, log: Log | None 
         more = int(min(batch.games - done, done * min(seconds / spent - 1, 1000) + 1))
     room = min(MEASURES * done, FIRST_MOVE) + ALL_BINS - FIRST_MOVE
     places, found = np.empty(room, np.int64), np.empty((room, 2))
-    used = _empty_bins(bins.view(float), done, counts.outcomes[UNFINISHED], places, found)
+    unfinished = counts.outcomes[UNFINISHED]
+    used = _empty_bins(bins.view(float), match.measures, done, unfinished, places, found)
     _spare_bins.append(bins)
     return Tally(counts.outcomes, places[:used].copy(), found[:used].flatten().view(BIN))
 
@@ -125,6 +127,7 @@ def play(match: Match, batch: Batch, seconds: float = math.inf, log: Log | None 
 @kernel
 def _empty_bins(
     bins: NDArray[np.float64],
+    measures: int,
     games: int,
     unfinished: int,
     places: NDArray[np.int64],
@@ -138,6 +141,8 @@ def _empty_bins(
     for first in range(0, ALL_BINS, BINS):
         if first == FIRST_MOVE:
             left = math.inf
+        elif first // BINS % MEASURES >= measures:
+            left = 0
         elif first < MEASURES * BINS:
             left = games - unfinished
         else:

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 # Games are counted by winning seat, and these three follow the seats.
 FIRST_MOVER_WON, DRAW, UNFINISHED = -3, -2, -1
 
-# Each game gives four whole numbers: turns, time, and two that are the game's own.
+# Each game gives a few whole numbers: turns, time, and then its own.
 TURNS, TIME = 0, 1
-FLIPS, CATCHES = 2, 3  # Countermand
-FIRST_OUT_WAIT, LONGEST_QUIET = 2, 3  # Quick & Durdle
-MEASURES = 4
+# Countermand's. A stop is unwarned if the coin did not rattle first. WORST_UNWARNED is the most
+# cards that one such stop cost, and PENALTY_ENDING is 1 if the loser's own penalty ended the game.
+FLIPS, CATCHES, UNWARNED_CARDS, UNWARNED_CATCHES, WORST_UNWARNED, PENALTY_ENDING = range(2, 8)
+FIRST_OUT_WAIT, LONGEST_QUIET = 2, 3  # Quick & Durdle's
+MEASURES = 8  # the most that a game may give
 TICKS_PER_SECOND = 100
 
 # Histogram bins are exact below 2 ** 9, and then at most 1/256 of their value wide.

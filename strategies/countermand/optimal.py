@@ -35,5 +35,5 @@ def _solved(settings: Settings) -> list[Plan]:
 
 
 def _searched(settings: Settings) -> list[Plan]:
-    found = StoppingSearch(search_runner(), settings, SEARCH_SEED).equilibrium()
+    found = StoppingSearch(search_runner(), [settings], SEARCH_SEED).equilibrium()
     return [replace(rule.plan, name=f"best found ({rule.name})") for rule in found.rules]

@@ -5,7 +5,7 @@ It shares no code with the simulator. Cards are (x, y) pairs, and `owner` maps e
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 CARD_SIZES = {"poker": (6.35, 8.89), "bridge": (5.72, 8.89), "mini": (4.4, 6.3)}
@@ -29,12 +29,15 @@ class Played:
     paid: list = field(default_factory=list)
     stand: tuple | None = None
     winner: int | None = None
+    unwarned_catch: bool = False
+    unwarned_cards: int = 0
 
 
 @dataclass
 class Stopping:
     quota: float = math.inf
     deadline: float = math.inf
+    deadlines: list | None = None  # by the stake
     nerve: float | None = None
     dares: int = -1
     overshoots: bool = False  # a clean win
@@ -54,14 +57,16 @@ class Game:
     def held(self, seat):
         return [card for card, owner in self.owner.items() if owner == seat]
 
-    def rule(self, key, seat, held, flips=0):
+    def rule(self, key, seat, held, flips=0, warned=None, dud=False):
+        """Before the coin stops, players expect a warning if the table has any."""
         turn, cards = self.number, self.settings["cards"]
         names = {"turn": turn, "round": (turn + 1) // 2, "cards": cards, "held": held}
+        names["warned"] = self.settings["table.model"] == "real" if warned is None else warned
         return worked_out(
-            self.settings[key], **names, flips=flips, caught_before=self.catches[seat]
+            self.settings[key], **names, flips=flips, caught_before=self.catches[seat], dud=dud
         )
 
-    def turn(self, seat, stop, stopping, rattle=None, forgot=False):
+    def turn(self, seat, stop, stopping, rattle=None, forgot=False, dud=False):
         """`rattle` is when it began, and how long the mover judges that it will last."""
         rules, held = self.settings, len(self.held(seat))
         self.number += 1
@@ -75,6 +80,10 @@ class Game:
         believed = rules["cards"] - held if forgot else held
         if believed < rules["cards"] and self.rule("penalty", seat, believed) <= stopping.dares:
             stopping = Stopping(overshoots=stopping.overshoots)
+        if stopping.deadlines and believed < rules["cards"]:
+            flips = min(rules["cards"] // 6, rules["cards"] - believed - 1)
+            stake = min(self.rule("penalty", seat, believed, flips, warned=False), rules["cards"])
+            stopping = replace(stopping, deadline=stopping.deadlines[stake])
         tries = range(rules["cards"] - believed + 1)
         enough = (
             n for n in tries if believed + n - self.rule("give_back", seat, believed, n) >= goal
@@ -86,15 +95,20 @@ class Game:
         turned = [card for what, card, *_ in played.done if what in turning]
         caught = sum(what == "caught" for what, *_ in played.done)
         self.owner |= dict.fromkeys(turned, 1 - seat if forgot else seat)
-        played.given_back = self.hand_over(seat, self.rule("give_back", seat, held, len(turned)))
+        warned = rattle is not None and rattle[0] < stop
+        facts = (seat, held, len(turned), warned, dud)
+        played.given_back = self.hand_over(seat, self.rule("give_back", *facts))
+        if not warned:
+            with_warning = self.rule("give_back", seat, held, len(turned), warned=True)
+            played.unwarned_cards = max(len(played.given_back) - with_warning, 0)
+            played.unwarned_catch = caught > 0
         if len(self.held(seat)) >= goal and not (caught and clean):
             played.winner = seat
             return played
         if caught:
             times = caught if rules["penalty_per"] == "hand" else 1
-            played.paid = self.hand_over(
-                seat, times * self.rule("penalty", seat, held, len(turned))
-            )
+            played.paid = self.hand_over(seat, times * self.rule("penalty", *facts))
+            played.unwarned_cards += 0 if warned else len(played.paid)
             self.catches[seat] += 1
         gave = played.given_back or played.paid or (forgot and turned)
         if gave and len(self.held(1 - seat)) >= goal:
@@ -361,7 +375,7 @@ def play_listeners(rng, settings):
             stop = rng.uniform(0, 2)
         elif rng.random() >= settings["spin.abrupt"]:
             rattle = (stop - 2, 2 * factor(settings["rattle_error"]))
-        played = table.turn(turn % 2, stop, Stopping(nerve=0.8), rattle)
+        played = table.turn(turn % 2, stop, Stopping(nerve=0.8), rattle, dud=dud)
         if played.winner is not None:
             caught_last = played.winner == turn % 2 and any(d[0] == "caught" for d in played.done)
             return played.winner, turn + 1, sum(table.catches) + caught_last

@@ -19,7 +19,15 @@ from balancelab.output.kit.wording import Item, TableAxis, Tabled, Wording, is_c
 from experiments.core.wording import capitalised, listed, plural
 from sim.config.formula import Formula, value_of
 from sim.config.settings import Settings
-from sim.countermand.rules import MOVER_WINS, PLAY_ON, Moment, Settled, example_turn
+from sim.countermand.rules import (
+    MOVER_WINS,
+    PLAY_ON,
+    Memory,
+    Moment,
+    Settled,
+    example_turn,
+    formula_values,
+)
 from sim.countermand.settings import NAMES, goal_for, row_lengths
 from sim.errors import InputError
 
@@ -102,7 +110,7 @@ def _hands_example(settings: Settings) -> str:
         if "held" in names_in(settings["turn_hands"]):
             facts.append(f"holding {plural(now.held, 'card')}")
         if "caught_before" in names_in(settings["turn_hands"]):
-            facts.append(f"after {plural(now.caught_before, 'catch')}")
+            facts.append(f"after {plural(now.mover.caught_before, 'catch')}")
         parts.append(capitalised(f"{', '.join(facts)}, {allowed[hands]}."))
     return " ".join(parts)
 
@@ -131,7 +139,7 @@ def _win(settings: Settings) -> str:
         goal = goal_for(settings, number)
         if goal == cards or number < 3 or goal < 2:
             continue
-        now = Moment(number, goal - min(max(cards // 10, 1), goal - 1), 0)
+        now = Moment(number, goal - min(max(cards // 10, 1), goal - 1))
         for landed in range(1, cards - now.held + 1):
             if (turn := _played(settings, now, landed, 0)) and turn.after.ending == MOVER_WINS:
                 return _told(settings, turn)
@@ -171,11 +179,11 @@ def _moments(settings: Settings) -> Iterator[Moment]:
     cards = settings["cards"]
     for turn in _turns(settings):
         if turn == 1:
-            yield Moment(turn, settings["start"], 0)
+            yield Moment(turn, settings["start"])
             continue
         holdings = dict.fromkeys(max(round(cards * share), 1) for share in (0.42, 0.2, 0.75))
         catches = dict.fromkeys(min(count, (turn - 1) // 2) for count in (2, 0, 5))
-        yield from (Moment(turn, *rest) for rest in itertools.product(holdings, catches))
+        yield from (Moment(turn, held, Memory(count)) for held in holdings for count in catches)
 
 
 def _played(settings: Settings, now: Moment, landed: int, caught: int) -> ExampleTurn | None:
@@ -186,8 +194,7 @@ def _played(settings: Settings, now: Moment, landed: int, caught: int) -> Exampl
 
 
 def _worked_out(settings: Settings, key: str, now: Moment) -> int:
-    values = {"round": (now.turn + 1) // 2, "cards": settings["cards"], **now._asdict()}
-    return value_of(settings[key], **values)
+    return value_of(settings[key], **formula_values(settings["cards"], now))
 
 
 def _when(turn: int, by_round: bool) -> str:
@@ -213,7 +220,7 @@ def _told(settings: Settings, turn: ExampleTurn) -> str:
         facts.append("are caught" + (" with both hands" if turn.caught == 2 else " with one more"))
     opening = listed(facts)
     if "caught_before" in names:
-        opening = f"after {plural(now.caught_before, 'earlier catch')}, {opening}"
+        opening = f"after {plural(now.mover.caught_before, 'earlier catch')}, {opening}"
     if names & {"turn", "round"}:
         opening = f"{_when(now.turn, 'turn' not in names)}, {opening}"
     results = []

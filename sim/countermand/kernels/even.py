@@ -10,8 +10,11 @@ from sim.config.settings import Settings
 from sim.countermand.coverage import MEMO, has_no_memory
 from sim.countermand.kernels.state import CAUGHT, FLIPPED, GAVE_BACK, NO_CARD, PAID
 from sim.countermand.kernels.turns import (
-    ENDLESS,
+    NO_TOTALS,
     Spins,
+    Totals,
+    add_turn,
+    catches_in_game,
     count_result,
     is_daring,
     keeps_going,
@@ -20,23 +23,31 @@ from sim.countermand.kernels.turns import (
     note_flip,
     note_turn,
     penalty_shown,
+    planned_deadline,
     planned_tries,
     show_turn,
     spin,
 )
 from sim.countermand.rules import (
+    ABRUPT,
     MOVER_WINS,
     PLAY_ON,
     SAME_MOMENT,
-    TIE,
     Moment,
+    Outcome,
+    Played,
     Rules,
     Settled,
     even_flips,
     first_mover,
+    flips_begun_by,
+    fresh_moment,
     goal_in,
     last_turn,
+    next_moment,
+    outcome_of,
     settle,
+    win_at_spin,
     wins_at_spin,
 )
 from sim.countermand.settings import NAMES
@@ -55,17 +66,10 @@ from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_st
 
 MOST_OUTCOMES = 4_000_000
 UNKNOWN = 0
-_KNOWN = 1 << 17
+_KNOWN = 1 << 26
 
 # A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
 BRIEF = np.dtype([("row_at", "u4"), ("seconds", "f4")])
-
-
-class TurnOutcome(NamedTuple):
-    passed: int  # the cards that the next mover holds
-    flips: int
-    caught: int
-    ending: int
 
 
 class Axis(NamedTuple):
@@ -163,7 +167,7 @@ def place_of(memo: Memo, brief: Any, now: Moment, steady: bool) -> np.uint64:
     stage_at = memo.turns.last * memo.turns.stride
     if not steady:
         stage_at = min(now.turn, memo.turns.last) * memo.turns.stride
-        stage_at += min(now.caught_before, memo.catches.last) * memo.catches.stride
+        stage_at += min(now.mover.caught_before, memo.catches.last) * memo.catches.stride
     # Each turn waits for the last one's `held`, so that is added to a sum which is ready.
     return np.uint64(kept_whole(stage_at + brief.row_at) + now.held)
 
@@ -173,23 +177,29 @@ def may_keep(memo: Memo, brief: Any, now: Moment) -> bool:
     return (
         brief.row_at > 0
         and memo.turns.kept_from <= now.turn <= memo.turns.kept_to
-        and now.caught_before <= memo.catches.kept_to
+        and now.mover.caught_before <= memo.catches.kept_to
     )
 
 
 @step
-def packed(outcome: TurnOutcome) -> int:
-    passed, flips, caught, ending = outcome
-    return passed | flips << 8 | caught << 16 | _KNOWN | ending << 18
+def packed(outcome: Outcome) -> int:
+    cards = outcome.passed | outcome.flips << 8 | outcome.unwarned_cards << 16
+    return cards | outcome.caught << 24 | outcome.paid_penalty << 25 | _KNOWN | outcome.ending << 27
 
 
 @step
-def unpacked(bits: int) -> TurnOutcome:
-    return TurnOutcome(bits & 255, bits >> 8 & 255, bits >> 16 & 1, bits >> 18)
+def unpacked(bits: int) -> Outcome:
+    return Outcome(
+        passed=bits & 255,
+        flips=bits >> 8 & 255,
+        unwarned_cards=bits >> 16 & 255,
+        caught=bits >> 24 & 1 == 1,
+        paid_penalty=bits >> 25 & 1 == 1,
+        ending=bits >> 27,
+    )
 
 
 CHECK_EVERY = 256  # turns between looks for a game that cannot end
-WINS_AT_SPIN = TIE + 1  # an ending, beside those of `rules`
 
 
 class EvenSetup(NamedTuple):
@@ -216,10 +226,9 @@ class Position(NamedTuple):
 
     seat: int
     now: Moment
-    they_were_caught: int  # the opponent's `caught_before`
     spin: Bits
     spinning: float  # seconds, before this turn
-    flips: int
+    totals: Totals  # before this turn
 
 
 @kernel
@@ -231,8 +240,8 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
         if setup.scripted:
             sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
             forget_everything(seats.memories)
-        position = Position(first, Moment(1, rules.start, 0), 0, draw(coin)[0], 0.0, 0)
-        recent_catches = 0  # for scripts, whose turns are never looked up
+        position = Position(first, fresh_moment(1, rules.start), draw(coin)[0], 0.0, NO_TOTALS)
+        endless = False
         while True:
             if is_steady(memo, position.now.turn):  # inlined twice, so that LLVM can trim this copy
                 position, known = _look_up_turns(setup, position, True, coin)
@@ -242,28 +251,26 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
             brief = _brief_of(setup, position)
             if known == UNKNOWN:
                 seldom()
-                known = packed(_play_turn(setup, seats, position, recent_catches & 2 > 0, log))
+                known = packed(_play_turn(setup, seats, position, log))
                 if may_keep(memo, brief, now):
                     memo.outcomes[place_of(memo, brief, now, False)] = known
             outcome = unpacked(known)
-            ending, recent_catches = outcome.ending, recent_catches << 1 | outcome.caught
-            held = rules.cards - outcome.passed
-            is_due = ending == PLAY_ON and may_check_endless(rules, now.turn, CHECK_EVERY)
-            if is_due and _nobody_tries(setup, players, now.turn, seat, held):
-                ending = ENDLESS
-            if ending != PLAY_ON or now.turn == last_turn(rules):
+            if outcome.ending != PLAY_ON:
+                break
+            if may_check_endless(rules, now.turn, CHECK_EVERY):
+                endless = _nobody_tries(
+                    setup, players, now.turn, seat, rules.cards - outcome.passed
+                )
+            if endless or now.turn == last_turn(rules):
                 break
             position = _next_turn(position, outcome, brief, coin)
 
-        totals = (
-            now.turn,
-            position.spinning + _last_spin(setup, players[seat], position, outcome),
-            position.flips + outcome.flips,
-            now.caught_before + position.they_were_caught + outcome.caught,
+        totals = add_turn(position.totals, outcome)
+        spinning = position.spinning + _last_spin(setup, players[seat], position, outcome)
+        unwarned_catches = catches_in_game(now, outcome)  # nothing rattles here
+        count_result(
+            counts, rules, first, now, outcome, endless, totals, spinning, unwarned_catches
         )
-        if ending == WINS_AT_SPIN:
-            ending = MOVER_WINS
-        count_result(counts, rules, ending, first, held, totals)
 
 
 @step
@@ -289,15 +296,13 @@ def _look_up_turns(
 
 
 @step
-def _next_turn(position: Position, outcome: TurnOutcome, brief: Any, coin: Stream) -> Position:
-    now = position.now
+def _next_turn(position: Position, outcome: Outcome, brief: Any, coin: Stream) -> Position:
     return Position(
         1 - position.seat,
-        Moment(now.turn + 1, outcome.passed, position.they_were_caught),
-        now.caught_before + outcome.caught,
+        next_moment(position.now, outcome),
         draw(coin)[0],
         position.spinning + brief.seconds,
-        position.flips + outcome.flips,
+        add_turn(position.totals, outcome),
     )
 
 
@@ -307,35 +312,37 @@ def _stop_of(rules: Rules, turn: int, whole_spin: float) -> float:
 
 
 @step
-def _play_turn(
-    setup: EvenSetup, seats: EvenSeats, position: Position, was_caught: bool, log: Log
-) -> TurnOutcome:
+def _play_turn(setup: EvenSetup, seats: EvenSeats, position: Position, log: Log) -> Outcome:
     rules, seat, now = setup.rules, position.seat, position.now
     player, goal = seats.players[seat], goal_in(rules, now.turn)
     if wins_at_spin(rules, now, goal):
         if watched(log):
             note_turn(log, seat, now.held, goal, math.inf, 0.0)
-        return TurnOutcome(rules.cards - now.held, 0, 0, WINS_AT_SPIN)
+        return win_at_spin(rules, now)
     stop = _stop_of(rules, now.turn, spin(setup.spins, seat, position.spin)[1])
-    tries = planned_tries(rules, setup.quotas, player, now, goal, is_daring(rules, player, now))
+    daring = is_daring(rules, player, now)
+    tries = planned_tries(rules, setup.quotas, player, now, goal, daring)
+    if player.cautious:  # a fixed deadline is already in the quotas
+        deadline = planned_deadline(rules, player, now, daring)
+        tries = min(tries, flips_begun_by(deadline, player.flip_time, rules.cards))
     if setup.scripted:
-        show_turn(seats.sights[0], rules, seat, player, now, goal, was_caught)
-        tries = _scripted_flips(rules, player, seats.sights[0], tries, stop)
+        show_turn(seats.sights[0], rules, seat, player, now, goal)
+        tries = _scripted_flips(rules, player, seats.sights[0], now, tries, stop)
     landed, caught = even_flips(tries, stop * player.flip_rate)
-    settled = settle(rules, now, goal, landed, caught, 1)
+    played = Played(landed, caught, ABRUPT, False)
+    settled = settle(rules, now, goal, played)
     if watched(log):
         _write_down(log, player, landed, caught, settled)
         entry = note_turn(log, seat, settled.held, goal, math.inf, stop)
-        entry.penalty, entry.hands = penalty_shown(rules, now, landed, caught, settled.ending), 1
-    flips = landed + caught * rules.caught_card_counts
-    return TurnOutcome(rules.cards - settled.held, flips, caught, settled.ending)
+        entry.penalty, entry.hands = penalty_shown(rules, now, played, settled.ending), 1
+    return outcome_of(rules, now, played, settled)
 
 
 @step
-def _last_spin(setup: EvenSetup, player: Any, position: Position, outcome: TurnOutcome) -> float:
+def _last_spin(setup: EvenSetup, player: Any, position: Position, outcome: Outcome) -> float:
     """The seconds that count of a game's last spin. An instant win does not wait for the coin."""
     rules, turn = setup.rules, position.now.turn
-    if outcome.ending == WINS_AT_SPIN:
+    if not outcome.flips and wins_at_spin(rules, position.now, goal_in(rules, turn)):
         return 0.0
     if outcome.ending != MOVER_WINS or rules.clean_win:
         return 1.0 * _brief_of(setup, position).seconds
@@ -347,11 +354,13 @@ def _last_spin(setup: EvenSetup, player: Any, position: Position, outcome: TurnO
 
 
 @step
-def _scripted_flips(rules: Rules, player: Any, sight: Any, most: int, stop: float) -> int:
+def _scripted_flips(
+    rules: Rules, player: Any, sight: Any, now: Moment, most: int, stop: float
+) -> int:
     """The flips tried. A script is not asked once the coin has stopped. Overwrites `last_spin`."""
     tries = 0 if player.keep_going_at else most
     while tries < most and tries + SAME_MOMENT < stop * player.flip_rate:
-        if not keeps_going(rules, player, sight, tries, tries * player.flip_time, math.inf):
+        if not keeps_going(rules, player, sight, now, tries, tries * player.flip_time, math.inf):
             break
         tries += 1
     sight.last_spin = stop

@@ -20,8 +20,9 @@ from sim.countermand.kernels.body import (
 from sim.countermand.kernels.real_turn import Mover, Sounds, race_the_coin, spin_coin, toss_ahead
 from sim.countermand.kernels.state import DEALT, GAVE_BACK, PAID, PERSON, SHUFFLED, STRONG, WEAK
 from sim.countermand.kernels.turns import (
-    ENDLESS,
+    NO_TOTALS,
     Spins,
+    add_turn,
     count_result,
     is_daring,
     may_check_endless,
@@ -29,22 +30,30 @@ from sim.countermand.kernels.turns import (
     note_flip,
     note_turn,
     penalty_shown,
+    planned_deadline,
     planned_tries,
     show_turn,
 )
 from sim.countermand.rules import (
     AT_RANDOM,
+    DUD,
     MOVER_WINS,
     OPPONENT,
     PLAY_ON,
+    WARNED,
     Moment,
+    Played,
     Rules,
     Settled,
     first_mover,
+    fresh_moment,
     goal_in,
     hands_allowed,
     last_turn,
+    next_moment,
+    outcome_of,
     settle,
+    win_at_spin,
     wins_at_spin,
 )
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
@@ -166,66 +175,64 @@ def play_games(setup: RealSetup, seats: RealSeats, batch: Batch, counts: Counts,
         forget_everything(seats.memories)
         before_play = open_stream(stream_key(batch.seed, game, SETUP))
         first = seat = set_up(setup, seats, game == batch.first, before_play, log)
-        held, spinning, share = rules.start, 0.0, rules.first_turn
+        now, totals = fresh_moment(1, rules.start), NO_TOTALS
+        spinning, share, unwarned_catches, endless = 0.0, rules.first_turn, 0, False
         toss = toss_ahead(setup.spins, seat, coin)
-        turn = flips = catches = recent_catches = caught_before = they_were_caught = 0
         while True:
-            turn += 1
-            player, hands = seats.players[seat], seats.hands[seat]
-            now, goal = Moment(turn, held, caught_before), goal_in(rules, turn)
+            player, hands, goal = seats.players[seat], seats.hands[seat], goal_in(rules, now.turn)
             if wins_at_spin(rules, now, goal):
                 if watched(log):
-                    note_turn(log, seat, held, goal, math.inf, 0.0).spot = STANDS + seat
-                ending = MOVER_WINS
+                    note_turn(log, seat, now.held, goal, math.inf, 0.0).spot = STANDS + seat
+                outcome = win_at_spin(rules, now)
                 break
             spin = spin_coin(setup.spins, setup.sounds, seat, player, share, toss, coin)
             toss = toss_ahead(setup.spins, 1 - seat, coin)
             forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
-            believed = Moment(turn, rules.cards - held, caught_before) if forgot else now
+            targets = now.held if forgot else rules.cards - now.held
+            believed = Moment(now.turn, rules.cards - targets, now.mover, now.opponent)
             side = side_of(seat if forgot else 1 - seat)
             in_use = min(int(player.hands), hands_allowed(rules, now))
-            targets = rules.cards - believed.held
             spot = _take_place(table, sides, seat, player, hands, in_use, side)
             if player.far_cards and targets - player.far_cards <= player.flips_before_walk:
                 plan_walk(table, sides, side, seat, player, hands[STRONG], hands[WEAK])
             strong_shoulder = hands[STRONG].shoulder
             daring = is_daring(rules, player, believed)
             tries = planned_tries(rules, quotas, player, believed, goal, daring)
+            deadline = planned_deadline(rules, player, believed, daring)
+            listens = player.nerve >= 0 and not daring
             if player.keep_going_at:
-                show_turn(sight, rules, seat, player, now, goal, recent_catches & 2 > 0)
-            mover = Mover(seat, player, hands, side, targets, tries, daring)
+                show_turn(sight, rules, seat, player, now, goal)
+            mover = Mover(seat, now, player, hands, side, targets, tries, deadline, listens)
             # Inlined twice, so that LLVM can trim the copy for the usual turn.
             if player.keep_going_at or watched(log) or table.stride > BLOCK:
                 done = race_the_coin(rules, table, sides, mover, spin, False, sight, dice, log)
             else:
                 done = race_the_coin(rules, table, sides, mover, spin, True, sight, dice, log)
-            landed, caught, last_release = done
-            settled = settle(rules, now, goal, landed, caught, -1 if forgot else 1)
-            held, ending = settled.held, settled.ending
+            played = Played(done.landed, done.caught, spin.kind, forgot)
+            settled = settle(rules, now, goal, played)
             if settled.given_back + settled.paid:
                 _hand_over(rules, table, sides, seat, strong_shoulder, settled, dice, log)
-            flips += landed + caught * rules.caught_card_counts
-            catches += caught > 0
-            recent_catches, sight.last_spin = recent_catches << 1 | (caught > 0), spin.stop
+            outcome = outcome_of(rules, now, played, settled)
+            totals, sight.last_spin = add_turn(totals, outcome), spin.stop
+            unwarned_catches += outcome.caught & (spin.kind != WARNED)
             if watched(log):
-                entry = note_turn(log, seat, held, goal, spin.rattle_from, spin.stop)
-                entry.forgot, entry.dud, entry.spot, entry.hands = forgot, spin.dud, spot, in_use
-                entry.penalty = penalty_shown(rules, now, landed, caught, ending)
+                entry = note_turn(log, seat, settled.held, goal, spin.rattle_from, spin.stop)
+                entry.forgot, entry.dud = forgot, spin.kind == DUD
+                entry.spot, entry.hands = spot, in_use
+                entry.penalty = penalty_shown(rules, now, played, settled.ending)
             spinning += spin.whole
-            if ending == MOVER_WINS and not rules.clean_win and not caught:
-                spinning -= spin.stop - last_release
-            is_due = ending == PLAY_ON and may_check_endless(rules, turn, CHECK_EVERY)
-            if (
-                is_due
-                and setup.stops_early
-                and _cannot_end(rules, quotas, seats.players, sides, turn)
-            ):
-                ending = ENDLESS
-            if ending != PLAY_ON or turn == last_turn(rules):
+            if outcome.ending == MOVER_WINS and not rules.clean_win and not outcome.caught:
+                spinning -= spin.stop - done.last_release
+            if outcome.ending != PLAY_ON:
                 break
-            seat, held, share = 1 - seat, rules.cards - held, 1.0
-            caught_before, they_were_caught = they_were_caught, caught_before + (caught > 0)
-        count_result(counts, rules, ending, first, held, (turn, spinning, flips, catches))
+            if may_check_endless(rules, now.turn, CHECK_EVERY) and setup.stops_early:
+                endless = _cannot_end(rules, quotas, seats.players, sides, now.turn)
+            if endless or now.turn == last_turn(rules):
+                break
+            seat, now, share = 1 - seat, next_moment(now, outcome), 1.0
+        count_result(
+            counts, rules, first, now, outcome, endless, totals, spinning, unwarned_catches
+        )
 
 
 @step
@@ -288,7 +295,7 @@ def _cannot_end(rules: Rules, quotas: Any, players: NDArray[Any], sides: Any, tu
             held += sides[card] == side_of(seat)
             past_reach += sides[card] != side_of(seat) and player.effort[card] >= NEVER
         stuck = held + past_reach == rules.cards
-        never_starts = player.deadline <= player.delay and player.dares < 0
+        never_starts = player.deadlines[0] <= player.delay and player.dares < 0
         idle &= (stuck or never_starts or never_tries(quotas, player, turn, held)) and held < goal
         shut_out &= rules.penalty.number == 0 and rules.cards - past_reach < goal
     return idle or shut_out

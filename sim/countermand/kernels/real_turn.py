@@ -23,7 +23,7 @@ from sim.countermand.kernels.state import (
     WEAK,
 )
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
-from sim.countermand.rules import SAME_MOMENT, Rules
+from sim.countermand.rules import ABRUPT, DUD, SAME_MOMENT, WARNED, Moment, Rules
 from sim.engine.counting import Log, watched
 from sim.jit.compiling import step
 from sim.jit.lanes import (
@@ -54,19 +54,21 @@ class Spin(NamedTuple):
     stop: float  # less than `whole` only when `first_turn` cuts it short
     rattle_from: float  # infinite for an abrupt stop
     judged_rattle: float  # how long the mover thinks that it will last
-    dud: bool
+    kind: int  # of stop: WARNED, ABRUPT or DUD
 
 
 class Mover(NamedTuple):
     """The player whose turn it is, and what they mean to do."""
 
     seat: int
+    now: Moment
     player: Any
     hands: NDArray[Any]  # from where they are now
     side: int  # what the cards that they go for show, in `sides`
     targets: int  # how many cards show it
     tries: int
-    daring: bool  # heeds no deadline and no rattle
+    deadline: float
+    listens: bool
 
 
 class Cards(NamedTuple):
@@ -111,19 +113,18 @@ def spin_coin(
     stop = whole * share
     rattle_from = math.inf if dud | (unit(for_warning) < sounds.abrupt) else stop - sounds.rattle
     judged = sounds.rattle * player.judgement[below(for_judgement, NOISE_STEPS)]
-    return Spin(whole, stop, rattle_from, judged, dud)
+    kind = WARNED if rattle_from < stop else ABRUPT
+    return Spin(whole, stop, rattle_from, judged, DUD if dud else kind)
 
 
 @step
 def _deadline(mover: Mover, coin: Spin) -> float:
     """A listener touches a card only if they expect to let go within their share of the rattle."""
     player = mover.player
-    if mover.daring:
-        return math.inf
-    if player.nerve < 0:
-        return player.deadline
+    if not mover.listens:
+        return mover.deadline
     spare = player.nerve * coin.judged_rattle - player.handling * mover.hands[STRONG].pace
-    return min(player.deadline, coin.rattle_from + max(spare, 0.0))
+    return min(mover.deadline, coin.rattle_from + max(spare, 0.0))
 
 
 @step
@@ -203,7 +204,7 @@ def race_the_coin(
             if not plain and player.keep_going_at:
                 heard_for = touch - coin.rattle_from
                 time_left = coin.judged_rattle - heard_for if heard_for >= 0 else math.inf
-                if not keeps_going(rules, player, sight, tried, touch, time_left):
+                if not keeps_going(rules, player, sight, mover.now, tried, touch, time_left):
                     break
             tried += 1
             now = max(now, release)

@@ -56,7 +56,8 @@ PLAYER = np.dtype(
         # The plan.
         ("first_row", "i8"),  # where its quotas begin in the table of tries, and its last row
         ("last_row", "i8"),
-        ("deadline", "f8"),
+        ("deadlines", "f8", (MAX_CARDS + 1,)),  # by the stake
+        ("cautious", "?"),  # if not, only the first deadline is read
         ("nerve", "f8"),  # negative for a player who does not listen
         ("dares", "i8"),  # negative for a player who is wary of any penalty
         ("stops_when_winning", "?"),

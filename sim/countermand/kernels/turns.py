@@ -1,5 +1,6 @@
-"""What the even and the real kernel do alike."""
+"""The steps that both kernels share: spinning, following a plan, the log and the tally."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,25 +8,31 @@ from numpy.typing import NDArray
 
 from sim.countermand.kernels.state import TURN_OVER
 from sim.countermand.rules import (
+    ABRUPT,
+    MOVER_LOSES,
     MOVER_WINS,
     PLAY_ON,
     TIE,
+    WARNED,
     Moment,
+    Outcome,
+    Played,
     Rules,
     by_majority,
+    flips_counted,
     flips_to_win,
     give_back_for,
     last_turn,
     most_flips,
+    penalty_at_spin,
     penalty_for,
+    stake_at,
 )
 from sim.engine.counting import Counts, Log, count_game, next_entry, ticks
 from sim.engine.tally import DRAW, FIRST_MOVER_WON, UNFINISHED
 from sim.jit.compiling import step
 from sim.jit.script_calls import call
 from sim.jit.streams import Bits, split
-
-ENDLESS = -1  # an ending, beside those of `rules`: nobody can ever win
 
 
 class Spins(NamedTuple):
@@ -34,6 +41,26 @@ class Spins(NamedTuple):
     cells: NDArray[Any]
     first: NDArray[np.int64]  # by seat
     sizes: NDArray[np.int64]
+
+
+class Totals(NamedTuple):
+    """What a game's turns have added up to."""
+
+    flips: int = 0
+    unwarned_cards: int = 0
+    worst_unwarned: int = 0
+
+
+NO_TOTALS = Totals()
+
+
+@step
+def add_turn(totals: Totals, outcome: Outcome) -> Totals:
+    return Totals(
+        flips=totals.flips + outcome.flips,
+        unwarned_cards=totals.unwarned_cards + outcome.unwarned_cards,
+        worst_unwarned=max(totals.worst_unwarned, outcome.unwarned_cards),
+    )
 
 
 @step
@@ -49,7 +76,15 @@ def is_daring(rules: Rules, player: Any, now: Moment) -> bool:
     """Whether the penalty is so small, at the spin, that the player will not stop at all."""
     if player.dares < 0 or now.held == rules.cards:
         return False
-    return penalty_for(rules, now, 0) <= player.dares
+    return penalty_at_spin(rules, now) <= player.dares
+
+
+@step
+def planned_deadline(rules: Rules, player: Any, now: Moment, daring: bool) -> float:
+    """The seconds from the spin after which the player touches no new card."""
+    if daring:
+        return math.inf
+    return player.deadlines[np.uint64(stake_at(rules, now) if player.cautious else 0)]
 
 
 @step
@@ -71,23 +106,23 @@ def never_tries(quotas: NDArray[Any], player: Any, turn: int, held: int) -> bool
 
 
 @step
-def show_turn(
-    sight: Any, rules: Rules, seat: int, player: Any, now: Moment, goal: int, was_caught: bool
-) -> None:
+def show_turn(sight: Any, rules: Rules, seat: int, player: Any, now: Moment, goal: int) -> None:
+    """Tell a script about the turn that is beginning."""
     sight.me, sight.cards, sight.win_at = seat, rules.cards, goal
-    sight.number, sight.held, sight.caught_before = now
+    sight.number, sight.held = now.turn, now.held
+    sight.caught_before, sight.was_caught = now.mover.caught_before, now.mover.caught_last_turn
     sight.flips_to_win = flips_to_win(rules, now, goal)
-    sight.flip_time, sight.was_caught = player.flip_time * player.slowness, was_caught
+    sight.flip_time = player.flip_time * player.slowness
 
 
 @step
 def keeps_going(
-    rules: Rules, player: Any, sight: Any, flips: int, seconds: float, time_left: float
+    rules: Rules, player: Any, sight: Any, now: Moment, flips: int, seconds: float, time_left: float
 ) -> bool:
-    """Ask the player's script, which `show_turn` has told of the turn."""
-    now = Moment(sight.number, sight.held, sight.caught_before)
-    sight.penalty = penalty_for(rules, now, flips)
-    sight.give_back = give_back_for(rules, now, flips)
+    """Ask the player's script whether to touch the next card."""
+    stop = WARNED if time_left < math.inf else ABRUPT  # if the coin stopped now
+    sight.penalty = penalty_for(rules, now, flips, stop)
+    sight.give_back = give_back_for(rules, now, flips, stop)
     sight.flips, sight.seconds, sight.time_left = flips, seconds, time_left
     return call(player.keep_going_at, player.memory_at, sight) != 0
 
@@ -113,37 +148,51 @@ def note_turn(log: Log, seat: int, held: int, goal: int, rattle: float, stop: fl
 
 
 @step
-def penalty_shown(rules: Rules, now: Moment, landed: int, caught: int, ending: int) -> int:
+def penalty_shown(rules: Rules, now: Moment, played: Played, ending: int) -> int:
     """For a replay: the penalty that was charged, or else the one that stood at the spin."""
-    if caught and ending != MOVER_WINS:
-        return penalty_for(rules, now, landed + caught * rules.caught_card_counts)
-    return penalty_for(rules, now, 0) if now.held < rules.cards else 0
+    if played.caught and ending != MOVER_WINS:
+        return penalty_for(rules, now, flips_counted(rules, played), played.stop)
+    return penalty_at_spin(rules, now)
+
+
+@step
+def catches_in_game(now: Moment, last: Outcome) -> int:
+    return now.mover.caught_before + now.opponent.caught_before + last.caught
 
 
 @step
 def count_result(
     counts: Counts,
     rules: Rules,
-    ending: int,
     first: int,
-    held: int,
-    totals: tuple[int, float, int, int],
+    now: Moment,
+    last: Outcome,
+    endless: bool,
+    totals: Totals,
+    spinning: float,
+    unwarned_catches: int,
 ) -> None:
-    """`ending` and `held` are as the last mover sees them."""
-    turns, spinning, flips, catches = totals
+    """Add a game to the tally. `now` and `last` are its last turn, which the sums include.
+
+    An `endless` game is counted as if it had gone on at the same pace up to the cap.
+    """
+    turns, ending = now.turn, last.ending
+    flips, catches, unwarned_cards = totals.flips, catches_in_game(now, last), totals.unwarned_cards
     mover = (first + turns - 1) & 1
-    if ending == ENDLESS:  # counted as if it had gone on at the same pace up to the cap
-        more = rules.max_turns / turns
+    by_penalty = ending == MOVER_LOSES and last.paid_penalty
+    if endless:
+        more, turns = rules.max_turns / turns, rules.max_turns
         spinning, flips, catches = spinning * more, int(flips * more), int(catches * more)
-        turns = rules.max_turns
+        unwarned_cards, unwarned_catches = int(unwarned_cards * more), int(unwarned_catches * more)
     elif ending == PLAY_ON and turns == rules.turn_limit:
-        ending = by_majority(rules, held)
+        ending = by_majority(rules, rules.cards - last.passed)
     if ending == TIE:
         result = DRAW
-    elif ending in (PLAY_ON, ENDLESS):
+    elif ending == PLAY_ON:
         result = UNFINISHED
     else:
         result = mover if ending == MOVER_WINS else 1 - mover
     counts.outcomes[FIRST_MOVER_WON] += result == first
-    seconds = spinning + (turns - 1) * rules.pause
-    count_game(counts, result, (turns, ticks(seconds), flips, catches))
+    time = ticks(spinning + (turns - 1) * rules.pause)
+    character = unwarned_cards, unwarned_catches, totals.worst_unwarned, int(by_penalty)
+    count_game(counts, result, (turns, time, flips, catches, *character))

@@ -14,14 +14,17 @@ from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.coverage import CHAIN
 from sim.countermand.rules import (
+    ABRUPT,
     MOVER_WINS,
-    Moment,
+    Played,
     Quantity,
     Rules,
+    fresh_moment,
     goal_in,
     most_flips,
-    penalty_for,
+    penalty_at_spin,
     settle,
+    stake_at,
     wins_at_spin,
     worked_out,
 )
@@ -42,6 +45,7 @@ class Stages(NamedTuple):
     ending: NDArray[np.int8]  # [stage, held, outcome]
     most_flips: NDArray[np.int64]  # [stops when winning, stage, held]
     penalty: NDArray[np.int64]  # [stage, held], at the spin
+    stake: NDArray[np.int64]  # [stage, held]
 
     @classmethod
     def of(cls, settings: Settings) -> "Stages":
@@ -104,8 +108,8 @@ def _last_change(rule: Quantity, cases: Cases, most_flips: int) -> int:
     for turn in range(cases.turns, 1, -1):
         for held in range(cases.fewest_held, cases.most_held + 1):
             for flips in range(min(most_flips, cards - held - cases.unflipped) + 1):
-                now = worked_out(rule, cards, Moment(turn, held, 0), flips)
-                before = worked_out(rule, cards, Moment(turn - 1, held, 0), flips)
+                now = worked_out(rule, cards, fresh_moment(turn, held), flips, ABRUPT)
+                before = worked_out(rule, cards, fresh_moment(turn - 1, held), flips, ABRUPT)
                 if min(now, cards) != min(before, cards):
                     return turn
     return 1
@@ -120,6 +124,7 @@ def _stages(rules: Rules, count: int, possible: range) -> Stages:
         np.zeros(by_outcome, np.int16),
         np.zeros(by_outcome, np.int8),
         np.zeros((2, *by_held), np.int64),
+        np.zeros(by_held, np.int64),
         np.zeros(by_held, np.int64),
     )
     _fill(stages, rules, 0, possible.start)
@@ -136,15 +141,15 @@ def _fill(stages: Stages, rules: Rules, first_held: int, past_held: int) -> None
     for stage in range(len(stages.penalty)):
         goal = goal_in(rules, stage + 1)
         for held in range(first_held, past_held):
-            now = Moment(stage + 1, held, 0)
+            now = fresh_moment(stage + 1, held)
             if wins_at_spin(rules, now, goal):
                 stages.ending[stage, held, 0] = MOVER_WINS  # and no flip is tried
                 continue
             for stops in range(2):
                 stages.most_flips[stops, stage, held] = most_flips(rules, now, goal, stops == 1)
-            if held < rules.cards:
-                stages.penalty[stage, held] = penalty_for(rules, now, 0)
+            stages.penalty[stage, held] = penalty_at_spin(rules, now)
+            stages.stake[stage, held] = stake_at(rules, now)
             for outcome in range(2 * stages.most_flips[0, stage, held] + 1):
-                settled = settle(rules, now, goal, outcome // 2, outcome % 2, 1)
+                settled = settle(rules, now, goal, Played(outcome // 2, outcome % 2, ABRUPT, False))
                 stages.passed[stage, held, outcome] = rules.cards - settled.held
                 stages.ending[stage, held, outcome] = settled.ending

@@ -62,7 +62,7 @@ def test_the_examples_are_what_the_rules_do():
         changed = table.changed(rule.set)
         if "give_back" in rule.changes:
             flips, back = numbers(rule.example)
-            assert example_turn(changed, Moment(1, 26, 0), flips, 0).given_back == back
+            assert example_turn(changed, Moment(1, 26), flips, 0).given_back == back
             worked += 1
         if "win_at" in rule.changes:
             round_, goal = numbers(rule.example)

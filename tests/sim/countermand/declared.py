@@ -10,7 +10,7 @@ DEFAULTS = load_settings("countermand", {})
 
 # Where a declaration gives nothing to go by. A new setting of that sort fails until it is here.
 EXAMPLES = {
-    "strategy": ["greedy", "quota:9", "timer:6", "listener:0.5,dares=2"],
+    "strategy": ["greedy", "quota:9", "timer:6", "listener:0.5,dares=2", "listener:caution=4"],
     "spin.times": [(2.4, 7.1, 8.0, 13.3)],
     "turn_limit": [7],
     "max_turns": [9],
@@ -19,7 +19,7 @@ EXAMPLES = {
     "furniture.depth": [97.0],
     "reach": [33.3],
     "win_at": [37, "max(53-3*round, 27)", "if(turn=4, 20, 60)"],
-    "give_back": ["if(turn=1, flips/2, 0)", "if(turn=280, 60, 0)"],
+    "give_back": ["if(turn=1, flips/2, 0)", "if(turn=280, 60, 0)", "if(warned, 1, 3)"],
     "penalty": [0, "1+caught_before"],
     "turn_hands": ["if(turn=1, 1, 2)"],
 }
@@ -32,7 +32,9 @@ def _values(setting):
     if isinstance(kind, OrFormula):
         step = -1 if usual else 1
         for name in kind.names:
-            middle = 26 if name == "held" else 0 if name == "caught_before" else 2
+            middle = (
+                26 if name == "held" else 0 if name in ("caught_before", "warned", "dud") else 2
+            )
             yield f"{usual} + if({name} > {middle}, {step}, 0)"
         kind = kind.kind
     if isinstance(kind, OrNone):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from experiments.core.play_result import summarise
 from experiments.core.session import Session
 from sim.countermand import coverage
 from sim.countermand.coin import Coin, long_spin
@@ -18,7 +19,7 @@ from sim.countermand.solvers.exact import Chain, is_solvable, play_exactly
 from sim.countermand.solvers.search import seats_are_alike, without_opening
 from sim.engine import counting
 from sim.engine.estimates import amount
-from sim.engine.tally import CATCHES, FIRST_MOVER_WON, TURNS
+from sim.engine.tally import CATCHES, FIRST_MOVER_WON, MEASURES, TURNS, WORST_UNWARNED
 from sim.errors import BeyondSolverError
 from tests.checks import assert_mean, assert_share
 from tests.reference import countermand as reference
@@ -39,11 +40,15 @@ def tally_of(match, games):
 def same(tally, other):
     return np.array_equal(tally.outcomes, other.outcomes) and all(
         amount(tally, measure).mean == pytest.approx(amount(other, measure).mean)
-        for measure in range(4)
+        for measure in range(MEASURES)
     )
 
 
-def stopping_of(name):
+def stopping_of(rules, seat):
+    name = rules.of(seat, "strategy")
+    if "caution" in name:  # test_solvers checks these deadlines against a closed form
+        deadlines = SESSION.cast.plans(rules)[seat].deadlines(rules, seat)
+        return reference.Stopping(nerve=0.8, deadlines=deadlines.tolist())
     return {
         "listener": reference.Stopping(nerve=0.8),
         "greedy": reference.Stopping(overshoots=True),
@@ -79,6 +84,7 @@ def assert_follows_the_reference(rules, number):
     match = SESSION.match(rules)
     game = counting.replay(match, 1, number)
     table, winner = reference_for(rules, game), None
+    all_played = []
     for turn in game.turns:
         assert winner is None
         seat = int(turn.player == "p2")
@@ -87,8 +93,9 @@ def assert_follows_the_reference(rules, number):
             table.hand_in_a_tie = dict(enumerate(action.hand for action in turn.actions))
         rattle = None if turn.rattle_from is None else (turn.rattle_from, rules["spin.rattle"])
         played = table.turn(
-            seat, turn.spin, stopping_of(rules.of(seat, "strategy")), rattle, turn.forgot
+            seat, turn.spin, stopping_of(rules, seat), rattle, turn.forgot, turn.dud
         )
+        all_played.append(played)
         assert [(a.what, a.hand) for a in turn.actions] == [(d[0], d[2]) for d in played.done]
         assert [a.start for a in turn.actions] == pytest.approx(
             [d[3] for d in played.done], abs=1e-4
@@ -111,12 +118,28 @@ def assert_follows_the_reference(rules, number):
     if len(game.turns) == game.ending.turns:
         catches = sum(any(a.what == "caught" for a in turn.actions) for turn in game.turns)
         assert amount(counted, CATCHES).mean == catches
+        result, costs = summarise(rules, 1, counted), [each.unwarned_cards for each in all_played]
+        assert result.unwarned_catches.mean == sum(each.unwarned_catch for each in all_played)
+        assert result.unwarned_cards.mean == sum(costs)
+        assert amount(counted, WORST_UNWARNED).mean == max(costs)
+        assert result.unwarned_blows.value == (max(costs) / rules["cards"] >= 10 / 52)
+        assert result.penalty_endings.value == bool(played.paid and played.winner == 1 - seat)
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_both_kernels_follow_the_reference_flip_for_flip(variant):
     assert_follows_the_reference(combined(AWKWARD, {"max_turns": 8}, variant, STEADY), 0)
     assert_follows_the_reference(combined({"max_turns": 40, "spin.median": 13}, variant, EVEN), 0)
+
+
+@pytest.mark.parametrize("table", [AWKWARD, EVEN], ids=["real", "even"])
+@pytest.mark.parametrize("strategy", ["greedy", "listener:caution=4"])
+def test_so_do_penalties_that_depend_on_how_the_coin_stopped(table, strategy):
+    rules = {"penalty": "if(dud, 1, if(warned, 2, 7 + caught_before))", "give_back": "dud"}
+    coin = {"spin.duds": 0.2, "spin.abrupt": 0.5, "spin.median": 5, "max_turns": 25}
+    for number in range(4):
+        together = combined(table, rules, coin, {"strategy": strategy}, STEADY)
+        assert_follows_the_reference(together, number)
 
 
 RULES = [

@@ -4,7 +4,16 @@ import pytest
 
 import balancelab
 from sim.config.settings_file import load_settings
-from sim.countermand.rules import MOVER_WINS, PLAY_ON, Moment, example_turn
+from sim.countermand.rules import (
+    ABRUPT,
+    DUD,
+    MOVER_WINS,
+    PLAY_ON,
+    WARNED,
+    Memory,
+    Moment,
+    example_turn,
+)
 from sim.countermand.solvers.search import without_opening
 from tests.checks import assert_rate
 from tests.sim.countermand.test_turns import EVEN, SMALL, told
@@ -65,8 +74,11 @@ def test_a_replay_shows_what_applied():
 
 def test_a_worked_example():
     rules = load_settings("countermand", {"penalty": "1+caught_before", "give_back": "flips/4"})
-    assert example_turn(rules, Moment(7, 30, 2), 9, 1) == (34, 2, 3, PLAY_ON)
-    assert example_turn(rules, Moment(7, 50, 2), 2, 0) == (52, 0, 0, MOVER_WINS)
+    assert example_turn(rules, Moment(7, 30, Memory(2)), 9, 1) == (34, 2, 3, PLAY_ON)
+    assert example_turn(rules, Moment(7, 50, Memory(2)), 2, 0) == (52, 0, 0, MOVER_WINS)
+    rules = load_settings("countermand", {"penalty": "if(dud, 0, if(warned, 4, 2))"})
+    paid = [example_turn(rules, Moment(1, 26), 5, 1, stop).paid for stop in (WARNED, ABRUPT, DUD)]
+    assert paid == [4, 2, 0]
 
 
 @pytest.mark.parametrize("model", ["even", "real"])
@@ -94,6 +106,7 @@ def test_the_published_values(rule, value):
     ("rules", "where"),
     [
         ({"penalty": "10/caught_before"}, "caught_before is 0"),
+        ({"penalty": "2/(1-dud)"}, "dud is 1"),
         ({"give_back": "1/(flips-7)"}, "flips is 7"),
         ({"win_at": "40+1/(round-30)"}, "round is 30"),
         ({"turn_hands": "2/(held-40)"}, "held is 40"),
