@@ -51,8 +51,9 @@ class Plan:
         flipping += (1 - abrupt) * np.minimum.outer(spins, spins - given_up).mean(axis=1)
         caught = abrupt * spins.searchsorted(spins) / len(spins)
         gain = flips_a_second * flipping - self.caution * np.outer(stakes, caught)
-        deadlines = spins[gain.argmax(axis=1)] - last_flip
-        deadlines[stakes * abrupt == 0] = math.inf  # nothing to lose
+        best = gain.argmax(axis=1)
+        never = (stakes * abrupt == 0) | (best == len(spins) - 1)
+        deadlines = np.where(never, math.inf, spins[best] - last_flip)
         return np.clip(deadlines, 0, self.deadline)
 
     def deadline_at(self, settings: Settings, seat: int, stake: int) -> float:

@@ -192,7 +192,7 @@ def test_optimal_adapts_to_a_penalty_that_grows():
         "first": "random",
         "p1.strategy": "optimal",
     }
-    assert "dares" in balancelab.replay("countermand", set=rules, seed=1).told.strategies[0]
+    assert "caution" in balancelab.replay("countermand", set=rules, seed=1).told.strategies[0]
     for rival in ("greedy", "quota:8"):
         result = balancelab.play(
             "countermand", set=rules | {"p2.strategy": rival}, games=5e3, seed=1

@@ -2,11 +2,15 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import balancelab
 from sim.config.settings_file import load_settings
+from sim.countermand.plan import Plan
 from sim.countermand.solvers import exact as equilibrium
 from sim.countermand.solvers.exact import Chain, play_exactly
+from sim.countermand.solvers.search import adapt_to_tables
+from sim.engine.runner import Runner
 from tests.checks import assert_mean, assert_rate
 
 EVEN = {"table.model": "even"}
@@ -105,3 +109,23 @@ def test_on_the_real_table_a_larger_penalty_makes_players_stop_sooner():
         return float(solution.strategies[0].split(":")[1].split(",")[0])
 
     assert nerve(0) > 1.05 > 0.9 > nerve(8)
+
+
+@pytest.mark.parametrize(("caution", "stake"), [(1, 4), (1, 12), (3, 12)])
+def test_a_cautious_player_stops_where_the_risk_outweighs_the_flips(caution, stake):
+    """With no rattle, that is where the stake times the coin's hazard equals the rate of flips."""
+    spin, times = stats.lognorm(0.3, scale=8), np.linspace(1, 12, 2000)
+    lets_go = times[np.argmax(caution * stake * spin.pdf(times) / spin.sf(times) > 1 / 0.8)]
+    deadline = Plan("", caution=caution).deadline_at(load_settings("countermand", EVEN), 0, stake)
+    assert deadline == pytest.approx(lets_go - 0.8, abs=0.15)
+
+
+def test_with_a_growing_penalty_and_a_short_coin_counting_beats_every_plain_nerve():
+    rules = {"penalty": "1+caught_before", "spin.median": 4.5, "flip_time": 1.1, "first": "random"}
+    tables = [load_settings("countermand", rules | {"spin.median": spin}) for spin in (4.4, 4.6)]
+    (adapted,) = set(adapt_to_tables(Runner(), tables, seed=1, games=100).strategies)
+    assert "caution" in adapted
+    for nerve in (0.5, 0.6, 0.7, 0.8):
+        players = {"p1.strategy": adapted, "p2.strategy": f"listener:{nerve}"}
+        result = balancelab.play("countermand", set=rules | players, games=1500, seed=1)
+        assert result.wins[0].low > 0.62
