@@ -57,6 +57,8 @@ def tabled(settings: Settings, key: str) -> Tabled:
         "caught_before": TableAxis("Your earlier catches", range(MOST_CATCHES + 1), endless=True),
         "held": TableAxis("Your cards at the spin", range(1, cards)),
         "flips": TableAxis("Cards flipped this turn", range(cards)),
+        "warned": TableAxis("The coin rattled (1) or not (0)", range(2)),
+        "dud": TableAxis("The spin was a dud (1) or not (0)", range(2)),
     }
     if "turn" in names_in(settings[key]):
         del quantities["round"]  # it follows from the turn

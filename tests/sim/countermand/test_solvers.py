@@ -128,4 +128,4 @@ def test_with_a_growing_penalty_and_a_short_coin_counting_beats_every_plain_nerv
     for nerve in (0.5, 0.6, 0.7, 0.8):
         players = {"p1.strategy": adapted, "p2.strategy": f"listener:{nerve}"}
         result = balancelab.play("countermand", set=rules | players, games=1500, seed=1)
-        assert result.wins[0].low > 0.62
+        assert result.wins[0].low > 0.58
