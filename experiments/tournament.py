@@ -1,4 +1,12 @@
-"""Play strategies against each other, and see which survive when players copy winners."""
+"""Play strategies against each other, and see which survive when players copy winners.
+
+In a duel every pairing is played in both seats. At a larger table one strategy sits at p1, against
+a field that all play another. Every seating has games of its own, so that errors are independent.
+
+Copying is replicator dynamics: all start equally common, and a strategy's following grows with its
+edge over the crowd. Where A beats B beats C beats A the shares never settle, so the answer is their
+long-run average.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,11 +29,6 @@ from sim.engine.estimates import Z95, Rate, rate
 from sim.engine.runner import Interrupted
 from sim.engine.tally import DRAW, UNFINISHED, Tally
 from sim.errors import InputError
-
-# Which strategies survive when players copy winners: replicator dynamics.
-#
-# Everything starts equally common, and a strategy's following grows with its edge over the crowd.
-# Where A beats B beats C beats A the shares never settle, so the answer is their long-run average.
 
 Floats = NDArray[np.float64]
 
@@ -167,10 +170,6 @@ def _by_name(
         named[name] = strategy
     return named
 
-
-# In a duel every pairing is played in both seats. At a larger table one strategy sits at p1,
-# against a field that all play another. Every seating has games of its own, so that errors are
-# independent.
 
 FIRST_LAP = 10_000  # games x players, for each seating
 
@@ -365,7 +364,15 @@ def finding(result: TournamentResult) -> Finding:
 
 
 def survivors(result: TournamentResult) -> str:
-    """A sentence on which strategies last when players copy winners."""
+    """A sentence on which strategies last when players copy winners.
+
+    In a duel every pairing is played in both seats. At a larger table one strategy sits at p1, against
+    a field that all play another. Every seating has games of its own, so that errors are independent.
+
+    Copying is replicator dynamics: all start equally common, and a strategy's following grows with its
+    edge over the crowd. Where A beats B beats C beats A the shares never settle, so the answer is their
+    long-run average.
+    """
     if not any(standing.beats or standing.beaten_by for standing in result.standings):
         return "No strategy detectably beats another, so copying winners removes none."
     alive = [standing for standing in result.standings if standing.survives]

@@ -185,10 +185,10 @@ def _leave(status: int) -> NoReturn:
             stream.flush()
         except OSError:  # Python would try again at exit, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    broken_off = status != 0 or ctrl_c.pressed.is_set()
-    if broken_off and not _threads_end_soon():
-        # One is still compiling, or deep in a long game, and Python would wait for it.
-        os._exit(status)
+    if status != 0 and not _threads_end_soon():
+        os._exit(status)  # one is compiling, or deep in a long game, and Python would wait for it
+    if status == ctrl_c.INTERRUPTED or ctrl_c.pressed.is_set():
+        os._exit(status)  # libraries' exit hooks fail on objects that Ctrl-C left half made
     gc.freeze()  # spares Python a last search through all of numba's objects
     sys.exit(status)
 

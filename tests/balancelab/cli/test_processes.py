@@ -140,7 +140,7 @@ def test_two_runs_at_once_agree(machine):
 
 
 # Each child is a fork of one warm process. It signals itself on entering its nth function of the
-# threading module, the runner or the command line, and the parent prints its status.
+# threading module, the runner or the saved cells, or at a line of `Thread.start`.
 AT_EVERY_MOMENT = """
 import os, signal, sys
 import balancelab
@@ -161,9 +161,10 @@ def signal_at(moment):
             calls.append(frame)
             if len(calls) == moment:
                 signal.raise_signal(signal.SIGINT)
+        return trace if code.co_name == "start" else None
     sys.settrace(trace)
 
-for moment in range(1, 100):
+for moment in range(1, 81):
     if not os.fork():
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         signal_at(moment)
@@ -178,7 +179,7 @@ def test_ctrl_c_at_each_moment_of_starting_and_waiting_for_threads(machine):
     out, err, _ = machine.run("", command=[sys.executable, "-c", script])
     assert "Traceback" not in err
     statuses = out.split()
-    assert len(statuses) == 99
+    assert len(statuses) == 80
     assert set(statuses[:50]) == {"130"}
     assert set(statuses) <= {"130", "0"}  # a short run may have ended before a late moment
 
