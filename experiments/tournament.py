@@ -364,15 +364,7 @@ def finding(result: TournamentResult) -> Finding:
 
 
 def survivors(result: TournamentResult) -> str:
-    """A sentence on which strategies last when players copy winners.
-
-    In a duel every pairing is played in both seats. At a larger table one strategy sits at p1, against
-    a field that all play another. Every seating has games of its own, so that errors are independent.
-
-    Copying is replicator dynamics: all start equally common, and a strategy's following grows with its
-    edge over the crowd. Where A beats B beats C beats A the shares never settle, so the answer is their
-    long-run average.
-    """
+    """A sentence on which strategies last when players copy winners."""
     if not any(standing.beats or standing.beaten_by for standing in result.standings):
         return "No strategy detectably beats another, so copying winners removes none."
     alive = [standing for standing in result.standings if standing.survives]
