@@ -86,6 +86,8 @@ def _rows(result: "PlayResult") -> "list[list[Cell]]":
         (f"{turns}, {mean}", result.turns, "mean"),
         ("flips a game", result.flips, "mean"),
         ("catches a game", result.catches, "mean"),
+        ("matches a game", result.matches, "mean"),
+        ("Durdles among all moves", result.durdle_share, ""),
         (f"games with {STALL} idle rounds in a row", result.stalled, ""),
     ]
     if result.unwarned_blows:

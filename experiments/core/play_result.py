@@ -7,7 +7,15 @@ from typing import ClassVar
 from experiments.core.findings import Figure
 from experiments.core.wording import in_100, listed, minutes, plural
 from sim.config.settings import Settings, seat_key, split_key
-from sim.engine.estimates import TICKS_PER_MINUTE, Amount, Rate, amount, rate, share_at_least
+from sim.engine.estimates import (
+    TICKS_PER_MINUTE,
+    Amount,
+    Rate,
+    amount,
+    durdle_share,
+    rate,
+    share_at_least,
+)
 from sim.engine.tally import (
     CATCHES,
     DRAW,
@@ -15,6 +23,7 @@ from sim.engine.tally import (
     FIRST_OUT_WAIT,
     FLIPS,
     LONGEST_QUIET,
+    MATCHES,
     PENALTY_ENDING,
     TIME,
     TURNS,
@@ -53,6 +62,8 @@ class PlayResult:
     unwarned_cards: Amount | None = None  # lost to such stops
     unwarned_blows: Rate | None = None  # games in which one such stop cost 10 cards of 52, or more
     penalty_endings: Rate | None = None  # games that ended on the loser's own penalty
+    matches: Amount | None = None  # Quicks matched by a Durdle
+    durdle_share: Rate | None = None  # of all moves
 
     def figure(self, of: Rate | Amount | None, statistic: str = "mean") -> Figure:
         """One of this result's rates or amounts, ready for a chart or a table."""
@@ -101,6 +112,8 @@ def summarise(settings: Settings, seed: int, tally: Tally, seconds: float = 0.0)
         result,
         first_out_wait=amount(tally, FIRST_OUT_WAIT, TICKS_PER_MINUTE),
         stalled=share_at_least(tally, LONGEST_QUIET, STALL),
+        matches=amount(tally, MATCHES),
+        durdle_share=durdle_share(tally),
     )
 
 

@@ -12,7 +12,7 @@ from sim.config.settings import Settings
 from sim.config.values import typed
 from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
-from sim.durdle.kernels.round import round_rules, waiting_may_hurt
+from sim.durdle.kernels.round import counts_exchanges, round_rules, waiting_may_hurt
 from sim.durdle.kernels.state import ANYWHERE, ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
 from sim.durdle.policy import Plan, Policy, Shelf, shelve
 from sim.durdle.replay import Replay, tell
@@ -36,7 +36,7 @@ PLAIN = Coverage(
 
 
 class Match:
-    entry, measures = ENTRY, 4
+    entry, measures = ENTRY, 8
 
     def __init__(self, settings: Settings, plans: Sequence[Plan], stop_at: int = 1) -> None:
         """A table with a policy may stop once only `stop_at` players are left, as unfinished."""
@@ -110,7 +110,8 @@ class Match:
             "aimed": bool(rules.any() or (scripted and state["target_at"].any())),
             "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
         }
-        needs_more = aims_matter(self.rules) or any(passes.values())
+        needs_more = aims_matter(self.rules) or counts_exchanges(settings["heal"])
+        needs_more |= any(passes.values())
         plain = PLAIN.covers(settings) and self._policies_are_plain() and not needs_more
         life = int(state["start_life"].max())
         return Setup(

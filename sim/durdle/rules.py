@@ -24,6 +24,7 @@ from sim.durdle.settings import (
 IN_DAMAGE_TABLE = frozenset(
     {"quick", "durdle", "quick_compare", "lower_quick", "match", "high_cost"}
     | {"damage.quick", "better_quick", "upset", "damage.miss", "damage.match", "low_match_bonus"}
+    | {"damage.back"}
 )
 
 
@@ -44,6 +45,7 @@ class Rules(NamedTuple):
     quick_damage: Rule
     miss_damage: Rule
     match_damage: Rule
+    back_damage: Rule
 
     @classmethod
     def of(cls, settings: Settings) -> "Rules":
@@ -57,6 +59,7 @@ class Rules(NamedTuple):
             quick_formula(settings),
             settings["damage.miss"],
             match_formula(settings),
+            settings["damage.back"],
         )
 
     @property
@@ -76,6 +79,7 @@ class _Attacks:
         self.rules = rules
         self.on_quick: ByPair = against_quicks(rules.quick_damage, *card)
         self.on_durdle: ByPair = against_durdles(rules.miss_damage, rules.match_damage, *card)
+        self.sent_back: ByPair = against_durdles(rules.back_damage, 0, *card)
 
     def hit(self, move: int, defence: int, aims_back: bool, outdrawn: bool) -> Hit:
         """The damage from one player's `move` against a target who played `defence`.
@@ -98,7 +102,7 @@ class _Attacks:
     def _against_durdle(self, number: int, guard: int) -> Hit:
         damage = self.on_durdle[number, guard]
         if number != guard:
-            return Hit(to_target=damage)
+            return Hit(damage, self.sent_back[number, guard])
         return Hit(number if self.rules.match == "trades" else 0, damage)
 
     def _against_quick(self, number: int, other: int, aims_back: bool) -> Hit:
@@ -134,6 +138,17 @@ def aims_matter(rules: Rules) -> bool:
     """Whether an attack depends on where the other players point."""
     table = damage_table(rules)
     return bool((table != table[0, 0]).any())
+
+
+def matches_table(rules: Rules) -> NDArray[np.bool_]:
+    """[move, defence]: whether the move is a Quick that the defence matches."""
+    moves = np.array(rules.moves)
+    return (moves[:, None] > 0) & (moves[:, None] == -moves)
+
+
+def hardest_quick(rules: Rules) -> float:
+    """The most that a Quick's attack deals, as a multiple of the highest Quick."""
+    return float(damage_table(rules)[..., 0].max() / max(rules.quick))
 
 
 def duel_losses(rules: Rules) -> NDArray[np.int64]:

@@ -22,7 +22,7 @@ from sim.config.values import (
 from sim.errors import InputError
 
 DAMAGE_NAMES = ("attack", "defence", "top")
-HEAL_NAMES = ("durdled", "number", "attackers", "life", "round")
+HEAL_NAMES = ("durdled", "number", "attackers", "life", "round", "matched", "dealt", "taken")
 MAX_HEAL_CASES = 5_000
 
 # For each damage formula, the readings and house rules that alter the same case.
@@ -56,6 +56,8 @@ def complete(settings: Settings) -> dict[str, Any]:
         against_quicks(settings["damage.quick"], quick, durdle)
     if _is_changed(settings, "damage.miss") or _is_changed(settings, "damage.match"):
         against_durdles(settings["damage.miss"], settings["damage.match"], quick, durdle)
+    if _is_changed(settings, "damage.back"):
+        against_durdles(settings["damage.back"], 0, quick, durdle)
     lives = {
         key: _life(key, rule, settings.players)
         for key, rule in settings.given.items()
@@ -121,7 +123,7 @@ def against_quicks(rule: Rule, quick: Numbers, durdle: Numbers) -> ByPair:
 
 @lru_cache(maxsize=64)
 def against_durdles(miss: Rule, match: Rule, quick: Numbers, durdle: Numbers) -> ByPair:
-    """`damage.match` where the two numbers are equal, and else `damage.miss`."""
+    """For every Quick and Durdle: `match` where the two numbers are equal, and else `miss`."""
     top = max(quick + durdle)
     return {
         (a, d): value_of(match if a == d else miss, attack=a, defence=d, top=top)
@@ -134,10 +136,15 @@ def against_durdles(miss: Rule, match: Rule, quick: Numbers, durdle: Numbers) ->
 def heal_range(
     heal: Rule, quick: Numbers, durdle: Numbers, players: int, life: int, rounds: int
 ) -> HealRange:
-    """Tries the formula up to these limits, and so refuses a division by zero among them."""
+    """Tries the formula up to these limits, and so refuses a division by zero among them.
+
+    `dealt` and `taken` are tried as far as they go under the written rules.
+    """
     if not isinstance(heal, Formula):
         return HealRange(hurts=heal < 0, helps=heal > 0)
-    spans = {"attackers": range(players), "life": range(1, life + 1), "round": range(1, rounds + 1)}
+    damage = range(players * max(quick) + 1)
+    spans = {"attackers": range(players), "matched": range(players), "dealt": damage}
+    spans |= {"taken": damage, "life": range(1, life + 1), "round": range(1, rounds + 1)}
     spans = {name: span for name, span in spans.items() if name in heal.names}
     moves = [(0, number) for number in quick] + [(1, number) for number in durdle]
     if "number" not in heal.names:
@@ -153,7 +160,9 @@ def _heal_cases(moves: list[tuple[int, int]], spans: dict[str, range]) -> Iterat
     names = list(reversed(spans))
     for values in itertools.product(*(spans[name][:MAX_HEAL_CASES] for name in names)):
         for durdled, number in moves:
-            yield {"durdled": durdled, "number": number} | dict(zip(names, values, strict=True))
+            case = {"durdled": durdled, "number": number} | dict(zip(names, values, strict=True))
+            if case.get("matched", 0) <= durdled * case.get("attackers", MAX_PLAYERS):
+                yield case
 
 
 MAX_PLAYERS = 2_000
@@ -226,6 +235,8 @@ FORMULAS = (
             "A Quick deals {} to a Durdle on another number."),
     _damage("damage.match", "attack", "the damage that a Quick takes from a matching Durdle",
             "A Quick takes {} from a Durdle on the same number."),
+    _damage("damage.back", "0", "the damage that a Quick takes from a Durdle on another number",
+            "A Quick takes {} from a Durdle on another number."),
     Setting("heal", 0, OrFormula(Whole(-MAX_LIFE, MAX_LIFE), "heal", HEAL_NAMES, -MAX_LIFE), "rule",
             "the life that each player gains after a round's damage, or loses if below 0"),
 )

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.engine.tally import DRAW, TICKS_PER_SECOND, TIME, TURNS, UNFINISHED, Tally
+from sim.engine.tally import (
+    DRAW,
+    DURDLES,
+    MOVES,
+    QUICKS,
+    TICKS_PER_SECOND,
+    TIME,
+    TURNS,
+    UNFINISHED,
+    Tally,
+)
 
 Z95 = 1.959963984540054
 TICKS_PER_MINUTE = 60 * TICKS_PER_SECOND
@@ -119,6 +129,26 @@ def share_at_least(tally: Tally, measure: int, least: int) -> Rate:
     """The share of all games, finished or not, in which a measure reached `least`."""
     parts = [tally.histogram(measure, finished) for finished in (True, False)]
     return rate(int(sum(part.games[part.values >= least].sum() for part in parts)), tally.games)
+
+
+def durdle_share(tally: Tally) -> Rate:
+    """Durdles among all moves. Games are independent and moves are not, so this is a ratio of two
+    means over games, and its interval comes by the delta method.
+    """
+    durdles, quicks, moves = (_mean_square(tally, each) for each in (DURDLES, QUICKS, MOVES))
+    count, total = (round(amount(tally, each).mean * tally.games) for each in (DURDLES, MOVES))
+    if count in (0, total):
+        return rate(count, total)
+    share = count / total
+    # The mean square of (Durdles - share x moves). The square of Quicks gives the cross term.
+    spread = durdles - share * (durdles + moves - quicks) + share**2 * moves
+    half = Z95 * math.sqrt(max(spread, 0) * tally.games) / total if tally.games > 1 else 1.0
+    return Rate(share, max(share - half, 0.0), min(share + half, 1.0))
+
+
+def _mean_square(tally: Tally, measure: int) -> float:
+    parts = [tally.histogram(measure, finished) for finished in (True, False)]
+    return float(sum(part.games @ part.values**2 for part in parts)) / tally.games
 
 
 def ending_of(tally: Tally) -> Ending:

@@ -14,7 +14,8 @@ TURNS, TIME = 0, 1
 # Countermand's. A stop is unwarned if the coin did not rattle first. WORST_UNWARNED is the most
 # cards that one such stop cost, and PENALTY_ENDING is 1 if the loser's own penalty ended the game.
 FLIPS, CATCHES, UNWARNED_CARDS, UNWARNED_CATCHES, WORST_UNWARNED, PENALTY_ENDING = range(2, 8)
-FIRST_OUT_WAIT, LONGEST_QUIET = 2, 3  # Quick & Durdle's
+# Quick & Durdle's. The last three count moves, by all the players.
+FIRST_OUT_WAIT, LONGEST_QUIET, MATCHES, DURDLES, QUICKS, MOVES = range(2, 8)
 MEASURES = 8  # the most that a game may give
 TICKS_PER_SECOND = 100
 

@@ -40,6 +40,7 @@ class Rules:
     damage_quick: object = None
     damage_miss: object = None
     damage_match: object = None
+    damage_back: object = 0
     heal: object = 0
     high_cost: int | None = None
     low_match_bonus: int | None = None
@@ -64,12 +65,16 @@ class Rules:
     def after(self, position, plays):
         """`plays` maps each living seat to its play."""
         before = dict(enumerate(position.lives))
+        blows = list(self.blows(plays))
         lives = self.attacks(before, plays)
         hurt = lives != before
         for seat, (side, number, _) in plays.items():
             if self.heal and lives[seat] > 0:
                 attackers = sum(s == "Q" and target == seat for s, _, target in plays.values())
                 names = {"durdled": side == "D", "number": number, "attackers": attackers}
+                names["matched"] = (side == "D") * list(plays.values()).count(("Q", number, seat))
+                names["dealt"] = sum(harm for by, to, harm in blows if by == seat != to)
+                names["taken"] = sum(harm for _, to, harm in blows if to == seat)
                 gain = worked_out(self.heal, **names, life=lives[seat], round=position.round)
                 lives[seat] = min(lives[seat] + gain, self.full_life)
                 hurt = hurt or gain < 0
@@ -85,29 +90,35 @@ class Rules:
 
     def attacks(self, lives, plays):
         after = dict(lives)
+        for _, victim, harm in self.blows(plays):
+            after[victim] -= harm
+        return after
+
+    def blows(self, plays):
+        """Each as (by whom, to whom, how much)."""
         for attacker, (side, number, target) in plays.items():
             if side != "Q":
                 continue
             if self.high_cost and number >= self.high_cost:
-                after[attacker] -= 1
+                yield attacker, attacker, 1
             their_side, theirs, their_target = plays[target]
             facing = their_side == "Q" and their_target == attacker
             incoming = [n for s, n, t in plays.values() if s == "Q" and t == attacker]
             beats_all = all(self.over_quick(number, other) for other in incoming)
             lands = self.quick_compare != "all_attackers" or beats_all
             if their_side == "D" and theirs == number:
-                after[attacker] -= self.from_match(number)
-                after[target] -= number if self.match == "trades" and lands else 0
+                yield target, attacker, self.from_match(number)
+                yield attacker, target, number if self.match == "trades" and lands else 0
             elif their_side == "D":
-                after[target] -= self.damage(self.damage_miss, number, theirs) if lands else 0
+                yield attacker, target, lands * self.damage(self.damage_miss, number, theirs)
+                yield target, attacker, self.damage(self.damage_back, number, theirs)
             elif self.quick_compare == "mutual" and not facing:
-                after[target] -= number
+                yield attacker, target, number
             elif self.over_quick(number, theirs):
                 if lands or (facing and self.lower_quick == "backfire"):
-                    after[target] -= self.over_quick(number, theirs)
+                    yield attacker, target, self.over_quick(number, theirs)
             elif self.lower_quick == "backfire" and not facing:
-                after[attacker] -= self.over_quick(theirs, number)
-        return after
+                yield target, attacker, self.over_quick(theirs, number)
 
     def damage(self, formula, attack, defence):
         if formula is None:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from sim.durdle.kernels import decisions, pages, targets
 from sim.durdle.kernels.decisions import choose_by_policy, choose_moves, choose_targets, odds_of
-from sim.durdle.kernels.round import hit_of, play_round
-from sim.durdle.kernels.state import HIGH, LOW, NOBODY, Policies, Setup
+from sim.durdle.kernels.round import hit_at, play_round
+from sim.durdle.kernels.state import HIGH, LOW, MATCH_MARK, NOBODY, Policies, Setup
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.engine.tally import DRAW, UNFINISHED
 from sim.jit.compiling import kernel, rare_step, step
@@ -26,6 +26,8 @@ class Clock(NamedTuple):
     rounds: int
     quiet: int  # rounds in a row without damage
     longest_quiet: int
+    moves: int  # by all players
+    marks: int  # see `state.HIT`
 
 
 @kernel
@@ -77,7 +79,7 @@ def _play_game(
     log: Log,
 ) -> None:
     _sit_down(state, players, plain, heals)
-    alive, clock, seconds, first_out = players, Clock(0, 0, 0), 0.0, -1.0
+    alive, clock, seconds, first_out = players, Clock(0, 0, 0, 0, 0), 0.0, -1.0
     path, stop_at = (plain, heals), 1
     if policies is not None and not plain:
         stop_at = policies.stop_at
@@ -104,7 +106,9 @@ def _play_game(
     if alive == 0:
         ending = DRAW
     wait = seconds - first_out
-    count_game(counts, ending, (clock.rounds, ticks(seconds), ticks(wait), clock.longest_quiet))
+    matches, durdles = clock.marks // MATCH_MARK, clock.marks % MATCH_MARK
+    times = clock.rounds, ticks(seconds), ticks(wait), clock.longest_quiet
+    count_game(counts, ending, (*times, matches, durdles, clock.moves - durdles, clock.moves))
 
 
 @step
@@ -121,7 +125,8 @@ def _play_rounds(
 ) -> Clock:
     """Until somebody is out. `part` is that of the policy, where a plain table reads one."""
     plain, heals = path
-    rounds, quiet, longest_quiet = clock
+    rounds, quiet, longest_quiet, moves, marks = clock
+    skipped = 0  # rounds up to the cap, in a game that will not end
     while True:
         rounds += 1
         if not plain:
@@ -132,10 +137,10 @@ def _play_rounds(
             choose_moves(setup, policies, state, alive, plain, dice)
         if not plain and setup.aimed:
             choose_targets(setup, policies, state, alive, dice)
-        anyone_out, spell, stalled, quiet = play_round(
+        anyone_out, spell, stalled, quiet, marked = play_round(
             setup.rules, state, alive, plain, heals, rounds, quiet
         )
-        longest_quiet = max(longest_quiet, spell)
+        longest_quiet, marks = max(longest_quiet, spell), marks + marked
         if not plain:
             if watched(log):
                 _write_down(setup, state, stalled, log)
@@ -145,12 +150,16 @@ def _play_rounds(
             if policies.adapting:
                 decisions.recall(state, alive)
             if policies.boredom and _gives_up(policies.boredom, alive, quiet, dice):
-                return Clock(setup.max_rounds, quiet, longest_quiet)
+                skipped = setup.max_rounds - rounds
+                break
         if anyone_out or rounds == setup.max_rounds:
-            return Clock(rounds, quiet, longest_quiet)
+            break
         if policies is None and quiet == QUIET_BEFORE_CHECK and _cannot_end(setup, state, alive):
-            quiet += setup.max_rounds - rounds
-            return Clock(setup.max_rounds, quiet, max(longest_quiet, quiet))
+            skipped = setup.max_rounds - rounds
+            longest_quiet = max(longest_quiet, quiet + skipped)
+            break
+    moves += (rounds - clock.rounds) * alive
+    return Clock(rounds + skipped, quiet, longest_quiet, moves, marks)
 
 
 @step
@@ -236,7 +245,7 @@ def _write_down(setup: Setup, state: Any, stalled: bool, log: Log) -> None:
     for place in range(state.alive):
         target = state.target[place]
         entry = next_entry(log)
-        hit = hit_of(setup.rules, state, place, target, setup.rules.aims_matter)
+        hit = setup.rules.hits[hit_at(state, setup.choices, place, target, setup.rules.aims_matter)]
         entry.healed = state.healed[state.seat[place]]
         entry.round, entry.seat, entry.life = state.round, state.seat[place], state.spare[place] + 1
         entry.move, entry.target = state.moves[state.choice[place]], state.seat[target]

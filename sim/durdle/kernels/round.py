@@ -5,18 +5,27 @@ solvers fill their tables by calling it (`solvers/outcomes.py`).
 """
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.config.coverage import Coverage
 from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.durdle.kernels.state import HIT, NOBODY, Healing, RoundRules
-from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, aims_matter, damage_table, outdraws_table
+from sim.durdle.kernels.state import DURDLE_MARK, HIT, MATCH_MARK, NOBODY, Healing, RoundRules
+from sim.durdle.rules import (
+    IN_DAMAGE_TABLE,
+    Rules,
+    aims_matter,
+    damage_table,
+    matches_table,
+    outdraws_table,
+)
 from sim.durdle.settings import HEAL_NAMES, NOT_RULES, Rule, heal_range
 from sim.jit.branchless import seldom
-from sim.jit.compiling import step
+from sim.jit.compiling import rare_step, step
 from sim.jit.formulas import address_of, evaluate
 
 MOST_HEALS_KEPT = 1 << 16
@@ -27,6 +36,7 @@ class RoundOutcome(NamedTuple):
     spell: int  # rounds in a row without damage, this one included
     stalled: bool  # that cost everyone a life
     quiet: int  # the count that the next round starts from
+    marks: int  # see HIT
 
 
 def round_rules(
@@ -34,29 +44,54 @@ def round_rules(
 ) -> RoundRules:
     """For a table of at most so many players, with at most so much life each."""
     return RoundRules(
-        hits=damage_table(damage).view(HIT).ravel(),
+        hits=_hits(damage),
         outdraws=outdraws_table(damage),
         choices=len(damage.moves),
         aims_matter=aims_matter(damage),
         stall_rounds=stall_rounds or 0,
-        healing=_healing(heal, len(damage.moves), players, life),
+        healing=_healing(heal, damage, players, life),
     )
 
 
-def _healing(heal: Rule, choices: int, players: int, life: int) -> Healing:
+@lru_cache(maxsize=64)
+def _hits(damage: Rules) -> NDArray[Any]:
+    table = damage_table(damage)
+    hits = np.zeros(table.shape[:-1], HIT)
+    hits["to_target"], hits["to_attacker"] = table[..., 0], table[..., 1]
+    durdles = np.less(damage.moves, 0)[:, None]
+    hits["marks"] = DURDLE_MARK * durdles + MATCH_MARK * matches_table(damage)
+    return hits.ravel()
+
+
+def counts_exchanges(heal: Rule) -> bool:
+    """Whether it needs to know what each player matched, dealt or took."""
+    return isinstance(heal, Formula) and bool(heal.names & {"matched", "dealt", "taken"})
+
+
+def _healing(heal: Rule, damage: Rules, players: int, life: int) -> Healing:
+    returned = np.zeros(0, np.int32)
     if heal == 0:
-        return Healing(0, np.zeros(0, np.int32), 0, 0, 0)
+        return Healing(0, np.zeros(0, np.int32), 0, 0, 0, (0, 0, 0), returned)
     if not isinstance(heal, Formula):
         heal = Formula(Fraction(heal), heal, str(heal), "heal")
-    size, strides = choices, []
-    for name, values in (("attackers", players), ("life", life + 1), ("round", MOST_HEALS_KEPT)):
+    if counts_exchanges(heal):
+        returned = damage_table(damage._replace(high_cost=None))[..., 1].flatten()
+    amounts = players * int(damage_table(damage).max()) + 1
+    spans = {"attackers": players, "matched": players, "dealt": amounts, "taken": amounts}
+    spans |= {"life": life + 1, "round": MOST_HEALS_KEPT}
+    size, per = len(damage.moves), dict.fromkeys(spans, 0)
+    for name, values in spans.items():
         if name in heal.names:
-            strides.append(size)
-            size *= values
-        else:
-            strides.append(0)
-    known = np.zeros(min(size, MOST_HEALS_KEPT), np.int32)
-    return Healing(address_of(heal, HEAL_NAMES), known, *strides)
+            per[name], size = size, min(size * values, MOST_HEALS_KEPT)
+    return Healing(
+        address=address_of(heal, HEAL_NAMES),
+        known=np.zeros(size, np.int32),
+        per_attacker=per["attackers"],
+        per_life=per["life"],
+        per_round=per["round"],
+        per_exchange=(per["matched"], per["dealt"], per["taken"]),
+        returned=returned,
+    )
 
 
 def waiting_may_hurt(settings: Settings, life: int) -> bool:
@@ -91,16 +126,18 @@ def play_round(
     by_aim = not plain and rules.aims_matter
     if by_aim:  # `_attack` is inlined twice, so that LLVM can trim the usual copy
         _mark_the_outdrawn(rules, state, alive)
-        hurt, anyone_out = _attack(rules, state, alive, True)
+        hurt, anyone_out, marks = _attack(rules, state, alive, True)
     else:
-        hurt, anyone_out = _attack(rules, state, alive, False)
+        hurt, anyone_out, marks = _attack(rules, state, alive, False)
     if heals:
+        if not plain and len(rules.healing.returned):
+            _count_exchanges(rules.hits, rules.healing.returned, state, alive, by_aim)
         hurt_too, out_too = _heal(rules.healing, state, alive, plain, number)
         hurt, anyone_out = hurt | hurt_too, anyone_out | out_too
     spell = (quiet + 1) * (not hurt)  # no branch: damage is a coin toss to the predictor
     if not plain and rules.stall_rounds and spell == rules.stall_rounds:
-        return RoundOutcome(_drain_everyone(state, alive), spell, True, 0)
-    return RoundOutcome(anyone_out, spell, False, spell)
+        return RoundOutcome(_drain_everyone(state, alive), spell, True, 0, marks)
+    return RoundOutcome(anyone_out, spell, False, spell, marks)
 
 
 @step
@@ -113,26 +150,27 @@ def _mark_the_outdrawn(rules: RoundRules, state: Any, alive: int) -> None:
 
 
 @step
-def hit_of(rules: RoundRules, state: Any, place: int, target: Any, by_aim: bool) -> Any:
-    """The entry of `rules.damage_table` for one player's attack."""
+def hit_at(state: Any, choices: int, place: int, target: Any, by_aim: bool) -> Any:
+    """Where one player's attack stands in `RoundRules.hits`."""
     row = np.int64(state.choice[place])
     if by_aim:
-        row += (2 * state.outdrawn[place] + (state.target[target] == place)) * rules.choices
-    return rules.hits[np.uint64(row * rules.choices + state.choice[target])]
+        row += (2 * state.outdrawn[place] + (state.target[target] == place)) * choices
+    return np.uint64(row * choices + state.choice[target])
 
 
 @step
-def _attack(rules: RoundRules, state: Any, alive: int, by_aim: bool) -> tuple[bool, bool]:
-    """All attacks at once. Returns whether any hurt, and whether anyone is out."""
-    damage = signs = 0
+def _attack(rules: RoundRules, state: Any, alive: int, by_aim: bool) -> tuple[bool, bool, int]:
+    """All attacks at once. Returns whether any hurt, whether anyone is out, and their marks."""
+    damage = signs = marks = 0
     for place in range(alive):
         target = np.uint64(state.target[place])
-        hit = hit_of(rules, state, place, target, by_aim)
+        hit = rules.hits[hit_at(state, rules.choices, place, target, by_aim)]
         theirs, mine = state.spare[target] - hit.to_target, state.spare[place] - hit.to_attacker
         damage |= hit.to_target | hit.to_attacker
         signs |= theirs | mine  # negative if either is
+        marks += hit.marks
         state.spare[target], state.spare[place] = theirs, mine
-    return damage != 0, signs < 0
+    return damage != 0, signs < 0, marks
 
 
 @step
@@ -155,7 +193,7 @@ def _heal_each(
         if not by_move_only:
             attackers = _take_attackers(state, alive, place)
         if life > 0:
-            gain = _heal_of(healing, state, place, attackers, life, number, by_move_only)
+            gain = _heal_of(healing, state, place, attackers, life, number, plain, by_move_only)
             gain = min(gain, state.start_life[state.seat[place]] - life)
             state.spare[place] += gain
             gains |= gain  # negative if any is
@@ -173,6 +211,7 @@ def _heal_of(
     attackers: int,
     life: int,
     number: int,
+    plain: bool,
     by_move_only: bool,
 ) -> int:
     """A look-up is quicker than a call, so each case is worked out once."""
@@ -180,13 +219,19 @@ def _heal_of(
     if not by_move_only:
         along = attackers * healing.per_attacker + life * healing.per_life
         along += number * healing.per_round
+    matched = dealt = taken = 0
+    if not plain and len(healing.returned):
+        matched, dealt, taken = state.matched[place], state.dealt[place], state.taken[place]
+        per_matched, per_dealt, per_taken = healing.per_exchange
+        along += matched * per_matched + dealt * per_dealt + taken * per_taken
     case = np.uint64(choice + along)
     fits = by_move_only or case < np.uint64(len(healing.known))
     if fits and healing.known[case]:
         return healing.known[case] >> 1
     seldom()
     move = state.moves[choice]
-    gain = evaluate(healing.address, (move < 0, abs(move), attackers, life, number))
+    names = move < 0, abs(move), attackers, life, number, matched, dealt, taken
+    gain = evaluate(healing.address, names)
     if fits:
         healing.known[case] = 2 * gain + 1
     return gain
@@ -205,6 +250,21 @@ def _take_attackers(state: Any, alive: int, place: int) -> Any:
 def _count_attackers(state: Any, alive: int) -> None:
     for place in range(alive):
         state.aimed_at[state.target[place]] += state.choice[place] < state.quicks
+
+
+@rare_step
+def _count_exchanges(hits: Any, returned: Any, state: Any, alive: int, by_aim: bool) -> None:
+    """Fills in `matched`, `dealt` and `taken`."""
+    for place in range(alive):
+        state.matched[place] = state.dealt[place] = state.taken[place] = 0
+    for place in range(alive):
+        target = state.target[place]
+        at = hit_at(state, state.choices, place, target, by_aim)
+        state.matched[target] += hits[at].marks == MATCH_MARK
+        state.dealt[place] += hits[at].to_target
+        state.dealt[target] += returned[at]
+        state.taken[target] += hits[at].to_target
+        state.taken[place] += hits[at].to_attacker
 
 
 @step

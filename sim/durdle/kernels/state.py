@@ -142,6 +142,9 @@ STATE = np.dtype(
         ("target", "u2", _SEATS),  # a place; always secret
         ("outdrawn", "u1", _SEATS),
         ("aimed_at", "u2", _SEATS),  # by how many Quicks, if `heal` asks
+        ("matched", "i8", _SEATS),  # these three only if `heal` names one of them
+        ("dealt", "i8", _SEATS),
+        ("taken", "i8", _SEATS),
         ("page", "u4", _SEATS),  # of the crowd's, for the log
         ("action", "u2", _SEATS),
         ("tiebreak", "u4", _SEATS),  # random bits, for picking a target or left over from it
@@ -199,7 +202,9 @@ class PolicyLayout(NamedTuple):
 
 
 LAYOUT = np.dtype([(name, "i8") for name in PolicyLayout._fields], align=True)
-HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4")])
+# `marks` holds two counts, so that one addition in the hot loop keeps both.
+HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4"), ("marks", "i8")])
+DURDLE_MARK, MATCH_MARK = 1, 1 << 32
 
 
 class Healing(NamedTuple):
@@ -211,12 +216,14 @@ class Healing(NamedTuple):
     per_attacker: int
     per_life: int
     per_round: int
+    per_exchange: tuple[int, int, int]  # for `matched`, `dealt` and `taken`
+    returned: NDArray[np.int32]  # each hit's `to_attacker` without `high_cost`; empty if not needed
 
 
 class RoundRules(NamedTuple):
     """All that `round.play_round` needs to know. `round.round_rules` makes one."""
 
-    hits: NDArray[Any]  # rules.damage_table, flat
+    hits: NDArray[Any]  # of HIT: rules.damage_table, flat
     outdraws: NDArray[np.bool_]
     choices: int
     aims_matter: bool

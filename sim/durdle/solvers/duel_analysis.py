@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
-from sim.durdle.rules import Rules, move_name
+from sim.durdle.rules import Rules, matches_table, move_name
 from sim.durdle.solvers.duel import PROOF, Duel, fill_payoffs, solve_duel
 from sim.durdle.solvers.duel_game import (
     EVEN,
@@ -205,6 +205,9 @@ LEAK = 1e-13  # lost in each quiet round, so that an endless standoff is no sing
 class Usage(NamedTuple):
     plays: Floats  # [move]: how often the players together make it, in a game
     endless: float  # the share of games that never end; each counts for `max_rounds` rounds
+    draws: float  # the share of games in which both go out together
+    matches: float  # Quicks matched by a Durdle, in a game
+    durdle_share: float  # of all moves
 
     @property
     def rounds(self) -> float:
@@ -235,7 +238,7 @@ def duel_usage(settings: Settings, skill: float = 1.0) -> Usage:
     mixes = book.mixes
     if book.rules != rules:  # people keep to `no_repeat` without planning around it
         mixes = without_barred_moves(game, mixes[:, :, 0])
-    return usage(game, mixes, _start(mixes, settings), settings["max_rounds"])
+    return usage(rules, mixes, _start(mixes, settings), settings["max_rounds"])
 
 
 def variety_span(duel: Duel, settings: Settings) -> tuple[float, float] | None:
@@ -248,17 +251,18 @@ def variety_span(duel: Duel, settings: Settings) -> tuple[float, float] | None:
     if extremes is None:
         return None
     start, most_rounds = _start(duel.mixes, settings), settings["max_rounds"]
-    own = usage(duel.game, duel.mixes, start, most_rounds)
-    others = [usage(duel.game, each, start, most_rounds) for each in (*extremes, extremes.mean(0))]
+    own = usage(duel.rules, duel.mixes, start, most_rounds)
+    others = [usage(duel.rules, each, start, most_rounds) for each in (*extremes, extremes.mean(0))]
     # A leader who puts the win off for ever is best in every round, but not in the game.
     found = [each.variety for each in (own, *others) if each.endless <= own.endless + PROOF]
     return min(found), max(found)
 
 
-def usage(game: DuelGame, mixes: Floats, arrivals: Floats, max_rounds: int) -> Usage:
+def usage(rules: DuelRules, mixes: Floats, arrivals: Floats, max_rounds: int) -> Usage:
     """Follows the chances down the lives. `arrivals` is where games begin, shaped like values."""
+    game = duel_game(rules)
     life, (memories, moves, _) = len(mixes) - 1, game.following.shape
-    arrivals, plays, endless = np.array(arrivals), np.zeros(moves), 0.0
+    arrivals, met, endless = np.array(arrivals), np.zeros((moves, moves)), 0.0
     quiet = game.my_loss + game.their_loss == 0
     for total in range(2 * life, 1, -1):  # positions with the same total cannot lead to each other
         mine = np.arange(max(1, total - life), min(life, total - 1) + 1)
@@ -281,8 +285,16 @@ def usage(game: DuelGame, mixes: Floats, arrivals: Floats, max_rounds: int) -> U
         np.add.at(arrivals, (my_left, their_left, game.following[memory, i, j]), onward)
         endless += arrived.sum() - onward.sum()
         counted = np.minimum(max_rounds * arrived.sum(axis=1) / rounds.sum(axis=1), 1)
-        plays += np.einsum("p,pm,pmi->i", counted, rounds, my_mix + their_mix)
-    return Usage(plays, float(np.clip(endless, 0, 1)))
+        met += np.einsum("pm,pmij->ij", counted[:, None] * rounds, pairs)
+    met += met.T  # [a player's move, the other's], for both players
+    plays = met.sum(axis=1)
+    return Usage(
+        plays,
+        endless=float(np.clip(endless, 0, 1)),
+        draws=float(arrivals[0, 0].sum()),
+        matches=float(met[matches_table(rules.damage)].sum()),
+        durdle_share=float(plays[len(rules.damage.quick) :].sum() / plays.sum()),
+    )
 
 
 def _start(mixes: Floats, settings: Settings) -> Floats:

@@ -90,7 +90,8 @@ class DuelRules(NamedTuple):
         return self.no_repeat and not self.stall_rounds
 
     def without_memory(self) -> "DuelRules":
-        return self._replace(no_repeat=False, stall_rounds=None)
+        """`stall_rounds=1` stays, since it has nothing to count."""
+        return self._replace(no_repeat=False, stall_rounds=1 if self.stall_rounds == 1 else None)
 
 
 def starting_lives(settings: Settings) -> tuple[int, int]:

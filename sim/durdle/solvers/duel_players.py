@@ -123,7 +123,7 @@ class _Transitions(NamedTuple):
 def within_reach(rules: DuelRules, precision: float) -> DuelRules:
     """As much of these rules as `solve_healing` takes."""
     stall_rounds = rules.stall_rounds
-    if precision < math.inf or (stall_rounds or 0) > MOST_QUIET_ROUNDS:
+    if (stall_rounds or 0) > (MOST_QUIET_ROUNDS if precision == math.inf else 1):
         stall_rounds = None
     most = math.isqrt(MAX_CELLS // (stall_rounds or 1)) // len(rules.damage.moves)
     life = max(min(rules.life, most), 1)

@@ -45,6 +45,7 @@ class OneRound(NamedTuple):
         states = np.zeros(1, STATE)
         state, moves = states[0], self.damage.moves
         state["quicks"], state["moves"][: len(moves)] = len(self.damage.quick), moves
+        state["choices"] = len(moves)
         state["seat"][:players], state["start_life"][:players] = range(players), starting_life
         choices, aims, after = (
             np.array(np.broadcast_to(each, choices.shape), np.int64, order="C")
@@ -67,7 +68,8 @@ def heal_is_a_cost(settings: Settings, players: int) -> bool:
     heal = settings["heal"]
     if isinstance(heal, Formula) and heal.names & {"life", "round"}:
         return False
-    return not heal_range(heal, settings["quick"], settings["durdle"], players, 1, 1).helps
+    card = settings["quick"], settings["durdle"]
+    return not heal_range(heal, *card, players, 1, 1).helps
 
 
 @kernel

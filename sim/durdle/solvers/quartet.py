@@ -53,14 +53,14 @@ def most_life(settings: Settings, positions: int) -> int:
 def game_for(settings: Settings, name: str, positions: int) -> QuartetGame:
     """Refuses, in the `name` of its user, rules that it does not model and too many positions."""
     models = IN_DAMAGE_TABLE | {"players", "life", "patience"}
-    costs = {"heal": lambda _: heal_is_a_cost(settings, PLAYERS)}
+    costs = {"heal": lambda _: heal_is_a_cost(settings, PLAYERS), "stall_rounds": lambda n: n == 1}
     Coverage(name, models, NOT_RULES, costs).require(settings)
     life = max(settings.of(seat, "life") for seat in range(settings.players))
     most = most_life(settings, positions)
     if life > most:
         reach = f"goes up to {most} lives with this card" if most else "needs a shorter card"
         raise BeyondSolverError(f"{name} {reach}.")
-    return _game(OneRound(Rules.of(settings), settings["heal"]))
+    return _game(OneRound(Rules.of(settings), settings["heal"], settings["stall_rounds"]))
 
 
 @lru_cache(maxsize=4)

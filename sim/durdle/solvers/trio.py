@@ -121,7 +121,7 @@ def trio_coverage(settings: Settings, skill: float = 1.0) -> Coverage:
         "The three-player solver",
         IN_DAMAGE_TABLE | {"life", "patience"},
         ignores,
-        {"heal": lambda _: heal_is_a_cost(settings, players=3)},
+        {"heal": lambda _: heal_is_a_cost(settings, players=3), "stall_rounds": lambda n: n == 1},
     )
 
 
@@ -276,5 +276,5 @@ def trio_shares(settings: Settings) -> Floats:
         chances = np.bincount(game.outcome.ravel(), hurting.ravel())
         np.add.at(arrivals, tuple(np.maximum(lives - game.losses, 0).T), rounds * chances)
     duels = arrivals[0] + arrivals[:, 0] + arrivals[:, :, 0]
-    plays += usage(duel.game, duel.mixes, duels[..., None], settings["max_rounds"]).plays
+    plays += usage(duel.rules, duel.mixes, duels[..., None], settings["max_rounds"]).plays
     return plays / plays.sum()

@@ -1,5 +1,6 @@
 import itertools
 import random
+import statistics
 from collections import Counter
 from functools import cache
 
@@ -107,6 +108,29 @@ def test_the_plain_fast_path_plays_the_games_that_replay_tells(players):
     counted = balancelab.play("durdle", set={"players": players}, games=40, seed=7)
     assert counted.turns.mean == pytest.approx(sum(len(game.rounds) for game in games) / 40)
     assert counted.wins[0].value == sum(game.ending.winner == "p1" for game in games) / 40
+
+
+@pytest.mark.parametrize(
+    "rules", [{}, {"players": 5}, {"players": 3, "strategy": "human"}], ids=str
+)
+def test_matches_and_durdles_are_counted_as_replays_tell_them(rules):
+    matches, moves = 0, []
+    for played in (played for game in replays(30, **rules) for played in game.rounds):
+        shown = {move.player: move.move for move in played.moves}
+        matches += sum(shown.get(move.target) == f"D{move.move[1:]}" for move in played.moves)
+        moves += [move[0] for move in shown.values()]
+    counted = balancelab.play("durdle", set=rules, games=30, seed=7)
+    assert counted.matches.mean == pytest.approx(matches / 30)
+    assert counted.durdle_share.value == pytest.approx(moves.count("D") / len(moves))
+
+
+def test_the_interval_of_the_durdle_share_is_as_wide_as_its_spread():
+    rules = {"strategy": "mix:Q5=0.2,Q1=0.1,D5=0.7"}
+    runs = [balancelab.play("durdle", set=rules, games=300, seed=n, threads=1) for n in range(300)]
+    shares = [run.durdle_share for run in runs]
+    assert_share(sum(share.low <= 0.7 <= share.high for share in shares), len(shares), 0.95)
+    half = statistics.mean(share.high - share.low for share in shares) / 2
+    assert half == pytest.approx(1.96 * statistics.stdev(s.value for s in shares), rel=0.12)
 
 
 @pytest.mark.parametrize("target", ["weakest", "strongest", "neighbour", "last_attacker"])

@@ -53,7 +53,9 @@ def test_the_best_response_matches_a_plain_enumeration():
     assert response.gain([2, 2, 2, 2]) > 0.03
 
 
-@pytest.mark.parametrize("reading", [{}, {"quick_compare": "all_attackers"}], ids=str)
+@pytest.mark.parametrize(
+    "reading", [{}, {"quick_compare": "all_attackers"}, {"stall_rounds": 1}], ids=str
+)
 def test_simulated_games_bear_out_the_values_and_the_best_response(reading):
     lives = (3, 4, 2, 4)
     settings = four(life=4, patience=10, **{"p1.life": 3, "p3.life": 2}, **reading)

@@ -34,13 +34,21 @@ def test_a_stalemate_counts_for_the_cap_on_rounds():
 
 @pytest.mark.parametrize(
     ("rules", "skill"),
-    [({"stall_rounds": 2, "p2.life": 7}, 1), ({"no_repeat": True, "life": 6}, 0.6)],
+    [
+        ({"stall_rounds": 2, "p2.life": 7}, 1),
+        ({"stall_rounds": 1}, 0.4),
+        ({"no_repeat": True, "life": 6}, 0.6),
+    ],
     ids=str,
 )
-def test_the_length_is_the_one_that_the_simulator_counts(rules, skill):
+def test_the_figures_are_those_that_the_simulator_counts(rules, skill):
     players = {"strategy": f"human:{skill}"}
     played = balancelab.play("durdle", set=rules | players, games=200_000, seed=1, threads=1)
-    assert_mean(played.turns, duel_usage(Settings(DURDLE, rules), skill).rounds)
+    used = duel_usage(Settings(DURDLE, rules), skill)
+    assert_mean(played.turns, used.rounds)
+    assert_mean(played.matches, used.matches)
+    assert played.draws.value == pytest.approx(used.draws, abs=0.002)
+    assert played.durdle_share.value == pytest.approx(used.durdle_share, abs=0.002)
 
 
 def test_three_players_shares_are_those_of_simulated_games():
