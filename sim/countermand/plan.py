@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings
 from sim.countermand.coin import Coin, typical_spins
+from sim.countermand.coverage import has_no_memory
 from sim.countermand.reach import hands_in_use
 from sim.countermand.rules import flips_begun_by
 from sim.countermand.solvers.stages import Stages
 from sim.jit.script import Script
+
+# Where the penalty counts earlier catches, one more catch also makes each later one dearer.
+LATER_COST = 8  # cards
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Plan:
         stakes = np.arange(settings["cards"] + 1)
         if not self.caution:
             return np.full(len(stakes), self.deadline)
+        if not has_no_memory(settings["penalty"]):
+            stakes += LATER_COST
         spins, flip_time = typical_spins(Coin.of(settings, seat)), settings.of(seat, "flip_time")
         abrupt, flips_a_second, given_up, last_flip = 1.0, 1 / flip_time, 0.0, flip_time
         if settings["table.model"] == "real":

@@ -121,11 +121,11 @@ def test_a_cautious_player_stops_where_the_risk_outweighs_the_flips(caution, sta
 
 
 def test_with_a_growing_penalty_and_a_short_coin_counting_beats_every_plain_nerve():
-    rules = {"penalty": "1+caught_before", "spin.median": 4.5, "flip_time": 1.1, "first": "random"}
+    rules = {"penalty": "1+caught_before", "spin.median": 4.5, "flip_time": 1.2, "first": "random"}
     tables = [load_settings("countermand", rules | {"spin.median": spin}) for spin in (4.4, 4.6)]
     (adapted,) = set(adapt_to_tables(Runner(), tables, seed=1, games=100).strategies)
     assert "caution" in adapted
     for nerve in (0.5, 0.6, 0.7, 0.8):
         players = {"p1.strategy": adapted, "p2.strategy": f"listener:{nerve}"}
         result = balancelab.play("countermand", set=rules | players, games=1500, seed=1)
-        assert result.wins[0].low > 0.58
+        assert result.wins[0].low > 0.62
