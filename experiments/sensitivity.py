@@ -14,9 +14,9 @@ import numpy as np
 from experiments.advice.influences import influences
 from experiments.advice.standing import guess_in_words
 from experiments.core.charting import leading_share, median_minutes, value
-from experiments.core.findings import Chart, Figure, Finding, ResultTable, Series, guesses
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, guesses
 from experiments.core.measurement import even_points
-from experiments.core.play_result import PlayResult
+from experiments.core.measures import Games, Measure, measures_of, play
 from experiments.core.session import Study
 from experiments.core.variants import difference, is_clear
 from experiments.core.wording import capitalised, listed, minutes, points
@@ -27,6 +27,7 @@ GAMES = 24_000
 JOINT_DRAWS, JOINT_GAMES = 128, 1_000
 MOST_UNFINISHED = 0.05  # past this, the games that end may not be typical of who is favoured
 MOST_DRAWN = 10
+TYPICAL_LENGTH = ("minutes.median", "pace")
 NO_EFFECT, UNKNOWN = "no detectable effect", "too few games to tell"
 
 
@@ -41,6 +42,8 @@ class Effect:
     minutes: Figure | None
     unfinished: float  # the worst share at either end
     blurred: list[str]  # which of `share` and `minutes` too few games were played to tell
+    # The same gap in each other measure that `check` reads from plain games, if it is clear.
+    measures: dict[str, Figure]
 
 
 @dataclass(frozen=True)
@@ -64,11 +67,11 @@ class SensitivityResult:
 
 def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
     """Rank the guesses by how far each can move the win share, and then the length."""
-    base = study.play([settings], 2 * GAMES)[0]
+    (base,) = _play(study, [settings], 2 * GAMES)
     ends = [{setting.key: end} for setting in guesses(settings) for end in setting.plausible or ()]
     # A player's own value is no guess, so it stays.
     cells = study.possible(ends, settings, keep_personal=True)
-    results = study.play([cell for _, cell in cells], GAMES, ranges=False)
+    results = _play(study, [cell for _, cell in cells], GAMES)
     effects = []
     for setting in guesses(settings):
         own = [(c, r) for (c, _), r in zip(cells, results, strict=True) if setting.key in c]
@@ -81,12 +84,30 @@ def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
     return SensitivityResult(settings, study.session.seed, effects, together, finding)
 
 
-def _effect(study: Study, setting: Setting, shown: str, results: Sequence[PlayResult]) -> Effect:
+def _play(study: Study, cells: Sequence[Settings], games: int) -> list[Games]:
+    """With measured inputs at their best estimates."""
+    return play(replace(study.session, draws=0), cells, study.efforts(cells, games))
+
+
+def _other_measures(settings: Settings) -> list[Measure]:
+    """Those of `check` that the designer's own games show, but for the typical length."""
+    return [
+        measure
+        for measure in measures_of(settings.game.name).values()
+        if measure.is_judged and measure.lineup is None and measure.name not in TYPICAL_LENGTH
+    ]
+
+
+def _effect(study: Study, setting: Setting, shown: str, played: Sequence[Games]) -> Effect:
+    results = [games.result for games in played]
     ended = [result for result in results if result.unfinished.value <= MOST_UNFINISHED] or results
-    lines, typical = study.thresholds, results[0].minutes.median or 0
+    thresholds, typical = study.thresholds, results[0].minutes.median or 0
     gaps = {
-        "share": (_gap([leading_share(result) for result in ended]), lines.matters),
-        "minutes": (_gap([median_minutes(result) for result in results]), lines.longer * typical),
+        "share": (_gap([leading_share(result) for result in ended]), thresholds.matters),
+        "minutes": (
+            _gap([median_minutes(result) for result in results]),
+            thresholds.longer * typical,
+        ),
     }
     clear = {name: gap for name, (gap, _) in gaps.items() if is_clear(gap)}
     blurred = [
@@ -95,7 +116,13 @@ def _effect(study: Study, setting: Setting, shown: str, results: Sequence[PlayRe
         if name not in clear and (gap.high is None or gap.high > matters)
     ]
     unfinished = max(result.unfinished.value for result in results)
-    return Effect(setting.key, shown, clear.get("share"), clear.get("minutes"), unfinished, blurred)
+    others = {
+        measure.name: gap
+        for measure in _other_measures(played[0].settings)
+        if measure.read and is_clear(gap := _gap(list(map(measure.read, played))))
+    }
+    share, length = clear.get("share"), clear.get("minutes")
+    return Effect(setting.key, shown, share, length, unfinished, blurred, others)
 
 
 def _gap(figures: Sequence[Figure]) -> Figure:
@@ -195,10 +222,20 @@ def _finding(
     return Finding(
         " ".join(sentences) or "Nothing is guessed: every input was set or measured.",
         pictures=[chart for chart in charts if chart.x],
-        tables=[table] if effects else [],
+        tables=[each for each in (table, _other_effects(settings, effects)) if each.rows],
         notes=notes,
         data={"measure_next": next_up},
     )
+
+
+def _other_effects(settings: Settings, effects: list[Effect]) -> ResultTable:
+    rows: list[list[Cell]] = []
+    for measure in _other_measures(settings):
+        gaps = {e.key: e.measures[measure.name] for e in effects if measure.name in e.measures}
+        if gaps:
+            key = max(gaps, key=lambda key: _size(gaps[key]))
+            rows.append([capitalised(measure.about), key, gaps[key]])
+    return ResultTable("What moves each other measure most", ["measure", "guess", "effect"], rows)
 
 
 def _cell(effect: Effect, on: str) -> Figure | str:

@@ -1,34 +1,32 @@
-"""Search a grid for rules that meet the designer's goals."""
+"""Search a grid for rules that meet the designer's goals, and prefer those that `check` passes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-from experiments.advice.check import Use, check, share_of_tables
-from experiments.advice.results import CriterionStanding
-from experiments.core.charting import first_player
+from experiments.advice.check import CheckResult, check, draft_budget, share_of_tables, some_faults
+from experiments.advice.evidence import strongest_rival, with_rival
+from experiments.advice.results import Call
 from experiments.core.findings import Cell, Figure, Finding, ResultTable
+from experiments.core.goals import EVERY_CHECK, Goal
 from experiments.core.grid import as_typed
-from experiments.core.play_result import PlayResult, summarise
-from experiments.core.session import Session, Study
-from experiments.core.thresholds import Thresholds
-from experiments.core.variants import are_equals, by_lot, difference, rule_sentences
+from experiments.core.measures import Budget, Games, Lineup, play
+from experiments.core.play_result import PlayResult
+from experiments.core.session import Study
+from experiments.core.variants import difference, rule_sentences
 from experiments.core.wording import listed, plural
-from experiments.durdle.card_search import live_numbers
 from experiments.fitting.evidence import spins_to_settle
-from experiments.goals import SHARES, Goal
+from sim.config.annotations import BUYERS
 from sim.config.effort import Effort
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
-from sim.countermand.solvers.exact import Chain, Exact, is_solvable, play_exactly
-from sim.engine.estimates import Z95, Rate
+from sim.engine.estimates import Rate
 from sim.engine.runner import Interrupted
-from sim.engine.tally import Tally
-from sim.errors import InputError
+from sim.errors import InputError, StrategyError
 
-SHORT, TALL = 155, 190  # cm: the two people behind `reach_gap`
+RIVAL_GAMES = 8_000  # in each round of the search for a lineup's strongest rival
 
 
 @dataclass(eq=False)
@@ -38,91 +36,76 @@ class Contender:
     changes: dict[str, Any]
     settings: Settings
     goals: list[Goal]
-    session: Session
-    results: dict[str, PlayResult] = field(default_factory=dict)  # by table
-    criteria: dict[str, CriterionStanding] = field(
-        default_factory=dict
-    )  # at buyers' tables, if wanted
+    study: Study
+    played: dict[Lineup | None, Games] = field(default_factory=dict)  # None: the user's players
+    checked: CheckResult | None = None  # its closest check so far, if it has had one
+
+    def lineup(self, goal: Goal) -> Lineup | None:
+        return None if goal.measure.plain_will_do(self.settings) else goal.measure.lineup
 
     @cached_property
-    def tables(self) -> dict[str, Settings]:
-        """The rules as given, and the other pairs of players that a goal needs."""
-        tables, wanted = {"main": self.settings}, {goal.measure for goal in self.goals}
-        if "seat" in wanted and not _seats_alike(self.settings):
-            tables["equals"] = by_lot(self.settings)
-        if "reach_gap" in wanted:
-            people = {"p1.height": SHORT, "p2.height": TALL}
-            tables["reach"] = by_lot(self.settings).changed(people, forget=["reach"])
+    def tables(self) -> dict[Lineup | None, Settings]:
+        """The rules as given, and the same with each other lineup that a goal needs."""
+        tables: dict[Lineup | None, Settings] = {None: self.settings}
+        for goal in self.goals:
+            if (lineup := self.lineup(goal)) and lineup not in tables:
+                seated, rival = lineup.seat([self.settings]), None
+                if not seated:
+                    raise _does_not_apply(goal)
+                if lineup.rivals:
+                    rivals = lineup.rivals(seated[0], True)
+                    rival, _ = strongest_rival(self.study.session, seated, rivals, [RIVAL_GAMES])
+                tables[lineup] = with_rival(seated[0], rival)
         return tables
 
     @cached_property
     def exact(self) -> dict[str, float]:
         """The measures that need no simulation."""
-        if self.settings.game.name == "durdle":
-            if any(goal.measure == "live_numbers" for goal in self.goals):
-                return {"live_numbers": live_numbers(self.settings, Thresholds().live)}
-            return {}
-        if self.settings["table.model"] != "even" or self.settings.measured:
-            return {}
-        main = self._exactly(self.settings)
-        equals = self._exactly(self.tables["equals"]) if "equals" in self.tables else main
-        if main is None or equals is None:
-            return {}
-        return {
-            "first_player": main.first_player,
-            "p1": main.p1,
-            "p2": main.p2,
-            "draws": main.draws,
-            "unfinished": main.unfinished,
-            "turns.mean": main.turns,
-            "catches.mean": main.catches,
-            "seat": equals.first_player / max(equals.p1 + equals.p2, 1e-300),
-        }
-
-    def _exactly(self, settings: Settings) -> Exact | None:
-        p1, p2 = self.session.cast.plans(settings)
-        if p1.script or p2.script or not is_solvable(settings):
-            return None
-        return play_exactly(Chain.of(settings), (p1.tries(settings, 0), p2.tries(settings, 1)))
+        found = {}
+        for goal in self.goals:
+            if exact := goal.measure.exact:
+                value = exact(self.study, self.tables[self.lineup(goal)])
+                if value is not None:
+                    found[goal.name] = value
+                elif not goal.measure.read:
+                    raise _does_not_apply(goal)
+        return found
 
     @property
     def is_exact(self) -> bool:
-        return all(goal.measure in self.exact for goal in self.goals)
+        return all(goal.name in self.exact for goal in self.goals)
+
+    @property
+    def aims_at_buyers(self) -> bool:
+        return any(goal.is_at_buyers for goal in self.goals)
 
     @property
     def is_measured(self) -> bool:
         """Whether every goal has a figure yet."""
-        awaits_buyers = not self.criteria and any(goal.is_at_buyers for goal in self.goals)
-        return self.results.keys() == self.tables.keys() and not awaits_buyers
+        awaits_buyers = self.aims_at_buyers and not self.checked
+        return self.played.keys() == self.tables.keys() and not awaits_buyers
+
+    @property
+    def passes_check(self) -> bool:
+        return bool(self.checked and self.checked.call == "print")
 
     def figure(self, goal: Goal) -> Figure:
-        if goal.measure in self.exact:
-            return Figure(
-                self.exact[goal.measure], style="share" if goal.measure in SHARES else "number"
-            )
-        if goal.is_at_buyers:
-            return self._at_buyers(goal.measure.removeprefix("buyers."))
-        main = self.results["main"]
-        if goal.measure == "seat":
-            return replace(first_player(self.results.get("equals", main)), plausible=None)
-        if goal.measure == "reach_gap":
-            return _gap(self.results["reach"])
-        if goal.measure in ("p1", "p2"):
-            return main.figure(main.wins[int(goal.measure[1]) - 1])
-        name, _, statistic = goal.measure.partition(".")
-        return main.figure(getattr(main, name), statistic)
-
-    def _at_buyers(self, name: str) -> Figure:
-        if name == "all":
-            return share_of_tables(min(self.criteria.values(), key=lambda each: each.passes.value))
-        if name not in self.criteria:
-            raise InputError(f"These buyers' tables have no check {name}. Leave that goal out.")
-        return share_of_tables(self.criteria[name])
+        measure = goal.measure
+        if goal.name in self.exact:
+            return Figure(self.exact[goal.name], style="share" if measure.is_share else "number")
+        if measure.read:
+            return measure.read(self.played[self.lineup(goal)])
+        criteria = self.checked.criteria if self.checked else {}
+        if goal.name == EVERY_CHECK:
+            return share_of_tables(min(criteria.values(), key=lambda each: each.passes.value))
+        if goal.name.removeprefix(BUYERS) not in criteria:
+            raise _does_not_apply(goal)
+        return share_of_tables(criteria[goal.name.removeprefix(BUYERS)])
 
     def is_hopeless(self, sureness: float) -> bool:
         """Whether some goal is missed by more than `sureness` times the 95% interval."""
         for goal in self.goals:
-            if goal.measure not in self.exact and not self.results:
+            if goal.name not in self.exact and not self.played:
                 continue
             shown = self.figure(goal)
             if shown.value is None or shown.games is None:
@@ -138,7 +121,7 @@ class Contender:
         return False
 
     def _known(self) -> list[tuple[Goal, float | None]]:
-        known = [goal for goal in self.goals if self.results or goal.measure in self.exact]
+        known = [goal for goal in self.goals if self.played or goal.name in self.exact]
         return [(goal, self.figure(goal).value) for goal in known]
 
     @property
@@ -174,97 +157,128 @@ class Contender:
         return len(pairs) - len(numeric) + sum(abs(a - b) / max(abs(a), abs(b)) for a, b in numeric)
 
 
-def _seats_alike(settings: Settings) -> bool:
-    uneven = settings["table.model"] == "real" and settings["table.seating"] != "opposite"
-    return are_equals(settings) and not uneven
+def _does_not_apply(goal: Goal) -> InputError:
+    return InputError(f"{goal.name} has no meaning with these settings. Leave that goal out.")
 
 
-def _gap(result: PlayResult) -> Figure:
-    short, tall = (seat.value for seat in result.wins)
-    gap = abs(tall - short)
-    half = Z95 * math.sqrt((tall + short - gap**2 + 1 / result.games) / result.games)
-    return Figure(
-        gap, max(gap - half, 0), gap + half, result.games, "share", None, result.unfinished.value
-    )
-
-
-FIRST_HEAT = 300  # games; each later heat doubles the total
-LAST_HEAT_SHARE = 0.25  # of the games that a finalist gets
+FIRST_ROUND = 300  # games; each later round doubles the total
+LAST_ROUND_SHARE = 0.25  # of the games that a finalist gets
 FINALISTS = 6
-MOST_FINALS = 5  # groups of finalists, while none has met the goals
+MOST_FINALISTS = 30  # while none has met the goals
 SURENESS = 1.5  # 95% half-widths, so about 2.9 standard errors, by which the hopeless miss
+# Enough to show most rule sets that fail a check, at a small part of its cost.
+SCREENING = Budget(tables=8, games=300, adapts=False, sizes=(), own=False)
+MOST_FULL_CHECKS = 3
 
 
 @dataclass
 class Race:
-    """Heats of more and more games, in which contenders drop out, and then finals."""
+    """Rounds of more and more games, and then finals.
 
-    session: Session
+    It is no successive halving: a contender drops out only when it cannot meet a goal.
+    """
+
+    study: Study
     effort: Effort
     games: int = 0  # played in all
-    _totals: dict[tuple[Contender, str], Tally] = field(default_factory=dict)
+    full_checks: int = 0
 
     def run(self, contenders: Sequence[Contender]) -> list[Contender]:
         """The finalists, each with results from games that did not choose it."""
-        hopeful = self._heats(contenders)
+        hopeful = self._rounds(contenders)
         hopeful.sort(
             key=lambda each: (len(each.changed), sum(each.misses), each.off_centre, each.distance)
         )
+        del hopeful[MOST_FINALISTS:]
+        if len(hopeful) > FINALISTS:
+            self.find_one_to_print(hopeful)
+            hopeful.sort(key=lambda each: not each.passes_check)
         finalists: list[Contender] = []
-        for start in range(0, min(len(hopeful), FINALISTS * MOST_FINALS), FINALISTS):
+        for start in range(0, len(hopeful), FINALISTS):
             finalists += self._final(hopeful[start : start + FINALISTS])
             if any(not any(each.misses) for each in finalists):
                 rest = (each for each in contenders if each not in finalists)
                 near = sorted(rest, key=lambda each: sum(each.misses))
                 return finalists + self._final(near[: max(FINALISTS - len(finalists), 0)])
         # A trade-off needs every goal measured, also for those that an exact answer ruled out.
-        self._heat([each for each in contenders if not each.results], FIRST_HEAT, 0)
+        self._round([each for each in contenders if not each.played], FIRST_ROUND, 0)
         return finalists + self._final(
             [each for each in trade_offs(contenders) if each not in finalists]
         )
 
-    def _heats(self, contenders: Sequence[Contender]) -> list[Contender]:
+    def find_one_to_print(self, contenders: Iterable[Contender]) -> None:
+        """Check those that meet the goals, in order, until one passes."""
+        for contender in contenders:
+            if any(contender.misses):
+                continue
+            try:
+                if not contender.checked:
+                    self._check(contender, SCREENING)
+                if _may_pass(contender.checked) and self.full_checks < MOST_FULL_CHECKS:
+                    self.full_checks += 1
+                    self._check(contender, None)
+            except StrategyError:
+                raise
+            except InputError:  # these rules cannot be set up at some buyer's table
+                continue
+            if contender.passes_check:
+                return
+
+    def _rounds(self, contenders: Sequence[Contender]) -> list[Contender]:
         hopeful = [each for each in contenders if not each.is_hopeless(SURENESS)]
-        played, last = 0, self.effort.most_games * LAST_HEAT_SHARE
+        played, last = 0, self.effort.most_games * LAST_ROUND_SHARE
         while not played or (2 * played <= last and len(hopeful) > FINALISTS):
-            games = played or FIRST_HEAT
-            self._heat(hopeful, games, played)
+            games = played or FIRST_ROUND
+            self._round(hopeful, games, played)
             played += games
             hopeful = [each for each in hopeful if not each.is_hopeless(SURENESS)]
         return hopeful
 
-    def _heat(self, contenders: Sequence[Contender], games: int, played: int) -> None:
+    def _round(self, contenders: Sequence[Contender], games: int, played: int) -> None:
         """So many more `games` for each, after the `played` that they have had."""
-        tables = [(each, name) for each in contenders if not each.is_exact for name in each.tables]
-        tallies = self.session.tallies(
-            [each.tables[name] for each, name in tables], Effort(games), played
-        )
-        for (contender, name), tally in zip(tables, tallies, strict=True):
-            total = self._totals[contender, name] + tally if played else tally
-            self._totals[contender, name] = total
-            contender.results[name] = summarise(contender.tables[name], self.session.seed, total)
-        self.games += games * len(tables)
-        self._check([each for each in contenders if not each.criteria], self.session, "heat")
+        seats = [
+            (each, lineup) for each in contenders if not each.is_exact for lineup in each.tables
+        ]
+        cells = [each.tables[lineup] for each, lineup in seats]
+        tallies = self.study.session.tallies(cells, Effort(games), played)
+        for (contender, lineup), cell, tally in zip(seats, cells, tallies, strict=True):
+            total = contender.played[lineup].tally + tally if played else tally
+            contender.played[lineup] = Games(cell, total)
+        self.games += games * len(cells)
+        for contender in contenders:
+            if contender.aims_at_buyers and not contender.checked:
+                # Larger tables take long to solve, and can only fail more checks.
+                self._check(contender, replace(draft_budget(self.study), sizes=(3,), own=False))
 
     def _final(self, contenders: Sequence[Contender]) -> list[Contender]:
-        fresh = self.session.fresh("finalists")
-        main = [(each, "main") for each in contenders]
-        others = [(each, name) for each in contenders for name in each.tables if name != "main"]
-        # Only the main table's figures are quoted with plausible ranges.
-        for tables, session in ((main, fresh), (others, replace(fresh, draws=0))):
-            results = session.play_all([each.tables[name] for each, name in tables], self.effort)
-            for (contender, name), result in zip(tables, results, strict=True):
-                contender.results[name] = result
-                self.games += result.games
-        self._check(contenders, fresh, "final")
+        fresh = self.study.session.fresh("finalists")
+        # Only the user's own players' figures are quoted with plausible ranges.
+        for own, session in ((True, fresh), (False, replace(fresh, draws=0))):
+            seats = [
+                (c, lineup) for c in contenders for lineup in c.tables if own == (lineup is None)
+            ]
+            cells = [each.tables[lineup] for each, lineup in seats]
+            results = play(session, cells, [self.effort] * len(cells))
+            for (contender, lineup), games in zip(seats, results, strict=True):
+                contender.played[lineup] = games
+                self.games += games.tally.games
+        for contender in contenders:
+            if contender.aims_at_buyers and (not contender.checked or contender.checked.draft):
+                self._check(contender, None)
         return list(contenders)
 
-    def _check(self, contenders: Sequence[Contender], session: Session, use: Use) -> None:
-        for contender in contenders:
-            if any(goal.is_at_buyers for goal in contender.goals):
-                checked = check(Study(session, contender.settings), contender.settings, use)
-                contender.criteria = checked.criteria
-                self.games += checked.games
+    def _check(self, contender: Contender, budget: Budget | None) -> None:
+        """No `budget` is a full check, which has tables of its own."""
+        study = self.study if budget else self.study.fresh("finalists")
+        contender.checked = check(study, contender.settings, budget)
+        self.games += contender.checked.games
+
+
+def _may_pass(checked: CheckResult | None) -> bool:
+    """Whether it is a draft that a full check could turn into a pass."""
+    if not checked or not checked.draft:
+        return False
+    return all(checked.criteria[name].close for name in checked.failed)
 
 
 def trade_offs(contenders: Sequence[Contender]) -> list[Contender]:
@@ -298,6 +312,8 @@ class Finalist:
     sentence: str  # for the rule sheet
     goals: dict[str, Figure]
     missed: list[str]
+    call: Call | None  # what `check` says of it; None if it was not checked
+    faults: list[str]  # that the check found
     result: PlayResult
 
 
@@ -307,9 +323,11 @@ def answer_of(candidates: list[Finalist], goals: list[Goal], interrupted: bool) 
         return f"Stopped early, so there is no verdict. The leader was {as_typed(best.set)}."
     change = f'({as_typed(best.set)}). For the rule sheet: "{best.sentence}"'
     if best.met and not best.changes:
-        return f"The rules as written already meet {wanted} ({as_typed(best.set)})."
+        met = f"The rules as written already meet {wanted} ({as_typed(best.set)})."
+        return f"{met} {_check_in_words(best)}"
     if best.met:
-        return f"{plural(best.changes, 'change').capitalize()} will meet {wanted} {change}"
+        met = f"{plural(best.changes, 'change').capitalize()} will meet {wanted} {change}"
+        return f"{met} {_check_in_words(best)}"
     if best.open:
         return (
             f"Measure first: the best estimate meets {wanted}, but the data leave it open {change}"
@@ -320,10 +338,19 @@ def answer_of(candidates: list[Finalist], goals: list[Goal], interrupted: bool) 
     )
 
 
+def _check_in_words(best: Finalist) -> str:
+    if best.call == "print":
+        return "It also passes every check at buyers' tables."
+    if best.faults:
+        return (
+            f"But it is not fit to print: at buyers' tables, {some_faults(best.faults)}. No other "
+            "that meets the goals was found to pass."
+        )
+    return "It has not had a full check at buyers' tables, so run one before you print."
+
+
 def table_of(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
-    shown = [
-        g.measure for g in goals if not g.guard or any(g.measure in c.missed for c in candidates)
-    ]
+    shown = [g.name for g in goals if not g.guard or any(g.name in c.missed for c in candidates)]
     rows: list[list[Cell]] = []
     for each in candidates:
         figures = {name: each.goals[name] for name in shown}
@@ -336,7 +363,7 @@ def table_of(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
 
 def _status(finalist: Finalist) -> str:
     if finalist.met:
-        return "met"
+        return "met, but fails a check" if finalist.faults else "met"
     if finalist.open:
         return "open"
     return f"misses {listed(finalist.missed)}"
@@ -346,15 +373,15 @@ def notes_of(
     candidates: list[Finalist], goals: list[Goal], tie: bool, edges: list[str]
 ) -> list[str]:
     best, notes = candidates[0], []
-    guards = {goal.measure for goal in goals if goal.guard}
+    guards = {goal.name for goal in goals if goal.guard}
     if tie:
         notes.append(f"It ties with {as_typed(candidates[1].set)}: these games cannot part them.")
     if edges:
         notes.append(f"The best lies at the edge of the range for {listed(edges)}. Try beyond it.")
     for goal in goals:
-        shown = best.goals[goal.measure]
+        shown = best.goals[goal.name]
         if best.open and any(map(goal.miss, shown.plausible or ())):
-            advice = _more_spins(best.result.settings, shown, (goal.low, goal.high))
+            advice = _more_spins(best.result.settings, shown, goal.band)
             notes.append(f"The measurements leave {goal} open. {advice}")
         if best.met and shown.games and (goal.miss(shown.low) or goal.miss(shown.high)):
             notes.append(f"Its interval crosses the edge of {goal}; more games would settle that.")
@@ -369,7 +396,7 @@ def notes_of(
 
 def _trade_off(candidates: list[Finalist], goal: Goal) -> str:
     for each in candidates:
-        if goal.measure not in each.missed:
+        if goal.name not in each.missed:
             return (
                 f"Trade-off: {as_typed(each.set)} meets {goal}, "
                 f"but misses on {listed(each.missed)}."
@@ -423,26 +450,25 @@ class TuneResult:
 
 
 def tune(
-    session: Session,
-    settings: Settings,
+    study: Study,
     axes: Mapping[str, list[Any]],
     cells: Sequence[tuple[dict[str, object], Settings]],
     goals: list[Goal],
     effort: Effort,
 ) -> TuneResult:
-    contenders = [Contender(changes, cell, goals, session) for changes, cell in cells]
-    race, interrupted = Race(session, effort), False
+    """`cells` has the varied keys of each rule set, and that rule set."""
+    session, settings = study.session, study.settings
+    contenders = [Contender(changes, cell, goals, study) for changes, cell in cells]
+    race, interrupted = Race(study, effort), False
     try:
         for done, contender in enumerate(contenders):
             session.runner.progress(done / len(contenders), "Preparing")
             session.cast.plans(contender.settings)
             contender.exact  # noqa: B018 (worked out here, where progress is shown)
         finalists = race.run(contenders)
+        race.find_one_to_print(sorted(finalists, key=_rank))
     except KeyboardInterrupt:
-        finalists, interrupted = (
-            [contender for contender in contenders if contender.is_measured],
-            True,
-        )
+        finalists, interrupted = [each for each in contenders if each.is_measured], True
         if not finalists:
             raise
     finalists.sort(key=_rank)
@@ -455,11 +481,12 @@ def tune(
         typed(best.settings.of(seat, "strategy")) for seat in range(best.settings.players)
     }
     adapted = all(name.partition(":")[0] in ("optimal", "human") for name in strategies)
+    answer = answer_of(candidates, goals, interrupted)
     notes = notes_of(candidates, goals, tie, edges)
+    if moved := study.thresholds.moved_in_words(settings.game.name):
+        answer += f" {moved}"
     notes.append(method_of(contenders, race, adapted, strategies, interrupted))
-    finding = Finding(
-        answer_of(candidates, goals, interrupted), tables=[table_of(candidates, goals)], notes=notes
-    )
+    finding = Finding(answer, tables=[table_of(candidates, goals)], notes=notes)
     result = TuneResult(
         settings,
         session.seed,
@@ -487,11 +514,15 @@ def _is_open(contender: Contender) -> bool:
 
 
 def _rank(contender: Contender) -> tuple[float, ...]:
-    """Those that meet the goals, then those that the measurements leave open, then the rest."""
+    """Those that meet the goals, then those that the measurements leave open, then the rest.
+
+    Among the first two kinds, one that passes a full check leads.
+    """
     if any(contender.misses):
         return (2, sum(contender.misses), len(contender.changed), contender.off_centre)
     return (
         int(_is_open(contender)),
+        not contender.passes_check,
         len(contender.changed),
         contender.off_centre,
         contender.distance,
@@ -500,7 +531,7 @@ def _rank(contender: Contender) -> tuple[float, ...]:
 
 def _candidate(contender: Contender) -> Finalist:
     missed = [
-        goal.measure for goal, miss in zip(contender.goals, contender.misses, strict=True) if miss
+        goal.name for goal, miss in zip(contender.goals, contender.misses, strict=True) if miss
     ]
     return Finalist(
         set=contender.changes,
@@ -509,15 +540,17 @@ def _candidate(contender: Contender) -> Finalist:
         changes=len(contender.changed),
         sentence=" ".join(rule_sentences(contender.settings, contender.changed))
         or "Keep the rules as written.",
-        goals={goal.measure: contender.figure(goal) for goal in contender.goals},
+        goals={goal.name: contender.figure(goal) for goal in contender.goals},
         missed=missed,
-        result=contender.results["main"],
+        call=contender.checked.call if contender.checked else None,
+        faults=contender.checked.faults if contender.checked else [],
+        result=contender.played[None].result,
     )
 
 
 def _tied(best: Contender, other: Contender) -> bool:
     """As few changes, and neither detectably nearer the middle of any goal."""
-    if len(best.changed) != len(other.changed):
+    if len(best.changed) != len(other.changed) or best.passes_check != other.passes_check:
         return False
     for goal in best.goals:
         mine, theirs = best.figure(goal), other.figure(goal)
@@ -525,7 +558,7 @@ def _tied(best: Contender, other: Contender) -> bool:
         apart = abs(goal.miss(mine.value) - goal.miss(theirs.value))
         apart = max(apart, abs(goal.off_centre(mine.value) - goal.off_centre(theirs.value)))
         noise = (gap.high or 0) - (gap.value or 0) if gap.games else 1e-9
-        if apart * goal.scale > noise:
+        if apart * goal.step > noise:
             return False
     return True
 

@@ -11,7 +11,6 @@ from balancelab.output.files import Folder, Place, check_file, csv_text, protect
 from balancelab.output.serialise import Json, dumps, plain, to_json
 from experiments.core.grid import Vary, as_typed, cells_of, read_axes
 from experiments.core.thresholds import Thresholds
-from experiments.goals import read_goals
 from sim.config.effort import DEPTH, Effort
 from sim.config.settings_file import flatten, load_settings
 from sim.config.values import typed
@@ -133,14 +132,14 @@ def compare(
         )
     if len({settings.game for settings in rule_sets.values()}) > 1:
         raise InputError("Those are rule sets of different games. Compare one game at a time.")
-    effort, lines = Effort.read(games, precision), Thresholds.read(thresholds or {})
+    effort, moved = Effort.read(games, precision), Thresholds.read(thresholds or {})
 
     from experiments.compare import compare
     from experiments.core.session import Study
 
     with open_session(running) as session:
         return compare(
-            Study(session, rule_sets[str(of[0])], thresholds=lines, fixed_effort=effort),
+            Study(session, rule_sets[str(of[0])], thresholds=moved, fixed_effort=effort),
             rule_sets,
             effort,
         )
@@ -152,6 +151,7 @@ def tune(
     want: Mapping[str, Any],
     *,
     adapt: bool = False,
+    thresholds: Mapping[str, object] | None = None,
     set: Changes = None,
     games: Count = None,
     precision: Count = None,
@@ -160,21 +160,23 @@ def tune(
     """Search `vary` for rules that meet `want`, such as {"first_player": "0.49..0.51"}.
 
     With `adapt`, everyone plays the best strategy found for each rule set. `games` or
-    `precision` is for each finalist.
+    `precision` is for each finalist. `thresholds` are for the check that the best are given.
     """
     settings = load_settings(game, set or {})
     effort = Effort.read(games, precision, USUAL_PRECISION)
     if adapt:
         settings = settings.for_all({"strategy": "optimal"})
-    axes, goals = read_axes(settings, vary, effort), read_goals(settings, want)
+    axes, moved = read_axes(settings, vary, effort), Thresholds.read(thresholds or {})
     cells = cells_of(settings, axes)
 
+    from experiments.core.goals import read_goals, with_guards
+    from experiments.core.session import Study
     from experiments.tune import tune
 
-    with open_session(
-        running, resumable=("tune", settings.flat(), plain(axes), goals, effort), gathers="tune"
-    ) as session:
-        return tune(session, settings, axes, cells, goals, effort)
+    goals = with_guards(settings, read_goals(settings, want))
+    described = ("tune", settings.flat(), plain(axes), goals, effort)
+    with open_session(running, resumable=described, gathers="tune") as session:
+        return tune(Study(session, settings, thresholds=moved), axes, cells, goals, effort)
 
 
 def sensitivity(

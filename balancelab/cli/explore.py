@@ -12,7 +12,6 @@ from balancelab.output.files import check_file, write_file
 from balancelab.output.settings_files import portable_text
 from experiments.core.grid import as_typed
 from experiments.core.wording import in_100, listed, minutes
-from experiments.goals import MEASURES
 
 if TYPE_CHECKING:
     from experiments.sweep import SweepResult
@@ -108,12 +107,11 @@ def run_compare(args: Namespace) -> None:
 
 
 def add_tune_arguments(parser: ArgumentParser) -> None:
-    goals = ", ".join(dict.fromkeys(name for names in MEASURES.values() for name in names))
+    goals = "as in first_player=0.49..0.51 or minutes=..5; leave it out for a list of measures"
     flags.add_game(parser)
     flags.add_pairs(parser, "--vary", "KEY=VALUES", "what may change, as in start=16..26")
-    flags.add_pairs(
-        parser, "--want", "GOAL", f"as in first_player=0.49..0.51 or minutes=..5: {goals}"
-    )
+    flags.add_pairs(parser, "--want", "GOAL", goals)
+    flags.add_thresholds(parser)
     parser.add_argument("--adapt", action="store_true", help="players adapt to each rule set")
     flags.add_running(parser)
     flags.add_output(parser, purpose="a .toml file for the best rule set, or a .json file for all")
@@ -125,9 +123,10 @@ def run_tune(args: Namespace) -> None:
     if to_settings:
         check_file(args.out, args.force)
     vary, want = flags.pairs(args.vary, "--vary"), flags.pairs(args.want, "--want")
+    moved = flags.pairs(args.threshold, "--threshold")
 
     def search(**options: Any) -> "TuneResult":
-        result = tune(args.game, vary, want, adapt=args.adapt, **options)
+        result = tune(args.game, vary, want, adapt=args.adapt, thresholds=moved, **options)
         if to_settings:
             best = result.candidates[0]
             write_file(args.out, portable_text(best.result.settings), args.force)

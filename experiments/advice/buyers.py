@@ -34,7 +34,7 @@ COIN = ("spin.distribution", "spin.median", "spin.spread", "spin.times", "spin.d
 # since a Sobol sequence is most even in its first dimensions.
 BROUGHT = (
     *("spin.median", "flip_time", "spin.spread", "table.depth", "table.width", "height"),
-    *(*FURNITURE, "spin.duds", "skill"),
+    *(*FURNITURE, "spin.duds", "skill", "spin.abrupt"),
 )
 # Each value of these needs a solution of its own, so they take only LEVELS values.
 SOLVED_FOR = ("skill", "patience")
@@ -43,7 +43,9 @@ WIDE = 10  # a range whose ends differ by this factor is drawn evenly in its log
 
 
 def table_sizes(settings: Settings) -> list[int]:
-    """The numbers of players that Quick & Durdle's buyers have."""
+    """The numbers of players that buyers have, the fewest first."""
+    if "players" not in settings.game.declared:
+        return [settings.players]
     players = settings.annotations.get(BUYERS + "players", USUAL_PLAYERS)
     if players == MINE:
         return [settings.players]

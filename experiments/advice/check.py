@@ -2,29 +2,170 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 
-from experiments.advice.buyers import draw_tables, marked_mine, variations
-from experiments.advice.criteria import Scrutiny, TableEvidence
+from experiments.advice.buyers import marked_mine, variations
+from experiments.advice.character import character_of_one, traits
+from experiments.advice.evidence import Evidence, examine, within
 from experiments.advice.influences import influences, numbers_of
-from experiments.advice.results import Call, CriterionStanding, RankedGuess
-from experiments.advice.standing import (
-    amount,
-    by_criterion,
-    guess_in_words,
-    mean_miss,
-    spread,
-    standings,
-)
+from experiments.advice.results import Call, CriterionStanding, RankedGuess, Trait
+from experiments.advice.standing import at_tables_played, guess_in_words, standings
 from experiments.core.findings import Cell, Figure, Finding, ResultTable, guesses
 from experiments.core.games import game_module
 from experiments.core.measurement import Floats
+from experiments.core.measures import Budget, amount, spread
 from experiments.core.session import DEPTHS, Study
-from experiments.core.wording import capitalised, in_100, listed, plural
+from experiments.core.wording import in_100, listed, plural
 from sim.config.settings import Settings
 from sim.engine.estimates import Z95
+
+# What is printed on the card, which only the designer can tell us.
+THE_CARD = {
+    "life": "the starting life",
+    "quick": "the numbers on your card",
+    "durdle": "the numbers on your card",
+}
+TOO_FEW_GAMES = 1 / 8  # of a full check's; with fewer, the searches for strategies are too weak
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One rule set's standing on every check, its character, and the call that follows."""
+
+    command: ClassVar[str] = "check"
+
+    settings: Settings = field(repr=False)
+    seed: int
+    call: Call
+    headline: str
+    draft: bool  # lighter than a full check, so that a pass is no `print`
+    moved: dict[str, float]  # the thresholds that are not at their defaults
+    tables: int
+    games: int  # in all
+    criteria: dict[str, CriterionStanding]
+    character: dict[str, Trait]
+    middles: dict[str, float | None]  # see `Evidence.middles`
+    faults: list[str]  # each failed check in a few words, the worst first
+    measure: list[str]  # what is still a guess, though the designer can find it out
+    guesses: list[RankedGuess]  # what differs between tables, by how much it matters
+    finding: Finding
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, standing in self.criteria.items() if not standing.passed]
+
+
+def check(study: Study, settings: Settings, budget: Budget | None = None) -> CheckResult:
+    """Play `settings`, which need not be the study's own, and judge them."""
+    return judged(study, settings, examine(study, settings, budget or budget_for(study)))
+
+
+def check_as_written(study: Study) -> CheckResult:
+    """Of the study's own settings, worked out once."""
+    if "check" not in study.known:
+        study.known["check"] = check(study, study.settings)
+    result: CheckResult = study.known["check"]
+    return result
+
+
+def _full_budget(settings: Settings, depth: str = "normal") -> Budget:
+    """Depth is shared between tables and games."""
+    full: Budget = game_module(settings.game.name, "measures").FULL
+    times = DEPTHS[depth] ** (1 / 3)
+    return replace(full, tables=round(full.tables * times**2), games=round(full.games * times))
+
+
+def budget_for(study: Study) -> Budget:
+    """By the study's depth, unless the user chose the numbers of tables or games."""
+    budget = _full_budget(study.settings, study.depth)
+    if study.fixed_effort:
+        budget = replace(budget, games=study.fixed_effort.most_games, fixed=True)
+    return replace(budget, tables=study.tables or budget.tables)
+
+
+def draft_budget(study: Study) -> Budget:
+    """For setting many rule sets side by side: the players of a full check, at fewer tables."""
+    return within(study, _full_budget(study.settings, "quick"))
+
+
+def judged(study: Study, settings: Settings, evidence: Evidence) -> CheckResult:
+    """The call that follows from games already played."""
+    causes = numbers_of(evidence.tables, variations(settings))
+    criteria = standings(evidence, study.thresholds.tables, causes)
+    failed = [name for name, standing in criteria.items() if not standing.passed]
+    failed.sort(key=lambda name: (criteria[name].close, round(criteria[name].passes.value, 1)))
+    fault_of = {c.name: c.fault for sample in evidence.samples if (c := sample.measure.check)}
+    unknown = (
+        THE_CARD.get(key) or guess_in_words(settings.game, key) for key in still_guessed(settings)
+    )
+    measure = list(dict.fromkeys(unknown))
+    draft = _is_draft(study, settings, evidence.budget, criteria)
+    call: Call = "draft" if draft else "print"
+    if failed:
+        call = "measure first" if measure else "fix first"
+    result = CheckResult(
+        settings=settings,
+        seed=study.session.seed,
+        call=call,
+        headline="",
+        draft=draft,
+        moved=study.thresholds.moved(settings.game.name),
+        tables=len(evidence.tables),
+        games=evidence.games,
+        criteria=criteria,
+        character=traits(evidence),
+        middles=evidence.middles,
+        faults=[fault_of[name] for name in failed],
+        measure=measure,
+        guesses=_ranked_guesses(settings, evidence, causes),
+        finding=Finding(""),
+    )
+    moved = study.thresholds.moved_in_words(settings.game.name)
+    headline = f"{_headline(result)} {moved}".strip()
+    finding = _finding(headline, result, evidence, study.thresholds.tables)
+    return replace(result, headline=headline, finding=finding)
+
+
+def _is_draft(
+    study: Study, settings: Settings, budget: Budget, criteria: Mapping[str, CriterionStanding]
+) -> bool:
+    """The user's own numbers of tables and games make a full check if they decide every check."""
+    full = _full_budget(settings)
+    if not budget.adapts or not budget.own or budget.sizes is not None:
+        return True
+    if budget.tables >= full.tables and budget.games >= full.games:
+        return False
+    if study.depth == "quick" or budget != budget_for(study):
+        return True
+    too_few = budget.games < TOO_FEW_GAMES * full.games
+    return too_few or any(standing.close for standing in criteria.values())
+
+
+def still_guessed(settings: Settings) -> list[str]:
+    """The keys that the designer can find out. The other guesses differ between buyers."""
+    mine, guessed = marked_mine(settings), [setting.key for setting in guesses(settings)]
+    if {"spin.times", "spin.distribution"} & set(mine):  # either stands for the whole coin
+        mine.append("spin.median")
+    return [key for key in guessed if key in THE_CARD or key in mine]
+
+
+def _ranked_guesses(
+    settings: Settings, evidence: Evidence, causes: dict[str, Floats]
+) -> list[RankedGuess]:
+    """Each by the check that it moves most. Only movement near a pass line counts."""
+    found: dict[tuple[str, ...], RankedGuess] = {}
+    for name, samples in evidence.checks().items():
+        sample = max(samples, key=lambda sample: sample.mean_margin)
+        margins = np.array(sample.margins, float)
+        for keys, steps, error in influences(at_tables_played(causes, sample), margins):
+            if keys not in found or steps > found[keys].steps:
+                about = [guess_in_words(settings.game, key) for key in keys]
+                low, high = steps - Z95 * error, steps + Z95 * error
+                found[keys] = RankedGuess(list(keys), about, name, steps, low, high)
+    return sorted(found.values(), key=lambda guess: -guess.steps)
+
 
 MOST_FAULTS = 3  # in a headline
 MOST_GUESSES = 3
@@ -39,47 +180,53 @@ def some_faults(faults: Sequence[str]) -> str:
     return listed(named)
 
 
-def check_headline(
-    call: Call,
-    faults: Sequence[str],
-    measure: Sequence[str],
-    criteria: Mapping[str, CriterionStanding],
-) -> str:
-    if call == "measure first":
-        return f"Measure first: tell us {listed(measure)}. With our guess, {some_faults(faults)}."
-    if call == "fix first":
-        return f"Fix first: at buyers' tables, {some_faults(faults)}."
+def _headline(result: CheckResult) -> str:
+    faults, guessed = some_faults(result.faults), listed(result.measure)
+    if result.failed:
+        headline = f"Fix first: at buyers' tables, {faults}."
+        if guessed:
+            headline = f"Measure first: tell us {guessed}. With our guess, {faults}."
+        close = sum(result.criteria[name].close for name in result.failed)
+        if result.draft and close:
+            which = "that" if close == len(result.failed) else "some of that"
+            headline += f" This is only a draft, in which {which} is too close to call."
+        return headline
     headline = "Print: these rules pass every check at buyers' tables."
-    if close := sum(standing.close for standing in criteria.values()):
+    if result.draft:
+        headline = "Draft: these rules pass a lighter check. Run a full one before you print."
+    elif close := sum(standing.close for standing in result.criteria.values()):
         headline += f" But {plural(close, 'check')} passed too narrowly for these games to be sure."
-    if measure:
-        headline += f" That rests on our guess at {listed(measure)}."
-    return headline
+    return f"{headline} That rests on our guess at {guessed}." if guessed else headline
 
 
-def _outcome(standing: CriterionStanding) -> str:
-    word = "passes" if standing.passed else "FAILS"
-    if standing.close:
-        word += ", narrowly"
-    return f"{word} (approximate)" if standing.approximate else word
+def _finding(headline: str, result: CheckResult, evidence: Evidence, needed: float) -> Finding:
+    """Every check and the game's character, with a sentence on each check that fails or nearly."""
+    notes = [
+        standing.sentence
+        for standing in result.criteria.values()
+        if not standing.passed or standing.close or "your own table" in standing.sentence
+    ]
+    if result.guesses:
+        notes.append(guesses_in_words(result.guesses))
+    method = [
+        f"A check passes if it holds at {in_100(needed, 'table')}.",
+        f"We drew {result.tables:,} buyers' tables, and played {result.games:,} games.",
+        evidence.method,
+    ]
+    if any(standing.approximate for standing in result.criteria.values()):
+        method.append(APPROXIMATE)
+    tables = [_checks_table(result), character_of_one(result.character)]
+    return Finding(headline, tables=tables, notes=[*notes, " ".join(method)])
 
 
-def share_of_tables(standing: CriterionStanding) -> Figure:
-    """The share that pass, for a table or a chart."""
-    passes = standing.passes
-    if passes.low == passes.high:
-        return Figure(passes.value, style="share")
-    return Figure(passes.value, passes.low, passes.high, standing.games or None, "share")
-
-
-def _criteria_table(criteria: Mapping[str, CriterionStanding]) -> ResultTable:
+def _checks_table(result: CheckResult) -> ResultTable:
     rows: list[list[Cell]] = []
-    for standing in criteria.values():
+    for standing in result.criteria.values():
         measured = standing.unit != "faults"
         rows.append(
             [
                 standing.title,
-                _outcome(standing),
+                _outcome(standing, result.draft),
                 share_of_tables(standing) if measured else "",
                 spread(standing.low, standing.high, standing.unit) if measured else "",
                 amount(standing.own.value, standing.unit) if standing.own else "",
@@ -89,8 +236,24 @@ def _criteria_table(criteria: Mapping[str, CriterionStanding]) -> ResultTable:
     return ResultTable("Every check", columns, rows)
 
 
+def _outcome(standing: CriterionStanding, draft: bool) -> str:
+    word = "passes" if standing.passed else "FAILS"
+    if standing.close:
+        word += ", too close to call" if draft else ", narrowly"
+    return f"{word} (approximate)" if standing.approximate else word
+
+
+def share_of_tables(standing: CriterionStanding) -> Figure:
+    """The share that pass, for a table or a chart."""
+    passes = standing.passes
+    figure = Figure(passes.value, style="share", unfinished=standing.unfinished)
+    if passes.low == passes.high:
+        return figure
+    return replace(figure, low=passes.low, high=passes.high, games=standing.games or None)
+
+
 def side_by_side(columns: Mapping[str, Mapping[str, CriterionStanding]]) -> ResultTable:
-    """The share of tables that pass each criterion, for each named rule set."""
+    """The share of tables that pass each check, for each named rule set."""
     titles = {name: each.title for criteria in columns.values() for name, each in criteria.items()}
     rows: list[list[Cell]] = [
         [title, *(_brief(criteria.get(name)) for criteria in columns.values())]
@@ -117,165 +280,3 @@ def _brief(standing: CriterionStanding | None) -> str:
 def guesses_in_words(guesses: Sequence[RankedGuess]) -> str:
     named = [" together with ".join(guess.about) for guess in guesses[:MOST_GUESSES]]
     return f"Of all that differs between tables, these matter most: {'; '.join(named)}."
-
-
-def check_finding(
-    headline: str,
-    criteria: Mapping[str, CriterionStanding],
-    guesses: Sequence[RankedGuess],
-    evidence: TableEvidence,
-    needed: float,
-) -> Finding:
-    """Every check in one table, with a sentence on each that fails or nearly does."""
-    notes = [
-        standing.sentence
-        for standing in criteria.values()
-        if not standing.passed or standing.close or "your own table" in standing.sentence
-    ]
-    if guesses:
-        notes.append(guesses_in_words(guesses))
-    method = [
-        f"A check passes if it holds at {in_100(needed, 'table')}.",
-        f"We drew {len(evidence.tables):,} buyers' tables, and played {evidence.games:,} games.",
-        *evidence.method,
-    ]
-    if any(standing.approximate for standing in criteria.values()):
-        method.append(APPROXIMATE)
-    notes.append(capitalised(" ".join(method)))
-    return Finding(headline, tables=[_criteria_table(criteria)], notes=notes)
-
-
-Use = Literal["screen", "heat", "solved_heat", "final"]
-
-FEWEST_TABLES = 8
-# What is printed on the card, which only the designer can tell us.
-THE_CARD = {
-    "life": "the starting life",
-    "quick": "the numbers on your card",
-    "durdle": "the numbers on your card",
-}
-
-
-@dataclass(frozen=True)
-class CheckResult:
-    """One rule set's standing on every criterion, and the call that follows."""
-
-    command: ClassVar[str] = "check"
-
-    settings: Settings = field(repr=False)
-    seed: int
-    call: Call
-    headline: str
-    tables: int
-    games: int  # in all
-    criteria: dict[str, CriterionStanding]
-    faults: list[str]  # each failed criterion in a few words, the worst first
-    measure: list[str]  # what is still a guess, though the designer can find it out
-    guesses: list[RankedGuess]  # what differs between tables, by how much it matters
-    finding: Finding
-
-    @property
-    def failed(self) -> list[str]:
-        return [name for name, standing in self.criteria.items() if not standing.passed]
-
-
-def check(study: Study, settings: Settings, use: Use = "final") -> CheckResult:
-    """Play `settings`, which need not be the study's own, and judge them."""
-    return judged(study, settings, examine(study, settings, use))
-
-
-def judged(study: Study, settings: Settings, evidence: TableEvidence) -> CheckResult:
-    """The call that follows from games already played."""
-    causes = numbers_of(evidence.tables, variations(settings))
-    criteria = standings(evidence, study.thresholds.tables, causes)
-    samples = {name: max(each, key=mean_miss) for name, each in by_criterion(evidence).items()}
-    failed = [name for name, standing in criteria.items() if not standing.passed]
-    failed.sort(key=lambda name: round(criteria[name].passes.value, 1))
-    faults = [samples[name].criterion.fault for name in failed]
-    unknown = (
-        THE_CARD.get(key) or guess_in_words(settings.game, key) for key in still_guessed(settings)
-    )
-    measure = list(dict.fromkeys(unknown))
-    call: Call = "print"
-    if failed:
-        call = "measure first" if measure else "fix first"
-    ranked = _ranked_guesses(settings, evidence, causes)
-    headline = check_headline(call, faults, measure, criteria)
-    return CheckResult(
-        settings=settings,
-        seed=study.session.seed,
-        call=call,
-        headline=headline,
-        tables=len(evidence.tables),
-        games=evidence.games,
-        criteria=criteria,
-        faults=faults,
-        measure=measure,
-        guesses=ranked,
-        finding=check_finding(headline, criteria, ranked, evidence, study.thresholds.tables),
-    )
-
-
-def check_as_written(study: Study) -> CheckResult:
-    """Of the study's own settings, worked out once."""
-    if "check" not in study.known:
-        study.known["check"] = check(study, study.settings)
-    result: CheckResult = study.known["check"]
-    return result
-
-
-def examine(study: Study, settings: Settings, use: Use) -> TableEvidence:
-    """Play these rules at buyers' tables, as closely as `use` calls for."""
-    game = game_module(settings.game.name, "measures")
-    scrutiny = _scaled(study, getattr(game.RIGOURS, use), use)
-    tables = draw_tables(settings, scrutiny.tables, study.session.seed)
-    return game.examine(study.session, settings, tables, study.thresholds, scrutiny)
-
-
-def _scaled(study: Study, usual: Scrutiny, use: Use) -> Scrutiny:
-    """Depth is shared between tables and games. The user's own figures bind a final check, and
-    cap the rest.
-    """
-    depth = DEPTHS[study.depth]
-    tables = max(round(usual.tables * depth ** (2 / 3)), FEWEST_TABLES)
-    games = round(usual.games * depth ** (1 / 3))
-    asked = study.fixed_effort.most_games if study.fixed_effort else None
-    if use == "final":
-        tables, games = study.tables or tables, asked or games
-    else:
-        tables, games = min(tables, study.tables or tables), min(games, asked or games)
-    fixed = use == "final" and bool(asked)
-    return replace(usual, tables=tables, games=games, fixed=fixed, hurried=depth < 1)
-
-
-def still_guessed(settings: Settings) -> list[str]:
-    """The keys that the designer can find out. The other guesses differ between buyers."""
-    mine, guessed = marked_mine(settings), [setting.key for setting in guesses(settings)]
-    if {"spin.times", "spin.distribution"} & set(mine):  # either stands for the whole coin
-        mine.append("spin.median")
-    return [key for key in guessed if key in THE_CARD or key in mine]
-
-
-def _ranked_guesses(
-    settings: Settings, evidence: TableEvidence, causes: dict[str, Floats]
-) -> list[RankedGuess]:
-    """Each by the criterion that it moves most. Only movement near a criterion's line counts."""
-    found: dict[tuple[str, ...], RankedGuess] = {}
-    for samples in by_criterion(evidence).values():
-        sample = max(samples, key=mean_miss)
-        criterion = sample.criterion
-        if len(sample.figures) == 1:
-            continue
-        misses = np.array([criterion.miss(figure) for figure in sample.figures])
-        for keys, steps, error in influences(causes, misses):
-            if keys not in found or steps > found[keys].steps:
-                about = [guess_in_words(settings.game, key) for key in keys]
-                found[keys] = RankedGuess(
-                    list(keys),
-                    about,
-                    criterion.name,
-                    steps,
-                    steps - Z95 * error,
-                    steps + Z95 * error,
-                )
-    return sorted(found.values(), key=lambda guess: -guess.steps)

@@ -7,9 +7,9 @@ from experiments.advice.check import CheckResult, check
 from experiments.advice.house_rules import RuleSet, joined, kind_of
 from experiments.advice.results import Call, CriterionStanding, RuleChange, ShareOfTables
 from experiments.advice.search import RuleSearch
-from experiments.advice.standing import amount
 from experiments.core.charting import of_decided
 from experiments.core.findings import Figure
+from experiments.core.measures import amount
 from experiments.core.session import Study
 from experiments.core.variants import by_lot, difference, is_clear
 from experiments.core.wording import in_100, minutes, plural

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from experiments.core.findings import Figure
+from experiments.core.measures import Unit
 
-Call = Literal["print", "fix first", "measure first"]
-# A share is stored from 0 to 1; so are points, which are a difference of shares.
-Unit = Literal["share", "points", "minutes", "moves", "life", "faults"]
+Call = Literal["print", "draft", "fix first", "measure first"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,21 @@ class CriterionStanding:
     approximate: bool = False  # from play that fell back from a solver
     # By name, as in "4 sharp players". The fields above are those of the worst.
     groups: dict[str, GroupStanding] = field(default_factory=dict)
+    unfinished: float = 0.0  # the share of its games, in the group that has most
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One figure of a game's character, over buyers' tables and at the designer's own."""
+
+    title: str  # "The cost of being caught by a sudden stop"
+    unit: Unit
+    low: float | None  # the 5th, 50th and 95th percentile
+    middle: float | None
+    high: float | None
+    games: int
+    sentence: str  # "A sudden stop costs 2 cards."
+    own: Figure | None = None
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.advice.check import CheckResult, Use, examine
-from experiments.advice.criteria import Sample, TableEvidence
+from experiments.advice.check import CheckResult
+from experiments.advice.evidence import Evidence, examine, within
 from experiments.advice.house_rules import HouseRule, RuleSet, joined, kind_of
-from experiments.advice.results import ShareOfTables
-from experiments.advice.standing import by_criterion, passes_of
+from experiments.core.measures import Budget
 from experiments.core.session import Study
 from sim.errors import InputError, StrategyError
 
@@ -23,7 +22,11 @@ BEAMS = {"quick": 1, "normal": 3, "thorough": 6}
 FEWEST_PROMOTED, MOST_PROMOTED = 2, 6
 SPARE = 0.1  # beyond the share of tables needed; a criterion that passes with less is still weak
 MOST_NEAR_MISSES = 2  # criteria that a set may fail by chance, and still deserve a full check
-ROUGH_ERROR = 0.5  # steps by which a figure from a rough playbook is given the benefit of the doubt
+BUDGETS = {
+    "screen": Budget(8, 300, adapts=False, sizes=(), own=False),
+    "heat": Budget(16, 800, sizes=(3,), own=False),
+    "solved_heat": Budget(16, 800, own=False),
+}
 
 
 @dataclass(frozen=True)
@@ -167,11 +170,13 @@ class RuleSearch:
                 sets.append(tuple(sorted((*kept, rule), key=self.catalogue.index)))
         return sets
 
-    def _scores(self, sets: Collection[RuleSet], use: Use, study: Study) -> dict[RuleSet, Score]:
+    def _scores(self, sets: Collection[RuleSet], use: str, study: Study) -> dict[RuleSet, Score]:
         scores = {}
         for rules, stage in zip(sets, study.parts(len(sets)), strict=True):
             try:
-                evidence = examine(stage, study.settings.changed(joined(rules)), use)
+                evidence = examine(
+                    stage, study.settings.changed(joined(rules)), within(study, BUDGETS[use])
+                )
             except StrategyError:
                 raise
             except InputError:  # two rules that cannot stand together
@@ -190,19 +195,19 @@ class RuleSearch:
         return score
 
 
-def _score(evidence: TableEvidence, needed: float) -> Score:
+def _score(evidence: Evidence, needed: float) -> Score:
     ruled_out, failed, weak = set(), set(), set()
     near_misses, shortfall = 0, 0.0
     aim = min(needed + SPARE, 1)
-    for name, samples in by_criterion(evidence).items():
-        shares = np.array([passes_of(sample).value for sample in samples])
-        misses = [max(s.criterion.miss(figure), 0) for s in samples for figure in s.figures]
+    for name, samples in evidence.checks().items():
+        shares = np.array([sample.passes.value for sample in samples])
+        misses = [max(margin, 0) for s in samples for margin in s.margins]
         shortfall += np.maximum(aim - shares, 0).mean() + np.mean(misses) / 2
         if shares.min() < aim:
             weak.add(name)
         if shares.min() < needed:
             failed.add(name)
-            hoped = list(map(_with_benefit_of_doubt, samples))
+            hoped = [sample.passes for sample in samples]
             if any(share.high < needed for share in hoped):
                 ruled_out.add(name)
             elif any(share.value < needed for share in hoped):
@@ -218,12 +223,3 @@ def _score(evidence: TableEvidence, needed: float) -> Score:
         frozenset(weak),
         float(shortfall),
     )
-
-
-def _with_benefit_of_doubt(sample: Sample) -> ShareOfTables:
-    """The tables that pass, in a wider band if the players had only a rough playbook."""
-    if sample.approximate:
-        (low, high), error = sample.criterion.band, ROUGH_ERROR * sample.criterion.step
-        lenient = replace(sample.criterion, band=(low - error, high + error))
-        sample = replace(sample, criterion=lenient)
-    return passes_of(sample)

@@ -1,39 +1,17 @@
-"""From the games played to each criterion's standing, in figures and in words."""
+"""From the games played to each check's standing, in figures and in words."""
 
 import itertools
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from experiments.advice.criteria import (
-    Criterion,
-    PlayerGroup,
-    Sample,
-    TableEvidence,
-    all_or_none,
-    inside,
-    share_passing,
-    standard_error,
-)
+from experiments.advice.evidence import Evidence, PlayerGroup, Sample
 from experiments.advice.influences import Divide, divides
-from experiments.advice.results import CriterionStanding, GroupStanding, ShareOfTables, Unit
-from experiments.core.findings import Figure
+from experiments.advice.results import CriterionStanding, GroupStanding
 from experiments.core.measurement import Floats
-from experiments.core.thresholds import Thresholds
-from experiments.core.variants import is_clear
-from experiments.core.wording import (
-    capitalised,
-    gains_or_loses,
-    in_100,
-    listed,
-    minutes,
-    plural,
-    points,
-)
+from experiments.core.measures import amount, bare, spread
+from experiments.core.wording import capitalised, in_100, listed
 from sim.config.settings import Game
-from sim.engine.estimates import Z95
 
 # Tables on the low side of a line, then on the high side.
 _BEYOND = {
@@ -78,44 +56,6 @@ def tables_beyond(game: Game, divides: Sequence[Divide]) -> str:
     return " or ".join(phrases)
 
 
-def amount(value: float | None, unit: Unit) -> str:
-    """A criterion's figure with its unit. It has no value where games never end."""
-    if unit == "minutes":
-        return "for ever" if value is None else minutes(value)
-    if value is None:
-        return "an unknown share" if unit == "share" else "an unknown amount"
-    if unit == "share":
-        return in_100(value)
-    if unit == "points":
-        return points(value)
-    if unit == "moves":
-        return plural(value, "move", decimals=1)
-    return f"{value:,.0f} {unit}"
-
-
-def spread(low: float | None, high: float | None, unit: Unit) -> str:
-    """'46 to 62 games in 100', '40 seconds to 3 minutes', or one figure if both ends read alike."""
-    first, last = amount(low, unit), amount(high, unit)
-    if first == last:
-        return first
-    number, _, words = first.partition(" ")
-    if words.replace("s", "") == last.partition(" ")[2].replace("s", "") or low == 0:
-        first = number
-    return f"{first} to {last}"
-
-
-def wanted(criterion: Criterion) -> str:
-    """The criterion's band as a clause: 'the limit is 10 minutes'."""
-    low, high = criterion.band
-    if math.isinf(low) and math.isinf(high):
-        return "any amount will do"
-    if math.isinf(low):
-        return f"the limit is {amount(high, criterion.unit)}"
-    if math.isinf(high):
-        return f"the least that will do is {amount(low, criterion.unit)}"
-    return f"fair is {100 * low:.3g} to {100 * high:.3g}"
-
-
 def groups_in_words(groups: Sequence[PlayerGroup]) -> str:
     """'2 or 4 to 8 sharp players'."""
     kinds = []
@@ -133,180 +73,103 @@ def groups_in_words(groups: Sequence[PlayerGroup]) -> str:
 
 
 NEARLY_EVERYWHERE = 0.15  # with fewer passes than this, no kind of table is to blame
-
-
-def by_criterion(evidence: TableEvidence) -> dict[str, list[Sample]]:
-    """Each criterion's samples, one for each group of players."""
-    grouped: dict[str, list[Sample]] = {}
-    for sample in evidence.samples:
-        grouped.setdefault(sample.criterion.name, []).append(sample)
-    return grouped
-
-
-def passes_of(sample: Sample) -> ShareOfTables:
-    """The share of tables that pass. A lone figure holds for all, or is the designer's own."""
-    if len(sample.figures) == 1:
-        return all_or_none(sample.figures[0], sample.criterion.band)
-    return share_passing(sample.figures, sample.criterion.band)
-
-
-def mean_miss(sample: Sample) -> float:
-    """`Criterion.miss`, averaged over the tables."""
-    return float(np.mean([sample.criterion.miss(figure) for figure in sample.figures]))
+PERCENTILES = (0.05, 0.5, 0.95)
 
 
 def standings(
-    evidence: TableEvidence, needed: float, causes: dict[str, Floats]
+    evidence: Evidence, needed: float, causes: dict[str, Floats]
 ) -> dict[str, CriterionStanding]:
     """`needed` is the share of tables that must pass, and `causes` what differs between them."""
     return {
         name: _standing(evidence, samples, needed, causes)
-        for name, samples in by_criterion(evidence).items()
+        for name, samples in evidence.checks().items()
     }
 
 
-def _standing(
-    evidence: TableEvidence, samples: Sequence[Sample], needed: float, causes: dict[str, Floats]
-) -> CriterionStanding:
-    """Each group must pass by itself, so the worst one speaks for the criterion."""
-    judged = [(sample, passes_of(sample)) for sample in samples]
-    worst, passes = min(judged, key=lambda pair: (pair[1].value, -mean_miss(pair[0])))
-    criterion, (low, middle, high) = worst.criterion, _percentiles(worst)
-    own, fails_with = evidence.own.get(criterion.name), None
-    if len(worst.figures) > 1 and NEARLY_EVERYWHERE <= passes.value < 1:
-        failed = np.array([not inside(figure, criterion.band) for figure in worst.figures])
-        fails_with = tables_beyond(evidence.tables[0].game, divides(causes, failed)) or None
+def worst_of(samples: Sequence[Sample]) -> Sample:
+    """Each group of players must pass by itself, so the worst one speaks for a check."""
+    return min(samples, key=lambda sample: (sample.passes.value, -sample.mean_margin))
 
-    sentences = []
-    if criterion.says:
-        sentences.append(_figure_in_words(worst, low, high))
-    if criterion.says and len(worst.figures) > 1:
-        where = f", and fails with {fails_with}" if fails_with else ""
-        sentences.append(f"The check passes at {in_100(passes.value, 'table')}{where}.")
+
+def at_tables_played(causes: dict[str, Floats], sample: Sample) -> dict[str, Floats]:
+    """A sample that a first look decided has only the first of the tables."""
+    columns = {key: column[: len(sample.figures)] for key, column in causes.items()}
+    return {key: column for key, column in columns.items() if np.ptp(column)}
+
+
+def _standing(
+    evidence: Evidence, samples: Sequence[Sample], needed: float, causes: dict[str, Floats]
+) -> CriterionStanding:
+    worst = worst_of(samples)
+    measure, passes = worst.measure, worst.passes
+    passed, own, fails_with = passes.value >= needed, evidence.own.get(measure.name), None
+    if len(worst.figures) > 1 and NEARLY_EVERYWHERE <= passes.value < 1:
+        blamed = divides(at_tables_played(causes, worst), np.array(worst.margins) > 0)
+        fails_with = tables_beyond(evidence.tables[0].game, blamed) or None
+
+    sentences = [] if measure.unit == "faults" else _in_words(worst, passed, fails_with)
     if worst.detail:
         sentences.append(worst.detail)
-    others = [s.group for s, share in judged if s.group and s is not worst and share.value < needed]
-    if others:
+    if others := [
+        s.group for s in samples if s.group and s is not worst and s.passes.value < needed
+    ]:
         sentences.append(f"It also fails with {groups_in_words(others)}.")
-    if own and not inside(own, criterion.band) and passes.value >= needed:
+    if own and passed and worst.goal.miss(own.value):
         sentences.append("But it fails at your own table.")
+    least, most = (min(getattr(s.passes, end) for s in samples) for end in ("low", "high"))
+    low, middle, high = map(worst.percentile, PERCENTILES)
     return CriterionStanding(
-        title=criterion.title,
-        passed=passes.value >= needed,
+        title=measure.check.title if measure.check else measure.about,
+        passed=passed,
         passes=passes,
         low=low,
         middle=middle,
         high=high,
-        unit=criterion.unit,
-        games=sum(figure.games or 0 for figure in worst.figures),
+        unit=measure.unit,
+        games=worst.games,
         sentence=" ".join(sentences),
         own=own,
         fails_with=fails_with,
-        close=min(share.low for _, share in judged)
-        < needed
-        <= min(share.high for _, share in judged),
+        close=least < needed <= most,
         approximate=any(sample.approximate for sample in samples),
         groups={
-            str(sample.group): GroupStanding(share, _percentiles(sample)[1], sample.approximate)
-            for sample, share in judged
+            str(sample.group): GroupStanding(
+                sample.passes, sample.percentile(0.5), sample.approximate
+            )
+            for sample in samples
             if sample.group
         },
+        unfinished=max(float(np.mean([f.unfinished for f in s.figures])) for s in samples),
     )
 
 
-def _figure_in_words(sample: Sample, low: float | None, high: float | None) -> str:
-    criterion = sample.criterion
-    text = criterion.says.format(spread(low, high, criterion.unit))
-    if sample.group:
-        text = f"with {sample.group}, {text}"
-    if amount(low, criterion.unit) != amount(high, criterion.unit):
+def _in_words(sample: Sample, passed: bool, fails_with: str | None) -> list[str]:
+    """A failure at some tables is told by where it happens, and all else by its figures."""
+    measure, passes = sample.measure, sample.passes.value
+    low, middle, high = map(sample.percentile, PERCENTILES)
+    who = f"with {sample.group}, " if sample.group else ""
+    if not passed and fails_with:
+        who = f"at tables of {sample.group.players}, with " if sample.group else "with "
+        return [
+            capitalised(f"{who}{fails_with}, {measure.says.format(_beyond(sample))}."),
+            f"That is so at {in_100(1 - passes, 'table')}; at the middle one it is "
+            f"{amount(middle, measure.unit)}.",
+        ]
+    text = who + measure.says.format(spread(low, high, measure.unit))
+    if amount(low, measure.unit) != amount(high, measure.unit):
         text += ", depending on the table"
-    return capitalised(f"{text}; {wanted(criterion)}.")
+    sentences = [capitalised(f"{text}; {sample.goal.in_words}.")]
+    if 0 < passes < 1:
+        sentences.append(f"The check passes at {in_100(passes, 'table')}.")
+    return sentences
 
 
-def _percentiles(sample: Sample) -> list[float | None]:
-    """The 5th, 50th and 95th. A length past the cap ranks last; any other gap is left out."""
+def _beyond(sample: Sample) -> str:
+    """Where the failing tables' figures lie: 'over 20 minutes'."""
+    (low, high), unit = sample.goal.band, sample.measure.unit
     values = [figure.value for figure in sample.figures if figure.value is not None]
-    if sample.criterion.unit == "minutes":
-        values += [math.inf] * (len(sample.figures) - len(values))
-    if not values:
-        return [None] * 3
-    found = np.quantile(values, [0.05, 0.5, 0.95], method="closest_observation").tolist()
-    return [value if math.isfinite(value) else None for value in found]
-
-
-ENOUGH_ALIKE = 2_000  # games that, on the same luck, all came out the same: the change never arose
-FAR = 2  # steps from its line, beyond which noise cannot hide a change of result
-
-
-class Shift(NamedTuple):
-    """What a change of rules does to one criterion, for one group of players."""
-
-    criterion: Criterion
-    group: PlayerGroup | None
-    change: Figure  # the mean over tables: of a share, or else as a share of the figure itself
-    noticeable: float  # the least change that matters
-    turns_over: bool  # it passes under one rule set and fails under the other
-    near_its_line: bool
-
-    @property
-    def size(self) -> float:
-        """1 or more if it matters."""
-        if not is_clear(self.change):
-            return 0.0
-        size = abs(self.change.value or 0) / max(self.noticeable, 1e-9)
-        return 1 + size if self.turns_over else size
-
-    @property
-    def is_blurred(self) -> bool:
-        """Whether too few games were played, or finished, to rule out a change that matters."""
-        if self.change.value is None or self.change.high is None:
-            return self.near_its_line
-        return self.near_its_line and self.change.high - self.change.value > self.noticeable
-
-    def __str__(self) -> str:
-        change = self.change.value or 0
-        moved = gains_or_loses(change, "up", "down")
-        if self.criterion.unit not in ("share", "points"):
-            moved = f"{'down' if change < 0 else 'up'} {abs(change):.0%}"
-        group = f" with {self.group}" if self.group else ""
-        return f"{self.criterion.figure} goes {moved}{group}"
-
-
-def shifts(before: TableEvidence, after: TableEvidence, lines: Thresholds) -> list[Shift]:
-    """The largest first."""
-    old = {(sample.criterion.name, sample.group): sample for sample in before.samples}
-    found = [
-        _shift(old[sample.criterion.name, sample.group], sample, lines)
-        for sample in after.samples
-        if (sample.criterion.name, sample.group) in old and sample.criterion.unit != "faults"
-    ]
-    return sorted(found, key=lambda shift: -shift.size)
-
-
-def _shift(before: Sample, after: Sample, lines: Thresholds) -> Shift:
-    is_share = before.criterion.unit in ("share", "points")
-    pairs = [
-        (old, new)
-        for old, new in zip(before.figures, after.figures, strict=False)
-        if old.value is not None and new.value is not None
-    ]
-    games = sum(figure.games or 0 for figure in after.figures) or None
-    change = Figure(None, games=games, style="share")
-    if pairs:
-        # A figure that is no share is compared by its logarithm, so that no one table decides.
-        values = np.array([[figure.value for figure in pair] for pair in pairs], float)
-        errors = np.array([[standard_error(figure) for figure in pair] for pair in pairs])
-        if not is_share:
-            values = np.maximum(values, 1e-3)
-            values, errors = np.log(values), errors / values
-        mean = float(np.mean(values[:, 1] - values[:, 0]))
-        half = Z95 * math.sqrt(np.sum(errors**2)) / len(pairs)
-        if before.figures == after.figures and (games or 0) >= ENOUGH_ALIKE:
-            half = 0.0
-        ends = [end if is_share else math.expm1(end) for end in (mean, mean - half, mean + half)]
-        change = Figure(ends[0], ends[1], ends[2], games, "share")
-    passed = [passes_of(sample).value >= lines.tables for sample in (before, after)]
-    near = min(abs(mean_miss(before)), abs(mean_miss(after))) < FAR
-    noticeable = lines.matters if is_share else lines.longer
-    return Shift(before.criterion, before.group, change, noticeable, passed[0] != passed[1], near)
+    if min(values, default=low) >= low and high < np.inf:
+        return f"over {amount(high, unit)}"
+    if max(values, default=high) <= high:
+        return f"under {amount(low, unit)}"
+    return f"under {bare(low, unit, beside=high)} or over {amount(high, unit)}"

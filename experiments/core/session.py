@@ -100,8 +100,7 @@ class Session:
             finished = self.runner.run(list(map(self.job, cells, efforts)), summary)
             results = [summary(index, played) for index, played in enumerate(finished)]
             for index, result in enumerate(results):
-                if self.draws and result.settings.measured:
-                    results[index] = self._with_plausible_ranges(result)
+                results[index] = self.with_plausible_ranges(result)
         except Interrupted as stop:
             so_far: Sequence[PlayResult | None] = results
             if not results:
@@ -120,7 +119,10 @@ class Session:
     def _summary(self, settings: Settings, played: Played) -> PlayResult:
         return summarise(settings, self.seed, played.tally, played.seconds)
 
-    def _with_plausible_ranges(self, result: PlayResult) -> PlayResult:
+    def with_plausible_ranges(self, result: PlayResult) -> PlayResult:
+        """The result with the uncertainty of its measured inputs, if it has any."""
+        if not self.draws or not result.settings.measured:
+            return result
         from experiments.core.plausible import draw_inputs, widen  # scipy is slow to import
 
         drawn = draw_inputs(result.settings, self.draws, self.seed)
@@ -151,14 +153,17 @@ class Study:
         """The effort for a cell that deserves `games` games at normal depth."""
         return self.fixed_effort or Effort(max(round(games * DEPTHS[self.depth]), 100))
 
+    def efforts(self, cells: Sequence[Settings], games: int) -> list[Effort]:
+        """That for each cell, cut where its games drag on, unless the user chose the effort."""
+        if self.fixed_effort:
+            return [self.fixed_effort] * len(cells)
+        counts = self.session.affordable(cells, self.effort(games).most_games, USUAL_FLIPS)
+        return [Effort(count) for count in counts]
+
     def play(self, cells: Sequence[Settings], games: int, ranges: bool = True) -> list[PlayResult]:
         """Without `ranges`, measured inputs are taken at their best estimates."""
         session = self.session if ranges else replace(self.session, draws=0)
-        effort = self.effort(games)
-        if self.fixed_effort:
-            return session.play_all(cells, effort)
-        counts = session.affordable(cells, effort.most_games, USUAL_FLIPS)
-        return session.play_all(cells, [Effort(count) for count in counts])
+        return session.play_all(cells, self.efforts(cells, games))
 
     def fresh(self, purpose: str) -> "Study":
         """The same study on games that it has not yet seen."""

@@ -4,19 +4,37 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
-from experiments.advice.criteria import share_passing
+from experiments.advice.passing import share_passing
 from experiments.advice.results import ShareOfTables
+from experiments.core.charting import decided_share
 from experiments.core.findings import Figure
+from experiments.core.measures import first_turn_wins
 from experiments.core.session import Study
-from experiments.countermand.measures import first_turn_wins, share_won, unfinished, won
 from sim.config.settings import Settings
 from sim.engine.estimates import amount
-from sim.engine.tally import TIME, Tally
+from sim.engine.tally import FIRST_MOVER_WON, TIME, UNFINISHED, Tally
 
 MOST_TURNS = 160  # about half an hour; a game that goes on longer counts as unfinished
 FEWEST_GAMES = 40  # at one table; with fewer, noise cannot be told from unevenness
+
+
+def won(tally: Tally, seat: int | None) -> int:
+    """`seat` None is the first mover."""
+    return int(tally.outcomes[FIRST_MOVER_WON] if seat is None else tally.wins[seat])
+
+
+def unfinished(tallies: Sequence[Tally]) -> float:
+    return sum(int(t.outcomes[UNFINISHED]) for t in tallies) / sum(t.games for t in tallies)
+
+
+def share_won(tallies: Sequence[Tally], seat: int | None) -> Figure:
+    """Of the decided games."""
+    games, decided = sum(t.games for t in tallies), sum(int(t.wins.sum()) for t in tallies)
+    wins = sum(won(tally, seat) for tally in tallies)
+    return decided_share(wins, decided, games, unfinished(tallies))
 
 
 @dataclass(frozen=True)
@@ -46,7 +64,7 @@ class AcrossTables:
 
     @cached_property
     def first_turn_wins(self) -> Figure:
-        return first_turn_wins(self.tallies)
+        return first_turn_wins(reduce(add, self.tallies))
 
     @property
     def unfinished(self) -> float:

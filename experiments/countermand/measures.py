@@ -1,301 +1,291 @@
-"""Countermand's criteria, and the games that measure them."""
+"""Countermand's measures, and the players that each of them needs."""
 
 import math
-import statistics
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import replace
+from functools import lru_cache
 
-from experiments.advice.criteria import (
-    Criterion,
-    Rigours,
-    Sample,
-    Scrutiny,
-    TableEvidence,
+from experiments.core.charting import first_player
+from experiments.core.findings import Figure
+from experiments.core.measures import (
+    USUAL_FLIPS,
+    Band,
+    Budget,
+    Buyers,
+    Character,
+    Check,
+    Games,
+    Lineup,
+    Measure,
     at_least,
     at_most,
-    lengths,
-    own_table,
-    shared_criteria,
-    tallies_at,
+    field_of,
+    share_won,
+    shared_measures,
 )
-from experiments.core.charting import decided_share, of_decided
-from experiments.core.findings import Figure
-from experiments.core.play_result import summarise
-from experiments.core.session import Session
+from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
-from experiments.core.variants import between_equals
-from experiments.core.wording import in_100
+from experiments.core.variants import are_equals, between_equals, by_lot
+from experiments.core.wording import plural
 from sim.config.settings import Settings
-from sim.engine.estimates import amount, rate
-from sim.engine.tally import FIRST_MOVER_WON, FLIPS, TURNS, UNFINISHED, Tally
+from sim.countermand.solvers.exact import Chain, Exact, is_solvable, play_exactly
+from sim.countermand.solvers.search import adapt_to_tables, usual_rule
+from sim.engine.estimates import Z95, amount, rate
+from sim.engine.tally import CATCHES, FLIPS, TURNS, UNWARNED_CARDS, UNWARNED_CATCHES
+from strategies.catalogue import Cast
+
+FULL = Budget(tables=128, games=2_400)
+SEARCH_SHARE = 1 / 12  # of a table's games, for each stopping rule that is first tried
 
 
-def won(tally: Tally, seat: int | None) -> int:
-    """`seat` None is the first mover."""
-    return int(tally.outcomes[FIRST_MOVER_WON] if seat is None else tally.wins[seat])
+def prepare(session: Session, settings: Settings, tables: list[Settings], budget: Budget) -> Buyers:
+    """Give each table the way to stop that its players would come to, and its share of games."""
+    games, played = [budget.games] * len(tables), 0
+    method = "Buyers stop as you have told the lab that your players do."
+    if not _keeps_own_strategy(settings):
+        strategies = [usual_rule(table).name for table in tables]
+        method = "Buyers stop in the usual way."
+        if budget.adapts:
+            searching, each = session.fresh("habits"), math.ceil(SEARCH_SHARE * budget.games)
+            strategies, played = adapt_to_tables(searching.runner, tables, searching.seed, each)
+            method = "Buyers stop in the best way found for these rules, their coin and the stake."
+        tables = [t.changed({"strategy": s}) for t, s in zip(tables, strategies, strict=True)]
+    if not budget.fixed:
+        games = session.affordable(tables, budget.games, USUAL_FLIPS)
+    return Buyers(tables, games, method, played)
 
 
-def unfinished(tallies: Sequence[Tally]) -> float:
-    return sum(int(t.outcomes[UNFINISHED]) for t in tallies) / sum(t.games for t in tallies)
-
-
-def share_won(tallies: Sequence[Tally], seat: int | None) -> Figure:
-    """Of the decided games."""
-    games, decided = sum(t.games for t in tallies), sum(int(t.wins.sum()) for t in tallies)
-    wins = sum(won(tally, seat) for tally in tallies)
-    return decided_share(wins, decided, games, unfinished(tallies))
-
-
-def first_turn_wins(tallies: Sequence[Tally]) -> Figure:
-    """The share of all games that ended in their first turn."""
-    lengths = [tally.histogram(TURNS) for tally in tallies]
-    games = sum(tally.games for tally in tallies)
-    share = rate(int(sum(turns.games[turns.values <= 1].sum() for turns in lengths)), games)
-    return Figure(share.value, share.low, share.high, games, "share")
-
-
-# When buyers stop flipping, once they have got used to a rule set.
-#
-# A search at each table would cost more than all the judging. So one habit serves every table: the
-# best response to itself, over some of the tables together. It is only the best found.
-
-Habit = Callable[[Settings], str]  # the strategy that it comes to at a table
-
-NEVER_STOPS = "greedy"
-NERVES = (0.8, 0.5, 1.1, 1.6, 10)  # the usual one first; the last ignores the rattle
-SHARES_OF_A_SPIN = (0.7, 0.5, 0.9, 1.2, 100)  # on the even table, which has no rattle
-TABLES = 16
-ROUNDS = 2
-SURENESS = 2.5  # standard errors by which a new habit must win
-
-
-def keeps_own_strategy(settings: Settings) -> bool:
+def _keeps_own_strategy(settings: Settings) -> bool:
     """Whether buyers inherit the designer's strategy. `optimal` asks for players who adapt."""
     named = settings.given.get("strategy")
     if "buyers.strategy" in settings.annotations:
         return True
-    if named is None:
+    if named is None or settings.origin("strategy") == "measured":
         return settings["table.model"] == "even"
     return str(named).lower() != "optimal"
 
 
-def adapted_habit(
-    session: Session,
-    evidence: TableEvidence,
-    tables: Sequence[Settings],
-    games: Sequence[int],
-    adapts: bool,
-) -> Habit:
-    """The usual habit or, with `adapts`, the best response found to it.
-
-    `tables` toss for the first move, and can afford `games` each.
-    """
-    if tables[0]["table.model"] == "real":
-        habits: list[Habit] = [partial(_listening, nerve) for nerve in NERVES]
-    else:
-        habits = [partial(_counting, share) for share in SHARES_OF_A_SPIN]
-    usual, session = habits[0], session.fresh("habits")
-    counts = [max(count // 4, 1) for count in games[:TABLES]]
-
-    def lead(mine: Habit) -> float:
-        """In standard errors. The seats alternate, so that neither counts for the habit."""
-        pairs = []
-        for place, table in enumerate(tables[:TABLES]):
-            first, second = (usual, mine) if place % 2 else (mine, usual)
-            pairs.append(table.changed({"p1.strategy": first(table), "p2.strategy": second(table)}))
-        tallies = tallies_at(session, evidence, pairs, counts)
-        won = sum(tally.wins[place % 2] for place, tally in enumerate(tallies))
-        decided = sum(tally.wins.sum() for tally in tallies)
-        return float(2 * won - decided) / math.sqrt(max(decided, 1))
-
-    for _ in range(ROUNDS if adapts else 0):
-        leads = {habit: lead(habit) for habit in habits if habit is not usual}
-        best = max(leads, key=leads.__getitem__)
-        if leads[best] < SURENESS:
-            break
-        usual = best
-    return usual
-
-
-def _listening(nerve: float, _: Settings) -> str:
-    return f"listener:{nerve:g}"
-
-
-def _counting(share: float, table: Settings) -> str:
-    empirical = table["spin.distribution"] == "empirical"
-    spin = statistics.median(table["spin.times"]) if empirical else table["spin.median"]
-    return f"timer:{share * spin:.3g}"
-
-
-RIGOURS = Rigours(
-    screen=Scrutiny(tables=8, games=400, adapts=False, final=False),
-    heat=Scrutiny(tables=32, games=800, final=False),
-    final=Scrutiny(tables=128, games=2_400),
-)
+EDGE = 0.1  # of the quicker player's speed
 SHORT, TALL = 160, 180  # cm
-PILOT_GAMES = 8
-USUAL_FLIPS = 300  # in a game; a table whose games have more plays fewer of them
-FEWEST_GAMES = 24
-OWN_TABLE_WORTH = 8  # buyers' tables, in games
-NO_CHANCE = 0.05  # one of the designer's own players who wins less than this has no game
-
-PLAYABLE = Criterion(
-    "playable",
-    "People can carry it out",
-    "a rule cannot be carried out",
-    "",
-    "",
-    "faults",
-    at_most(0),
-)
+SHORTEST, TALLEST = 155, 190  # the two people behind `reach_gap`
+MOST_BRAINLESS_FLIPS = 3  # counting any more than these is a way of timing the coin
 
 
-def criteria(lines: Thresholds) -> list[Criterion]:
-    return [
-        *shared_criteria(lines, "countermand"),
-        Criterion(
-            "going_first", "Going first is fair", "going first is not fair",
-            "the first player's share",
-            "between equals the first player wins {}", "share", lines.fair_band,
-        ),
-        Criterion(
-            "seats", "The seats are fair", "one seat has the advantage", "the first seat's share",
-            "between equals the first seat wins {}", "share", lines.fair_band,
-        ),
-        Criterion(
-            "shorter_player", "A shorter player has a chance", "taller players win too often",
-            "a shorter player's share",
-            f"a player of {SHORT} cm against one of {TALL} wins {{}}", "share",
-            at_least(lines.shorter_player),
-        ),
-        Criterion(
-            "first_turn_wins", "Both players get a turn", "too many games end in one turn",
-            "the share of wins on the first turn",
-            "{} end on the very first turn", "share", at_most(lines.first_turn_wins),
-        ),
-        Criterion(
-            "stopping", "Stopping is a real decision", "there is no reason to stop in time",
-            "the gain from stopping well",
-            "stopping well is worth {} against never stopping", "points",
-            at_least(lines.stopping or -math.inf),  # so that noise cannot fail a line of 0
-        ),
-    ]  # fmt: skip
-
-
-class _Pairings(NamedTuple):
-    """One table, with each pair of players that some criterion needs."""
-
-    equals: Settings
-    stopper: Settings  # p1 stops well, and p2 never does
-    heights: Settings | None  # None on the even table, which has no bodies
-
-
-def examine(
-    session: Session,
-    settings: Settings,
-    tables: list[Settings],
-    lines: Thresholds,
-    scrutiny: Scrutiny,
-) -> TableEvidence:
-    """Play `settings` at the buyers' `tables` and at the designer's own."""
-    evidence = TableEvidence(tables)
-    tossed = [table.changed({"first": "random"}) for table in tables]
-    games = _affordable(session.stage(0, 0.05, "Checking"), evidence, tossed, scrutiny)
-    habit = adapted_habit(
-        session.stage(0.05, 0.05, "Checking"), evidence, tossed, games, scrutiny.adapts
-    )
-    if keeps_own_strategy(settings):
-        evidence.method.append("Buyers stop as you have told the lab that your players do.")
-    else:
-        tables = [table.changed({"strategy": habit(table)}) for table in tables]
-        evidence.method.append("Buyers stop in the best way found for these rules.")
-    pairings = [_paired(table, habit(table), place % 2) for place, table in enumerate(tables)]
-    measured = _measure(session.stage(0.05, 0.9, "Checking"), evidence, pairings, games)
-    evidence.samples = [
-        Sample(criterion, [figures[criterion.name] for figures in measured])
-        for criterion in criteria(lines)
-        if criterion.name in measured[0]
-    ]
-    if settings["first_turn"] < 1:
-        detail = "Nobody can flip for a share of a spin, since nobody knows how long it will last."
-        evidence.samples.append(Sample(PLAYABLE, [Figure(1)], detail=detail))
-
-    session = session.stage(0.9, 0.9, "Checking")
-    own_games = _affordable(session, evidence, [settings], scrutiny)[0]
-    if scrutiny.final:
-        if not scrutiny.fixed:
-            own_games *= OWN_TABLE_WORTH
-        alike = between_equals(settings)
-        pairing = _paired(alike, habit(alike), short_seat=0)
-        (evidence.own,) = _measure(session, evidence, [pairing], [own_games])
-    evidence.samples.append(_own_players(session, evidence, settings, lines, own_games))
-    return evidence
-
-
-def _paired(table: Settings, stops_well: str, short_seat: int) -> _Pairings:
+def _equals(tables: Sequence[Settings]) -> list[Settings]:
     """The toss for the first move lets one run show what both going first and a seat are worth."""
-    equals = table.changed({"first": "random"})
-    stopper = equals.changed({"p1.strategy": stops_well, "p2.strategy": NEVER_STOPS})
-    if table["table.model"] == "even":
-        return _Pairings(equals, stopper, None)
-    heights = {f"p{short_seat + 1}.height": SHORT, f"p{2 - short_seat}.height": TALL}
-    return _Pairings(equals, stopper, table.changed(heights, forget=["reach"]))
+    return list(map(by_lot, tables))
 
 
-def _measure(
-    session: Session, evidence: TableEvidence, pairings: Sequence[_Pairings], games: Sequence[int]
-) -> list[dict[str, Figure]]:
-    """For each table, every criterion's figure. The wide bands need only some of the games."""
-    fewer = [max(count // 4, min(count, 4 * FEWEST_GAMES)) for count in games]
-    measured = []
-    parts = [session.stage(start, end, "") for start, end in ((0, 0.6), (0.6, 0.8), (0.8, 1))]
-    equals = tallies_at(parts[0], evidence, [pairing.equals for pairing in pairings], games)
-    stoppers = tallies_at(parts[1], evidence, [pairing.stopper for pairing in pairings], fewer)
-    for pairing, tally, stopper in zip(pairings, equals, stoppers, strict=True):
-        figures = lengths(summarise(pairing.equals, session.seed, tally))
-        figures["going_first"] = share_won([tally], None)
-        figures["seats"] = share_won([tally], 0)
-        figures["first_turn_wins"] = first_turn_wins([tally])
-        figures["stopping"] = _stopping_gain(stopper)
-        measured.append(figures)
-    if unequal := [pairing.heights for pairing in pairings if pairing.heights]:
-        tallies = tallies_at(parts[2], evidence, unequal, fewer)
-        for figures, table, tally in zip(measured, unequal, tallies, strict=True):
-            shorter = 0 if table["p1.height"] == SHORT else 1
-            figures["shorter_player"] = share_won([tally], shorter)
-    return measured
+def _against_never_stopping(tables: Sequence[Settings]) -> list[Settings]:
+    return [table.changed({"p2.strategy": "greedy"}) for table in _equals(tables)]
 
 
-def _stopping_gain(tally: Tally) -> Figure:
+def _stopping_rules(table: Settings, widely: bool) -> list[str | None]:
+    """The buyers' own way first. It may be the designer's choice, and a poor one."""
+    usual = usual_rule(table)
+    if not widely:
+        return [usual.name]
+    return [None, *(usual._replace(caution=caution).name for caution in (0, 1, 2))]
+
+
+def _few_flips(table: Settings, widely: bool) -> list[str]:
+    return [f"quota:{n}" for n in (range(MOST_BRAINLESS_FLIPS + 1) if widely else [1])]
+
+
+def _with_quicker_p1(tables: Sequence[Settings]) -> list[Settings]:
+    return [t.changed({"p1.flip_time": t["flip_time"] / (1 + EDGE)}) for t in _equals(tables)]
+
+
+def _short_and_tall(tables: Sequence[Settings]) -> list[Settings]:
+    """The shorter player takes each seat in turn. The even table has no bodies."""
+    seated = []
+    for place, table in enumerate(tables):
+        if table["table.model"] == "real":
+            heights = {f"p{1 + place % 2}.height": SHORT, f"p{2 - place % 2}.height": TALL}
+            seated.append(between_equals(table).changed(heights, forget=["reach"]))
+    return seated
+
+
+def _shortest_and_tallest(tables: Sequence[Settings]) -> list[Settings]:
+    heights = {"p1.height": SHORTEST, "p2.height": TALLEST}
+    return [table.changed(heights, forget=["reach"]) for table in _equals(tables)]
+
+
+EQUALS = Lineup(_equals)
+STOPPER = Lineup(_against_never_stopping, share=0.25, rivals=_stopping_rules)
+BRAINLESS = Lineup(_equals, share=0.1, rivals=_few_flips)
+QUICKER = Lineup(_with_quicker_p1, share=0.25)
+HEIGHTS = Lineup(_short_and_tall, share=0.25)
+EXTREME_HEIGHTS = Lineup(_shortest_and_tallest, share=0.25)
+PLAIN = (EQUALS,)  # who plays at buyers' tables, for a measure that names no lineup
+
+
+def _first_movers_share(games: Games) -> Figure:
+    return replace(first_player(games.result), plausible=None)
+
+
+def _shorter_players_share(games: Games) -> Figure:
+    return share_won(games, seat=0 if games.settings["p1.height"] == SHORT else 1)
+
+
+def _stopping_gain(games: Games) -> Figure:
     """Never below none, since a good player may also never stop."""
-    if not tally.wins.sum():
-        return Figure(None, games=tally.games, style="share")
-    share = rate(int(tally.wins[0]), int(tally.wins.sum()))
-    gain = share.shifted(-min(share.value, 0.5))
-    return Figure(gain.value, gain.low, gain.high, tally.games, "share")
+    wins = games.tally.wins
+    if not wins.sum():
+        return share_won(games)
+    share = rate(int(wins[0]), int(wins.sum()))
+    return games.share(share.shifted(-min(share.value, 0.5)))
 
 
-def _affordable(
-    session: Session, evidence: TableEvidence, tables: Sequence[Settings], scrutiny: Scrutiny
-) -> list[int]:
-    """Games for each table. Where they drag, few are needed to show it."""
-    if scrutiny.fixed:
-        return [scrutiny.games] * len(tables)
-    listeners = [table.changed({}, forget=["strategy"]) for table in tables]
-    pilots = tallies_at(session.fresh("pilot"), evidence, listeners, PILOT_GAMES)
-    shares = [USUAL_FLIPS / max(amount(pilot, FLIPS).mean, USUAL_FLIPS) for pilot in pilots]
-    return [max(round(scrutiny.games * share), FEWEST_GAMES) for share in shares]
+def _reach_gap(games: Games) -> Figure:
+    count = games.tally.games
+    short, tall = (games.tally.wins / count).tolist()
+    gap = abs(tall - short)
+    half = Z95 * math.sqrt((tall + short - gap**2 + 1 / count) / count)
+    return Figure(gap, max(gap - half, 0), gap + half, count, "share", None, games.unfinished)
 
 
-def _own_players(
-    session: Session, evidence: TableEvidence, settings: Settings, lines: Thresholds, games: int
-) -> Sample:
-    """The designer's own table, with whatever they set for each player."""
-    result = summarise(settings, session.seed, tallies_at(session, evidence, [settings], games)[0])
-    faults = []
-    for seat, wins in enumerate(result.wins):
-        share = of_decided(result, wins).value
-        if share is not None and share < NO_CHANCE:
-            faults.append(f"player {seat + 1} wins {in_100(share)}")
-    return own_table(result, lines, faults)
+def _ratio(count: int, per: int, share: bool = False) -> Callable[[Games], Figure]:
+    """A `read` for one count of the tally over another. They rise together, so it errs wide."""
+
+    def read(games: Games) -> Figure:
+        above, below = amount(games.tally, count), amount(games.tally, per)
+        value = above.mean / below.mean if below.mean else 0.0
+        errors = [(a.mean_interval[1] or 0) / a.mean - 1 for a in (above, below) if a.mean]
+        half = value * math.hypot(*errors)
+        figure = Figure(value, max(value - half, 0), value + half, games.tally.games)
+        return replace(figure, style="share" if share else "number", unfinished=games.unfinished)
+
+    return read
+
+
+def _seats_are_alike(settings: Settings) -> bool:
+    uneven = settings["table.model"] == "real" and settings["table.seating"] != "opposite"
+    return are_equals(settings) and not uneven
+
+
+@lru_cache(maxsize=4)  # several measures ask about the very same settings
+def _played_exactly(cast: Cast, settings: Settings) -> Exact | None:
+    if settings["table.model"] != "even" or settings.measured:
+        return None
+    p1, p2 = cast.plans(settings)
+    if p1.script or p2.script or not is_solvable(settings):
+        return None
+    return play_exactly(Chain.of(settings), (p1.tries(settings, 0), p2.tries(settings, 1)))
+
+
+def _exactly(value: Callable[[Exact], float]) -> Callable[[Study, Settings], float | None]:
+    """An `exact` for what the even table's solver knows."""
+
+    def exact(study: Study, settings: Settings) -> float | None:
+        played = _played_exactly(study.session.cast, settings)
+        return value(played) if played else None
+
+    return exact
+
+
+def _few_flips_in_words(table: Settings) -> str:
+    flips = int(table["p1.strategy"].removeprefix("quota:"))
+    does = f"flips just {plural(flips, 'card')} a turn" if flips else "never touches a card"
+    return f"That player {does}."
+
+
+SAME_SHARE = 0.01  # by which noise may make a share look worse than the designer's own
+
+
+def _no_worse(limit: float, given: float) -> Band:
+    return at_most(max(limit, given + SAME_SHARE))
+
+
+def _keeps_the_lead(thresholds: Thresholds, given: float) -> Band:
+    return at_least(min(0.5 + thresholds.skill_edge * (given - 0.5), given - SAME_SHARE))
+
+
+def _more_cards(before: float, after: float) -> float:
+    """A quarter more is noticed, and so is half a card where there were none."""
+    return (after - before) / max(min(before, after) / 4, 0.5)
+
+
+def _more_games(before: float, after: float) -> float:
+    return (after - before) / 0.03
+
+
+# What the even table's solver knows of the shared measures.
+_SOLVED = {
+    "unfinished": _exactly(lambda played: played.unfinished),
+    "draws": _exactly(lambda played: played.draws),
+    "turns.mean": _exactly(lambda played: played.turns),
+    "p1": _exactly(lambda played: played.p1),
+    "p2": _exactly(lambda played: played.p2),
+}
+
+# fmt: off
+MEASURES = [
+    *(replace(m, exact=_SOLVED.get(m.name)) for m in shared_measures("countermand", "turn")),
+    Measure("first_player", "share", "the first player's share of all games",
+            "the first player wins {}", field_of("first_player"),
+            exact=_exactly(lambda played: played.first_player)),
+    Measure("seat", "share", "the first player's share", "between equals the first player wins {}",
+            _first_movers_share, EQUALS, plain_will_do=_seats_are_alike,
+            exact=_exactly(lambda played: played.first_player / max(played.p1 + played.p2, 1e-300)),
+            check=Check("going_first", "Going first is fair", "going first is not fair",
+                        lambda t, _: t.fair_band)),
+    Measure("seats", "share", "the first seat's share", "between equals the first seat wins {}",
+            share_won, EQUALS,
+            check=Check("seats", "The seats are fair", "one seat has the advantage",
+                        lambda t, _: t.fair_band)),
+    Measure("shorter_player", "share", "a shorter player's share",
+            f"a player of {SHORT} cm against one of {TALL} wins {{}}",
+            _shorter_players_share, HEIGHTS,
+            check=Check("shorter_player", "A shorter player has a chance",
+                        "taller players win too often", lambda t, _: at_least(t.shorter_player))),
+    Measure("stopping", "points", "the gain from stopping well",
+            "stopping well is worth {} against never stopping", _stopping_gain, STOPPER,
+            check=Check("stopping", "Stopping is a real decision",
+                        "there is no reason to stop in time",
+                        # With a threshold of 0, noise must not fail it.
+                        lambda t, _: at_least(t.stopping or -math.inf))),
+    Measure("brainless", "share", "the share of a player with no skill",
+            "a player who ignores the coin wins {}", share_won, BRAINLESS,
+            detail=_few_flips_in_words,
+            check=Check("brainless", "No brainless strategy wins", "a brainless strategy wins",
+                        lambda t, _: at_most(t.brainless_wins))),
+    Measure("skill_edge", "share", f"the wins of a player {EDGE:.0%} faster",
+            f"a player {EDGE:.0%} faster wins {{}}", share_won, QUICKER,
+            check=Check("skill", "Skill counts", "skill hardly counts",
+                        lambda t, _: at_least(t.skill)),
+            character=Character(lambda before, after: (before - after) / 0.03, _keeps_the_lead)),
+    Measure("playable", "faults", "the rules that nobody can carry out", "{} cannot be played",
+            exact=lambda study, settings: 1 if settings["first_turn"] < 1 else None,
+            detail=lambda _: "Nobody can flip for a share of a spin, since nobody knows how long "
+                             "it will last.",
+            check=Check("playable", "People can carry it out", "a rule cannot be carried out",
+                        lambda *_: at_most(0))),
+    Measure("unwarned_cost", "cards", "the cost of being caught by a sudden stop",
+            "a sudden stop costs {}", _ratio(UNWARNED_CARDS, per=UNWARNED_CATCHES),
+            character=Character(_more_cards)),
+    Measure("unwarned_cards", "cards", "the cards lost to sudden stops in a game",
+            "over a whole game, sudden stops cost {}", field_of("unwarned_cards"),
+            character=Character(_more_cards)),
+    Measure("unwarned_blows", "share", "the games in which one sudden stop is a heavy blow",
+            "one sudden stop costs a fifth of all the cards in {}", field_of("unwarned_blows"),
+            character=Character(_more_games, lambda t, given: _no_worse(t.unwarned_blows, given))),
+    Measure("penalty_endings", "share", "the games that end on the loser's own penalty",
+            "the loser's own penalty ends {}", field_of("penalty_endings"),
+            character=Character(_more_games, lambda t, given: _no_worse(t.penalty_endings, given))),
+    Measure("reach_gap", "points", f"the gap in wins between {TALLEST} and {SHORTEST} cm",
+            f"players of {TALLEST} and {SHORTEST} cm are {{}} apart", _reach_gap, EXTREME_HEIGHTS),
+    Measure("catches.mean", "catches", "the catches in a game", "a game has {}",
+            field_of("catches"), aliases=("catches",),
+            exact=_exactly(lambda played: played.catches)),
+    Measure("flips.mean", "flips", "the flips in a game", "a game has {}", field_of("flips"),
+            aliases=("flips",)),
+    Measure("flips_a_turn", "flips", "the flips in a turn", "a turn has {}",
+            _ratio(FLIPS, per=TURNS)),
+    Measure("caught_share", "turn_share", "the turns that end in a catch",
+            "players are caught in {}", _ratio(CATCHES, per=TURNS, share=True)),
+    Measure("unwarned_share", "turn_share", "the turns that end in a catch by a sudden stop",
+            "a sudden stop catches a player in {}",
+            _ratio(UNWARNED_CATCHES, per=TURNS, share=True)),
+]
+# fmt: on

@@ -1,59 +1,119 @@
-"""Quick & Durdle's criteria, at each table size, for casual and for sharp players."""
+"""Quick & Durdle's measures, and the players that each of them needs."""
 
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, pairwise, product
-from typing import NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
 from experiments.advice.buyers import table_sizes
-from experiments.advice.criteria import (
-    Criterion,
-    PlayerGroup,
-    Rigours,
-    Sample,
-    Scrutiny,
-    TableEvidence,
+from experiments.advice.evidence import strongest_rival
+from experiments.core.findings import Figure
+from experiments.core.measures import (
+    Band,
+    Budget,
+    Buyers,
+    Character,
+    Check,
+    Games,
+    Lineup,
+    Measure,
     at_least,
     at_most,
-    lengths,
-    own_table,
-    shared_criteria,
-    tallies_at,
-    tallies_of,
+    field_of,
+    gain_of,
+    share_won,
+    shared_measures,
 )
-from experiments.core.findings import Figure
-from experiments.core.play_result import STALL, PlayResult, summarise
+from experiments.core.play_result import STALL
 from experiments.core.session import Session
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import players_of
-from sim.config.effort import Effort
+from experiments.durdle.card_search import live_numbers
 from sim.config.settings import Settings
-from sim.durdle.rules import Rules, damage_table, move_name
+from sim.config.values import Number
+from sim.durdle.policy import Plan
+from sim.durdle.rules import Rules, damage_table, hardest_quick, matches_table, move_name
 from sim.durdle.solvers.duel_analysis import variety_of
 from sim.durdle.solvers.playbook import playbook
 from sim.durdle.solvers.trio import trio_coverage
-from sim.engine.estimates import Z95, rate
-from sim.engine.tally import UNFINISHED, Tally
-from strategies.durdle.by_the_book import RoughHuman, RoughOptimal
+from sim.engine.estimates import Z95, Rate, durdle_share, rate
+from strategies.durdle.by_the_book import Optimal, RoughHuman
 
-# Lines of play that need no thought, and what they gain against players who watch for habits.
-#
-# `check` and the report's question both judge them from here, so that they cannot disagree.
-
-MOST_NUMBERS_A_SIDE = 6  # on a longer card, the two ends of each side
-SURVIVE = 4  # one line in so many goes through to the next round
+FULL = Budget(tables=128, games=750)
 
 
-class StrongestLine(NamedTuple):
-    strategy: str
-    games: int  # that it took to find
+def prepare(session: Session, settings: Settings, tables: list[Settings], budget: Budget) -> Buyers:
+    """Each skill must be solved for, so a budget that does not adapt has only the least."""
+    if not budget.adapts:
+        skill = min(table["skill"] for table in tables)
+        tables = [table.changed({"skill": skill}) for table in tables]
+    method = (
+        "Casual players pick better moves more often, and notice a habit. Sharp players use the "
+        "best play found."
+    )
+    beyond_solver = False
+    if table_sizes(settings)[-1] > 2:  # the solver for four builds on that for three
+        trio = settings.seating(3)
+        beyond_solver = not trio_coverage(trio).covers(trio)
+    return Buyers(tables, [budget.games] * len(tables), method, beyond_solver=beyond_solver)
 
 
-def brainless_lines(settings: Settings, every_pair: bool) -> list[str]:
+CASUAL_STRATEGY = RoughHuman
+STRONG, WEAK = 0.8, 0.3  # the skills behind `skill_edge`
+MOST_NUMBERS_A_SIDE = 6  # in brainless strategies; on a longer card, the two ends of each side
+
+
+class Impatient(Optimal):
+    """Plays as `optimal` does, but gives up a standoff after so many rounds, on average."""
+
+    parameters: ClassVar = {"patience": Number(1, 1e6)}
+    patience = 100.0
+
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        return replace(super().plan(settings, seat), patience=self.patience)
+
+
+def _seated(tables: Sequence[Settings], **players: object) -> list[Settings]:
+    """Each patience must be solved for, so all the tables learn their play at the middle one."""
+    patience = statistics.median_low(table["patience"] for table in tables)
+    return [table.for_all(players | {"patience": patience}) for table in tables]
+
+
+def _sharp(tables: Sequence[Settings]) -> list[Settings]:
+    return _seated(tables, strategy="optimal")
+
+
+def _sharp_duel(tables: Sequence[Settings]) -> list[Settings]:
+    """Every game ends in a duel, even if buyers never begin with one."""
+    return [table.changed({"life": table["life"]}).seating(2) for table in _sharp(tables)]
+
+
+def _impatient(tables: Sequence[Settings]) -> list[Settings]:
+    return [
+        sharp.changed({"strategy": Impatient(patience=table["patience"])})
+        for sharp, table in zip(_sharp(tables), tables, strict=True)
+    ]
+
+
+def _strong_among_weak(tables: Sequence[Settings]) -> list[Settings]:
+    weak = _seated(tables, strategy=CASUAL_STRATEGY, skill=WEAK, adapt=0)
+    return [table.changed({"p1.skill": STRONG}) for table in weak]
+
+
+def _watchful(tables: Sequence[Settings]) -> list[Settings]:
+    """Casual players in every seat, who answer each habit that they notice."""
+    return _seated(tables, strategy=CASUAL_STRATEGY, adapt=1)
+
+
+def with_watchful_players(table: Settings) -> Settings:
+    return _watchful([table])[0]
+
+
+def brainless_strategies(settings: Settings, every_pair: bool) -> list[str]:
     """Strategies that need no thought: one move, or a coin toss between two.
 
     Short of `every_pair`, the pairs are those that are strongest under the written rules. Under
@@ -72,238 +132,146 @@ def brainless_lines(settings: Settings, every_pair: bool) -> list[str]:
     return [f"fixed:{move}" for move in quicks + durdles] + tosses
 
 
-def with_watchful_players(table: Settings) -> Settings:
-    """Casual players in every seat, who answer each habit that they notice."""
-    return table.for_all({"strategy": RoughHuman, "adapt": 1})
+def strongest_brainless(session: Session, table: Settings, games: int) -> str:
+    """For p1, by the search that `check` makes. Each round of it plays so many `games`."""
+    return str(strongest_rival(session, [table], brainless_strategies(table, True), [games])[0])
 
 
-def strongest_line(
-    session: Session, table: Settings, games: int, every_pair: bool = True
-) -> StrongestLine:
-    """For p1, by successive halving. Each round shares out `games` among the lines still in."""
-    left, played, session = brainless_lines(table, every_pair), 0, session.fresh("lines")
-    while len(left) > 1:
-        seated = [table.changed({"p1.strategy": line}) for line in left]
-        each = math.ceil(games / len(left))
-        tallies = session.tallies(seated, Effort(each), first_game=played)
-        gains = {line: gain_of(tally).value or 0 for line, tally in zip(left, tallies, strict=True)}
-        played += each * len(left)
-        left = sorted(left, key=lambda line: -gains[line])[: math.ceil(len(left) / SURVIVE)]
-    return StrongestLine(left[0], played)
+def _smallest(sizes: list[int], budget: Budget) -> list[int]:
+    return sizes[:1]
 
 
-def even_share(tally: Tally) -> float:
-    """What each player would win, if the games that had a winner were shared equally."""
-    return float(tally.wins.mean()) / tally.games
+def _all_if_adapting(sizes: list[int], budget: Budget) -> list[int]:
+    return sizes if budget.adapts else sizes[:1]
 
 
-def gain_of(tally: Tally) -> Figure:
-    """p1's wins beyond an even share."""
-    gain = rate(int(tally.wins[0]), tally.games).shifted(-even_share(tally))
-    return Figure(gain.value, gain.low, gain.high, tally.games, "share")
+def _fell_back(table: Settings) -> bool:
+    return bool(playbook(table).refusals)
 
 
-RIGOURS = Rigours(
-    screen=Scrutiny(tables=8, games=200, adapts=False, solved=False, final=False),
-    heat=Scrutiny(tables=16, games=500, solved=False, final=False),
-    final=Scrutiny(tables=128, games=750),
+CASUAL = Lineup(
+    lambda tables: _seated(tables, strategy=CASUAL_STRATEGY), "casual", sizes=_all_if_adapting
 )
-CASUAL, SHARP = "casual", "sharp"
+SHARP = Lineup(_sharp, "sharp", is_approximate=_fell_back)
+SHARP_DUEL = Lineup(_sharp_duel, "sharp", share=0.25, sizes=_smallest, is_approximate=_fell_back)
+IMPATIENT_TRIO = Lineup(_impatient, "sharp", sizes=lambda *_: [3], is_approximate=_fell_back)
+UNEQUAL = Lineup(_strong_among_weak, "casual", share=0.25, sizes=_smallest)
+WATCHFUL = Lineup(
+    _watchful, "casual", sizes=_all_if_adapting, rivals=brainless_strategies, easiest="skill"
+)
+PLAIN = (CASUAL, SHARP)  # who plays at buyers' tables, for a measure that names no lineup
+
 FULL_CARD = 10  # moves; a smaller card needs less variety, in proportion
-FEWEST_GAMES = 24
 PRACTICE_DOUBT = 0.05  # the share by which other practice games move the variety of learnt play
-LINE_SEARCH = 0.25  # each round of the search for a brainless line, as a share of its games
-OWN_TABLE_WORTH = 32  # buyers' tables of its size, in games
 
 
-def criteria(settings: Settings, lines: Thresholds) -> dict[str, Criterion]:
-    moves = len(Rules.of(settings).moves)
-    least_life = min(settings.seating(size)["life"] for size in table_sizes(settings))
-    own = [
-        Criterion(
-            "stalls", "It seldom stalls", "games stall", "the share of stalled games",
-            f"{{}} go {STALL} rounds without damage", "share", at_most(lines.stalled),
-        ),
-        Criterion(
-            "abandoned", "Standoffs are rare", "three good players lock up",
-            "the share of abandoned games", "{} are abandoned in a standoff", "share",
-            at_most(lines.abandoned),
-        ),
-        Criterion(
-            "wait", "The first one out is not kept waiting", "the first one out waits too long",
-            "the wait of the first one out", "the first one out waits {}", "minutes",
-            at_most(lines.wait),
-        ),
-        Criterion(
-            "variety", "Good play uses most of the card", "good play uses little of the card",
-            "the variety of good play", f"play comes down to {{}} of the card's {moves}", "moves",
-            at_least(lines.variety * min(moves / FULL_CARD, 1)),
-        ),
-        Criterion(
-            "knockout", "No one attack knocks a fresh player out",
-            "one attack can knock a fresh player out", "the hardest hit",
-            "one attack can cost {}", "life", at_most(least_life - 1),
-        ),
-        Criterion(
-            "brainless", "No brainless line wins", "a brainless line wins",
-            "the gain of a brainless line", "the best brainless line is worth {}", "points",
-            at_most(lines.brainless),
-        ),
-    ]  # fmt: skip
-    return {each.name: each for each in (*shared_criteria(lines, "durdle"), *own)}
-
-
-def examine(
-    session: Session,
-    settings: Settings,
-    tables: list[Settings],
-    lines: Thresholds,
-    scrutiny: Scrutiny,
-) -> TableEvidence:
-    """Play `settings` at each size of the buyers' `tables`, and at the designer's own."""
-    evidence, sizes = TableEvidence(tables), table_sizes(settings)
-    evidence.beyond_solver = sizes[-1] > 2 and not _has_solved_trio(settings)
-    if not scrutiny.adapts:  # each skill needs a playbook of its own
-        skill = min(table["skill"] for table in tables)
-        tables = [table.changed({"skill": skill}) for table in tables]
-    if not scrutiny.final:
-        sizes = [size for size in sizes if size in (sizes[0], 3, 4, sizes[-1])]
-    # Each patience needs its own playbooks, so all players learn their play at the designer's.
-    patience = [table["patience"] for table in tables]
-    tables = [table.changed({"patience": settings["patience"]}) for table in tables]
-    known = criteria(settings, lines)
-    for done, size in enumerate(sizes):
-        stage = session.stage(done / len(sizes), (done + 1) / len(sizes), f"{size} players")
-        games = _games_at(scrutiny, size)
-        seated = [table.changed({"players": size}) for table in tables]
-        one_size = _TablesOfOneSize(stage.stage(0, 0, ""), evidence, known, seated, games, patience)
-        solved = scrutiny.solved and (size <= 3 or not scrutiny.hurried)
-        one_size.sharp_players(solved)
-        if _seats_casual_players(scrutiny, size, sizes):
-            one_size.casual_players()
-            one_size.brainless_line(every_pair=scrutiny.final)
-    hardest = int(damage_table(Rules.of(settings)).max())
-    evidence.samples.append(Sample(known["knockout"], [Figure(hardest)]))
-    evidence.samples.sort(key=lambda sample: list(known).index(sample.criterion.name))
-
-    evidence.method.append(
-        "Casual players pick better moves more often, and notice a habit. Sharp players use the "
-        "best play found."
-    )
-    if scrutiny.final:
-        games = _games_at(scrutiny, settings.players, OWN_TABLE_WORTH)
-        tally = tallies_at(session.stage(1, 1, ""), evidence, [settings], games)[0]
-        result = summarise(settings, session.seed, tally)
-        evidence.own = _figures(result)
-        evidence.samples.append(own_table(result, lines))
-    return evidence
-
-
-def _seats_casual_players(scrutiny: Scrutiny, size: int, sizes: Sequence[int]) -> bool:
-    """A screening has them at the smallest table, and a heat at the largest too."""
-    if scrutiny.final or size == sizes[0]:
-        return True
-    return scrutiny.adapts and size == sizes[-1]
-
-
-def _has_solved_trio(settings: Settings) -> bool:
-    """Known without solving. The solver for four builds on that for three."""
-    table = settings.seating(3)
-    return trio_coverage(table).covers(table)
-
-
-def _games_at(scrutiny: Scrutiny, players: int, worth: int = 1) -> int:
-    """Fewer at a larger table, whose games take longer."""
-    if scrutiny.fixed:
-        return scrutiny.games
-    return max(worth * 2 * scrutiny.games // players, FEWEST_GAMES)
-
-
-def _figures(result: PlayResult) -> dict[str, Figure]:
-    figures = lengths(result) | {"stalls": result.figure(result.stalled)}
-    if result.settings.players > 2:
-        figures["wait"] = result.figure(result.first_out_wait)
-    return figures
-
-
-@dataclass(frozen=True)
-class _TablesOfOneSize:
-    """Plays the buyers' tables at one size, and adds each criterion's sample to the evidence."""
-
-    session: Session
-    evidence: TableEvidence
-    criteria: dict[str, Criterion]
-    tables: list[Settings]
-    games: int
-    patience: list[float]  # at each table
-
-    def casual_players(self) -> None:
-        tables = [table.changed({"strategy": RoughHuman}) for table in self.tables]
-        self._play(tables, CASUAL, approximate=False)
-
-    def sharp_players(self, solved: bool) -> None:
-        strategy = "optimal" if solved else RoughOptimal
-        tables = [table.changed({"strategy": strategy}) for table in self.tables]
-        size = tables[0].players
-        book = playbook(tables[0], 1.0, not solved)
-        approximate = bool(book.refusals) or (not solved and size > 2)
-        tallies = self._play(tables, SHARP, approximate)
-        variety = _variety(tallies, len(Rules.of(tables[0]).moves), learnt=bool(book.ground))
-        self._add("variety", [variety], SHARP, approximate)
-        if size == 3:
-            self._add("abandoned", self._abandoned(tables), SHARP, approximate)
-
-    def brainless_line(self, every_pair: bool) -> None:
-        """The strongest line against the least skilled players is tried at every table."""
-        tables = list(map(with_watchful_players, self.tables))
-        easiest = min(tables, key=lambda table: table["skill"])
-        games = math.ceil(LINE_SEARCH * self.games * len(tables))
-        line = strongest_line(self.session, easiest, games, every_pair)
-        self.evidence.games += line.games
-        seated = [table.changed({"p1.strategy": line.strategy}) for table in tables]
-        gains = list(map(gain_of, tallies_at(self.session, self.evidence, seated, self.games)))
-        self._add(
-            "brainless", gains, CASUAL, False, f"The line is that of {players_of(line.strategy)}."
-        )
-
-    def _play(self, tables: list[Settings], kind: str, approximate: bool) -> list[Tally]:
-        tallies = tallies_at(self.session, self.evidence, tables, self.games)
-        measured = [
-            _figures(summarise(table, self.session.seed, tally))
-            for table, tally in zip(tables, tallies, strict=True)
-        ]
-        for name in measured[0]:
-            self._add(name, [figures[name] for figures in measured], kind, approximate)
-        return tallies
-
-    def _abandoned(self, tables: list[Settings]) -> list[Figure]:
-        """The same players, who now give up a standoff as their own table's patience has it."""
-        jobs = self.session.jobs_at(tables, self.games)
-        jobs = [
-            replace(job, plans=tuple(replace(plan, patience=rounds) for plan in job.plans))
-            for job, rounds in zip(jobs, self.patience, strict=True)
-        ]
-        shares = [
-            rate(int(tally.outcomes[UNFINISHED]), tally.games)
-            for tally in tallies_of(self.session, self.evidence, jobs)
-        ]
-        return [Figure(each.value, each.low, each.high, self.games, "share") for each in shares]
-
-    def _add(
-        self, name: str, figures: list[Figure], kind: str, approximate: bool, detail: str = ""
-    ) -> None:
-        group = PlayerGroup(self.tables[0].players, kind)
-        self.evidence.samples.append(
-            Sample(self.criteria[name], figures, group, approximate, detail)
-        )
-
-
-def _variety(tallies: Sequence[Tally], moves: int, learnt: bool) -> Figure:
-    """Sharp players play alike at every table, so the tables' spread gives the interval."""
-    played = np.array([tally.moves_played(moves) for tally in tallies])
-    variety = variety_of(played.sum(axis=0) / played.sum())
-    each = [variety_of(row / row.sum()) for row in played]
-    half = Z95 * statistics.stdev(each) / len(each) ** 0.5
-    if learnt:
+def _variety(games: Games) -> Figure:
+    """The interval counts each game as a single move, so it errs wide."""
+    played = games.tally.moves_played(len(Rules.of(games.settings).moves))
+    shares = played[played > 0] / played.sum()
+    variety = variety_of(shares)
+    surprise = float(shares @ (np.log(shares) + math.log(variety)) ** 2)
+    half = Z95 * variety * math.sqrt(surprise / games.tally.games)
+    if playbook(games.settings).ground:
         half = math.hypot(half, PRACTICE_DOUBT * variety)
-    return Figure(variety, variety - half, variety + half, sum(tally.games for tally in tallies))
+    count = games.tally.games
+    return Figure(variety, variety - half, variety + half, count, unfinished=games.unfinished)
+
+
+def _enough_variety(thresholds: Thresholds, settings: Settings) -> Band:
+    return at_least(thresholds.variety * min(len(Rules.of(settings).moves) / FULL_CARD, 1))
+
+
+def _can_match(settings: Settings) -> bool:
+    return bool(matches_table(Rules.of(settings)).any())
+
+
+def _rarer_side(games: Games) -> Figure:
+    """Without a match, the Durdle's numbers mean nothing, and that side counts as unused."""
+    if not _can_match(games.settings):
+        return Figure(0.0, style="share")
+    share = durdle_share(games.tally)
+    if share.value > 0.5:
+        share = Rate(1 - share.value, 1 - share.high, 1 - share.low)
+    return games.share(share)
+
+
+def _low_quick_share(games: Games) -> Figure:
+    """Quick 1 to 3, on a card of 1 to 5. As for variety, a game counts as a single move."""
+    rules, count = Rules.of(games.settings), games.tally.games
+    played = games.tally.moves_played(len(rules.moves))
+    share = played[: (len(rules.quick) + 1) // 2].sum() / max(played.sum(), 1)
+    return games.share(rate(float(share * count), count))
+
+
+def _below_least_life(thresholds: Thresholds, settings: Settings) -> Band:
+    return at_most(min(settings.seating(size)["life"] for size in table_sizes(settings)) - 1)
+
+
+def _fewer(before: float, after: float) -> float:
+    """A fifth fewer is noticed, or a tenth of a match where there were hardly any."""
+    return (before - after) / max(before / 5, 0.1)
+
+
+# fmt: off
+MEASURES = [
+    *shared_measures("durdle", "round"),
+    Measure("stalled", "share", "the share of stalled games",
+            f"{{}} go {STALL} rounds without damage", field_of("stalled"),
+            check=Check("stalls", "It seldom stalls", "games stall",
+                        lambda t, _: at_most(t.stalled))),
+    Measure("abandoned", "share", "the share of abandoned games", "{} are abandoned in a standoff",
+            field_of("unfinished"), IMPATIENT_TRIO,
+            check=Check("abandoned", "Standoffs are rare", "three good players lock up",
+                        lambda t, _: at_most(t.abandoned))),
+    Measure("first_out_wait.mean", "minutes", "the wait of the first one out",
+            "the first one out waits {}", field_of("first_out_wait"), aliases=("first_out_wait",),
+            fewest_players=3,
+            check=Check("wait", "The first one out is not kept waiting",
+                        "the first one out waits too long", lambda t, _: at_most(t.wait))),
+    Measure("first_out_wait.median", "minutes", "the typical wait of the first one out",
+            "the first one out typically waits {}", field_of("first_out_wait", "median")),
+    Measure("first_out_wait.p90", "minutes", "a long wait for the first one out",
+            "in 1 game in 10 the first one out waits {}", field_of("first_out_wait", "p90")),
+    Measure("variety", "moves", "the variety of good play", "play comes down to {}",
+            _variety, SHARP, pooled=True,
+            check=Check("variety", "Good play uses most of the card",
+                        "good play uses little of the card", _enough_variety)),
+    Measure("both_sides", "move_share", "the use of the rarer side of the card",
+            "the rarer side of the card gets {}", _rarer_side, SHARP_DUEL, pooled=True,
+            detail=lambda table: "" if _can_match(table) else
+                "No Durdle can ever match a Quick, so that side counts as unused.",
+            check=Check("both_sides", "Good play uses both sides",
+                        "one side of the card is not worth playing",
+                        lambda t, _: at_least(t.both_sides))),
+    Measure("knockout", "life", "the hardest hit", "one attack can cost {}",
+            exact=lambda study, settings: int(damage_table(Rules.of(settings)).max()),
+            check=Check("knockout", "No one attack knocks a fresh player out",
+                        "one attack can knock a fresh player out", _below_least_life)),
+    Measure("brainless", "points", "the gain of a brainless strategy",
+            "the best brainless strategy is worth {}", lambda games: gain_of(games.tally), WATCHFUL,
+            detail=lambda table: f"It is that of {players_of(table['p1.strategy'])}.",
+            check=Check("brainless", "No brainless strategy wins", "a brainless strategy wins",
+                        lambda t, _: at_most(t.brainless))),
+    Measure("matches", "matches", "the Quicks that a Durdle matches, in a game of good players",
+            "a game between good players has {}", field_of("matches"), SHARP, pooled=True,
+            character=Character(_fewer, lambda t, given: at_least(t.matches * given))),
+    Measure("durdle_share", "move_share", "the Durdles among good players' moves",
+            "good players Durdle in {}", lambda games: games.share(durdle_share(games.tally)),
+            SHARP, pooled=True,
+            # Best is a card whose two sides are used alike.
+            character=Character(lambda was, now: (abs(now - 0.5) - abs(was - 0.5)) / 0.05)),
+    Measure("hardest_quick", "times", "the most that a Quick deals", "the hardest Quick deals {}",
+            exact=lambda study, settings: hardest_quick(Rules.of(settings)),
+            character=Character(lambda before, after: max(after - max(before, 1), 0) / 0.15,
+                                lambda t, given: at_most(max(t.hardest_quick, given)))),
+    Measure("skill_edge", "share", "the wins of a skilled player among careless ones",
+            "a skilled player among careless ones wins {}", share_won, UNEQUAL, pooled=True,
+            character=Character(lambda before, after: (before - after) / 0.03)),
+    Measure("low_quick_share", "move_share", "the low Quicks among good players' moves",
+            "good players choose a low Quick in {}", _low_quick_share, SHARP, pooled=True),
+    Measure("live_numbers", "moves", "the moves that best play in a duel can use",
+            "best play in a duel can use {}",
+            exact=lambda study, settings: live_numbers(settings, study.thresholds.live)),
+]
+# fmt: on

@@ -5,8 +5,9 @@ A reading is harmless only if it moves none of them, under the rules as they sta
 
 from typing import NamedTuple
 
-from experiments.advice.check import examine
-from experiments.advice.standing import Shift, shifts
+from experiments.advice.check import draft_budget
+from experiments.advice.evidence import examine
+from experiments.compare import Shift, shifts
 from experiments.core.findings import Chart, Finding, ResultTable, Series
 from experiments.core.session import Study
 from experiments.core.wording import capitalised, listed, plural, points
@@ -89,11 +90,11 @@ def answer(study: Study) -> Finding:
 
 def _tried(study: Study, settings: Settings, readings: list[Setting]) -> list[OtherReading]:
     changes = [{s.key: each} for s in readings for each in s.options if each != settings[s.key]]
-    base = examine(study, settings, "heat")
+    base = examine(study, settings, draft_budget(study))
     tried = []
     for change, other in study.possible(changes, settings):
         (key,) = change
-        moved = shifts(base, examine(study, other, "heat"), study.thresholds)
+        moved = shifts(base, examine(study, other, draft_budget(study)), study.thresholds)
         setting = settings.game.declared[key]
         tried.append(OtherReading(setting, other.sentence(key) or setting.help, moved))
     return tried
@@ -124,9 +125,9 @@ def _in_words(count: int, matter: list[Setting], unknown: list[Setting]) -> str:
 
 def _charts(mattering: list[OtherReading]) -> list[Chart]:
     """Shares are in points, and so cannot be drawn beside other figures."""
-    drawn = [each for each in mattering if each.shifts[0].criterion.unit in ("share", "points")]
+    drawn = [each for each in mattering if each.shifts[0].measure.unit in ("share", "points")]
     if not drawn:
         return []
-    names = [f"{each.sentence} ({each.shifts[0].criterion.figure})" for each in drawn]
+    names = [f"{each.sentence} ({each.shifts[0].measure.about})" for each in drawn]
     series = [Series("change", [each.shifts[0].change for each in drawn])]
     return [Chart("bars", "What another reading does", "reading", "change (points)", names, series)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from experiments.advice.results import CriterionStanding, Verdict
-from experiments.advice.standing import spread
+from experiments.core.measures import spread
 from experiments.core.session import Study
 from experiments.core.wording import in_100, listed, plural
 from experiments.durdle.card_search import tables_of

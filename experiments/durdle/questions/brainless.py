@@ -9,11 +9,12 @@ from typing import NamedTuple
 from experiments import tournament as standings
 from experiments.core.charting import p1_wins, value
 from experiments.core.findings import Chart, Figure, Finding, Problem, Series
+from experiments.core.measures import even_share, gain_of
 from experiments.core.play_result import summarise
 from experiments.core.session import Study
 from experiments.core.variants import lies_within
 from experiments.core.wording import in_100, listed, moves_of, players_of, points
-from experiments.durdle.measures import even_share, gain_of, strongest_line, with_watchful_players
+from experiments.durdle.measures import strongest_brainless, with_watchful_players
 from experiments.tournament import playable, tournament, usual_strategies
 from sim.config.settings import Settings
 
@@ -82,7 +83,7 @@ def _best_line(study: Study, table: Settings) -> Line:
     """The strongest against the watchful, played again on fresh games against everyone."""
     watchful = with_watchful_players(table)
     screening = study.effort(SCREENING_GAMES // table.players).most_games
-    name = strongest_line(study.session, watchful, screening).strategy
+    name = strongest_brainless(study.session, watchful, screening)
 
     others = playable(study.session, table, OTHER_OPPONENTS).entrants
     tables = {WATCHFUL: watchful} | {players_of(o): table.for_all({"strategy": o}) for o in others}

@@ -1,21 +1,15 @@
 import numpy as np
 import pytest
-from scipy.stats import norm
 
-from experiments.advice.criteria import (
-    Criterion,
-    PlayerGroup,
-    Sample,
-    TableEvidence,
-    all_or_none,
-    at_most,
-    share_passing,
-)
+from experiments.advice.evidence import Evidence, PlayerGroup, Sample
 from experiments.advice.influences import Divide, divides, influences
+from experiments.advice.passing import all_or_none, share_passing
 from experiments.advice.results import ShareOfTables
-from experiments.advice.standing import groups_in_words, spread, standings
+from experiments.advice.standing import groups_in_words, standings
 from experiments.core.findings import Figure
+from experiments.core.goals import Goal
 from experiments.core.measurement import even_points
+from experiments.core.measures import Budget, at_most, measures_of, spread
 
 FAIR = (0.47, 0.53)
 
@@ -69,24 +63,24 @@ def test_both_ends_of_a_range_can_be_blamed():
 
 
 def test_each_table_size_must_pass_by_itself():
-    length = Criterion("length", "Short", "long", "", "a game takes {}", "minutes", at_most(5))
+    length = Goal(measures_of("durdle")["minutes.median"], *at_most(5))
     samples = [
         Sample(length, [Figure(minutes)] * 10, PlayerGroup(size, "casual"))
         for size, minutes in {2: 1, 3: 2, 4: 2, 5: 3, 6: 3, 7: 5.5, 8: 6}.items()
     ]
-    standing = standings(TableEvidence([], samples), 0.7, {})["length"]
+    standing = standings(Evidence(Budget(10, 1), [], samples=samples), 0.7, {})["length"]
     assert (standing.passed, standing.passes.value, standing.middle) == (False, 0, 6)
     assert standing.groups["2 casual players"].passes.value == 1
     assert standing.sentence == (
-        "With 8 casual players, a game takes 6 minutes; the limit is 5 minutes. The check passes "
-        "at 0 tables in 100. It also fails with 7 casual players."
+        "With 8 casual players, a typical game takes 6 minutes; the limit is 5 minutes. It also "
+        "fails with 7 casual players."
     )
 
 
 def test_phrases():
     assert spread(0.46, 0.62, "share") == "46 to 62 games in 100"
     assert spread(0.6, 3.04, "minutes") == "36 seconds to 3 minutes"
-    assert spread(2, None, "minutes") == "2 minutes to for ever"
+    assert spread(2, None, "minutes") == "2 minutes or more"
     assert (
         groups_in_words([PlayerGroup(n, "sharp") for n in (2, 4, 5, 6)])
         == "2 or 4 to 6 sharp players"

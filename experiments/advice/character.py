@@ -1,0 +1,98 @@
+"""What a game is like: its figures, what advice must keep of them, and what a change costs."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from experiments.advice.evidence import Evidence
+from experiments.advice.results import Trait
+from experiments.advice.standing import PERCENTILES
+from experiments.core.findings import Cell, ResultTable
+from experiments.core.goals import LARGEST_MARGIN, Goal, wanted
+from experiments.core.measures import amount, bare, measures_of, spread
+from experiments.core.thresholds import Thresholds
+from experiments.core.wording import capitalised
+
+if TYPE_CHECKING:
+    from experiments.advice.check import CheckResult
+
+Middles = Mapping[str, float | None]  # as `Evidence.middles`
+
+
+def traits(evidence: Evidence) -> dict[str, Trait]:
+    """For the fewest players that buyers have."""
+    found = {}
+    for name, (sample, *_) in evidence.by_measure().items():
+        if (measure := sample.measure).character:
+            low, middle, high = map(sample.percentile, PERCENTILES)
+            title, sentence = capitalised(measure.about), capitalised(measure.in_words(middle))
+            own = evidence.own.get(name)
+            found[name] = Trait(
+                title, measure.unit, low, middle, high, sample.games, f"{sentence}.", own
+            )
+    return found
+
+
+def bounds(given: "CheckResult", thresholds: Thresholds) -> list[Goal]:
+    """What advice must keep of the rules as `given`, and the goals that their settings want.
+
+    Such a goal replaces the bound on its measure.
+    """
+    goals = {}
+    for name, measure in measures_of(given.settings.game.name).items():
+        value = given.middles.get(name)
+        if measure.character and measure.character.bound and value is not None:
+            goals[name] = Goal(measure, *measure.character.bound(thresholds, value))
+    return list((goals | {goal.name: goal for goal in wanted(given.settings)}).values())
+
+
+class Changes(NamedTuple):
+    """What one rule set does to the character of another. Only what players would notice."""
+
+    gains: list[str]
+    costs: list[str]  # the worst first
+    loss: float  # the costs added up, in steps
+
+
+def changes(game: str, before: Middles, after: Middles) -> Changes:
+    """Each is a sentence such as 'A sudden stop costs 4 cards, not 2.'"""
+    told = []
+    for name, measure in measures_of(game).items():
+        was, now = before.get(name), after.get(name)
+        if measure.character and was is not None and now is not None:
+            both = f"{amount(now, measure.unit)}, not {bare(was, measure.unit, beside=now)}"
+            sentence = capitalised(f"{measure.says.format(both)}.")
+            told.append((measure.character.loss(was, now), sentence))
+    costs = sorted((each for each in told if each[0] >= 1), reverse=True)
+    return Changes(
+        [sentence for loss, sentence in sorted(told) if loss <= -1],
+        [sentence for _, sentence in costs],
+        sum(min(loss, LARGEST_MARGIN) for loss, _ in costs),
+    )
+
+
+def character_of_one(character: Mapping[str, Trait]) -> ResultTable:
+    rows: list[list[Cell]] = [
+        [
+            trait.sentence,
+            _spread_if_any(trait),
+            amount(trait.own.value, trait.unit) if trait.own else "",
+        ]
+        for trait in character.values()
+    ]
+    columns = ["At the middle table", "At 9 tables in 10", "At yours"]
+    return ResultTable("What the game is like", columns, rows)
+
+
+def _spread_if_any(trait: Trait) -> str:
+    ends = spread(trait.low, trait.high, trait.unit)
+    return "the same" if ends == amount(trait.middle, trait.unit) else ends
+
+
+def character_table(columns: Mapping[str, Mapping[str, Trait]]) -> ResultTable:
+    """The character of each named rule set, side by side."""
+    titles = {name: trait.title for each in columns.values() for name, trait in each.items()}
+    rows: list[list[Cell]] = []
+    for name, title in titles.items():
+        found = [each.get(name) for each in columns.values()]
+        rows.append([title, *(amount(t.middle, t.unit) if t else "" for t in found)])
+    return ResultTable("What the game is like, at the middle table", ["", *columns], rows)

@@ -1,0 +1,74 @@
+"""At what share of tables does a figure truly lie in a band, given that each one is noisy?
+
+Counting the estimates that lie inside is biased: noise throws sound tables out of a narrow band,
+and carries bad ones in. So the estimates are first drawn together, until they vary only as much as
+the tables truly do. That variance is DerSimonian and Laird's, as in a meta-analysis.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from experiments.advice.results import ShareOfTables
+from experiments.core.findings import Figure
+from experiments.core.measurement import Floats
+from experiments.core.measures import Band
+from experiments.core.variants import lies_within
+from sim.engine.estimates import Z95, rate
+
+
+def inside(figure: Figure, band: Band) -> bool:
+    """A figure with no value is one that games which never end have put out of reach."""
+    return figure.value is not None and band[0] <= figure.value <= band[1]
+
+
+def standard_error(figure: Figure) -> float:
+    """From its interval, whose upper end may lie past the cap on turns. 0 if it has none."""
+    if figure.value is None or figure.low is None:
+        return 0.0
+    high = 2 * figure.value - figure.low if figure.high is None else figure.high
+    return (high - figure.low) / (2 * Z95)
+
+
+def all_or_none(figure: Figure, band: Band) -> ShareOfTables:
+    """For a figure that is the same at every table. In doubt if its interval crosses a line."""
+    passes = float(inside(figure, band))
+    if figure.value is not None and lies_within(figure, band) is None:
+        return ShareOfTables(passes, 0.0, 1.0)
+    return ShareOfTables(passes, passes, passes)
+
+
+def share_passing(figures: Sequence[Figure], band: Band) -> ShareOfTables:
+    """The interval covers both the draw of the tables and the noise of their games."""
+    noisy = [figure for figure in figures if standard_error(figure) > 0]
+    sure = sum(inside(figure, band) for figure in figures if standard_error(figure) == 0)
+    values = np.array([figure.value for figure in noisy], float)
+    variances = np.array([standard_error(figure) for figure in noisy]) ** 2
+    counts = [
+        sure + int(np.sum((band[0] <= version) & (version <= band[1])))
+        for version in _without_noise(values, variances)
+    ]
+    drawn, tables = rate(counts[0], len(figures)), len(figures)
+    below = math.hypot(drawn.value - drawn.low, (counts[0] - min(counts)) / tables)
+    above = math.hypot(drawn.high - drawn.value, (max(counts) - counts[0]) / tables)
+    return ShareOfTables(drawn.value, max(drawn.value - below, 0.0), min(drawn.value + above, 1.0))
+
+
+def _without_noise(values: Floats, variances: Floats) -> list[Floats]:
+    """The best version of the true values, then those at the ends of its doubt."""
+    if len(values) < 2:
+        return [values + side * Z95 * np.sqrt(variances) for side in (0, -1, 1)]
+    weights, freedom = 1 / variances, len(values) - 1
+    excess = float(weights @ (values - np.average(values, weights=weights)) ** 2) - freedom
+    doubt = Z95 * math.sqrt(2 * freedom + 4 * max(excess, 0))
+    scale = weights.sum() - weights @ weights / weights.sum()
+    best, least, most = (max(excess + side * doubt, 0) / scale for side in (0, -1, 1))
+    middle = np.average(values, weights=1 / (variances + best))
+    shift = Z95 * math.sqrt(variances.mean() / len(values))
+
+    def together(between: float) -> Floats:
+        return middle + (values - middle) * np.sqrt(between / (best + variances))
+
+    spreads = [together(between) for between in (best, least, most)]
+    return [*spreads, spreads[0] - shift, spreads[0] + shift]
