@@ -147,7 +147,7 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
     budget = draft_budget(study)
     evidence = [examine(part, cell, budget) for part, cell in zip(parts, cells, strict=True)]
     figures, game = list(map(key_figures, results)), study.settings.game.name
-    rows = []
+    rows: list[Compared] = []
     for name, result, shown, played in zip(rule_sets, results, figures, evidence, strict=True):
         checked = judged(study, result.settings, played)
         gains, costs, _ = changes(game, evidence[0].middles, checked.middles)

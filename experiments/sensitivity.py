@@ -13,12 +13,12 @@ import numpy as np
 
 from experiments.advice.influences import influences
 from experiments.advice.standing import guess_in_words
+from experiments.core import variants
 from experiments.core.charting import leading_share, median_minutes, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, guesses
 from experiments.core.measurement import even_points
 from experiments.core.measures import Games, Measure, measures_of, play
 from experiments.core.session import Study
-from experiments.core.variants import difference, is_clear
 from experiments.core.wording import capitalised, listed, minutes, points
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
@@ -109,7 +109,7 @@ def _effect(study: Study, setting: Setting, shown: str, played: Sequence[Games])
             thresholds.longer * typical,
         ),
     }
-    clear = {name: gap for name, (gap, _) in gaps.items() if is_clear(gap)}
+    clear = {name: gap for name, (gap, _) in gaps.items() if _is_real(gap)}
     blurred = [
         name
         for name, (gap, matters) in gaps.items()
@@ -119,16 +119,21 @@ def _effect(study: Study, setting: Setting, shown: str, played: Sequence[Games])
     others = {
         measure.name: gap
         for measure in _other_measures(played[0].settings)
-        if measure.read and is_clear(gap := _gap(list(map(measure.read, played))))
+        if measure.read and _is_real(gap := _gap(list(map(measure.read, played))))
     }
     share, length = clear.get("share"), clear.get("minutes")
     return Effect(setting.key, shown, share, length, unfinished, blurred, others)
 
 
+def _is_real(gap: Figure) -> bool:
+    """Whether it stands out from the noise, in enough games to tell."""
+    return variants.effect(gap, matters=0) == "clear"
+
+
 def _gap(figures: Sequence[Figure]) -> Figure:
     """From the lowest to the highest."""
     known = sorted((figure for figure in figures if figure.value is not None), key=value)
-    return difference(known[-1], known[0]) if len(known) > 1 else Figure(None)
+    return variants.difference(known[-1], known[0]) if len(known) > 1 else Figure(None)
 
 
 def _pairs(study: Study, settings: Settings) -> list[Pair]:

@@ -302,7 +302,7 @@ class _Examiner:
 
     def _own_players(self, games: Games) -> Sample:
         """Whether the designer's own players can finish a game in time, and each has a chance."""
-        faults = []
+        faults: list[str] = []
         for name in ("unfinished", "minutes.median"):
             measure = measures_of(self.settings.game.name)[name]
             value = self.evidence.own[name].value

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from experiments.core.measurement import Floats
 from sim.config.settings import Settings
+
+Flags = NDArray[np.bool_]
 
 FALSE_ALARM = 0.01  # the chance that noise alone gets a term, or a dividing line, accepted
 MOST_TERMS = 8
@@ -86,7 +89,7 @@ def _selected(columns: Floats, figures: Floats, is_pair: Floats) -> list[int]:
     return chosen
 
 
-def divides(causes: dict[str, Floats], failed: Floats) -> list[Divide]:
+def divides(causes: dict[str, Floats], failed: Flags) -> list[Divide]:
     """At most two lines, such as 'spins over 12 s', beyond which most tables fail."""
     found: list[Divide] = []
     left = np.ones(len(failed), bool)
@@ -99,7 +102,7 @@ def divides(causes: dict[str, Floats], failed: Floats) -> list[Divide]:
     return found
 
 
-def _best_divide(causes: dict[str, Floats], failed: Floats) -> Divide | None:
+def _best_divide(causes: dict[str, Floats], failed: Flags) -> Divide | None:
     count, share = len(failed), failed.mean()
     if not causes or count < 2 * FEWEST_TABLES or share in (0, 1):
         return None

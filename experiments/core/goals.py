@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from experiments.core.measures import Band, Measure, amount, bare, measures_of
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import capitalised
-from sim.config.annotations import BUYERS, WANT
+from sim.config.annotations import BUYERS, wanted_ranges
 from sim.config.settings import Settings
 from sim.config.values import quantity, word
 from sim.errors import InputError, Remedy, did_you_mean, quoted
@@ -125,8 +125,7 @@ def read_goals(settings: Settings, want: Mapping[str, object]) -> list[Goal]:
 
 def wanted(settings: Settings) -> list[Goal]:
     """The goals that the settings themselves hold, under `want`."""
-    texts = settings.annotations.get(WANT, ())
-    return read_goals(settings, dict(text.split("=") for text in texts))
+    return read_goals(settings, wanted_ranges(settings.annotations))
 
 
 def with_guards(settings: Settings, goals: list[Goal]) -> list[Goal]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
+from experiments.core.wording import listed
 from sim.config.declaration import Setting
 from sim.config.values import Number, typed, word
 from sim.errors import InputError, did_you_mean, quoted
@@ -91,9 +92,9 @@ class Thresholds:
     def moved_in_words(self, game: str) -> str:
         """A sentence for any verdict, or nothing if no threshold was moved."""
         usual = self.declared()
-        named = [f"{k}={v:g} (usually {usual[k].default:g})" for k, v in self.moved(game).items()]
+        named = [f"{k} from {usual[k].default:g} to {v:g}" for k, v in self.moved(game).items()]
         noun = "thresholds" if len(named) > 1 else "threshold"
-        return f"That is under your {noun} {', '.join(named)}." if named else ""
+        return f"You moved the {noun} {listed(named)}." if named else ""
 
     def described(self) -> dict[str, str]:
         return {

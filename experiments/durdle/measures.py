@@ -201,7 +201,8 @@ def _low_quick_share(games: Games) -> Figure:
     rules, count = Rules.of(games.settings), games.tally.games
     played = games.tally.moves_played(len(rules.moves))
     share = played[: (len(rules.quick) + 1) // 2].sum() / max(played.sum(), 1)
-    return games.share(rate(float(share * count), count))
+    near = rate(round(share * count), count)
+    return games.share(near.shifted(float(share) - near.value))
 
 
 def _below_least_life(thresholds: Thresholds, settings: Settings) -> Band:

@@ -49,7 +49,9 @@ def test_a_start_that_suits_one_coin_fails_with_others_and_says_which():
 def test_thresholds_move_the_call():
     loose = {"fair": "10%", "stopping": 0, "long_games": 5}
     assert checked("countermand", alike(EVEN), games=3_000).call == "fix first"
-    assert checked("countermand", alike(EVEN), games=3_000, thresholds=loose).call == "print"
+    moved = balancelab.check("countermand", set=alike(EVEN), thresholds=loose, seed=1)
+    assert (moved.call, moved.moved["fair"]) == ("print", 0.1)
+    assert "fair from 0.03 to 0.1" in moved.headline
 
 
 def test_only_what_the_designer_can_find_out_is_to_be_measured_first():

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from experiments.advice.evidence import Evidence, PlayerGroup, Sample
 from experiments.advice.influences import Divide, divides, influences

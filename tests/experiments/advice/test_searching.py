@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from experiments.advice.criteria import Criterion, Sample, TableEvidence, at_least
 
 from experiments.advice import check, search
 from experiments.advice.advise import advise
+from experiments.advice.criteria import Criterion, Sample, TableEvidence, at_least
 from experiments.advice.house_rules import HouseRule
 from experiments.core.findings import Figure, Finding
 from experiments.core.session import Session, Study
