@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
-from balancelab.output.files import Place, check_file, write_file
-from balancelab.output.settings_files import portable_text
+from balancelab.output.files import Place, check_file
+from balancelab.output.settings_files import save_settings
 from experiments.core.thresholds import Thresholds
 from sim.config.effort import DEPTH, TABLES, Effort
 from sim.config.settings import Settings
@@ -99,5 +99,5 @@ def advise(
 
         result = advise(study, own)
         if out:
-            write_file(out, portable_text(result.advised), force)
+            save_settings(out, result.advised, force)
     return result

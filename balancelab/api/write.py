@@ -11,6 +11,7 @@ from balancelab.output.settings_files import settings_text
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.settings_file import load_settings
+from sim.config.wording import refuse_stale_sentences
 
 if TYPE_CHECKING:
     from balancelab.output.kit.sheets import Kit
@@ -60,6 +61,7 @@ def print_kit(
 ) -> PrintResult:
     """Write a game's sheets as PDF files, in A4 and Letter. `names` is like {"p1": "Sam"}."""
     settings = load_settings(game, set or {})
+    refuse_stale_sentences(settings)
     folder = Folder(out, force, owns=[f"*/{settings.game.name}-*"])
     by_seat = read_names(names or {}, settings.players)
     effort = Effort.if_given(games, precision)

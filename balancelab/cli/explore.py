@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from balancelab.api.explore import compare, sensitivity, sweep, tune
 from balancelab.cli import flags, terminal
 from balancelab.cli.flags import footer, with_footer
-from balancelab.output.files import check_file, write_file
-from balancelab.output.settings_files import portable_text
+from balancelab.output.files import check_file
+from balancelab.output.settings_files import save_settings
 from experiments.core.grid import as_typed
 from experiments.core.wording import in_100, listed, minutes
 
@@ -129,7 +129,7 @@ def run_tune(args: Namespace) -> None:
         result = tune(args.game, vary, want, adapt=args.adapt, thresholds=moved, **options)
         if to_settings:
             best = result.candidates[0]
-            write_file(args.out, portable_text(best.result.settings), args.force)
+            save_settings(args.out, best.result.settings, args.force)
             terminal.warn(f"Wrote the {'best' if best.met else 'nearest'} rule set to {args.out}.")
         return result
 

@@ -48,8 +48,8 @@ def add_print_arguments(parser: ArgumentParser) -> None:
     flags.add_running(parser)
     flags.add_output(parser, "DIR", f"the folder to write (default: {USUAL_FOLDER})")
     parser.epilog = (
-        f"{STUDIO} If your printer's two sides do not line up, kit.drift_right and "
-        "kit.drift_down move the cards' backs, in mm."
+        f"{STUDIO} kit.card_size=eu makes the card 85 x 55 mm. If your printer's two sides do "
+        "not line up, kit.drift_right and kit.drift_down move the cards' backs, in mm."
     )
 
 
@@ -64,15 +64,19 @@ def describe(result: PrintResult) -> list[str]:
     game, kit = result.settings.game, result.kit
     lines = [*terminal.paragraph(kit.cannot_win), ""] if kit.cannot_win else []
     lines += terminal.paragraph(
-        f"Wrote the {game.title} kit to {result.folder}, in the folders a4 and letter. Print at "
-        "actual size (100%)."
+        f"Wrote the {game.title} kit for rule set {kit.mark} to {result.folder}, in the folders a4 "
+        "and letter. Print at actual size (100%)."
     )
     files = [(f"{game.name}-{sheet}.pdf", title) for sheet, title in kit.sheets.items()]
     lines += ["", *terminal.columns(files, header=False)]
     if "card" in kit.sheets:
+        from balancelab.output.kit.durdle_card import card_size
+
+        size = card_size(result.settings)
         shop = (
-            f"Send a print shop print-shop/{game.name}-card.pdf: front and back, 3.5 x 2 in with "
-            "1/8 in of bleed, in CMYK."
+            f"Send a print shop print-shop/{game.name}-card.pdf: front and back, {size.name} with "
+            f"{size.bleed:.2g} mm of bleed, in CMYK. Beside it are the faces as SVG, for your own "
+            "artwork."
         )
         lines += [
             "",

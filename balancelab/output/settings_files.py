@@ -5,6 +5,7 @@ import re
 import textwrap
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -12,12 +13,15 @@ from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AbstractTable, Item
 
+from balancelab.output.files import Place, check_file, write_file
 from sim import FORMAT
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, find_key, plain_value
-from sim.config.settings_file import MAX_BYTES, refuse_code
+from sim.config.settings_file import MAX_BYTES, read_toml, refuse_code
 from sim.config.values import word
 from sim.errors import InputError
+from sim.files import read_text
+from sim.games import find_game
 
 PREAMBLE = """\
 # Settings for {title}. Use them with: balancelab report THIS_FILE
@@ -28,19 +32,32 @@ format = {format}
 game = "{game}"
 """
 ANNOTATIONS = """\
-# ===== Your own sentences, and buyers' tables =====
+# ===== Your own sentences, buyers' tables, advice and the kit =====
 
-# wording.KEY = "..." is your sentence for that rule on the rule sheet.
+# wording.KEY = "..." is your sentence for that rule, and written_for.KEY the values it speaks of.
 # buyers.KEY says how a key varies among those who buy the game: "LOW..HIGH", a list, or "mine".
+# keep = ["penalty"] is never changed by advice. only = "numbers" lets advice add no rule.
+# want = ["minutes=..5"] gives advice a goal.
 # kit.studio = "..." and kit.address = "..." put your name and address on what `print` makes.
+# kit.card_size = "eu" makes the card 85 x 55 mm.
 """
 
 
-def portable_text(settings: Settings) -> str:
-    """Without any strategy that is code, which a settings file may not name."""
+def save_settings(place: Place, settings: Settings, force: bool = False) -> Path:
+    """Over a settings file of the same game, the user's comments and order of keys are kept.
+
+    A strategy that is code is left out, since a settings file may not name one.
+    """
     strategies = [key for key in settings.stated if key.endswith("strategy")]
-    code = [key for key in strategies if _is_code(settings.stated[key])]
-    return settings_text(settings.changed({}, forget=code))
+    portable = settings.changed({}, [key for key in strategies if _is_code(settings.stated[key])])
+    path = check_file(place, force)
+    try:
+        is_same_game = path.exists() and find_game(read_toml(path).get("game")) is settings.game
+    except InputError:  # some other file, which the user has asked to replace
+        is_same_game = False
+    if is_same_game:
+        return write_file(path, updated_text(read_text(path, MAX_BYTES), portable, ()), force)
+    return write_file(path, settings_text(portable), force)
 
 
 def _is_code(strategy: object) -> bool:
@@ -71,8 +88,6 @@ def settings_text(settings: Settings) -> str:
             f"{key} = {json.dumps(refuse_code(key, plain_value(value)), ensure_ascii=False)}"
         )
     if settings.evidence:
-        import tomlkit  # slow to import, and seldom needed
-
         lines.append(tomlkit.dumps({"measured": settings.evidence}))
     return "\n".join(lines)
 

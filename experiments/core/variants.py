@@ -1,14 +1,13 @@
 """Versions of the user's settings, the differences between them, and their wording."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
 from experiments.core.findings import Figure
 from experiments.core.grid import as_typed
 from experiments.core.wording import gains_or_loses, points
-from sim.config.formula import Formula
 from sim.config.settings import Settings, split_key
 from sim.config.values import word
 from sim.engine import estimates
@@ -89,21 +88,14 @@ def is_clear(change: Figure) -> bool:
     return abs(change.value) > CLEARLY * ((change.high or change.value) - change.value) + 1e-12
 
 
-def rule_sentences(settings: Settings, changes: Mapping[str, object]) -> list[str]:
-    """What the rule sheet would say for each change."""
+def rule_sentences(settings: Settings, keys: Iterable[str]) -> list[str]:
+    """What the rule sheet says for each key, or for one that is no rule, what to arrange."""
     sentences = []
-    for key, value in changes.items():
-        seat, plain = split_key(key)
-        setting = settings.game.declared[plain]
-        if value is None or value == settings[key]:
-            sentence = settings.sentence(key)
-        else:
-            sentence = setting.sentence(value)
-        if isinstance(value, Formula) and not sentence:
-            sentence = f"Work out {setting.help} as {value}."
-        sentence = sentence or f"Arrange for {plain} to be {setting.shown(value)} ({setting.help})."
-        sentences.append(sentence if seat is None else f"For p{seat + 1} only: {sentence}")
-    return sentences
+    for key in keys:
+        setting = settings.game.declared[split_key(key)[1]]
+        arrange = f"Arrange for {key} to be {setting.shown(settings[key])} ({setting.help})."
+        sentences.append(settings.sentence(key) or arrange)
+    return list(dict.fromkeys(sentences))
 
 
 def label(changes: Mapping[str, object]) -> str:

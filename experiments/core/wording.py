@@ -4,23 +4,15 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
 
+from sim.config.phrases import capitalised as capitalised
+from sim.config.phrases import listed as listed
+from sim.config.phrases import plural as plural
 from sim.config.values import typed
 
 BEYOND_SOLVER = "This is not known, since these rules are beyond what the lab can solve."
 
 _SECONDS_IN = {"year": 31_557_600, "day": 86_400, "hour": 3_600, "minute": 60}
-
-
-def plural(count: float, noun: str, decimals: int = 0) -> str:
-    """'1 row', '2 rows', '1.5 minutes'. The noun follows the number as it is shown."""
-    shown = f"{count:z,.{decimals}f}"
-    if decimals:
-        shown = shown.rstrip("0").removesuffix(".")
-    if shown in ("1", "-1"):
-        return f"{shown} {noun}"
-    return f"{shown} {noun}{'es' if noun.endswith(('ch', 'ss')) else 's'}"
 
 
 def duration(seconds: float) -> str:
@@ -61,16 +53,6 @@ def points(difference: float) -> str:
 def gains_or_loses(difference: float, up: str = "gains", down: str = "loses") -> str:
     """'gains 9.5 points' or 'loses 2 points': the verb carries the sign."""
     return f"{down if difference < 0 else up} {points(abs(difference))}"
-
-
-def listed(items: Sequence[object], last: str = "and") -> str:
-    words = list(map(str, items))
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def capitalised(text: str) -> str:
-    """For the start of a sentence. Unlike `str.capitalize`, it leaves 'Quick' and 'Durdle' be."""
-    return text[:1].upper() + text[1:]
 
 
 def spelt(move: str) -> str:

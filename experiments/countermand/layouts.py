@@ -54,7 +54,7 @@ def layouts(study: Study) -> list[SetLayout]:
     return [
         SetLayout(
             name=result.settings["table.layout"],
-            sentence=result.settings.sentence("table.layout") or "Lay the cards as drawn.",
+            sentence=result.settings.sentence("table.layout"),
             settings=result.settings,
             first_player=first_player(result),
             minutes=median_minutes(result),

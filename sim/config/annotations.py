@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sim.config.declaration import Setting
 from sim.config.formula import OrFormula
@@ -23,6 +24,8 @@ from sim.errors import InputError, did_you_mean, quoted
 WORDING, BUYERS, KIT = "wording.", "buyers.", "kit."
 KEEP, ONLY, WANT = "keep", "only", "want"
 BASELINE = "baseline."  # the value that the workbench compares a change with
+WRITTEN_FOR = "written_for."  # the values that a `wording.KEY` was written for
+ABOUT_A_SETTING = (WORDING, WRITTEN_FOR, BASELINE, BUYERS)
 MINE = "mine"
 MAX_SENTENCE = 400
 MAX_CHOICES = 100
@@ -118,7 +121,7 @@ class GoalTexts:
 
 def _entries(given: object, parted_by: str) -> list[str]:
     """Those of a list, or of a text that holds several."""
-    items = given if isinstance(given, list | tuple | set) else [given]
+    items: Any = given if isinstance(given, list | tuple | set) else [given]
     if not all(isinstance(item, str) and len(item) <= MAX_SENTENCE for item in items):
         raise ValueError
     entries = [part for item in items for part in re.split(parted_by, item) if part.strip()]
@@ -128,15 +131,19 @@ def _entries(given: object, parted_by: str) -> list[str]:
 
 
 _DRIFT = Number(-8, 8, "mm")
+# fmt: off
 KIT_KEYS = {
     setting.key: setting
     for setting in (
         Setting("kit.studio", None, Words("text", 50), "set", "the studio's name"),
         Setting("kit.address", None, Words("text", 90), "set", "its web or postal address"),
+        Setting("kit.card_size", "us", Choice(("us", "eu")), "set", "the size of the card",
+                option_labels={"us": "3.5 x 2 in", "eu": "85 x 55 mm"}),
         Setting("kit.drift_right", 0.0, _DRIFT, "set", "how far to move the cards' backs right"),
         Setting("kit.drift_down", 0.0, _DRIFT, "set", "how far to move the cards' backs down"),
     )
 }
+# fmt: on
 
 
 def is_the_same_for_all_buyers(setting: Setting) -> bool:
@@ -146,19 +153,26 @@ def is_the_same_for_all_buyers(setting: Setting) -> bool:
 
 
 def annotation(prefix: str, about: Setting) -> Setting:
-    """The declaration of `wording.KEY`, `baseline.KEY` or `buyers.KEY`."""
+    """The declaration of a key that begins with one of ABOUT_A_SETTING."""
+
+    def declared(kind: Kind, help: str, label: str) -> Setting:
+        return Setting(key, None, kind, "set", help, label=f"{about.label}, {label}")
+
     key = prefix + about.key
     if prefix == BASELINE:
-        return Setting(key, None, OrNone(about.kind), "set", f"{about.key} before the change")
+        return declared(OrNone(about.kind), f"{about.key} before the change", "before the change")
     if prefix == WORDING:
         sentence = Words("a sentence for the rule sheet", MAX_SENTENCE)
-        return Setting(key, None, sentence, "set", f"your own sentence for {about.key}")
+        return declared(sentence, f"your own sentence for {about.key}", "in your words")
+    if prefix == WRITTEN_FOR:
+        values = Words(f'values such as "{about.key}={typed(about.default)}"', 20 * MAX_SENTENCE)
+        return declared(values, f"what {WORDING}{about.key} was written for", "when you worded it")
     if is_the_same_for_all_buyers(about):
         raise InputError(
             f"{about.key} is the same at every buyer's table, so there is no {key}. "
             f"Set {about.key} itself."
         )
-    return Setting(key, None, Varying(about.kind), "set", f"how {about.key} varies among buyers")
+    return declared(Varying(about.kind), f"how {about.key} varies among buyers", "among buyers")
 
 
 def is_for_advice(key: str) -> bool:
@@ -167,7 +181,7 @@ def is_for_advice(key: str) -> bool:
 
 
 def is_annotation(key: str) -> bool:
-    return key.startswith((WORDING, BASELINE, BUYERS, KIT)) or is_for_advice(key)
+    return key.startswith((*ABOUT_A_SETTING, KIT)) or is_for_advice(key)
 
 
 def advice_setting(key: str, declared: Collection[str]) -> Setting:

@@ -1,14 +1,14 @@
 """How a setting is declared.
 
-Validation, `init`, the docs' tables, the list of guesses and the rule sheet all read these.
+Validation, `init`, the docs' tables, the list of guesses and the workbench all read these.
 """
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from sim.config.formula import Formula
-from sim.config.values import ExplainedError, Kind, Number, Whole, spoken, typed
+from sim.config.values import ExplainedError, Kind, Number, Whole, typed
 from sim.errors import InputError, Limits, did_you_mean, quoted
 
 Origin = Literal["rule", "published", "assumed", "set", "measured", "limit"]
@@ -34,10 +34,15 @@ class Setting:
     plausible: tuple[Any, Any] | None = None  # of a guessed number
     personal: bool = False  # whether p1.KEY and all.KEY exist
     reading: bool = False  # a point that the designers' text leaves open
-    # For the rule sheet: a sentence for each value, or a template that takes the value.
-    wording: Mapping[Any, str] | str | None = None
+    label: str = ""  # for a form; by default, the start of its help
+    option_labels: Mapping[Any, str] = field(default_factory=dict)  # where the name will not do
+    idea: str = ""  # a formula to show as an example
     # Whether the setting plays any part, given the others.
     matters: Callable[[Values], bool] = lambda settings: True
+
+    def __post_init__(self) -> None:
+        start = re.split(r" \(|;", self.help)[0]
+        object.__setattr__(self, "label", self.label or start[:1].upper() + start[1:])
 
     @property
     def unit(self) -> str:
@@ -80,10 +85,12 @@ class Setting:
     def shown(self, value: object) -> str:
         return typed(value) if value is None else f"{typed(value)} {self.unit}".strip()
 
-    def sentence(self, value: Any) -> str | None:
-        """What the rule sheet would say; None for a formula, or what no rule sheet states."""
-        if isinstance(self.wording, str):
-            if value is None or isinstance(value, Formula):
-                return None
-            return self.wording.format(spoken(value), value=value)
-        return self.wording.get(value) if self.wording else None
+    wording = None  # this and `sentence` go with their last callers
+
+    def sentence(self, value: object) -> str:
+        return ""
+
+    def option_label(self, option: object) -> str:
+        if isinstance(option, bool):
+            return "Yes" if option else "No"
+        return self.option_labels.get(option) or typed(option).replace("_", " ").capitalize()

@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from importlib import import_module
 from typing import Any
 
 from sim.config.annotations import (
-    BASELINE,
-    BUYERS,
+    ABOUT_A_SETTING,
     KIT,
     KIT_KEYS,
-    WORDING,
     advice_setting,
     annotation,
     is_annotation,
@@ -20,7 +19,9 @@ from sim.config.annotations import (
 )
 from sim.config.declaration import Origin, Setting
 from sim.config.formula import Formula
+from sim.config.phrases import RuleText
 from sim.config.values import typed, word
+from sim.config.wording import mark_of, own_sentence, with_sentences_dated, without_orphans
 from sim.errors import InputError, did_you_mean, quoted
 
 _SEAT = re.compile(r"(all|p\d{1,9})\.(.+)")
@@ -36,6 +37,7 @@ class Game:
     sections: Mapping[str, tuple[Setting, ...]] = field(repr=False)
     # Checks the settings against each other and returns the values that follow from them.
     complete: Callable[["Settings"], dict[str, Any]] = field(repr=False)
+    names: Mapping[str, str] = field(repr=False)  # what each name in a formula stands for
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Sent to other machines by name."""
@@ -44,6 +46,11 @@ class Game:
     @cached_property
     def declared(self) -> dict[str, Setting]:
         return {setting.key: setting for group in self.sections.values() for setting in group}
+
+    @cached_property
+    def text(self) -> Any:
+        """The game's `text.py`, which has the words for its rules. Play never loads it."""
+        return import_module(f"sim.{self.name}.text")
 
 
 @lru_cache(maxsize=4096)
@@ -69,7 +76,7 @@ def find_key(game: Game, name: str) -> tuple[str, Setting]:
         if spelt not in KIT_KEYS:
             raise InputError(f"The kit has no key {quoted(name)}. It has {', '.join(KIT_KEYS)}.")
         return spelt, KIT_KEYS[spelt]
-    prefix = next((each for each in (WORDING, BASELINE, BUYERS) if spelt.startswith(each)), None)
+    prefix = next((each for each in ABOUT_A_SETTING if spelt.startswith(each)), None)
     if prefix:
         about = spelt.removeprefix(prefix)
         if about not in game.declared:
@@ -86,6 +93,12 @@ def find_key(game: Game, name: str) -> tuple[str, Setting]:
     if plain != spelt and not setting.personal:
         raise InputError(f"{plain} is the same for everyone: write {plain}, not {spelt}.")
     return seat_key(seat, plain), setting
+
+
+def label_of(game: Game, key: str) -> str:
+    """Of any key that a file can hold: `p2.life` is 'Starting life, player 2'."""
+    seat, label = split_key(key)[0], find_key(game, key)[1].label
+    return label if seat is None else f"{label}, player {seat + 1}"
 
 
 def _nearest_key(game: Game, spelt: str) -> str:
@@ -121,8 +134,9 @@ class Settings:
         self._resolve(_read(game, given or {}))
 
     def _resolve(self, given: dict[str, Any]) -> None:
-        self.annotations = {key: value for key, value in given.items() if is_annotation(key)}
-        given = {key: value for key, value in given.items() if key not in self.annotations}
+        annotations = {key: value for key, value in given.items() if is_annotation(key)}
+        self.annotations = without_orphans(annotations)
+        given = {key: value for key, value in given.items() if key not in annotations}
         gone = {key for key in self.measured if (split_key(key)[0] or 0) >= given.get("players", 2)}
         self.given = given = {key: value for key, value in given.items() if key not in gone}
         self._values = {key: s.default for key, s in self.game.declared.items()} | given
@@ -141,12 +155,38 @@ class Settings:
         """All that a settings file must hold to give these settings again."""
         return self.given | self.annotations
 
-    def sentence(self, key: str) -> str | None:
-        """For the rule sheet: the user's own wording of a key, or else its declaration's."""
+    def text(self, key: str) -> RuleText:
+        """The lab's words for a rule. They are empty for a setting that is no rule."""
         seat, plain = split_key(key)
-        if seat is None and WORDING + key in self.annotations:
-            return self.annotations[WORDING + key]
-        return self.game.declared[plain].sentence(self.written(key))
+        if plain not in self.game.text.KEYS:
+            return RuleText("", "")
+        if seat is None:
+            text: RuleText = self.game.text.text(self, key)
+            return text
+        sentence = self.for_all({plain: self.written(key)}).text(plain).sentence
+        sentence = f"Player {seat + 1} only: {sentence[0].lower()}{sentence[1:]}"
+        return RuleText(sentence, sentence)
+
+    def sentence(self, *keys: str) -> str:
+        """What a rule book says of these rules: the user's own words where they still hold."""
+        sentences = []
+        for key in keys:
+            own = own_sentence(self, key)
+            if own and own.standing == "current":
+                sentences.append(own.words)
+            else:
+                sentences.append(self.text(key).sentence)
+        return " ".join(filter(None, dict.fromkeys(sentences)))
+
+    def example(self, *keys: str) -> str:
+        """A worked example of these rules, if they need one."""
+        examples = (self.game.text.example(self, key) for key in keys)
+        return " ".join(filter(None, dict.fromkeys(examples)))
+
+    @cached_property
+    def mark(self) -> str:
+        """A short name for the rules, such as K7M2Q. Guesses about people and coins are no part."""
+        return mark_of(self, Settings(self.game))
 
     def written(self, key: str) -> Any:
         """Like `settings[key]`, but a formula stays one even if its number is already known."""
@@ -167,8 +207,8 @@ class Settings:
         """These settings with `changes` on top, and the keys in `forget` back at their defaults.
 
         A plain key in `forget` also forgets each player's own value. A plain key in `changes`
-        replaces what was measured for each player, but not what the user set for one. A key that
-        takes another value loses the user's wording, which spoke of the old one.
+        replaces what was measured for each player, but not what the user set for one. A
+        `wording.KEY` in `changes` counts as written for the new values.
         """
         new = _read(self.game, changes)
         kept = {
@@ -177,17 +217,11 @@ class Settings:
             if key not in forget and split_key(key)[1] not in forget
             if not (split_key(key)[1] in new and self.origin(key) == "measured")
         }
-        altered = {key for key in self.given if key not in kept}
-        altered |= {key for key in new if key in self._values and new[key] != self.written(key)}
-        kept |= {
-            key: value
-            for key, value in self.annotations.items()
-            if key not in forget
-            and not (key.startswith(WORDING) and key[len(WORDING) :] in altered)
-        }
+        kept |= {key: value for key, value in self.annotations.items() if key not in forget}
         other = object.__new__(Settings)
         other.game, other.evidence, other.measured = self.game, self.evidence, self.measured
         other._resolve(kept | new)
+        other.annotations = with_sentences_dated(self, other, new)
         return other
 
     def for_all(self, changes: Mapping[str, Any]) -> "Settings":

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sim import FORMAT
-from sim.config.annotations import WORDING
+from sim.config.annotations import WORDING, WRITTEN_FOR
 from sim.config.settings import Game, Settings, find_key, split_key
-from sim.config.values import ExplainedError, refuse_decimal_commas, word
+from sim.config.values import ExplainedError, refuse_decimal_commas, typed, word
 from sim.errors import InputError, did_you_mean, quoted
 from sim.files import read_text, user_path
 from sim.games import GAMES, find_game
@@ -27,7 +27,7 @@ def load_settings(
     if isinstance(game, Settings):
         return game.changed(flatten(changes))
     if isinstance(game, str) and (named := find_game(game)):
-        return Settings(named, flatten(changes))
+        return _with_changes(named, {}, flatten(changes))
     path = user_path(game)
     if not path.suffix and not os.path.exists(path):  # noqa: PTH110 (never raises)
         raise InputError(
@@ -54,24 +54,31 @@ def load_settings(
         }
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return Settings(
-        found, _without_stale_wording(found, own, flatten(table), over) | over, evidence
-    )
+    return _with_changes(found, _written_for(found, flatten(table), replaced) | own, over, evidence)
 
 
-def _without_stale_wording(
-    game: Game, kept: Mapping[str, Any], in_file: Mapping[str, Any], over: Mapping[str, Any]
-) -> dict[str, Any]:
-    """A file's sentence for a rule no longer holds once that rule is given another value."""
+def _with_changes(
+    game: Game,
+    own: Mapping[str, Any],
+    over: Mapping[str, Any],
+    evidence: Mapping[str, Any] | None = None,
+) -> Settings:
+    """A sentence among the changes is written now, and so for the values in force."""
+    settings = Settings(game, {**own, **over}, evidence)
+    words = {name: over[name] for name in over if word(name).startswith((WORDING, WRITTEN_FOR))}
+    return settings.changed(words) if words else settings
+
+
+def _written_for(game: Game, in_file: Mapping[str, Any], replaced: set[str]) -> dict[str, str]:
+    """An undated sentence for a rule that is being replaced is at best for the file's value."""
     written = {find_key(game, name)[0]: value for name, value in in_file.items()}
-    stale = set()
-    for name, value in over.items():
-        key, setting = find_key(game, name)
-        if WORDING + key in written:
+    dated = {}
+    for key in replaced:
+        if WORDING + key in written and WRITTEN_FOR + key not in {*written, *replaced}:
+            setting = game.declared[key]
             before = setting.read(written[key], key) if key in written else setting.default
-            if setting.read(value, key) != before:
-                stale.add(WORDING + key)
-    return {name: value for name, value in kept.items() if word(name) not in stale}
+            dated[WRITTEN_FOR + key] = f"{key}={typed(before)}"
+    return dated
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -242,9 +242,3 @@ def typed(value: object) -> str:
             return f"{value[0]}-{value[-1]}"
         return ",".join(map(typed, value))
     return value.__name__ if isinstance(value, type) else str(value)
-
-
-def spoken(value: object) -> str:
-    """A value as a rule sheet would print it."""
-    text = typed(value)
-    return text.replace(",", ", ").replace("-", " to ") if isinstance(value, tuple) else text

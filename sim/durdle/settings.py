@@ -23,6 +23,20 @@ from sim.errors import InputError
 
 DAMAGE_NAMES = ("attack", "defence", "top")
 HEAL_NAMES = ("durdled", "number", "attackers", "life", "round", "matched", "dealt", "taken")
+MEANINGS = {
+    "attack": "the attacker's number",
+    "defence": "the target's number",
+    "top": "the highest number on the card",
+    "durdled": "your side (1 for a Durdle, 0 for a Quick)",
+    "number": "your number",
+    "attackers": "the Quicks that pointed at you",
+    "life": "the life that the attacks have left you",
+    "round": "the number of the round",
+    "matched": "the Quicks that you matched",
+    "dealt": "the damage that you dealt",
+    "taken": "the damage that you took",
+    "players": "the number of players",
+}
 MAX_HEAL_CASES = 5_000
 
 # For each damage formula, the readings and house rules that alter the same case.
@@ -180,108 +194,96 @@ def _has_a_human(settings: Values) -> bool:
     return any(str(settings.of(seat, "strategy")).lower() == "human" for seat in seats)
 
 
-def _damage(key: str, formula: str, help: str, wording: str) -> Setting:
-    kind = OrFormula(Whole(0, MAX_LIFE), key, DAMAGE_NAMES)
-    return Setting(key, kind.read(formula), kind, "rule", help, wording=wording)
+def _damage(key: str, formula: str, help: str, label: str, idea: str, instead: str = "") -> Setting:
+    kind = OrFormula(Whole(0, MAX_LIFE), key, DAMAGE_NAMES, instead_of_negative=instead)
+    return Setting(key, kind.read(formula), kind, "rule", help, label=label, idea=idea)
 
 
 # fmt: off
 CARD = (
-    Setting("players", 2, Whole(2, MAX_PLAYERS), "rule", "how many play"),
+    Setting("players", 2, Whole(2, MAX_PLAYERS), "rule", "how many play", label="Players"),
     Setting("life", 10, OrFormula(Whole(1, MAX_LIFE), "life", ("players",)), "assumed",
-            "starting life", (5, 20), personal=True, wording="Everyone starts with {} life."),
+            "starting life", (5, 20), personal=True, idea="if(players > 4, 8, 10)"),
     Setting("quick", (1, 2, 3, 4, 5), _NUMBERS, "assumed", "the numbers on the Quick side",
-            ((1, 2, 3), (1, 2, 3, 4, 5, 6)), wording="The Quick side shows {}."),
+            ((1, 2, 3), (1, 2, 3, 4, 5, 6)), label="The Quick numbers"),
     Setting("durdle", (1, 2, 3, 4, 5), _NUMBERS, "assumed", "the numbers on the Durdle side",
-            ((1, 2, 3), (1, 2, 3, 4, 5, 6)), wording="The Durdle side shows {}."),
+            ((1, 2, 3), (1, 2, 3, 4, 5, 6)), label="The Durdle numbers"),
 )
 
 READINGS = (
     Setting("targeting", "blind", Choice(("blind", "sides", "open")), "assumed",
-            "what a Quick has seen when it picks its target", reading=True, wording={
-        "blind": "Pick your target with your number, before anyone reveals.",
-        "sides": "Show sides first, then pick targets, then uncover the numbers.",
-        "open": "Reveal sides and numbers, then pick targets all at once."}),
+            "what a Quick has seen when it picks its target", reading=True,
+            label="Picking a target"),
     Setting("quick_compare", "target", Choice(("target", "mutual", "all_attackers")), "assumed",
-            "which other Quicks a Quick must beat", reading=True, wording={
-        "target": "Compare your Quick with your target's Quick, wherever theirs points.",
-        "mutual": "Compare Quicks only if they point at each other; a Quick that points "
-                  "elsewhere takes your whole number.",
-        "all_attackers": "Your Quick deals damage only if it also beats every Quick that "
-                         "points at you."}),
+            "which other Quicks a Quick must beat", reading=True, label="Which Quicks to beat"),
     Setting("lower_quick", "nothing", Choice(("nothing", "backfire")), "assumed",
-            "what happens to a Quick that attacks a better one", reading=True, wording={
-        "nothing": "A Quick that attacks a better Quick does nothing.",
-        "backfire": "A Quick that attacks a better Quick takes the difference, once only if "
-                    "the two point at each other."}),
+            "what happens to a Quick that attacks a better one", reading=True,
+            label="Attacking a better Quick"),
     Setting("match", "blocks", Choice(("blocks", "trades")), "assumed",
-            "whether a matching Durdle is also hit", reading=True, wording={
-        "blocks": "A Durdle that matches takes nothing, and the attacker takes that number.",
-        "trades": "When a Durdle matches, both players take that number."}),
+            "whether a matching Durdle is also hit", reading=True, label="A matching Durdle"),
     Setting("no_repeat", False, Flag(), "rule", "forbid the same side and number twice running",
-            reading=True, wording={
-        False: "You may play the same side and number as often as you like.",
-        True: "You may not play the same side and number twice running."}),
+            reading=True, label="No move twice running"),
     Setting("stall_rounds", None, OrNone(Whole(1, MAX_ROUNDS)), "rule",
             "rounds in a row without damage that cost everyone 1 life",
-            wording="Each time that the count of rounds in a row without damage reaches {}, "
-                    "everyone loses 1 life."),
+            label="Idle rounds that cost a life"),
 )
 
 FORMULAS = (
     _damage("damage.quick", "attack - defence", "the damage that a Quick deals to a Quick",
-            "A Quick deals {} to a Quick, whatever their numbers."),
+            label="Damage from Quick to Quick", idea="2 * (attack - defence)"),
     _damage("damage.miss", "attack", "the damage that a Quick deals to a Durdle on another number",
-            "A Quick deals {} to a Durdle on another number."),
+            label="Damage to a Durdle that misses", idea="abs(attack - defence)",
+            instead="To hurt the attacker instead, use damage.back."),
     _damage("damage.match", "attack", "the damage that a Quick takes from a matching Durdle",
-            "A Quick takes {} from a Durdle on the same number."),
+            label="Damage from a match", idea="2 * attack"),
     _damage("damage.back", "0", "the damage that a Quick takes from a Durdle on another number",
-            "A Quick takes {} from a Durdle on another number."),
+            label="Damage back from a miss", idea="if(abs(attack - defence) = 1, 1, 0)"),
     Setting("heal", 0, OrFormula(Whole(-MAX_LIFE, MAX_LIFE), "heal", HEAL_NAMES, -MAX_LIFE), "rule",
-            "the life that each player gains after a round's damage, or loses if below 0"),
+            "the life that each player gains after a round's damage, or loses if below 0",
+            label="Life gained after a round", idea="if(attackers = 0, durdled, 0)"),
 )
 
 HOUSE_RULES = (
     Setting("high_cost", None, OrNone(Whole(1, MAX_NUMBER)), "rule",
             "a Quick of this number or more costs its player 1 life",
-            wording="A Quick of {} or more costs you 1 life."),
+            label="Quicks that cost a life, from"),
     Setting("low_match_bonus", None, OrNone(Whole(1, 100)), "rule",
             "extra damage from a match, for each Durdle number above it",
-            wording="A match deals {} extra for each higher number on the Durdle side."),
+            label="Bonus for a low match"),
     Setting("upset", None, OrNone(Whole(1, MAX_NUMBER)), "rule",
             "the damage with which the worst Quick beats the best",
-            wording="The worst Quick beats the best Quick, for {} damage."),
+            label="Worst Quick beats best, for"),
     Setting("better_quick", "higher", Choice(("higher", "lower")), "rule",
-            "which of two Quicks deals the difference", wording={
-        "higher": "Between two Quicks the higher number is better, and deals the difference.",
-        "lower": "Between two Quicks the lower number is better, and deals the difference."}),
+            "which of two Quicks deals the difference", label="The better Quick"),
 )
 
 PLAYERS = (
     Setting("strategy", "random", StrategyName(), "assumed",
-            "how a player picks a side and a number", personal=True),
+            "how a player picks a side and a number", personal=True, label="How they play"),
     Setting("target", "random", Choice(TARGETS), "assumed",
             "whom a Quick attacks, unless the strategy decides", personal=True,
-            matters=lambda settings: settings.players > 2),
+            label="Whom they attack", matters=lambda settings: settings.players > 2),
     Setting("skill", 0.5, Number(0, 1, "share"), "assumed",
             "skill of the `human` strategy, from 0 (random) to 1 (perfect)", (0.2, 0.8),
-            personal=True, matters=_has_a_human),
+            personal=True, label="Skill of ordinary players", matters=_has_a_human),
     Setting("adapt", 0.0, Number(0, 1, "share"), "assumed",
             "how readily the `human` strategy answers a habit that it has noticed", (0.0, 1.0),
-            personal=True, matters=_has_a_human),
+            personal=True, label="How readily they adapt", matters=_has_a_human),
     Setting("patience", 100.0, Number(1, 1e6), "assumed",
             "rounds without damage that three or more solved players sit through, on average",
-            (20.0, 500.0), matters=lambda settings: settings.players >= 3 and any(
+            (20.0, 500.0), label="Patience of three experts",
+            matters=lambda settings: settings.players >= 3 and any(
                 settings.of(seat, "strategy") == "optimal" for seat in range(settings.players))),
 )
 
 CLOCK = (
-    Setting("round_seconds", 5.0, Number(0, 600, "s"), "assumed",
-            "the time that every round takes", (3.0, 10.0)),
+    Setting("round_seconds", 5.0, Number(0, 600, "s"), "assumed", "the time that every round takes",
+            (3.0, 10.0), label="Time for a round"),
     Setting("player_seconds", 0.5, Number(0, 60, "s"), "assumed",
-            "the time that each living player adds to a round", (0.2, 1.5)),
+            "the time that each living player adds to a round", (0.2, 1.5),
+            label="Time added by each player"),
     Setting("max_rounds", 2000, Whole(1, MAX_ROUNDS), "limit",
-            "rounds after which a game counts as unfinished"),
+            "rounds after which a game counts as unfinished", label="Give up after so many rounds"),
 )
 # fmt: on
 
@@ -301,4 +303,5 @@ DURDLE = Game(
         "The clock": CLOCK,
     },
     complete,
+    MEANINGS,
 )

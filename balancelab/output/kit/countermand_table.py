@@ -1,6 +1,5 @@
 """Countermand's markers, table plans, set layouts and handicaps."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,17 +10,15 @@ from reportlab.platypus import KeepTogether, Spacer
 from balancelab.output.kit.names import Names, who
 from balancelab.output.kit.paper import WIDTH, Story, table, text
 from balancelab.output.kit.pen import CUT, INK, MUTED, NAVY, PALE, RULE, WHITE, Pen, Sketch
-from balancelab.output.kit.wording import FAR_VALUES
+from balancelab.output.kit.tracks import track_story
 from experiments.core.wording import capitalised, listed
 from experiments.countermand.handicaps import Handicap
 from experiments.countermand.layouts import SetLayout
 from sim.config.settings import Settings
 from sim.countermand.geometry import Geometry
 from sim.countermand.reach import cannot_win, is_standing, out_of_reach
-from sim.countermand.settings import LAYOUTS, goal_for
 
 HEIGHT = 70  # mm
-IN_A_ROW, MOST_ROUNDS, BOX = 13, 39, 15  # of the round track
 HEART = "#b3261e"
 
 
@@ -37,43 +34,7 @@ def markers(settings: Settings, names: Names) -> Story:
             Spacer(0, 10),
             Sketch(WIDTH, HEIGHT, partial(_marker, owner=names.get(seat, f"Player {seat + 1}"))),
         ]
-    if boxes := round_track(settings):
-        how = "Move a coin along this track each time that both players have had a turn."
-        depth = BOX * math.ceil(len(boxes) / IN_A_ROW)
-        story += [Spacer(0, 10), text(how), Sketch(WIDTH, depth, partial(_track, boxes=boxes))]
-    return story
-
-
-def round_track(settings: Settings) -> list[tuple[str, str]]:
-    """Each round's name and goal, where players must count rounds to know when the game ends."""
-    limit = settings["turn_limit"]
-    last = min(limit or 2 * MOST_ROUNDS, 2 * MOST_ROUNDS)
-    goals = [goal_for(settings, turn) for turn in range(1, last + 1)]
-    if not limit and len(set(goals)) == 1:
-        return []
-    # In a round whose two turns have different goals, the first player's stands first.
-    pairs = (dict.fromkeys(goals[turn : turn + 2]) for turn in range(0, last, 2))
-    rounds = ["/".join(map(str, pair)) for pair in pairs]
-    settles = not limit and all(goal_for(settings, far) == goals[-1] for far in FAR_VALUES)
-    while settles and len(rounds) > 1 and rounds[-2] == rounds[-1]:
-        rounds.pop()
-    boxes = [(f"Round {number}", goal) for number, goal in enumerate(rounds, 1)]
-    if settles:
-        boxes[-1] = (f"{len(rounds)} and on", rounds[-1])
-    elif last == limit:
-        boxes[-1] = ("Last round", rounds[-1])
-    return boxes
-
-
-def _track(pen: Pen, boxes: list[tuple[str, str]]) -> None:
-    step = WIDTH / IN_A_ROW
-    for place, (name, goal) in enumerate(boxes):
-        row, column = divmod(place, IN_A_ROW)
-        box = pen.moved((column + 0.5) * step, row * BOX)
-        box.box(0.4 - step / 2, 0.4, step - 0.8, BOX - 0.8, 1.5, fill=PALE)
-        box.text(0, 3, name, 6.5, colour=MUTED, room=step - 2)
-        box.text(0, 7.8, goal, 13, bold=True, colour=NAVY, room=step - 2)
-        box.text(0, 12, "to win", 6, colour=MUTED)
+    return story + track_story(settings)
 
 
 def playing_card(pen: Pen, x: float, y: float, size: tuple[float, float], face_up: bool) -> None:
@@ -155,14 +116,6 @@ def first_players_cards(settings: Settings) -> NDArray[np.bool_]:
     return Geometry.of(settings).owners(first=0) == 0
 
 
-def to_match_the_start(settings: Settings) -> str:
-    """What must follow a pattern's sentence, where the two sides do not have as many cards."""
-    layout, start = settings["table.layout"], settings["start"]
-    if layout == "shuffled" or layout not in LAYOUTS or 2 * start == settings["cards"]:
-        return ""
-    return f" Then turn cards as drawn, so that the first player has {start}."
-
-
 def _seat(pen: Pen, x: float, y: float, seat: int, name: str, name_to_left: bool) -> None:
     pen.disc(x, y, 2.9, fill=NAVY)
     pen.text(x, y, str(seat + 1), 9, bold=True, colour=WHITE)
@@ -235,9 +188,10 @@ def set_layouts(layouts: Sequence[SetLayout], names: Names) -> Story:
     for layout in layouts:
         # Without the furniture round it, the pattern is large enough to copy.
         settings = layout.settings.changed({}, forget=FURNITURE)
-        how = layout.sentence + to_match_the_start(settings)
         plan = table_plan(settings, first_players_cards(settings), names, depth=36)
-        story.append(KeepTogether([text(TITLES[layout.name], "heading"), text(how), plan]))
+        story.append(
+            KeepTogether([text(TITLES[layout.name], "heading"), text(layout.sentence), plan])
+        )
     return story
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from functools import partial
 
-from balancelab.output.kit.durdle_rules import lives_by_players
 from balancelab.output.kit.names import MOST_SEATS, Names
 from balancelab.output.kit.paper import WIDTH, Story, one_page, text
 from balancelab.output.kit.pen import (
@@ -20,37 +19,43 @@ from balancelab.output.kit.pen import (
     Pen,
     Sketch,
 )
+from balancelab.output.kit.tracks import track_story
 from experiments.core.wording import in_100, spelt
 from sim.config.settings import Settings
 from sim.durdle.solvers.duel_analysis import Die
+from sim.durdle.text import results
 
 FEWEST_STRIPS = 8
 IN_A_ROW = 13
 MOST_COUNTED = 3 * IN_A_ROW - 1  # more life than this gets a track for each digit
 ROW = 14  # mm
 
-Track = list[tuple[str, bool]]  # each box's text, and whether the marker starts there
+Row = list[tuple[str, bool]]  # each box's text, and whether the marker starts there
 
 
 def life_trackers(settings: Settings, names: Names) -> Story:
     seats = range(min(max(settings.players, FEWEST_STRIPS), MOST_SEATS))
-    usual = set(lives_by_players(settings).values()) | {settings["life"]}
-    starts = [
-        {settings.of(s, "life")} if f"p{s + 1}.life" in settings.given else usual for s in seats
-    ]
-    start = "the dark box" if len(usual) == 1 else "your starting life, which is on your card"
-    how = f"Cut out a strip each. Start a coin on {start}, and move it as your life changes."
+    starts = [starting_lives(settings, seat) for seat in seats]
+    start = "the dark box" if max(map(len, starts)) == 1 else "your starting life"
+    how = f"Cut out a strip each. Put a coin on {start}, and move it as your life changes."
     if max(map(max, starts)) > MOST_COUNTED:
         how += " On a strip of units, tens and so on, use a coin for each row and add them up."
     story = [text(how)]
     for seat, lives in enumerate(starts):
-        rows = tracks(max(lives), marked=len(lives) == 1)
+        rows = life_rows(max(lives), marked=len(lives) == 1)
         owner = names.get(seat, f"Player {seat + 1}")
         story.append(Sketch(WIDTH, 12 + ROW * len(rows), partial(_strip, owner=owner, rows=rows)))
-    return story
+    return story + track_story(settings)
 
 
-def tracks(life: int, marked: bool = True) -> list[Track]:
+def starting_lives(settings: Settings, seat: int) -> set[int]:
+    """At this table, and at any other that a sheet of trackers could serve."""
+    cases = results(settings, f"p{seat + 1}.life").cases
+    lives = {life for case, life in cases if case.get("players", 2) <= MOST_SEATS}
+    return lives | {settings.of(seat, "life")}
+
+
+def life_rows(life: int, marked: bool = True) -> list[Row]:
     """The rows of a strip that counts down from `life`."""
     if life > MOST_COUNTED:
         return [
@@ -62,7 +67,7 @@ def tracks(life: int, marked: bool = True) -> list[Track]:
     return [boxes[start : start + in_a_row] for start in range(0, len(boxes), in_a_row)]
 
 
-def _strip(pen: Pen, owner: str, rows: list[Track]) -> None:
+def _strip(pen: Pen, owner: str, rows: list[Row]) -> None:
     pen.box(0, 0, WIDTH, 12 + ROW * len(rows), edge=RULE, dashes=CUT)
     pen.text(5, 5, owner, 10, bold=True, align=0, room=150)
     pen.text(WIDTH - 5, 5, "LIFE", 8, bold=True, colour=MUTED, align=1)

@@ -8,28 +8,38 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from reportlab.lib.colors import CMYKColor
-from reportlab.lib.enums import TA_CENTER
-from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Paragraph
 
-from balancelab.output.kit.durdle_rules import SEE_THE_SHEET, Topic, rules_in_brief
 from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import Heading, Size, file_options
-from balancelab.output.kit.pen import BOLD, DISPLAY, PLAIN, Pen
+from balancelab.output.kit.pen import BOLD, DISPLAY, PLAIN, Pen, SvgPen
+from balancelab.output.kit.rule_sheets import own_lives
 from sim.config.settings import Settings
+from sim.config.wording import own_sentence, rule_keys
 from sim.errors import InputError
 
-# In mm.
-CARD_WIDTH, CARD_HEIGHT = 88.9, 50.8  # a business card of 3.5 by 2 inches
-BLEED = 3.175  # colour past the cut: an eighth of an inch, which also serves those who ask for 3 mm
+
+class CardSize(NamedTuple):
+    """In mm, as all lengths here are."""
+
+    width: float
+    height: float
+    bleed: float  # colour past the cut
+    name: str
+
+
+SIZES = {
+    "us": CardSize(88.9, 50.8, 3.175, "3.5 x 2 in"),
+    "eu": CardSize(85, 55, 3, "85 x 55 mm"),
+}
 SAFE = 3.5  # nothing to read is nearer the cut
-ROOM = CARD_WIDTH - 2 * SAFE
 BANNER = 10.5
-ONE_ROW, SEVERAL_ROWS = 13.5, 18  # the depth that the numbers get
+ONE_ROW, SEVERAL_ROWS = 12, 18  # the least depth that the numbers get
 IN_ONE_ROW = 9  # numbers at most, so that a thumb covers just one
 
+STUDIO_TYPE, LEADING = 6.5, 1.2 / mm  # in points, and in mm for each point
 TYPE_SIZES = (7, 6.75, 6.5, 6.25, 6, 5.75, 5.5)  # points; smaller type does not print well
 
 # In a printer's inks. Small type is in black alone, which cannot blur if the plates shift.
@@ -37,35 +47,95 @@ PAPER, BLACK = CMYKColor(0, 0, 0, 0), CMYKColor(0, 0, 0, 1)
 SIDES = {"quick": CMYKColor(0, 0.7, 1, 0.1), "durdle": CMYKColor(1, 0.15, 0.8, 0.2)}
 
 
+SEE_THE_SHEET = "See the rule sheet."
+
+
+class Topic(NamedTuple):
+    name: str
+    rules: str
+    side: str | None  # of the card; None for whichever has room
+
+
+def rules_in_brief(settings: Settings) -> list[Topic]:
+    unsaid, said = list(rule_keys(settings.game)), set[str | None]()
+
+    def say(*keys: str) -> str:
+        """The user's own sentence stands alone here, so it must be for the values in force."""
+        briefs = []
+        for key in keys:
+            own, brief = own_sentence(settings, key), settings.text(key).brief
+            briefs.append(own.words if own and own.standing == "current" else brief)
+            unsaid.remove(key)
+        new = [brief for brief in dict.fromkeys(briefs) if brief and brief not in said]
+        said.update(briefs)
+        return SEE_THE_SHEET if None in briefs else " ".join(new)
+
+    each_round = (
+        f"Secretly pick a side and thumb a number. {say('targeting')} Quicks point to attack; "
+        f"Durdles never attack. {say('no_repeat', 'high_cost')}"
+    )
+    quick = ["damage.quick", "better_quick"]  # two names for one rule, stated once
+    if own_sentence(settings, "better_quick"):
+        quick.reverse()
+    if not own_sentence(settings, quick[1]):
+        unsaid.remove(quick.pop())
+    quick += ["upset", "quick_compare", "lower_quick"]
+    if settings["quick_compare"] == "mutual":  # under which nothing can backfire
+        unsaid.remove(quick.pop())
+    durdle = ("damage.miss", "damage.back", "damage.match", "low_match_bonus", "match")
+    to_win = "Damage is lost life, and all lands at once. At 0 you are out. Last one in wins."
+    topics = [
+        Topic("Each round:", each_round, "quick"),
+        Topic("Attack a Quick:", say(*quick), "quick"),
+        Topic("Attack a Durdle:", say(*durdle), "durdle"),
+        Topic("Life:", f"{say('life')} {own_lives(settings, {})} {to_win}", None),
+        Topic("Also:", say(*unsaid), None),
+    ]
+    return [topic for topic in topics if topic.rules]
+
+
 class Card(NamedTuple):
     """What both faces hold, and the size of type in which it fits."""
 
     title: str
+    mark: str
+    size: CardSize
     numbers: dict[str, Sequence[int]]  # by side
     rules: dict[str, list[Topic]]
     type_size: float
     studio: str
 
     @property
+    def room(self) -> float:
+        return self.size.width - 2 * SAFE
+
+    @property
     def left_off(self) -> list[str]:
-        """The topics that had no room."""
+        """The topics that it cannot carry."""
         topics = [topic for side in self.rules.values() for topic in side]
         return [topic.name for topic in topics if SEE_THE_SHEET in topic.rules]
 
 
+def card_size(settings: Settings) -> CardSize:
+    return SIZES[settings.annotations.get("kit.card_size", "us")]
+
+
 def design_card(settings: Settings) -> Card:
     """In the largest type that holds the rules. If none does, the longest are left to the sheet."""
-    numbers = {side: settings[side] for side in SIDES}
+    size, numbers = card_size(settings), {side: settings[side] for side in SIDES}
+    blank = Card(settings.game.title, settings.mark, size, numbers, {}, 0, studio_line(settings))
     topics = rules_in_brief(settings)
     for _ in range(len(topics) + 1):
-        for size in TYPE_SIZES:
-            for rules in _arrangements(topics):
-                card = Card(settings.game.title, numbers, rules, size, studio_line(settings))
-                if _spare_depth(card) >= 0:
-                    return card
+        for type_size, rules in itertools.product(TYPE_SIZES, list(_arrangements(topics))):
+            card = blank._replace(rules=rules, type_size=type_size)
+            if _spare_depth(card) >= 0:
+                return card
         longest = max(range(len(topics)), key=lambda place: len(topics[place].rules))
         topics[longest] = topics[longest]._replace(rules=SEE_THE_SHEET)
-    raise InputError("kit.studio and kit.address leave the card no room for rules. Shorten them.")
+    raise InputError(
+        "kit.studio and kit.address leave the card no room for rules. Shorten them.",
+        key="kit.address",
+    )
 
 
 def _arrangements(topics: list[Topic]) -> Iterator[dict[str, list[Topic]]]:
@@ -76,73 +146,74 @@ def _arrangements(topics: list[Topic]) -> Iterator[dict[str, list[Topic]]]:
         yield {side: [topic for topic, own in placed if own == side] for side in SIDES}
 
 
-def draw_face(pen: Pen, card: Card, side: str, owner: str | None = None) -> None:
+def draw_face(pen: Pen | SvgPen, card: Card, side: str, owner: str | None = None) -> None:
     """From the card's top left corner, with the bleed outside it."""
-    colour, right = SIDES[side], CARD_WIDTH - SAFE
-    pen.box(-BLEED, -BLEED, CARD_WIDTH + 2 * BLEED, BANNER + BLEED, fill=colour)
-    pen.text(SAFE, 6.3, side.upper(), 17, bold=True, colour=PAPER, align=0)
+    width, height, bleed, _ = card.size
+    colour, right = SIDES[side], width - SAFE
+    pen.box(-bleed, -bleed, width + 2 * bleed, BANNER + bleed, fill=colour)
+    pen.text(SAFE, 6.3, side.upper(), 17, font=BOLD, colour=PAPER, align=0)
     pen.text(right, 5, card.title, 9.5, font=DISPLAY, colour=PAPER, align=1)
-    pen.text(right, 8.3, owner or "A game for 2 or more", 6.5, colour=PAPER, align=1, room=50)
+    under_title = f"{owner or 'For 2 or more'} \N{MIDDLE DOT} Rule set {card.mark}"
+    pen.text(right, 8.3, under_title, 6, colour=PAPER, align=1, room=48)
     # Spare room goes first to larger numbers, the same on both sides, and then between topics.
-    spare = _spare_depth(card)
-    depth = _numbers_depth(card) + min(0.7 * spare, 4)
+    spare, leading = _spare_depth(card), LEADING * card.type_size
+    depth = _numbers_depth(card) + min(0.7 * spare, 5)
     _draw_numbers(pen, card, side, depth)
-    y = BANNER + depth
-    for paragraph in _rules(card, side):
-        pen.place(SAFE, y, paragraph)
-        y += paragraph.height / mm + min(0.1 * spare, 1)
-    if studio := _studio(card, side):
-        pen.place(SAFE, CARD_HEIGHT - SAFE - studio.height / mm, studio)
+    y = BANNER + depth + leading / 2
+    for topic in card.rules[side]:
+        pen.text(SAFE, y, topic.name, card.type_size, font=BOLD, colour=BLACK, align=0)
+        indent = _indent(card, topic)
+        for line in _topic_lines(card, topic):
+            room = card.room - indent
+            pen.text(SAFE + indent, y, line, card.type_size, colour=BLACK, align=0, room=room)
+            y, indent = y + leading, 0
+        y += min(0.1 * spare, 1)
+    for place, line in enumerate(reversed(_studio_lines(card))):
+        y = height - SAFE - (place + 0.5) * LEADING * STUDIO_TYPE
+        pen.text(width / 2, y, line, STUDIO_TYPE, font=BOLD, colour=colour, room=card.room)
 
 
 def _spare_depth(card: Card) -> float:
     """On the fuller side."""
-    words = max(_words_depth(card, side) for side in SIDES)
-    return CARD_HEIGHT - SAFE - BANNER - _numbers_depth(card) - words
+    lines = max(sum(len(_topic_lines(card, each)) for each in card.rules[side]) for side in SIDES)
+    words = LEADING * (lines * card.type_size + 1.2 * len(_studio_lines(card)) * STUDIO_TYPE)
+    return float(card.size.height - SAFE - BANNER - _numbers_depth(card) - words)
 
 
-def _words_depth(card: Card, side: str) -> float:
-    depth = sum(paragraph.height for paragraph in _rules(card, side)) / mm
-    if studio := _studio(card, side):
-        depth += studio.height / mm + 0.7
-    return float(depth)
+def _indent(card: Card, topic: Topic) -> float:
+    return float(stringWidth(f"{topic.name} ", BOLD, card.type_size) / mm)
 
 
-def _rules(card: Card, side: str) -> list[Paragraph]:
-    style = _style(card.type_size, fontName=PLAIN, textColor=BLACK)
-    return [
-        _wrapped(f'<font name="{BOLD}">{escape(name)}</font> {escape(rules)}', style)
-        for name, rules, _ in card.rules[side]
-    ]
+def _topic_lines(card: Card, topic: Topic) -> list[str]:
+    return _wrapped(topic.rules, PLAIN, card.type_size, card.room, _indent(card, topic))
 
 
-def _studio(card: Card, side: str) -> Paragraph | None:
-    if not card.studio:
-        return None
-    style = _style(6.5, fontName=BOLD, textColor=SIDES[side], alignment=TA_CENTER)
-    return _wrapped(escape(card.studio), style)
+def _studio_lines(card: Card) -> list[str]:
+    return _wrapped(card.studio, BOLD, STUDIO_TYPE, card.room)
 
 
-def _style(size: float, **more: object) -> ParagraphStyle:
-    return ParagraphStyle("card", fontSize=size, leading=1.2 * size, bulletFontName=PLAIN, **more)
-
-
-def _wrapped(markup: str, style: ParagraphStyle) -> Paragraph:
-    paragraph = Paragraph(markup, style)
-    paragraph.wrap(ROOM * mm, CARD_HEIGHT * mm)
-    return paragraph
+def _wrapped(words: str, font: str, size: float, room: float, indent: float = 0) -> list[str]:
+    """The first line starts `indent` from the margin."""
+    lines: list[str] = []
+    for word in words.split():
+        left = room - indent if len(lines) == 1 else room
+        if lines and stringWidth(f"{lines[-1]} {word}", font, size) / mm <= left:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 def _numbers_depth(card: Card) -> float:
     return ONE_ROW if max(map(len, card.numbers.values())) <= IN_ONE_ROW else SEVERAL_ROWS
 
 
-def _draw_numbers(pen: Pen, card: Card, side: str, room: float) -> None:
+def _draw_numbers(pen: Pen | SvgPen, card: Card, side: str, room: float) -> None:
     numbers, colour = card.numbers[side], SIDES[side]
     depth = 0.86 * room
 
     def spot(in_a_row: int) -> float:
-        return min(ROOM / in_a_row, depth / math.ceil(len(numbers) / in_a_row))
+        return min(card.room / in_a_row, depth / math.ceil(len(numbers) / in_a_row))
 
     rows = math.ceil(len(numbers) / max(range(len(numbers), 0, -1), key=spot))
     in_a_row = math.ceil(len(numbers) / rows)
@@ -152,23 +223,30 @@ def _draw_numbers(pen: Pen, card: Card, side: str, room: float) -> None:
     for row in range(rows):
         line = numbers[row * in_a_row : (row + 1) * in_a_row]
         for place, number in enumerate(line):
-            x = CARD_WIDTH / 2 + (place - (len(line) - 1) / 2) * ROOM / in_a_row
+            x = card.size.width / 2 + (place - (len(line) - 1) / 2) * card.room / in_a_row
             y = BANNER + (room - depth) / 2 + (row + 0.5) * depth / rows
             pen.disc(x, y, across / 2, fill=fill, edge=colour, weight=across / 10)
-            pen.text(x, y, str(number), 1.6 * across, bold=True, colour=ink, room=0.7 * across)
+            pen.text(x, y, str(number), 1.6 * across, font=BOLD, colour=ink, room=0.7 * across)
 
 
-COLUMNS, ROWS = 2, 4
-STEP_X, STEP_Y = CARD_WIDTH + 2 * BLEED, CARD_HEIGHT + 2 * BLEED
-BLOCK_WIDTH, BLOCK_HEIGHT = COLUMNS * STEP_X - 2 * BLEED, ROWS * STEP_Y - 2 * BLEED
-GAUGE = (BLOCK_WIDTH / 2, BLOCK_HEIGHT + 12.5)  # on the middle line, which turning leaves in place
-GAUGE_REACH = 4  # mm either way
+def svg_face(card: Card, side: str, heading: Heading) -> bytes:
+    """At its true size with the bleed, in a screen's colours."""
+    width, height, bleed, _ = card.size
+    wide, tall, pen = width + 2 * bleed, height + 2 * bleed, SvgPen()
+    pen.box(-bleed, -bleed, wide, tall, fill=PAPER)
+    draw_face(pen, card, side)
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{wide:g}mm" height="{tall:g}mm" '
+        f'viewBox="{-bleed:g} {-bleed:g} {wide:g} {tall:g}"><title>{escape(heading.title)}</title>'
+    )
+    return "\n".join([opening, *pen.elements, "</svg>\n"]).encode()
 
 
 def single_card(card: Card, heading: Heading) -> bytes:
     """Two pages of the card's size plus bleed. The trim box says where to cut."""
-    size = (STEP_X * mm, STEP_Y * mm)
-    trim = (BLEED * mm, BLEED * mm, size[0] - BLEED * mm, size[1] - BLEED * mm)
+    width, height, bleed = (length * mm for length in card.size[:3])
+    size = (width + 2 * bleed, height + 2 * bleed)
+    trim = (bleed, bleed, bleed + width, bleed + height)
     file = io.BytesIO()
     canvas = Canvas(file, trimBox=trim, bleedBox=(0, 0, *size), **file_options(size))
     canvas.setTitle(heading.title)
@@ -177,6 +255,26 @@ def single_card(card: Card, heading: Heading) -> bytes:
         canvas.showPage()
     canvas.save()
     return file.getvalue()
+
+
+COLUMNS, DEEPEST_BLOCK = 2, 230  # which leaves room on both papers for the notes round it
+GAUGE_BELOW, GAUGE_REACH = 12.5, 4
+
+
+class Block(NamedTuple):
+    """Where the cards on one sheet are cut, from the top left corner of the first."""
+
+    across: list[float]  # each column's left and right edges in turn
+    down: list[float]
+
+    @classmethod
+    def of(cls, size: CardSize) -> "Block":
+        def cuts(length: float, count: int) -> list[float]:
+            starts = (place * (length + 2 * size.bleed) for place in range(count))
+            return [start + edge for start in starts for edge in (0, length)]
+
+        rows = int(DEEPEST_BLOCK // (size.height + 2 * size.bleed))
+        return cls(cuts(size.width, COLUMNS), cuts(size.height, rows))
 
 
 def card_sheets(
@@ -188,47 +286,44 @@ def card_sheets(
     canvas.setViewerPreference("PrintScaling", "None")
     canvas.setViewerPreference("Duplex", "DuplexFlipLongEdge")
     right, down = (settings.annotations.get(f"kit.drift_{way}", 0.0) for way in ("right", "down"))
-    # The block is centred, so that turning the sheet over leaves it in the same place.
-    front = Pen(canvas, (size[0] - BLOCK_WIDTH * mm) / 2, (size[1] + BLOCK_HEIGHT * mm) / 2)
-    back = front.moved(right, down)
-    for first_seat in range(0, min(settings.players, MOST_SEATS), COLUMNS * ROWS):
-        owners = [names.get(first_seat + place) for place in range(COLUMNS * ROWS)]
+    block = Block.of(card.size)
+    width, height, count = block.across[-1], block.down[-1], COLUMNS * len(block.down) // 2
+    # The block is centred, so that turning the sheet over leaves it, and the gauge, in place.
+    front = Pen(canvas, (size[0] - width * mm) / 2, (size[1] + height * mm) / 2)
+    back, gauge = front.moved(right, down), (width / 2, height + GAUGE_BELOW)
+    how = "Print at actual size (100%), on both sides, flipping on the long edge. Cut at the marks."
+    for first_seat in range(0, min(settings.players, MOST_SEATS), count):
+        owners = [names.get(first_seat + place) for place in range(count)]
         _draw_block(front, card, "quick", owners)
-        _front_notes(front)
+        front.text(width / 2, -15, how, 8, colour=BLACK)
+        front.text(width / 2, -11, f"Each card should measure {card.size.name}.", 8, colour=BLACK)
+        front.disc(*gauge, 0.5, fill=BLACK)
         canvas.showPage()
         _draw_block(back, card, "durdle", owners)
-        _back_notes(back, right, down)
+        _draw_gauge(back, *gauge, right, down)
         canvas.showPage()
     canvas.save()
     return file.getvalue()
 
 
 def _draw_block(pen: Pen, card: Card, side: str, owners: list[str | None]) -> None:
+    across, down = Block.of(card.size)
     for place, owner in enumerate(owners):
         row, column = divmod(place, COLUMNS)
         if side == "durdle":  # the back is mirrored
             column = COLUMNS - 1 - column
-        draw_face(pen.moved(column * STEP_X, row * STEP_Y), card, side, owner)
-    near, far = BLEED + 0.5, BLEED + 4.5
-    for x in (column * STEP_X + edge for column in range(COLUMNS) for edge in (0, CARD_WIDTH)):
+        draw_face(pen.moved(across[2 * column], down[2 * row]), card, side, owner)
+    near, far = card.size.bleed + 0.5, card.size.bleed + 4.5
+    for x in across:
         pen.line(x, -near, x, -far, BLACK, 0.3)
-        pen.line(x, BLOCK_HEIGHT + near, x, BLOCK_HEIGHT + far, BLACK, 0.3)
-    for y in (row * STEP_Y + edge for row in range(ROWS) for edge in (0, CARD_HEIGHT)):
+        pen.line(x, down[-1] + near, x, down[-1] + far, BLACK, 0.3)
+    for y in down:
         pen.line(-near, y, -far, y, BLACK, 0.3)
-        pen.line(BLOCK_WIDTH + near, y, BLOCK_WIDTH + far, y, BLACK, 0.3)
+        pen.line(across[-1] + near, y, across[-1] + far, y, BLACK, 0.3)
 
 
-def _front_notes(pen: Pen) -> None:
-    how = "Print at actual size (100%), on both sides, flipping on the long edge. Cut at the marks."
-    check = f"Each card should measure 3.5 × 2 in ({CARD_WIDTH} × {CARD_HEIGHT} mm)."  # noqa: RUF001
-    pen.text(BLOCK_WIDTH / 2, -15, how, 8, colour=BLACK)
-    pen.text(BLOCK_WIDTH / 2, -11, check, 8, colour=BLACK)
-    pen.disc(*GAUGE, 0.5, fill=BLACK)
-
-
-def _back_notes(pen: Pen, right: float, down: float) -> None:
+def _draw_gauge(pen: Pen, x: float, y: float, right: float, down: float) -> None:
     """A grid of 1 mm squares. Against a light, the front's dot shows how far the sides are out."""
-    x, y = GAUGE
     for step in range(-GAUGE_REACH, GAUGE_REACH + 1):
         weight = 0.7 if step == 0 else 0.15
         pen.box(x + step, y - GAUGE_REACH, 0, 2 * GAUGE_REACH, edge=BLACK, weight=weight)

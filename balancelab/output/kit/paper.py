@@ -62,11 +62,12 @@ class Heading(NamedTuple):
 
     game: str
     sheet: str
+    mark: str  # of the rule set
     foot: str = f"Made with balancelab {VERSION}"
 
     @property
     def title(self) -> str:
-        return f"{self.game}: {self.sheet}"
+        return f"{self.game}: {self.sheet} (rule set {self.mark})"
 
 
 def text(words: str, style: str = "body") -> Paragraph:
@@ -139,7 +140,8 @@ def document(heading: Heading, size: Size, story: Story) -> bytes:
         canvas.setFont(DISPLAY, 21)
         canvas.setFillColor(NAVY)
         canvas.drawString(left, size[1] - 24 * mm, heading.game)
-        pen.text(WIDTH, 22.7, heading.sheet.upper(), 10, bold=True, colour=MUTED, align=1)
+        pen.text(WIDTH, 19.5, heading.sheet.upper(), 10, bold=True, colour=MUTED, align=1)
+        pen.text(WIDTH, 24, f"Rule set {heading.mark}", 8, colour=MUTED, align=1)
         pen.line(0, 28, WIDTH, 28, edge=NAVY, weight=2)
         foot = size[1] / mm - 13
         pen.text(0, foot, heading.foot, 7, colour=MUTED, align=0, room=WIDTH - 10)

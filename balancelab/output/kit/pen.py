@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Callable
 from importlib.metadata import distribution
 from typing import TypeAlias, TypedDict, Unpack
+from xml.sax.saxutils import escape
 
-from reportlab.lib.colors import Color
+from reportlab.lib.colors import Color, toColor
 from reportlab.lib.units import mm
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.pdfmetrics import stringWidth
@@ -97,11 +98,6 @@ class Pen:
         left -= align * stringWidth(text, font, size)
         self._canvas.drawString(left, middle - 0.36 * size, text)
 
-    def place(self, x: float, y: float, wrapped: Flowable) -> None:
-        """A paragraph that has been wrapped, by its top left corner."""
-        left, top = self._at(x, y)
-        wrapped.drawOn(self._canvas, left, top - wrapped.height)
-
     def _at(self, x: float, y: float) -> tuple[float, float]:
         return self._left + x * mm, self._top - y * mm
 
@@ -119,6 +115,49 @@ class Pen:
         self._canvas.setLineWidth(weight)
         self._canvas.setDash(list(dashes))
         return {"fill": bool(fill), "stroke": bool(edge)}
+
+
+class SvgPen:
+    """Draws what a card's face needs as `Pen` does, but as SVG, whose text can be edited."""
+
+    def __init__(self) -> None:
+        self.elements: list[str] = []
+
+    def box(self, x: float, y: float, w: float, h: float, **paint: Unpack[Paint]) -> None:
+        self._shape(f'rect x="{x:g}" y="{y:g}" width="{w:g}" height="{h:g}"', paint)
+
+    def disc(self, x: float, y: float, radius: float, **paint: Unpack[Paint]) -> None:
+        self._shape(f'circle cx="{x:g}" cy="{y:g}" r="{radius:g}"', paint)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        *,
+        font: str = PLAIN,
+        colour: Colour = INK,
+        align: float = 0.5,
+        room: float = 200,
+    ) -> None:
+        size = min(size / mm, room / (stringWidth(text, font, 1) or 1))
+        family = "DejaVu Serif, serif" if font == DISPLAY else "DejaVu Sans, Verdana, sans-serif"
+        anchor = {0: "start", 0.5: "middle", 1: "end"}[align]
+        self.elements.append(
+            f'<text x="{x:g}" y="{y + 0.36 * size:g}" font-size="{size:g}" font-family="{family}" '
+            f'font-weight="{"normal" if font == PLAIN else "bold"}" text-anchor="{anchor}" '
+            f'fill="{_on_screen(colour)}">{escape(text)}</text>'
+        )
+
+    def _shape(self, shape: str, paint: Paint) -> None:
+        fill, edge = _on_screen(paint.get("fill")), _on_screen(paint.get("edge"))
+        weight = paint.get("weight", 0) / mm
+        self.elements.append(f'<{shape} fill="{fill}" stroke="{edge}" stroke-width="{weight:g}"/>')
+
+
+def _on_screen(colour: Colour | None) -> str:
+    return toColor(colour).hexval().replace("0x", "#") if colour else "none"
 
 
 class Sketch(Flowable):

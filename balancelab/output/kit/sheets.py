@@ -5,16 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from balancelab.output.kit.countermand_rules import countermand_rules
 from balancelab.output.kit.countermand_table import handicap_table, markers, set_layouts
 from balancelab.output.kit.durdle_aids import crib, life_trackers
-from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card
-from balancelab.output.kit.durdle_rules import durdle_rules
+from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card, svg_face
 from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import PAPERS, Heading, Size, Story, document
 from balancelab.output.kit.pen import can_print
 from balancelab.output.kit.playtest import playtest_sheets
-from balancelab.output.kit.wording import is_changed, own_sentence
+from balancelab.output.kit.rule_sheets import countermand_rules, durdle_rules
 from experiments.advice.buyers import table_sizes
 from experiments.core.session import Study
 from experiments.core.variants import on_real_table
@@ -23,8 +21,8 @@ from experiments.countermand.handicaps import Handicap, handicaps, pair_handicap
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.durdle.solution import rules_of_thumb
 from sim.config.annotations import KIT, WORDING
-from sim.config.formula import Formula
 from sim.config.settings import Settings
+from sim.config.wording import own_sentences
 from sim.countermand.reach import cannot_win
 from sim.durdle.solvers.duel_analysis import Die, best_die
 from sim.errors import BeyondSolverError, InputError, quoted
@@ -33,14 +31,14 @@ SHEETS = {
     "countermand": {
         "rules": "Rules",
         "layouts": "Set layouts",
-        "markers": "Side markers",
+        "markers": "Side markers and tracks",
         "handicaps": "Handicaps",
         "playtest": "Playtest log",
     },
     "durdle": {
         "rules": "Rules",
         "card": "The card, for a print shop",
-        "cards": "Cards, eight to a sheet",
+        "cards": "Cards, for a desk printer",
         "life": "Life trackers",
         "crib": "Crib",
         "playtest": "Playtest log",
@@ -52,7 +50,7 @@ MOST_MOVES = 16  # on a card whose crib goes past three players
 BLANK = "_" * 14  # to write a name on
 PRINTABLE = "Latin, Greek and Cyrillic letters can be printed."
 
-Maker = Callable[[Heading, Size], bytes]
+Maker = Callable[[Heading, Size], bytes]  # of one PDF file
 
 log = logging.getLogger("balancelab")
 
@@ -61,6 +59,7 @@ log = logging.getLogger("balancelab")
 class Kit:
     """What went into a game's sheets. It becomes the `kit` of the JSON."""
 
+    mark: str  # of the rule set, as printed on every sheet
     sheets: dict[str, str] = field(default_factory=dict)  # the title of each that was made
     notes: list[str] = field(default_factory=list)  # what was left out, and why
     layouts: list[SetLayout] | None = None
@@ -79,31 +78,36 @@ class Kit:
 def file_names(game: str, sheet: str) -> dict[str, Size]:
     """Each file of one sheet, with its paper."""
     if sheet == "card":
-        return {f"{PRINT_SHOP}/{game}-card.pdf": PAPERS["a4"]}
+        endings = (".pdf", "-quick.svg", "-durdle.svg")
+        return {f"{PRINT_SHOP}/{game}-card{ending}": PAPERS["a4"] for ending in endings}
     return {f"{paper}/{game}-{sheet}.pdf": size for paper, size in PAPERS.items()}
 
 
 def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
     """What is in the kit, and each file by its path."""
-    kit, game = Kit(), study.settings.game
+    kit, game = Kit(study.settings.mark), study.settings.game
     if game.name == "countermand":
         kit.cannot_win = cannot_win(study.settings)
     names = _printable_names(names, kit)
     study = replace(study, settings=_printable_words(study.settings, kit))
-    _note_unworded_formulas(study.settings, kit)
+    _note_wording(study.settings, kit)
     if game.name == "countermand":
         makers = _countermand(study, names, kit)
     else:
         makers = _durdle(study, names, kit)
     makers["playtest"] = _pages(partial(playtest_sheets, study.settings, names))
     kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in makers}
-    files = {}
+    files: dict[str, bytes] = {}
     for sheet, title in kit.sheets.items():
-        heading = Heading(game.title, title)
+        heading = Heading(game.title, title, kit.mark)
         if studio := studio_line(study.settings):
             heading = heading._replace(foot=studio)
         for name, size in file_names(game.name, sheet).items():
-            files[name] = makers[sheet](heading, size)
+            if name.endswith(".svg"):
+                side = name.removesuffix(".svg").rpartition("-")[2]
+                files[name] = svg_face(design_card(study.settings), side, heading)
+            else:
+                files[name] = makers[sheet](heading, size)
     return kit, files
 
 
@@ -133,13 +137,21 @@ def _printable_words(settings: Settings, kit: Kit) -> Settings:
     return settings.changed({}, forget=unprintable)
 
 
-def _note_unworded_formulas(settings: Settings, kit: Kit) -> None:
+def _note_wording(settings: Settings, kit: Kit) -> None:
+    own = own_sentences(settings)
     for key in settings.game.declared:
-        is_formula = isinstance(settings.written(key), Formula)
-        if is_formula and is_changed(settings, key) and not own_sentence(settings, key):
+        words = settings.text(key)
+        if key not in own and words.lead_in:
             kit.note(
-                f"The formula for {key} has no sentence, so the rule sheet has a table for it. "
-                f'To word it yourself, set wording.{key}="...".'
+                f"The lab has no plain sentence for this {key}, so the rule sheet gives "
+                f"{'a table' if words.table else 'its exact working'}. You can write your own, "
+                f"as {WORDING}{key}."
+            )
+        elif key in own and own[key].standing == "unknown" and words.sentence:
+            kit.note(
+                f'Nothing says which rules your sentence "{own[key].words}" was written for, so '
+                f'the rule sheet follows it with what the rule does: "{words.sentence}" To have '
+                f"yours printed alone, and on any card, {own[key].how_to_confirm(key)}"
             )
 
 
@@ -152,7 +164,7 @@ def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     if settings["first_turn"] < 1:
         kit.note(
             "Nobody can flip for a share of a spin, as first_turn asks, since nobody knows how "
-            "long it will last. `balancelab advise` finds a rule that people can carry out."
+            "long it will last. Ask for advice, which offers only rules that people can carry out."
         )
     try:
         on_real_table(settings)
@@ -161,8 +173,8 @@ def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
         return makers
     if too_few_games(study):
         kit.note(
-            "These are too few games to choose layouts and handicaps for a print run. Leave out "
-            "--games and --precision."
+            "These are too few games to choose layouts and handicaps for a print run. Print again "
+            "with the usual number of games."
         )
     kit.layouts = layouts(study.stage(0, 0, "Trying layouts"))
     kit.fairest_starts = {layout.name: layout.fairest["start"] for layout in kit.layouts}
@@ -184,16 +196,18 @@ def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     settings, card = study.settings, design_card(study.settings)
     makers: dict[str, Maker] = {
         "rules": _pages(partial(durdle_rules, settings, names)),
-        "card": lambda heading, _: single_card(card, heading),
         "cards": partial(card_sheets, card, settings, names),
         "life": _pages(partial(life_trackers, settings, names)),
     }
     if card.left_off:
         topics = listed([quoted(topic.rstrip(":"), 60) for topic in card.left_off])
         kit.note(
-            f"The card cannot state every rule briefly, so under {topics} it refers to the rule "
-            "sheet. A short sentence of your own (wording.KEY) would let it stand alone."
+            f"There is no card for a print shop, because the rules under {topics} do not fit on "
+            "it. The cards for a desk printer refer to the rule sheet there. Simplify those "
+            "rules, or give them short sentences of your own."
         )
+    else:
+        makers["card"] = lambda heading, _: single_card(card, heading)
     if settings.players > MOST_SEATS:
         kit.note(
             f"There are cards and life trackers for {MOST_SEATS} of the {settings.players:,} "

@@ -51,7 +51,7 @@ def test_they_survive_a_file_and_a_wording_goes_with_its_value(tmp_path):
         assert same.sentence("penalty") == "Give three."
     for other in (settings.changed({"penalty": 4}), load_settings(file, {"penalty": 4})):
         assert "turn 4 of your cards" in other.sentence("penalty")
-        assert other.annotations == {"buyers.spin.median": Span(5, 9)}
+        assert other.annotations == settings.annotations
 
 
 @pytest.mark.parametrize(

@@ -79,12 +79,13 @@ def test_a_strategy_sees_damage_and_healing_apart():
 
 
 def test_a_life_formula_follows_the_table_size_and_is_shown_as_written():
-    settings = Settings(DURDLE, {"life": "max(4, 12 - players)", "wording.life": "Twelve, less."})
+    settings = Settings(DURDLE, {"life": "max(4, 12 - players)"})
+    settings = settings.changed({"wording.life": "Twelve, less."})
     assert [settings.seating(players).of(1, "life") for players in (2, 5, 20)] == [10, 7, 4]
     flat = settings.seating(5).flat()
     assert (flat["life"], flat["heal"]) == ("max(4, 12 - players)", 0)
     assert settings.changed({"life": "MAX(4,12-players)"}).sentence("life") == "Twelve, less."
-    assert settings.changed({"life": "players"}).sentence("life") is None
+    assert "number of players" in settings.changed({"life": "players"}).sentence("life")
 
 
 @pytest.mark.parametrize(

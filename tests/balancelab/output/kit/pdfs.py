@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from balancelab.output.kit.paper import Heading
 
 INCH = 72
-HEADING = Heading("A game", "A sheet")
+HEADING = Heading("A game", "A sheet", "K7M2Q")
 
 
 def pages(pdf):

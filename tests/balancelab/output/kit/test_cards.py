@@ -1,7 +1,7 @@
 import pytest
 
 from balancelab import InputError
-from balancelab.output.kit.durdle_aids import life_trackers, tracks
+from balancelab.output.kit.durdle_aids import life_rows, life_trackers
 from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card
 from balancelab.output.kit.paper import PAPERS, document
 from sim.config.settings_file import load_settings
@@ -77,7 +77,7 @@ def test_a_players_durdle_side_is_behind_their_quick_side():
 
 def test_the_card_shows_the_chosen_numbers():
     front, back = card({"quick": "2,4,7", "durdle": "1-30"})
-    assert "more 2 4 7 Each round" in page_words(front)
+    assert " 2 4 7 Each round" in page_words(front)
     assert " ".join(map(str, range(1, 31))) in page_words(back)
 
 
@@ -92,7 +92,7 @@ def test_the_print_shops_card_has_bleed_and_a_trim_box_and_is_in_inks():
 
 def test_the_card_has_title_rules_life_and_studio():
     text = " ".join(map(page_words, card(STUDIO | {"life": 12})))
-    for part in ("Quick & Durdle", "deals the difference", "12 life", *STUDIO.values()):
+    for part in ("Quick & Durdle", "equal to the difference", "12 life", *STUDIO.values()):
         assert part in text
 
 
@@ -103,10 +103,10 @@ def test_a_changed_rule_replaces_the_usual_one_on_the_card():
         "damage.match": "3*attack",
     }
     text = " ".join(map(page_words, card(changes | {"life": "if(players=2, 10, 6)"})))
-    for part in ("A miss deals 1.", "3 \N{MULTIPLICATION SIGN} ", "10 for 2, 6 for 3+"):
+    for part in ("A miss deals 1.", "three times that number", "6 if 3 or more play"):
         assert part in text
-    assert "takes the Quick's number" not in text
-    assert "takes that number" not in text
+    assert "equal to your number" not in text
+    assert "equal to that number" not in text
 
 
 def test_rules_too_long_for_the_card_go_to_the_sheet_and_nothing_nears_the_cut():
@@ -122,7 +122,7 @@ def test_rules_too_long_for_the_card_go_to_the_sheet_and_nothing_nears_the_cut()
     [
         ({"kit.studoi": "Fox"}, "kit.studio"),
         ({"kit.drift_down": 40}, "-8 to 8 mm"),
-        ({"kit.studio": "W" * 50, "kit.address": "W " * 9 + "W" * 70, "quick": "1-30"}, "Shorten"),
+        ({"kit.studio": "W" * 50, "kit.address": "WWWW " * 18, "heal": -1, "quick": "1-30"}, "Shorten"),
     ],
 )
 def test_what_the_card_cannot_take_is_refused(changes, message):
@@ -132,7 +132,7 @@ def test_what_the_card_cannot_take_is_refused(changes, message):
 
 @pytest.mark.parametrize("life", [1, 10, 38, 39, 205, 1_000_000])
 def test_a_life_tracker_starts_at_the_players_life(life):
-    starts = [text for row in tracks(life) for text, start in row if start]
+    starts = [text for row in life_rows(life) for text, start in row if start]
     assert sum(int(text.replace(",", "")) for text in starts) == life
 
 

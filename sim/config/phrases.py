@@ -1,0 +1,256 @@
+"""Putting a formula into a rule book's words, for the `text.py` of both games.
+
+A game lists the quantities and the conditions that players know, each as a formula with its words.
+A rule is recognised if its results are a straight line in one quantity, or two such lines on
+either side of one condition. Any other is given as a table, or by its exact working.
+"""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from sim.config.cases import Results, Table, numbers_in
+from sim.config.formula import Formula
+from sim.config.formula_parser import Operation, Tree, parse, parts_of
+
+
+class RuleText(NamedTuple):
+    """The lab's words for one rule."""
+
+    sentence: str  # stands alone; empty if the rule does not arise
+    brief: str | None = None  # for a card; empty if it goes without saying, None if too long
+    table: Table | None = None  # clearer than the sentence, where there is room
+    lead_in: str = ""  # to the table
+
+
+def plural(count: float, noun: str, decimals: int = 0) -> str:
+    """'1 row', '2 rows', '1.5 minutes'. The noun follows the number as it is shown."""
+    shown = f"{count:z,.{decimals}f}"
+    if decimals:
+        shown = shown.rstrip("0").removesuffix(".")
+    if shown in ("1", "-1"):
+        return f"{shown} {noun}"
+    return f"{shown} {noun}{'es' if noun.endswith(('ch', 'ss')) else 's'}"
+
+
+def listed(items: Sequence[object], last: str = "and") -> str:
+    words = list(map(str, items))
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def capitalised(text: str) -> str:
+    """For the start of a sentence. Unlike `str.capitalize`, it leaves 'Quick' and 'Durdle' be."""
+    return text[:1].upper() + text[1:]
+
+
+Vocabulary = Mapping[str, str]  # words, by the formula that they stand for
+
+LONGEST_AMOUNTS, LONGEST_BRIEF = 90, 90  # letters, past which a table is clearer
+MOST_IN_A_LINE = 6  # of a table's cells, that a sentence can list
+MULTIPLES = {
+    Fraction(1): "",
+    Fraction(2): "twice",
+    Fraction(3): "three times",
+    Fraction(1, 2): "half",
+    Fraction(1, 3): "a third of",
+    Fraction(1, 4): "a quarter of",
+    Fraction(1, 5): "a fifth of",
+    Fraction(1, 10): "a tenth of",
+    Fraction(2, 3): "two thirds of",
+    Fraction(3, 4): "three quarters of",
+    Fraction(3, 2): "one and a half times",
+}
+
+
+class Line(NamedTuple):
+    """`times` a quantity, rounded, `plus` a number, and kept within any limits that it meets."""
+
+    times: Fraction
+    rounded: str  # "down", "up", or empty if there is nothing to round
+    plus: int
+    least: int | None
+    most: int | None
+
+    def in_words(self, quantity: str) -> str:
+        multiple = MULTIPLES.get(abs(self.times), f"{abs(self.times)} times")
+        words = f"{multiple} {quantity}".replace("of as many", "as many").strip()
+        if self.times < 0:
+            words = f"{self.plus:,} minus {words}"
+        if self.rounded:
+            words += f", rounded {self.rounded}"
+        if self.times > 0 and self.plus:
+            words += f"{',' if multiple else ''} {'plus' if self.plus > 0 else 'minus'} "
+            words += f"{abs(self.plus):,}"
+        ends = {"less": self.least, "more": self.most}
+        limits = [f"{way} than {end:,}" for way, end in ends.items() if end is not None]
+        return f"{words}, but never {' or '.join(limits)}" if limits else words
+
+
+def line_through(results: Results, quantity: str) -> Line | None:
+    """The plainest line in the formula `quantity` that gives every one of the results."""
+    measure = _formula(quantity)
+    if not results.knows(measure) or len(results.values) < 2:
+        return None
+    points = sorted({(measure(**case), result) for case, result in results.cases})
+    if len(dict(points)) < len(points):
+        return None
+    least, most = results.values[0], results.values[-1]
+    sign = 1 if points[-1][1] > points[0][1] else -1
+    slopes = {abs(b - a) // (y - x) for (x, a), (y, b) in itertools.pairwise(points)} - {0}
+    sizes: list[Fraction] = [*MULTIPLES, *map(Fraction, sorted(slopes)[-2:])]
+    lines = []
+    for times, rounded in itertools.product([size * sign for size in sizes], ("down", "up")):
+        exact = [times * x for x, _ in points]
+        scaled = [math.floor(x) if rounded == "down" else math.ceil(x) for x in exact]
+        pairs = [(x, y) for x, (_, y) in zip(scaled, points, strict=True)]
+        for plus in {y - x for x, y in pairs}:
+            if all(min(max(x + plus, least), most) == y for x, y in pairs):
+                low = least if min(scaled) + plus < least else None
+                high = most if max(scaled) + plus > most else None
+                lines.append(Line(times, "" if scaled == exact else rounded, plus, low, high))
+    if len(results.values) == 2:  # some line goes through any two results, and means nothing
+        lines = [line for line in lines if line[2:] == (0, None, None)]
+    return min(lines, key=lambda line: (len(line.in_words("")), line.times), default=None)
+
+
+def amount(results: Results, quantities: Vocabulary) -> str | None:
+    """As '2' or 'half the difference, rounded down'; None if it is no such thing."""
+    if len(results.values) == 1:
+        return f"{results.values[0]:,}"
+    lines = {words: line_through(results, formula) for formula, words in quantities.items()}
+    found = [(line, words) for words, line in lines.items() if line]
+    if not found:
+        return None
+    line, words = min(found, key=lambda each: len(each[0].in_words("")))
+    return line.in_words(words)
+
+
+class Amounts(NamedTuple):
+    """What a rule comes to as a rule, and its one exception if it has any."""
+
+    usual: str
+    when: str = ""
+    then: str = ""
+
+
+def amounts(results: Results, quantities: Vocabulary, conditions: Vocabulary) -> Amounts | None:
+    """The first condition that leaves the plainest amounts. {} in one stands for any number."""
+    if whole := amount(results, quantities):
+        return Amounts(whole)
+    found = []
+    for test, when in _tests(results, conditions):
+        passing, rest = split(results, test)
+        if (then := amount(passing, quantities)) and (usual := amount(rest, quantities)):
+            found.append(Amounts(usual, when, then))
+    found = [each for each in found if len(each.usual + each.then) <= LONGEST_AMOUNTS]
+    # "Nothing, unless" reads better than "this much, except that it is nothing when".
+    return min(found, key=lambda a: (len(a.usual + a.then), a.then == "0" != a.usual), default=None)
+
+
+def split(results: Results, test: str) -> tuple[Results, Results]:
+    """The cases in which the formula `test` holds, and the rest."""
+    holds, passing, rest = _formula(test), Results(results.axes, []), Results(results.axes, [])
+    for case, result in results.cases:
+        (passing if holds(**case) else rest).cases.append((case, result))
+    return passing, rest
+
+
+def _tests(results: Results, conditions: Vocabulary) -> Iterator[tuple[str, str]]:
+    for text, words in conditions.items():
+        if "{}" not in text:
+            if results.knows(_formula(text)):
+                yield text, words
+        elif starts := results.changes.get(name := text.split()[0]):
+            for start in sorted({starts[1], starts[-1]}):
+                if start > 1 and results.is_first(name, start):  # none or any has its own words
+                    number = start - ("<=" in text)
+                    yield text.format(number), words.format(f"{number:,}")
+
+
+@cache
+def _formula(text: str) -> Formula:
+    names = [
+        name for name in re.findall(r"[a-z_]+", text) if name not in ("and", "abs", "min", "max")
+    ]
+    return Formula(parse(text, names), 0, text, "")
+
+
+_OPERATIONS = {
+    "+": "{} + {}",
+    "-": "{} \N{MINUS SIGN} {}",
+    "*": "{} \N{MULTIPLICATION SIGN} {}",
+    "/": "{} \N{DIVISION SIGN} {}",
+    "min": "the lower of {} and {}",
+    "max": "the higher of {} and {}",
+    "abs": "{} without its sign",
+    "floor": "{} rounded down",
+    "^": "{} to the power of {}",
+}
+_COMPARISONS = {"==": "is", "!=": "is not", "<": "is less than", ">": "is more than"}
+_COMPARISONS |= {"<=": "is at most", ">=": "is at least"}
+
+
+def unrecognised(lead_in: str, table: Table | None, sum_to_do: str) -> RuleText:
+    """A formula with no plain sentence: a short table is listed, and any other worked exactly."""
+    if table and "" in table.rows and len(table.columns) <= MOST_IN_A_LINE:
+        first, *others = zip(table.rows[""], table.columns, strict=True)
+        cells = [f"{first[0]} if {table.across.lower()} is {first[1]}"]
+        sum_to_do = listed(cells + [f"{cell} if it is {value}" for cell, value in others])
+    sentence = f"{lead_in} {sum_to_do}."
+    return RuleText(sentence, sentence if len(sum_to_do) <= LONGEST_BRIEF else None, table, lead_in)
+
+
+def working(formula: Formula, names: Vocabulary, most: int | None = None) -> str:
+    """The exact sum to do, with words in place of the formula's names."""
+    words = _value(formula.tree, names)
+    if _uses(formula.tree, "/", "^") or any(n.denominator > 1 for n in numbers_in(formula)):
+        words += "" if words.endswith(("rounded down", "rounded up")) else ", rounded down"
+    if formula.lowest > 0 or (formula.lowest == 0 and _uses(formula.tree, "-")):
+        words += f", and never less than {formula.lowest}"
+    return words if most is None else f"{words}, and never more than {most}"
+
+
+def _uses(tree: Tree, *operations: str) -> bool:
+    return any(isinstance(part, Operation) and part.name in operations for part in parts_of(tree))
+
+
+def _value(tree: Tree, names: Vocabulary) -> str:
+    match tree:  # the parser writes every rounding with `floor`, and a sign that is seldom needed
+        case Operation("*", (Operation("if", (Operation("<", (value, 0)), -1, 1)), size)):
+            if not _uses(value, "-"):
+                return _value(size, names)
+        case Operation("-", (0, Operation("floor", (Operation("-", (0, value)),)))):
+            return f"{_part(value, names)} rounded up"
+        case Operation("-", (0, value)):
+            return f"\N{MINUS SIGN}{_part(value, names)}"
+        case Operation("abs", (value,)) if not _uses(value, "-"):
+            return _value(value, names)
+        case Operation("abs", (Operation("-", (left, right)),)):
+            return f"the difference between {_part(left, names)} and {_part(right, names)}"
+    if not isinstance(tree, Operation):
+        return names[tree] if isinstance(tree, str) else f"{float(tree):.12g}"
+    if tree.name in _COMPARISONS:
+        return f"1 if {_test(tree, names)}, otherwise 0"
+    parts = [_part(operand, names) for operand in tree.operands]
+    if tree.name == "if":
+        return f"{parts[1]} if {_test(tree.operands[0], names)}, otherwise {parts[2]}"
+    return _OPERATIONS[tree.name].format(*parts)
+
+
+def _part(tree: Tree, names: Vocabulary) -> str:
+    return f"({_value(tree, names)})" if isinstance(tree, Operation) else _value(tree, names)
+
+
+def _test(tree: Tree, names: Vocabulary) -> str:
+    match tree:  # the parser writes `and` and `or` with `if`
+        case Operation("if", (first, Operation("!=", (second, 0)), 0)):
+            return f"both {_test(first, names)} and {_test(second, names)}"
+        case Operation("if", (first, 1, Operation("!=", (second, 0)))):
+            return f"either {_test(first, names)} or {_test(second, names)}"
+        case Operation(sign, (left, right)) if sign in _COMPARISONS:
+            return f"{_part(left, names)} {_COMPARISONS[sign]} {_part(right, names)}"
+    return f"{_part(tree, names)} is not 0"
