@@ -62,6 +62,8 @@ class Session:
 
     def affordable(self, cells: Sequence[Settings], games: int, usual_flips: float) -> list[int]:
         """`games` for each cell, or fewer where its games drag on for more flips than usual."""
+        if not cells or cells[0].game.name != "countermand":
+            return [games] * len(cells)
         jobs = [self.job(cell, Effort(games)) for cell in cells]
         return budget.affordable(self.runner, jobs, usual_flips)
 

@@ -19,7 +19,7 @@ FEWEST_GAMES = 24
 
 
 def mean_flips(tally: Tally) -> float:
-    """0 in a game that has no flips, whose budget is therefore never cut."""
+    """Of Countermand. The other game counts something else in that place."""
     return amount(tally, FLIPS).mean
 
 

@@ -31,6 +31,11 @@ def test_games_are_cut_in_proportion_to_their_flips():
     assert Session(1).affordable([long], 1_000, usual_flips=0.1) == [FEWEST_GAMES]
 
 
+def test_a_game_without_flips_keeps_all_its_games():
+    crowd = load_settings("durdle", {"players": 8})
+    assert Session(1).affordable([crowd], 1_000, usual_flips=20) == [1_000]
+
+
 def test_a_difference_has_newcombes_published_interval():
     # Newcombe (1998), Statistics in Medicine 17, example (a) by method 10.
     change = difference(rate(56, 70), rate(48, 80))
