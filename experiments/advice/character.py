@@ -1,14 +1,15 @@
 """What a game is like: its figures, what advice must keep of them, and what a change costs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from experiments.advice.evidence import Evidence
+from experiments.advice.evidence import HARSH, Evidence
 from experiments.advice.results import Trait
 from experiments.advice.standing import PERCENTILES
 from experiments.core.findings import Cell, ResultTable
 from experiments.core.goals import LARGEST_MARGIN, Goal, wanted
-from experiments.core.measures import amount, bare, measures_of, spread
+from experiments.core.measures import amount, at_most, bare, measures_of, spread
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import capitalised
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from experiments.advice.check import CheckResult
 
 Middles = Mapping[str, float | None]  # as `Evidence.middles`
+HARSH_ALLOWANCE = 2  # times the middle table's bound, at the worst table in 5
 
 
 def traits(evidence: Evidence) -> dict[str, Trait]:
@@ -37,12 +39,19 @@ def bounds(given: "CheckResult", thresholds: Thresholds) -> list[Goal]:
 
     Such a goal replaces the bound on its measure.
     """
-    goals = {}
+    wants, goals = wanted(given.settings), []
     for name, measure in measures_of(given.settings.game.name).items():
-        value = given.middles.get(name)
-        if measure.character and measure.character.bound and value is not None:
-            goals[name] = Goal(measure, *measure.character.bound(thresholds, value))
-    return list((goals | {goal.name: goal for goal in wanted(given.settings)}).values())
+        character, value = measure.character, given.middles.get(name)
+        if not character or not character.bound or value is None:
+            continue
+        if any(goal.name == name for goal in wants):
+            continue
+        goals.append(Goal(measure, *character.bound(thresholds, value)))
+        if (harsh := given.middles.get(name + HARSH)) is not None:
+            limit = max(HARSH_ALLOWANCE * goals[-1].high, character.bound(thresholds, harsh)[1])
+            there = replace(measure, name=name + HARSH, says=f"at 1 table in 5, {measure.says}")
+            goals.append(Goal(there, *at_most(limit)))
+    return goals + wants
 
 
 class Changes(NamedTuple):

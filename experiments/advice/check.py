@@ -196,6 +196,8 @@ def _headline(result: CheckResult) -> str:
         headline = "Draft: these rules pass a lighter check. Run a full one before you print."
     elif close := sum(standing.close for standing in result.criteria.values()):
         headline += f" But {plural(close, 'check')} passed too narrowly for these games to be sure."
+    if any(standing.approximate for standing in result.criteria.values()):
+        headline += " No solver covers these rules, so better players may find a fault."
     return f"{headline} That rests on our guess at {guessed}." if guessed else headline
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from experiments.advice.buyers import draw_tables, table_sizes
 from experiments.advice.passing import all_or_none, share_passing
 from experiments.advice.results import ShareOfTables
-from experiments.core.charting import of_decided
 from experiments.core.findings import Figure
 from experiments.core.games import game_module
 from experiments.core.goals import EVERY_CHECK, Goal, wanted
@@ -20,6 +19,7 @@ from experiments.core.measures import (
     ANYTHING,
     USUAL_FLIPS,
     Budget,
+    Buyers,
     Check,
     Games,
     Lineup,
@@ -27,6 +27,7 @@ from experiments.core.measures import (
     at_most,
     gain_of,
     measures_of,
+    share_won,
 )
 from experiments.core.session import Session, Study
 from experiments.core.wording import capitalised, in_100
@@ -38,7 +39,8 @@ FIRST_LOOK = 32  # tables; if each check passes or fails at all of them, the res
 TRIAL_TABLES = 8  # at which rival strategies are tried
 TRIAL_WORTH = 0.5  # the games in each round of that search, as a share of a first look's
 OWN_TABLE_WORTH = 16  # buyers' tables, in games
-NO_CHANCE = 0.05  # one of the designer's own players who wins less than this has no game
+NO_CHANCE = 0.1  # of an even share; one of the designer's own players who wins less has no game
+HARSH, HARSH_PERCENTILE = ".harsh", 0.8  # a measure at the worst table in 5
 
 OWN_TABLE = Measure(
     "own_table", "faults", "the faults at your own table", "",
@@ -130,10 +132,14 @@ class Evidence:
         """By the name of a goal: each measure at the middle table, and each check's tables.
 
         A measure is that of the fewest players, unless a goal is wanted of it that is not about
-        character. Then it is that of the group that is furthest from the goal.
+        character. Then it is that of the group that is furthest from the goal. A harm that is
+        `uneven` also has NAME.harsh.
         """
         samples = self.by_measure()
         found = {name: each[0].percentile(0.5) for name, each in samples.items()}
+        for name, (sample, *_) in samples.items():
+            if sample.measure.character and sample.measure.character.uneven:
+                found[name + HARSH] = sample.percentile(HARSH_PERCENTILE)
         for goal in self.wants:
             if goal.name in samples and not goal.measure.character:
                 groups = [sample.percentile(0.5) for sample in samples[goal.name]]
@@ -162,7 +168,7 @@ def examine(study: Study, settings: Settings, budget: Budget) -> Evidence:
     buyers = game.prepare(session.stage(0, 0.1, "Checking"), settings, tables, budget)
     evidence = Evidence(budget, tables, wants, games=buyers.played, method=buyers.method)
     evidence.beyond_solver = buyers.beyond_solver
-    examiner = _Examiner(study, settings, evidence)
+    examiner = _Examiner(study, settings, buyers, evidence)
 
     by_lineup: dict[Lineup, list[Measure]] = {lineup: [] for lineup in game.PLAIN}
     for measure in measures:
@@ -174,7 +180,6 @@ def examine(study: Study, settings: Settings, budget: Budget) -> Evidence:
     sizes = table_sizes(settings)
     sizes = [n for n in sizes if budget.sizes is None or n in (sizes[0], *budget.sizes)]
     runs = [(n, lineup) for n in sizes for lineup in by_lineup if n in lineup.sizes(sizes, budget)]
-    sized = {n: [t if t.players == n else t.seating(n) for t in buyers.tables] for n in sizes}
     stages = study.stage(0.1, 0.95, "Checking").parts(len(runs))
     for (size, lineup), stage in zip(runs, stages, strict=True):
         # Character is that of the fewest players, and is compared between rule sets.
@@ -184,7 +189,8 @@ def examine(study: Study, settings: Settings, budget: Budget) -> Evidence:
             if size >= measure.fewest_players and (size == sizes[0] or not _is_character(measure))
         ]
         in_full = size == sizes[0] and any(measure.character for measure in here)
-        examiner.at_buyers(stage.session, lineup, here, sized[size], buyers.games, in_full)
+        if here:
+            examiner.at_buyers(stage.session, lineup, size, here, in_full)
 
     order = list(registry)
     evidence.samples.sort(key=lambda sample: order.index(sample.measure.name))
@@ -193,8 +199,28 @@ def examine(study: Study, settings: Settings, budget: Budget) -> Evidence:
     return evidence
 
 
+def _seated(lineup: Lineup, tables: Sequence[Settings], size: int) -> list[Settings]:
+    return lineup.seat(
+        [table if table.players == size else table.seating(size) for table in tables]
+    )
+
+
 def _is_character(measure: Measure) -> bool:
     return bool(measure.character and not measure.check)
+
+
+def _players_with_no_chance(games: Games) -> list[str]:
+    """Where a strategy is all that a player has, one who was given a poor one deserves to lose."""
+    settings, result = games.settings, games.result
+    strategies = {settings.of(seat, "strategy") for seat in range(settings.players)}
+    if len(strategies) > 1 and not result.first_player:
+        return []
+    shares = [share_won(games, seat) for seat in range(settings.players)]
+    return [
+        f"player {seat + 1} wins {in_100(share.value or 0)}"
+        for seat, share in enumerate(shares)
+        if share.high is not None and share.high < NO_CHANCE / settings.players
+    ]
 
 
 def with_rival(table: Settings, strategy: str | None) -> Settings:
@@ -229,6 +255,7 @@ class _Examiner:
 
     study: Study
     settings: Settings
+    buyers: Buyers
     evidence: Evidence
     # The strongest rival that was found, by the lineup and the number of players.
     rivals: dict[tuple[Lineup, int], str | None] = field(default_factory=dict)
@@ -248,27 +275,24 @@ class _Examiner:
                 self.evidence.own[measure.name] = Figure(value)
 
     def at_buyers(
-        self,
-        session: Session,
-        lineup: Lineup,
-        measures: list[Measure],
-        tables: list[Settings],
-        affordable: list[int],
-        in_full: bool,
+        self, session: Session, lineup: Lineup, size: int, measures: list[Measure], in_full: bool
     ) -> None:
         """One lineup at one number of players. Unless `in_full`, a clear first look is enough."""
-        seated = lineup.seat(tables)
-        if not seated or not measures:
+        tables = self.buyers.tables
+        first = max(FIRST_LOOK, len(tables) // 4)
+        seated = _seated(lineup, tables[:first], size)
+        if not seated:
             return
-        counts = [self._games(count, lineup, seated[0].players) for count in affordable]
+        counts = [self._games(count, lineup, seated[0].players) for count in self.buyers.games]
         rival = self._find_rival(session.stage(0, 0, ""), lineup, seated, counts)
-        first = max(FIRST_LOOK, len(seated) // 4)
-        played = self._play(session.stage(0, 0.25, ""), seated[:first], rival, counts[:first])
+        played = self._play(session.stage(0, 0.25, ""), seated, rival, counts[:first])
         samples = self._samples(lineup, measures, played)
         asked = self.evidence.budget.fixed or self.study.tables
-        if seated[first:] and (in_full or asked or not all(map(self._is_decided, samples))):
+        if tables[first:] and (in_full or asked or not all(map(self._is_decided, samples))):
             later = session.fresh("later tables").stage(0.25, 1, "")
-            played += self._play(later, seated[first:], rival, counts[first:])
+            played += self._play(
+                later, _seated(lineup, tables[first:], size), rival, counts[first:]
+            )
             samples = self._samples(lineup, measures, played)
         self.evidence.samples += samples
 
@@ -308,11 +332,7 @@ class _Examiner:
             value = self.evidence.own[name].value
             if not faults and self.goal(measure).miss(value):
                 faults.append(measure.in_words(value))
-        if games.result.first_player:  # where players differ by their bodies, not by strategy
-            for seat, wins in enumerate(games.result.wins):
-                share = of_decided(games.result, wins).value
-                if share is not None and share < NO_CHANCE:
-                    faults.append(f"player {seat + 1} wins {in_100(share)}")
+        faults += _players_with_no_chance(games)[:1]
         told = ", and ".join(faults) or "games end in good time"
         detail = capitalised(f"at your own table, with your own players, {told}.")
         figure = Figure(len(faults), games=games.tally.games, unfinished=games.unfinished)
@@ -350,7 +370,7 @@ class _Examiner:
         self, session: Session, tables: list[Settings], rival: str | None, counts: list[int]
     ) -> list[Games]:
         tables = [with_rival(table, rival) for table in tables]
-        tallies = session.tallies_of(session.jobs_at(tables, counts[: len(tables)]))
+        tallies = session.tallies_of(session.jobs_at(tables, counts)) if tables else []
         self.evidence.games += sum(tally.games for tally in tallies)
         return list(map(Games, tables, tallies))
 

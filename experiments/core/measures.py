@@ -143,6 +143,8 @@ class Character:
     loss: Callable[[float, float], float]
     # What advice must keep, given the value under the designer's own rules.
     bound: Callable[[Thresholds, float], Band] | None = None
+    # A harm that gathers at some tables, such as those with short spins, is bounded there too.
+    uneven: bool = False
 
 
 @dataclass(frozen=True, eq=False)

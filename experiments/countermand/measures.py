@@ -68,7 +68,7 @@ def _keeps_own_strategy(settings: Settings) -> bool:
 EDGE = 0.1  # of the quicker player's speed
 SHORT, TALL = 160, 180  # cm
 SHORTEST, TALLEST = 155, 190  # the two people behind `reach_gap`
-MOST_BRAINLESS_FLIPS = 3  # counting any more than these is a way of timing the coin
+MOST_BRAINLESS_FLIPS = 6  # counting any more than these is a way of timing the coin
 
 
 def _equals(tables: Sequence[Settings]) -> list[Settings]:
@@ -269,10 +269,12 @@ MEASURES = [
             character=Character(_more_cards)),
     Measure("unwarned_blows", "share", "the games in which one sudden stop is a heavy blow",
             "one sudden stop costs a fifth of all the cards in {}", field_of("unwarned_blows"),
-            character=Character(_more_games, lambda t, given: _no_worse(t.unwarned_blows, given))),
+            character=Character(_more_games, lambda t, given: _no_worse(t.unwarned_blows, given),
+                                uneven=True)),
     Measure("penalty_endings", "share", "the games that end on the loser's own penalty",
             "the loser's own penalty ends {}", field_of("penalty_endings"),
-            character=Character(_more_games, lambda t, given: _no_worse(t.penalty_endings, given))),
+            character=Character(_more_games, lambda t, given: _no_worse(t.penalty_endings, given),
+                                uneven=True)),
     Measure("reach_gap", "points", f"the gap in wins between {TALLEST} and {SHORTEST} cm",
             f"players of {TALLEST} and {SHORTEST} cm are {{}} apart", _reach_gap, EXTREME_HEIGHTS),
     Measure("catches.mean", "catches", "the catches in a game", "a game has {}",

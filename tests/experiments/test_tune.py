@@ -96,6 +96,23 @@ def test_a_smaller_table_narrows_the_reach_gap():
     ]
 
 
+def test_a_card_that_check_rejects_is_passed_over_or_owned_up_to():
+    rules = {"damage.miss": "abs(attack-defence)", "stall_rounds": 1, "buyers.players": 2}
+    rules |= {"quick": "1-5", "durdle": "1-5"}
+    want = {"live_numbers": "6.."}
+    # Life 12 is the smaller change from the written 10, but its games run too long.
+    short = {"durdle_minutes": 1.2}
+    result = tuned({"life": "12,8"}, want, "durdle", set=rules, games=500, thresholds=short)
+    assert [(each.set["life"], each.call) for each in result.candidates] == [
+        (8, "print"),
+        (12, "fix first"),
+    ]
+    rejected = tuned({"life": "5"}, want, "durdle", set=rules, games=500)
+    assert rejected.met
+    assert "not fit to print" in rejected.finding.answer
+    assert "one attack can knock a fresh player out" in rejected.finding.answer
+
+
 def test_live_numbers_come_from_the_solver():
     rules = {"quick": "1,9", "durdle": "9", "life": 1}
     result = tuned({"life": "1"}, {"live_numbers": "3.."}, "durdle", set=rules, games=100)

@@ -1,6 +1,7 @@
 import pytest
 
 import balancelab
+from balancelab.output.figures import caption
 from experiments.core.findings import guesses
 from sim.config.settings_file import load_settings
 from tests.checks import assert_share
@@ -80,6 +81,7 @@ def test_games_that_never_end_pass_for_nothing():
     })  # fmt: skip
     assert {"ends", "length", "going_first", "own_table"} <= set(result.failed)
     assert result.criteria["length"].middle is None
+    assert "up to 100.0% unfinished" in caption(result.finding.tables[0])
 
 
 def test_the_designers_own_players_count():
@@ -87,6 +89,24 @@ def test_the_designers_own_players_count():
     standing = checked("countermand", rules).criteria["own_table"]
     assert not standing.passed
     assert "player 2 wins" in standing.sentence
+
+
+def test_a_lighter_check_is_only_a_draft():
+    rules = alike(EVEN)
+    loose = {"thresholds": {"fair": "15%", "stopping": 0, "long_games": 5}, "seed": 1}
+    for lighter in ({"depth": "quick"}, {"games": 100}, {"tables": 4}):
+        result = balancelab.check("countermand", set=rules, **loose | lighter)
+        assert (result.call, result.draft, result.failed) == ("draft", True, [])
+        assert result.headline.startswith("Draft")
+
+
+def test_a_drafts_failure_says_when_it_is_too_close_to_call():
+    loose = {"fair": "8.5%", "stopping": 0, "long_games": 5}  # the first player wins 58.9%
+    result = balancelab.check(
+        "countermand", set=alike(EVEN), thresholds=loose, tables=8, games=1_000, seed=2
+    )
+    assert result.failed == ["going_first"]
+    assert "too close to call" in result.headline
 
 
 def test_a_share_of_a_spin_cannot_be_carried_out():
@@ -101,7 +121,7 @@ def test_variety_is_of_moves_really_played_and_a_hit_must_leave_some_life():
     assert (bonus["knockout"].middle, bonus["knockout"].passed) == (17, False)
 
 
-def test_a_brainless_line_is_found():
+def test_a_brainless_strategy_is_found():
     standing = checked("durdle", DUELS | {"durdle": "1", "life": 5}).criteria["brainless"]
     assert not standing.passed
     assert "Quick 5" in standing.sentence
@@ -115,7 +135,7 @@ def test_the_result_does_not_depend_on_the_threads(command):
     assert (one["command"], one["tables"]) == ("check", 8)
 
 
-def test_any_two_moves_may_be_the_strongest_line():
+def test_any_two_moves_may_be_the_strongest_strategy():
     """Where one lower wins, the watchful answer a pair of neighbours with the number below."""
     undercut = "if(defence - attack = 1, 7, if(attack - defence = 1, 0, attack - defence))"
     rules = DUELS | {"damage.quick": undercut, "damage.miss": 2}
