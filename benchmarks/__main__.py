@@ -15,6 +15,7 @@ PARTS = (
     "durdle",
     "workbench",
     "advice",
+    "playtests",
 )
 
 

@@ -13,11 +13,11 @@ from experiments.core.findings import Cell, Figure, Finding, ResultTable
 from experiments.core.goals import EVERY_CHECK, Goal
 from experiments.core.grid import as_typed
 from experiments.core.measures import Budget, Games, Lineup, play
+from experiments.core.plausible import spins_to_settle
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Study
 from experiments.core.variants import difference, rule_sentences
 from experiments.core.wording import listed, plural
-from experiments.fitting.evidence import spins_to_settle
 from sim.config.annotations import BUYERS
 from sim.config.effort import Effort
 from sim.config.settings import Settings, split_key

@@ -1,13 +1,13 @@
 """The `fit` verb: from stopwatch times and playtest logs to a settings file."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
-from balancelab.api.running import Changes, Count, Running, open_session, refuse_unknown
+from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session, refuse_unknown
 from balancelab.output.files import Folder, Place, check_file, write_file
 from experiments.fitting.options import FAR_MOVE, Options
 from sim.config.declaration import Setting
@@ -15,14 +15,14 @@ from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.settings_file import MAX_BYTES, load_settings
 from sim.config.values import Number
-from sim.errors import InputError
+from sim.errors import InputError, Remedy
 from sim.files import read_text, user_path
+from sim.games import find_game
 
 if TYPE_CHECKING:
     from experiments.fitting.records import FitResult
 
-# Logged games are few, so the prediction beside them need not be very precise.
-COMPARISON_PRECISION = 0.005
+MOST_EVENINGS = 2_000  # that a prediction plays, whatever --games asks
 MAKER = "balancelab fit"  # named inside each picture, which tells it from a user's own
 
 _FAR = Setting("far", FAR_MOVE, Number(15, 300, "cm"), "assumed", "the move to a far card")
@@ -52,19 +52,22 @@ def fit(
     column: str | int | None = None,
     unit: str | None = None,
     same: str | None = None,
+    role: str | Sequence[str] | Mapping[str, object] | None = None,
+    strike: str | int | Sequence[str | int] | None = None,
     force: bool = False,
     games: Count = None,
     precision: Count = None,
     **running: Unpack[Running],
 ) -> "FitResult":
-    """Read stopwatch times and playtest logs, and fit the model's inputs to them.
+    """Read stopwatch times and playtest logs, judge the model by them, and then fit its inputs.
 
-    `out` is a settings file to write or to update, and `set` names the rules that were played.
-    The other options are the command's flags. Games are simulated only to compare with logged ones.
+    The first of the `files` may be the settings that were played by, and `set` changes those.
+    `out` is a settings file to write or to update. The other options are the command's flags.
     A file with two readings raises an `InputError` with a `question` and its `choices`.
     """
     refuse_unknown(running)
-    given = [files] if isinstance(files, str | os.PathLike) else files
+    given = [files] if isinstance(files, str | os.PathLike) else list(files)
+    rules = given.pop(0) if given and _names_rules(given[0]) else None
     paths = [user_path(file) for file in given]
     if not paths:
         raise InputError(
@@ -79,39 +82,34 @@ def fit(
         column=column,
         unit=unit,
         same=same,
+        role=role,
+        strike=strike,
         distribution=distribution,
         coin=coin,
         players=players,
         far=far,
     )
-    effort = Effort.read(games, precision, COMPARISON_PRECISION)
+    effort = Effort.if_given(games, precision)
     settings_path = check_file(out, force=True) if out else None
-    old = _settings_to_update(settings_path, paths, force) if settings_path else ""
+    old = _settings_to_update(settings_path, rules, paths, force) if settings_path else ""
     picture_path = _check_picture(picture, force) if picture else None
-
-    from experiments.fitting.reading import read_playtest
-
-    playtest = read_playtest(paths, options)
+    start = rules or (settings_path if old else None)
 
     from balancelab.output.settings_files import updated_text
-    from experiments.fitting.fit import fit_playtest, game_of
 
-    game = game_of(playtest)
-    base = load_settings(settings_path if settings_path and old else game, set or {})
-    if base.game.name != game:
-        raise InputError(
-            f"{settings_path} is for {base.game.title}, and these files are from the other game. "
-            "Choose another file with --out."
-        )
-    result = fit_playtest(playtest, base, options)
+    result = _fit(start, set, paths, options, effort, bool(rules), running)
     if picture_path and not result.spins:
         raise InputError("--picture draws spin times, and these files hold none. Leave it out.")
-    text = updated_text(old, result.settings, result.fitted) if settings_path else ""
-    _compare_with_logged_games(result, effort, running)
     if settings_path:
+        text = updated_text(old, result.settings, result.fitted)
         result.settings_file = str(write_file(settings_path, text, force=True))
     _draw(result, picture_path, settings_path, force)
     return result
+
+
+def _names_rules(file: Place) -> bool:
+    path = user_path(file)
+    return path.suffix.lower() == ".toml" or bool(find_game(str(file)) and not path.exists())
 
 
 def read_options(
@@ -119,38 +117,72 @@ def read_options(
     players: str | Sequence[str] = (),
     far: float | str = FAR_MOVE,
     column: str | int | None = None,
+    role: str | Sequence[str] | Mapping[str, object] | None = None,
+    strike: str | int | Sequence[str | int] | None = None,
     **words: str | None,
 ) -> Options:
-    """From the keywords of `fit`, as a user gives them."""
+    """Make options from the keywords of `fit`, as a user gives them."""
     names = players.split(",") if isinstance(players, str) else players
+    if isinstance(role, Mapping):
+        role = [f"{name}={column}" for name, column in role.items()]
+    piled = {
+        name: str(given) if isinstance(given, str | int) else "; ".join(map(str, given))
+        for name, given in (("role", role), ("strike", strike))
+        if given
+    }
     return Options(
         players=tuple(filter(str.strip, names)),
         far=_FAR.read(far, "--far"),
         column=None if column is None else str(column),
-        **words,
+        **words | piled,
     )
 
 
 def fit_onto(
-    base: Settings, paths: Sequence[Path], options: Options, **running: Unpack[Running]
+    base: Settings,
+    paths: Sequence[Path],
+    options: Options,
+    recheck: bool = False,
+    **running: Unpack[Running],
 ) -> "FitResult":
     """As `fit`, but onto settings that are already loaded, and with no file written."""
-    from experiments.fitting.fit import fit_playtest
+    return _fit(base, None, paths, options, None, recheck, running)
+
+
+def _fit(
+    start: GameOrFile | None,
+    changes: Changes,
+    paths: Sequence[Path],
+    options: Options,
+    effort: Effort | None,
+    recheck: bool,
+    running: Running,
+) -> "FitResult":
+    """Without settings to `start` from, the log says which game it is."""
     from experiments.fitting.reading import read_playtest
 
-    refuse_unknown(running)
-    result = fit_playtest(read_playtest(paths, options), base, options)
-    _compare_with_logged_games(result, Effort.read(None, None, COMPARISON_PRECISION), running)
+    base = load_settings(start, changes or {}) if start else None
+    playtest = read_playtest(paths, replace(options, game=base.game.name if base else None))
+
+    from experiments.core.session import Study
+    from experiments.fitting import fit, prediction
+
+    game = fit.game_of(playtest)
+    base = base or load_settings(game, changes or {})
+    if base.game.name != game:
+        which = "The settings are" if isinstance(start, Settings) else f"{start} is"
+        raise InputError(
+            f"{which} for {base.game.title}, and this is a playtest of the other game. Fit it "
+            "into other settings."
+        )
+    evenings = min(effort.most_games // prediction.EVENING + 1, MOST_EVENINGS) if effort else None
+    if running.get("seed") is None:
+        running = running | {"seed": prediction.SEED}
+    with open_session(running) as session:
+        result = fit.fit_playtest(playtest, base, options, session, evenings)
+        if recheck:
+            fit.recheck(Study(session, result.settings), result)
     return result
-
-
-def _compare_with_logged_games(result: "FitResult", effort: Effort, running: Running) -> None:
-    if "games" in result.settings.evidence:
-        from experiments.fitting.logged_games import logged_games
-
-        with open_session(running) as session:
-            result.logged_games = logged_games(session, result.settings, effort)
-            result.seed = session.seed
 
 
 def copy_templates(folder: Place, force: bool = False) -> TemplatesResult:
@@ -160,22 +192,23 @@ def copy_templates(folder: Place, force: bool = False) -> TemplatesResult:
     return TemplatesResult(list(map(str, written)))
 
 
-def _settings_to_update(path: Path, data: list[Path], force: bool) -> str:
-    """The text of the settings file that is there; empty if one is to be made afresh."""
-    if not path.exists() or not path.stat().st_size:
-        return ""
-    if any(file.exists() and file.samefile(path) for file in data):
+def _settings_to_update(path: Path, rules: Place | None, data: list[Path], force: bool) -> str:
+    """The text that `path` is to start from: that of the `rules`, or its own, or none."""
+    exists = path.exists() and path.stat().st_size > 0
+    if exists and any(file.exists() and file.samefile(path) for file in data):
         raise InputError(f"{path} holds your measurements. Give --out a new name, as mine.toml.")
+    if rules:
+        source = user_path(rules)
+        if exists and not (source.exists() and source.samefile(path)):
+            check_file(path, force)
+        return read_text(source, MAX_BYTES) if source.exists() else ""
     try:
-        load_settings(path)
+        return read_text(path, MAX_BYTES) if exists and load_settings(path) else ""
     except InputError as error:
         if force:
             return ""
-        raise InputError(
-            f"{path} already exists, and is not a settings file that can be updated. Choose "
-            f"another name, or add --force to replace it. ({error})"
-        ) from None
-    return read_text(path, MAX_BYTES)
+        cause = f"{path} already exists, and is not a settings file that can be updated. ({error})"
+        raise InputError(cause, remedy=Remedy("overwrite")) from None
 
 
 def _is_our_picture(path: Path) -> bool:

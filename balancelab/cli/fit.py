@@ -3,7 +3,9 @@
 import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 from balancelab.api.fit import copy_templates, fit
@@ -11,7 +13,7 @@ from balancelab.cli import flags, terminal
 from balancelab.output.figures import cell
 from experiments.core.findings import Figure
 from experiments.core.wording import listed, plural, quoted_for_shell
-from experiments.fitting.options import CHOICES, FAR_MOVE
+from experiments.fitting.options import CHOICES, FAR_MOVE, PILED
 from sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ _CHOICE_HELP = {
 
 
 def add_fit_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", metavar="FILE", nargs="*", help="text, CSV, TSV or xlsx")
+    about = "text, CSV, TSV, xlsx, ods or xls; before them, the settings file that you played by"
+    parser.add_argument("files", metavar="FILE", nargs="*", help=about)
     flags.add_output(parser, purpose="write a settings file, or update the one that is there")
     parser.add_argument("--picture", metavar="FILE", help="draw the spins, as .png or .svg")
     parser.add_argument("--templates", metavar="FOLDER", help="write blank sheets and examples")
@@ -46,6 +49,11 @@ def add_fit_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--column", metavar="NAME_OR_NUMBER", help="the column of times, counted from 1; or all"
     )
+    for flag, form, purpose in (
+        ("--role", "ROLE=COLUMN", 'what a column holds, as in first="Who began?"; or ROLE=none'),
+        ("--strike", "[FILE:]LINE", "a line to leave out"),
+    ):
+        parser.add_argument(flag, action="append", metavar=form, help=purpose)
     parser.add_argument("--same", metavar="A=B", help="two names for one player; or none")
     for flag, purpose in _CHOICE_HELP.items():
         parser.add_argument(f"--{flag}", type=str.lower, choices=CHOICES[flag], help=purpose)
@@ -53,9 +61,9 @@ def add_fit_arguments(parser: ArgumentParser) -> None:
 
 
 def run_fit(args: Namespace) -> None:
-    """Read stopwatch times and playtest logs, and fit the model to them."""
+    """Read stopwatch times and playtest logs, judge the model by them, and correct it."""
     if args.templates is None:
-        passed = ("out", "picture", "players", "coin", "far", "column", "same", "force", *CHOICES)
+        passed = ("out", "picture", "players", "coin", "far", "column", "force", *PILED, *CHOICES)
         verb = partial(fit, args.files, **{name: getattr(args, name) for name in passed})
         flags.answer(args, verb, describe, saves_json=False)
     elif args.files or args.out:
@@ -67,7 +75,18 @@ def run_fit(args: Namespace) -> None:
 
 
 def describe(result: "FitResult") -> list[str]:
-    parts = (_read, _spins, _flips, _turns, _habits, _games, _notes, _next_step)
+    parts = (
+        _read,
+        _spins,
+        _flips,
+        _turns,
+        _games,
+        _habits,
+        _corrections,
+        _notes,
+        _next_step,
+        _call,
+    )
     blocks = [block for part in parts if (block := list(part(result)))]
     return [line for block in blocks for line in ("", *block)][1:]
 
@@ -75,11 +94,14 @@ def describe(result: "FitResult") -> list[str]:
 def _read(result: "FitResult") -> Iterator[str]:
     for source in result.read:
         yield f"Read {source.file}: {plural(source.records, source.kind)}."
+        yield from terminal.paragraph(source.columns_in_words, "  ")
         yield from _skipped(result, source.file)
     for file in dict.fromkeys(line.file for line in result.skipped):
         if all(source.file != file for source in result.read):
             yield f"Found nothing in {file}."
             yield from _skipped(result, file)
+    if any(len(source.columns) > 1 for source in result.read):
+        yield "If a column was mistaken, add --role ROLE=COLUMN."
 
 
 def _skipped(result: "FitResult", file: str) -> Iterator[str]:
@@ -130,7 +152,7 @@ def _flips(result: "FitResult") -> Iterator[str]:
 
 def _turns(result: "FitResult") -> Iterator[str]:
     if any(each.caught or each.flips_a_turn is not None for each in result.turns):
-        yield "Logged turns, with 95% ranges. These are counts, and set nothing."
+        yield "Logged turns, with 95% ranges."
         yield from terminal.columns(
             [["", "turns", "flips a turn", "caught"]]
             + [
@@ -161,8 +183,29 @@ def _habits(result: "FitResult") -> Iterator[str]:
 
 def _games(result: "FitResult") -> Iterator[str]:
     if result.logged_games:
-        yield from terminal.finding(result.logged_games)
-        yield f"Repeat the prediction with --seed {result.seed}."
+        lines = terminal.finding(replace(result.logged_games, answer=""))
+        yield from dropwhile(lambda line: not line, lines)
+
+
+def _corrections(result: "FitResult") -> Iterator[str]:
+    if result.corrections:
+        yield "Corrected from these counts, with 95% ranges."
+        rows = [
+            [f"{c.what} ({c.key})", f"{c.before:.3g}", _number(c.after)] for c in result.corrections
+        ]
+        yield from terminal.columns([["", "before", "after"], *rows])
+    for sentence in result.widened:
+        yield from terminal.paragraph(sentence)
+
+
+def _call(result: "FitResult") -> Iterator[str]:
+    call = [result.judgement.headline if result.judgement else None, result.advice]
+    if result.widened and not result.advice:
+        call.append(
+            "To see whether the advice still holds, run `balancelab check` on the new file."
+        )
+    if any(call):
+        yield from terminal.paragraph(" ".join(filter(None, call)))
 
 
 def _notes(result: "FitResult") -> Iterator[str]:
@@ -175,7 +218,7 @@ def _next_step(result: "FitResult") -> Iterator[str]:
         yield f"Wrote {listed(written)}."
     if result.settings_file:
         yield f"Next: balancelab report {quoted_for_shell(result.settings_file)}"
-    else:
+    elif result.fitted:
         yield "To use this, add --out mine.toml, then run: balancelab report mine.toml"
 
 

@@ -30,7 +30,9 @@ def input_files(args: Namespace) -> Iterator[str]:
         updatable = args.command in WRITE_SETTINGS and game.lower().endswith(".toml")
         if not updatable and not find_game(game):
             yield game
-    yield from _words(args, "files", "redraw")
+    # `fit` may update the settings file that it was given.
+    yield from (file for file in _words(args, "files") if not file.lower().endswith(".toml"))
+    yield from _words(args, "redraw")
     for word in _words(args, "set", "vary", "variants", "strategy", "against"):
         for file in _STRATEGY_FILE.findall(word):
             yield file.strip()

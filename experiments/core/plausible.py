@@ -5,24 +5,24 @@ inputs are drawn from what the measurements allow, each draw is played, and the 
 answers is the plausible range.
 """
 
+import bisect
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import special
 
-from experiments.core.measurement import Floats, even_points
+from experiments.core.measurement import MAX_SPINS, Entry, Floats, damaged, even_points, evidence_of
 from experiments.core.play_result import PlayResult, summarise
-from experiments.fitting.evidence import Entry, damaged, evidence_of
 from sim.config.settings import Settings, seat_key
 from sim.engine.estimates import Z95, Amount, Rate
 from sim.engine.tally import Tally
 
 SAME_FIT = 0.02  # how far a stored value may be from what its data give
-DRAWS_A_CAUSE = 2  # with fewer, a trend would be mostly noise
+DRAWS_AN_INPUT = 2  # with fewer, a regression would be mostly noise
 # The mean and the trend are themselves unsure, so this many draws' worth of noise stays in.
 # With less, ranges from short runs cover the truth too seldom (benchmarks/coverage.py).
 NOISE_KEPT = 5
@@ -86,7 +86,7 @@ def widen(
 
 
 def _as_numbers(inputs: Sequence[Settings]) -> Floats:
-    """[draw, number]: whatever differs between the draws."""
+    """Return the inputs that differ between the draws, as a matrix with a row for each draw."""
     rows = [
         {
             (key, part): number
@@ -105,7 +105,7 @@ def _numbers_in(value: object) -> dict[str, float]:
         return {"": value}
     if isinstance(value, tuple) and value:  # spin times
         return {"mean": float(np.mean(value)), "sd": float(np.std(value))}
-    shares = re.findall(r"([QD]\d+)=(\d\.?\d*)", str(value))
+    shares = re.findall(r"(\w+)[=:](\d+\.?\d*)", str(value))  # mix:Q4=0.5, or listener:0.9
     return {move: float(share) for move, share in shares} or {str(value): 1.0}
 
 
@@ -137,13 +137,13 @@ def _widen_median(own: Amount, drawn: list[Amount], causes: Floats) -> Amount:
 
 
 def _without_noise(values: Floats, noise: float, causes: Floats) -> Floats:
-    """Draw the values together until only the variance that is not `noise` is left.
+    """Shrink the values towards their mean, to remove the simulation's variance `noise`.
 
-    The part that follows the `causes` in a straight line holds little of the noise. The rest
-    holds nearly all of it, and counts only if it is clearly more than noise.
+    Their linear regression on the inputs (`causes`) holds little of the noise. The residuals hold
+    nearly all of it, and count only if a chi-squared test finds more in them than noise.
     """
     deviations = values - values.mean()
-    if not 0 < causes.shape[1] < len(values) / DRAWS_A_CAUSE:
+    if not 0 < causes.shape[1] < len(values) / DRAWS_AN_INPUT:
         return values.mean() + _shrunk(deviations, (len(values) - 1) * noise)
     centred = causes - causes.mean(axis=0)
     slopes, _, rank, _ = np.linalg.lstsq(centred, deviations, rcond=1e-9)
@@ -170,3 +170,35 @@ def _middle_95(values: Floats) -> Floats:
 
 def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
+
+
+def spins_to_settle(settings: Settings, rate: Rate, band: tuple[float, float]) -> int | None:
+    """How many more spins would show whether `rate` lies in `band`; None if no number would.
+
+    This supposes that the estimate stays where it is, and that the spins cause all of the
+    plausible range. Where flips were measured too, it is a lower bound.
+    """
+    low, high = rate.plausible or (rate.low, rate.high)
+    edges = [edge for edge in band if low < edge < high]
+    if not edges:
+        return 0
+    counts = [
+        len(cast(Any, entry.measurement).times)
+        for entry in evidence_of(settings).entries
+        if entry.kind == "spins" and any(settings.origin(key) == "measured" for key in entry.best())
+    ]
+    if not counts or any(rate.low <= edge <= rate.high for edge in edges):
+        return None
+    # The share of its present length to which the range must shrink, on its worse side.
+    ends = [high if edge > rate.value else low for edge in edges]
+    share = min(
+        (edge - rate.value) / (end - rate.value) for edge, end in zip(edges, ends, strict=True)
+    )
+    have = min(counts)
+    totals = range(have, MAX_SPINS + 1)
+    more = bisect.bisect_left(totals, True, key=lambda n: _width(n) <= share * _width(have))
+    return more * len(counts) if more < len(totals) else None
+
+
+def _width(spins: int) -> float:
+    return float(special.stdtrit(spins - 1, 0.975)) / math.sqrt(spins)

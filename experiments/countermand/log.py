@@ -1,56 +1,89 @@
 """Logs of Countermand: a line for each turn or each game, and rows of cards against the clock."""
 
-import contextlib
 import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from experiments.fitting import sheet as headers
-from experiments.fitting.cells import UnreadableError, is_blank, mark, whole
-from experiments.fitting.log import OTHER_UNITS, LogSheet, Record, likeness
-from experiments.fitting.options import FLIP_COLUMNS, NEAR_MOVE
-from experiments.fitting.records import LoggedGame, LoggedTurn, TimedRow, TimedSpin
+from experiments.core.measurement import LoggedGame
+from experiments.countermand.spin_files import check_spins, read_spins
+from experiments.fitting.cells import UnreadableError, is_blank, whole, yes_or_no
+from experiments.fitting.log import EVERY_LOG, OTHER_UNITS, TIMES, Log, Record, likeness
+from experiments.fitting.options import NEAR_MOVE, DoubtChoice
+from experiments.fitting.records import LoggedTurn, TimedRow, TimedSpin
 from sim.config.values import Number
 from sim.errors import quoted
 
 MOVE = Number(1, 300, "cm")
 QUICKEST_CARD, SLOWEST_CARD = 0.05, 15  # seconds
+# The measure that each counted column gives, as so many a turn.
+COUNTED = {"flips": "flips_a_turn", "caught": "caught_share", "sudden": "unwarned_share"}
 
-_HANDS = dict.fromkeys(("1", "one", "single", "strong", "right", "left"), 1) | dict.fromkeys(
-    ("2", "two", "both"), 2
-)
+_ROW_ROLES = {role: (role,) for role in ("player", "row", "hands")}
+_ROW_ROLES |= {"cards": ("cards", "flips"), "seconds": TIMES}
+_GAME_ROLES = {role: (role,) for role in ("first", "second", "winner", "turns", *COUNTED)}
+_GAME_ROLES |= {**EVERY_LOG, "minutes": ("minutes", "seconds")}
+_TURN_ROLES = {role: (role,) for role in ("coin", "winner", "minutes", *COUNTED)}
+_TURN_ROLES |= {**EVERY_LOG, "player": ("player", "first"), "spin": TIMES}
+
+_RESULTS = ("winner", "minutes", "turns")
+_ONE_HAND, _TWO_HANDS = ("1", "one", "single", "strong", "right", "left"), ("2", "two", "both")
+_FIRST = ("first", "first player", "1st")
+_NOT_FIRST = ("second", "second player", "2nd", "draw", "tie")
 
 
-def read_timed_rows(log: LogSheet) -> int:
-    sheet = log.sheet
-    if "flips" in log.columns:
-        log.columns.setdefault("cards", log.columns["flips"])
-    log.find_times("seconds")
-    log.require("timed rows of cards", FLIP_COLUMNS, "cards", "seconds")
+def is_own(log: Log) -> bool:
+    """Whether the header is that of a log of turns, or of timed rows."""
+    found = log.headed.keys()
+    counts = found & {"cards", "flips", "caught"} or {"row", "hands"} <= found
+    return len(found) > 1 and bool(counts)
+
+
+def read(log: Log) -> tuple[str, int]:
+    """Add the log to its playtest. Return what one record is called, and how many there are."""
+    spins = len(log.playtest.spins)
+    if not (is_own(log) or log.has_results):
+        found = "spin", read_spins(log)
+    elif _holds_timed_rows(log):
+        found = "timed row", _read_timed_rows(log)
+    elif _has_a_line_a_game(log):
+        found = "Countermand game", _read_games(log)
+    else:
+        found = "Countermand line", _read_turns(log)
+    check_spins(log.sheet, log.playtest.spins[spins:])
+    return found
+
+
+def _holds_timed_rows(log: Log) -> bool:
+    found = log.headed.keys()
+    if log.has_results or "caught" in found:
+        return False
+    return bool(found & {"row", "hands"}) or ("cards" in found and "spin" not in found)
+
+
+def _read_timed_rows(log: Log) -> int:
+    log.assign(_ROW_ROLES)
+    log.require("timed rows of cards", "cards", "seconds")
     if "hands" not in log.columns:
-        sheet.note("there is no Hands column, so every row is read as flipped with one hand.")
+        log.sheet.note("there is no Hands column, so every row is read as flipped with one hand.")
     rows = []
-    for record in log.records(carried=("player", "row", "hands", "cards")):
+    for record in log.records("countermand", carried=("player", "row", "hands", "cards")):
         try:
             row = TimedRow(
-                sheet.playtest.name(record["player"]),
-                _move(record["row"], sheet.options.far) if "row" in log.columns else NEAR_MOVE,
-                _hands(record["hands"]) if "hands" in log.columns else 1,
-                whole(record["cards"], "number of cards", least=1),
-                log.seconds(record, "seconds"),
+                log.playtest.name(record.cell("player")),
+                _move(record.cells.get("row", "near"), log.options.far),
+                _hands(record.cells.get("hands", "one")),
+                whole(record.cell("cards"), "number of cards", least=1),
+                log.seconds(record.row, log.columns["seconds"]),
             )
         except UnreadableError as reason:
-            log.unreadable(record, record["seconds"], reason)
+            log.unreadable(record, record.cell("seconds"), reason)
             continue
         if not QUICKEST_CARD <= row.seconds / row.cards <= SLOWEST_CARD:
-            raise sheet.doubt(
-                f"{row.cards} cards in {row.seconds:g} s is not a pace at which anyone flips.",
-                OTHER_UNITS,
-                record.row.line,
-                remedy="Write the seconds that the whole row took.",
-            )
+            problem = f"{row.cards} cards in {row.seconds:g} s is not a pace at which anyone flips."
+            remedy = "Write the seconds that the whole row took."
+            raise log.sheet.slip(problem, record.row.line, OTHER_UNITS, remedy)
         rows.append(row)
-    sheet.playtest.timed_rows += rows
+    log.playtest.timed_rows += rows
     return len(rows)
 
 
@@ -69,88 +102,161 @@ def _move(cell: str, far: float) -> float:
 
 def _hands(cell: str) -> int:
     word = re.sub(r"[ -]?hand(s|ed)?$|[.,]0+$", "", cell.lower())
-    if word not in _HANDS:
+    if word not in (*_ONE_HAND, *_TWO_HANDS):
         raise UnreadableError(f"{quoted(cell)} is not one hand or two")
-    return _HANDS[word]
+    return 1 if word in _ONE_HAND else 2
 
 
-_FIRST = ("first", "first player", "1st")
-_NOT_FIRST = ("second", "second player", "2nd", "draw", "tie")
+def _has_a_line_a_game(log: Log) -> bool:
+    """True unless lines are counted or timed, and several of those go to one game."""
+    found = log.headed
+    if "spin" in found:
+        return False
+    rows = [r for r in log.body if any(r.cell(found.get(role)) for role in (*COUNTED, "seconds"))]
+    # Under Won, every turn but the last may say no.
+    undecided = ("", "0", "n", "no", "false") if found.keys() & COUNTED else ("",)
+    decided = [row for row in rows if row.cell(found.get("winner")).lower() not in undecided]
+    if "winner" not in found and (log.has_results or {"turns", "first"} <= found.keys()):
+        decided = rows
+    labels = [label for row in rows if (label := row.cell(found.get("game")))[-1:].isdigit()]
+    return not rows or (2 * len(decided) > len(rows) and 2 * len(set(labels)) >= len(labels))
 
 
-def read_countermand_log(log: LogSheet) -> int:
-    log.find_times("spin")
-    if _times_whole_games(log):
-        log.columns["minutes"] = log.columns.pop("spin")
-        log.sheet.note("each line is a whole game, so its time is read as the game's length.")
-    records = []
-    for record in log.records(carried=("game", "player", "coin")):
-        if _is_turn(record) or _has_winner(record) or not is_blank(record["minutes"]):
-            records.append(record)
-        else:
-            log.sheet.skip(record.row, "neither a turn nor a result")
-    for record in filter(_is_turn, records):
-        _read_turn(log, record)
-    games = [game for game in _games(log, records) if _is_whole(log, game)]
-    _check_names(log, games)
-    log.sheet.playtest.games += [_result(log, game) for game in games]
+def _read_games(log: Log) -> int:
+    """One line for each game, or for each of its two players."""
+    log.assign(_GAME_ROLES)
+    records = list(log.records("countermand", carried=("game", "first")))
+    records = _with_results(log, [_from_seats(log, record) for record in records])
+    games = [[record] for record in records]
+    if "first" not in log.columns and not log.seats:
+        games = _find_first_players(log, records)
+    logged = _log_games(log, games, [_totals(log, game[-1]) for game in games])
+    if log.rows and not any(g.turns or g.minutes or g.first_won is not None for g in logged):
+        if any(len(row.filled) > 2 or len(log.header.filled) < 3 for row in log.rows):
+            raise log.which_roles("no column says who went first and won, or how long it took.")
+        return 0
+    return len(games)
+
+
+def _from_seats(log: Log, record: Record) -> Record:
+    """Work out first, second and winner from columns such as 'Player 2 win'."""
+    if not log.seats or "first" in log.columns:
+        return record
+    seats = [{role: record.row.cell(at) for role, at in seat.items()} for seat in log.seats]
+    seats = [seat for seat in seats if seat["player"]]
+    for number, seat in enumerate(log.seats, 1):
+        for role, column in seat.items():
+            if log.filled(column):
+                log.taken.setdefault(column, f"{'name' if role == 'player' else role} {number}")
+    found = {}
+    won = [s["player"] for s in seats if yes_or_no(s.get("winner", s.get("place", "")))]
+    if won and "winner" not in log.columns:
+        found["winner"] = won[0] if len(won) == 1 else "draw"
+    starters = [seat for seat in seats if seat.get("order") == "1"]
+    if all(len(seat) == 1 for seat in seats):
+        log.sheet.note("player 1 is taken to have gone first.")
+        starters = seats[:1]
+    if len(starters) == 1 and len(seats) == 2:
+        first, second = sorted(seats, key=lambda seat: seat is not starters[0])
+        found |= {"first": first["player"], "second": second["player"]}
+    return Record(record.row, record.cells | found)
+
+
+def _find_first_players(log: Log, records: list[Record]) -> list[list[Record]]:
+    """Without a First column, a game's first line names who began. One line alone cannot."""
+    player = log.headed.get("player")
+    games = [list(game) for _, game in groupby(records, lambda r: r.cell("game") or r.row.line)]
+    if player is not None and 0 < len(games) <= len(records) / 2:
+        log.take("player", player)
+        return [[Record(r.row, r.cells | {"player": r.row.cell(player)}) for r in g] for g in games]
+    winners = {record.cell("winner").casefold() for record in records}
+    unused = [column for column in range(len(log.header.cells)) if column not in log.taken]
+    named = [c for c in unused if c == player or _shares_names(log.filled(c), winners)]
+    if named and "winner" in log.columns and "first" not in log.options.roles:
+        nobody = DoubtChoice("No column says who began", log.options.adding("role", "first=none"))
+        raise log.which_column("first", named, nobody)
+    return [[record] for record in records]
+
+
+def _shares_names(cells: list[str], names: set[str]) -> bool:
+    return any(cell.casefold() in names and yes_or_no(cell) is None for cell in cells)
+
+
+def _totals(log: Log, record: Record) -> LoggedGame:
+    """The turns and the tallies of a line that is a whole game."""
+    turns, tallies = log.count(record, "turns") or None, {}
+    for role, measure in COUNTED.items():
+        count = log.count(record, role, blank=None if role == "flips" else 0)
+        if turns and count is not None:
+            if count > turns and role != "flips":
+                problem = f"{count} turns are counted as {role}, in a game of {turns} turns."
+                raise log.sheet.slip(problem, record.row.line, remedy="Correct that line.")
+            tallies[measure] = (count, turns)
+        elif count:
+            log.sheet.note("flips and catches are left out where a game has no number of Turns.")
+    return LoggedGame(2, turns, None, tallies=tallies)
+
+
+def _read_turns(log: Log) -> int:
+    """One line for each turn."""
+    log.assign(_TURN_ROLES)
+    records = _with_results(log, list(log.records("countermand", ("game", "player", "coin"))))
+    games, counts = list(_split_into_games(log, records)), []
+    for game in games:
+        turns = [_read_turn(log, record) for record in game if _is_turn(record)]
+        tallies = {}
+        for role, measure in COUNTED.items():
+            if known := [getattr(turn, role) for turn in turns if getattr(turn, role) is not None]:
+                tallies[measure] = (sum(known), len(known))
+        counts.append(LoggedGame(2, len(turns) or None, None, tallies=tallies))
+    _log_games(log, games, counts)
     return len(records) - len(log.sheet.lost)
 
 
-def _times_whole_games(log: LogSheet) -> bool:
-    """A Time or a Duration beside a Winner, in a log with one line for each game."""
-    columns = log.columns
-    if "spin" not in columns or "winner" not in columns or {"flips", "caught"} & set(columns):
-        return False
-    heading = log.header.cell(columns["spin"])
-    timed = [row for row in log.body if row.cell(columns["spin"]) and len(row.filled) > 2]
-    games = [row.cell(columns["game"]) if "game" in columns else row.line for row in timed]
-    return (
-        "minutes" not in columns
-        and headers.role(heading) != "spin"
-        and len(set(games)) == len(games)
-        and all(row.cell(columns["winner"]) for row in timed)
-    )
+def _with_results(log: Log, records: list[Record]) -> list[Record]:
+    """The lines that hold a turn or a result. The others are listed as skipped."""
+    kept = []
+    for record in records:
+        if _is_turn(record) or not all(is_blank(record.cell(r)) for r in _RESULTS):
+            kept.append(record)
+        else:
+            log.sheet.skip(record.row, "neither a turn nor a result")
+    return kept
 
 
 def _is_turn(record: Record) -> bool:
-    return not all(is_blank(record[role]) for role in ("spin", "flips", "caught"))
+    return not all(is_blank(record.cell(role)) for role in ("spin", "flips", "caught"))
 
 
 def _has_winner(record: Record) -> bool:
-    """On a line that is a whole game, a no under Won also says who won."""
-    if mark(record["winner"]) is False:
-        return not (is_blank(record["winner"]) or _is_turn(record))
+    """On a line that is no turn, a no under Won also says who won."""
+    if yes_or_no(record.cell("winner")) is False:
+        return not (
+            is_blank(record.cell("winner")) or ("player" in record.cells and _is_turn(record))
+        )
     return True
 
 
-def _read_turn(log: LogSheet, record: Record) -> None:
+def _read_turn(log: Log, record: Record) -> LoggedTurn:
     """A cell that cannot be read is left out alone: the turn was still played."""
-    sheet, playtest = log.sheet, log.sheet.playtest
-    player, flips = playtest.name(record["player"]), None
+    sheet, playtest = log.sheet, log.playtest
+    player, coin = (playtest.name(record.cell(role)) for role in ("player", "coin"))
     try:
-        if not is_blank(record["spin"]):
-            seconds = log.seconds(record, "spin")
-            coin = playtest.name(record["coin"])
+        if not is_blank(record.cell("spin")):
+            seconds = log.seconds(record.row, log.columns["spin"])
             playtest.spins.append(TimedSpin(seconds, player, coin, sheet.name, record.row.line))
     except UnreadableError as reason:
         sheet.lose(record.row, f"{reason}; the turn counts without it")
-    try:
-        if not is_blank(record["flips"]):
-            flips = whole(record["flips"], "number of flips")
-    except UnreadableError as reason:
-        sheet.skip(record.row, f"{reason}; the turn counts without it")
-    caught = mark(record["caught"]) if "caught" in log.columns else None
-    if caught is None and record["caught"]:
-        sheet.skip(
-            record.row, f"{quoted(record['caught'])} is not yes or no; the turn counts without it"
-        )
-    playtest.turns.append(LoggedTurn(player, flips, caught))
+    marks = {r: yes_or_no(record.cell(r)) for r in ("caught", "sudden") if r in log.columns}
+    for role in (role for role, mark in marks.items() if mark is None):
+        sheet.skip(record.row, f"{quoted(record.cell(role))} is not yes or no; the rest counts")
+    playtest.turns.append(LoggedTurn(player, log.count(record, "flips"), **marks))
+    return playtest.turns[-1]
 
 
-def _games(log: LogSheet, records: list[Record]) -> Iterator[list[Record]]:
-    if any(record["game"] for record in records):
-        yield from (list(game) for _, game in groupby(records, lambda r: r["game"].casefold()))
+def _split_into_games(log: Log, records: list[Record]) -> Iterator[list[Record]]:
+    if any(record.cell("game") for record in records):
+        yield from (list(game) for _, game in groupby(records, lambda r: r.cell("game").casefold()))
         return
     turns = [record for record in records if _is_turn(record)]
     if len(turns) > 2 and all(map(_has_winner, turns)):
@@ -168,40 +274,51 @@ def _games(log: LogSheet, records: list[Record]) -> Iterator[list[Record]]:
         yield game
 
 
-def _is_whole(log: LogSheet, game: list[Record]) -> bool:
-    if any(_has_winner(record) or log.minutes(record) for record in game):
-        return True
-    if "winner" in log.columns:
-        log.sheet.note(
-            f"the game from line {game[0].row.line} has no winner, so its turns count but it is "
-            "not a whole game."
-        )
-    return False
+def _log_games(log: Log, games: list[list[Record]], counts: list[LoggedGame]) -> list[LoggedGame]:
+    """Add each game's result to its `counts`, and the games to the playtest."""
+    _check_names(log, games)
+    logged = []
+    for game, counted in zip(games, counts, strict=True):
+        minutes = max(filter(None, (log.minutes(r, counted.turns) for r in game)), default=None)
+        finished = bool(minutes) or any(map(_has_winner, game))
+        if not finished and "winner" in log.columns:
+            line = game[0].row.line
+            log.sheet.note(f"the game from line {line} has no winner, so only its turns count.")
+        first = next(iter(_players(log, game[:1], ("first", "player"))), None)
+        first_won, mark = _first_won(log, game, first), game[0].cell("rules") or None
+        if finished or counted.tallies:
+            result = (minutes, first, first_won, mark, finished)
+            logged.append(LoggedGame(2, counted.turns, *result, counted.tallies))
+    log.playtest.games += logged
+    return logged
 
 
-def _players(log: LogSheet, game: list[Record]) -> list[str]:
+def _players(
+    log: Log, game: list[Record], roles: tuple[str, ...] = ("first", "player", "second")
+) -> list[str]:
     """Those whom the game's lines name as playing, the first player first."""
-    cells = (record[role] for record in game for role in ("player", "opponent"))
-    return list(dict.fromkeys(log.sheet.playtest.name(cell) for cell in cells if cell))
+    cells = (record.cell(role) for record in game for role in roles)
+    return list(dict.fromkeys(log.playtest.name(cell) for cell in cells if cell))
 
 
-def _named_winner(log: LogSheet, game: list[Record]) -> str:
+def _named_winner(log: Log, game: list[Record]) -> str:
     """The winner's name or, if the log gives none, a word for their place; else empty."""
     results = list(filter(_has_winner, game))
     if not results:
         return ""
-    last = next((r for r in reversed(results) if mark(r["winner"]) is not False), results[-1])
-    winner = log.sheet.playtest.name(last["winner"])
-    if winner in _players(log, game) or mark(winner) is None:
+    won = [record for record in results if yes_or_no(record.cell("winner")) is not False]
+    last = (won or results)[-1]
+    winner = log.playtest.name(last.cell("winner"))
+    if winner in _players(log, game) or yes_or_no(winner) is None:
         return winner
-    if mark(winner):
-        return log.sheet.playtest.name(last["player"])
-    return "second" if len(game) == 1 else ""
+    if yes_or_no(winner):
+        return log.playtest.name(last.cell("player") or last.cell("first"))
+    return "second" if len(game) == 1 and last.cell("first") else ""
 
 
-def _check_names(log: LogSheet, games: list[list[Record]]) -> None:
+def _check_names(log: Log, games: list[list[Record]]) -> None:
     """A nickname would pass for a third player, and its wins for the first player's losses."""
-    if log.sheet.options.names_are_settled:
+    if log.options.names_are_settled:
         return
     everyone = {who for game in games for who in _players(log, game)}
     winners = [_named_winner(log, game) for game in games]
@@ -213,11 +330,8 @@ def _check_names(log: LogSheet, games: list[list[Record]]) -> None:
             suspects.append((players[2], players[:2], line))
         elif players and winner not in players and (winner in unknown or winner in everyone):
             # A log of first players alone names each opponent only when they win.
-            signs = [
-                winner in unknown,
-                len(everyone | unknown) > 2,
-                likeness(winner, players[0]) == 1,
-            ]
+            is_alike = likeness(winner, players[0]) == 1
+            signs = [winner in unknown, len(everyone | unknown) > 2, is_alike]
             if len(players) == 2 or sum(signs) >= 2:
                 suspects.append((winner, players, line))
     if suspects:
@@ -227,17 +341,7 @@ def _check_names(log: LogSheet, games: list[list[Record]]) -> None:
         raise log.stranger(name, players, why, line)
 
 
-def _result(log: LogSheet, game: list[Record]) -> LoggedGame:
-    turns = sum(map(_is_turn, game)) or None
-    if turns is None:
-        with contextlib.suppress(UnreadableError):
-            turns = whole(game[-1]["turns"], "number of turns", least=1)
-    minutes = max(filter(None, (log.minutes(record, turns) for record in game)), default=None)
-    first = log.sheet.playtest.name(game[0]["player"]) or None
-    return LoggedGame(2, turns, minutes, first, _first_won(log, game, first))
-
-
-def _first_won(log: LogSheet, game: list[Record], first: str | None) -> bool | None:
+def _first_won(log: Log, game: list[Record], first: str | None) -> bool | None:
     winner, players = _named_winner(log, game), _players(log, game)
     if winner.lower() in (*_FIRST, *_NOT_FIRST):
         return winner.lower() in _FIRST

@@ -1,19 +1,21 @@
-"""A Countermand playtest as a whole: which spins belong together, and whose seat is whose."""
+"""A Countermand playtest: what to tally, what it is judged by, and what its timings measure."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, median
 from typing import TypeVar
 
 import numpy as np
 from scipy import stats
 
-from experiments.core.measurement import estimates
+from experiments.core.measurement import Entry, LoggedGame, estimates, seat_name
+from experiments.core.session import Session
 from experiments.countermand.flip_fit import FlipSample
+from experiments.countermand.pace_fit import Catches, Pace, SuddenStops, fit_counts
 from experiments.countermand.spin_fit import SpinSample, TooFewSpinsError
-from experiments.fitting.evidence import Entry, seat_name
 from experiments.fitting.options import NEAR_MOVE, DoubtChoice, DoubtError, Options
+from experiments.fitting.prediction import Count
 from experiments.fitting.records import (
     FitResult,
     FlipFit,
@@ -25,6 +27,7 @@ from experiments.fitting.records import (
     TurnCounts,
 )
 from sim.config.settings import Settings
+from sim.config.values import Number
 from sim.countermand.settings import CARD_SIZES
 from sim.engine.estimates import rate
 from sim.errors import InputError, quoted
@@ -37,11 +40,114 @@ POOL_COINS = DoubtChoice("They are to count as one coin", {"coin": "all"})
 
 T = TypeVar("T")
 
+MEASUREMENTS = {"spins": SpinSample, "flips": FlipSample}
+MEASUREMENTS |= {"pace": Pace, "sudden": SuddenStops, "catches": Catches}
+FROM_COUNTS = ("pace", "sudden", "catches")
+TALLIES = ("flips_a_turn", "caught_share", "unwarned_share")
+COUNTS = (
+    Count("flips_a_turn", "flips a turn", 0.2, is_needed=True),
+    Count("caught_share", "turns caught", 0.15, is_needed=True),
+    Count("unwarned_share", "turns caught by a sudden stop", 0.15),
+    Count("turns.median", "turns in a typical game", 0.5, is_a_game=True),
+    Count("minutes.median", "minutes for a typical game", 0.5, is_a_game=True),
+    Count("first_player", "the first player's wins", 0.1, is_a_game=True),
+)
+PACE_GAP = 1.3  # between two people, which few pairs exceed
+ALLOWED_FOR = "The limits allow for a longer or shorter pause, and for one player being quicker."
+BEYOND_AN_EVENING = "No evening can show that the game is fair: that takes hundreds of games."
 
-def fit_countermand(
+
+def cases(settings: Settings) -> list[Settings]:
+    """The settings, then the quickest and the slowest evening that they leave open."""
+    short, long = {}, {}
+    if not settings.is_given("pause"):
+        ends = settings.game.declared["pause"].plausible or ()
+        short, long = ({"pause": end} for end in ends)
+    if settings.of(0, "flip_time") == settings.of(1, "flip_time"):
+        usual, kind = settings.of(0, "flip_time"), settings.game.declared["flip_time"].kind
+        assert isinstance(kind, Number)
+        short["p1.flip_time"] = max(usual / PACE_GAP**0.5, kind.low)
+        short["p2.flip_time"] = min(usual * PACE_GAP**0.5, kind.high)
+    return [settings, settings.changed(short), settings.changed(long)]
+
+
+def as_planned(settings: Settings) -> Settings:
+    return settings.changed({"first": "random"})
+
+
+def as_played(settings: Settings, games: Sequence[LoggedGame], seats: Sequence[str]) -> Settings:
+    """With the first move as the log has it."""
+    starters = {game.first for game in games if game.first}
+    if len(starters) > 1:
+        return as_planned(settings)
+    if starters & set(seats[:2]):
+        return settings.changed({"first": seat_name(seats.index(starters.pop()))})
+    return settings
+
+
+def sheet(
+    settings: Settings, names: tuple[str, str]
+) -> tuple[list[str], list[str], list[dict[str, str]]]:
+    """The plan's steps, its columns, and what each line in turn has filled in."""
+    a, b = names if all(names) else ("A", "B")
+    steps = [
+        f"Two people, {a} and {b}, play by the rule sheet, and a third keeps this page. After a "
+        "practice game, they start as listed below. They swap seats after games 4 and 8.",
+        "Make a stroke for each turn, and for each turn that ends Caught. If the coin stopped "
+        "without a rattle and caught the player, make one under Sudden too.",
+        "Under Flips, jot down the cards flipped in each turn, before any penalty. Add them up.",
+    ]
+    if settings.origin("p1.spin.median") == "assumed" and not settings.of(0, "spin.times"):
+        steps.append(
+            f"The limits are for a coin that spins {settings['spin.median']:g} seconds, which is a "
+            "guess. Time 30 spins of yours and give that file with the log; the limits then move."
+        )
+    columns = [
+        "Game",
+        "Rule set",
+        "First",
+        "Turns",
+        "Flips",
+        "Caught",
+        "Sudden",
+        "Winner",
+        "Minutes",
+    ]
+    return steps, columns, [{"First": a}, {"First": b}]
+
+
+def logged_games(playtest: Playtest, base: Settings) -> list[LoggedGame]:
+    return playtest.games
+
+
+def is_outdated(old: Entry, new: Entry) -> bool:
+    """Flips are timed one player at a time. Every other kind is fitted for the whole table."""
+    if old.kind == "flips":
+        return new.kind == "flips" and new.seat in (None, old.seat)
+    return old.kind == new.kind or (old.kind, new.kind) == ("pace", "flips")
+
+
+def correct(
+    session: Session | None,
+    playtest: Playtest,
+    games: list[LoggedGame],
+    seats: list[str],
+    result: FitResult,
+) -> list[Entry]:
+    """Fit the pace and the catches to the games that `result` has judged."""
+    if not session or not result.judgement:
+        if playtest.spins and "pace" in result.settings.evidence:
+            result.notes.append(
+                "The pace was fitted with the earlier coin. Give its log again too."
+            )
+        return []
+    return fit_counts(session, as_played(result.settings, games, seats), games, result)
+
+
+def measure(
     playtest: Playtest, base: Settings, options: Options, seats: list[str], result: FitResult
 ) -> list[Entry]:
-    """Fills in `result`, and returns the measurements that become settings."""
+    """Fit what was timed. Fills in `result`, and returns the measurements that become settings."""
     result.turns = [_counted(who, turns) for who, turns in _by(playtest.turns, _player).items()]
     entries = _fit_flips(playtest.timed_rows, base, seats, result)
     spins = _one_coin(playtest.spins, options.coin, result.notes)
@@ -83,7 +189,9 @@ def _one_coin(spins: list[TimedSpin], wanted: str | None, notes: list[str]) -> l
                 notes.append(f"{len(spins) - len(own)} spins of other coins are left out.")
             return own
     if wanted and wanted.lower() != "all":
-        raise InputError(f"--coin {quoted(wanted)} was not spun. There is: {listed or 'no spin'}.")
+        raise InputError(
+            f"No coin called {quoted(wanted)} was spun. There is: {listed or 'no spin'}."
+        )
     if len(coins) > 1 and not wanted:
         choices = [
             DoubtChoice(f"You will play with {quoted(coin)}", {"coin": coin})

@@ -1,158 +1,608 @@
-"""A sheet of spin times: one list, or a column for each player or coin."""
+"""A sheet of spin times: one list, a stopwatch's laps, or a column for each player or coin.
 
+Such sheets often have no header, so a column that no heading explains is told by its cells.
+"""
+
+import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations, pairwise
+from statistics import fmean, median, median_high
 
-from experiments.countermand.spin_columns import (
-    SpinColumns,
-    find_columns,
-    header_and_body,
-    names_a_coin,
-    note_lap_left_running,
-    rows_with_times,
-    spinner_of,
-    unlabelled_summary,
-    without_pauses,
-    without_running_totals,
-)
-from experiments.fitting import sheet as headers
-from experiments.fitting.cells import UnreadableError, is_ditto, is_duration, whole
-from experiments.fitting.records import TimedSpin
-from experiments.fitting.sheet import MAX_ROWS, Sheet, SheetRow
+import numpy as np
+
+from experiments.fitting import cells, roles
+from experiments.fitting.cells import UnreadableError, is_duration, is_sorted, rough_seconds
+from experiments.fitting.log import OTHER_UNITS, SUMMARY, TIMES, Log
+from experiments.fitting.options import DoubtChoice
+from experiments.fitting.records import Skipped, TimedSpin
+from experiments.fitting.sheet import MAX_ROWS, WRITE_SECONDS, Sheet, SheetRow
+from experiments.fitting.text_files import TITLE_ROWS
 from sim.errors import quoted
 
+# In seconds.
+SHORTEST_USUAL_SPIN, LONGEST_DUD, LONGEST_COIN_SPIN, LONGEST_SPIN = 0.5, 2, 60, 600
+ROUNDING = 0.11  # by which a stopwatch's totals may miss the sum of its laps
 
-def read_spins(sheet: Sheet) -> int:
-    header, body = header_and_body(sheet)
-    rows, sections = rows_with_times(sheet, header, body)
-    if not rows:
-        return 0
-    columns = find_columns(sheet, header, rows)
-    if columns.times and len(header.filled) > 1:
-        for row in rows:
-            sheet.check_width(header, row)
-    rows = _without_unlabelled_summary(sheet, rows, columns)
-    lists = _lists(sheet, header, rows, columns, sections)
+SLIP_RATIO = 4  # between a slip of the pen and the longest spin below it
+PLAYERS_RATIO, COINS_RATIO = 2.5, 4  # the widest believable gap between two columns' spins
+ALTERNATION_RATIO, ALTERNATION_CHANCE = 1.3, 0.002  # from which odd and even laps clearly differ
+
+EACH_IS_A_SPIN = DoubtChoice("Each time is one spin", {"times": "each"})
+_COIN_WORDS = re.compile(
+    r"\$\d|\d ?\$|[\N{EURO SIGN}\N{POUND SIGN}\N{CENT SIGN}]|\b\d+ ?[pc]\b|coin|"
+    r"\b(?:chip|token|quarter|dime|nickel|penny|pence|cent|euro|pound|dollar|loonie|toonie|yen|"
+    r"franc|krone|krona|peso|rupee|washer)s?\b",
+    re.IGNORECASE,
+)
+_COUNTER = re.compile(r"(?:(?!player|coin|p ?\d)([^\W\d_]{1,12})\.? ?)?#? ?(\d{1,6})[.):]?", re.I)
+_NUMBERED = re.compile(r"(?:(?:spin|trial|try|attempt|run|time|lap|column|#) ?#? ?)?\d+", re.I)
+_PARTS_OF_A_SECOND = ("ms", "milliseconds", "hundredths", "centiseconds", "tenths", "1/100")
+_MAY_HEAD_TIMES = (None, *TIMES, "total", "lap", "minutes", "number", "first", "second")
+
+
+def under_header(sheet: Sheet) -> Log:
+    """The header is the line of words above the first record that best stands over its times."""
+    rows = sheet.rows[:TITLE_ROWS]
+    records = [at for at, row in enumerate(rows) if _has_time(row) and not _counts_columns(row)]
+    while len(records) > 1 and _is_title(rows, records[0], records[1]):
+        del records[0]
+    first = records[0] if records else len(rows)
+    timed = {c for at in records[:3] for c, cell in enumerate(rows[at].cells) if is_duration(cell)}
+    scores = [
+        (covered, _names_columns(row), at)
+        for at, row in enumerate(rows[:first])
+        if 2 * (covered := sum(bool(row.cell(column)) for column in timed)) >= len(timed)
+        and (len(row.cells) > 1 or _names_columns(row))
+    ]
+    return Log(sheet, max(scores)[-1] if scores else None)
+
+
+def _has_time(row: SheetRow) -> bool:
+    is_dud = "dud" in map(str.lower, row.filled) and not _names_columns(row)
+    return is_dud or any(map(is_duration, row.filled))
+
+
+def _names_columns(row: SheetRow) -> bool:
+    return bool(roles.roles(row.cells).keys() & {*TIMES, "player", "coin"})
+
+
+def _counts_columns(row: SheetRow) -> bool:
+    """A header such as Player, 1, 2, 3."""
+    name, *numbers = row.filled
+    counted = numbers == [str(number) for number in range(1, len(numbers) + 1)]
+    return counted and len(numbers) > 1 and roles.role(name) is not None
+
+
+def _is_title(rows: list[SheetRow], at: int, next_record: int) -> bool:
+    """A line such as 'Session, 3' at the very top, with a header still to come."""
+    if at > 2 or is_duration(rows[at].filled[0]) or any(map(_names_columns, rows[:at])):
+        return False
+    between = rows[at + 1 : next_record]
+    unlike = is_duration(rows[next_record].filled[0])
+    return any(_names_columns(row) or (unlike and len(row.filled) > 1) for row in between)
+
+
+def read_spins(log: Log) -> int:
+    rows = list(filter(_has_time, log.rows))
+    log.assign({"player": ("player",), "coin": ("coin",)})
+    columns = _SpinColumns(log, rows)
+    lists = _lists(log, columns)
     place = {row.line: at for at, row in enumerate(columns.in_order)}
     spins = []
     for column, listed in lists.items():
         listed.sort(key=lambda spin: place[spin.line])
-        if columns.tally is not None:
-            spins += _tallied(sheet, listed, rows, columns.tally)
+        if "count" in log.columns:
+            spins += _tallied(log, listed)
             continue
-        if not columns.beside_totals:
-            are_totals = headers.role(header.cell(column)) == "total"
-            listed = without_running_totals(sheet, listed, are_totals)
+        if not columns.totals:
+            are_totals = roles.role(log.header.cell(column)) == "total"
+            listed = _without_running_totals(log.sheet, listed, are_totals)
         if len({spin.player for spin in listed}) == 1:  # else they may differ by taking turns
-            listed = without_pauses(sheet, listed)
-            is_numbered = columns.counter is not None or columns.beside_totals
+            listed = _without_pauses(log.sheet, listed)
+            is_numbered = bool(columns.counters or columns.totals)
             if is_numbered or ":" in rows[-1].cell(column):
-                note_lap_left_running(sheet, listed, is_numbered)
+                _note_lap_left_running(log.sheet, listed, is_numbered)
         spins += listed
+    # Struck out last, since the steps between totals and the order of laps need every line.
+    struck = {row.line for row in log.rows if log.sheet.strikes(row)}
+    spins = [spin for spin in spins if spin.line not in struck]
     if len(lists) > 1:
         spins.sort(key=lambda spin: place[spin.line])
-    sheet.playtest.spins += spins
+    log.playtest.spins += spins
     return len(spins)
 
 
-def _tallied(
-    sheet: Sheet, spins: list[TimedSpin], rows: list[SheetRow], tally: int
-) -> list[TimedSpin]:
-    counts = {row.line: whole(row.cell(tally) or "0", "count") for row in rows}
-    if sum(counts.values()) > MAX_ROWS:
-        raise sheet.refusal(f"the counts add up to over {MAX_ROWS:,} spins. Correct them.")
-    sheet.note(
-        "this is read as a tally, where each line says how many spins lasted so long. If each "
-        "line is one spin, add --times each."
+class _SpinColumns:
+    """Gives the roles that no heading gave: lap numbers, totals, names, a tally, and the times."""
+
+    def __init__(self, log: Log, rows: list[SheetRow]) -> None:
+        self.log, self.rows, self.heading = log, rows, log.header.cell
+        filled = {c: [row.cell(c) for row in rows] for c in range(log.sheet.width)}
+        filled = {
+            c: [cell for cell in own if not cells.is_blank(cell)] for c, own in filled.items()
+        }
+        self.cells = {c: own for c, own in filled.items() if own and c not in log.taken}
+        asked = log.asked.get("spin", log.column_called(log.options.column))
+        numeric = [c for c in self.cells if c == asked or self._could_hold_times(c)]
+        self.counters = {c: own for c, own in self._counters(numeric).items() if c != asked}
+        self.in_order = self._oldest_first()
+        numbers = [column for column in numeric if column not in self.counters]
+        laps = self._without_totals(numbers)
+        self._find_names(numbers, is_settled=asked is not None)
+        self.times = self._choose_times(laps) if asked is None else [asked]
+        self.totals = len(laps) < len(numbers) and set(self.times) <= set(laps)
+        if len(self.times) == 1 and not log.options.times:
+            self._find_tally(self.times[0])
+        for column in self.times:
+            log.take("spin", column)
+
+    def _role(self, column: int) -> str | None:
+        return roles.role(self.heading(column))
+
+    def _could_hold_times(self, column: int) -> bool:
+        own = self.cells[column]
+        if self._role(column) in TIMES:  # even if they cannot be read, no other column stands in
+            return any(letter.isdigit() for cell in own for letter in cell)
+        return self._role(column) in _MAY_HEAD_TIMES and 2 * sum(map(is_duration, own)) > len(own)
+
+    def _counters(self, numeric: list[int]) -> dict[int, list[int]]:
+        """The columns that number the lines, with their numbers."""
+        counters = {}
+        for column, own in self.cells.items():
+            role, numbers = self._role(column), _line_numbers(own, self._role(column))
+            if not numbers or roles.unit(self.heading(column)):
+                continue
+            if column in numeric[1:] and not role and not _steps_evenly(numbers):
+                continue  # a few whole seconds can count by chance
+            # Beside nothing but whole numbers, 6, 7, 8 may as well be the seconds of a tally.
+            may_be_seconds = column in numeric and min(numbers) > 1 and role in (None, "spin")
+            if not may_be_seconds or any(self._is_timed(c) for c in numeric if c != column):
+                counters[column] = numbers
+        if numeric and set(numeric) <= set(counters):
+            last = counters[numeric[-1]]
+            if len(last) < 3 or sorted(last) != list(range(1, len(last) + 1)):
+                del counters[numeric[-1]]  # it must be the times after all
+        return counters
+
+    def _is_timed(self, column: int) -> bool:
+        has_unit = roles.unit(self.heading(column)) is not None
+        return has_unit or not all(map(cells.is_whole, self.cells[column]))
+
+    def _oldest_first(self) -> list[SheetRow]:
+        """Laps that count down are turned round, one run of the stopwatch at a time."""
+        counter, numbers = next(iter(self.counters.items()), (None, []))
+        steps = [after - before for before, after in pairwise(numbers)]
+        if steps.count(-1) <= steps.count(1):
+            return self.rows
+        runs: list[list[SheetRow]] = []
+        last = 0
+        for row in self.rows:
+            parts = _COUNTER.fullmatch(row.cell(counter))
+            number = int(parts[2]) if parts else last - 1
+            if not runs or number >= last:
+                runs.append([])
+            runs[-1].append(row)
+            last = number
+        return [row for run in runs for row in reversed(run)]
+
+    def _without_totals(self, columns: list[int]) -> list[int]:
+        columns = [column for column in columns if self._role(column) != "total"] or columns
+        totals, colon = set(), self.log.options.colon
+        for left, right in pairwise(columns):
+            read = [[rough_seconds(row.cell(c), colon) for c in (left, right)] for row in self.rows]
+            pairs = [(a, b) for a, b in read if a is not None and b is not None]
+            for ordered in (pairs, pairs[::-1]):
+                lefts, rights = [a for a, _ in ordered], [b for _, b in ordered]
+                if _are_totals_of(rights, lefts):
+                    totals.add(right)
+                elif _are_totals_of(lefts, rights):
+                    totals.add(left)
+        return [column for column in columns if column not in totals]
+
+    def _find_names(self, numbers: list[int], is_settled: bool) -> None:
+        """Names stand before the times, or on every line; remarks come after them, now and then."""
+        names = {}
+        for column, own in self.cells.items():
+            wordy = all(cell[0] == "=" or any(map(str.isalpha, cell)) for cell in own)
+            dated = any(cells.is_date(cell) or re.search(r"\d:\d\d", cell) for cell in own)
+            repeated = len(own) == len(self.rows) and 2 * len(set(own)) <= len(own)
+            is_free = self._role(column) in (None, "first") and column not in self.counters
+            if numbers and is_free and wordy and not dated and (column < numbers[0] or repeated):
+                names[column] = set(own)
+        names = {column: own for column, own in names.items() if column not in numbers}
+        is_settled |= any(self._role(column) == "spin" for column in numbers)
+        # The same people in two columns are players and winners, under headings that we lack.
+        if not is_settled and any(one & other for one, other in combinations(names.values(), 2)):
+            problem = "two columns hold the same names, so this may be a log of games."
+            raise self.log.which_roles(problem, *(self.log.choice("spin", c) for c in numbers[:2]))
+        if names and "player" not in self.log.columns and "player" not in self.log.options.roles:
+            self.log.take("player", min(names))
+
+    def _choose_times(self, columns: list[int]) -> list[int]:
+        """The column that the header names or, if they are alike, a column for each player."""
+        log = self.log
+        self._refuse_split_times(columns)
+        columns = [c for c in columns if not cells.is_time_of_day(self.cells[c])] or columns
+        named = roles.surest(log.header.cells, columns, TIMES)
+        columns = named or columns
+        headings = list(map(self.heading, columns))
+        if len(columns) < 2 or log.options.column == "all" or _names_a_coin(log.sheet, headings):
+            return columns
+        if named:  # Spin, Spin, Spin
+            is_grid = len(set(headings)) == 1
+        elif "player" in log.columns:  # Player, Spin 1, Spin 2
+            is_grid = not any(map(_spinner_of, headings))
+        else:  # Sam, Kim; or many times on each line
+            is_grid = any(headings) or len(columns) > 2 or len(self.rows) < 3
+        times = {c: list(filter(None, map(rough_seconds, self.cells[c]))) for c in columns}
+        looks = {_look(self.heading(c), own) for c, own in times.items() if len(own) > 3}
+        gap = _gap([own for own in times.values() if len(own) > 2])
+        if is_grid and len(looks) < 2 and gap <= PLAYERS_RATIO:
+            return columns
+        if gap > COINS_RATIO or any(map(_steps_evenly, times.values())):
+            raise log.which_column("spin", columns)
+        every = DoubtChoice("Each of them holds spins", {"column": "all"})
+        raise log.which_column("spin", columns, every)
+
+    def _refuse_split_times(self, columns: list[int]) -> None:
+        for left, right in pairwise(columns):
+            wholes, parts = self.cells[left], self.cells[right]
+            is_part = self.heading(right).lower() in _PARTS_OF_A_SECOND
+            if not self.log.header.cells:
+                is_part = all(len(cell) == 2 for cell in parts) and max(parts) > "60"
+            if is_part and all(map(str.isdigit, wholes + parts)):
+                raise self.log.sheet.refusal(
+                    f"{wholes[0]} and {parts[0]} look like the seconds and the fraction of one "
+                    f"time, in two columns. {WRITE_SECONDS}"
+                )
+
+    def _find_tally(self, times: int) -> None:
+        """A tally lists each time once, in order or in round steps, and how often it came up."""
+        log, player = self.log, self.log.columns.get("player")
+        if "count" in log.options.roles:
+            return log.assign({"count": ()})
+        if len({(row.cell(player), row.cell(times)) for row in self.rows}) < max(len(self.rows), 3):
+            return None
+        listed = [rough_seconds(row.cell(times)) or 0 for row in self.rows]
+        is_binned = is_sorted(listed) or all(time % 0.5 == 0 for time in listed)
+        for column in sorted(self.cells.keys() - {times, *self.counters}):
+            is_headed = self._role(column) == "count" or self.heading(column).lower() == "times"
+            is_stepped = not self._role(column) and _steps_evenly(listed) and listed[0] < listed[-1]
+            if all(map(cells.is_whole, self.cells[column])) and (
+                (is_headed and is_binned) or is_stepped
+            ):
+                return log.take("count", column)
+        return None
+
+
+def _line_numbers(column: list[str], role: str | None) -> list[int]:
+    """The column's numbers, if they number the lines; else nothing."""
+    found = [
+        parts for cell in column if (parts := _COUNTER.fullmatch(re.sub(r"[.,]0+$", "", cell)))
+    ]
+    if len(found) < 0.8 * len(column) or role == "seconds":
+        return []
+    numbers = [int(parts[2]) for parts in found]
+    steps = [after - before for before, after in pairwise(numbers)]
+    up, down, restarts = steps.count(1), steps.count(-1), numbers[1:].count(1)
+    if min(numbers[0], numbers[-1]) <= 1 and max(up + restarts, down) >= 0.6 * len(steps):
+        return numbers  # 1, 2, 3, 1, 2
+    if len(steps) in (up, down) and (len(steps) >= 3 or all(parts[1] for parts in found)):
+        return numbers  # 7, 8, 9, 10; or Lap 7, Lap 8
+    if len(steps) >= 3 and (min(steps) >= 0 or max(steps) < 0) and (role or min(numbers) <= 1):
+        return numbers  # 1, 4, 5, 9; or 2, 4, 5, 9 under Lap
+    return []
+
+
+def _steps_evenly(times: Sequence[float]) -> bool:
+    return len(times) > 3 and len({round(b - a, 6) for a, b in pairwise(times)}) == 1
+
+
+def _are_totals_of(totals: list[float], laps: list[float]) -> bool:
+    """Each total is the last one plus its lap, or its lap alone where the watch was restarted."""
+    steps = [total - before for before, total in pairwise([0.0, *totals])]
+    lines = list(zip(steps, totals, laps, strict=True))
+    if all(total % 1 == 0 for total in totals):  # which often add up by chance
+        return sum(step > 0 and abs(step - lap) <= 1 for step, _, lap in lines) > 0.8 * len(lines)
+    agree = sum(abs(step - lap) <= ROUNDING or total == lap for step, total, lap in lines)
+    return agree > 0.6 * len(lines)
+
+
+def _gap(columns: list[list[float]]) -> float:
+    """The largest ratio of one column's shortest spin, duds aside, to another's longest."""
+    shortest = [min((time for time in own if time > LONGEST_DUD), default=0) for own in columns]
+    longest = [max(*own, 2 * LONGEST_DUD) for own in columns]
+    return max(shortest, default=0) / min(longest, default=1)
+
+
+def _look(heading: str, times: list[float]) -> tuple[float | None, bool, bool]:
+    """A column's unit, and whether it is in order and whole. Columns of spins agree on these."""
+    is_regular = _steps_evenly(times) or (len(times) > 5 and is_sorted(times))
+    return roles.unit(heading), is_regular, all(time % 1 == 0 for time in times)
+
+
+def _spinner_of(heading: str) -> str:
+    """The player or coin that heads a column of spins; empty for a heading such as Spin 2."""
+    name = roles.label(heading)
+    return "" if roles.role(name) or _NUMBERED.fullmatch(name) else name
+
+
+def _names_a_coin(sheet: Sheet, names: Iterable[str]) -> bool:
+    """Whether one of the names sounds like a coin, or is the one that --coin picks."""
+    picked = (sheet.options.coin or "").casefold()
+    return any(_COIN_WORDS.search(name) or name.casefold() == picked for name in names if name)
+
+
+def _could_be_a_name(text: str) -> bool:
+    plain = len(text.split()) <= 3 and not cells.is_blank(text) and not roles.role(text)
+    return plain and (text[0].isalpha() or bool(_COIN_WORDS.search(text)))
+
+
+def _lists(log: Log, columns: _SpinColumns) -> dict[int, list[TimedSpin]]:
+    """The spins of each named column, or all as one list if the columns have no names."""
+    sheet, times = log.sheet, columns.times
+    summary = _unlabelled_summary(log, columns)
+    blocks = _blocks(log)
+    headed = {c: _spinner_of(log.header.cell(c)) if len(times) > 1 else "" for c in times}
+    player_at = log.columns.get("player")
+    unexplained = {*headed.values(), *blocks.values()} - {""}
+    if player_at not in (None, log.headed.get("player")):
+        unexplained |= set(columns.cells[player_at])
+    are_coins = "coin" not in log.columns and _names_a_coin(sheet, unexplained)
+    if len(unexplained) > 1 and "coin" not in log.columns and not are_coins:
+        listed = ", ".join(map(quoted, sorted(unexplained)[:6]))
+        sheet.note(f"{listed} are read as players. If they are coins, pick one with --coin NAME.")
+
+    lists = defaultdict(list)
+    above = dict.fromkeys(("player", "coin"), "")
+    for row in log.rows:
+        for role in above:
+            cell = row.cell(log.columns.get(role))
+            if not cells.is_ditto(cell) and (len(row.filled) > 1 or _could_be_a_name(cell)):
+                above[role] = cell
+        if not _has_time(row) or row is summary:
+            continue
+        filled = [column for column in times if row.cell(column) not in ("", "-")]
+        if not filled:
+            (sheet.skip if times else sheet.lose)(row, "no time on this line")
+        for column in filled:
+            try:
+                time = log.seconds(row, column)
+            except UnreadableError as reason:
+                was_meant = any(map(str.isdigit, row.cell(column)))
+                (sheet.lose if was_meant else sheet.skip)(row, str(reason))
+                continue
+            names = [above["player"], headed[column], blocks.get(row.line, "")]
+            coins = [name for name in names if are_coins and name in unexplained]
+            player = next((name for name in names if name and name not in coins), "")
+            player, coin = map(log.playtest.name, (player, coins[-1] if coins else above["coin"]))
+            spin = TimedSpin(time, player, coin, sheet.name, row.line)
+            lists[column if headed[column] else times[0]].append(spin)
+    return lists
+
+
+def _blocks(log: Log) -> dict[int, str]:
+    """For each line, the name above its block, if there are blocks. Skips the lines of words."""
+    blocks: dict[int, str] = {}
+    name, timed = "", []
+    for row in log.rows:
+        if _has_time(row):
+            blocks[row.line], timed = name, [c for c, x in enumerate(row.cells) if is_duration(x)]
+        elif (
+            log.header.cells
+            and len(timed) > 1
+            and all(_could_be_a_name(row.cell(c)) for c in timed)
+        ):
+            raise log.second_table(row)
+        elif _was_meant_as_a_time(log, row):
+            log.sheet.lose(row, "not a time")
+        else:
+            is_record = any(row.cell(log.headed.get(role)) for role in ("player", "coin", *TIMES))
+            log.sheet.skip(row, "no time on this line" if is_record else "a heading or a remark")
+            if (
+                len(row.filled) == 1
+                and _could_be_a_name(row.filled[0])
+                and not (is_record and len(log.header.filled) > 1)
+            ):
+                name = roles.label(row.filled[0])
+    names = set(blocks.values())
+    # With the first block unnamed, words further down are remarks, unless they name a coin.
+    has_coin = any(_COIN_WORDS.search(name) and len(name.split()) < 3 for name in names)
+    if len(names) > 1 and ("" not in names or has_coin):
+        return {line: name or "the first" for line, name in blocks.items()}
+    return {}
+
+
+def _was_meant_as_a_time(log: Log, row: SheetRow) -> bool:
+    first = row.filled[0]
+    if SUMMARY.fullmatch("".join(roles.words(first)[:1])):
+        return False
+    if len(row.filled) == 1 and _COIN_WORDS.search(first):
+        return False
+    return any(
+        cells.is_date(cell) or re.search(r"^\W?\d|\d[.,:]\d", cell)
+        for column, cell in enumerate(row.cells)
+        if roles.role(log.header.cell(column)) not in ("player", "coin", "aside")
     )
-    return [spin for spin in spins for _ in range(counts[spin.line])]
 
 
-def _without_unlabelled_summary(
-    sheet: Sheet, rows: list[SheetRow], columns: SpinColumns
-) -> list[SheetRow]:
-    """Without a total or an average that stands last or first, with no word to say so."""
-    if len(rows) <= 3 or columns.tally is not None:
-        return rows
-    labels = [column for column in (columns.counter, columns.player) if column is not None]
-    for ordered in (rows, rows[::-1]):
-        *others, end = ordered
+def _unlabelled_summary(log: Log, columns: _SpinColumns) -> SheetRow | None:
+    """Find and skip a total that stands first or last, or an average last, with no word for it."""
+    rows = columns.rows
+    if len(rows) <= 3 or "count" in log.columns:
+        return None
+    labels = [*columns.counters, *(c for c, role in log.taken.items() if role == "player")]
+    for *others, end in (rows, rows[::-1]):
         timed = [column for column in columns.times if is_duration(end.cell(column))]
         set_apart = (
             abs(end.line - others[-1].line) > abs(others[1].line - others[0].line)
             or any(not end.cell(c) and all(row.cell(c) for row in others) for c in labels)
             or sum(not end.cell(column).isdigit() for column in timed) > 1
         )
-        verdicts = set()
-        for column in timed:
-            cells = [row.cell(column) for row in others if is_duration(row.cell(column))]
-            verdicts.add(
-                unlabelled_summary(end.cell(column), cells, set_apart, sheet.options.colon)
+        kinds = {
+            _kind_of_summary([end.cell(c), *(row.cell(c) for row in others)], set_apart, log)
+            for c in timed
+        }
+        if kinds == {"total"} or (kinds == {"average"} and end is rows[-1]):
+            kind = kinds.pop()
+            log.sheet.skip(end, f"the {kind} of the other lines")
+            log.sheet.note(f"line {end.line} is the {kind} of the other times, and is left out.")
+            return end
+    return None
+
+
+def _kind_of_summary(column: list[str], set_apart: bool, log: Log) -> str | None:
+    """'average' or 'total' if the column's first time is that of the others.
+
+    A spin can equal the average by chance, so an average must also look different: it is
+    `set_apart` from the list, or has more decimals.
+    """
+    column = list(filter(is_duration, column))
+    if len(column) < 4:
+        return None
+    time, *times = (rough_seconds(cell, log.options.colon) or 0 for cell in column)
+    decimals, *usual = (len(cell.replace(",", ".").partition(".")[2]) for cell in column)
+    slack = max(0.51 * 10.0**-decimals, 1e-5)
+    lap_rounding = 0.01 * len(times) if max(usual) == 2 else 0  # a stopwatch cuts each lap short
+    is_sum = abs(time - sum(times)) <= max(slack, lap_rounding)
+    if is_sum and time > max(times) and not is_sorted(times):
+        return "total"
+    if abs(time - fmean(times)) <= slack and (set_apart or decimals > max(usual)):
+        return "average"
+    return None
+
+
+def _tallied(log: Log, spins: list[TimedSpin]) -> list[TimedSpin]:
+    written = {row.line: row.cell(log.columns["count"]) for row in log.rows}
+    counts = {
+        line: cells.whole(n, "count") if cells.is_whole(n) else 0 for line, n in written.items()
+    }
+    if sum(counts.values()) > MAX_ROWS:
+        raise log.sheet.refusal(f"the counts add up to over {MAX_ROWS:,} spins. Correct them.")
+    log.sheet.note(
+        "this is read as a tally, where each line says how many spins lasted so long. If each "
+        "line is one spin, add --times each."
+    )
+    return [spin for spin in spins for _ in range(counts[spin.line])]
+
+
+def _without_running_totals(
+    sheet: Sheet, spins: list[TimedSpin], are_totals: bool
+) -> list[TimedSpin]:
+    """Turn running totals into spins. --times overrules the heading's `are_totals`."""
+    told = sheet.options.times or ("totals" if are_totals else None)
+    if told == "each" or len(spins) < (2 if told else 3):
+        return spins
+    ordered = spins if spins[0].seconds < spins[-1].seconds else spins[::-1]
+    steps = [round(b - a, 6) for a, b in pairwise([0.0, *(spin.seconds for spin in ordered)])]
+    if told == "totals":
+        if min(steps) <= 0:
+            line = ordered[steps.index(min(steps))].line
+            raise sheet.doubt(
+                f"these cannot be running totals, because line {line} does not rise.",
+                [EACH_IS_A_SPIN],
+                remedy="Correct that line.",
             )
-        if verdicts == {"total"} or (verdicts == {"average"} and ordered is rows):
-            verdict = verdicts.pop()
-            sheet.skip(end, f"the {verdict} of the other lines")
-            sheet.note(f"line {end.line} is the {verdict} of the other times, and is left out.")
-            return [row for row in rows if row is not end]
-    return rows
+        sheet.note("the times are running totals, so each spin is the step from the one before.")
+        return [spin._replace(seconds=step) for spin, step in zip(ordered, steps, strict=True)]
+    if min(steps) > 0 and median(steps[1:]) >= max(1, min(steps[0] / 3, 4)):
+        choices = [DoubtChoice("They are running totals", {"times": "totals"})]
+        if ordered[-1].seconds <= LONGEST_COIN_SPIN:
+            choices.append(EACH_IS_A_SPIN)
+        raise sheet.doubt(
+            f"the times only ever {'rise' if ordered is spins else 'fall'}, so they may be a "
+            "stopwatch's running totals.",
+            choices,
+        )
+    return spins
 
 
-def _lists(
-    sheet: Sheet,
-    header: SheetRow,
-    rows: list[SheetRow],
-    columns: SpinColumns,
-    sections: dict[int, str],
-) -> dict[int, list[TimedSpin]]:
-    """The spins of each named column, or all as one list if the columns have no names."""
-    names = {column: spinner_of(header.cell(column)) for column in columns.times}
-    if len(names) == 1:
-        names = dict.fromkeys(names, "")
-    in_rows = {row.cell(columns.player) for row in rows}
-    unsure = {*names.values(), *sections.values()} - {""}
-    if headers.role(header.cell(columns.player)) != "player":
-        unsure |= in_rows - {""}
-    are_coins = columns.coin is None and _are_coins(sheet, unsure)
-
-    lists = defaultdict(list)
-    above = {columns.player: "", columns.coin: ""}
-    for row in rows:
-        for column in above:
-            if not is_ditto(row.cell(column)):
-                above[column] = row.cell(column)
-        if not columns.times:
-            sheet.lose(row, "no time on this line")
-        elif all(row.cell(column) in ("", "-") for column in columns.times):
-            sheet.skip(row, "no time on this line")
-        for column in columns.times:
-            if row.cell(column) in ("", "-"):
-                continue
-            try:
-                time = sheet.seconds(row, row.cell(column), headers.unit(header.cell(column)) or 1)
-            except UnreadableError as reason:
-                if any(map(str.isdigit, row.cell(column))):
-                    sheet.lose(row, str(reason))
-                else:
-                    sheet.skip(row, str(reason))
-                continue
-            player, coin = above[columns.player], above[columns.coin]
-            for name in filter(None, (player, names[column], sections.get(row.line))):
-                if are_coins and name in unsure:
-                    coin = name
-                    if name == player:
-                        player = ""
-                elif not player:
-                    player = name
-            player, coin = map(sheet.playtest.name, (player, coin))
-            spin = TimedSpin(time, player, coin, sheet.name, row.line)
-            lists[column if names[column] else columns.times[0]].append(spin)
-    return lists
+def _without_pauses(sheet: Sheet, spins: list[TimedSpin]) -> list[TimedSpin]:
+    laps = sheet.options.laps
+    odd, even = spins[::2], spins[1::2]
+    if laps in ("odd", "even"):
+        kept, pauses = (odd, even) if laps == "odd" else (even, odd)
+        for pause in pauses:
+            text = f"{pause.seconds:g}"
+            sheet.playtest.skipped.append(Skipped(sheet.name, pause.line, text, "a pause (--laps)"))
+        return kept
+    first, second = ([spin.seconds for spin in half] for half in (odd, even))
+    if laps is None and len(second) >= 3 and _alternate(first, second):
+        raise sheet.doubt(
+            f"the odd laps last about {median(first):.3g} s and the even laps {median(second):.3g}"
+            " s, so every other lap may be the pause between spins.",
+            [
+                DoubtChoice("The odd laps are the spins", {"laps": "odd"}),
+                DoubtChoice("The even laps are the spins", {"laps": "even"}),
+                DoubtChoice("Every lap is a spin", {"laps": "all"}),
+            ],
+        )
+    return spins
 
 
-def _are_coins(sheet: Sheet, names: set[str]) -> bool:
-    """Names that no heading explains are coins if they sound like it, or if --coin picks one."""
-    if names_a_coin(sheet, names):
+def _alternate(odd: list[float], even: list[float]) -> bool:
+    short, long = sorted((median(odd), median(even)))
+    if long < ALTERNATION_RATIO * short:
+        return False
+    if len(set(odd)) == len(set(even)) == 1:
         return True
-    if len(names) > 1:
-        listed = ", ".join(map(quoted, sorted(names)[:6]))
-        sheet.note(f"{listed} are read as players. If they are coins, pick one with --coin NAME.")
-    return False
+    from scipy import stats  # slow to import, and few files come this far
+
+    first, second = np.log(odd), np.log(even)
+    by_means = stats.ttest_ind_from_stats(
+        *(first.mean(), first.std(ddof=1), len(odd)),
+        *(second.mean(), second.std(ddof=1), len(even)),
+    )
+    by_ranks = stats.mannwhitneyu(odd, even)  # which a dud or two cannot upset
+    return bool(min(by_means.pvalue, by_ranks.pvalue) < ALTERNATION_CHANCE)
+
+
+def _note_lap_left_running(sheet: Sheet, laps: list[TimedSpin], is_numbered: bool) -> None:
+    """Stopping the watch just after the last lap adds one more. Only numbers say which is last."""
+    if len(laps) < 4:
+        return
+    usual = median(lap.seconds for lap in laps)
+    may_be_last = laps[-1:] if is_numbered else [laps[0], laps[-1]]
+    for lap in may_be_last:
+        if lap.seconds <= max(LONGEST_DUD, usual / 3) and lap.seconds < usual / 2:
+            sheet.note(
+                f"the last lap, {lap.seconds:g} s on line {lap.line}, may only be the moment "
+                "before the watch was stopped. It is kept: delete that line if it was no spin."
+            )
+
+
+def check_spins(sheet: Sheet, spins: list[TimedSpin]) -> None:
+    """Ask about spins that no coin makes, and about one that is far longer than the rest."""
+    if not spins:
+        return
+    usual = median_high(spin.seconds for spin in spins)
+    is_meant = sheet.options.unit == "s" or sheet.options.colon == "minutes"
+    if usual < SHORTEST_USUAL_SPIN or usual > (
+        LONGEST_SPIN if is_meant else cells.LONGEST_USUAL_SPIN
+    ):
+        raise sheet.doubt(f"the usual spin reads as {usual:g} s, which no coin does.", OTHER_UNITS)
+    by_coin = defaultdict(list)
+    for spin in spins:
+        by_coin[spin.coin].append(spin)
+    for own in by_coin.values():
+        _check_for_slips(sheet, sorted(own))
+
+
+def _check_for_slips(sheet: Sheet, ascending: list[TimedSpin]) -> None:
+    longest = ascending[-1]
+    if longest.seconds > LONGEST_SPIN:
+        problem = f"a spin of {longest.seconds:g} s is past the limit of {LONGEST_SPIN}."
+        raise sheet.slip(problem, longest.line, remedy="Correct that line.")
+    if sheet.options.times == "each":
+        return
+    for below, spin in pairwise(ascending[len(ascending) // 2 :]):
+        if below.seconds > LONGEST_DUD and spin.seconds > SLIP_RATIO * below.seconds:
+            is_possible = longest.seconds <= LONGEST_COIN_SPIN
+            raise sheet.slip(
+                f"{spin.seconds:g} s is far longer than the next longest spin, {below.seconds:g} s"
+                ", so it may be a slip or a total.",
+                spin.line,
+                [DoubtChoice("It is a real spin", {"times": "each"})] if is_possible else [],
+                "Correct that line.",
+            )

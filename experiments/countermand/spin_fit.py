@@ -1,4 +1,11 @@
-"""One coin's spins: which are duds, which curve describes the rest, and how sure that is."""
+"""One coin's spins: which are duds, which curve describes the rest, and how sure that is.
+
+The lognormal, gamma and Weibull curves all start at zero, and are described by their median and
+their spread (the SD of log time). The prior is flat in the logarithms of both, which for the
+lognormal gives exactly Student's and the chi-squared intervals. The median is integrated out in
+closed form, which leaves a grid over one number, the curve's `width`: sigma, 1 / sqrt(gamma's
+shape), or 1 / Weibull's shape.
+"""
 
 import math
 from collections.abc import Mapping
@@ -12,6 +19,7 @@ from scipy import special, stats
 
 from experiments.core.measurement import (
     DRAWS_FOR_A_RANGE,
+    MAX_SPINS,
     Draws,
     Estimate,
     Floats,
@@ -25,15 +33,15 @@ from sim.config.settings import Settings, seat_key
 from sim.config.values import Choice, Kind, Number, Several
 from sim.errors import InputError
 
-# Lognormal, gamma and Weibull curves through spin times: the best fit and the posterior.
-#
-# All three start at zero, and are described by their median and their spread (the SD of log time).
-# The prior is flat in the logarithms of both, which for the lognormal gives exactly Student's and
-# the chi-squared intervals. The median is integrated out in closed form, which leaves a grid over
-# one number, the curve's `width`: sigma, 1 / sqrt(gamma's shape), or 1 / Weibull's shape.
-
 MAX_SPREAD = 2.0
 GRID_POINTS = 201
+# The lognormal stands unless there are enough spins to see a shape, and they make another
+# curve this many times likelier.
+SPINS_TO_SEE_A_SHAPE, CLEARLY_LIKELIER = 20, 20
+# Kolmogorov's distance times the root of the count. With a fitted curve, a true one exceeds this
+# a few times in a thousand.
+SPINS_TO_REJECT_CURVES, NO_CURVE_FITS = 30, 1.2
+LEAST_VARIATION = 1e-3  # below this the times are as good as equal
 
 
 class Curve:
@@ -117,16 +125,6 @@ class Curve:
         likelihood = constant + (count - 1) * np.log(power) - count * shape * self._log_sums
         prior = np.gradient(np.log(self._spread(width)), self._log_widths)
         return likelihood + np.log(prior)
-
-
-MAX_SPINS = 10_000
-# The lognormal stands unless there are enough spins to see a shape, and they make another
-# curve this many times likelier.
-SPINS_TO_SEE_A_SHAPE, CLEARLY_LIKELIER = 20, 20
-# Kolmogorov's distance times the root of the count. With a fitted curve, a true one exceeds this
-# a few times in a thousand.
-SPINS_TO_REJECT_CURVES, NO_CURVE_FITS = 30, 1.2
-LEAST_VARIATION = 1e-3  # below this the times are as good as equal
 
 
 class TooFewSpinsError(InputError):
@@ -265,7 +263,7 @@ class SpinSample:
 
 
 def _unrounded(times: Floats) -> Floats:
-    """Whole seconds spread evenly over their second, or ties would make the median look exact."""
+    """Spread whole seconds evenly over their second, since ties make the median look exact."""
     if (times % 1).any():
         return times
     values, counts = np.unique(times, return_counts=True)

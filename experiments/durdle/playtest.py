@@ -1,131 +1,118 @@
-"""A Quick & Durdle playtest: its log, everyone's habits, and each player's."""
+"""A Quick & Durdle playtest: what to tally, what it is judged by, and the habits that it shows."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from experiments.core.measurement import Floats, estimates
+from experiments.core.measurement import Entry, Floats, LoggedGame, estimates, is_mark_of, seat_name
+from experiments.core.session import Session
 from experiments.durdle.habit_fit import SKILLS, HabitSample, SkillSample
-from experiments.fitting import sheet
-from experiments.fitting.cells import UnreadableError, is_blank, mark, whole
-from experiments.fitting.evidence import Entry, seat_name
-from experiments.fitting.log import LogSheet, Record
-from experiments.fitting.options import DURDLE_COLUMNS
-from experiments.fitting.records import DurdleGame, FitResult, HabitFit, LoggedGame, Play, Playtest
+from experiments.fitting.prediction import Count
+from experiments.fitting.records import DurdleGame, FitResult, HabitFit, Play, Playtest
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, move_name
 from sim.engine.estimates import rate
-from sim.errors import BeyondSolverError, InputError, quoted
-
-MOVE = re.compile(r"(q|quick|orange|d|durdle|green)[ -]?(?:(\d{1,4})(?:[.,]0+)?)?", re.IGNORECASE)
-
-
-@dataclass
-class _GameSoFar:
-    label: str
-    rounds: dict[int, dict[str, Play]] = field(default_factory=dict)
-    intact: bool = True
-    finished: bool = False
-    minutes: float | None = None
-
-
-def read_durdle_log(log: LogSheet) -> int:
-    if "turns" in log.columns:
-        log.columns.setdefault("round", log.columns["turns"])
-    if "side" in log.columns:
-        log.require("a log of Quick & Durdle", DURDLE_COLUMNS, "round", "player")
-    games: list[_GameSoFar] = []
-    for record in log.records(carried=("game", "round", "player", "side")):
-        try:
-            _add(log, games, record)
-        except UnreadableError as reason:
-            log.unreadable(
-                record, record["number"] or record.row.cell(log.columns.get("side")), reason
-            )
-    plays = 0
-    for game in games:
-        rounds = [list(round_.values()) for round_ in game.rounds.values()]
-        if not rounds:
-            continue
-        unbroken = list(game.rounds) == list(range(1, len(rounds) + 1))
-        log.sheet.playtest.durdle_games.append(
-            DurdleGame(log.sheet.name, rounds, game.intact and unbroken, game.finished)
-        )
-        if game.intact and unbroken:
-            _check_names(log, rounds)
-        if game.finished:
-            players = len({play.player for round_ in rounds for play in round_})
-            log.sheet.playtest.games.append(LoggedGame(players, max(game.rounds), game.minutes))
-        plays += sum(map(len, rounds))
-    return plays
-
-
-def _check_names(log: LogSheet, rounds: list[list[Play]]) -> None:
-    """Nobody joins a game under way, so a new name in place of an old one is a nickname."""
-    if log.sheet.options.names_are_settled:
-        return
-    starters = [play.player for play in rounds[0]]
-    for round_ in rounds:
-        absent = [who for who in starters if all(play.player != who for play in round_)]
-        for play in round_:
-            if absent and play.player not in starters:
-                why = f"{quoted(play.player)} did not play in round 1 of this game."
-                raise log.stranger(play.player, absent, why, play.line)
-
-
-def _add(log: LogSheet, games: list[_GameSoFar], record: Record) -> None:
-    number = whole(re.sub(r"(?i)^r(ound)? ?", "", record["round"]), "round's number", least=1)
-    label = record["game"].casefold()
-    if not games or label != games[-1].label or (not label and _goes_back(games[-1], number)):
-        games.append(_GameSoFar(label))
-    game = games[-1]
-    game.minutes = log.minutes(record, number) or game.minutes
-    result = mark(record["winner"]) is not False or not is_blank(record["minutes"])
-    game.finished |= result
-    written = list(_written_moves(log, record))
-    if not written and not result:
-        raise UnreadableError("no side and number")
-    for player, text in written:
-        parts = MOVE.fullmatch(text)
-        if not parts or not int(parts[2] or 0) or not player:
-            game.intact = False
-            problem = f"{quoted(text)} is not a side and a number" if player else "no player"
-            log.sheet.lose(record.row, problem)
-            continue
-        move = int(parts[2]) if parts[1].lower() in ("q", "quick", "orange") else -int(parts[2])
-        round_ = game.rounds.setdefault(number, {})
-        if player in round_:
-            raise log.sheet.refusal(
-                f"{quoted(player)} plays twice in round {number}. Correct the name or the round, "
-                "or number the games in a Game column.",
-                record.row.line,
-            )
-        round_[player] = Play(player, move, record.row.line)
-
-
-def _goes_back(game: _GameSoFar, number: int) -> bool:
-    return number < next(reversed(game.rounds), 0)
-
-
-def _written_moves(log: LogSheet, record: Record) -> Iterator[tuple[str, str]]:
-    name = log.sheet.playtest.name
-    if "side" not in log.columns:
-        for column, heading in enumerate(log.header.cells):
-            cell = record.row.cell(column)
-            if heading and not sheet.role(heading) and not is_blank(cell) and cell != "out":
-                yield name(heading), cell
-    elif not is_blank(record["number"]):
-        yield name(record["player"]), f"{record['side']} {record['number']}"
-    elif not is_blank(record.row.cell(log.columns["side"])):
-        yield name(record["player"]), record["side"]
-
+from sim.errors import BeyondSolverError, InputError, Remedy
 
 NEARLY_PERFECT = 0.995  # stands in for a skill of 1, at which one slip would be impossible
 RAREST = 1e-9  # chance of a move
+
+MEASUREMENTS = {"habits": HabitSample, "skills": SkillSample}
+FROM_COUNTS = tuple(MEASUREMENTS)
+TALLIES = ("durdle_share", "low_quick_share", "matches")
+COUNTS = (
+    Count("durdle_share", "moves that are Durdles", 0.2, is_needed=True),
+    Count("low_quick_share", "moves that are low Quicks", 0.2),
+    Count("matches", "matches a game", 0.5, is_a_game=True),
+    Count("turns.median", "rounds in a typical game", 0.5, is_a_game=True),
+    Count("minutes.median", "minutes for a typical game", 0.5, is_a_game=True),
+)
+ALLOWED_FOR = "The limits allow for casual and for sharp players, and for quick and slow rounds."
+BEYOND_AN_EVENING = "No evening can show which moves win most: that takes hundreds of games."
+
+
+def cases(settings: Settings) -> list[Settings]:
+    """The settings, then the least and the most of each guess that one evening cannot control."""
+    if not settings.is_given("strategy"):
+        settings = settings.changed({"strategy": "human"})
+    declared = settings.game.declared
+    guessed = [
+        key for key in ("skill", "round_seconds", "player_seconds") if not settings.is_given(key)
+    ]
+    ends = [{key: (declared[key].plausible or ())[end] for key in guessed} for end in (0, 1)]
+    if "skill" in guessed:  # casual players take the most rounds, so they get the slow clock
+        ends[0]["skill"], ends[1]["skill"] = ends[1]["skill"], ends[0]["skill"]
+    return [settings, *map(settings.changed, ends)]
+
+
+def as_planned(settings: Settings) -> Settings:
+    return settings.seating(2)
+
+
+def as_played(settings: Settings, games: Sequence[LoggedGame], seats: Sequence[str]) -> Settings:
+    return settings.seating(games[0].players)
+
+
+def sheet(
+    settings: Settings, names: tuple[str, str]
+) -> tuple[list[str], list[str], list[dict[str, str]]]:
+    """The plan's steps, its columns, and what each line in turn has filled in."""
+    low = ", ".join(map(str, low_quicks(settings)))
+    steps = [
+        "Play duels by the rule sheet, after one practice game, while a third person keeps this "
+        "page. Nobody goes first and seats do not matter. If you can, change pairs every 4 games.",
+        f"Make a stroke for each round, and one for each player's move: under Low Quicks ({low}), "
+        "High Quicks (the others) or Durdles.",
+        "When a Durdle has the number of the Quick that attacks it, make one under Matches too.",
+    ]
+    tallied = ["Rounds", "Low Quicks", "High Quicks", "Durdles", "Matches"]
+    return steps, ["Game", "Rule set", "Players", *tallied, "Winner", "Minutes"], [{"Players": "2"}]
+
+
+def low_quicks(settings: Settings) -> list[int]:
+    """The lower half of the Quick side, as `low_quick_share` counts it."""
+    return sorted(settings["quick"])[: (len(settings["quick"]) + 1) // 2]
+
+
+def logged_games(playtest: Playtest, base: Settings) -> list[LoggedGame]:
+    """The games that were tallied, and the tallies of those that were logged play by play."""
+    games = [game._replace(players=game.players or base.players) for game in playtest.games]
+    low = low_quicks(base)
+    for game in playtest.durdle_games:
+        plays = [play for round_ in game.rounds for play in round_]
+        tallies = {
+            "durdle_share": (sum(play.move < 0 for play in plays), len(plays)),
+            "low_quick_share": (sum(play.move in low for play in plays), len(plays)),
+        }
+        matches = list(map(_matches, game.rounds))
+        if game.whole and None not in matches:
+            tallies["matches"] = (sum(filter(None, matches)), 1)
+        players = len({play.player for play in plays})
+        ending = (game.mark, game.finished, tallies)
+        games.append(LoggedGame(players, game.last_round, game.minutes, None, None, *ending))
+    return games
+
+
+def _matches(round_: list[Play]) -> int | None:
+    """None if three or more play and a Quick has no known target."""
+    moves, quicks = {play.player: play.move for play in round_}, [p for p in round_ if p.move > 0]
+    if len(round_) == 2:
+        return int(sum(moves.values()) == 0)
+    if any(play.target not in moves for play in quicks):
+        return None
+    return sum(moves[play.target] == -play.move for play in quicks)
+
+
+def is_outdated(old: Entry, new: Entry) -> bool:
+    """Habits and skills are fitted together, for the whole table."""
+    return True
+
+
+def measure(*_: object) -> list[Entry]:
+    """Nothing is timed in this game: every input comes from the plays, which are judged first."""
+    return []
 
 
 class DuelPlay(NamedTuple):
@@ -137,14 +124,22 @@ class DuelPlay(NamedTuple):
     barred: int | None  # the move that no_repeat forbade
 
 
-def fit_durdle(
-    playtest: Playtest, base: Settings, seats: list[str], result: FitResult
+def correct(
+    session: Session | None,
+    playtest: Playtest,
+    games: list[LoggedGame],
+    seats: list[str],
+    result: FitResult,
 ) -> list[Entry]:
-    """Fills in `result`, and returns the measurements that become settings."""
+    """Fit habits and skills. Fills in `result`, and returns the new measurements."""
+    base = result.settings
+    logged = [g for g in playtest.durdle_games if is_mark_of(g.mark, base)]
+    if not logged:
+        return []
     rules = Rules.of(base)
-    moves = _moves_of_each(playtest.durdle_games, rules)
+    moves = _moves_of_each(logged, rules)
     try:
-        duels = _duel_plays(playtest.durdle_games, base, seats, result.notes)
+        duels = _duel_plays(logged, base, seats, result.notes)
         mixes = _mixes_by_skill(base) if duels else None
     except BeyondSolverError as error:
         result.notes.append(f"Skill is not fitted. {error}")
@@ -187,7 +182,8 @@ def _moves_of_each(games: list[DurdleGame], rules: Rules) -> dict[str, Counter[i
                 numbers = ",".join(map(str, sorted({*getattr(rules, side), abs(play.move)})))
                 raise InputError(
                     f"{game.file}, line {play.line}: {move_name(play.move)} is not on the card. "
-                    f"Correct it, or name the card that you played with: --set {side}={numbers}"
+                    "Correct it if it is a slip.",
+                    remedy=Remedy("set", "To name the card that you played with", side, numbers),
                 )
             moves[play.player][play.move] += 1
     return moves
@@ -253,7 +249,7 @@ def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, lis
 
 
 def _mixes_by_skill(base: Settings) -> Floats:
-    """[skill, my life, their life, move]"""
+    """The chance of each move, indexed by skill, my life, their life and move."""
     from sim.durdle.solvers.duel_players import logit_mixes  # loads numba
 
     most = max(base["life"], *(base.of(seat, "life") for seat in range(base.players)))

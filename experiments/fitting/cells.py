@@ -5,11 +5,15 @@ import unicodedata
 from functools import lru_cache
 
 from experiments.fitting.options import DoubtChoice, DoubtError
+from experiments.fitting.roles import SECONDS_IN
 from sim.errors import quoted
+
+_CACHED = 2**14  # cells; each is parsed many times over
 
 _DITTO = ("", "ditto", "same", "^", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
 _DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
-_NOTHING = ("", *_DASHES, "n/a", "na", "#n/a", "nan", "none", "null", "?")
+_ERRORS = ("#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?")  # of a spreadsheet
+_NOTHING = ("", *_DASHES, *_ERRORS, "n/a", "na", "nan", "none", "null", "?")
 _YES = ("y", "yes", "x", "true", "t", "1", "caught", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO = ("n", "no", "false", "f", "0", "safe")
 
@@ -34,7 +38,7 @@ class UnreadableError(ValueError):
 
 
 def as_seen(text: str) -> str:
-    """Without invisible marks, and with one form of each character that has look-alikes."""
+    """Drop invisible characters, and give look-alike characters one form."""
     text = _CONTROLS.sub("", text)
     if text.isascii():
         return text
@@ -42,7 +46,7 @@ def as_seen(text: str) -> str:
     return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=_CACHED)
 def tidy_cell(cell: str) -> str:
     text = " ".join(as_seen(cell).split())
     # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
@@ -66,7 +70,7 @@ def is_whole(cell: str) -> bool:
     return bool(re.fullmatch(r"\d{1,6}(?:[.,]0{1,9})?", cell))
 
 
-def mark(cell: str) -> bool | None:
+def yes_or_no(cell: str) -> bool | None:
     """Whether a cell says yes; None if it says neither yes nor no."""
     word = re.sub(r"[.,]0+$", "", cell.lower())
     if word in _YES:
@@ -81,17 +85,10 @@ def whole(cell: str, what: str, least: int = 0) -> int:
     return int(parts[1])
 
 
-SECONDS_IN = (
-    dict.fromkeys(("s", "sec", "secs", "second", "seconds", "sek"), 1.0)
-    | dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60.0)
-    | dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 0.001)
-)
 DAY = 86_400
 # Nothing at the table is timed at under a hundredth, so such a number is a fraction of a day.
 _DAY_FRACTION_BELOW = 0.01
 LONGEST_USUAL_SPIN = 120  # seconds, which leaves room for a spinning top
-
-_REMEMBERED = 2**14  # cells, for each is looked at many times, and again for each choice tried
 
 _NUMBER = r"(?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?"
 _UNIT = "|".join(sorted(SECONDS_IN, key=len, reverse=True))
@@ -108,16 +105,17 @@ _IN_PARTS = re.compile(  # 1 min 9 s 410 ms, with any of its parts left out
     r"(?=\d)(?:(\d{1,2}) ?h(?:rs?|ours?)? ?)?(?:(\d{1,3}) ?m(?:ins?|inutes?)? ?)?"
     r"(?:(\d{1,2}(?:[.,]\d{1,3})?) ?s(?:e[ck]s?|econds?)? ?)?(?:(\d{1,3}) ?ms)?"
 )
+_TIME_OF_DAY = re.compile(r"(?!00?:)[0-2]?\d:[0-5]\d(?::[0-5]\d)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FORMS = (_PLAIN, _CLOCK, _WHOLE_CLOCK, _DOTTED_CLOCK, _FOUR_PLACES, _WITH_MS, _IN_PARTS)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHED)
 def is_duration(text: str) -> bool:
     return len(text) < 50 and any(form.fullmatch(text.lower()) for form in _FORMS)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHED)
 def seconds(text: str, unit: float = 1.0, colon: str | None = None) -> float | None:
     """None if `text` is not a time. A bare number counts `unit` seconds each."""
     text = text.lower()
@@ -137,8 +135,18 @@ def seconds(text: str, unit: float = 1.0, colon: str | None = None) -> float | N
 
 
 def rough_seconds(text: str, colon: str | None = None) -> float | None:
-    """For comparing cells with one another, before their unit and their colons are settled."""
+    """Never raises a doubt, so cells can be compared before their unit is known."""
     return seconds(text, colon=colon or "minutes")
+
+
+def is_time_of_day(column: list[str]) -> bool:
+    """Whether these cells read as a clock that moves on, such as 20:15, 20:16, 20:18."""
+    times = [rough_seconds(cell) or 0 for cell in column]
+    return len(column) > 2 and all(map(_TIME_OF_DAY.fullmatch, column)) and is_sorted(times)
+
+
+def is_sorted(times: list[float]) -> bool:
+    return times in (sorted(times), sorted(times, reverse=True))
 
 
 def is_day_fraction(text: str) -> bool:

@@ -1,79 +1,136 @@
-"""A playtest and the settings that it was played under -> the same settings, measured."""
+"""From a playtest to corrected settings: measure the inputs, judge the games, and only then fit."""
 
 from collections import Counter
+from dataclasses import replace
 
-from experiments.countermand.playtest import fit_countermand
-from experiments.durdle.playtest import fit_durdle
-from experiments.fitting.evidence import MAX_ENTRIES, MAX_GAMES, Entry, MeasuredTable, evidence_of
+import numpy as np
+
+from experiments.advice.buyers import variations
+from experiments.advice.check import check
+from experiments.core.games import game_module
+from experiments.core.measurement import (
+    MAX_ENTRIES,
+    MAX_GAMES,
+    Entry,
+    LoggedGame,
+    MeasuredTable,
+    evidence_of,
+    is_mark_of,
+    uncorrected,
+    with_evidence,
+)
+from experiments.core.plausible import draw_inputs
+from experiments.core.session import Session, Study
+from experiments.core.wording import listed
+from experiments.fitting.judge import compared, judge, where
 from experiments.fitting.options import Options, reworded
 from experiments.fitting.records import FitResult, LoggedTurn, Play, Playtest, TimedRow, TimedSpin
+from sim.config.annotations import BUYERS, Span
 from sim.config.settings import Settings, split_key
-from sim.config.values import typed
-from sim.errors import InputError, did_you_mean, quoted
+from sim.config.values import Number, typed
+from sim.errors import InputError, Remedy, did_you_mean, quoted
 
 MAX_PEOPLE = 200
+MAX_RULE_SETS = 6
+# A measured value is outside a buyers' range if this share of its plausible values is.
+SURELY_OUTSIDE, DRAWS = 0.8, 32
 
 
 def game_of(playtest: Playtest) -> str:
     """The name of the game that was played."""
-    if not playtest.durdle_games:
-        return "countermand"
-    if playtest.spins or playtest.timed_rows or playtest.turns:
+    if len(playtest.played) > 1:
         raise InputError(
             f"{', '.join(source.file for source in playtest.sources)} hold both Countermand and "
             "Quick & Durdle, and a settings file is for one game. Fit each game's files or sheets "
             "in a command of their own."
         )
-    return "durdle"
+    return min(playtest.played)
 
 
-def fit_playtest(playtest: Playtest, base: Settings, options: Options) -> FitResult:
-    """Measurements of other kinds in `base` are kept, and those of the same kind replaced."""
+def fit_playtest(
+    playtest: Playtest,
+    base: Settings,
+    options: Options,
+    session: Session | None = None,
+    evenings: int | None = None,
+) -> FitResult:
+    """Measurements of other kinds in `base` are kept, and those of the same kind replaced.
+
+    Without a `session` no games are simulated, so none are judged and no pace is fitted.
+    """
     try:
-        return _fitted(playtest, base, options)
+        return _fitted(playtest, base, options, session, evenings)
     except InputError as error:
         files = [source.file for source in playtest.sources]
         named = "" if any(file in str(error) for file in files) else f"{', '.join(files)}: "
         raise reworded(error, named, playtest.skipped_in_words()) from None
 
 
-def _fitted(playtest: Playtest, base: Settings, options: Options) -> FitResult:
-    if game_of(playtest) != base.game.name:
-        raise InputError(
-            f"The settings are for {base.game.title}, and this is a playtest of the other game. "
-            "Fit it into another settings file."
-        )
-    if len(playtest.games) > MAX_GAMES:
-        raise InputError(f"{len(playtest.games):,} games are past the limit of {MAX_GAMES:,}.")
-    earlier = evidence_of(base)
+def _fitted(
+    playtest: Playtest,
+    base: Settings,
+    options: Options,
+    session: Session | None,
+    evenings: int | None,
+) -> FitResult:
+    game, earlier = game_module(base.game.name, "playtest"), evidence_of(base)
     result = FitResult(base, playtest.sources, playtest.skipped, list(playtest.notes))
-    if playtest.durdle_games and "players" not in base.given:
-        sizes = Counter(len(game.rounds[0]) for game in playtest.durdle_games)
-        if (usual := sizes.most_common(1)[0][0]) > 2:
-            base = base.changed({"players": usual})
+    every_game = _marked(game.logged_games(playtest, base), base)
+    games = [each for each in every_game if each.mark == base.mark]
+    sizes = Counter(each.players for each in games).most_common(1)
+    if sizes and sizes[0][0] > 2 and "players" not in base.given:
+        base = base.changed({"players": sizes[0][0]})
     seats = _seats(playtest, options, earlier, min(base.players, MAX_ENTRIES - 1), result.notes)
-    if playtest.durdle_games:
-        entries = fit_durdle(playtest, base, seats, result)
-    else:
-        entries = fit_countermand(playtest, base, options, seats, result)
-    if not entries and not playtest.games:
-        raise InputError("There is nothing here to fit: no spin times, timed rows or whole games.")
-    result.fitted = {key: value for entry in entries for key, value in entry.best().items()}
+    if any(each.tallies and each in earlier.games for each in games):
+        base = uncorrected(base)  # these very games have corrected it before
+    result.settings = base
 
-    kept = [entry for entry in earlier.entries if not _is_replaced(entry, entries)]
-    if len(kept) < len(earlier.entries) or (playtest.games and earlier.games):
-        result.notes.append(
-            "This replaces earlier measurements of the same kind. To use both evenings, give "
-            "both files in one command."
-        )
-    if any(entry.seat is not None and _moved(entry.seat, earlier.seats, seats) for entry in kept):
+    had = evidence_of(base).entries
+    table = MeasuredTable(seats, had, games or earlier.games)
+    _add(result, table, game.measure(playtest, base, options, seats, result))
+    if session and (judged := judge(session, result.settings, games, seats, evenings)):
+        (result.judgement, result.logged_games), result.seed = judged, session.seed
+        if len(games) < len(every_game):
+            both = result.logged_games + compared(base, every_game, session.seed)
+            result.logged_games = replace(both, answer=result.logged_games.answer)
+    _add(result, table, game.correct(session, playtest, games, seats, result))
+    if not result.fitted and not games:
+        raise InputError("There is nothing here to fit: no spin times, timed rows or whole games.")
+
+    kept = [old for old in had if any(old is entry for entry in table.entries)]
+    if any(_moved(old.seat, earlier.seats, seats) for old in kept):
         raise InputError(
             f"The settings already hold measurements for {', '.join(map(quoted, earlier.seats))}, "
             "in that order. Keep that order in --players, or write to a new file."
         )
-    evidence = MeasuredTable(seats, kept + entries, playtest.games or earlier.games)
-    result.settings = _measured(base, evidence, kept, result)
+    if (games and earlier.games) or len(kept) < len(had):
+        result.notes.append(
+            "This replaces earlier measurements of the same kind. To use both evenings, give "
+            "both files in one command."
+        )
+    _widen_buyers(result)
+    if session and result.judgement and result.judgement.call == "model is off":
+        _say_what_is_left(session, result, games, seats, evenings)
     return result
+
+
+def _marked(games: list[LoggedGame], base: Settings) -> list[LoggedGame]:
+    """Give each game its rule set's mark. One with none, or with 'new', was played by `base`."""
+    if len(games) > MAX_GAMES:
+        raise InputError(f"{len(games):,} games are past the limit of {MAX_GAMES:,}.")
+    games = [
+        g._replace(mark=base.mark if is_mark_of(g.mark, base) else str(g.mark).upper())
+        for g in games
+    ]
+    marks = list(dict.fromkeys(game.mark for game in games))
+    if games and (base.mark not in marks or len(marks) > MAX_RULE_SETS):
+        raise InputError(
+            f"These games are marked as rule set {listed([quoted(m) for m in marks[:8]])}, and the "
+            f"rules to judge them by are {base.mark}. Give the settings file that was printed, "
+            f"before the log. Up to {MAX_RULE_SETS - 1} other rule sets can be compared with it.",
+            remedy=Remedy("option", "If the marks mean nothing", "role", "rules=none"),
+        )
+    return games
 
 
 def _seats(
@@ -99,7 +156,11 @@ def _seats(
             )
     if len(set(asked)) < len(asked) or len(asked) > count:
         raise InputError(f"--players takes up to {count} different names, parted by commas.")
-    if before and not set(before) & set(people) and not _has_seated_rest(earlier, playtest):
+    measured_anew = {"spins": playtest.spins, "flips": playtest.timed_rows}
+    lasting = [
+        e for e in earlier.entries if e.seat is not None and not measured_anew.get(e.kind, True)
+    ]
+    if people and not set(before) & set(people) and not lasting:
         before = []
     seats = list(dict.fromkeys([*asked, *before, *people]))[:count]
     if set(people) - set(seats):
@@ -109,41 +170,90 @@ def _seats(
     return seats
 
 
-def _has_seated_rest(earlier: MeasuredTable, playtest: Playtest) -> bool:
-    """Whether a player's own earlier measurement will outlive this fit."""
-    new = {"spins": playtest.spins, "flips": playtest.timed_rows}
-    return any(e.seat is not None and not new.get(e.kind, True) for e in earlier.entries)
-
-
-def _moved(seat: int, before: list[str], now: list[str]) -> bool:
+def _moved(seat: int | None, before: list[str], now: list[str]) -> bool:
     """Whether the seat had a player, and now has another."""
+    if seat is None or seat >= len(before):
+        return False
     old, new = ("".join(seats[seat : seat + 1]).casefold().split() for seats in (before, now))
-    return bool(old) and "".join(old) != "".join(new)
+    return "".join(old) != "".join(new)
 
 
-def _is_replaced(old: Entry, new: list[Entry]) -> bool:
-    """Flips are timed one player at a time. Every other kind is fitted for the whole table."""
-    if old.kind == "flips":
-        return any(e.kind == "flips" and e.seat in (None, old.seat) for e in new)
-    kind = "habits" if old.kind == "skills" else old.kind  # a skill goes with its habits
-    return any(entry.kind == kind for entry in new)
-
-
-def _measured(
-    base: Settings, evidence: MeasuredTable, kept: list[Entry], result: FitResult
-) -> Settings:
-    """`base` with the fit and its data in it. Adds notes to `result` on the user's own keys."""
-    lasting = {key for entry in kept for key in entry.best()}
-    values = {key: value for key, value in base.measured.items() if key in lasting}
-    given = {
-        key: value
-        for key, value in base.stated.items()
-        if key in lasting or base.origin(key) != "measured"
-    }
-    for key, value in given.items():
-        seat, plain = split_key(key)
-        if key in result.fitted and value != result.fitted[key]:
+def _add(result: FitResult, table: MeasuredTable, new: list[Entry]) -> None:
+    """Put `new` measurements into `table` and the settings, and drop those that they outdate."""
+    settings = result.settings
+    is_outdated = game_module(settings.game.name, "playtest").is_outdated
+    kept = [old for old in table.entries if not any(is_outdated(old, entry) for entry in new)]
+    fitted = {key: value for entry in new for key, value in entry.best().items()}
+    for key, value in settings.given.items():
+        if settings.origin(key) == "set" and key in fitted and value != fitted[key]:
             result.notes.append(f"The fit replaces your own {key} = {typed(value)[:60]}.")
-        elif seat is not None and plain in result.fitted and key not in result.fitted | values:
+        elif settings.origin(key) == "set" and key not in fitted and split_key(key)[1] in fitted:
             result.notes.append(f"Your own {key} still wins over the fit.")
-    return Settings(base.game, given | result.fitted, evidence.table(values | result.fitted))
+    table.entries = kept + new
+    result.fitted |= fitted
+    result.settings = with_evidence(settings, table, fitted)
+
+
+def _widen_buyers(result: FitResult) -> None:
+    """Stretch each buyers' range that the measured people or coin lie outside."""
+    settings = result.settings
+    ranges = variations(settings)
+    drawn = draw_inputs(settings, DRAWS, seed=0)
+    for key in result.fitted:
+        plain = split_key(key)[1].replace("spin.times", "spin.median")
+        span, setting = ranges.get(plain), settings.game.declared[plain]
+        if not drawn or not isinstance(span, Span) or not isinstance(setting.kind, Number):
+            continue
+        values = np.array([np.median(each[key]) for each in drawn])
+        if max((values < span.low).mean(), (values > span.high).mean()) >= SURELY_OUTSIDE:
+            ends = (min(span.low, values.min()), max(span.high, values.max()))
+            ranges[plain] = wide = Span(*(float(f"{end:.3g}") for end in ends))
+            result.settings = result.settings.changed({BUYERS + plain: str(wide)})
+            result.widened.append(
+                f"You measured {plain} at {setting.shown(float(f'{np.median(values):.3g}'))}, "
+                f"outside the {span.low:g} to {setting.shown(span.high)} that buyers were taken to "
+                f"have. Their range is now {wide.low:g} to {setting.shown(wide.high)}."
+            )
+
+
+def _say_what_is_left(
+    session: Session,
+    result: FitResult,
+    games: list[LoggedGame],
+    seats: list[str],
+    evenings: int | None,
+) -> None:
+    """Say which counts the corrected model still misses. It is bound to meet the fitted ones."""
+    judged = judge(session, result.settings, games, seats, evenings) if result.corrections else None
+    off = [count for count in judged[0].counts if count.call == "disagrees"] if judged else None
+    if off is None:
+        result.advice = "Check that the settings give the rules that you played by."
+    elif off:
+        result.advice = (
+            f"The corrections do not explain it all. {where(off)} Check that the settings give the "
+            "rules that you played by."
+        )
+
+
+def recheck(study: Study, result: FitResult) -> None:
+    """Say whether the rules still pass at buyers' tables, if the playtest has changed those."""
+    is_off = result.judgement and result.judgement.call == "model is off"
+    if result.advice or not (result.widened or (is_off and result.corrections)):
+        return
+    checked = check(study, result.settings)
+    if not checked.failed:
+        result.advice = (
+            "The advice still holds: corrected, the model passes these rules on every check at "
+            "buyers' tables."
+        )
+        return
+    result.advice = (
+        f"The advice does not hold: corrected, the model finds that at buyers' tables "
+        f"{listed(checked.faults)}. Ask for advice again, from the corrected settings."
+    )
+    if result.judgement and result.logged_games and not is_off:
+        headline = "Hold the print run: the model is off about the buyers' tables."
+        result.judgement = replace(
+            result.judgement, call="model is off", headline=headline, more_games=0
+        )
+        result.logged_games = replace(result.logged_games, answer=headline)

@@ -3,36 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
 from experiments.core.wording import quoted_for_shell
-from sim.errors import InputError, quoted
-
-SPIN_COLUMNS = ("Player", "Coin", "Spin (s)")
-FLIP_COLUMNS = ("Player", "Row", "Hands", "Cards", "Seconds")
-COUNTERMAND_COLUMNS = ("Game", "Player", "Spin (s)", "Flips", "Caught", "Winner", "Minutes")
-DURDLE_COLUMNS = ("Game", "Round", "Player", "Side", "Number", "Target", "Winner", "Minutes")
+from experiments.fitting.roles import ROLES
+from sim.errors import InputError, did_you_mean, quoted
 
 # How far the hand moves to each card of a timed row, in cm.
 NEAR_MOVE = 10.0
 FAR_MOVE = 40.0
 
-SPIN_INSTRUCTIONS = (
-    "Time each spin from letting go until the coin is still. Write down the duds too."
-)
-FLIP_INSTRUCTIONS = (
-    f"Time a row of about ten cards with one hand and with two. Near: the cards lie {NEAR_MOVE:g} "
-    f"cm apart at your edge of the table. Far: they lie {FAR_MOVE:g} cm away and your hand comes "
-    "back to the edge after each card."
-)
-COUNTERMAND_INSTRUCTIONS = (
-    "One line for each turn. Mark Caught with an x. Fill in Winner and Minutes on the last line "
-    "of each game."
-)
-DURDLE_INSTRUCTIONS = (
-    "One line for each player in each round. Side is Q or D. Fill in Winner and Minutes on the "
-    "last line of each game."
-)
+# The answers that pile up, one question after another, and what parts each from the next.
+PILED = {"same": ",", "role": "; ", "strike": "; "}
 
 
 class DoubtChoice(NamedTuple):
@@ -47,9 +31,10 @@ class DoubtChoice(NamedTuple):
 
     @property
     def flags(self) -> str:
-        return " ".join(
-            f"--{name} {quoted_for_shell(value)}" for name, value in self.options.items()
-        )
+        ((name, value),) = self.options.items()
+        if name in ("role", "strike"):  # these flags repeat, so the earlier answers stay as typed
+            value = _pairs(name, value)[-1]
+        return f"--{name} {quoted_for_shell(value)}"
 
 
 class DoubtError(InputError):
@@ -72,7 +57,7 @@ class DoubtError(InputError):
 
 
 def reworded(error: InputError, before: str, after: str) -> InputError:
-    """The same refusal or doubt, with more words around its cause."""
+    """Return the same refusal or doubt, with more words around its cause."""
     if isinstance(error, DoubtError):
         return DoubtError(before + error.question + after, error.choices, error.remedy)
     return InputError(before + error.cause + after, key=error.key, remedy=error.remedy)
@@ -100,6 +85,9 @@ class Options:
     unit: str | None = None
     column: str | None = None  # a heading, a number from 1, or "all"
     same: str | None = None  # "Sam=Samantha,Al=Alex"; "none" last if other names are other people
+    role: str | None = None  # "first=Who began?; minutes=4; rules=none"
+    strike: str | None = None  # lines to leave out: "7; games.csv:12"
+    game: str | None = None  # for a log whose columns would suit either game
     distribution: str | None = None
     coin: str | None = None
     players: tuple[str, ...] = ()
@@ -112,12 +100,43 @@ class Options:
                     f"--{flag} cannot be {quoted(getattr(self, flag))}: give "
                     f"{' or '.join(choices)}."
                 )
-        self.nicknames()
+        _ = self.nicknames, self.roles, self.struck  # each refuses what it cannot read
+
+    def adding(self, name: str, answer: str) -> dict[str, str]:
+        """A choice's options: `answer`, after the earlier answers of the same flag."""
+        return {name: PILED[name].join(filter(None, [getattr(self, name), answer]))}
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """The column that --role gives each role: a heading, a number from 1, or "none"."""
+        asked = {}
+        for pair in _pairs("role", self.role):
+            role, _, column = (part.strip() for part in pair.partition("="))
+            if role.lower() not in ROLES or not column:
+                raise InputError(
+                    f"{quoted(pair)} does not give a role to a column, as first=Name does."
+                    f"{did_you_mean(role, ROLES) if column else ''} The roles are "
+                    f"{', '.join(ROLES)}."
+                )
+            asked[role.lower()] = column
+        return asked
+
+    @cached_property
+    def struck(self) -> dict[str, tuple[tuple[str, ...], int]]:
+        """For each answer to --strike, the parts of its file's path, and the line."""
+        struck = {}
+        for answer in _pairs("strike", self.strike):
+            file, _, line = answer.rpartition(":")
+            if not re.fullmatch(r"[0-9]{1,9}", line):
+                raise InputError(f"{quoted(answer)} is no line to strike out: write 7 or FILE:7.")
+            struck[answer] = PurePath(file).parts, int(line)
+        return struck
 
     @property
     def names_are_settled(self) -> bool:
         return (self.same or "").rpartition(",")[2].strip().lower() == "none"
 
+    @cached_property
     def nicknames(self) -> dict[str, str]:
         """Each name that `same` gives another name for."""
         pairs = self.same.split(",") if self.same else []
@@ -129,3 +148,9 @@ class Options:
                 raise InputError(f"--same cannot be {quoted(pair)}: write Sam=Samantha, or none.")
             names[parts[1]] = parts[2]
         return names
+
+
+def _pairs(name: str, answers: str | None) -> list[str]:
+    """Split --role or --strike, where a heading or a file's name may itself hold a semicolon."""
+    between = r";\s*(?=\w+\s*=)" if name == "role" else r"(?<=\d)[;,]\s*"
+    return re.split(between, answers.strip()) if answers else []

@@ -1,34 +1,29 @@
-"""Open each file, tell from its header which kind of log it is, and hand it to that reader."""
+"""Open each file, find its header, and hand it to the reader of that kind of log."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
-from experiments.countermand.log import read_countermand_log, read_timed_rows
-from experiments.countermand.spin_files import read_spins
-from experiments.durdle.playtest import MOVE, read_durdle_log
-from experiments.fitting import log
-from experiments.fitting import sheet as headers
-from experiments.fitting.cells import SECONDS_IN, as_seen
-from experiments.fitting.log import LogSheet
-from experiments.fitting.options import DoubtChoice, DoubtError, Options, reworded
+from experiments.core.games import game_module
+from experiments.fitting import roles
+from experiments.fitting.cells import as_seen, is_date, is_duration
+from experiments.fitting.log import Log
+from experiments.fitting.options import PILED, DoubtError, Options, reworded
 from experiments.fitting.records import Playtest, Source
 from experiments.fitting.sheet import MAX_BYTES, Sheet, SheetRow
 from experiments.fitting.text_files import TITLE_ROWS, text_rows
 from experiments.fitting.workbooks import is_workbook, workbook_sheets
 from sim.errors import InputError, quoted
 from sim.files import decode, read_bytes
+from sim.games import GAMES
 
-SPINS, TIMED_ROWS = "spin", "timed row"
-COUNTERMAND_LOG, DURDLE_LOG = "Countermand line", "Quick & Durdle play"
-
-_LOG_READERS: dict[str, Callable[[LogSheet], int]] = {
-    TIMED_ROWS: read_timed_rows,
-    COUNTERMAND_LOG: read_countermand_log,
-    DURDLE_LOG: read_durdle_log,
-}
-_QUESTIONS_AHEAD = 3  # how many further doubts a choice is followed through
+MOST_LOST = 0.25  # of the lines that were meant as records
+QUESTIONS_AHEAD = 3  # how many further doubts a choice is followed through
+USUAL_SPIN = (2, 40)  # seconds; an answer that gives another is not offered
+_OTHER_UNITS = ("-", "#", "%", "cm", "n", "y/n", "name", "text", "count", "cards")
 
 Files = dict[bytes, Path]
 
@@ -51,23 +46,23 @@ def read_playtest(paths: Sequence[Path], options: Options) -> Playtest:
 
 
 def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0) -> InputError:
-    """The doubt with its sensible choices alone, or a refusal if it has none."""
+    """Try each choice. Return the doubt with those that work, or a refusal if none does."""
     sensible, remedy = [], doubt.remedy
     for choice in doubt.choices:
-        if not _is_open(choice, options):
-            continue
+        if any(name not in PILED and getattr(options, name) for name in choice.options):
+            continue  # it would overturn an earlier answer
         answered, playtest = replace(options, **choice.options), Playtest()  # type: ignore[arg-type]
         try:
             _read_files(files, answered, playtest)
-            if log.could_be_a_coin(playtest.spins):
+            if _could_be_a_coin(playtest):
                 sensible.append(choice)
         except DoubtError as further:
-            if ahead == _QUESTIONS_AHEAD or isinstance(
+            if ahead == QUESTIONS_AHEAD or isinstance(
                 _narrowed(further, files, answered, ahead + 1), DoubtError
             ):
                 sensible.append(choice)
         except InputError as refusal:
-            if choice == doubt.choices[0]:
+            if choice == doubt.choices[0] and not choice.options.keys() & {"role", "strike"}:
                 remedy = f"{choice.condition}, there is another fault. {refusal}"
         if sensible and ahead:
             break
@@ -76,13 +71,19 @@ def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0)
     return InputError(f"{doubt.question} {remedy}".strip())
 
 
-def _is_open(choice: DoubtChoice, options: Options) -> bool:
-    """A choice may add to --same, but may not overturn any other answer."""
-    return all(name == "same" or getattr(options, name) is None for name in choice.options)
+def _could_be_a_coin(playtest: Playtest) -> bool:
+    by_file = defaultdict(list)
+    for spin in playtest.spins:
+        by_file[spin.file].append(spin.seconds)
+    return all(
+        USUAL_SPIN[0] <= median(times) <= USUAL_SPIN[1]
+        and (len(times) < 4 or max(times) > 1.1 * min(times))  # times of day hardly vary
+        for times in by_file.values()
+    )
 
 
 def _read_files(files: Files, options: Options, playtest: Playtest) -> None:
-    for nickname, name in options.nicknames().items():
+    for nickname, name in options.nicknames.items():
         playtest.add_nickname(as_seen(nickname), as_seen(name))
     for content, path in files.items():
         sources = len(playtest.sources)
@@ -93,12 +94,21 @@ def _read_files(files: Files, options: Options, playtest: Playtest) -> None:
                 f"{path} holds no times and no filled-in log. Write one spin time a line, such as "
                 "9.4, or fill in a sheet from `balancelab fit --templates FOLDER`."
             )
-    if options.column not in (None, "all") and not playtest.found_asked_column:
-        known = ", ".join(map(quoted, list(dict.fromkeys(playtest.headings))[:12]))
+    _refuse_unused_answers(", ".join(map(str, files.values())), options, playtest)
+
+
+def _refuse_unused_answers(files: str, options: Options, playtest: Playtest) -> None:
+    asked = {role: name for role, name in options.roles.items() if name.lower() != "none"}
+    if options.column not in (None, "all"):
+        asked["--column"] = options.column
+    for answer in asked.keys() - playtest.answers_used:
+        known = ", ".join(map(quoted, list(dict.fromkeys(playtest.headings))[:24]))
         raise InputError(
-            f"{', '.join(map(str, files.values()))}: --column {quoted(options.column)} names no "
-            f"column of times. Give its number from 1, or its heading: {known or 'there is none'}."
+            f"{files}: {quoted(asked[answer])} names no column that this kind of log can use for "
+            f"{answer}. Give its number from 1, or its heading: {known or 'there is none'}."
         )
+    for answer in options.struck.keys() - playtest.answers_used:
+        raise InputError(f"{files}: there is no record to strike out at {quoted(answer)}.")
 
 
 def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[SheetRow]]]:
@@ -114,44 +124,59 @@ def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str,
 
 
 def _read_sheet(sheet: Sheet) -> None:
-    skipped = sheet.playtest.skipped
-    before, spins_before = len(skipped), len(sheet.playtest.spins)
+    playtest, before = sheet.playtest, len(sheet.playtest.skipped)
     _join_units_to_header(sheet)
-    for at in range(min(len(sheet.rows), TITLE_ROWS)):
-        if kind := _kind_of_log(sheet.rows[at], sheet.rows[at + 1 : at + 4]):
-            count = _LOG_READERS[kind](LogSheet(sheet, at))
-            break
-    else:
-        kind, count = SPINS, read_spins(sheet)
-    skipped[before:] = sorted(skipped[before:])
-    log.check_losses(sheet, count)
-    log.check_spins(sheet, sheet.playtest.spins[spins_before:])
-    if count:
-        sheet.playtest.sources.append(Source(sheet.name, kind, count))
+    game, log = _find_log(sheet)
+    playtest.headings += log.header.filled
+    kind, records = game_module(game, "log").read(log)
+    playtest.skipped[before:] = sorted(set(playtest.skipped[before:]))
+    _check_losses(sheet, records)
+    if records:
+        playtest.played.add(game)
+        playtest.sources.append(Source(sheet.name, kind, records, log.all_shown()))
+
+
+def _find_log(sheet: Sheet) -> tuple[str, Log]:
+    """Find the first header that a game knows. Without one, the sheet is a list of spins."""
+    for at, row in enumerate(sheet.rows[:TITLE_ROWS]):
+        if len(row.filled) < 2 or (sheet.options.role and any(map(is_duration, row.filled))):
+            continue
+        log = Log(sheet, at)
+        for game in GAMES:
+            if game_module(game, "log").is_own(log):
+                return game, log
+        if log.has_results:  # winners and minutes alone would suit either game
+            return log.title or "countermand", log
+    return "countermand", game_module("countermand", "spin_files").under_header(sheet)
 
 
 def _join_units_to_header(sheet: Sheet) -> None:
-    for at, (header, units) in enumerate(pairwise(sheet.rows[:TITLE_ROWS])):
-        if len(header.filled) > 1 and headers.is_row_of_units(units):
-            for column, heading in enumerate(header.cells):
-                if (unit := units.cell(column).lower().strip("()[]")) in SECONDS_IN:
-                    header.cells[column] = f"{headers.label(heading)} ({unit})"
+    for at, (header, row) in enumerate(pairwise(sheet.rows[:TITLE_ROWS])):
+        units = [cell.lower().strip("()[]") for cell in row.cells]
+        if len(header.filled) > 1 and set(units) <= {"", *roles.SECONDS_IN, *_OTHER_UNITS}:
+            for column, (heading, unit) in enumerate(zip(header.cells, units, strict=False)):
+                if unit in roles.SECONDS_IN:
+                    header.cells[column] = f"{roles.label(heading)} ({unit})"
             sheet.skip(sheet.rows.pop(at + 1), "the units of the header")
             return
 
 
-def _kind_of_log(header: SheetRow, below: list[SheetRow]) -> str | None:
-    roles = set(headers.roles(header))
-    if len(roles) > 1 and "side" in roles and roles & {"number", "round", "target"}:
-        return DURDLE_LOG
-    moves = (MOVE.fullmatch(cell) for row in below for cell in row.cells)
-    if "round" in roles and "player" not in roles and any(move and move[2] for move in moves):
-        return DURDLE_LOG
-    played = roles & {"caught", "winner"}
-    if len(roles) > 1 and not played:
-        counted = roles & {"cards", "flips"}
-        if (counted and roles & {"row", "hands"}) or {"row", "hands"} <= roles:
-            return TIMED_ROWS
-        if "cards" in roles:
-            return COUNTERMAND_LOG if "spin" in roles else TIMED_ROWS
-    return COUNTERMAND_LOG if len(roles) > 1 and (played or "flips" in roles) else None
+def _check_losses(sheet: Sheet, records: int) -> None:
+    """Refuse a sheet of which many lines could not be read, since the rest is no fair sample."""
+    lost = len(sheet.lost)
+    if lost <= MOST_LOST * (lost + records):
+        return
+    dates = [(row.line, cell) for row in sheet.lost for cell in row.cells if is_date(cell)]
+    if len(dates) > max(1, lost / 2):
+        line, date = dates[-1]
+        raise sheet.refusal(
+            f"{quoted(date)} is a date, where a time should be. A spreadsheet makes dates of "
+            "times such as 9.4, and the digits are then lost. Format the column as text, and "
+            "type the times again.",
+            line,
+        )
+    if records and lost > 2:
+        raise sheet.refusal(
+            f"only {records} of {lost + records} records could be read, which would not be a "
+            "fair sample. Correct the other lines or take them out."
+        )

@@ -1,10 +1,10 @@
 """What a playtest recorded, whichever file it came in, and what `fit` found in it."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
-from experiments.core.findings import Finding
-from experiments.core.measurement import Estimate
+from experiments.core.findings import Figure, Finding
+from experiments.core.measurement import Estimate, LoggedGame
 from sim.config.settings import Settings
 from sim.engine.estimates import Rate
 from sim.errors import quoted
@@ -19,12 +19,30 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Column(NamedTuple):
+    number: int  # from 1
+    heading: str
+    role: str | None  # None: not used
+
+    @property
+    def name(self) -> str:
+        return quoted(self.heading) if self.heading else f"column {self.number}"
+
+
 class Source(NamedTuple):
     """One file, or one sheet of a workbook, and what it turned out to hold."""
 
     file: str
     kind: str
     records: int
+    columns: list[Column]
+
+    @property
+    def columns_in_words(self) -> str:
+        used = [f"{each.role} = {each.name}" for each in self.columns if each.role]
+        unused = [each.name for each in self.columns if not each.role]
+        others = f" Not used: {', '.join(unused)}." if unused else ""
+        return f"Columns: {', '.join(used)}.{others}"
 
 
 class TimedSpin(NamedTuple):
@@ -46,17 +64,8 @@ class TimedRow(NamedTuple):
 class LoggedTurn(NamedTuple):
     player: str
     flips: int | None
-    caught: bool | None
-
-
-class LoggedGame(NamedTuple):
-    """A game played to its end. What the log does not say is None."""
-
-    players: int
-    turns: int | None
-    minutes: float | None
-    first: str | None = None  # who went first
-    first_won: bool | None = None
+    caught: bool | None = None
+    sudden: bool | None = None  # caught by a stop that gave no warning
 
 
 class Play(NamedTuple):
@@ -65,6 +74,7 @@ class Play(NamedTuple):
     player: str
     move: int  # Quick 4 is 4 and Durdle 4 is -4
     line: int
+    target: str = ""
 
 
 class DurdleGame(NamedTuple):
@@ -72,6 +82,9 @@ class DurdleGame(NamedTuple):
     rounds: list[list[Play]]
     whole: bool  # whether every round from the first was read, so that lives can be worked out
     finished: bool
+    last_round: int = 1
+    minutes: float | None = None
+    mark: str | None = None
 
 
 @dataclass
@@ -86,14 +99,15 @@ class Playtest:
     sources: list[Source] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    headings: list[str] = field(default_factory=list)  # of columns that --column could name
-    found_asked_column: bool = False
+    played: set[str] = field(default_factory=set)  # "countermand", "durdle", or both
+    headings: list[str] = field(default_factory=list)  # of every column, for a refusal
+    answers_used: set[str] = field(default_factory=set)  # of --column, --role and --strike
     _spellings: dict[str, str] = field(default_factory=dict)
 
     def name(self, written: str) -> str:
         """A player's or a coin's name as it was first spelt."""
         tidy = " ".join(written.split())[:60]
-        return self._spellings.setdefault(_unspelt(tidy), tidy)
+        return self._spellings.setdefault(_spelling_key(tidy), tidy)
 
     def add_nickname(self, nickname: str, name: str) -> None:
         old, new = self.name(nickname), self.name(name)
@@ -120,7 +134,7 @@ class Playtest:
             self.notes.append(text)
 
 
-def _unspelt(name: str) -> str:
+def _spelling_key(name: str) -> str:
     return name.casefold().replace(" ", "")
 
 
@@ -170,6 +184,42 @@ class TurnCounts:
     caught: Rate | None
 
 
+CountCall = Literal["agrees", "disagrees", "too few games to tell"]
+
+
+@dataclass(frozen=True)
+class JudgedCount:
+    name: str  # of the measure
+    what: str
+    logged: Figure
+    predicted: Figure
+    logged_text: str
+    predicted_text: str
+    low: float  # the limits for so many games
+    high: float
+    games: float  # what the log is worth, in whole games
+    error: float  # the standard error of the count, by the model
+    call: CountCall
+
+
+@dataclass(frozen=True)
+class Judgement:
+    call: Literal["go ahead", "model is off", "play more"]
+    headline: str
+    counts: list[JudgedCount]
+    more_games: int = 0
+
+
+@dataclass(frozen=True)
+class Correction:
+    """An input that was fitted to the logged counts."""
+
+    key: str
+    what: str
+    before: float
+    after: Estimate
+
+
 @dataclass
 class FitResult:
     """What was read, what it measures, and the files written. Parts without data stay empty."""
@@ -186,7 +236,11 @@ class FitResult:
     turns: list[TurnCounts] = field(default_factory=list)
     habits: list[HabitFit] = field(default_factory=list)
     fitted: dict[str, object] = field(default_factory=dict)  # the settings that were measured
-    logged_games: Finding | None = None
+    judgement: Judgement | None = None  # made before the corrections
+    logged_games: Finding | None = None  # that judgement, to show
+    corrections: list[Correction] = field(default_factory=list)
+    widened: list[str] = field(default_factory=list)  # a sentence on each buyers' range
+    advice: str | None = None  # whether it still holds
     seed: int | None = None  # of the games simulated for that comparison
     settings_file: str | None = None
     picture: str | None = None

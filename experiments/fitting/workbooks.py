@@ -1,4 +1,4 @@
-"""The sheets of an xlsx workbook, as rows of text."""
+"""The sheets of an xlsx, ods or xls workbook, as rows of text."""
 
 import datetime
 import io
@@ -39,12 +39,17 @@ def is_workbook(content: bytes) -> bool:
 def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[SheetRow]]]:
     """The name and rows of each visible sheet."""
     try:
-        _check_unpacked_size(content, path)
+        if content.startswith(_ZIP):  # an xls sheet cannot be larger than 65,536 by 256
+            _check_unpacked_size(content, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if len(names) > MAX_SHEETS:
             raise _too_large(path)
-        grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        grids = []
+        for sheet in map(book.get_sheet_by_name, names):
+            last_row, last_column = sheet.end or (0, 0)
+            check_size(str(path), last_row + 1, last_column + 1)
+            grids.append(sheet.to_python(skip_empty_area=False))
     except InputError:
         raise
     except BaseException as error:
@@ -61,8 +66,8 @@ def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[Shee
 
 def _not_a_workbook(path: Path) -> InputError:
     return InputError(
-        f"{path} is damaged, has a password, or is not an xlsx workbook. Open it in a "
-        "spreadsheet and save it as xlsx or CSV."
+        f"{path} is damaged, has a password, or is not an xlsx, ods or xls workbook. Open it in "
+        "a spreadsheet and save it as xlsx or CSV."
     )
 
 
@@ -77,7 +82,7 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
     """calamine builds each sheet as a full rectangle, so one far-off cell could fill memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
-        if "xl/workbook.xml" not in archive.namelist():
+        if not {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
             raise _not_a_workbook(path)
         if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise _too_large(path)
@@ -85,7 +90,7 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
         for member in members:
             with archive.open(member) as file:
                 xml = file.read(member.file_size + 1)  # fails if the stated size is untrue
-            if b"sheetData" in xml or b"<sst" in xml or b":sst" in xml:
+            if re.search(rb"sheetData|[<:]sst|table-row", xml):
                 size = _Size(xml)
                 check_size(str(path), size.rows, size.columns)
                 area += max(size.rows * size.columns, size.values)
@@ -95,7 +100,7 @@ def _check_unpacked_size(content: bytes, path: Path) -> None:
 
 
 class _Size:
-    """Of a sheet or of the shared strings. A formatted blank takes no memory and does not count."""
+    """Measures the XML of sheets or shared strings. Blank cells take no memory, and are ignored."""
 
     def __init__(self, xml: bytes) -> None:
         self.rows = self.columns = self.values = self.longest_string = 0
@@ -112,15 +117,27 @@ class _Size:
             case "c":
                 self._move_to(attributes.get("r"))
             case "v" | "is":
-                self.rows, self.columns = max(self.rows, self._row), max(self.columns, self._column)
-                self.values += 1
-            case "si":
+                self._count_value()
+            case "table":  # this and the next two are those of ods, whose sheets share one file
+                self.values, self._row = self.values + self.rows * self.columns, 0
+            case "table-row":
+                self._row += int(attributes.get("table:number-rows-repeated", 1))
+                self._column = 0
+            case "table-cell" | "covered-table-cell":
+                self._column += int(attributes.get("table:number-columns-repeated", 1))
+                if any(name.endswith(("value", "value-type", "formula")) for name in attributes):
+                    self._count_value()
+            case "si" | "p":
                 self._string_start = self._parser.CurrentByteIndex
             case "sst":  # a count that a reader may set memory aside for
                 self.values = int(attributes.get("uniqueCount", 0))
 
+    def _count_value(self) -> None:
+        self.rows, self.columns = max(self.rows, self._row), max(self.columns, self._column)
+        self.values += 1
+
     def _end(self, tag: str) -> None:
-        if tag.rpartition(":")[2] == "si":
+        if tag.rpartition(":")[2] in ("si", "p"):
             length = self._parser.CurrentByteIndex - self._string_start
             self.longest_string = max(self.longest_string, length)
 
@@ -136,7 +153,7 @@ class _Size:
 
 
 def _column_as_text(values: Sequence[object]) -> list[str]:
-    """Each cell as it was typed, so that it is read, and doubted, as the same text would be."""
+    """Write each cell as it was typed, so that a workbook is read as the same text would be."""
     clocks = {at: time for at, value in enumerate(values) if (time := _seconds(value)) is not None}
     texts = [f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]
     has_decimals = any(time % 1 for time in clocks.values())

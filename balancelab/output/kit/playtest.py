@@ -1,42 +1,67 @@
-"""Sheets to fill in at a playtest, headed with the columns that `fit` reads."""
+"""The playtest plan: one page for one evening, headed with the columns that `fit` reads."""
 
-from reportlab.platypus import PageBreak
+from collections.abc import Callable
 
-from balancelab.output.kit.countermand_table import own_table
+from reportlab.lib.units import mm
+from reportlab.platypus import Table
+
 from balancelab.output.kit.names import Names
-from balancelab.output.kit.paper import Story, table, text
-from experiments.fitting import options
-from sim.config.settings import Settings
+from balancelab.output.kit.paper import WIDTH, Story, one_page, table, text
+from balancelab.output.kit.pen import PALE, PLAIN, RULE
+from experiments.core.session import Study
+from experiments.fitting.plan import Plan, plan_playtest
 
-MOST_NAMED = 4  # in a sheet's heading
-ROWS = 23
-
-_LOGS = {
-    "countermand": (
-        ("Spins", options.SPIN_COLUMNS, options.SPIN_INSTRUCTIONS),
-        ("Flips", options.FLIP_COLUMNS, options.FLIP_INSTRUCTIONS),
-        ("Games", options.COUNTERMAND_COLUMNS, options.COUNTERMAND_INSTRUCTIONS),
-    ),
-    "durdle": (("Games", options.DURDLE_COLUMNS, options.DURDLE_INSTRUCTIONS),),
-}
+# Shares of the page's width. Tallies need room for their strokes, and flips for a number a turn.
+WIDTHS = {"Game": 0.75, "Rule set": 0.95, "Players": 0.95, "Turns": 1.6, "Flips": 4.2}
+ROW_HEIGHT = 6.6  # mm
 
 
-def playtest_sheets(settings: Settings, names: Names) -> Story:
-    named = [f"p{seat + 1} is {name}" for seat, name in sorted(names.items())]
-    players = f" Players: {'; '.join(named)}." if 0 < len(named) <= MOST_NAMED else ""
-    story: Story = []
-    for title, heads, instructions in _LOGS[settings.game.name]:
-        story += [
-            text(title, "heading"),
-            text(instructions + players),
-            table([heads], [1] * len(heads), blank_rows=ROWS),
-            text(
-                "Afterwards, type this into a spreadsheet under the same headings, and run: "
-                "balancelab fit FILE",
-                "fine",
-            ),
-            PageBreak(),
-        ]
-    if settings.game.name == "countermand" and settings["table.model"] == "real":
-        return story + own_table(settings, names)
-    return story[:-1]
+def playtest_sheets(study: Study, names: Names) -> Callable[[], Story]:
+    """Simulate the plan once. What is returned lays it out anew for each size of paper."""
+    plan = plan_playtest(study.session, study.settings, (names.get(0, ""), names.get(1, "")))
+    return lambda: one_page(_story(plan))
+
+
+def _story(plan: Plan) -> Story:
+    finding, (expected,) = plan.finding, plan.finding.tables
+    rows = [expected.columns, *([str(cell) for cell in row] for row in expected.rows)]
+    return [
+        text(f"One evening: {plan.games} games of rule set {plan.mark}.", "lead"),
+        *(text(step, "point") for step in plan.steps),
+        _to_fill_in([plan.columns, *plan.rows], [WIDTHS.get(name, 1.15) for name in plan.columns]),
+        _to_fill_in(
+            [["Player", "Would you play again?", "Best moment, worst moment, other remarks"]]
+            + [["", "yes / maybe / no", ""]] * 2,
+            [1, 1.5, 4],
+        ),
+        text(finding.answer, "column"),
+        table(rows, [2, *[1.3] * (len(rows[0]) - 1)]),
+        text(finding.notes[0]),
+        text(
+            "Afterwards, type the games into a spreadsheet under the same headings, and run "
+            "balancelab fit RULES.toml LOG, where RULES.toml is the file that you printed this "
+            "from. Or drop it into the workbench, with these rules open."
+        ),
+        *(text(note, "fine") for note in finding.notes[1:]),
+    ]
+
+
+def _to_fill_in(rows: list[list[str]], shares: list[float]) -> Table:
+    style = [
+        ("FONTNAME", (0, 0), (-1, -1), PLAIN),
+        ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
+        ("BACKGROUND", (0, 0), (-1, 0), PALE),
+        ("GRID", (0, 0), (-1, -1), 0.5, RULE),
+        *((f"{side}PADDING", (0, 0), (-1, -1), 2) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")),
+    ]
+    cells = [
+        [text(cell, "cell" if at else "column") for cell in row] for at, row in enumerate(rows)
+    ]
+    return Table(
+        cells,
+        colWidths=[WIDTH * mm * share / sum(shares) for share in shares],
+        minRowHeights=[0] + [ROW_HEIGHT * mm] * (len(rows) - 1),
+        style=style,
+        spaceBefore=4,
+        spaceAfter=6,
+    )

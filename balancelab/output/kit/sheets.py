@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from balancelab.output.kit.countermand_table import handicap_table, markers, set_layouts
+from balancelab.output.kit.countermand_table import handicap_table, markers, own_table, set_layouts
 from balancelab.output.kit.durdle_aids import crib, life_trackers
 from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card, svg_face
 from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
@@ -33,7 +33,8 @@ SHEETS = {
         "layouts": "Set layouts",
         "markers": "Side markers and tracks",
         "handicaps": "Handicaps",
-        "playtest": "Playtest log",
+        "table": "Your table",
+        "playtest": "Playtest plan",
     },
     "durdle": {
         "rules": "Rules",
@@ -41,7 +42,7 @@ SHEETS = {
         "cards": "Cards, for a desk printer",
         "life": "Life trackers",
         "crib": "Crib",
-        "playtest": "Playtest log",
+        "playtest": "Playtest plan",
     },
 }
 PRINT_SHOP = "print-shop"  # the folder of the single card, which is of neither paper size
@@ -95,7 +96,7 @@ def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
         makers = _countermand(study, names, kit)
     else:
         makers = _durdle(study, names, kit)
-    makers["playtest"] = _pages(partial(playtest_sheets, study.settings, names))
+    makers["playtest"] = _pages(playtest_sheets(study, names))
     kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in makers}
     files: dict[str, bytes] = {}
     for sheet, title in kit.sheets.items():
@@ -161,6 +162,8 @@ def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
         "rules": _pages(partial(countermand_rules, settings, names)),
         "markers": _pages(partial(markers, settings, names)),
     }
+    if settings["table.model"] == "real":
+        makers["table"] = _pages(partial(own_table, settings, names))
     if settings["first_turn"] < 1:
         kit.note(
             "Nobody can flip for a share of a spin, as first_turn asks, since nobody knows how "

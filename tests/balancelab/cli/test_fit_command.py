@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 
@@ -6,7 +5,6 @@ import pytest
 
 import balancelab
 from balancelab.cli import main
-from experiments.fitting import options
 
 EIGHT = [10.2, 4.1, 8.9, 11.0, 9.6, 10.4, 10.9, 10.7]
 QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
@@ -48,22 +46,34 @@ def test_fit_then_play_gives_a_range_that_the_exact_answers_bear_out(run):
     assert answer["first_player"]["plausible"] == pytest.approx([0.367, 0.865], abs=0.03)
 
 
-def test_the_templates_have_the_columns_of_the_printed_sheets(run):
+@pytest.mark.parametrize(
+    "kind", ["spins", "flips", "countermand", "durdle", "countermand-plan", "durdle-plan"]
+)
+def test_each_example_has_its_blanks_columns_and_is_read_whole(run, kind):
     run("fit", "--templates", "sheets")
-    for kind in ("spin", "flip", "countermand", "durdle"):
-        (blank,), (example,) = (
-            Path("sheets").glob(f"{kind}*-{x}.csv") for x in ("blank", "example")
-        )
-        expected = [
-            [getattr(options, f"{kind.upper()}_INSTRUCTIONS")],
-            list(getattr(options, f"{kind.upper()}_COLUMNS")),
-        ]
-        assert list(csv.reader(blank.read_text().splitlines())) == expected
-        assert "no filled-in log" in run("fit", str(blank), status=2)
-        answer = run("fit", str(example), *QUICKLY)
-        assert "Skipped line 1 (above the header): Made-up example" in answer
-        assert answer.count("Skipped") == 1
-        assert "95% ranges" in answer
+    blank, example = (Path("sheets", f"{kind}-{which}.csv") for which in ("blank", "example"))
+    assert blank.read_text().splitlines()[1] == example.read_text().splitlines()[1]
+    assert "no filled-in log" in run("fit", str(blank), status=2)
+    answer = run("fit", str(example), *QUICKLY, "--games", "700")
+    assert "Skipped line 1 (above the header): Made-up example" in answer
+    assert (answer.count("Skipped"), answer.count("Not used")) == (1, 0)
+    assert ("Go ahead" if "plan" in kind else "95% ranges") in answer
+
+
+def test_a_log_is_judged_by_the_rules_given_and_corrects_a_copy_of_them(run):
+    Path("final.toml").write_text('game = "countermand"\nwin_at = 36  # after advice\n')
+    games = "".join(f"{'AB'[n % 2]},9,{50 + n},2,A\n" for n in range(12))
+    Path("log.csv").write_text("Who began,Turns,Flips,Caught,Winner\n" + games + "A,9,50,90,A\n")
+    command = ["fit", "final.toml", "log.csv", "--role", "first=who began", "--strike", "14"]
+    answer = run(*command, "--out", "tested.toml", *QUICKLY, "--games", "700")
+    assert answer.splitlines()[-1].startswith(
+        "Hold the print run: the model is off. Flips a turn: 6.2"
+    )
+    assert "The advice" in answer.splitlines()[-1]
+    for line in ("win_at = 36  # after advice", "buyers.flip_time = ", "[[measured.pace]]"):
+        assert line in Path("tested.toml").read_text()
+    assert "plausibly" in run("play", "tested.toml", *QUICKLY, "--games", "100")
+    assert "--force" in run(*command, "--out", "tested.toml", status=2)
 
 
 @pytest.mark.parametrize("content", ["my notes\n", 'game = "durdle"\n', "[project]\nname = 'x'\n"])

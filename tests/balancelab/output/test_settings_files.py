@@ -1,7 +1,7 @@
 import pytest
 
 from balancelab.output.settings_files import updated_text
-from experiments.fitting.evidence import evidence_of
+from experiments.core.measurement import evidence_of
 from sim.config.settings_file import load_settings
 from sim.errors import InputError
 from tests.experiments.fitting.conftest import fitted, read  # noqa: F401

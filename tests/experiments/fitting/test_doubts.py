@@ -73,7 +73,6 @@ def test_one_answer_may_lead_to_another_question(read):
     [
         (lines(lambda t: f"{t * 100:.0f}"), "usual spin reads as 904 s"),
         ("Date,Time\n1 May,20:01\n1 May,20:03\n1 May,20:04\n1 May,20:09\n", "'20:01' could be"),
-        (lines(str) + "86.2\n7.7\n", "line 7: 86.2 s is far longer"),
         (lines(lambda t: f"{t:.2f}".replace(".", " ")), "8 and 62 look like"),
         ("Seconds;ms\n8;620\n10;350\n7;190\n", "8 and 620 look like"),
         ("6 x2\n7 x5\n8 x9\n", "3 lines were skipped"),
@@ -209,3 +208,33 @@ def test_a_nickname_in_quick_and_durdle(read):
     text = "Round,Player,Move\n1,Robin,Q4\n1,Kim,D3\n2,Rob,Q1\n2,Kim,D2\n"
     (game,) = read(text, **doubt(read, text).choices[0].options).durdle_games
     assert [play.player for play in game.rounds[1]] == ["Robin", "Kim"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (lines(str) + "86.2\n7.7\n", 7),
+        (lines(str) + "8620\n7.7\n", 7),
+        ("Player,Spin\n" + lines(lambda t: f"A,{t}", SIX[:5]) + "B,862\n,7.7\n", 6),
+        ("First,Winner,Minutes\n" + "A,A,4\n" * 5 + "B,A,400\n", 5),
+        ("Row,Cards,Seconds\n" + "near,10,8\n" * 5 + "far,10,820\n", 5),
+    ],
+)
+def test_a_slip_can_be_struck_out(read, text, kept):
+    strike = doubt(read, text).choices[-1]
+    assert strike.label == "Line 7 is to be left out"
+    for answer in (strike.options["strike"], "7", "file0:7"):
+        playtest = read(text, strike=answer)
+        assert playtest.sources[0].records == kept
+        assert [(line.line, line.reason) for line in playtest.skipped] == [(7, "struck out")]
+    assert all(spin.player != "A" for spin in playtest.spins if spin.line > 7)
+
+
+def test_a_line_that_is_not_there_cannot_be_struck_out(read):
+    assert "no record to strike out" in refusal(read, lines(str), strike="9")
+    assert "no record to strike out" in refusal(read, lines(str), strike="other.txt:2")
+
+
+def test_any_number_of_lines_may_be_remarks(read):
+    text = "".join(f"# struck out: {time}\n" for time in SIX) + "9.1\n# and 8.0\n7.7\n"
+    assert times(read(text)) == [9.1, 7.7]

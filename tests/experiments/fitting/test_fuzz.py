@@ -6,7 +6,6 @@ import math
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from experiments.fitting import options
 from experiments.fitting.cells import seconds
 from experiments.fitting.options import DoubtError
 from sim.errors import InputError
@@ -22,10 +21,13 @@ HEADERS = [
     (),
     ("A", "B"),
     ("Round", "A", "B"),
-    options.SPIN_COLUMNS,
-    options.FLIP_COLUMNS,
-    options.COUNTERMAND_COLUMNS,
-    options.DURDLE_COLUMNS,
+    ("Player", "Coin", "Spin (s)"),
+    ("Player", "Row", "Hands", "Cards", "Seconds"),
+    ("Game", "Player", "Spin (s)", "Flips", "Caught", "Winner", "Minutes"),
+    ("Game", "Round", "Player", "Side", "Number", "Target", "Winner", "Minutes"),
+    ("Game", "First", "Turns", "Flips", "Caught", "Sudden", "Winner", "Minutes"),
+    ("Rounds", "Low Quicks", "High Quicks", "Durdles", "Matches", "Minutes"),
+    ("Player 1", "Player 1 win", "Player 2", "Name", "Length"),
 ]
 WORDS = ["", "A", "B", "1", "2", "3", "9.4", "9,41", "0:09.41", "0 04.10", "x", "Q", "D", "Q4"]
 WORDS += ["near", "far", "Lap 2", "Average", '"', "0", "1e99", "Quarter", "\N{SUPERSCRIPT TWO}"]

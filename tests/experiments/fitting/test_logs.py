@@ -1,6 +1,7 @@
 import pytest
 
-from experiments.fitting.records import LoggedGame, LoggedTurn, TimedRow
+from experiments.core.measurement import LoggedGame
+from experiments.fitting.records import LoggedTurn, TimedRow
 from sim.errors import InputError
 
 
@@ -46,7 +47,8 @@ def test_countermand_log(read, text):
     playtest = read(text)
     assert [spin.seconds for spin in playtest.spins] == [9.4, 1.1, 8, 7.5, 9]
     assert playtest.turns[:2] == [LoggedTurn("A", 12, False), LoggedTurn("B", 0, True)]
-    assert playtest.games == [LoggedGame(2, 3, 1.5, "A", True), LoggedGame(2, 2, 2, "B", False)]
+    assert [game[:5] for game in playtest.games] == [(2, 3, 1.5, "A", True), (2, 2, 2, "B", False)]
+    assert playtest.games[0].tallies == {"flips_a_turn": (26, 3), "caught_share": (1, 3)}
     assert not playtest.skipped
 
 
@@ -112,7 +114,7 @@ def test_durdle_log(read, text):
         ("Side,Number\nQ,4\n", "no column for round"),
         ("Player,Spin,Winner\nA,9,A\nB,8,A\nA,7,A\n", "where each game ends"),
         ("Player,Spin,Flips\nA,9,3\nPlayer,Row,Hands,Cards\n", "second table"),
-        ("Player,Winner,Minutes\nA,A,long\n", "length of a game"),
+        ("First,Winner,Minutes\nA,A,long\n", "length of a game"),
     ],
 )
 def test_refusals(read, text, message):

@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.fitting.evidence import spins_to_settle
+from experiments.core.plausible import spins_to_settle
 from sim.engine.estimates import Rate
 
 BAND = (0.45, 0.55)

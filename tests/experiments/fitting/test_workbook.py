@@ -1,6 +1,7 @@
 import datetime
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -117,3 +118,54 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused(read):
 def test_what_is_not_a_workbook_is_named(read, content):
     with pytest.raises(InputError, match="save it as xlsx or CSV"):
         read(content)
+
+
+def ods(*rows):
+    """Each row is a number of repeats, and the XML of its cells."""
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    names = " ".join(
+        f'xmlns:{n}="{space}:{n}:1.0"' for n in ("office", "table", "text", "manifest")
+    )
+    row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
+    table = f'<table:table table:name="S">{"".join(row.format(*r) for r in rows)}</table:table>'
+    body = f"<office:body><office:spreadsheet>{table}</office:spreadsheet></office:body>"
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", f"<manifest:manifest {names}/>")
+        content = f"<office:document-content {names}>{body}</office:document-content>"
+        archive.writestr("content.xml", content)
+    return file.getvalue()
+
+
+def ods_cell(value, repeats=1):
+    typed = f'office:value-type="float" office:value="{value}"' if value else ""
+    return f'<table:table-cell table:number-columns-repeated="{repeats}" {typed}/>'
+
+
+def test_an_ods_sheet_with_the_blanks_that_libreoffice_pads_it_with(read):
+    rows = [(1, ods_cell(time) + ods_cell(None, 16_383)) for time in THREE]
+    assert times(read(ods(*rows, (1_048_573, ods_cell(None, 16_384))))) == THREE
+
+
+def test_an_ods_cell_that_repeats_past_the_limit_is_refused(read):
+    with pytest.raises(InputError, match="past the limit"):
+        read(ods((40_000, ods_cell(9.4, 199))))
+
+
+def test_an_xls_workbook(read):
+    assert times(read((Path(__file__).parent / "three-spins.xls").read_bytes())) == THREE
+
+
+def test_an_error_in_a_cell_is_a_line_with_no_time(read):
+    rows = [
+        ["Player", "Spin"],
+        ["A", 9.41],
+        ["A", "#VALUE!"],
+        ["A", 4.1],
+        ["A", "#DIV/0!"],
+        ["A", 11.02],
+    ]
+    for content in (workbook(rows), "\n".join(f"{who},{time}" for who, time in rows)):
+        playtest = read(content)
+        assert times(playtest) == THREE
+        assert [line.reason for line in playtest.skipped] == ["no time on this line"] * 2

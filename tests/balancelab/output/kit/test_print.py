@@ -2,11 +2,12 @@ import re
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
+import balancelab
 from balancelab import InputError, print_kit, to_json
 from balancelab.cli.write import describe
 from balancelab.output.kit.pen import can_print
-from experiments.fitting import options
 from tests.balancelab.output.kit.pdfs import INCH, pages, words
 
 NAMES = {"p1": '<b>Al & "Bo"</b>', "p2": "$x^$ [red] =1+1 Жанна"}
@@ -56,7 +57,7 @@ def test_only_names_that_would_come_out_right_are_printed():
 def test_players_get_no_interval_and_no_measurement(countermand):
     for name in ("rules", "layouts", "markers", "handicaps"):
         assert not re.search(r"\d to \d|%|\bcm\b|interval|seed", sheet(countermand, name)), name
-    assert "100 cm (39.4 in)" in sheet(countermand, "playtest")
+    assert "100 cm (39.4 in)" in sheet(countermand, "table")
 
 
 def test_only_what_works_is_printed(countermand):
@@ -95,10 +96,12 @@ def test_the_crib_has_advice_for_each_size_of_table_and_a_die(durdle):
     assert faces in sheet(durdle, "crib")
 
 
-def test_the_playtest_sheets_have_the_columns_that_fit_reads(countermand, durdle):
-    for heads in (options.SPIN_COLUMNS, options.FLIP_COLUMNS, options.COUNTERMAND_COLUMNS):
-        assert " ".join(heads) in sheet(countermand, "playtest")
-    assert " ".join(options.DURDLE_COLUMNS) in sheet(durdle, "playtest")
+def test_the_playtest_plan_is_one_page_with_the_blank_samples_columns(countermand, durdle):
+    for kit, game in ((countermand, "countermand"), (durdle, "durdle")):
+        blank = Path(balancelab.__file__).parent / "samples" / f"{game}-plan-blank.csv"
+        assert blank.read_text().splitlines()[1].replace(",", " ") in sheet(kit, "playtest")
+        assert "Would you play again?" in sheet(kit, "playtest")
+        assert len(PdfReader(Path(kit.folder, "letter", f"{game}-playtest.pdf")).pages) == 1
 
 
 def test_the_command_prints_a_settings_file_and_says_what_it_left_out(command):
