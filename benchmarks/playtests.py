@@ -19,7 +19,7 @@ from sim.engine.estimates import TICKS_PER_MINUTE, rate
 from sim.engine.runner import Runner
 
 EVENINGS, FITTED_EVENINGS = 400, 40
-SHORT_GAME = {"win_at": 42, "start": 24}
+SHORT_GAME: dict[str, object] = {"win_at": 42, "start": 24}
 # The rules, the truth's differences from the model, and the least and the most to be rejected.
 CASES: Mapping[
     str, tuple[str, dict[str, object], dict[str, object], float | None, float | None]

@@ -257,9 +257,8 @@ def _entry(kind: str, stored: Mapping[str, object], make: type[Measurement]) -> 
 def _game(stored: Mapping[str, object], tallied: Collection[str]) -> LoggedGame:
     _check_keys(stored, "a game", {*_GAME_FIELDS, *tallied})
     given = [name for name in _GAME_FIELDS if name in stored or name == "players"]
-    fields = {"turns": None, "minutes": None} | {
-        n: _read(_GAME_FIELDS[n], stored, n) for n in given
-    }
+    fields: dict[str, Any] = {"turns": None, "minutes": None}
+    fields |= {n: _read(_GAME_FIELDS[n], stored, n) for n in given}
     tallies = {name: _read(_TALLY, stored, name) for name in tallied if name in stored}
     if not all(len(tally) == 2 and tally[1] for tally in tallies.values()):
         raise InputError("a game's tally must be a count and what it is out of, as [143, 12].")

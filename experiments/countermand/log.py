@@ -7,7 +7,7 @@ from itertools import groupby
 from experiments.core.measurement import LoggedGame
 from experiments.countermand.spin_files import check_spins, read_spins
 from experiments.fitting.cells import UnreadableError, is_blank, whole, yes_or_no
-from experiments.fitting.log import EVERY_LOG, OTHER_UNITS, TIMES, Log, Record, likeness
+from experiments.fitting.log import EVERY_LOG, OTHER_UNITS, Log, Record, likeness
 from experiments.fitting.options import NEAR_MOVE, DoubtChoice
 from experiments.fitting.records import LoggedTurn, TimedRow, TimedSpin
 from sim.config.values import Number
@@ -17,13 +17,6 @@ MOVE = Number(1, 300, "cm")
 QUICKEST_CARD, SLOWEST_CARD = 0.05, 15  # seconds
 # The measure that each counted column gives, as so many a turn.
 COUNTED = {"flips": "flips_a_turn", "caught": "caught_share", "sudden": "unwarned_share"}
-
-_ROW_ROLES = {role: (role,) for role in ("player", "row", "hands")}
-_ROW_ROLES |= {"cards": ("cards", "flips"), "seconds": TIMES}
-_GAME_ROLES = {role: (role,) for role in ("first", "second", "winner", "turns", *COUNTED)}
-_GAME_ROLES |= {**EVERY_LOG, "minutes": ("minutes", "seconds")}
-_TURN_ROLES = {role: (role,) for role in ("coin", "winner", "minutes", *COUNTED)}
-_TURN_ROLES |= {**EVERY_LOG, "player": ("player", "first"), "spin": TIMES}
 
 _RESULTS = ("winner", "minutes", "turns")
 _ONE_HAND, _TWO_HANDS = ("1", "one", "single", "strong", "right", "left"), ("2", "two", "both")
@@ -61,7 +54,7 @@ def _holds_timed_rows(log: Log) -> bool:
 
 
 def _read_timed_rows(log: Log) -> int:
-    log.assign(_ROW_ROLES)
+    log.assign("player", "row", "hands", "cards", "seconds")
     log.require("timed rows of cards", "cards", "seconds")
     if "hands" not in log.columns:
         log.sheet.note("there is no Hands column, so every row is read as flipped with one hand.")
@@ -124,7 +117,7 @@ def _has_a_line_a_game(log: Log) -> bool:
 
 def _read_games(log: Log) -> int:
     """One line for each game, or for each of its two players."""
-    log.assign(_GAME_ROLES)
+    log.assign(*EVERY_LOG, "first", "second", "turns", *COUNTED)
     records = list(log.records("countermand", carried=("game", "first")))
     records = _with_results(log, [_from_seats(log, record) for record in records])
     games = [[record] for record in records]
@@ -199,7 +192,7 @@ def _totals(log: Log, record: Record) -> LoggedGame:
 
 def _read_turns(log: Log) -> int:
     """One line for each turn."""
-    log.assign(_TURN_ROLES)
+    log.assign(*EVERY_LOG, "player", "coin", "spin", *COUNTED)
     records = _with_results(log, list(log.records("countermand", ("game", "player", "coin"))))
     games, counts = list(_split_into_games(log, records)), []
     for game in games:

@@ -68,7 +68,7 @@ class _Calibration:
         return rounded(value)
 
     def value_for(self, counts: Floats | float) -> Floats:
-        return np.interp(counts, np.maximum.accumulate(self.predicted), self.values)
+        return np.asarray(np.interp(counts, np.maximum.accumulate(self.predicted), self.values))
 
     def best(self) -> dict[str, Any]:
         return {self.KEY: self.as_setting(float(self.value_for(self.logged)))}

@@ -45,7 +45,7 @@ MEASUREMENTS |= {"pace": Pace, "sudden": SuddenStops, "catches": Catches}
 FROM_COUNTS = ("pace", "sudden", "catches")
 TALLIES = ("flips_a_turn", "caught_share", "unwarned_share")
 COUNTS = (
-    Count("flips_a_turn", "flips a turn", 0.2, is_needed=True),
+    Count("flips_a_turn", "flips a turn", 0.15, is_needed=True),
     Count("caught_share", "turns caught", 0.15, is_needed=True),
     Count("unwarned_share", "turns caught by a sudden stop", 0.15),
     Count("turns.median", "turns in a typical game", 0.5, is_a_game=True),
@@ -92,7 +92,7 @@ def sheet(
     a, b = names if all(names) else ("A", "B")
     steps = [
         f"Two people, {a} and {b}, play by the rule sheet, and a third keeps this page. After a "
-        "practice game, they start as listed below. They swap seats after games 4 and 8.",
+        "practice game, they start as listed below. They swap seats after every fourth game.",
         "Make a stroke for each turn, and for each turn that ends Caught. If the coin stopped "
         "without a rattle and caught the player, make one under Sudden too.",
         "Under Flips, jot down the cards flipped in each turn, before any penalty. Add them up.",

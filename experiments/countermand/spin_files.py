@@ -85,7 +85,7 @@ def _is_title(rows: list[SheetRow], at: int, next_record: int) -> bool:
 
 def read_spins(log: Log) -> int:
     rows = list(filter(_has_time, log.rows))
-    log.assign({"player": ("player",), "coin": ("coin",)})
+    log.assign("player", "coin")
     columns = _SpinColumns(log, rows)
     lists = _lists(log, columns)
     place = {row.line: at for at, row in enumerate(columns.in_order)}
@@ -261,7 +261,7 @@ class _SpinColumns:
         """A tally lists each time once, in order or in round steps, and how often it came up."""
         log, player = self.log, self.log.columns.get("player")
         if "count" in log.options.roles:
-            return log.assign({"count": ()})
+            return log.assign("count")
         if len({(row.cell(player), row.cell(times)) for row in self.rows}) < max(len(self.rows), 3):
             return None
         listed = [rough_seconds(row.cell(times)) or 0 for row in self.rows]

@@ -14,13 +14,6 @@ from sim.errors import quoted
 MOVE = re.compile(r"(q|quick|orange|d|durdle|green)[ -]?(?:(\d{1,4})(?:[.,]0+)?)?", re.IGNORECASE)
 TALLIED = ("low", "high", "durdles", "matches")
 
-_PLAY_ROLES = {
-    role: (role,) for role in ("player", "side", "number", "target", "winner", "minutes")
-}
-_PLAY_ROLES |= {**EVERY_LOG, "round": ("round", "turns")}
-_GAME_ROLES = {role: (role,) for role in ("players", "winner", *TALLIED)}
-_GAME_ROLES |= {**EVERY_LOG, "round": ("round", "turns"), "minutes": ("minutes", "seconds")}
-
 
 @dataclass
 class _GameSoFar:
@@ -54,7 +47,7 @@ def read(log: Log) -> tuple[str, int]:
 
 def _read_games(log: Log) -> int:
     """One line for each game. Where the log does not say how many played, that is 0."""
-    log.assign(_GAME_ROLES)
+    log.assign(*EVERY_LOG, "players", "round", *TALLIED)
     games = []
     for record in log.records("durdle", carried=("players",)):
         rounds = log.count(record, "round") or None
@@ -83,7 +76,7 @@ def _read_games(log: Log) -> int:
 
 def _read_plays(log: Log) -> int:
     """One line for each play, or for each round with a column for each player."""
-    log.assign(_PLAY_ROLES)
+    log.assign(*EVERY_LOG, "round", "player", "side", "number", "target")
     if "side" in log.columns:
         log.require("a log of Quick & Durdle", "round", "player")
     games: list[_GameSoFar] = []

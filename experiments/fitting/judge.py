@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, Style
 from experiments.core.games import game_module
 from experiments.core.measurement import Floats, LoggedGame, evidence_of, is_mark_of, uncorrected
 from experiments.core.measures import measures_of
@@ -20,7 +20,6 @@ from experiments.fitting.prediction import (
     Prediction,
     predict,
     shown,
-    shown_limits,
 )
 from experiments.fitting.records import CountCall, JudgedCount, Judgement
 from sim.config.settings import Settings
@@ -105,8 +104,8 @@ def judgement_of(prediction: Prediction, games: Sequence[LoggedGame]) -> Judgeme
 def where(off: Sequence[JudgedCount]) -> str:
     """A sentence for each count that is beyond its limits."""
     return " ".join(
-        f"{capitalised(count.what)}: {count.logged_text} logged, against {count.predicted_text} "
-        "expected."
+        f"{capitalised(count.what)}: {shown(count.logged)} logged, against "
+        f"{shown(count.predicted)} expected."
         for count in off
     )
 
@@ -149,10 +148,16 @@ def _judged(expected: Expected, games: list[LoggedGame], usual_turns: float) -> 
     if not low <= round(value, 2 if measure.is_share else 1) <= high:
         call = "disagrees"
     logged = Figure(value, games=len(games), style=expected.figure.style)
-    texts = (shown(each, measure) for each in (value, expected.figure.value))
-    error = expected.error(worth)
     return JudgedCount(
-        count.name, count.label, logged, expected.figure, *texts, low, high, worth, error, call
+        count.name,
+        count.label,
+        logged,
+        expected.figure,
+        low,
+        high,
+        worth,
+        expected.error(worth),
+        call,
     )
 
 
@@ -161,9 +166,9 @@ def _finding(judgement: Judgement, prediction: Prediction, mark: str) -> Finding
     charts = []
     for count in judgement.counts:
         expected, title = prediction.counts[count.name], capitalised(count.what)
-        limits = shown_limits((count.low, count.high), expected.measure)
+        limits = expected.limits_in_words(count.games)
         rows.append(
-            [title, count.logged_text, count.logged.games, count.predicted, limits, count.call]
+            [title, shown(count.logged), count.logged.games, count.predicted, limits, count.call]
         )
         series = [Series(count.what, [count.logged, count.predicted])]
         band = (count.low, count.high) if math.isfinite(count.high) else None
@@ -218,11 +223,12 @@ def compared(settings: Settings, games: Sequence[LoggedGame], seed: int) -> Find
                 [abs(_value(one, count) - _value(other, count)) for one, other in dealt]
             )
             chance = (1 + (gaps >= abs(values[0] - values[1]) - 1e-9).sum()) / (1 + SHUFFLES)
+            style: Style = "share" if measures[count.name].is_share else "number"
             differs = "yes" if chance <= FALSE_ALARMS / len(counts) else "not shown"
             rows.append(
                 [
                     capitalised(count.label),
-                    *(shown(v, measures[count.name]) for v in values),
+                    *(shown(Figure(v, style=style)) for v in values),
                     differs,
                 ]
             )

@@ -1,7 +1,7 @@
 """A sheet under its header: the one step that gives each column a role, and then its records."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -17,9 +17,17 @@ from sim.games import GAMES
 MOST_OFFERED = 6  # columns in one question
 SHORTEST_GAME, LONGEST_GAME, SHORTEST_TURN = 10, 2 * 3600, 1.5  # seconds
 TIMES = ("spin", "seconds")  # the headings of stopwatch readings, the surest first
-# For each role of a kind of log, the headings' roles that can fill it, the surest first.
-Wanted = Mapping[str, Sequence[str]]
-EVERY_LOG: Wanted = {"title": ("title", "game"), "game": ("game",), "rules": ("rules",)}
+# The headings that can fill a role, the surest first, where they are more than its own.
+FILLED_BY = {
+    "title": ("title", "game"),
+    "player": ("player", "first"),
+    "spin": TIMES,
+    "seconds": TIMES,
+    "minutes": ("minutes", "seconds"),
+    "cards": ("cards", "flips"),
+    "round": ("round", "turns"),
+}
+EVERY_LOG = ("title", "game", "rules", "winner", "minutes")
 
 OTHER_UNITS = [
     DoubtChoice("The numbers are milliseconds", {"unit": "ms"}),
@@ -90,13 +98,16 @@ class Log:
             return self.options.game
         return min(map(str, named))
 
-    def assign(self, wanted: Wanted) -> None:
+    def assign(self, *wanted: str) -> None:
         """Give each role to the column that --role names, or else to the one headed most surely."""
         for role, column in self.asked.items():
             if role in wanted:
                 self.take(role, column)
         times = self.column_called(self.options.column)
-        for role, headings in wanted.items():
+        for role in wanted:
+            headings = FILLED_BY.get(role, (role,))
+            if role == "minutes" and "spin" in wanted:  # a Time beside a Spin is no game's length
+                headings = (role,)
             if role in self.columns or self._refused(role):
                 continue
             is_times = "seconds" in headings and roles.role(self.header.cell(times))

@@ -1,5 +1,6 @@
 """The plan of one evening's playtest: what to do, what to tally, and what the lab expects."""
 
+import math
 from dataclasses import dataclass, replace
 
 from experiments.core.baseline import baseline
@@ -8,18 +9,11 @@ from experiments.core.games import game_module
 from experiments.core.measures import Games
 from experiments.core.session import Session
 from experiments.core.wording import capitalised, listed
-from experiments.fitting.prediction import (
-    EVENING,
-    FALSE_ALARMS,
-    SEED,
-    predict,
-    shown,
-    shown_limits,
-)
-from sim.config.annotations import BASELINE
+from experiments.fitting.prediction import EVENING, FALSE_ALARMS, SEED, predict, shown
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.config.wording import rule_keys
+
+MOST_GAMES = 24  # short games show less each, so the plan has more of them
 
 
 @dataclass(frozen=True)
@@ -41,6 +35,8 @@ def plan_playtest(session: Session, settings: Settings, names: tuple[str, str] =
     if old_rules.mark != settings.mark:
         cell = game.cases(game.as_planned(old_rules))[0]
         old = Games(cell, session.tallies([cell], Effort(prediction.games.tally.games))[0])
+    needed = max(each.games_to_tell for each in prediction.counts.values() if each.count.is_needed)
+    games = min(max(4 * math.ceil(needed / 4), EVENING), MOST_GAMES)  # seats swap every four
     rows: list[list[Cell]] = []
     for expected in prediction.counts.values():
         measure = expected.measure
@@ -49,8 +45,8 @@ def plan_playtest(session: Session, settings: Settings, names: tuple[str, str] =
         rows.append(
             [
                 capitalised(expected.count.label),
-                *(shown(figure.value, measure) for figure in values),
-                shown_limits(expected.limits(EVENING), measure),
+                *map(shown, values),
+                expected.limits_in_words(games),
                 f"{expected.games_to_tell:,}",
             ]
         )
@@ -61,20 +57,20 @@ def plan_playtest(session: Session, settings: Settings, names: tuple[str, str] =
     table = ResultTable(
         "What the lab expects", ["Count", *rule_sets, "Limits", "Games to test it"], rows
     )
-    beyond = [e.count.label for e in prediction.counts.values() if e.games_to_tell > EVENING]
+    beyond = [e.count.label for e in prediction.counts.values() if e.games_to_tell > games]
     notes = [
-        f"{EVENING} games are too few to test {listed(beyond)}, unless the model is far out. "
+        f"{games} games are too few to test {listed(beyond)}, unless the model is far out. "
         * bool(beyond)
         + game.BEYOND_AN_EVENING,
         f"From {prediction.games.tally.games:,} simulated games. A true model leaves the limits on "
         f"at most 1 evening in {1 / FALSE_ALARMS:g}. {game.ALLOWED_FOR}",
     ]
-    answer = f"Stop the print run if any count, over all {EVENING} games, is outside its limits."
+    answer = f"Stop the print run if any count, over all {games} games, is outside its limits."
     steps, columns, starters = game.sheet(settings, names)
     lines = [
         {"Game": str(number), "Rule set": settings.mark} | starters[(number - 1) % len(starters)]
-        for number in range(1, EVENING + 1)
+        for number in range(1, games + 1)
     ]
     filled = [[line.get(column, "") for column in columns] for line in lines]
     finding = Finding(answer, tables=[table], notes=notes)
-    return Plan(settings.mark, EVENING, steps, columns, filled, finding)
+    return Plan(settings.mark, games, steps, columns, filled, finding)

@@ -67,6 +67,10 @@ class Expected:
         low, high = np.floor(round(low * scale, 6)) / scale, np.ceil(round(high * scale, 6)) / scale
         return float(low), float(min(high, 1) if self.measure.is_share else high)
 
+    def limits_in_words(self, games: float) -> str:
+        low, high = (shown(Figure(end, style=self.figure.style)) for end in self.limits(games))
+        return f"{low} to {high}"
+
     def _quantiles(self, case: Moments, games: float) -> Sequence[float]:
         mean, tails = case.mean, np.array([self.tail, 1 - self.tail])
         if not math.isfinite(mean):  # a typical game outlasts the cap
@@ -144,13 +148,8 @@ def _moments(mean: float, evenings: np.ndarray, inputs_differ: bool) -> Moments:
     return Moments(mean, max(between, 0), EVENING * within)
 
 
-def shown(value: float | None, measure: Measure) -> str:
+def shown(figure: Figure) -> str:
     """A count as a sheet shows it: '18%', '12.4'."""
-    if value is None or math.isinf(value):
+    if figure.value is None or math.isinf(figure.value):
         return "no end"
-    return f"{value:.0%}" if measure.is_share else f"{round(value, 1):g}"
-
-
-def shown_limits(limits: tuple[float, float], measure: Measure) -> str:
-    low, high = (shown(end, measure) for end in limits)
-    return f"{low} or more" if math.isinf(limits[1]) else f"{low} to {high}"
+    return f"{figure.value:.0%}" if figure.style == "share" else f"{round(figure.value, 1):g}"

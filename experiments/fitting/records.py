@@ -193,8 +193,6 @@ class JudgedCount:
     what: str
     logged: Figure
     predicted: Figure
-    logged_text: str
-    predicted_text: str
     low: float  # the limits for so many games
     high: float
     games: float  # what the log is worth, in whole games

@@ -13,27 +13,27 @@ SECONDS_IN = (
 # fmt: off
 # Headings that name a role. A plural, a unit, brackets and the letter case make no difference.
 _NAMING = {
-    "game": "game, match, game no, game #, game number, play id",
+    "game": "game number, game, match, game no, game #, play id",
     "title": "title, game name, game title",
     "rules": "rule set, ruleset, rules, mark, rules mark",
-    "first": "first, first player, went first, goes first, starter, started, starting player, "
+    "first": "first player, first, went first, goes first, starter, started, starting player, "
              "start player",
-    "second": "second, second player, went second, opponent, other player, versus, vs",
+    "second": "second player, second, went second, opponent, other player, versus, vs",
     "player": "player, player name, spinner, mover",
-    "players": "players, number of players, player count, many players",
+    "players": "number of players, players, player count, many players",
     "winner": "winner, won, win",
-    "minutes": "minute, game length, game time, game duration, game minute",
-    "turns": "turn, turn no, turn #, turn number, number of turn",
-    "flips": "flip, cards flipped, flipped",
+    "minutes": "minutes, minute, game length, game time, game duration, game minute",
+    "turns": "turns, turn, turn no, turn #, turn number, number of turn",
+    "flips": "flips, flip, cards flipped, flipped",
     "caught": "caught, catch, catches, penalty, penalties, penalised, penalized",
-    "sudden": "sudden, sudden stop, caught with no warning, no warning",
-    "spin": "spin, spin time, spin length, spin duration",
+    "sudden": "sudden stop, sudden, caught with no warning, no warning",
+    "spin": "spin time, spin, spin length, spin duration",
     "seconds": "duration, length, interval, lap time, lap duration, time taken, how long",
     "coin": "coin, coin type, chip, object, token",
     "count": "count, tally, freq, frequency, how often, how many, number of spin",
     "row": "row, reach, distance, position, where, near far, near or far, move cm",
-    "hands": "hand, hands used, number of hand",
-    "cards": "card, cards in row, number of card",
+    "hands": "hands used, hand, number of hand",
+    "cards": "cards in row, card, number of card",
     "round": "round, round no, round #, round number, number of round",
     "side": "side, q d, quick durdle, quick or durdle",
     "number": "number, num, value played",
@@ -62,7 +62,7 @@ _LOOSE = {
              "start, end, stop",
 }
 # fmt: on
-ROLES = tuple(_NAMING)  # what --role can name
+ROLES = {role: names.split(", ")[0] for role, names in _NAMING.items()}  # for --role, in words
 _NAMES = {name: role for role, names in _NAMING.items() for name in names.split(", ")}
 _ALL_NAMES = _NAMES | {name: role for role, names in _LOOSE.items() for name in names.split(", ")}
 

@@ -12,8 +12,8 @@ from experiments.core.session import Study
 from experiments.fitting.plan import Plan, plan_playtest
 
 # Shares of the page's width. Tallies need room for their strokes, and flips for a number a turn.
-WIDTHS = {"Game": 0.75, "Rule set": 0.95, "Players": 0.95, "Turns": 1.6, "Flips": 4.2}
-ROW_HEIGHT = 6.6  # mm
+WIDTHS = {"Game": 0.9, "Turns": 1.6, "Flips": 4.8}
+GAMES_HEIGHT, REMARKS_HEIGHT = 88, 22  # mm
 
 
 def playtest_sheets(study: Study, names: Names) -> Callable[[], Story]:
@@ -26,27 +26,32 @@ def _story(plan: Plan) -> Story:
     finding, (expected,) = plan.finding, plan.finding.tables
     rows = [expected.columns, *([str(cell) for cell in row] for row in expected.rows)]
     return [
-        text(f"One evening: {plan.games} games of rule set {plan.mark}.", "lead"),
         *(text(step, "point") for step in plan.steps),
-        _to_fill_in([plan.columns, *plan.rows], [WIDTHS.get(name, 1.15) for name in plan.columns]),
+        _to_fill_in(
+            [plan.columns, *plan.rows],
+            [WIDTHS.get(name, 1.2) for name in plan.columns],
+            GAMES_HEIGHT,
+        ),
         _to_fill_in(
             [["Player", "Would you play again?", "Best moment, worst moment, other remarks"]]
             + [["", "yes / maybe / no", ""]] * 2,
-            [1, 1.5, 4],
+            [1, 1.6, 4],
+            REMARKS_HEIGHT,
         ),
         text(finding.answer, "column"),
-        table(rows, [2, *[1.3] * (len(rows[0]) - 1)]),
-        text(finding.notes[0]),
+        table(rows, [2.4, *[1.3] * (len(rows[0]) - 1)]),
+        text(finding.notes[0], "cell"),
         text(
             "Afterwards, type the games into a spreadsheet under the same headings, and run "
-            "balancelab fit RULES.toml LOG, where RULES.toml is the file that you printed this "
-            "from. Or drop it into the workbench, with these rules open."
+            '"balancelab fit RULES.toml LOG" with the settings file that you printed this '
+            "from. Or drop it into the workbench, with these rules open.",
+            "cell",
         ),
         *(text(note, "fine") for note in finding.notes[1:]),
     ]
 
 
-def _to_fill_in(rows: list[list[str]], shares: list[float]) -> Table:
+def _to_fill_in(rows: list[list[str]], shares: list[float], height: float) -> Table:
     style = [
         ("FONTNAME", (0, 0), (-1, -1), PLAIN),
         ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
@@ -60,7 +65,7 @@ def _to_fill_in(rows: list[list[str]], shares: list[float]) -> Table:
     return Table(
         cells,
         colWidths=[WIDTH * mm * share / sum(shares) for share in shares],
-        minRowHeights=[0] + [ROW_HEIGHT * mm] * (len(rows) - 1),
+        minRowHeights=[0] + [height * mm / (len(rows) - 1)] * (len(rows) - 1),
         style=style,
         spaceBefore=4,
         spaceAfter=6,

@@ -12,7 +12,7 @@ from experiments.fitting.fit import fit_playtest
 from experiments.fitting.judge import judgement_of, logged_games
 from experiments.fitting.options import Options
 from experiments.fitting.plan import plan_playtest
-from experiments.fitting.prediction import EVENING, SEED, predict, shown_limits
+from experiments.fitting.prediction import EVENING, SEED, predict
 from sim.config.settings_file import load_settings
 from sim.engine.runner import Runner
 from sim.errors import InputError
@@ -108,7 +108,7 @@ def test_the_limits_of_a_share_are_the_binomials():
     alone = type(expected)(
         expected.count, expected.measure, expected.figure, [case], expected.tail, 1
     )
-    assert shown_limits(alone.limits(100), expected.measure) == "47% to 73%"
+    assert alone.limits_in_words(100) == "47% to 73%"
 
 
 def games_of(count, flips=12, caught=0.18, turns=20):
