@@ -89,7 +89,9 @@ def sheet(
     settings: Settings, names: tuple[str, str]
 ) -> tuple[list[str], list[str], list[dict[str, str]]]:
     """The plan's steps, its columns, and what each line in turn has filled in."""
-    a, b = names if all(names) else ("A", "B")
+    a, b = (
+        f"{letter} ({name})" if name else letter for letter, name in zip("AB", names, strict=True)
+    )
     steps = [
         f"Two people, {a} and {b}, play by the rule sheet, and a third keeps this page. After a "
         "practice game, they start as listed below. They swap seats after every fourth game.",
@@ -113,7 +115,7 @@ def sheet(
         "Winner",
         "Minutes",
     ]
-    return steps, columns, [{"First": a}, {"First": b}]
+    return steps, columns, [{"First": "A"}, {"First": "B"}]
 
 
 def logged_games(playtest: Playtest, base: Settings) -> list[LoggedGame]:

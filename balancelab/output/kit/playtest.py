@@ -12,7 +12,7 @@ from experiments.core.session import Study
 from experiments.fitting.plan import Plan, plan_playtest
 
 # Shares of the page's width. Tallies need room for their strokes, and flips for a number a turn.
-WIDTHS = {"Game": 0.9, "Turns": 1.6, "Flips": 4.8}
+WIDTHS = {"Game": 0.95, "First": 0.8, "Turns": 1.6, "Flips": 4.6}
 GAMES_HEIGHT, REMARKS_HEIGHT = 88, 22  # mm
 
 
@@ -29,7 +29,7 @@ def _story(plan: Plan) -> Story:
         *(text(step, "point") for step in plan.steps),
         _to_fill_in(
             [plan.columns, *plan.rows],
-            [WIDTHS.get(name, 1.2) for name in plan.columns],
+            [WIDTHS.get(name, 1.25) for name in plan.columns],
             GAMES_HEIGHT,
         ),
         _to_fill_in(
