@@ -11,6 +11,7 @@ from experiments.core.wording import listed, quoted_for_shell
 if TYPE_CHECKING:
     from experiments.advice.advise import AdviseResult
     from experiments.advice.check import CheckResult
+    from experiments.advice.finals import JudgedRuleSet
 
 
 def add_check_arguments(parser: ArgumentParser) -> None:
@@ -48,46 +49,71 @@ def describe_check(result: "CheckResult") -> list[str]:
 def add_advise_arguments(parser: ArgumentParser) -> None:
     add_judging(parser)
     flags.add_with(parser, "ideas", "a rule of your own to try too, with its wording.KEY if any")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    parser.add_argument("--keep", metavar="KEY", help="settings that must not change", **several)
+    parser.add_argument("--only", metavar="numbers", help="change numbers, and add no rule")
+    parser.add_argument(
+        "--want", metavar="GOAL", help="a goal that the advice must meet, as minutes=..3", **several
+    )
     flags.add_output(parser, purpose="a settings file for the best rule set, or a .json for all")
 
 
 def run_advise(args: Namespace) -> None:
-    """Find the rule set to print: the fewest, shortest sentences that pass at buyers' tables."""
+    """Find the rule set to print: the gentlest that passes at buyers' tables."""
     to_json = bool(args.out) and args.out.lower().endswith(".json")
     out = None if to_json else args.out
     ideas = [flags.pairs(words, "--with") for words in args.ideas]
-    verb = partial(advise, args.game, ideas=ideas, out=out, force=args.force, **judging(args))
+    wishes = {"keep": args.keep, "only": args.only, "want": flags.pairs(args.want, "--want")}
+    options = judging(args) | wishes | {"ideas": ideas, "out": out, "force": args.force}
+    verb = partial(advise, args.game, **options)
     flags.answer(args, verb, partial(describe_advice, out=out), saves_json=to_json)
 
 
 def describe_advice(result: "AdviseResult", out: str | None) -> list[str]:
-    """The advice in full, and each alternative's sentences and costs."""
-    from experiments.advice.advise import NAMES
+    """The advice in full, each alternative's sentences and costs, and the lighter touches."""
+    from experiments.advice.advise import NAMES, outcome
 
     lines = terminal.paragraph(result.headline)
     for name, candidate in zip(NAMES, result.candidates, strict=False):
-        if not candidate.rules:
-            continue
-        lines += ["", f"{name}:"]
-        for rule in candidate.rules:
-            lines += terminal.paragraph(f'"{rule.replacement}"', "  - ")
-            if name == NAMES[0]:
-                lines += terminal.paragraph(rule.written, "      Was: ")
-                if rule.example:
-                    lines += terminal.paragraph(rule.example, "      Example: ")
-        if candidate.gains and name == NAMES[0]:
-            lines += terminal.paragraph(" ".join(candidate.gains), "  Gains: ")
-        lines += terminal.paragraph(" ".join(candidate.costs), "  Costs: ")
-    lines += ["", *terminal.table(result.finding.tables[0])]
+        if candidate.rules:
+            lines += ["", f"{name} (draft):" if candidate.result.draft else f"{name}:"]
+            lines += _describe_candidate(candidate, in_full=name == NAMES[0])
+    if smaller := [each for each in result.by_size if each is not result.candidates[0]]:
+        lines += ["", "The best found with less change:"]
+        for candidate in smaller:
+            lines += terminal.paragraph(" ".join(candidate.sentences), f"  {candidate.size}: ")
+            lines += terminal.paragraph(outcome(candidate), "    ")
+    checks, character = result.finding.tables[:2]
+    lines += ["", *terminal.table(checks), "", *terminal.table(character)]
     for note in result.finding.notes:
         lines += ["", *terminal.paragraph(note)]
     return [*lines, "", *_next_step(result, out), f"Repeat this run with --seed {result.seed}."]
 
 
+def _describe_candidate(candidate: "JudgedRuleSet", in_full: bool) -> list[str]:
+    lines = []
+    for rule in candidate.rules:
+        lines += terminal.paragraph(f'"{rule.replacement}"', "  - ")
+        if in_full:
+            lines += terminal.paragraph(rule.written, "      Was: ")
+        if in_full and rule.example:
+            lines += terminal.paragraph(rule.example, "      Example: ")
+    if in_full and candidate.gains:
+        lines += terminal.paragraph(" ".join(candidate.gains), "  Gains: ")
+    if candidate.price:
+        lines += terminal.paragraph(" ".join(candidate.price), "  Price: ")
+    return lines + terminal.paragraph(" ".join(candidate.costs), "  Costs: ")
+
+
 def _next_step(result: "AdviseResult", out: str | None) -> list[str]:
     if not out:
         return ["To save the first rule set, add --out final.toml."]
-    lines = [f"Wrote the first rule set to {out}. Next: balancelab print {quoted_for_shell(out)}"]
+    best, file = result.candidates[0], quoted_for_shell(out)
+    if best.fails:
+        return [f"Wrote the first rule set to {out}. It is not yet fit to print."]
+    if best.result.draft:
+        return [f"Wrote the first rule set to {out}, as a draft. Next: balancelab check {file}"]
+    lines = [f"Wrote the first rule set to {out}. Next: balancelab print {file}"]
     if guessed := result.as_written.measure:
         lines += terminal.paragraph(
             f"That rests on our guess at {listed(guessed)}. If yours differ, set them and run "

@@ -1,225 +1,270 @@
-"""A beam search over sets of house rules, one more sentence at each level.
+"""A best-first search over sets of house rules.
 
-Every set is played whole. A level screens many sets at a few tables, plays the best of those again
-at more, and extends only the best of these, and only by rules that help where they are weak.
+Each step takes the few most promising sets so far, and screens every set that is one rule away
+from them, by successive halving. The survivors get a draft check, and join those that can lead.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from experiments.advice.check import CheckResult
-from experiments.advice.evidence import Evidence, examine, within
-from experiments.advice.house_rules import HouseRule, RuleSet, joined, kind_of
+from experiments.advice.character import Middles, bounds, changes
+from experiments.advice.check import CheckResult, judged
+from experiments.advice.evidence import Evidence, Sample, examine, within
+from experiments.advice.house_rules import HouseRule, RuleSet, applied, differ_in_kind, kinds_of
+from experiments.core.goals import Goal, wanted
 from experiments.core.measures import Budget
 from experiments.core.session import Study
+from experiments.core.thresholds import Thresholds
+from sim.config.settings import Settings
+from sim.engine.budget import successive_halving
 from sim.errors import InputError, StrategyError
 
-BEAMS = {"quick": 1, "normal": 3, "thorough": 6}
-# From a screening to its heat, for each place in the beam: at least so many sets, and at most.
-FEWEST_PROMOTED, MOST_PROMOTED = 2, 6
-SPARE = 0.1  # beyond the share of tables needed; a criterion that passes with less is still weak
-MOST_NEAR_MISSES = 2  # criteria that a set may fail by chance, and still deserve a full check
-BUDGETS = {
-    "screen": Budget(8, 300, adapts=False, sizes=(), own=False),
-    "heat": Budget(16, 800, sizes=(3,), own=False),
-    "solved_heat": Budget(16, 800, own=False),
-}
+MOST_SENTENCES = 5
+SPARE = 0.05  # of the tables; a check that passes with less to spare may fail at another seed
+WORTH_A_SENTENCE = 1  # steps of character that one more sentence must save
+BURDEN_WEIGHT = 0.02  # of a step of character, where a check that fails at every table weighs 1
+PROGRESS = 0.02  # the least fall in distance for which the search takes another step
+
+
+class Stage(NamedTuple):
+    """How closely rule sets are played, once no more than `most_sets` are left."""
+
+    budget: Budget
+    most_sets: float = math.inf
+    # Adds rough samples to the evidence, for what this stage cannot afford to play properly.
+    add_estimates: Callable[[Study, Settings, Evidence], None] | None = None
 
 
 @dataclass(frozen=True)
 class Score:
-    """How a rule set did in a screening or a heat."""
+    """How a rule set did, against the rules as given at the same tables."""
 
-    approximate: bool  # some players had only a rough playbook, or fell back from a solver
-    beyond_solver: bool  # they would fall back in a full check too
-    hopeless: bool  # no luck in a full check would let it pass everything
-    ruled_out: frozenset[str]  # the criteria that it fails beyond doubt
-    failed: frozenset[str]
+    failed: frozenset[str]  # checks
     weak: frozenset[str]  # failed, or passed with nothing to spare
-    shortfall: float  # falls as a rule set comes nearer to passing everything
+    shortfall: float  # 0 if every check passes with room to spare
+    missed: Mapping[str, float]  # steps beyond each bound on character, or goal, that it misses
+    loss: float  # steps of character
 
 
-class BlindSpot(NamedTuple):
-    """A criterion that a heat did not rule out and a closer look did, as when only fully solved
-    players stall. It is taken to fail in any set that does just the same to help it.
-    """
+def missed_goals(baseline: CheckResult, middles: Middles, thresholds: Thresholds) -> list[Goal]:
+    """The bounds on character, and the designer's goals, that these figures lie outside."""
+    return [goal for goal in bounds(baseline, thresholds) if goal.miss(middles.get(goal.name))]
 
-    criterion: str
-    helped_by: RuleSet
 
-    @classmethod
-    def of(cls, criterion: str, rules: RuleSet) -> "BlindSpot":
-        return cls(criterion, tuple(rule for rule in rules if rule.may_help([criterion])))
+def _score(evidence: Evidence, baseline: CheckResult, thresholds: Thresholds) -> Score:
+    failed, weak, shortfall = set(), set(), 0.0
+    for name, samples in evidence.checks().items():
+        shortfall += float(np.mean([_shortfall(sample, thresholds.tables) for sample in samples]))
+        if any(sample.passes.value < thresholds.tables for sample in samples):
+            failed.add(name)
+        if any(_is_weak(sample, thresholds.tables) for sample in samples):
+            weak.add(name)
+    middles = evidence.middles
+    missed = missed_goals(baseline, middles, thresholds)
+    return Score(
+        failed=frozenset(failed),
+        weak=frozenset(weak | failed),
+        shortfall=shortfall,
+        missed={goal.name: goal.margin(middles.get(goal.name)) for goal in missed},
+        loss=changes(baseline.settings.game.name, baseline.middles, middles).loss,
+    )
+
+
+def _shortfall(sample: Sample, needed: float) -> float:
+    """The tables that are lacking, and how far out they lie, which guides where none pass yet."""
+    lacking = max(min(needed + 2 * SPARE, 1) - sample.passes.value, 0)
+    spare_steps = 1 if sample.approximate else 0
+    return lacking + float(np.maximum(np.add(sample.margins, spare_steps), 0).mean()) / 2
+
+
+def _is_weak(sample: Sample, needed: float) -> bool:
+    if len(sample.figures) == 1:  # the same at every table, so that only its own noise matters
+        return sample.passes.low < needed
+    return sample.passes.value < min(needed + SPARE, 1)
 
 
 @dataclass
-class RuleSearch:
-    """What has been tried so far, and how it did. `begin`, then `grow` once for each level."""
+class Screening:
+    """Plays each rule set once at each stage. The last stage is a draft check."""
 
-    catalogue: Sequence[HouseRule]
-    screened: dict[RuleSet, Score] = field(default_factory=dict)
-    heats: dict[RuleSet, Score] = field(default_factory=dict)
-    blind_spots: set[BlindSpot] = field(default_factory=set)
-    passed: list[RuleSet] = field(default_factory=list)  # beyond doubt, so that more adds nothing
-    beam: list[RuleSet] = field(default_factory=lambda: [()])
+    study: Study
+    stages: Sequence[Stage]
+    scores: dict[Stage, dict[RuleSet, Score]] = field(default_factory=dict)
+    baselines: dict[Stage, CheckResult] = field(default_factory=dict)
+    drafts: dict[RuleSet, Evidence] = field(default_factory=dict)
+    unsolved: set[RuleSet] = field(default_factory=set)  # no solver handles these
+    tried: set[RuleSet] = field(default_factory=set)
     games: int = 0
 
     @property
-    def tried(self) -> int:
-        """How many rule sets were played, the rules as they stand among them."""
-        return len(self.screened.keys() | self.heats.keys())
+    def last(self) -> Stage:
+        return self.stages[-1]
 
-    def begin(self, study: Study, ideas: Sequence[HouseRule]) -> None:
-        """A heat for the rules as they stand, and for each of the user's own ideas alone."""
-        self.heats |= self._scores([(), *((idea,) for idea in ideas)], "heat", study)
+    def stage_for(self, sets: int) -> Stage:
+        """The closest look that so many sets can be given."""
+        return [stage for stage in self.stages if sets <= stage.most_sets][-1]
 
-    def grow(self, study: Study) -> None:
-        """Screen every way to extend the beam. The best of those in a heat are the next beam."""
-        width = BEAMS[study.depth]
-        extended = (each for rules in self.beam for each in self._extended(rules))
-        sets = [
-            rules
-            for rules in dict.fromkeys(extended)
-            if rules not in self.screened and not any(set(p) < set(rules) for p in self.passed)
-        ]
-        self.screened |= self._scores(sets, "screen", study.stage(0, 0.4, ""))
-
-        scores = {rules: self.screened[rules] for rules in sets if rules in self.screened}
-        ranked = self._best_first(scores, each_kind=2)[: MOST_PROMOTED * width]
-        hopeful = sum(not self._sure_to_fail(rules, scores[rules]) for rules in ranked)
-        promoted = ranked[: max(hopeful, FEWEST_PROMOTED * width)]
-        unheard = [rules for rules in promoted if rules not in self.heats]
-        self.heats |= self._scores(unheard, "heat", study.stage(0.4, 1, ""))
-
-        scores = {rules: self.heats[rules] for rules in promoted if rules in self.heats}
-        self.beam = self._best_first(scores, each_kind=1)[:width]
-
-    def replay_solved(self, study: Study, rules: RuleSet) -> None:
-        """Play its heat again with fully solved players, if it had rough ones."""
-        rough = self.heats[rules]
-        if rough.approximate:
-            self.heats |= self._scores([rules], "solved_heat", study)
-            unforeseen = self.heats[rules].ruled_out - rough.ruled_out
-            self.blind_spots |= {BlindSpot.of(name, rules) for name in unforeseen}
-
-    def learn(self, rules: RuleSet, result: CheckResult) -> None:
-        """Take note of a full check."""
-        if all(each.passed and not each.close for each in result.criteria.values()):
-            self.passed.append(rules)
-        for name in result.failed:
-            if not result.criteria[name].close and name not in self.heats[rules].ruled_out:
-                self.blind_spots.add(BlindSpot.of(name, rules))
-
-    def is_hopeful(self, rules: RuleSet) -> bool:
-        """Whether a set from the heats could pass everything in a full check."""
-        return not self._sure_to_fail(rules, self.heats[rules])
-
-    def likely_failures(self, rules: RuleSet) -> int:
-        """How many criteria a set from the heats will probably fail in a full check.
-
-        One near miss is put down to the heat's few tables. Otherwise a set would be passed over
-        for itself with a needless sentence added.
-        """
-        score = self.heats[rules]
-        if self.is_hopeful(rules) and len(score.failed) == 1 and not score.approximate:
-            return 0
-        return len(score.failed | self._inherited_faults(rules))
-
-    def promise(self, rules: RuleSet) -> tuple[float, ...]:
-        """Sorts the sets from the heats, the likeliest to pass with few sentences first."""
-        return self.likely_failures(rules), len(rules), self.heats[rules].shortfall
-
-    def brevity(self, rules: RuleSet) -> tuple[int, ...]:
-        """Sorts the fewest sentences first, then the shortest, then in the catalogue's order."""
-        letters = sum(len(rule.sentence) for rule in rules)
-        return len(rules), letters, *map(self.catalogue.index, rules)
-
-    def _sure_to_fail(self, rules: RuleSet, score: Score) -> bool:
-        return score.hopeless or bool(self._inherited_faults(rules))
-
-    def _inherited_faults(self, rules: RuleSet) -> set[str]:
-        """The criteria that a closer look has shown it to fail, or sets that are like it."""
-        names = {spot.criterion for spot in self.blind_spots}
-        return {name for name in names if BlindSpot.of(name, rules) in self.blind_spots}
-
-    def _best_first(self, scores: Mapping[RuleSet, Score], each_kind: int) -> list[RuleSet]:
-        """With no more than so many of each kind, so that the search stays broad."""
-
-        def merit(rules: RuleSet) -> tuple[float, ...]:
-            score = scores[rules]
-            return self._sure_to_fail(rules, score), score.shortfall, *self.brevity(rules)
-
-        kept: list[RuleSet] = []
-        for rules in sorted(scores, key=merit):
-            if sum(kind_of(other) == kind_of(rules) for other in kept) < each_kind:
-                kept.append(rules)
-        return kept
-
-    def _extended(self, rules: RuleSet) -> list[RuleSet]:
-        weak = self.heats[rules].weak | self._inherited_faults(rules)
-        sets = []
-        for rule in self.catalogue:
-            # A rule of a kind that the set has takes its twin's place, since the best number
-            # depends on the other rules.
-            kept = [other for other in rules if other.name != rule.name]
-            clashes = joined(kept).keys() & rule.changes.keys()
-            if rule.may_help(weak) and rule not in rules and not clashes:
-                sets.append(tuple(sorted((*kept, rule), key=self.catalogue.index)))
-        return sets
-
-    def _scores(self, sets: Collection[RuleSet], use: str, study: Study) -> dict[RuleSet, Score]:
-        scores = {}
-        for rules, stage in zip(sets, study.parts(len(sets)), strict=True):
+    def play(self, sets: Iterable[RuleSet], stage: Stage) -> dict[RuleSet, Score]:
+        """All the scores so far at this stage. Rules that cannot stand together get none."""
+        scores = self.scores.setdefault(stage, {})
+        for rules in ((), *sets):
+            if rules in scores:
+                continue
             try:
-                evidence = examine(
-                    stage, study.settings.changed(joined(rules)), within(study, BUDGETS[use])
-                )
-            except StrategyError:
-                raise
-            except InputError:  # two rules that cannot stand together
-                if not rules:
+                evidence = self._examine(rules, stage)
+            except InputError as error:
+                if isinstance(error, StrategyError) or not rules:
                     raise
                 continue
-            self.games += evidence.games
-            scores[rules] = self._vouched(_score(evidence, study.thresholds.tables))
+            if not rules:
+                self.baselines[stage] = judged(self.study, self.study.settings, evidence)
+            scores[rules] = _score(evidence, self.baselines[stage], self.study.thresholds)
+            if self.is_unproved(rules):
+                self.add_faults(rules, stage, self.baselines[stage].failed)
         return scores
 
-    def _vouched(self, score: Score) -> Score:
-        """Players who fall back from a solver cure nothing that solved ones failed."""
-        written = self.heats.get(())
-        if written and written.failed and score.beyond_solver and not written.beyond_solver:
-            return replace(score, hopeless=True, failed=score.failed | written.failed)
-        return score
+    def is_unproved(self, rules: RuleSet) -> bool:
+        """Players who have lost their solver may pass a check only because they play badly."""
+        return rules in self.unsolved and () not in self.unsolved
+
+    def add_faults(
+        self, rules: RuleSet, stage: Stage, failed: Iterable[str], missed: Iterable[str] = ()
+    ) -> None:
+        """Checks and goals that the set is known to fail, whatever this stage showed."""
+        score = self.scores[stage][rules]
+        unforeseen = frozenset(failed) - score.failed
+        self.scores[stage][rules] = replace(
+            score,
+            failed=score.failed | unforeseen,
+            weak=score.weak | unforeseen,
+            shortfall=score.shortfall + 2 * SPARE * len(unforeseen),
+            missed=dict.fromkeys(missed, 0.0) | dict(score.missed),
+        )
+
+    def _examine(self, rules: RuleSet, stage: Stage) -> Evidence:
+        settings = applied(self.study.settings, rules)
+        self.tried.add(rules)
+        study = self.study.stage(0, 0, f"Trying rule set {len(self.tried):,}")
+        evidence = examine(study, settings, within(study, stage.budget))
+        if stage.add_estimates:
+            stage.add_estimates(study, settings, evidence)
+        self.games += evidence.games
+        if evidence.beyond_solver:
+            self.unsolved.add(rules)
+        if stage == self.last:
+            self.drafts[rules] = evidence
+        return evidence
 
 
-def _score(evidence: Evidence, needed: float) -> Score:
-    ruled_out, failed, weak = set(), set(), set()
-    near_misses, shortfall = 0, 0.0
-    aim = min(needed + SPARE, 1)
-    for name, samples in evidence.checks().items():
-        shares = np.array([sample.passes.value for sample in samples])
-        misses = [max(margin, 0) for s in samples for margin in s.margins]
-        shortfall += np.maximum(aim - shares, 0).mean() + np.mean(misses) / 2
-        if shares.min() < aim:
-            weak.add(name)
-        if shares.min() < needed:
-            failed.add(name)
-            hoped = [sample.passes for sample in samples]
-            if any(share.high < needed for share in hoped):
-                ruled_out.add(name)
-            elif any(share.value < needed for share in hoped):
-                near_misses += 1
-    hopeless = bool(ruled_out) or near_misses > MOST_NEAR_MISSES
-    approximate = any(sample.approximate for sample in evidence.samples)
-    return Score(
-        approximate,
-        evidence.beyond_solver,
-        hopeless,
-        frozenset(ruled_out),
-        frozenset(failed),
-        frozenset(weak),
-        float(shortfall),
-    )
+@dataclass
+class Search:
+    """Over the sets that `catalogue` can make. Searches that share a screening share its work."""
+
+    screening: Screening
+    catalogue: Sequence[HouseRule]
+    width: int  # sets extended in a step
+    survivors: int  # sets given a draft check in a step
+    bounded: bool = True  # False to ignore the bounds on character, and the designer's goals
+    extended: dict[RuleSet, Score] = field(default_factory=dict)  # with its score at the time
+
+    @property
+    def scores(self) -> dict[RuleSet, Score]:
+        """Of the sets that have had a draft check."""
+        drafted, allowed = self.screening.play([], self.screening.last), set(self.catalogue)
+        return {rules: score for rules, score in drafted.items() if allowed.issuperset(rules)}
+
+    @property
+    def ranked(self) -> list[RuleSet]:
+        """Best first: by faults, sure passes, character and sentences, and lastly letters."""
+        scores = self.scores
+        return sorted(scores, key=lambda rules: self._rank(rules, scores[rules]))
+
+    def run(self, most_steps: int) -> None:
+        """Until a step finds neither a new leader nor a set that is nearer to passing."""
+        for _ in range(most_steps):
+            before = self.ranked[0], self._nearest()
+            is_first_step = not self.extended
+            self._step()
+            is_nearer = self._nearest() < before[1] - PROGRESS
+            if not (is_first_step or is_nearer or self.ranked[0] != before[0]):
+                return
+
+    def faults(self, score: Score) -> tuple[int, int, int]:
+        """Bounds broken, goals missed and checks failed, in the order that they matter."""
+        missed = set(score.missed if self.bounded else ())
+        goals = missed & {goal.name for goal in wanted(self.screening.study.settings)}
+        return len(missed - goals), len(goals), len(score.failed)
+
+    def _rank(self, rules: RuleSet, score: Score) -> tuple[float, ...]:
+        if any(faults := self.faults(score)):
+            return *faults, self._distance(rules, score)
+        after = applied(self.screening.study.settings, rules)
+        letters = sum(len(rule.sentence(after)) for rule in rules)
+        burden = round(score.loss + WORTH_A_SENTENCE * len(rules))
+        return *faults, bool(score.weak), burden, round(score.loss), letters
+
+    def _distance(self, rules: RuleSet, score: Score) -> float:
+        """From a set that passes everything, changes nothing and loses nothing."""
+        beyond = sum(1 + steps for steps in score.missed.values()) / 2 if self.bounded else 0
+        burden = score.loss + WORTH_A_SENTENCE * len(rules)
+        return score.shortfall + beyond + BURDEN_WEIGHT * burden
+
+    def _nearest(self) -> float:
+        return min(self._distance(rules, score) for rules, score in self.scores.items())
+
+    def _step(self) -> None:
+        scores, parents = self.scores, self._parents()
+        self.extended |= {rules: scores[rules] for rules in parents}
+        nearby = (each for rules in parents for each in self._neighbours(rules, scores[rules]))
+        sets = [rules for rules in dict.fromkeys(nearby) if rules not in scores]
+        survivors = successive_halving(sets, self._merits, keep=self.survivors)
+        self.screening.play(survivors, self.screening.last)
+
+    def _parents(self) -> list[RuleSet]:
+        """The rules as given at first. Then the best sets not yet extended, of different kinds."""
+        if not self.extended:
+            return [()]
+        scores, leader = self.scores, self.ranked[0]
+        waiting = [rules for rules in scores if self.extended.get(rules) != scores[rules]]
+        waiting.sort(key=lambda rules: self._distance(rules, scores[rules]))
+        if leader in waiting and not any(self.faults(scores[leader])):
+            waiting.insert(0, leader)
+        parents: list[RuleSet] = []
+        for rules in waiting:
+            if all(differ_in_kind(rules, other) for other in parents):
+                parents.append(rules)
+        return parents[: self.width]
+
+    def _neighbours(self, rules: RuleSet, score: Score) -> list[RuleSet]:
+        """With one rule fewer, one in place of its like, or one more that may help."""
+        sets = [tuple(rule for rule in rules if rule is not dropped) for dropped in rules]
+        misses_a_goal = self.bounded and bool(score.missed)
+        for new in self.catalogue:
+            kept = [old for old in rules if old.changes.keys().isdisjoint(new.changes)]
+            may_add = len(rules) < MOST_SENTENCES and (misses_a_goal or new.may_help(score.weak))
+            if len(kept) < len(rules) or may_add:
+                sets.append(tuple(sorted((*kept, new), key=self.catalogue.index)))
+        return sets
+
+    def _merits(self, sets: list[RuleSet], _: int) -> list[tuple[bool, float]]:
+        """Higher is better. Only two of a kind count, and at last one, so that it stays broad."""
+        scores = self.screening.play(sets, self.screening.stage_for(len(sets)))
+        distances = dict.fromkeys(sets, math.inf)
+        distances |= {
+            rules: self._distance(rules, scores[rules]) for rules in sets if rules in scores
+        }
+        most_alike = 1 if len(sets) <= 3 * self.survivors else 2
+        seen: Counter[frozenset[str]] = Counter()
+        merits = {}
+        for rules in sorted(sets, key=distances.__getitem__):
+            seen[kinds_of(rules)] += 1
+            merits[rules] = (
+                rules in scores and seen[kinds_of(rules)] <= most_alike,
+                -distances[rules],
+            )
+        return [merits[rules] for rules in sets]

@@ -1,148 +1,103 @@
-"""House rules for Quick & Durdle. Their examples use the numbers on the designer's card."""
+"""The house rules that `advise` tries for Quick & Durdle, and how it screens them."""
 
-from dataclasses import replace
-
-from experiments.advice.house_rules import HouseRule
+from experiments.advice.buyers import table_sizes
+from experiments.advice.check import CheckResult
+from experiments.advice.evidence import Evidence, Sample
+from experiments.advice.house_rules import HouseRule, of_a_kind
+from experiments.advice.search import Stage
+from experiments.core.goals import Goal
+from experiments.core.measures import Budget, Games, measures_of
+from experiments.core.session import DEPTHS, Study
+from experiments.durdle.card_search import review, search_cards
 from sim.config.settings import Settings
+from sim.errors import BeyondSolverError
 
+NUMBERS = ("life", "quick", "durdle")
+MOVES = ("variety", "brainless", "both_sides", "draws")
 STANDOFFS = ("ends", "stalls", "abandoned")
 PACE = ("length", "long_games", "wait", "own_table")
-PLAY = ("variety", "brainless", *STANDOFFS, *PACE)  # all that a change in damage may help
-WRITTEN = {
-    "damage.miss": "A miss deals the Quick's whole number.",
-    "damage.match": "A match deals that number to the attacker.",
-    "damage.quick": "The higher Quick deals the difference.",
-}
-CARDS = ((1, 3), (1, 4), (1, 5), (1, 6), (2, 6))
 
 
 def catalogue(settings: Settings) -> list[HouseRule]:
-    return [*_damage(settings), *_stalling(), *_life(settings), *_numbers(settings)]
+    """Their numbers follow the designer's card."""
+    stalling = of_a_kind("A cost for stalling", "stall_rounds", [1, 2, 3], (*STANDOFFS, *PACE))
+    return [*_against_durdles(settings), *_between_quicks(settings), *stalling, *_lives(settings)]
 
 
-def _damage(settings: Settings) -> list[HouseRule]:
-    quick, durdle = settings["quick"], settings["durdle"]
-    attack = quick[-1]
-    guard = next((number for number in durdle[1:] if number != attack), durdle[0])
-    miss = f"Quick {attack} against Durdle {guard} deals"
-    rules = [
-        HouseRule(
-            "A miss deals the difference",
-            {"damage.miss": "abs(attack - defence)"},
-            "A miss deals the difference between the two numbers.",
-            f"{miss} {abs(attack - guard)}.",
-            PLAY,
-        ),
-        HouseRule(
-            "A miss deals the lower number",
-            {"damage.miss": "min(attack, defence)"},
-            "A miss deals the lower of the two numbers.",
-            f"{miss} {min(attack, guard)}.",
-            PLAY,
-        ),
-    ]
-    rules += [
-        HouseRule(
-            "A miss deals little",
-            {"damage.miss": damage},
-            f"A miss always deals {damage}.",
-            f"{miss} {damage}.",
-            PLAY,
-        )
-        for damage in (1, 2)
-        if damage < attack
-    ]
-    if both := sorted(set(quick) & set(durdle)):
-        number = both[len(both) // 2]
-        rules += [
-            HouseRule(
-                "A match deals more",
-                {"damage.match": f"{times} * attack"},
-                f"A match deals {word} that number to the attacker.",
-                f"Quick {number} against Durdle {number} costs the Quick {times * number} life.",
-                PLAY,
-            )
-            for times, word in ((2, "double"), (3, "triple"))
-        ]
-    if lower := [number for number in quick if number + 1 in quick]:
-        number = lower[len(lower) // 2]
-        rules += [
-            HouseRule(
-                name,
-                {
-                    "damage.quick": f"if(defence - attack = 1, {formula}, "
-                    "if(attack - defence = 1, 0, attack - defence))"
-                },
-                "The higher Quick deals the difference, but a Quick exactly one lower wins "
-                f"instead and deals {words}.",
-                f"Quick {number} against Quick {number + 1} deals {damage} and takes nothing.",
-                PLAY,
-            )
-            for name, formula, words, damage in (
-                ("One lower wins", "attack", "its own number", number),
-                ("One lower wins", attack, attack, attack),
-                ("One lower wins big", attack + 2, attack + 2, attack + 2),
-            )
-        ]
-    return [replace(rule, replaces=WRITTEN[next(iter(rule.changes))]) for rule in rules]
+def searched_numbers(study: Study, given: CheckResult) -> tuple[list[HouseRule], str]:
+    """The card search's finalists, and a sentence on what it found."""
+    helps = (*MOVES, "knockout")
+    if given.failed and set(given.failed).isdisjoint(helps):
+        return [], ""
+    try:
+        cards = search_cards(study.settings, DEPTHS[study.depth])
+    except BeyondSolverError:
+        return [], "No other card was tried, since these rules are beyond the duel solver."
+    rules = [HouseRule("Other numbers", card.changes, helps) for card in cards.best]
+    return rules, cards.in_words(study.thresholds)
 
 
-def _stalling() -> list[HouseRule]:
+def _against_durdles(settings: Settings) -> list[HouseRule]:
+    little = [damage for damage in (1, 2, 3) if damage < settings["quick"][-1]]
+    more = ["attack + 2", "2 * attack", "3 * attack"]
+    near = [f"if(abs(attack - defence) = 1, {damage}, 0)" for damage in (1, 2, "attack")]
     return [
-        HouseRule(
-            "A cost for stalling",
-            {"stall_rounds": rounds},
-            f"After {rounds} rounds in a row without damage, everyone loses 1 life.",
-            f"Nobody is hurt for {rounds} rounds, so players on 4 and 2 life go to 3 and 1.",
-            (*STANDOFFS, *PACE),
-            replaces="If nobody is hurt, nothing happens.",
-        )
-        for rounds in (2, 3, 4)
+        *of_a_kind("A miss deals the difference", "damage.miss", ["abs(attack - defence)"], MOVES),
+        *of_a_kind("A miss deals the lower number", "damage.miss", ["min(attack, defence)"], MOVES),
+        *of_a_kind("A miss deals little", "damage.miss", little, MOVES),
+        *of_a_kind("A match deals more", "damage.match", more, (*MOVES, *PACE)),
+        *of_a_kind("A match heals", "heal", ["matched", "2 * matched"], MOVES),
+        *of_a_kind("A near match reflects", "damage.back", near, (*MOVES, *PACE)),
     ]
 
 
-def _life(settings: Settings) -> list[HouseRule]:
+def _between_quicks(settings: Settings) -> list[HouseRule]:
+    quick = settings["quick"]
+    if not any(number + 1 in quick for number in quick):
+        return []
+    formulas = [
+        f"if(defence - attack = 1, {damage}, if(attack - defence = 1, 0, attack - defence))"
+        for damage in ("attack", quick[-1], quick[-1] + 2)
+    ]
+    return of_a_kind("One lower wins", "damage.quick", formulas, (*MOVES, *STANDOFFS, *PACE))
+
+
+def _lives(settings: Settings) -> list[HouseRule]:
     usual, top = settings.seating(2)["life"], settings["quick"][-1]
-    lives = {top + 1, top + 3, 2 * top, 2 * top + 2, 3 * top + 1, 4 * top} - {usual}
-    rules = [
-        HouseRule(
-            "Another starting life",
-            {"life": life},
-            f"Everyone starts with {life} life.",
-            f"A hit of {top} leaves a fresh player on {life - top}.",
-            PACE if life < usual else ("knockout", "variety", "brainless"),
-            worded=False,
-        )
-        for life in sorted(
-            lives, key=lambda life: (abs(life - usual), life)
-        )  # the least change first
-    ]
-    return rules + [
-        HouseRule(
-            "Less life at a full table",
-            {"life": f"if(players < {players}, {usual}, {life})"},
-            f"Start with {usual} life, or with {life} if {players} or more play.",
-            f"Two players start on {usual} each, and {players} on {life} each.",
-            PACE,
-        )
-        for players in (4, 6)
-        for life in (top + 3, top + 1)
-        if life < usual
-    ]
-
-
-def _numbers(settings: Settings) -> list[HouseRule]:
-    """No smaller card is offered: it would pass for varied only because less is asked of it."""
-    fewest = min(len(settings["quick"]) + len(settings["durdle"]), 10)
-    cards = [(low, high) for low, high in CARDS if 2 * (high - low + 1) >= fewest]
+    lives = sorted({top + 1, top + 3, 2 * top, 2 * top + 2, 3 * top + 1, 4 * top})
+    less, more = [life for life in lives if life < usual], [life for life in lives if life > usual]
+    by_table = [f"if(players < {size}, {usual}, {life})" for size in (4, 6) for life in less[:3]]
     return [
-        HouseRule(
-            "Other numbers",
-            {"quick": f"{low}-{high}", "durdle": f"{low}-{high}"},
-            f"Print the numbers {low} to {high} on both sides of the card.",
-            f"The best Quick is then Quick {high}, and only Durdle {high} matches it.",
-            ("variety", "brainless", "knockout"),
-            worded=False,
-        )
-        for low, high in cards
+        *of_a_kind("Another starting life", "life", less, PACE),
+        *of_a_kind("Another starting life", "life", more, ("knockout", *MOVES)),
+        *of_a_kind("Less life at a full table", "life", by_table, PACE),
     ]
+
+
+def _pace_of_a_crowd(study: Study, settings: Settings, evidence: Evidence) -> None:
+    """Add an estimate for the largest table, where everyone mixes their moves as in a duel."""
+    size = table_sizes(settings)[-1]
+    if size <= 3:
+        return
+    try:
+        use = review(settings.changed({"life": settings.seating(size)["life"]})).use
+        strategy = "mix:" + ",".join(f"{move}={share:.6f}" for move, share in use.items())
+    except BeyondSolverError:
+        strategy = "random"
+    tables = [table.changed({"players": size, "strategy": strategy}) for table in evidence.tables]
+    games = max(2 * evidence.budget.games // size, 1)
+    tallies = study.session.tallies_of(study.session.jobs_at(tables, games))
+    evidence.games += games * len(tables)
+    played = list(map(Games, tables, tallies))
+    for measure in measures_of("durdle").values():
+        if measure.check and measure.read and measure.check.name in PACE:
+            goal = Goal(measure, *measure.check.band(study.thresholds, settings))
+            evidence.samples.append(Sample(goal, list(map(measure.read, played)), approximate=True))
+
+
+# A duel is solved in milliseconds and three players in under a second, but a crowd takes several.
+STAGES = (
+    Stage(Budget(8, 200, adapts=False, sizes=(), own=False), add_estimates=_pace_of_a_crowd),
+    Stage(Budget(8, 400, adapts=False, sizes=(3,), own=False), 7, _pace_of_a_crowd),
+    Stage(Budget(32, 400), most_sets=2),
+)

@@ -7,7 +7,7 @@ from experiments.advice.results import CriterionStanding, Verdict
 from experiments.core.measures import spread
 from experiments.core.session import Study
 from experiments.core.wording import in_100, listed, plural
-from experiments.durdle.card_search import tables_of
+from experiments.durdle.questions.card_ladder import tables_of
 from experiments.durdle.solution import ShareRange, durdle_share, named, percent
 from experiments.report.shapes import Section, ShortAnswer, Summary
 from experiments.report.verdict import advice_for

@@ -11,7 +11,7 @@ from experiments.core.play_result import STALL, PlayResult
 from experiments.core.session import Study
 from experiments.core.variants import difference, effect, lies_within
 from experiments.core.wording import in_100, listed, minutes, players_of, points
-from experiments.durdle.card_search import tables_of, whole_table
+from experiments.durdle.questions.card_ladder import tables_of, whole_table
 from experiments.tournament import Roster, playable
 from sim.config.settings import Settings
 from sim.durdle.settings import MAX_PLAYERS

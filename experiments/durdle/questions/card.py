@@ -6,7 +6,7 @@ from experiments.core.play_result import PlayResult
 from experiments.core.session import DEPTHS, Study
 from experiments.core.variants import label, lies_within
 from experiments.core.wording import listed, minutes, players_of, plural, spelt
-from experiments.durdle.card_search import (
+from experiments.durdle.questions.card_ladder import (
     AIM,
     CardReview,
     Ladder,

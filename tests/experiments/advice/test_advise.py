@@ -1,30 +1,14 @@
-import re
-
 import pytest
 
 import balancelab
-from experiments.advice.check import check
-from experiments.advice.finals import side_effects
 from experiments.advice.house_rules import house_rules, undoings
-from experiments.core.findings import Finding, Problem
-from experiments.core.session import Session, Study
-from experiments.core.thresholds import Thresholds
-from experiments.report.shapes import Section
-from experiments.report.verdict import verdict
-from sim.config.effort import Effort
+from experiments.core.goals import wanted
 from sim.config.settings_file import load_settings
-from sim.countermand.rules import Moment, example_turn
-from sim.countermand.settings import goal_for
-from sim.durdle.rules import Rules, duel_losses
-from tests.experiments.advice.test_check import CARD, DUELS, EVEN, alike
+from tests.experiments.advice.test_check import EVEN, alike
 from tests.sentences import assert_reads_well
 
 SMALL = {"tables": 8, "games": 2_000, "seed": 1}
 ONLY_FAIRNESS = {"stopping": 0, "countermand_minutes": 100}
-
-
-def numbers(text):
-    return [int(number) for number in re.findall(r"\d+", text)]
 
 
 @pytest.mark.parametrize(
@@ -43,36 +27,7 @@ def test_every_house_rule_can_be_set_and_reads_well(game, rules):
     assert len(offered) >= 10
     for rule in [*offered, *undoings(settings)]:
         assert load_settings(game, rules | rule.set).given != settings.given
-        for text in (rule.sentence, rule.example):
-            assert_reads_well(text)
-
-
-def test_the_examples_are_what_the_rules_do():
-    worked = 0
-    for rule in house_rules(card := load_settings("durdle")):
-        if next(iter(rule.changes)).startswith("damage."):
-            rules = Rules.of(card.changed(rule.set))
-            attack, defence, damage = numbers(rule.example)
-            defence *= -1 if "Durdle" in rule.example else 1
-            pair = rules.moves.index(attack), rules.moves.index(defence)
-            mine, theirs = duel_losses(rules)[pair], duel_losses(rules).T[pair]
-            assert (mine, theirs) == ((damage, 0) if "costs" in rule.example else (0, damage))
-            worked += 1
-    for rule in house_rules(table := load_settings("countermand")):
-        changed = table.changed(rule.set)
-        if "give_back" in rule.changes:
-            flips, back = numbers(rule.example)
-            assert example_turn(changed, Moment(1, 26), flips, 0).given_back == back
-            worked += 1
-        if "win_at" in rule.changes:
-            round_, goal = numbers(rule.example)
-            assert (goal_for(changed, 1), goal_for(changed, 2 * round_)) == (52, goal)
-            worked += 1
-        if rule.changes.get("penalty") == "2 * round":
-            (cards,) = numbers(rule.example)
-            assert [changed["penalty"](round=each) for each in (1, 2, 3)] == [2, 4, cards]
-            worked += 1
-    assert worked == 16
+        assert_reads_well(rule.change(settings).replacement)
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +44,7 @@ def test_one_sentence_makes_the_even_table_fair_by_the_exact_solution(advice):
     best = result.candidates[0]
     assert (result.as_written.failed, best.call, len(best.sentences)) == (
         ["going_first"],
-        "print",
+        "draft",
         1,
     )
     played = balancelab.play("countermand", set=EVEN | best.set, games=50_000, seed=9)
@@ -109,17 +64,7 @@ def test_the_file_holds_what_was_judged_and_its_readings(advice):
 def test_rules_that_pass_are_left_alone():
     rules = alike(EVEN | {"start": 22})
     result = balancelab.advise("countermand", set=rules, thresholds=ONLY_FAIRNESS, **SMALL)
-    assert [(each.set, each.call) for each in result.candidates] == [({}, "print")]
-
-
-def test_when_nothing_passes_it_says_so():
-    impossible = {"durdle_minutes": 0.01}
-    result = balancelab.advise(
-        "durdle", set=DUELS | CARD, thresholds=impossible, depth="quick", games=100, seed=1
-    )
-    assert "nothing tried passes every check" in result.headline
-    assert all(each.call == "fix first" for each in result.candidates)
-    assert any(cost.startswith("Still failing") for cost in result.candidates[0].costs)
+    assert [(each.set, each.call) for each in result.candidates] == [({}, "draft")]
 
 
 def test_the_users_own_formula_joins_with_its_sentence(command):
@@ -130,7 +75,7 @@ def test_the_users_own_formula_joins_with_its_sentence(command):
         "advise countermand --tables 8 --games 2000 --seed 1 --json", *flags, "--with", *idea
     )
     best = ran.json["candidates"][0]
-    assert (best["sentences"], best["call"]) == (["Return 4."], "print")
+    assert (best["sentences"], best["call"]) == (["Return 4."], "draft")
     assert best["set"] == {"give_back": "if(turn=1, 4, 0)", "wording.give_back": "Return 4."}
 
 
@@ -141,22 +86,32 @@ def test_a_mistaken_idea_or_a_file_in_the_way_is_refused_at_once(command, tmp_pa
     assert (tmp_path / "final.toml").read_text() == "mine"
 
 
-@pytest.mark.parametrize(("about", "call"), [("", "fix first"), ("going_first", "print")])
-def test_whatever_a_question_finds_reaches_the_verdict(about, call):
-    settings = load_settings("countermand", alike(EVEN | {"start": 22}))
-    study = Study(Session(1), settings, "normal", Thresholds(**ONLY_FAIRNESS), Effort(2_000), 8)
-    found = Finding("", problems=[Problem("Something is wrong.", about=about)])
-    result = verdict(study, [Section("any", "", "", found)])
-    assert result.call == call
-    assert "Something is wrong." in [*result.reasons, *result.notes]
-
-
-def test_a_penalty_that_leaves_more_to_luck_says_so():
-    study = Study(Session(1), load_settings("countermand"), "quick", tables=8)
-    written, rising, mild = (
-        check(study, study.settings.changed(change), "screen")
-        for change in ({}, {"penalty": "4 * round"}, {"penalty": 1})
+def test_saving_over_a_file_keeps_its_comments_and_its_goals(command, tmp_path):
+    file = tmp_path / "mine.toml"
+    rules = "".join(f'"{key}" = "{value}"\n' for key, value in alike(EVEN).items())
+    file.write_text(f'game = "countermand"\n# Ask about the box.\n{rules}[want]\ndraws = "..5%"\n')
+    flags = ["--threshold", *(f"{key}={value}" for key, value in ONLY_FAIRNESS.items())]
+    flags += ["--only", "numbers", "--keep", "penalty", "--want", "minutes=..90"]
+    ran = command("advise mine.toml --out mine.toml --force --tables 8 --games 2000 --json", *flags)
+    assert list(ran.json["candidates"][0]["set"]) == ["start"]
+    assert "# Ask about the box." in file.read_text()
+    saved = load_settings(file)
+    assert (saved["start"], saved.annotations["keep"]) == (
+        ran.json["candidates"][0]["set"]["start"],
+        ("penalty",),
     )
-    study = Study(Session(1), study.settings, fixed_effort=Effort(3_000))
-    assert any("Luck counts for more" in cost for cost in side_effects(study, written, rising))
-    assert not any("Luck" in cost for cost in side_effects(study, written, mild))
+    assert sorted(map(str, wanted(saved))) == ["draws=..0.05", "minutes.median=..90"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--keep penalti", "Did you mean penalty?"),
+        ("--only words", "give numbers or anything"),
+        ("--want matches=1..", "Countermand has no goal 'matches'"),
+        ("--want minutes=soon", "give a range"),
+    ],
+)
+def test_a_mistaken_wish_is_refused_at_once(command, flags, message):
+    ran = command(f"advise countermand {flags}")
+    assert (ran.status, message in ran.err) == (2, True)

@@ -1,118 +1,175 @@
-"""The search and its finals, on a made-up game whose every result is scripted."""
-
-from dataclasses import replace
+"""The search and its finals, on a made-up Countermand whose every result is scripted."""
 
 import pytest
 
 from experiments.advice import check, search
 from experiments.advice.advise import advise
-from experiments.advice.criteria import Criterion, Sample, TableEvidence, at_least
+from experiments.advice.evidence import Evidence, Sample
 from experiments.advice.house_rules import HouseRule
-from experiments.core.findings import Figure, Finding
+from experiments.core.findings import Figure
+from experiments.core.goals import Goal, wanted
+from experiments.core.measures import ANYTHING, measures_of
 from experiments.core.session import Session, Study
-from experiments.report.shapes import Section
-from experiments.report.verdict import verdict
+from experiments.countermand.measures import FULL
 from sim.config.settings_file import load_settings
+from sim.errors import InputError
 
-CRITERIA = {
-    name: Criterion(name, name.title(), f"{name} fails", "", "it is {}", "moves", at_least(1))
-    for name in ("variety", "length", "knockout")
-}
-MISS = HouseRule("miss", {"damage.miss": 2}, "Short.", "", ("variety",))
-MATCH = HouseRule("match", {"damage.match": 2}, "Not so short.", "", ("variety",))
-LIVES = [
-    HouseRule(f"life {life}", {"life": life}, f"{life} life.", "", ("length",), worded=False)
-    for life in (9, 8, 7, 6, 5)
-]
+MEASURES = measures_of("countermand")
+# By check: its measure, a figure that passes, and one that fails.
+CHECKS = {"going_first": ("seat", 0.5, 0.6), "length": ("minutes.median", 3, 20)}
+CHARACTER = {"unwarned_cost": 2, "unwarned_blows": 0}
+
+START = HouseRule("start", {"start": 22}, ("going_first",))
+ONE_HAND = HouseRule("one hand", {"turn_hands": "if(turn = 1, 1, 2)"}, ("going_first",))
+FOUR = HouseRule("penalty", {"penalty": 4}, ("length",))
+GROWING = HouseRule("growing", {"penalty": "2 * round"}, ("length",))
+STANCE = HouseRule("stance", {"stance": "free"}, ("length",))
+GOAL = HouseRule("goal", {"win_at": "max(53 - round, 27)"}, ("length",))
+CATALOGUE = [START, ONE_HAND, FOUR, GROWING, STANCE, GOAL]
+
+
+def usual(rules, full):
+    """Either opening is fair. Any of four rules is short, and the two penalties are harsher."""
+    return {
+        "going_first": 100 * bool(rules & {START, ONE_HAND}),
+        "length": 100 * bool(rules & {FOUR, GROWING, STANCE, GOAL}),
+        "unwarned_cost": 9 if GROWING in rules else 4 if FOUR in rules else 2,
+        "unwarned_blows": 0.5 * (GROWING in rules),
+    }
 
 
 @pytest.fixture
-def scripted(monkeypatch):
-    """Takes the catalogue, and tables in 100 that pass each criterion by rules and by use."""
+def advised(monkeypatch):
+    """A script gives the tables in 100 that pass each check, and the character."""
 
-    def study_of(catalogue, script):
-        def examine(_, settings, use):
-            rules = {rule for rule in catalogue if rule.changes.items() <= given(settings)}
-            passing = dict.fromkeys(CRITERIA, 100) | script(rules, use)
-            rough = use in ("screen", "heat")
-            samples = [
-                Sample(CRITERIA[name], [Figure(2 * (n < count)) for n in range(100)], None, rough)
-                for name, count in passing.items()
-            ]
-            return TableEvidence([settings] * 100, samples)
+    def run(script=usual, catalogue=CATALOGUE, depth="normal", ideas=(), **changes):
+        def examine(study, settings, budget):
+            given = {key: settings.flat()[key] for key in settings.given}.items()
+            rules = {rule for rule in catalogue if rule.changes.items() <= given}
+            found = CHARACTER | script(rules, budget == FULL)
+            evidence = Evidence(budget, [settings] * 100, wanted(settings))
+            evidence.beyond_solver = found.get("unsolved", False)
+            for name, (measure, good, bad) in CHECKS.items():
+                band = MEASURES[measure].check.band(study.thresholds, settings)
+                figures = [Figure(good if n < found[name] else bad) for n in range(100)]
+                evidence.samples.append(Sample(Goal(MEASURES[measure], *band), figures))
+            for name in CHARACTER:
+                goal = Goal(MEASURES[name], *ANYTHING)
+                evidence.samples.append(Sample(goal, [Figure(found[name])] * 100))
+            return evidence
 
         monkeypatch.setattr(check, "examine", examine)
         monkeypatch.setattr(search, "examine", examine)
         monkeypatch.setattr("experiments.advice.advise.house_rules", lambda _: catalogue)
-        return Study(Session(1), load_settings("durdle"))
+        return advise(Study(Session(1), load_settings("countermand", changes), depth), ideas)
 
-    return study_of
-
-
-def given(settings):
-    return {key: settings.flat()[key] for key in settings.given}.items()
+    return run
 
 
-def variety_by_rule(miss, match):
-    def script(rules, _):
-        return {"variety": max(miss * (MISS in rules), match * (MATCH in rules))}
-
-    return script
+def keys(candidate):
+    return set(candidate.set)
 
 
-@pytest.mark.parametrize(
-    ("miss", "match", "first", "tie"),
-    [
-        (95, 100, MISS, False),  # the shorter leads, though the other passes by more
-        (87, 100, MISS, False),
-        (81, 100, MISS, True),
-        (79, 100, MATCH, True),
-        (73, 100, MATCH, False),
-        (100, 80, MISS, False),  # a toss-up that cannot change the lead is no tie
-    ],
-)
-def test_a_tie_is_called_only_if_a_toss_up_decides_the_lead(scripted, miss, match, first, tie):
-    advice = advise(scripted([MISS, MATCH], variety_by_rule(miss, match)))
-    assert (advice.candidates[0].sentences, advice.tie) == ([first.sentence], tie)
-    assert len(advice.candidates) >= 2
+def test_character_counts_before_letters(advised):
+    """The falling goal has a far longer sentence than the penalty of 4."""
+    advice = advised(catalogue=[START, FOUR, GOAL])
+    best, second = advice.candidates[:2]
+    assert (keys(best), best.call, best.price) == ({"start", "win_at"}, "print", [])
+    assert (keys(second), second.call) == ({"start", "penalty"}, "draft")
+    assert "A sudden stop costs 4 cards, not 2." in second.costs
 
 
-def test_of_two_that_are_equally_short_the_sure_one_leads(scripted):
-    twin = replace(MATCH, sentence="Brief.")
-
-    def script(rules, _):
-        return {"variety": max(81 * (MISS in rules), 100 * (twin in rules))}
-
-    advice = advise(scripted([MISS, twin], script))
-    assert (advice.candidates[0].sentences, advice.tie) == (["Brief."], False)
-
-
-def test_a_fault_that_only_solved_players_show_is_found_once(scripted):
-    """Five shorter sets look sound to rough players, and all fail for the same reason."""
-    solved = []
-
-    def script(rules, use):
-        cures = {MATCH} if use in ("solved_heat", "final") else {MATCH, MISS}
-        if use == "solved_heat":
-            solved.append(rules)
-        return {"variety": 100 * bool(rules & cures), "length": 100 * bool(rules & set(LIVES))}
-
-    advice = advise(scripted([MISS, MATCH, *LIVES], script))
-    assert advice.candidates[0].sentences == [MATCH.sentence, LIVES[0].sentence]
-    assert sum(MISS in rules for rules in solved) == 1
+def test_a_harsher_set_comes_second_with_its_price(advised):
+    advice = advised(catalogue=[START, GROWING])
+    best, harsher = advice.candidates[:2]
+    assert (keys(best), best.fails, best.price) == ({"start"}, ["games run long"], [])
+    assert (keys(harsher), harsher.call) == ({"start", "penalty"}, "print")
+    assert "50 games in 100" in harsher.price[0]
+    assert "at a price" in advice.headline
 
 
-def test_the_verdict_shows_alternatives_though_the_written_rules_lead(scripted):
-    def script(rules, _):
-        return {"length": 0} if rules else {"variety": 0}
-
-    study = scripted([MISS, MATCH], script)
-    written, *others = verdict(study, []).proposals
-    assert written.rules == []
-    assert [each.rules[0].replacement for each in others] == [MISS.sentence, MATCH.sentence]
+def test_a_goal_replaces_the_bound_on_its_measure(advised):
+    best = advised(catalogue=[START, GROWING], want="unwarned_blows=..60%").candidates[0]
+    assert (keys(best), best.call, best.price) == ({"start", "penalty"}, "print", [])
 
 
-def test_no_reading_is_settled_in_words_that_the_advice_contradicts(scripted):
-    study = scripted([MATCH], variety_by_rule(0, 100))
-    readings = Section("readings", "", "", Finding("", data={"matter": ["match", "targeting"]}))
-    assert verdict(study, [readings]).settle == [study.settings.sentence("targeting")]
+def test_a_goal_is_pursued_though_every_check_passes(advised):
+    def script(rules, full):
+        return {"going_first": 100, "length": 100, "unwarned_cost": 2 - (STANCE in rules)}
+
+    assert advised(script).candidates[0].set == {}
+    assert advised(script, want="unwarned_cost=..1").candidates[0].set == {"stance": "free"}
+    hopeless = advised(script, want="unwarned_cost=..0.5")
+    assert "Nothing tried meets your goals" in hopeless.headline
+
+
+@pytest.mark.parametrize("depth", ["quick", "normal"])
+def test_the_search_goes_on_when_the_full_check_fails(advised, depth):
+    def script(rules, full):
+        needed = {STANCE, GOAL} <= rules if full else bool(rules & {STANCE, GOAL})
+        return usual(rules, full) | {"length": 100 * needed}
+
+    best = advised(script, [START, STANCE, GOAL], depth).candidates[0]
+    assert (keys(best), best.call) == ({"start", "stance", "win_at"}, "print")
+
+
+def test_the_best_of_each_size_says_what_it_still_fails(advised):
+    sizes = advised(catalogue=[START, STANCE]).by_size
+    assert [(each.size, keys(each), each.fails) for each in sizes] == [
+        ("Numbers alone", {"start"}, ["games run long"]),
+        ("One sentence", {"stance"}, ["going first is not fair"]),
+        ("Two sentences", {"start", "stance"}, []),
+    ]
+
+
+def test_no_kind_of_rule_is_in_all_three_candidates(advised):
+    candidates = advised().candidates
+    assert len(candidates) == 3
+    assert not set.intersection(*map(keys, candidates))
+
+
+def test_what_is_kept_never_changes(advised):
+    advice = advised(keep=["start", "stance"])
+    assert keys(advice.candidates[0]) == {"turn_hands", "win_at"}
+    assert not any(keys(each) & {"start", "stance"} for each in advice.candidates + advice.by_size)
+    with pytest.raises(InputError, match="changes start, which you asked to keep"):
+        advised(keep="start", ideas=[{"start": 20}])
+
+
+def test_only_numbers_adds_no_rule(advised):
+    advice = advised(only="numbers")
+    assert advice.candidates[0].set == {"start": 22, "penalty": 4}
+    assert advice.numbers == "Numbers alone will do."
+    with pytest.raises(InputError, match="adds a rule"):
+        advised(only="numbers", ideas=[{"penalty": "1+caught_before"}])
+
+
+def test_when_nothing_passes_it_says_so(advised):
+    advice = advised(catalogue=[START, ONE_HAND])
+    assert "nothing tried passes every check" in advice.headline
+    assert all(each.call == "fix first" for each in advice.candidates)
+    assert advice.candidates[0].costs[0].startswith("Still failing")
+
+
+def test_with_nothing_left_to_change_it_says_so(advised):
+    advice = advised(only="numbers", keep="start penalty")
+    assert [each.set for each in advice.candidates] == [{}]
+    assert "allow no change" in advice.headline
+
+
+@pytest.mark.parametrize(("passing", "tie"), [(100, False), (90, False), (81, True), (79, True)])
+def test_a_tie_is_called_if_another_seed_could_turn_a_full_check_over(advised, passing, tie):
+    def script(rules, full):
+        one_hand = (passing if full else 100) * (ONE_HAND in rules)
+        return {"going_first": max(one_hand, 100 * (START in rules)), "length": 100}
+
+    advice = advised(script, [START, ONE_HAND])
+    assert advice.tie == tie
+    assert keys(advice.candidates[0]) == ({"turn_hands"} if passing > 80 else {"start"})
+
+
+def test_a_pass_by_players_with_no_solver_cures_nothing(advised):
+    def script(rules, full):
+        return usual(rules, full) | {"unsolved": STANCE in rules}
+
+    assert keys(advised(script, [START, STANCE, FOUR]).candidates[0]) == {"start", "penalty"}

@@ -1,15 +1,8 @@
 import pytest
 
-from experiments.durdle.card_search import (
-    review,
-    search_cards,
-    search_rules,
-    size_of,
-)
+from experiments.core.thresholds import Thresholds
+from experiments.durdle.card_search import Card, live_numbers, review, search_cards
 from sim.config.settings_file import load_settings
-from sim.durdle.solvers.duel_analysis import duel_usage
-
-LIVE = 0.02
 
 
 def durdle(**changes):
@@ -18,36 +11,32 @@ def durdle(**changes):
 
 def test_at_one_life_three_moves_are_rock_paper_scissors():
     # Q2 beats Q1 beats D2 beats Q2. A third of rounds are ties, so a game has 1.5 rounds.
-    card = review(durdle(quick="1,2", durdle="2", life=1), {}, LIVE)
-    assert card.cured
-    assert card.most_use == pytest.approx(dict.fromkeys(("Q1", "Q2", "D2"), 1 / 3))
-    assert duel_usage(card.settings).plays == pytest.approx([1, 1, 1])
+    card = review(durdle(quick="1,2", durdle="2", life=1))
+    assert card.use == pytest.approx(dict.fromkeys(("Q1", "Q2", "D2"), 1 / 3))
+    assert (card.variety, card.rounds, card.matches) == pytest.approx((3, 1.5, 1 / 3))
+    assert live_numbers(card.settings, 0.02) == 3
 
 
-def test_a_stalemate_is_no_cure():
+def test_in_a_stalemate_no_number_is_alive():
     # Against a Durdle that must match, nobody attacks.
-    card = review(durdle(quick="3", durdle="3"), {}, 0.0)
-    assert card.stalemate
-    assert not card.cured
-    assert card.usual_use() is None
+    assert live_numbers(durdle(quick="3", durdle="3"), 0.0) == 0
 
 
-def test_the_rule_found_is_ranked_above_those_that_only_stall():
-    best, *others = search_rules(durdle(), LIVE)
-    assert min(review(durdle(), best.changes, LIVE).most_use.values()) >= LIVE
-    assert not best.stalemate
-    assert any(other.stalemate and not other.dead for other in others)
+def test_no_card_gives_the_written_rules_enough_variety():
+    """A separate trial of 630 cards and lives found 4.2 at the most, and 3.4 for the usual card."""
+    cards = search_cards(durdle())
+    assert (round(cards.own.variety, 1), round(cards.best[0].variety, 1)) == (3.4, 4.2)
+    assert cards.best[0].variety >= review(durdle(quick="2,5,6", durdle="2,5,6", life=7)).variety
+    assert "4.2 moves, against 3.4" in cards.in_words(Thresholds())
+    assert cards.in_words(Thresholds()).endswith("needs 6.")
+    for each in cards.best:
+        card = Card.of(durdle(**each.changes))
+        assert review(durdle(**each.changes)).variety == pytest.approx(each.variety)
+        assert card.life > max(card.quick)
 
 
-def test_a_cure_is_solved_again_at_the_true_lives():
-    assert search_rules(durdle(life=22), LIVE)[0].settings["life"] == 22
-
-
-def test_the_card_search_trims_dead_numbers_and_keeps_to_its_work():
-    own = review(durdle(), {}, LIVE)
-    few, more = (search_cards(own, LIVE, depth) for depth in (0.02, 0.1))
-    assert 1 < len(few) < len(more)
-    kept = set(own.most_use) - set(own.dead)
-    assert any(set(card.most_use) == kept for card in few)
-    alike = [card for card in more if size_of(card) == (5, 5)]
-    assert any(card.settings["quick"] != card.settings["durdle"] for card in alike)
+@pytest.mark.parametrize("keep", [["quick"], ["life"], ["quick", "durdle"]])
+def test_the_search_changes_nothing_that_is_kept(keep):
+    cards = search_cards(durdle(keep=keep), depth=0.1)
+    assert cards.best
+    assert all(each.changes.keys().isdisjoint(keep) for each in cards.best)
