@@ -187,7 +187,7 @@ _WRITERS: dict[str, Callable[[Settings], str]] = {
     "orientation": _orientation,
     "table.layout": _layout,
     "table.rows": lambda s: (
-        f"Lay the cards in {plural(len(row_lengths(s)), 'row')}, none touching."
+        f"Make {plural(len(row_lengths(s)), 'row')}, with no cards touching."
     ),
     "table.gap": _gap,
     "hands": _hands,
@@ -236,7 +236,7 @@ CONDITIONS = {
     "round = 1": "on your first turn",
     "turn < 2 * round": "if you went first",
     "turn = 2 * round": "if you went second",
-    "dud": "if the spin was a dud, which falls over almost at once",
+    "dud": "if the spin was a dud (the coin fell over almost at once)",
     "warned = 0": "if the coin stopped with no warning rattle, or was a dud",
     "warned = 0 and dud = 0": "if the coin stopped with no warning rattle, but was no dud",
     "caught_before = 0": "if you have not been caught before in this game",
@@ -323,7 +323,8 @@ def _penalty(shape: Amounts) -> str:
         return f"{usual} But each player's first catch of the game is free."
     if shape.usual == "0":
         return f"{usual} But {shape.when}, it costs {_cards(shape.then)}."
-    return f"{usual} But {shape.when}, pay {_cards(shape.then)} instead."
+    instead = "" if shape.then == "0" else " instead"
+    return f"{usual} But {shape.when}, pay {_cards(shape.then)}{instead}."
 
 
 def _growing_penalty(found: Results) -> str:

@@ -72,11 +72,11 @@ CHOICES: dict[str, dict[Any, tuple[str, str]]] = {
     "match": {
         "blocks": (
             "A Durdle takes no damage from a Quick that it matches.",
-            "That match leaves them unhurt.",
+            "A match does not hurt the Durdle.",
         ),
         "trades": (
             "A Durdle that matches a Quick still takes that number.",
-            "In that match they take your number too.",
+            "A match also deals your number to the Durdle.",
         ),
     },
     "no_repeat": {
@@ -160,7 +160,7 @@ LEAD_INS = {
     "damage.quick": "If your Quick attacks a Quick, they take this much:",
     "damage.miss": "If your Quick attacks a Durdle on another number, they take this much:",
     "damage.back": "If your Quick attacks a Durdle on another number, you take this much:",
-    "damage.match": "If your Quick attacks a Durdle on the same number, you take this much:",
+    "damage.match": "If your Quick attacks a Durdle on the same number (a match), you take this much:",
     "heal": "After each round's attacks, if you are still in, your life changes by this much:",
 }
 KEYS = frozenset({*CHOICES, *OPTIONAL, *_WRITERS, *LEAD_INS, "better_quick"})
@@ -342,7 +342,7 @@ def _life(found: Results) -> RuleText | None:
 
 def _against_durdle(key: str, found: Results) -> RuleText | None:
     if key == "damage.match":
-        number, who = "the same number", "you"
+        number, who = "the same number (a match)", "you"
         shape = amounts(found, {"attack": "that number"}, {"attack >= {}": "if it is {} or more"})
     else:
         number, who = "another number", "they" if key == "damage.miss" else "you"

@@ -208,7 +208,7 @@ def durdle_rules(settings: Settings, names: Names) -> Story:
             *say.rule("damage.miss"),
             *(say.rule("damage.back") if say.is_changed("damage.back") else []),
             *say.rule("damage.match"),
-            f"The same number is a match. {say('match')} {say.if_changed('low_match_bonus')}",
+            f"{say('match')} {say.if_changed('low_match_bonus')}",
         ],
         "Quick against Quick": [
             *say.rule("better_quick" if say.is_changed("better_quick") else "damage.quick"),
