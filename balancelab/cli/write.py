@@ -92,10 +92,13 @@ def _evidence(kit: "Kit") -> ResultTable:
     cases = [*(kit.handicaps or []), *filter(None, [kit.pair])]
     rows: list[list[Cell]] = []
     for case in cases:
-        helped: Cell = "none holds" if case.needed else "none needed"
+        helped: Cell = "none helps" if case.needed else "none needed"
         if case.offered:
             helped = case.offered[0].across.wins
-        rows.append([case.name, case.across.wins, helped])
+        elif case.nearest:
+            helped = case.nearest.across.wins
+        name = f"{case.name} (not even everywhere)" if case.nearest else case.name
+        rows.append([name, case.across.wins, helped])
     title = "Decided games won by the weaker player, at buyers' tables"
     if kit.pair:
         title += " (the last row is at your own)"

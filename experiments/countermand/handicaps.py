@@ -1,4 +1,9 @@
-"""What a shorter reach, a seat or one hand costs, and the search for a handicap for each."""
+"""What a shorter reach, a seat or one hand costs, and the search for a handicap for each.
+
+A handicap is help that can be given with no clock or tape measure. Most of it changes how fast the
+two flip, which is worth the same with any coin. A large head start is not: a long spin wins with it
+at once, and a short one wastes it.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -16,15 +21,11 @@ from experiments.countermand.across_tables import AcrossTables, play_across
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
 from sim.countermand.settings import smallest_play_area
+from sim.countermand.text import gap_sentence
 from sim.engine.estimates import Z95
 from sim.errors import InputError
 
-# The help that a weaker player can be given with no clock or tape measure.
-#
-# Most of it changes how fast the two flip, which is worth the same with any coin. A large head
-# start is not: a long spin wins with it at once, and a short one wastes it.
-
-FINGER = 2  # cm
+FINGER, ALMOST_TOUCHING = 2, 0.5  # cm between cards
 MARGIN = 5  # cm of bare table round the cards, where they only just fit
 HEAD_START = 1 / 13  # of the cards
 # On which of their own turns the stronger player has one hand, from the least help to the most.
@@ -66,8 +67,14 @@ class Sides(NamedTuple):
     """Who is helped, and what the sentences call the two."""
 
     weaker: int = 0
-    helped: str = "them"  # to follow "Let"
-    opponent: str = "Their opponent"  # to begin a sentence
+    helped: str = "You"
+    opponent: str = "Your opponent"
+
+    def first(self, start: int | None = None) -> str:
+        """The sentence that gives the weaker player the first turn, and perhaps more cards."""
+        goes, starts = ("go", "start") if self.helped == "You" else ("goes", "starts")
+        ahead = f", and {starts} with {start} cards" if start else ""
+        return f"{self.helped} {goes} first{ahead}."
 
     @property
     def seats(self) -> tuple[str, str]:
@@ -77,19 +84,31 @@ class Sides(NamedTuple):
 
 def set_ups(settings: Settings, sides: Sides) -> list[Aid]:
     """Ways to lay out the game that take reach out of it, less what the rules do already."""
-    close, walks = NOTHING, settings.of(sides.weaker, "mobility") == "walks"
-    if settings["table.gap"] is None or settings["table.gap"] > FINGER:
-        close = Aid(("Lay the cards a finger apart.",), {"table.gap": FINGER})
-    width, depth = smallest_play_area(settings, min(settings["table.gap"] or FINGER, FINGER))
-    sizes = {"furniture.width": width + 2 * MARGIN, "furniture.depth": depth + 2 * MARGIN}
-    small: Changes = {"furniture.shape": "rectangle", **{k: round(cm) for k, cm in sizes.items()}}
-    narrow = Aid(("Use a table that the cards only just fit, such as a coffee table.",), small)
+    walks, gap = settings.of(sides.weaker, "mobility") == "walks", settings["table.gap"] or math.inf
+
+    def closer(new_gap: float, on_small_table: bool = False) -> Aid:
+        aid = NOTHING
+        if new_gap < gap:
+            aid = Aid((gap_sentence(new_gap),), {"table.gap": new_gap})
+        if on_small_table:
+            width, depth = smallest_play_area(settings, min(gap, new_gap))
+            small: Changes = {
+                "furniture.shape": "rectangle",
+                "furniture.width": round(width + 2 * MARGIN),
+                "furniture.depth": round(depth + 2 * MARGIN),
+            }
+            aid = aid.plus(Aid(("Use a table that the cards only just fit on.",), small))
+        return aid
+
     stance = NOTHING
     if walks and settings["stance"] == "seat":
         stance = Aid(("Stand wherever you like before each spin.",), {"stance": "free"})
     elif not walks and settings["stance"] == "free":
-        stance = Aid(("Both stay seated.",), {f"{sides.seats[1]}.mobility": "seated"})
-    found = [NOTHING, close.plus(stance), close.plus(narrow).plus(stance)]
+        stance = Aid(("Both of you play seated.",), {f"{sides.seats[1]}.mobility": "seated"})
+    layouts = [closer(FINGER), closer(FINGER, on_small_table=True)]
+    if not walks or settings.of(sides.weaker, "hands") == 1:  # the most that is in reach at once
+        layouts.append(closer(ALMOST_TOUCHING, on_small_table=True))
+    found = [NOTHING, *(layout.plus(stance) for layout in layouts)]
     return list({aid.sentences: aid for aid in found}.values())
 
 
@@ -102,12 +121,11 @@ def slow_opening(settings: Settings) -> Aid:
 def ladder(settings: Settings, sides: Sides, set_up: Aid, finely: bool = False) -> list[list[Aid]]:
     """Rungs of more and more help on top of `set_up`: a limit on hands, with the ways to begin."""
     weaker, stronger = sides.seats
-    first = Aid((f"Let {sides.helped} go first.",), {"first": weaker})
+    first = Aid((sides.first(),), {"first": weaker})
 
     def ahead(steps: int) -> Aid:
         start = settings["start"] + steps * max(round(HEAD_START * settings["cards"]), 1)
-        sentence = f"Let {sides.helped} go first, with {start} cards showing their side."
-        return Aid((sentence,), {"first": weaker, "start": start})
+        return Aid((sides.first(start),), {"first": weaker, "start": start})
 
     rungs = [[set_up, set_up.plus(first), set_up.plus(ahead(1))]]
     if settings.of(1 - sides.weaker, "hands") == 1 or settings["turn_hands"] == 1:
@@ -128,7 +146,7 @@ def ladder(settings: Settings, sides: Sides, set_up: Aid, finely: bool = False) 
     if settings.of(sides.weaker, "hands") == 2:
         one_hand = Aid((f"{sides.opponent} flips with one hand.",), {f"{stronger}.hands": 1})
     else:
-        one_hand = Aid(("Both flip with one hand.",), {f"{stronger}.hands": 1})
+        one_hand = Aid(("Both of you flip with one hand.",), {f"{stronger}.hands": 1})
         set_up = set_up.without(slow_opening(settings))
     one_hand = set_up.plus(one_hand)
     rungs.append([one_hand, one_hand.plus(first), one_hand.plus(ahead(1))])
@@ -187,11 +205,11 @@ class HandicapSearch:
         return play_across(self.study, [tables], GAMES)[0]
 
     def weaker_side(self, outcomes: AcrossTables) -> WeakerSide:
-        lines, seat = self.study.thresholds, self.sides.weaker
-        wins, holds = outcomes.wins(seat), outcomes.holds(seat, 2 * lines.handicap)
-        near = wins.value is not None and abs(wins.value - 0.5) <= lines.handicap
+        thresholds, seat = self.study.thresholds, self.sides.weaker
+        wins, holds = outcomes.wins(seat), outcomes.holds(seat, 2 * thresholds.handicap)
+        near = wins.value is not None and abs(wins.value - 0.5) <= thresholds.handicap
         return WeakerSide(
-            wins, holds, outcomes.first_turn_wins, near and holds.value >= lines.tables
+            wins, holds, outcomes.first_turn_wins, near and holds.value >= thresholds.tables
         )
 
     def remedies(
@@ -219,16 +237,18 @@ class HandicapSearch:
 
     def _finalists(self, settings: Settings, equals: AcrossTables) -> list[Aid]:
         """The shortest few that look even, and those that look most even."""
-        lines, seat = self.study.thresholds, self.sides.weaker
+        thresholds, seat = self.study.thresholds, self.sides.weaker
         screened = []
         for set_up in set_ups(settings, self.sides):
             # Closer cards about double first-turn wins.
-            if set_up != NOTHING and 2 * value(equals.first_turn_wins) > lines.first_turn_wins:
+            if set_up != NOTHING and 2 * value(equals.first_turn_wins) > thresholds.first_turn_wins:
                 set_up = set_up.plus(slow_opening(settings))
             screened += self._climb(ladder(settings, self.sides, set_up, finely=self.care > 1))
         sound = [(aid, outcomes) for aid, outcomes in screened if self._sound(outcomes, equals)]
         ranked = sorted(sound or screened, key=lambda each: each[1].off_even(seat))
-        near = [aid for aid, outcomes in ranked if outcomes.off_even(seat) < NEAR * lines.handicap]
+        near = [
+            aid for aid, outcomes in ranked if outcomes.off_even(seat) < NEAR * thresholds.handicap
+        ]
         finalists = sorted(near, key=_length)[: self.care * SHORTEST]
         finalists += [aid for aid, _ in ranked[: self.care * EVENEST] if aid not in finalists]
         return sorted(finalists, key=_length)
@@ -272,7 +292,7 @@ def _length(aid: Aid) -> int:
 
 
 OWN_TABLE_GAMES = 2_000
-SHORTER_BY = (10, 20)  # cm of reach; about twice as much of height
+SHORTER_BY = (10, 20)  # cm of reach: one hand's width, and two
 PAIR_CARE = 3  # a real pair has only its one row, so it gets a longer search
 LEAST_REACH = 1  # cm
 ABLE: Changes = {"hands": 2, "mobility": "walks"}
@@ -307,6 +327,11 @@ class Handicap:
     @property
     def offered(self) -> list[Remedy]:
         return [remedy for remedy in self.remedies if remedy.works]
+
+    @property
+    def nearest(self) -> Remedy | None:
+        """The best that was found, where nothing evens the game at enough tables."""
+        return None if self.offered else next((way for way in self.remedies if way.helps), None)
 
 
 class Disadvantage(NamedTuple):

@@ -72,14 +72,15 @@ def layouts(study: Study) -> list[SetLayout]:
 
 def _worth_printing(study: Study, cells: list[Settings], across: list[AcrossTables]) -> list[str]:
     """The fairest few patterns that buyers would find no less fair or quick than the first."""
-    lines, own = study.thresholds, across[0]
+    thresholds, own = study.thresholds, across[0]
     off_even = {}
     for cell, outcomes in zip(cells[1:], across[1:], strict=True):
         name = cell["table.layout"]
         as_fair = outcomes.off_even(None) <= own.off_even(None) + AS_FAIR
-        as_quick = outcomes.length <= own.length * (1 + lines.longer)
+        as_quick = outcomes.length <= own.length * (1 + thresholds.longer)
         ends = (
-            outcomes.unfinished <= own.unfinished + lines.unfinished and outcomes.unfinished < 0.5
+            outcomes.unfinished <= own.unfinished + thresholds.unfinished
+            and outcomes.unfinished < 0.5
         )
         if name != "shuffled" and as_fair and as_quick and ends:
             off_even[name] = outcomes.off_even(None)

@@ -139,21 +139,20 @@ def _layout(settings: Settings) -> str:
     return f"{sentence} Then turn cards over as drawn, so that the first player has {start}."
 
 
-def _gap(settings: Settings) -> str:
-    gap = settings["table.gap"]
+def gap_sentence(gap: float | None) -> str:
     if gap is None:
         return "Spread the cards evenly over the table."
     return f"Lay the cards {next(words for widest, words in GAPS.items() if gap <= widest)}."
 
 
 def _hands(settings: Settings) -> str:
-    allowed = hands_in_use(settings)
+    allowed = hand_limits(settings)
     if len(allowed) > 1:
         return f"Unless you are limited to one hand, {BOTH_HANDS.lower()}"
     return ONE_HAND if allowed == [1] else BOTH_HANDS
 
 
-def hands_in_use(settings: Settings) -> list[int]:
+def hand_limits(settings: Settings) -> list[int]:
     """The limits on hands that a turn can have: [1], [2] or both."""
     return [1] if settings["hands"] == 1 else results(settings, "turn_hands").values or [1, 2]
 
@@ -186,10 +185,8 @@ _WRITERS: dict[str, Callable[[Settings], str]] = {
     "start": _start,
     "orientation": _orientation,
     "table.layout": _layout,
-    "table.rows": lambda s: (
-        f"Make {plural(len(row_lengths(s)), 'row')}, with no cards touching."
-    ),
-    "table.gap": _gap,
+    "table.rows": lambda s: f"Make {plural(len(row_lengths(s)), 'row')}, with no cards touching.",
+    "table.gap": lambda s: gap_sentence(s["table.gap"]),
     "hands": _hands,
     "turn_limit": _turn_limit,
     "win": _win,
@@ -212,7 +209,7 @@ def in_force(settings: Settings) -> dict[str, Any]:
     rules |= {key: results(settings, key).fingerprint(settings[key]) for key in NAMES}
     rules["orientation"] = _orientation(settings) == CHOICES["orientation"]["as_laid"]
     rules["table.rows"] = len(row_lengths(settings))
-    if hands_in_use(settings) == [1]:
+    if hand_limits(settings) == [1]:
         rules |= {"turn_hands": 1, "penalty_per": "turn"}
     if settings["mobility"] == "seated":
         rules["stance"] = "seat"
@@ -410,7 +407,7 @@ def example(settings: Settings, key: str) -> str:
 
 def _catches(settings: Settings) -> str:
     """One catch, and another if it would cost a different number of cards."""
-    hands = 2 if settings["penalty_per"] == "hand" and 2 in hands_in_use(settings) else 1
+    hands = 2 if settings["penalty_per"] == "hand" and 2 in hand_limits(settings) else 1
     wanted = min(len(results(settings, "penalty").values) or 2, 2)
     by_cost: dict[int, ExampleTurn] = {}
     for turn in _ordinary_turns(settings, hands):
@@ -421,7 +418,7 @@ def _catches(settings: Settings) -> str:
 
 
 def _hands_example(settings: Settings) -> str:
-    if len(hands_in_use(settings)) == 1:
+    if len(hand_limits(settings)) == 1:
         return ""
     rule, first_with = settings["turn_hands"], dict[int, Moment]()
     for now in sorted(_moments(settings), key=lambda now: now.turn):

@@ -195,10 +195,11 @@ def set_layouts(layouts: Sequence[SetLayout], names: Names) -> Story:
     return story
 
 
-SHORTER = {10: "about a head shorter", 20: "about two heads shorter, as a child is"}
-NOT_NEEDED = "No help is needed."
-NOT_FOUND = "Nothing that we tried evens this out reliably."
-ALIKE = "Nothing that we know tells these two apart, so use the rows above."
+SHORTER = {10: "a hand's width", 20: "two hands' widths or more"}
+NOT_NEEDED = "Play by the usual rules: the game is already even."
+NEAREST = "This comes closest, though the game may not be quite even:"
+NOT_FOUND = "Nothing that was tried evens the game. Lay the cards where you can reach them all."
+ALIKE = "You two are evenly matched as far as we know. If not, use the table above."
 
 
 def handicap_table(
@@ -206,22 +207,21 @@ def handicap_table(
 ) -> Story:
     """With `pair_names`, it ends with the designer's own two. `pair` is None if they are alike."""
     story = [
-        text("Find the row nearest the player who is at a disadvantage.", "lead"),
+        text("To give both of you an even game, find the row that fits you best.", "lead"),
         text(
-            "Toss the coin for who goes first, unless the handicap says who does. Where a handicap "
-            "and the rules differ, follow the handicap. Every third turn means that player's own "
-            "third, sixth and ninth turns, and so on."
+            "To compare your reach, sit side by side and each stretch an arm across the table. "
+            "Toss the coin for who goes first, unless your row says who does. Where your row and "
+            "the rules differ, follow your row. Every third turn means that player's own third, "
+            "sixth and ninth turns, and so on."
         ),
     ]
-    rows = [["The player", "To even the game"]]
+    rows = [["If you", "Play like this"]]
     for case in handicaps:
         first, *others = _ways(case)
         rows += [[_in_players_words(case), first], *(["", other] for other in others)]
     story.append(table(rows, [2, 5]))
     if pair_names:
         ways = _ways(pair) if pair else [ALIKE]
-        if pair and not pair.offered:
-            ways += [f"This narrows the gap: {way.sentence}" for way in pair.remedies if way.helps]
         story += [text(" against ".join(pair_names), "heading"), *map(text, ways)]
     return story
 
@@ -230,7 +230,7 @@ def _ways(case: Handicap) -> list[str]:
     if not case.needed:
         return [NOT_NEEDED]
     if not case.offered:
-        return [NOT_FOUND]
+        return [f"{NEAREST} {case.nearest.sentence}" if case.nearest else NOT_FOUND]
     first, *others = (remedy.sentence for remedy in case.offered)
     return [first, *(f"Or: {other}" for other in others)]
 
@@ -238,9 +238,9 @@ def _ways(case: Handicap) -> list[str]:
 def _in_players_words(case: Handicap) -> str:
     traits = []
     if case.seated:
-        traits.append("stays seated")
+        traits.append("play seated")
     if case.hands == 1:
-        traits.append("has one hand to use")
+        traits.append("flip with one hand")
     if case.shorter_by:
-        traits.append(f"is {SHORTER[round(case.shorter_by)]}")
+        traits.append(f"reach less far, by {SHORTER[round(case.shorter_by)]}")
     return capitalised(listed(traits))

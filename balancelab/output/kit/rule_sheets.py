@@ -16,7 +16,7 @@ from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.config.wording import own_sentences, rule_keys
 from sim.countermand.settings import NAMES
-from sim.countermand.text import hands_in_use
+from sim.countermand.text import hand_limits
 
 IN_A_STRIP = 14  # columns of a formula's table; more go on in a second strip
 
@@ -143,7 +143,7 @@ def _where_to_be(settings: Settings, say: Wording) -> str:
 
 
 def _hands(settings: Settings, say: Wording) -> Part:
-    if len(hands_in_use(settings)) > 1:
+    if len(hand_limits(settings)) > 1:
         return [*say.rule("turn_hands"), say("hands")]
     say.leave_out("turn_hands")
     return [say("hands")]
@@ -158,7 +158,7 @@ def _next_turn(settings: Settings) -> str:
 
 def _getting_caught(settings: Settings, say: Wording) -> Part:
     items = [say("caught_when", "caught_card"), *say.rule("penalty")]
-    if settings["penalty"] != 0 and 2 in hands_in_use(settings):
+    if settings["penalty"] != 0 and 2 in hand_limits(settings):
         items.append(say("penalty_per"))
     giving_up = "If you have too few, give up all that you have."
     if settings["give_back"] != 0:

@@ -1,6 +1,6 @@
 import pytest
 
-from balancelab.output.settings_files import updated_text
+from balancelab.output.settings_files import save_settings, updated_text
 from experiments.core.measurement import evidence_of
 from sim.config.settings_file import load_settings
 from sim.errors import InputError
@@ -102,6 +102,24 @@ def test_a_key_goes_and_its_remark_stays(tmp_path, key):
     assert "\n# by ear\n" in text
     assert "rattle" not in text
     assert "measured" not in text
+
+
+def test_saving_over_a_settings_file_keeps_its_comments(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('# For Friday\ngame = "countermand"\npenalty = 3  # too harsh?\n')
+    advised = load_settings(path, {"penalty": "1 + caught_before", "wording.penalty": "Pay more."})
+    with pytest.raises(InputError, match="already exists"):
+        save_settings(path, advised)
+    save_settings(path, advised, force=True)
+    assert all(kept in path.read_text() for kept in ("# For Friday\n", "# too harsh?\n"))
+    assert load_settings(path).stated == advised.stated
+
+
+@pytest.mark.parametrize("old", ['game = "durdle"\nlife = 3\n', "not = = settings"])
+def test_saving_by_force_over_any_other_file_starts_afresh(tmp_path, old):
+    (path := tmp_path / "mine.toml").write_text(old)
+    save_settings(path, load_settings("countermand", {"penalty": 3}), force=True)
+    assert load_settings(path).stated == {"penalty": 3}
 
 
 def test_keys_come_and_go_without_a_trace(tmp_path):

@@ -13,10 +13,12 @@ from experiments.countermand.handicaps import (
     Sides,
     ladder,
     pair_handicap,
+    set_ups,
 )
 from experiments.countermand.layouts import layouts
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
+from sim.countermand.reach import out_of_reach
 
 BRISK = {"table.gap": 2, "stance": "free", "win_at": "max(53-round, 27)"}
 BRISK |= {"give_back": "if(turn=1, flips/2, 0)"}
@@ -44,7 +46,7 @@ def test_a_limit_on_hands_is_played_as_its_sentence_says(weaker):
     aids = [aid for rung in rungs for aid in rung if "one hand on every third turn" in aid.text]
     assert [aid.text for aid in aids] == [
         "Alex goes first, and flips with one hand on every third turn.",
-        "Let Sam go first. Alex flips with one hand on every third turn.",
+        "Sam goes first. Alex flips with one hand on every third turn.",
     ]
     for aid, alex, sam in zip(aids, ("1212212", "2212212"), ("2222222", "1222222"), strict=True):
         turns = replay("countermand", set=rules | aid.changes, seed=1).told.turns
@@ -65,6 +67,13 @@ def test_a_pairs_handicap_helps_the_weaker_with_any_coin():
         )
         assert unhelped < 0.36
         assert 0.39 < helped < 0.61
+
+
+def test_a_seated_player_with_a_short_reach_is_offered_a_layout_within_it():
+    pair = load_settings("countermand", {"p1.mobility": "seated", "p1.reach": 26})
+    *wider, snug = (pair.changed(aid.changes) for aid in set_ups(pair, Sides()))
+    assert all(map(out_of_reach, wider))
+    assert not out_of_reach(snug)
 
 
 def test_equal_players_get_no_handicap_of_their_own():

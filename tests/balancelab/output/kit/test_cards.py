@@ -1,8 +1,10 @@
+from xml.etree import ElementTree
+
 import pytest
 
 from balancelab import InputError
 from balancelab.output.kit.durdle_aids import life_rows, life_trackers
-from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card
+from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card, svg_face
 from balancelab.output.kit.paper import PAPERS, document
 from sim.config.settings_file import load_settings
 from tests.balancelab.output.kit.pdfs import HEADING, INCH, page_words, pages, words
@@ -45,13 +47,19 @@ def places(page):
 
 
 @pytest.mark.parametrize("paper", PAPERS)
-def test_the_crop_marks_measure_a_business_card_and_meet_back_to_back(paper):
-    front, back = sheets(paper, {})
+@pytest.mark.parametrize(
+    ("size", "width", "height", "rows"),
+    [("us", 3.5 * INCH, 2 * INCH, 4), ("eu", 85 * MM, 55 * MM, 3)],
+)
+def test_the_crop_marks_measure_a_card_and_meet_back_to_back(paper, size, width, height, rows):
+    for page in card({"kit.card_size": size}):
+        assert (page.trimbox.width, page.trimbox.height) == pytest.approx((width, height), abs=0.01)
+    front, back = sheets(paper, {"kit.card_size": size})
     across, up = cuts(front)
     widths = [right - left for left, right in zip(across[::2], across[1::2], strict=True)]
     heights = [top - bottom for bottom, top in zip(up[::2], up[1::2], strict=True)]
-    assert widths == pytest.approx([3.5 * INCH] * 2, abs=0.01)
-    assert heights == pytest.approx([2 * INCH] * 4, abs=0.01)
+    assert widths == pytest.approx([width] * 2, abs=0.01)
+    assert heights == pytest.approx([height] * rows, abs=0.01)
     turned = sorted(float(back.mediabox.width) - x for x in cuts(back)[0])
     assert turned == pytest.approx(across, abs=0.01)
     assert cuts(back)[1] == up
@@ -96,6 +104,22 @@ def test_the_card_has_title_rules_life_and_studio():
         assert part in text
 
 
+def test_the_svg_faces_have_the_cards_size_and_words():
+    changes = STUDIO | {"kit.card_size": "eu", "stall_rounds": 1}
+    designed = design_card(load_settings("durdle", changes))
+    for side, page in zip(("quick", "durdle"), card(changes), strict=True):
+        face = ElementTree.fromstring(svg_face(designed, side, HEADING))
+        assert (face.get("width"), face.get("height")) == ("91mm", "61mm")
+        assert " ".join(text.text for text in face.findall("{*}text")) == page_words(page)
+
+
+def test_the_card_says_what_players_asked_about():
+    text = " ".join(map(page_words, card({"p2.life": 7})))
+    for part in ("not matter where they point", "not hurt the Durdle", "Damage is lost life"):
+        assert part in text
+    assert "Seat 2: Start with 7 life." in text
+
+
 def test_a_changed_rule_replaces_the_usual_one_on_the_card():
     changes = {
         "damage.miss": 1,
@@ -122,7 +146,10 @@ def test_rules_too_long_for_the_card_go_to_the_sheet_and_nothing_nears_the_cut()
     [
         ({"kit.studoi": "Fox"}, "kit.studio"),
         ({"kit.drift_down": 40}, "-8 to 8 mm"),
-        ({"kit.studio": "W" * 50, "kit.address": "WWWW " * 18, "heal": -1, "quick": "1-30"}, "Shorten"),
+        (
+            {"kit.studio": "W" * 50, "kit.address": "WWWW " * 18, "heal": -1, "quick": "1-30"},
+            "Shorten",
+        ),
     ],
 )
 def test_what_the_card_cannot_take_is_refused(changes, message):

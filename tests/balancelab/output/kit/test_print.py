@@ -8,7 +8,7 @@ import balancelab
 from balancelab import InputError, print_kit, to_json
 from balancelab.cli.write import describe
 from balancelab.output.kit.pen import can_print
-from tests.balancelab.output.kit.pdfs import INCH, pages, words
+from tests.balancelab.output.kit.pdfs import INCH, page_words, pages, words
 
 NAMES = {"p1": '<b>Al & "Bo"</b>', "p2": "$x^$ [red] =1+1 Жанна"}
 PAGE_INCHES = {"a4": (8.27, 11.69), "letter": (8.5, 11), "print-shop": (3.75, 2.25)}
@@ -35,11 +35,23 @@ def durdle(tmp_path_factory):
 
 
 def test_every_sheet_comes_in_both_sizes(countermand, durdle):
-    assert (len(countermand.files), len(durdle.files)) == (10, 11)
+    assert (len(countermand.files), len(durdle.files)) == (10, 13)
     for file in countermand.files + durdle.files:
+        if file.endswith(".svg"):
+            continue
         for page in pages(file):
             size = [float(side) / INCH for side in page.mediabox[2:]]
             assert size == pytest.approx(PAGE_INCHES[Path(file).parent.name], abs=0.01)
+
+
+def test_every_page_and_face_names_its_rule_set(countermand, durdle):
+    for result in (countermand, durdle):
+        for file in result.files:
+            if file.endswith(".svg"):
+                texts = [Path(file).read_text("utf-8")]
+            else:
+                texts = map(page_words, pages(file))
+            assert all(f"Rule set {result.settings.mark}" in text for text in texts), file
 
 
 def test_names_stay_text(countermand, durdle):
@@ -66,9 +78,9 @@ def test_only_what_works_is_printed(countermand):
     working = {remedy.sentence for remedy in remedies if remedy.works}
     assert working
     assert all(sentence in text for sentence in working)
-    assert text.count("Nothing that we tried") == sum(
-        case.needed and not case.offered for case in (*kit.handicaps, kit.pair)
-    )
+    for case in (*kit.handicaps, kit.pair):
+        assert not case.nearest or f"quite even: {case.nearest.sentence}" in text
+    assert not re.search("child|[Tt]heir opponent", text)
     layouts = sheet(countermand, "layouts")
     assert all((layout.sentence in layouts) == layout.printed for layout in kit.layouts)
 
@@ -110,11 +122,41 @@ def test_the_command_prints_a_settings_file_and_says_what_it_left_out(command):
         "utf-8",
     )
     ran = command("print mine.toml --name p2=李明 --set buyers.players=2 --json")
-    assert sorted(map(Path, ran.json["files"])) == sorted(Path("balancelab-kit").glob("*/*.pdf"))
+    assert sorted(map(Path, ran.json["files"])) == sorted(Path("balancelab-kit").glob("*/*"))
     for note in ("no one-die crib", "print the name '李明'", "print all of wording.damage.match"):
         assert note in ran.err
     assert "____" in words("balancelab-kit/letter/durdle-life.pdf")
-    assert "takes 2 4 6 8 10" in words("balancelab-kit/a4/durdle-rules.pdf")
+    assert "twice that number" in words("balancelab-kit/a4/durdle-rules.pdf")
+
+
+WILD = "mod(attack * 5 + defence * defence, 7) + attack * defence"
+SMALL = {"life": 3, "quick": "1-3", "durdle": "1-3", "buyers.players": 2}
+
+
+def test_print_stops_to_ask_about_a_sentence_for_other_rules_and_takes_the_answer(command):
+    balancelab.init("durdle", "mine.toml", set=SMALL | {"damage.miss": 2, "wording.damage.miss": "Lose 2."})
+    file = Path("mine.toml")
+    file.write_text(file.read_text().replace("damage.miss = 2", "damage.miss = 1"))
+    ran = command("print mine.toml")
+    message = " ".join(ran.err.split())
+    assert ran.status == 2
+    assert all(part in message for part in ("Lose 2.", "was 2, and is now 1", "take 1 damage"))
+    assert not Path("balancelab-kit").exists()
+    answer = re.search(r'written_for.damage.miss = ".*"', message)[0]
+    edited = re.sub(r"(?m)^written_for.*", answer, file.read_text())
+    file.write_text(edited.replace("Lose 2.", "Lose 1."))
+    assert command("print mine.toml").status == 0
+    assert "Lose 1. " in words("balancelab-kit/print-shop/durdle-card.pdf")
+    assert "1 damage" not in words("balancelab-kit/a4/durdle-rules.pdf")
+
+
+def test_a_card_that_cannot_carry_its_rules_is_withdrawn_from_the_print_shop(tmp_path):
+    assert "card" in print_kit("durdle", out=tmp_path, set=SMALL).kit.sheets
+    result = print_kit("durdle", out=tmp_path, set=SMALL | {"damage.miss": WILD})
+    assert not list(tmp_path.glob("print-shop/*"))
+    assert "no card for a print shop" in " ".join(result.kit.notes)
+    assert "print shop" not in " ".join(describe(result))
+    assert "See the rule sheet" in sheet(result, "cards")
 
 
 @pytest.mark.parametrize("names", [{"p3": "Al"}, {"al": "Al"}, {"p1": " "}, {"p1": "x" * 41}])
