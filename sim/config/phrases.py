@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from sim.config.cases import Results, Table, numbers_in
@@ -95,9 +96,11 @@ def line_through(results: Results, quantity: str) -> Line | None:
     measure = _formula(quantity)
     if not results.knows(measure) or len(results.values) < 2:
         return None
-    points = sorted({(measure(**case), result) for case, result in results.cases})
-    if len(dict(points)) < len(points):
-        return None
+    by_quantity: dict[int, int] = {}
+    for x, (_, result) in zip(_worked_out(measure, results), results.cases, strict=True):
+        if by_quantity.setdefault(x, result) != result:
+            return None
+    points = sorted(by_quantity.items())
     least, most = results.values[0], results.values[-1]
     sign = 1 if points[-1][1] > points[0][1] else -1
     slopes = {abs(b - a) // (y - x) for (x, a), (y, b) in itertools.pairwise(points)} - {0}
@@ -153,10 +156,19 @@ def amounts(results: Results, quantities: Vocabulary, conditions: Vocabulary) ->
 
 def split(results: Results, test: str) -> tuple[Results, Results]:
     """The cases in which the formula `test` holds, and the rest."""
-    holds, passing, rest = _formula(test), Results(results.axes, []), Results(results.axes, [])
-    for case, result in results.cases:
-        (passing if holds(**case) else rest).cases.append((case, result))
+    passing, rest = Results(results.axes, []), Results(results.axes, [])
+    for holds, case in zip(_worked_out(_formula(test), results), results.cases, strict=True):
+        (passing if holds else rest).cases.append(case)
     return passing, rest
+
+
+def _worked_out(formula: Formula, results: Results) -> Iterator[int]:
+    """In each case. Thousands of cases share a few values of the formula's own names."""
+    own_values, known = itemgetter(*formula.names), {}
+    for case, _ in results.cases:
+        if (values := own_values(case)) not in known:
+            known[values] = formula(**case)
+        yield known[values]
 
 
 def _tests(results: Results, conditions: Vocabulary) -> Iterator[tuple[str, str]]:

@@ -265,7 +265,7 @@ def test_each_house_rule_is_printed_as_advice_words_it_and_fits_on_the_card(game
         ("durdle", {"match": "trades"}, "still takes that number", "takes no damage"),
         ("durdle", {"better_quick": "lower"}, "whose number is higher", "is lower"),
         ("durdle", {"quick_compare": "mutual"}, "your whole number", "wherever|only if it points"),
-        ("durdle", {"heal": -1}, "you lose 1 life", "gain"),
+        ("durdle", {"heal": -1}, "you lose 1 life", " gain"),
         ("durdle", {"p2.life": 7}, "Seat 2: Start with 7", "Seat 1"),
     ],
 )  # fmt: skip
