@@ -87,7 +87,10 @@ def test_a_formula_is_worded_by_what_it_comes_to(text, words):
         ("penalty=2", "penalty=2; spin.median=5; p2.hands=1; table.width=99; wording.penalty=Two."),
         ("give_back=if(turn=1, flips/2, 0)", "give_back=(turn<2)*0.5*flips"),
         ("penalty=if(round>3, 4, 2)", "penalty=2+2*(turn>=7)"),
-        ("win_at=max(105-round, 53); cards=104; table.gap=1", "win_at=max(cards+1-round, 53); cards=104; table.gap=1"),
+        (
+            "win_at=max(105-round, 53); cards=104; table.gap=1",
+            "win_at=max(cards+1-round, 53); cards=104; table.gap=1",
+        ),
         ("hands=1", "turn_hands=1; penalty_per=hand"),
         ("life=10", "life=10+0*players; players=5; p3.life=10; skill=1; kit.studio=Fox"),
         ("better_quick=lower", "damage.quick=defence-attack"),

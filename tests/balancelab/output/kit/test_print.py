@@ -134,7 +134,9 @@ SMALL = {"life": 3, "quick": "1-3", "durdle": "1-3", "buyers.players": 2}
 
 
 def test_print_stops_to_ask_about_a_sentence_for_other_rules_and_takes_the_answer(command):
-    balancelab.init("durdle", "mine.toml", set=SMALL | {"damage.miss": 2, "wording.damage.miss": "Lose 2."})
+    balancelab.init(
+        "durdle", "mine.toml", set=SMALL | {"damage.miss": 2, "wording.damage.miss": "Lose 2."}
+    )
     file = Path("mine.toml")
     file.write_text(file.read_text().replace("damage.miss = 2", "damage.miss = 1"))
     ran = command("print mine.toml")
