@@ -148,7 +148,11 @@ def _pairs(study: Study, settings: Settings) -> list[Pair]:
     cells = study.possible(changes, settings, keep_personal=True)
     if study.fixed_effort and study.fixed_effort.most_games > JOINT_GAMES:
         study = replace(study, fixed_effort=None)
-    results = study.play([cell for _, cell in cells], JOINT_GAMES, ranges=False)
+    # Each draw has its own luck. Shared, the noise of like draws would pass for an effect.
+    tables, session = [cell for _, cell in cells], study.session
+    counts = [effort.most_games for effort in study.efforts(tables, JOINT_GAMES)]
+    tallies = session.tallies_of(session.jobs_at(tables, counts))
+    results = [games.result for games in map(Games, tables, tallies)]
     ended = [
         (change, result)
         for (change, _), result in zip(cells, results, strict=True)

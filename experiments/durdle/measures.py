@@ -94,7 +94,7 @@ def _sharp_duel(tables: Sequence[Settings]) -> list[Settings]:
 
 def _impatient(tables: Sequence[Settings]) -> list[Settings]:
     return [
-        sharp.changed({"strategy": Impatient(patience=table["patience"])})
+        sharp.seating(3).changed({"strategy": Impatient(patience=table["patience"])})
         for sharp, table in zip(_sharp(tables), tables, strict=True)
     ]
 

@@ -42,6 +42,11 @@ def test_a_long_spin_and_a_quick_hand_matter_together():
     assert not any("pause" in pair.keys and pair.on == "share" for pair in result.together)
 
 
+def test_no_two_guesses_move_who_wins_between_seats_that_are_alike():
+    result = balancelab.sensitivity("durdle", games=500, seed=1)
+    assert [pair for pair in result.together if pair.on == "share"] == []
+
+
 def test_compare_sees_a_rule_that_only_good_players_care_about():
     result = balancelab.compare(
         "durdle", variants=[{"upset": 5}], set={"buyers.players": 2}, games=2_000, seed=1
