@@ -16,13 +16,14 @@ from sim.countermand.kernels.state import (
     RIGHT_ALONE,
     SHUFFLED,
     SPOTS,
+    STANDS,
     TABLE,
     TICKS_PER_DOUBLING,
     aligned,
 )
 from sim.countermand.settings import CARD_SIZES, LAYOUTS, row_lengths
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import BLOCK, OUT_OF_RANGE, STANDS
+from sim.jit.lanes import BLOCK, OUT_OF_RANGE
 
 # Where the cards lie and the players sit or stand.
 #

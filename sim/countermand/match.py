@@ -19,11 +19,11 @@ from sim.countermand.kernels.real_turn import Sounds
 from sim.countermand.kernels.state import (
     BODY_KEYS,
     ENTRY,
-    HAND,
-    LANES,
+    GAME,
+    GAMES_AT_ONCE,
+    LOOKUP,
     NOISE_STEPS,
     PLAYER,
-    SIGHT,
     aligned,
 )
 from sim.countermand.kernels.turns import Spins
@@ -35,10 +35,9 @@ from sim.countermand.settings import MAX_CARDS
 from sim.engine.counting import Batch, Counts, Log, watched
 from sim.engine.tally import PENALTY_ENDING, Tally
 from sim.errors import StrategyError
-from sim.jit.script_calls import new_memories
+from sim.jit.script_calls import Memories, new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
-_NOBODY = -1
 # Looking at cards one by one, the first of n comes in 2 / (n + 1) of the time that a lone one does.
 _SEARCH_SHARES = 2 / (np.arange(1, MAX_CARDS + 1) + 1)
 
@@ -51,6 +50,7 @@ class Match:
     def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
         self.settings, self.plans = settings, plans
         self.rules = Rules.of(settings)
+        self.scripted = any(plan.script for plan in plans)
         self.stops_early = EARLY_STOP.covers(settings)
         self.players = np.zeros(2, PLAYER)
         quotas = [plan.quotas(settings, seat) for seat, plan in enumerate(plans)]
@@ -80,22 +80,31 @@ class Match:
         return alike and np.array_equal(self._own_quotas[0], self._own_quotas[1])
 
     def _real_setup(self) -> real.RealSetup:
+        lookups = np.zeros(2, LOOKUP)
+        for seat, lookup in enumerate(lookups):
+            own = partial(self.settings.of, seat)
+            lookup["flip_noise"] = noise_table(own("flip_spread"), NOISE_STEPS)
+            lookup["judgement"] = noise_table(own("rattle_error"), NOISE_STEPS)
+            lookup["search"][1:] = own("search_time") * _SEARCH_SHARES
         return real.RealSetup(
             self.rules,
             self.spins,
             self.quotas,
             Sounds(*(self.settings[f"spin.{key}"] for key in Sounds._fields)),
+            lookups,
             Crowd(*(self.settings[f"people.{key}"] for key in Crowd._fields)),
             lay_table(Geometry.of(self.settings)),
+            self.scripted,
             self.stops_early,
         )
 
     def _even_setup(self) -> even.EvenSetup:
-        scripted = any(plan.script for plan in self.plans)
         memo = self._blank_memo()
-        if not scripted:
+        if not self.scripted:
             memo = memo.with_room_for(self.settings, max(map(len, self._own_quotas)))
-        return even.EvenSetup(self.rules, self.spins, self.quotas, memo, scripted, self.stops_early)
+        return even.EvenSetup(
+            self.rules, self.spins, self.quotas, memo, self.scripted, self.stops_early
+        )
 
     def _blank_memo(self) -> Memo:
         p1, p2 = self.players["flip_rate"]
@@ -105,26 +114,30 @@ class Match:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
 
     def run(self, batch: Batch, counts: Counts, log: Log) -> None:
-        players, sights = self.players.view(np.uint8).copy().view(PLAYER), np.zeros(1, SIGHT)
-        memories, players["memory_at"] = new_memories([plan.script for plan in self.plans])
-        sights["me"] = _NOBODY
+        is_real = isinstance(self.setup, real.RealSetup)
+        slots = min(GAMES_AT_ONCE, batch.games) if is_real else 1
+        games = aligned(slots, GAME)
+        players, sights = games["players"], games["sight"]
+        players.view(np.uint8)[:] = self.players.view(np.uint8)  # much quicker than by field
+        memories, addresses = new_memories([plan.script for plan in self.plans] * slots)
+        players["memory_at"] = addresses.reshape(slots, 2)
         try:
             if isinstance(self.setup, real.RealSetup):
-                hands, sides = aligned(4, HAND).reshape(2, 2), aligned(LANES, np.dtype("u2"))
-                seats = real.RealSeats(players, sights, memories, hands, sides)
-                real.play_games(self.setup, seats, batch, counts, log)
+                words = len(memories.fresh) // slots
+                by_slot = Memories(memories.fresh[:words], memories.now.reshape(slots, words))
+                real.play_games(self.setup, games, by_slot, batch, counts, log)
             else:
-                setup, even_seats = self.setup, even.EvenSeats(players, sights, memories)
+                setup, seats = self.setup, even.EvenSeats(players[0], sights, memories)
                 if watched(log):  # a turn that is looked up leaves nothing in the log
                     setup = setup._replace(memo=self._blank_memo())
-                even.play_games(setup, even_seats, batch, counts, log)
+                even.play_games(setup, seats, batch, counts, log)
         except Exception as error:
-            seat = int(sights[0]["me"])
-            if seat == _NOBODY:
+            if not sights["asking"].any():
                 raise
+            sight = sights[sights["asking"].argmax()]
             raise StrategyError(
-                f"Strategy {self.plans[seat].name} (p{seat + 1}), in turn {sights[0]['number']}, "
-                f"raised {type(error).__name__}: {error}. Mend it and run again."
+                f"Strategy {self.plans[sight['me']].name} (p{sight['me'] + 1}), in turn "
+                f"{sight['number']}, raised {type(error).__name__}: {error}. Mend it and run again."
             ) from None
 
 
@@ -135,7 +148,7 @@ def describe_body(player: np.void, settings: Settings, seat: int) -> None:
         player[key] = own(key)
     player["flip_rate"] = 1 / own("flip_time")
     player["hands"], player["stands"] = hands_in_use(settings, seat), is_standing(settings, seat)
-    player["slowness"], player["search"][1:] = 1, own("search_time") * _SEARCH_SHARES
+    player["slowness"] = 1
     if settings["caught_when"] == "touching":
         player["grasp"] = 0
     player["reach"], player["usual_flip_time"] = own("reach") or math.nan, own("flip_time")
@@ -143,8 +156,6 @@ def describe_body(player: np.void, settings: Settings, seat: int) -> None:
     player["long_spin"] = long_spin(Coin.of(settings, seat))
     player["left_handed"] = own("handedness") == "left"
     player["ambidextrous"] = own("handedness") == "both"
-    player["flip_noise"] = noise_table(own("flip_spread"), NOISE_STEPS)
-    player["judgement"] = noise_table(own("rattle_error"), NOISE_STEPS)
     if own("population") != "none":
         player["women"], player["draws_reach"] = _WOMEN[own("population")], own("reach") is None
         player["draws_height"] = not settings.is_given(seat_key(seat, "height"))

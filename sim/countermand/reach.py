@@ -9,9 +9,8 @@ from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.geometry import Geometry, shoulder_distances
 from sim.countermand.kernels.body import REACH_SLACK
-from sim.countermand.kernels.state import LEFT, RIGHT, RIGHT_ALONE
+from sim.countermand.kernels.state import LEFT, RIGHT, RIGHT_ALONE, STANDS
 from sim.countermand.settings import Cases, goal_for
-from sim.jit.lanes import STANDS
 
 Access = Literal["easy", "lean", "walk", "out"]
 

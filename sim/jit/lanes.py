@@ -1,51 +1,68 @@
-"""Operations on all the cards at once, in vector lanes. They are portable LLVM IR.
+"""Sets of items as bits, and searches of a whole set at once in vector lanes, as portable LLVM IR.
 
-Scanning a sorted list for the nearest free card mispredicts a branch on most flips. Taking the
-least key over every card has no branch at all.
+Scanning a sorted list for the best item that is still free mispredicts a branch nearly every time.
+Taking the least key over every item has no branch at all.
 
-`sides` holds 0 or 0xFFFF for each card. A card is *barred* where it differs from `side`.
+A set is an array of 64-bit words, with one bit for each item. Keys are 16 bits wide.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-BLOCK = 64  # cards in one vector
-STANDS = 32  # places to stand round the table, all in one vector
-OUT_OF_RANGE = 0xFFFF  # the greatest 16-bit key
+from sim.jit.compiling import step
+
+BLOCK = 64  # items in one word, and keys in one vector
+COLUMNS = 32  # totals that `greatest_total` adds up side by side
+OUT_OF_RANGE = 0xFFFF  # the greatest key
 
 _KEY = ir.IntType(16)
 _BLOCK = ir.VectorType(_KEY, BLOCK)
-_REGISTER = 16  # lanes that are stored and then loaded as one
 _START = cgutils.intp_t(0)
 
 
+@step
+def contains(items: Any, item: int) -> bool:
+    return items[np.uint64(item >> 6)] >> (item & 63) & 1 == 1
+
+
+@step
+def toggle(items: Any, item: int) -> None:
+    items[np.uint64(item >> 6)] ^= 1 << (item & 63)
+
+
 class _Lanes:
-    """Writes vector code on an intrinsic's arguments, which it takes by their places."""
+    """Writes vector code for an intrinsic. Arrays are named by their place among its arguments."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         self.context, self.builder = context, builder
         self.kinds, self.arguments = signature.args, arguments
 
-    def address(self, array: int, at: Any, lanes: int = BLOCK) -> Any:
+    def address(self, array: int, at: Any) -> Any:
         make = self.context.make_array(self.kinds[array])
-        first = self.builder.gep(make(self.context, self.builder, self.arguments[array]).data, [at])
-        return self.builder.bitcast(first, ir.VectorType(_KEY, lanes).as_pointer())
+        return self.builder.gep(make(self.context, self.builder, self.arguments[array]).data, [at])
 
     def load(self, array: int, at: Any, lanes: int = BLOCK) -> Any:
-        return self.builder.load(self.address(array, at, lanes), align=2)
+        vector = ir.VectorType(_KEY, lanes).as_pointer()
+        return self.builder.load(self.builder.bitcast(self.address(array, at), vector), align=2)
 
-    def spread(self, value: Any, lanes: int = BLOCK) -> Any:
-        """The value in every lane."""
-        builder, empty = self.builder, ir.Constant(ir.VectorType(_KEY, lanes), None)
-        one = builder.insert_element(empty, builder.trunc(value, _KEY), cgutils.int32_t(0))
-        firsts = ir.Constant(ir.VectorType(cgutils.int32_t, lanes), None)
-        return builder.shuffle_vector(one, empty, firsts)
+    def word(self, items: int, at: Any) -> Any:
+        """Of a set: the word for the block that begins with item `at`."""
+        return self.builder.load(self.address(items, self.builder.udiv(at, at.type(BLOCK))))
+
+    def members(self, word: Any) -> Any:
+        """A word's bits, one to a lane. Not every processor has a quick cast for that."""
+        builder, quarters = self.builder, self.builder.bitcast(word, ir.VectorType(_KEY, 4))
+        which = ir.VectorType(cgutils.int32_t, BLOCK)([lane // 16 for lane in range(BLOCK)])
+        bits = _BLOCK([1 << lane % 16 for lane in range(BLOCK)])
+        masked = builder.and_(builder.shuffle_vector(quarters, quarters, which), bits)
+        return builder.icmp_unsigned("!=", masked, _BLOCK(None))
 
     def each(self, name: str, one: Any, other: Any) -> Any:
         """LLVM's operation of that name, lane by lane."""
@@ -63,125 +80,61 @@ class _Lanes:
 
 
 @contextmanager
-def _each_lane_in(builder: Any, chosen: Any) -> Iterator[Any]:
-    """A loop over the numbers of the lanes, of one block, that are true."""
-    bits = cgutils.alloca_once_value(builder, builder.bitcast(chosen, ir.IntType(BLOCK)))
-    with cgutils.for_range(builder, builder.ctpop(builder.load(bits))):
+def _each_bit_in(builder: Any, word: Any) -> Iterator[Any]:
+    """A loop over the places of the bits that are set."""
+    bits = cgutils.alloca_once_value(builder, word)
+    with cgutils.for_range(builder, builder.ctpop(word)):
         left = builder.load(bits)
         builder.store(builder.and_(left, builder.sub(left, left.type(1))), bits)
         yield builder.cttz(left, cgutils.true_bit)
 
 
 @intrinsic
-def least_key(_: Any, moves: Any, row: Any, keys: Any, sides: Any, side: Any, count: Any) -> Any:
-    """The least of moves[row + card] + keys[card], over `count` cards in whole blocks.
+def least_key(_: Any, rows: Any, row: Any, keys: Any, items: Any, count: Any) -> Any:
+    """The least of rows[row + item] + keys[item] in a set; OUT_OF_RANGE if the set is empty.
 
-    The sum saturates, and is OUT_OF_RANGE for a card that is barred.
+    The sum saturates. `count` is how many items there can be, in whole blocks.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = _Lanes(context, builder, signature, arguments)
-        _, row, _, _, side, count = arguments
+        _, row, _, _, count = arguments
 
-        def efforts(at: Any) -> Any:
+        def sums(at: Any) -> Any:
             total = lanes.each("uadd.sat", lanes.load(0, builder.add(row, at)), lanes.load(2, at))
-            return builder.or_(total, builder.xor(lanes.load(3, at), lanes.spread(side)))
+            members = lanes.members(lanes.word(3, at))
+            return builder.select(members, total, _BLOCK([OUT_OF_RANGE] * BLOCK))
 
-        least, block = cgutils.alloca_once_value(builder, efforts(_START)), count.type(BLOCK)
+        least, block = cgutils.alloca_once_value(builder, sums(_START)), count.type(BLOCK)
         with cgutils.for_range_slice(builder, block, count, block) as (at, _):
-            builder.store(lanes.each("umin", builder.load(least), efforts(at)), least)
+            builder.store(lanes.each("umin", builder.load(least), sums(at)), least)
         return builder.zext(lanes.over("umin", builder.load(least)), cgutils.intp_t)
 
-    return types.intp(moves, types.intp, keys, sides, types.intp, types.intp), build
+    return types.intp(rows, types.intp, keys, items, types.intp), build
 
 
 @intrinsic
-def turn_over(_: Any, sides: Any, card: Any) -> Any:
-    """sides[card] ^= 0xFFFF, stored as a whole register: a narrow store stalls the next load."""
+def greatest_total(_: Any, rows: Any, keys: Any, items: Any, count: Any) -> Any:
+    """The greatest of total[column] << 16 | keys[column], over COLUMNS columns.
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes, card = _Lanes(context, builder, signature, arguments), arguments[1]
-        lane = builder.and_(card, card.type(_REGISTER - 1))
-        place = lanes.address(0, builder.sub(card, lane), _REGISTER)
-        register = ir.VectorType(_KEY, _REGISTER)
-        numbers = ir.Constant(register, list(range(_REGISTER)))
-        chosen = builder.icmp_unsigned("==", numbers, lanes.spread(lane, _REGISTER))
-        turned = builder.xor(builder.load(place, align=2), builder.sext(chosen, register))
-        builder.store(turned, place, align=2)
-
-    return types.void(sides, types.intp), build
-
-
-@intrinsic
-def pick_up(_: Any, sides: Any, side: Any) -> Any:
-    """Which cards of the first block are barred, for `claim_least` and then `put_down`.
-
-    They stay in registers, so that one search need not wait on memory for the one before it.
+    total[column] is the sum of rows[item * COLUMNS + column] over the items in a set.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = _Lanes(context, builder, signature, arguments)
-        barred = builder.xor(lanes.load(0, _START), lanes.spread(arguments[1]))
-        return builder.bitcast(cgutils.alloca_once_value(builder, barred), cgutils.voidptr_t)
-
-    return types.voidptr(sides, types.intp), build
-
-
-@intrinsic
-def claim_least(_: Any, moves: Any, row: Any, keys: Any, barred: Any) -> Any:
-    """`least_key` for one block, which also bars the card that it finds. No two keys may tie."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = _Lanes(context, builder, signature, arguments)
-        place = builder.bitcast(arguments[3], _BLOCK.as_pointer())
-        total = lanes.each("uadd.sat", lanes.load(0, arguments[1]), lanes.load(2, _START))
-        efforts = builder.or_(total, builder.load(place))
-        least = lanes.over("umin", efforts)
-        with builder.if_then(builder.icmp_unsigned("!=", least, _KEY(OUT_OF_RANGE)), likely=True):
-            found = builder.sext(builder.icmp_unsigned("==", efforts, lanes.spread(least)), _BLOCK)
-            builder.store(builder.or_(builder.load(place), found), place)
-        return builder.zext(least, cgutils.intp_t)
-
-    return types.intp(moves, types.intp, keys, barred), build
-
-
-@intrinsic
-def put_down(_: Any, sides: Any, side: Any, barred: Any) -> Any:
-    """Turn over, in `sides`, the cards that were claimed since `pick_up`."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = _Lanes(context, builder, signature, arguments)
-        now_barred = builder.load(builder.bitcast(arguments[2], _BLOCK.as_pointer()))
-        shown = builder.xor(now_barred, lanes.spread(arguments[1]))
-        builder.store(shown, lanes.address(0, _START), align=2)
-
-    return types.void(sides, types.intp, barred), build
-
-
-@intrinsic
-def greatest_total(_: Any, worth: Any, keys: Any, sides: Any, side: Any, cards: Any) -> Any:
-    """The greatest of total[k] << 16 | keys[k], for STANDS values of k.
-
-    total[k] is the sum of worth[card * STANDS + k] over the cards that are not barred.
-    """
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = _Lanes(context, builder, signature, arguments)
-        narrow, wide = ir.VectorType(_KEY, STANDS), ir.VectorType(cgutils.int32_t, STANDS)
-        total = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
-        side, cards = arguments[3:]
-        with cgutils.for_range_slice(builder, _START, cards, cards.type(BLOCK)) as (at, _):
-            shown = builder.icmp_unsigned("==", lanes.load(2, at), lanes.spread(side))
-            left = lanes.spread(builder.sub(cards, at))
-            is_card = builder.icmp_unsigned("<", _BLOCK(list(range(BLOCK))), left)
-            with _each_lane_in(builder, builder.and_(shown, is_card)) as lane:
-                row = lanes.load(0, builder.mul(builder.add(at, lane), at.type(STANDS)), STANDS)
-                builder.store(builder.add(builder.load(total), row), total)
-        high = builder.shl(builder.zext(builder.load(total), wide), wide([16] * STANDS))
-        both = builder.or_(high, builder.zext(lanes.load(1, _START, STANDS), wide))
+        lanes, count = _Lanes(context, builder, signature, arguments), arguments[3]
+        narrow, wide = ir.VectorType(_KEY, COLUMNS), ir.VectorType(cgutils.int32_t, COLUMNS)
+        total = cgutils.alloca_once_value(builder, narrow(None))
+        with (
+            cgutils.for_range_slice(builder, _START, count, count.type(BLOCK)) as (at, _),
+            _each_bit_in(builder, lanes.word(2, at)) as bit,
+        ):
+            row = lanes.load(0, builder.mul(builder.add(at, bit), at.type(COLUMNS)), COLUMNS)
+            builder.store(builder.add(builder.load(total), row), total)
+        high = builder.shl(builder.zext(builder.load(total), wide), wide([16] * COLUMNS))
+        both = builder.or_(high, builder.zext(lanes.load(1, _START, COLUMNS), wide))
         return builder.zext(lanes.over("umax", both), cgutils.intp_t)
 
-    return types.intp(worth, keys, sides, types.intp, types.intp), build
+    return types.intp(rows, keys, items, types.intp), build
 
 
 @intrinsic
@@ -197,3 +150,26 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), reading, soon, data])
 
     return types.void(array, types.intp), build
+
+
+@intrinsic
+def stack_array(_: Any, example: Any, count: Any) -> Any:
+    """An unfilled array for tuples like `example`, which numpy could not hold.
+
+    It lasts as long as the calling function. `count` must be a constant.
+    """
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind = types.Array(example, 1, "C")
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item, array = context.get_data_type(example), context.make_array(kind)(context, builder)
+        room = cgutils.alloca_once(builder, item, count.literal_value)
+        size = cgutils.intp_t(context.get_abi_sizeof(item))
+        shape = [cgutils.intp_t(count.literal_value)]
+        context.populate_array(
+            array, data=room, shape=shape, strides=[size], itemsize=size, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(example, count), build

@@ -16,12 +16,14 @@ from sim.countermand.kernels.state import (
     OUT_OF_RANGE_TICKS,
     RIGHT,
     RIGHT_ALONE,
+    STANDS,
     STRONG,
     TICKS_PER_DOUBLING,
     WEAK,
+    WORDS,
 )
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import OUT_OF_RANGE, STANDS, greatest_total
+from sim.jit.lanes import OUT_OF_RANGE, contains, greatest_total, toggle
 from sim.jit.streams import Stream, draw, normal, unit
 
 NEVER = 1e4  # the effort, in seconds, of a card that cannot be flipped at all
@@ -90,8 +92,8 @@ def _note_efforts(table: Any, player: Any, hand: Any) -> None:
     row = (table.cards + hand.shoulder) * table.stride
     for card in range(table.cards):
         if hand.key[card] != OUT_OF_RANGE:
-            move = player.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
-            player.effort[card] = min(player.effort[card], hand.pace * (move + player.handling))
+            move = hand.per_doubling * table.doublings[np.uint64(row + card)] + hand.lean[card]
+            player.effort[card] = min(player.effort[card], move + hand.handling)
 
 
 @step
@@ -137,14 +139,17 @@ def move_to(table: Any, player: Any, spot: int, in_use: int, strong: Any, weak: 
 
 @rare_step
 def _weigh_cards(table: Any, player: Any, hand: Any, in_use: bool) -> None:
-    """Fill the hand's `lean` and `key`. LLVM does this loop in vector lanes."""
+    """Fill in the hand's times, and each card's `lean` and `key`. LLVM does this loop in vector lanes."""
     reach, farthest, lean_rate = stretch(player)
     ticks_a_second, row = tick_rate(player), hand.shoulder * table.stride
+    hand.per_doubling, hand.handling = hand.pace * player.per_doubling, hand.pace * player.handling
+    pace = np.float32(hand.pace)
     if not in_use:
         farthest = np.float32(-1)
     for card in range(table.stride):
         distance, rank = table.distance[np.uint64(row + card)], table.rank[np.uint64(row + card)]
-        lean = hand.lean[card] = lean_rate * max(distance - reach, ZERO)
+        lean = lean_rate * max(distance - reach, ZERO)
+        hand.lean[card] = pace * lean
         key = np.int32(np.float32(256) * lean_ticks(lean, ticks_a_second) + rank)
         hand.key[card] = key if distance <= farthest else np.int32(OUT_OF_RANGE)
         hand.card_ranked[card] = table.card_ranked[np.uint64(row + card)]
@@ -157,24 +162,20 @@ def seat_both(tables: NDArray[Any], players: NDArray[Any], hands: NDArray[Any]) 
 
 
 @step
-def best_stand(
-    table: Any, sides: Any, side: int, seat: int, player: Any, in_use: int
-) -> tuple[int, int]:
-    """The stand with the most ease in all, over the cards that show `side`, and that ease.
+def best_stand(table: Any, cards: Any, seat: int, player: Any, in_use: int) -> tuple[int, int]:
+    """The stand with the most ease in all, over a set of cards, and that ease.
 
     The ease is 0 only if none of those cards can be reached from any stand.
     """
     if player.ease_hands != in_use:
         _weigh_stands(table, player, in_use)
     in_a_tie = table.stand_key[seat, int(player.left_handed)]
-    best = greatest_total(player.ease, in_a_tie, sides, side, table.cards)
+    best = greatest_total(player.ease, in_a_tie, cards, table.cards)
     return best & (STANDS - 1), best >> 16
 
 
 @rare_step
-def plan_walk(
-    table: Any, sides: Any, side: int, seat: int, player: Any, strong: Any, weak: Any
-) -> None:
+def plan_walk(table: Any, cards: Any, seat: int, player: Any, strong: Any, weak: Any) -> None:
     """A player who will have to walk does not first lean for cards that will then be nearer.
 
     That is a player with a card out of range, who could flip the rest and walk within a long spin.
@@ -183,17 +184,17 @@ def plan_walk(
     in_use, reach = player.hands_in_use, stretch(player)[0]
     strong_row, weak_row = strong.shoulder * table.stride, weak.shoulder * table.stride
     targets = in_range = 0
+    for word in range(WORDS):
+        player.awkward[word] = 0
     for card in range(table.cards):
-        targets += sides[card] == side
-        in_range += (sides[card] == side) & (min(strong.key[card], weak.key[card]) != OUT_OF_RANGE)
+        if contains(cards, card):
+            targets += 1
+            in_range += min(strong.key[card], weak.key[card]) != OUT_OF_RANGE
+            if min(table.distance[strong_row + card], table.distance[weak_row + card]) > reach:
+                toggle(player.awkward, card)
     if in_range == targets or in_range > player.flips_before_walk:
         return
-    for card in range(table.cards):
-        here = min(
-            table.distance[np.uint64(strong_row + card)], table.distance[np.uint64(weak_row + card)]
-        )
-        player.awkward[card] = 0xFFFF if (sides[card] == side) & (here > reach) else 0
-    stand, ease = best_stand(table, player.awkward, 0xFFFF, seat, player, in_use)
+    stand, ease = best_stand(table, player.awkward, seat, player, in_use)
     if not ease:
         return
     player.spot = NO_SPOT

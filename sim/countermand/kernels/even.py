@@ -10,10 +10,8 @@ from sim.config.settings import Settings
 from sim.countermand.coverage import MEMO, has_no_memory
 from sim.countermand.kernels.state import CAUGHT, FLIPPED, GAVE_BACK, NO_CARD, PAID
 from sim.countermand.kernels.turns import (
-    NO_TOTALS,
     Spins,
     Totals,
-    add_turn,
     catches_in_game,
     count_result,
     is_daring,
@@ -66,7 +64,8 @@ from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_st
 
 MOST_OUTCOMES = 4_000_000
 UNKNOWN = 0
-_KNOWN = 1 << 26
+_KNOWN = 1 << 18
+_SUMMED = 0xFF00FF00  # of a packed outcome: the flips and the unwarned cards
 
 # A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
 BRIEF = np.dtype([("row_at", "u4"), ("seconds", "f4")])
@@ -183,8 +182,9 @@ def may_keep(memo: Memo, brief: Any, now: Moment) -> bool:
 
 @step
 def packed(outcome: Outcome) -> int:
-    cards = outcome.passed | outcome.flips << 8 | outcome.unwarned_cards << 16
-    return cards | outcome.caught << 24 | outcome.paid_penalty << 25 | _KNOWN | outcome.ending << 27
+    """The unwarned cards come highest, so the greatest of packed outcomes has the most of them."""
+    flags = outcome.caught << 16 | outcome.paid_penalty << 17 | _KNOWN | outcome.ending << 19
+    return outcome.passed | outcome.flips << 8 | flags | outcome.unwarned_cards << 24
 
 
 @step
@@ -192,10 +192,10 @@ def unpacked(bits: int) -> Outcome:
     return Outcome(
         passed=bits & 255,
         flips=bits >> 8 & 255,
-        unwarned_cards=bits >> 16 & 255,
-        caught=bits >> 24 & 1 == 1,
-        paid_penalty=bits >> 25 & 1 == 1,
-        ending=bits >> 27,
+        caught=bits >> 16 & 1 == 1,
+        paid_penalty=bits >> 17 & 1 == 1,
+        ending=bits >> 19 & 3,
+        unwarned_cards=bits >> 24,
     )
 
 
@@ -228,7 +228,6 @@ class Position(NamedTuple):
     now: Moment
     spin: Bits
     spinning: float  # seconds, before this turn
-    totals: Totals  # before this turn
 
 
 @kernel
@@ -240,13 +239,14 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
         if setup.scripted:
             sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
             forget_everything(seats.memories)
-        position = Position(first, fresh_moment(1, rules.start), draw(coin)[0], 0.0, NO_TOTALS)
+        position = Position(first, fresh_moment(1, rules.start), draw(coin)[0], 0.0)
+        flips = unwarned_cards = worst = 0
         endless = False
         while True:
             if is_steady(memo, position.now.turn):  # inlined twice, so that LLVM can trim this copy
-                position, known = _look_up_turns(setup, position, True, coin)
+                position, known, sums, most = _look_up_turns(setup, position, True, coin)
             else:
-                position, known = _look_up_turns(setup, position, False, coin)
+                position, known, sums, most = _look_up_turns(setup, position, False, coin)
             seat, now = position.seat, position.now
             brief = _brief_of(setup, position)
             if known == UNKNOWN:
@@ -254,7 +254,9 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
                 known = packed(_play_turn(setup, seats, position, log))
                 if may_keep(memo, brief, now):
                     memo.outcomes[place_of(memo, brief, now, False)] = known
-            outcome = unpacked(known)
+            outcome, sums = unpacked(known), sums + (known & _SUMMED)
+            flips, unwarned_cards = flips + (sums >> 8 & 0xFFFF), unwarned_cards + (sums >> 24)
+            worst = max(worst, most, known)
             if outcome.ending != PLAY_ON:
                 break
             if may_check_endless(rules, now.turn, CHECK_EVERY):
@@ -265,12 +267,14 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
                 break
             position = _next_turn(position, outcome, brief, coin)
 
-        totals = add_turn(position.totals, outcome)
-        spinning = position.spinning + _last_spin(setup, players[seat], position, outcome)
-        unwarned_catches = catches_in_game(now, outcome)  # nothing rattles here
-        count_result(
-            counts, rules, first, now, outcome, endless, totals, spinning, unwarned_catches
+        totals = Totals(
+            spinning=position.spinning + _last_spin(setup, players[seat], position, outcome),
+            flips=flips,
+            unwarned_cards=unwarned_cards,
+            unwarned_catches=catches_in_game(now, outcome),  # nothing rattles here
+            worst_unwarned=unpacked(worst).unwarned_cards,
         )
+        count_result(counts, rules, first, now, outcome, endless, totals)
 
 
 @step
@@ -281,9 +285,14 @@ def _brief_of(setup: EvenSetup, position: Position) -> Any:
 @step
 def _look_up_turns(
     setup: EvenSetup, position: Position, steady: bool, coin: Stream
-) -> tuple[Position, int]:
-    """Go on to a turn that is unknown, may end the game or is due a check. With its outcome."""
-    until = min(last_turn(setup.rules), (position.now.turn - 1 | CHECK_EVERY - 1) + 1)
+) -> tuple[Position, int, int, int]:
+    """Go on to a turn that is unknown, may end the game or is due a check.
+
+    Returns it, its packed outcome, and the sum and the greatest of those before it. This is the
+    hot loop, so they stay packed. CHECK_EVERY turns are too few for the flips' sum to overflow.
+    """
+    next_check = (position.now.turn + CHECK_EVERY - 1) & -CHECK_EVERY  # rounded up
+    until, sums, most = min(last_turn(setup.rules), next_check), 0, 0
     while True:
         brief = _brief_of(setup, position)
         known: Any = np.int64(
@@ -291,7 +300,8 @@ def _look_up_turns(
         )
         outcome = unpacked(known)
         if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
-            return position, known
+            return position, known, sums, most
+        sums, most = sums + (known & _SUMMED), max(most, known)
         position = _next_turn(position, outcome, brief, coin)
 
 
@@ -302,7 +312,6 @@ def _next_turn(position: Position, outcome: Outcome, brief: Any, coin: Stream) -
         next_moment(position.now, outcome),
         draw(coin)[0],
         position.spinning + brief.seconds,
-        add_turn(position.totals, outcome),
     )
 
 

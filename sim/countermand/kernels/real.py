@@ -1,4 +1,9 @@
-"""Games of Countermand at the real table: the set-up, then turn after turn."""
+"""Games of Countermand at the real table: the set-up, then turn after turn.
+
+Each flip must wait for the one before it, which would leave the processor mostly idle. So several
+games are in progress at once, and take one flip each in rotation. They share no state, and a game
+comes out the same whichever others are played beside it.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -17,12 +22,33 @@ from sim.countermand.kernels.body import (
     plan_walk,
     sit_down,
 )
-from sim.countermand.kernels.real_turn import Mover, Sounds, race_the_coin, spin_coin, toss_ahead
-from sim.countermand.kernels.state import DEALT, GAVE_BACK, PAID, PERSON, SHUFFLED, STRONG, WEAK
+from sim.countermand.kernels.real_turn import (
+    Sounds,
+    draw_next_spin,
+    flip,
+    listeners_deadline,
+    reach_out,
+    release_claims,
+    start_hands,
+    spin_coin,
+    walk_on,
+)
+from sim.countermand.kernels.state import (
+    ARMS,
+    DEALT,
+    GAMES_AT_ONCE,
+    GAVE_BACK,
+    PAID,
+    PERSON,
+    SHUFFLED,
+    STANDS,
+    STRONG,
+    WEAK,
+    WORDS,
+)
 from sim.countermand.kernels.turns import (
-    NO_TOTALS,
     Spins,
-    add_turn,
+    Totals,
     count_result,
     is_daring,
     may_check_endless,
@@ -40,8 +66,10 @@ from sim.countermand.rules import (
     MOVER_WINS,
     OPPONENT,
     PLAY_ON,
+    SAME_MOMENT,
     WARNED,
     Moment,
+    Outcome,
     Played,
     Rules,
     Settled,
@@ -57,9 +85,8 @@ from sim.countermand.rules import (
     wins_at_spin,
 )
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
-from sim.jit.branchless import choose
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import BLOCK, STANDS, least_key, turn_over
+from sim.jit.lanes import BLOCK, OUT_OF_RANGE, contains, least_key, stack_array, toggle
 from sim.jit.script_calls import Memories, forget_everything
 from sim.jit.streams import (
     COIN,
@@ -74,6 +101,8 @@ from sim.jit.streams import (
     unit,
 )
 
+CHECK_EVERY = 32  # turns between looks for a game that cannot end
+
 
 class RealSetup(NamedTuple):
     """What every game of a match shares, and none writes to."""
@@ -82,218 +111,274 @@ class RealSetup(NamedTuple):
     spins: Spins
     quotas: NDArray[Any]
     sounds: Sounds
+    lookups: NDArray[Any]  # by seat
     crowd: Crowd
     tables: NDArray[Any]
+    scripted: bool
     stops_early: bool  # a game that cannot end
 
 
-class RealSeats(NamedTuple):
-    """What play overwrites. Each batch has its own."""
-
-    players: NDArray[Any]
-    sights: NDArray[Any]
-    memories: Memories
-    hands: NDArray[Any]  # [seat, STRONG or WEAK]
-    sides: NDArray[np.uint16]  # [card]: `side_of` of the seat that owns it
+@kernel
+def play_games(
+    setup: RealSetup,
+    games: NDArray[Any],
+    memories: Memories,
+    batch: Batch,
+    counts: Counts,
+    log: Log,
+) -> None:
+    """Overwrites `games`, which are GAME records, and `memories.now`, which has a row for each."""
+    rules, table = setup.rules, setup.tables[0]
+    plain = not setup.scripted and not watched(log) and table.stride == BLOCK
+    moments = stack_array(fresh_moment(1, rules.start), GAMES_AT_ONCE)
+    slot, begun, ended = 0, 0, 0
+    while ended < batch.games:
+        if plain:  # inlined twice, so that LLVM can trim this copy
+            slot = _flip_in_rotation(setup, games, moments, slot, True, log)
+        else:
+            slot = _flip_in_rotation(setup, games, moments, slot, False, log)
+        game, now, walked = games[np.uint64(slot)], moments[np.uint64(slot)], False
+        if game.in_progress:
+            release_claims(game)
+            walked = walk_on(table, game, log)
+        if game.in_progress and not walked:
+            outcome = _end_turn(rules, table, game, now, log)
+            _count_if_over(setup, game, now, outcome, counts)
+            ended += not game.in_progress
+            now, game.seat = next_moment(now, outcome), 1 - game.seat
+        if not game.in_progress:
+            if begun == batch.games:  # the slot stays idle
+                slot, game.picked, game.too_late = slot + 1, OUT_OF_RANGE, -math.inf
+                continue
+            forget_everything(Memories(memories.fresh, memories.now[slot]))
+            _set_up(setup, game, batch.seed, batch.first + begun, log)
+            now, begun = fresh_moment(1, rules.start), begun + 1
+        if not walked:
+            moments[np.uint64(slot)] = now
+            _begin_turn(setup, game, now)
+        start_hands(table, game)
 
 
 @step
-def side_of(seat: int) -> int:
-    """What a seat's cards show. All bits or none, so that it can mask a key."""
-    return 0xFFFF * seat
+def _flip_in_rotation(
+    setup: RealSetup, games: NDArray[Any], moments: Any, slot: int, plain: bool, log: Log
+) -> int:
+    """Go round the games from `slot` on. Returns the slot of the first with no card to flip."""
+    rules, table = setup.rules, setup.tables[0]
+    while True:
+        while slot < len(games):
+            if not flip(rules, table, games[np.uint64(slot)], moments[np.uint64(slot)], plain, log):
+                return slot
+            slot += 1
+        for slot in range(len(games)):
+            reach_out(table, setup.lookups, games[slot], plain)
+        slot = 0
 
 
 @step
-def set_up(setup: RealSetup, seats: RealSeats, new_batch: bool, stream: Stream, log: Log) -> int:
-    """Seat the players and lay the cards. Returns who moves first."""
-    rules, table, players = setup.rules, setup.tables[0], seats.players
+def _set_up(setup: RealSetup, game: Any, seed: int, number: int, log: Log) -> None:
+    """Begin the game with this number: seat the players, pick who starts and lay the cards."""
+    rules, table, players = setup.rules, setup.tables[0], game.players
+    game.coin[0], game.dice[0] = stream_key(seed, number, COIN), stream_key(seed, number, PLAYERS)
+    game.sight.luck[0], game.sight.last_spin = stream_key(seed, number, SCRIPTS), 0.0
+    stream = open_stream(stream_key(seed, number, SETUP))
     for seat in range(2):
-        person = open_stream(
-            np.uint64(draw(stream)[0]) << np.uint64(32) | np.uint64(draw(stream)[1])
-        )
-        player, hands = players[seat], seats.hands[seat]
+        high, low = np.uint64(draw(stream)[0]), np.uint64(draw(stream)[1])
+        person = open_stream(high << np.uint64(32) | low)
+        player, hands = players[seat], game.hands[2 * seat :]
         if is_drawn(player):
             draw_person(player, setup.crowd, person)
         if player.form > 0:
             draw_form(player, person)
-        if is_drawn(player) or player.form > 0 or new_batch:
+        if is_drawn(player) or player.form > 0 or not game.seated:
             sit_down(table, seat, player, hands[STRONG], hands[WEAK])
     first = first_mover(rules, players[0].height, players[1].height, draw(stream)[0] & 1)
-    _lay_cards(rules, table, seats.sides, first, stream)
+    game.first, game.seat, game.seated, game.in_progress = first, first, True, True
+    game.flips = game.unwarned_cards = game.unwarned_catches = game.worst_unwarned = 0
+    game.spinning = 0.0
+    _lay_cards(rules, table, game, stream)
     if rules.second_chooses and 2 * rules.start == rules.cards:
-        _choose_orientation(rules, seats.sides, 1 - first, players[1 - first])
+        _choose_orientation(rules, game, 1 - first)
+    draw_next_spin(setup.spins, game, first)
     if watched(log):
-        _note_set_up(log, rules, players, seats.sides)
-    return first
+        _note_set_up(log, rules, game)
 
 
 @step
-def _lay_cards(rules: Rules, table: Any, sides: Any, first: int, stream: Stream) -> None:
-    due = rules.start
-    for card in range(rules.cards):
-        owner = table.layout[first, card]
-        if owner == SHUFFLED:  # selection sampling: every choice of `start` cards is as likely
-            to_first = below(draw(stream)[0], rules.cards - card) < due
-            owner, due = choose(to_first, first, 1 - first), due - to_first
-        sides[card] = side_of(owner)
+def _lay_cards(rules: Rules, table: Any, game: Any, stream: Stream) -> None:
+    first, due = game.first, rules.start
+    for word in range(WORDS):
+        cards, p2s = min(max(rules.cards - word * BLOCK, 0), BLOCK), 0
+        for bit in range(cards):
+            card = word * BLOCK + bit
+            owner = table.layout[first, card]
+            if owner == SHUFFLED:  # selection sampling: every choice of `start` cards is as likely
+                to_first = below(draw(stream)[0], rules.cards - card) < due
+                owner, due = (1 - first) ^ to_first, due - to_first  # a branch would mispredict
+            p2s |= owner << bit
+        everyones = -1 if cards == BLOCK else (1 << cards) - 1
+        game.owned[0, word], game.owned[1, word] = everyones & ~p2s, p2s
 
 
 @step
-def _choose_orientation(rules: Rules, sides: Any, seat: int, player: Any) -> None:
-    saved_by_swapping = 0.0
+def _choose_orientation(rules: Rules, game: Any, seat: int) -> None:
+    """The player takes the side that leaves them the less effort."""
+    saved_by_swapping, effort, theirs = 0.0, game.players[seat].effort, game.owned[1 - seat]
     for card in range(rules.cards):
-        sign = choose(sides[card] == side_of(seat), -1, 1)
-        saved_by_swapping += sign * player.effort[card]
+        saved_by_swapping += (2 * contains(theirs, card) - 1) * effort[card]
     if saved_by_swapping > 1e-5:  # less is rounding, in a tie
-        for card in range(rules.cards):
-            sides[card] ^= side_of(1)
+        for word in range(WORDS):
+            game.owned[0, word], game.owned[1, word] = game.owned[1, word], game.owned[0, word]
 
 
 @rare_step
-def _note_set_up(log: Log, rules: Rules, players: NDArray[Any], sides: Any) -> None:
+def _note_set_up(log: Log, rules: Rules, game: Any) -> None:
     for seat in range(2):
-        entry, player = next_entry(log), players[seat]
+        entry, player = next_entry(log), game.players[seat]
         entry.kind, entry.height, entry.reach = PERSON, player.height, player.reach
         entry.arm, entry.end = player.left_handed, player.flip_time * player.slowness
         entry.slowness = player.slowness
     for card in range(rules.cards):
         entry = next_entry(log)
-        entry.kind, entry.card, entry.seat = DEALT, card, sides[card] == side_of(1)
-
-
-CHECK_EVERY = 32  # turns between looks for a game that cannot end
-
-
-@kernel
-def play_games(setup: RealSetup, seats: RealSeats, batch: Batch, counts: Counts, log: Log) -> None:
-    rules, table, sides, sight = setup.rules, setup.tables[0], seats.sides, seats.sights[0]
-    quotas = setup.quotas
-    for game in range(batch.first, batch.first + batch.games):
-        coin = open_stream(stream_key(batch.seed, game, COIN))
-        dice = open_stream(stream_key(batch.seed, game, PLAYERS))
-        sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
-        forget_everything(seats.memories)
-        before_play = open_stream(stream_key(batch.seed, game, SETUP))
-        first = seat = set_up(setup, seats, game == batch.first, before_play, log)
-        now, totals = fresh_moment(1, rules.start), NO_TOTALS
-        spinning, share, unwarned_catches, endless = 0.0, rules.first_turn, 0, False
-        toss = toss_ahead(setup.spins, seat, coin)
-        while True:
-            player, hands, goal = seats.players[seat], seats.hands[seat], goal_in(rules, now.turn)
-            if wins_at_spin(rules, now, goal):
-                if watched(log):
-                    note_turn(log, seat, now.held, goal, math.inf, 0.0).spot = STANDS + seat
-                outcome = win_at_spin(rules, now)
-                break
-            spin = spin_coin(setup.spins, setup.sounds, seat, player, share, toss, coin)
-            toss = toss_ahead(setup.spins, 1 - seat, coin)
-            forgot = player.forget > 0 and unit(draw(dice)[0]) < player.forget
-            targets = now.held if forgot else rules.cards - now.held
-            believed = Moment(now.turn, rules.cards - targets, now.mover, now.opponent)
-            side = side_of(seat if forgot else 1 - seat)
-            in_use = min(int(player.hands), hands_allowed(rules, now))
-            spot = _take_place(table, sides, seat, player, hands, in_use, side)
-            if player.far_cards and targets - player.far_cards <= player.flips_before_walk:
-                plan_walk(table, sides, side, seat, player, hands[STRONG], hands[WEAK])
-            strong_shoulder = hands[STRONG].shoulder
-            daring = is_daring(rules, player, believed)
-            tries = planned_tries(rules, quotas, player, believed, goal, daring)
-            deadline = planned_deadline(rules, player, believed, daring)
-            listens = player.nerve >= 0 and not daring
-            if player.keep_going_at:
-                show_turn(sight, rules, seat, player, now, goal)
-            mover = Mover(seat, now, player, hands, side, targets, tries, deadline, listens)
-            # Inlined twice, so that LLVM can trim the copy for the usual turn.
-            if player.keep_going_at or watched(log) or table.stride > BLOCK:
-                done = race_the_coin(rules, table, sides, mover, spin, False, sight, dice, log)
-            else:
-                done = race_the_coin(rules, table, sides, mover, spin, True, sight, dice, log)
-            played = Played(done.landed, done.caught, spin.kind, forgot)
-            settled = settle(rules, now, goal, played)
-            if settled.given_back + settled.paid:
-                _hand_over(rules, table, sides, seat, strong_shoulder, settled, dice, log)
-            outcome = outcome_of(rules, now, played, settled)
-            totals, sight.last_spin = add_turn(totals, outcome), spin.stop
-            unwarned_catches += outcome.caught & (spin.kind != WARNED)
-            if watched(log):
-                entry = note_turn(log, seat, settled.held, goal, spin.rattle_from, spin.stop)
-                entry.forgot, entry.dud = forgot, spin.kind == DUD
-                entry.spot, entry.hands = spot, in_use
-                entry.penalty = penalty_shown(rules, now, played, settled.ending)
-            spinning += spin.whole
-            if outcome.ending == MOVER_WINS and not rules.clean_win and not outcome.caught:
-                spinning -= spin.stop - done.last_release
-            if outcome.ending != PLAY_ON:
-                break
-            if may_check_endless(rules, now.turn, CHECK_EVERY) and setup.stops_early:
-                endless = _cannot_end(rules, quotas, seats.players, sides, now.turn)
-            if endless or now.turn == last_turn(rules):
-                break
-            seat, now, share = 1 - seat, next_moment(now, outcome), 1.0
-        count_result(
-            counts, rules, first, now, outcome, endless, totals, spinning, unwarned_catches
-        )
+        entry.kind, entry.card, entry.seat = DEALT, card, contains(game.owned[1], card)
 
 
 @step
-def _take_place(
-    table: Any, sides: Any, seat: int, player: Any, hands: Any, in_use: int, side: int
-) -> int:
-    """Before the spin: go to the seat, or to the best stand for the cards that show `side`."""
-    spot = STANDS + seat
+def _begin_turn(setup: RealSetup, game: Any, now: Moment) -> None:
+    """The mover takes their place, spins the coin and decides when to stop."""
+    rules, table, player = setup.rules, setup.tables[0], game.players[game.seat]
+    game.goal = goal = goal_in(rules, now.turn)
+    game.tried = game.late = game.caught = 0
+    if wins_at_spin(rules, now, goal):
+        game.tries, game.too_late = 0, math.inf
+        for word in range(WORDS):
+            game.free[word] = 0
+        return
+    spin_coin(setup.spins, setup.sounds, setup.lookups, game, rules.first_turn if now.turn == 1 else 1.0)
+    game.forgot = player.forget > 0 and unit(draw(game.dice)[0]) < player.forget
+    game.free_count = now.held if game.forgot else rules.cards - now.held
+    targets = game.owned[np.uint64(game.seat if game.forgot else 1 - game.seat)]
+    for word in range(WORDS):
+        game.free[word] = game.flipped[word] = targets[word]
+    _take_place(table, game, min(int(player.hands), hands_allowed(rules, now)))
+    game.clock, game.first_shoulder = player.delay, game.hands[2 * game.seat + STRONG].shoulder
+
+    believed = Moment(now.turn, rules.cards - game.free_count, now.mover, now.opponent)
+    daring = is_daring(rules, player, believed)
+    game.tries = planned_tries(rules, setup.quotas, player, believed, goal, daring)
+    deadline = planned_deadline(rules, player, believed, daring)
+    if player.nerve >= 0 and not daring:
+        deadline = min(deadline, listeners_deadline(game))
+    game.too_late = min(game.stop, deadline) - SAME_MOMENT
+    if player.keep_going_at:
+        show_turn(game.sight, rules, game.seat, player, now, goal)
+
+
+@step
+def _take_place(table: Any, game: Any, in_use: int) -> None:
+    """Before the spin: go to the seat, or to the best stand for the free cards."""
+    player, spot = game.players[game.seat], STANDS + game.seat
+    strong, weak = game.hands[2 * game.seat + STRONG], game.hands[2 * game.seat + WEAK]
     if player.stands:
-        spot = best_stand(table, sides, side, seat, player, in_use)[0]
+        spot = best_stand(table, game.free, game.seat, player, in_use)[0]
     if spot != player.spot or in_use != player.hands_in_use:
-        move_to(table, player, spot, in_use, hands[STRONG], hands[WEAK])
-    return spot
+        move_to(table, player, spot, in_use, strong, weak)
+    if player.far_cards and game.free_count - player.far_cards <= player.flips_before_walk:
+        plan_walk(table, game.free, game.seat, player, strong, weak)
 
 
 @step
-def _hand_over(
-    rules: Rules,
-    table: Any,
-    sides: Any,
-    seat: int,
-    strong_shoulder: int,
-    settled: Settled,
-    dice: Stream,
-    log: Log,
-) -> None:
+def _end_turn(rules: Rules, table: Any, game: Any, now: Moment, log: Log) -> Outcome:
+    """Turn the flipped cards over, apply the rules, and add the turn to the game's totals."""
+    if wins_at_spin(rules, now, game.goal):
+        if watched(log):
+            note_turn(log, game.seat, now.held, game.goal, math.inf, 0.0).spot = STANDS + game.seat
+        return win_at_spin(rules, now)
+    for word in range(WORDS):
+        game.flipped[word] &= ~game.free[word]
+        game.owned[0, word] ^= game.flipped[word]
+        game.owned[1, word] ^= game.flipped[word]
+    played = Played(game.tried - game.late, game.caught, game.stop_kind, game.forgot)
+    settled = settle(rules, now, game.goal, played)
+    _hand_over(rules, table, game, settled, log)
+    outcome = outcome_of(rules, now, played, settled)
+
+    game.flips += outcome.flips
+    game.unwarned_cards += outcome.unwarned_cards
+    game.unwarned_catches += outcome.caught & (played.stop != WARNED)
+    game.worst_unwarned = max(game.worst_unwarned, outcome.unwarned_cards)
+    game.spinning += game.whole_spin
+    if outcome.ending == MOVER_WINS and not rules.clean_win and not outcome.caught:
+        game.spinning -= game.stop - game.clock  # an instant win does not wait for the coin
+    game.sight.last_spin = game.stop
+    if watched(log):
+        entry = note_turn(log, game.seat, settled.held, game.goal, game.rattle_from, game.stop)
+        entry.forgot, entry.dud = played.forgot, played.stop == DUD
+        entry.spot, entry.hands = game.first_shoulder // ARMS, game.players[game.seat].hands_in_use
+        entry.penalty = penalty_shown(rules, now, played, settled.ending)
+    return outcome
+
+
+@step
+def _hand_over(rules: Rules, table: Any, game: Any, settled: Settled, log: Log) -> None:
     """The offender gives the cards that are easiest to win back; the opponent takes the hardest."""
-    keys = table.hardest_key if rules.penalty_picker == OPPONENT else table.easiest_key
-    row, due = strong_shoulder * table.stride, settled.given_back + settled.paid
+    due = settled.given_back + settled.paid
     for done in range(due):
+        own = game.owned[game.seat]
         if rules.penalty_picker == AT_RANDOM:
-            card = _nth_card(sides, side_of(seat), below(draw(dice)[0], settled.held + due - done))
+            card = _nth_card(own, below(draw(game.dice)[0], settled.held + due - done))
         else:
-            card = least_key(keys, row, table.no_move, sides, side_of(seat), table.stride) & 255
-        turn_over(sides, card)
+            keys = table.hardest_key if rules.penalty_picker == OPPONENT else table.easiest_key
+            row = game.first_shoulder * table.stride
+            card = least_key(keys, row, table.no_move, own, table.stride) & 255
+        toggle(game.owned[0], card)
+        toggle(game.owned[1], card)
         if watched(log):
             note_flip(log, GAVE_BACK if done < settled.given_back else PAID, card, 0, 0.0, 0.0)
 
 
 @step
-def _nth_card(sides: Any, side: int, skipped: int) -> int:
-    """The card that shows `side` after `skipped` others that do."""
+def _nth_card(cards: Any, skipped: int) -> int:
+    """The card in a set that comes after `skipped` others."""
     card = -1
     while skipped >= 0:
         card += 1
-        skipped -= sides[card] == side
+        skipped -= contains(cards, card)
     return card
 
 
+@step
+def _count_if_over(setup: RealSetup, game: Any, now: Moment, last: Outcome, counts: Counts) -> None:
+    """After a turn: if the game is over or can never end, tally it and clear `in_progress`."""
+    rules, endless = setup.rules, False
+    if last.ending == PLAY_ON and may_check_endless(rules, now.turn, CHECK_EVERY):
+        endless = setup.stops_early and _cannot_end(rules, setup.quotas, game, now.turn)
+    if last.ending != PLAY_ON or endless or now.turn == last_turn(rules):
+        totals = Totals(
+            spinning=game.spinning,
+            flips=game.flips,
+            unwarned_cards=game.unwarned_cards,
+            unwarned_catches=game.unwarned_catches,
+            worst_unwarned=game.worst_unwarned,
+        )
+        count_result(counts, rules, game.first, now, last, endless, totals)
+        game.in_progress = False
+
+
 @rare_step
-def _cannot_end(rules: Rules, quotas: Any, players: NDArray[Any], sides: Any, turn: int) -> bool:
+def _cannot_end(rules: Rules, quotas: Any, game: Any, turn: int) -> bool:
     """Whether neither player will ever flip again, or each is shut out by cards past reach."""
-    if players[0].forget > 0 or players[1].forget > 0:
+    if game.players[0].forget > 0 or game.players[1].forget > 0:
         return False
     idle = shut_out = True
     goal = goal_in(rules, turn)
     for seat in range(2):
-        player, held, past_reach = players[seat], 0, 0
+        player, held, past_reach = game.players[seat], 0, 0
         for card in range(rules.cards):
-            held += sides[card] == side_of(seat)
-            past_reach += sides[card] != side_of(seat) and player.effort[card] >= NEVER
+            if contains(game.owned[seat], card):
+                held += 1
+            elif player.effort[card] >= NEVER:
+                past_reach += 1
         stuck = held + past_reach == rules.cards
         never_starts = player.deadlines[0] <= player.delay and player.dares < 0
         idle &= (stuck or never_starts or never_tries(quotas, player, turn, held)) and held < goal

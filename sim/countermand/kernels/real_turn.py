@@ -1,14 +1,13 @@
-"""One turn at the real table: the coin spins, and two hands race it.
+"""Flipping at the real table: the coin spins, and two hands race it.
 
 Flips are taken in the order in which their cards are touched. That is the last safe moment to
-stop, so it is when the strategy decides.
+stop, so it is when the strategy decides. `game` is a GAME record, and holds the turn in progress.
 """
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.countermand.kernels.body import best_stand, move_to
 from sim.countermand.kernels.state import (
@@ -25,20 +24,12 @@ from sim.countermand.kernels.state import (
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
 from sim.countermand.rules import ABRUPT, DUD, SAME_MOMENT, WARNED, Moment, Rules
 from sim.engine.counting import Log, watched
+from sim.jit.branchless import choose
 from sim.jit.compiling import step
-from sim.jit.lanes import (
-    BLOCK,
-    OUT_OF_RANGE,
-    claim_least,
-    least_key,
-    pick_up,
-    prefetch,
-    put_down,
-    turn_over,
-)
-from sim.jit.streams import Bits, Stream, below, draw, unit
+from sim.jit.lanes import BLOCK, OUT_OF_RANGE, least_key, prefetch, toggle
+from sim.jit.streams import below, draw, unit
 
-Toss = tuple[Bits, Bits]
+AT_SHOULDER = -math.inf  # as a hand's `touch`, so that it moves before any hand with a card
 
 
 class Sounds(NamedTuple):
@@ -47,185 +38,128 @@ class Sounds(NamedTuple):
     abrupt: float
 
 
-class Spin(NamedTuple):
-    """Times are in seconds from its start."""
-
-    whole: float
-    stop: float  # less than `whole` only when `first_turn` cuts it short
-    rattle_from: float  # infinite for an abrupt stop
-    judged_rattle: float  # how long the mover thinks that it will last
-    kind: int  # of stop: WARNED, ABRUPT or DUD
-
-
-class Mover(NamedTuple):
-    """The player whose turn it is, and what they mean to do."""
-
-    seat: int
-    now: Moment
-    player: Any
-    hands: NDArray[Any]  # from where they are now
-    side: int  # what the cards that they go for show, in `sides`
-    targets: int  # how many cards show it
-    tries: int
-    deadline: float
-    listens: bool
-
-
-class Cards(NamedTuple):
-    """The cards, as a mover's hands search them."""
-
-    stride: int
-    sides: Any
-    barred: Any  # stands in for `sides` while there is only one block
-
-
-class Reach(NamedTuple):
-    """A hand and the card that it has claimed, which counts as turned until the turn ends."""
-
-    hand: int  # STRONG or WEAK
-    card: int
-    touch: float  # infinite once this hand has no more to do
-    release: float
-
-
-class Flipping(NamedTuple):
-    landed: int
-    caught: int
-    last_release: float
+@step
+def draw_next_spin(spins: Spins, game: Any, seat: int) -> None:
+    """Draw a spin's bits a turn early and fetch its cell, so that its turn need not wait for it."""
+    game.spin_bits, game.dud_bits = draw(game.coin)
+    prefetch(spins.cells, spin(spins, seat, game.spin_bits)[0])
 
 
 @step
-def toss_ahead(spins: Spins, seat: int, coin: Stream) -> Toss:
-    """The bits of a coming spin. Its cell is fetched now, so that the turn need not wait for it."""
-    toss = draw(coin)
-    prefetch(spins.cells, spin(spins, seat, toss[0])[0])
-    return toss
-
-
-@step
-def spin_coin(
-    spins: Spins, sounds: Sounds, seat: int, player: Any, share: float, toss: Toss, coin: Stream
-) -> Spin:
-    for_time, for_dud = toss
-    for_warning, for_judgement = draw(coin)
-    dud = unit(for_dud) < player.duds
-    whole = unit(for_time) * sounds.dud_time if dud else spin(spins, seat, for_time)[1]
-    stop = whole * share
-    rattle_from = math.inf if dud | (unit(for_warning) < sounds.abrupt) else stop - sounds.rattle
-    judged = sounds.rattle * player.judgement[below(for_judgement, NOISE_STEPS)]
-    kind = WARNED if rattle_from < stop else ABRUPT
-    return Spin(whole, stop, rattle_from, judged, DUD if dud else kind)
-
-
-@step
-def _deadline(mover: Mover, coin: Spin) -> float:
-    """A listener touches a card only if they expect to let go within their share of the rattle."""
-    player = mover.player
-    if not mover.listens:
-        return mover.deadline
-    spare = player.nerve * coin.judged_rattle - player.handling * mover.hands[STRONG].pace
-    return min(mover.deadline, coin.rattle_from + max(spare, 0.0))
-
-
-@step
-def _reach_out(
-    table: Any, cards: Cards, mover: Mover, which: int, place: int, now: float, dice: Stream
-) -> Reach:
-    """Send a hand from `place` to the card that is cheapest for it."""
-    stride, player, hand = cards.stride, mover.player, mover.hands[np.uint64(which)]
-    row = place * stride
-    if stride == BLOCK:
-        key = claim_least(table.move_key, row, hand.key, cards.barred)
+def spin_coin(spins: Spins, sounds: Sounds, lookups: Any, game: Any, share: float) -> None:
+    """Fill in the game's spin, of which the mover may use `share`."""
+    player = game.players[game.seat]
+    warning_bits, judgement_bits = draw(game.coin)
+    dud = unit(game.dud_bits) < player.duds
+    if dud:
+        game.whole_spin = unit(game.spin_bits) * sounds.dud_time
     else:
-        key = least_key(table.move_key, row, hand.key, cards.sides, mover.side, stride)
-    if key == OUT_OF_RANGE:
-        return Reach(which, NO_CARD, math.inf, math.inf)
-    card: Any = np.int64(hand.card_ranked[key & 255])
-    if stride != BLOCK:
-        turn_over(cards.sides, card)
-    pace = hand.pace * player.flip_noise[below(draw(dice)[0], NOISE_STEPS)]
-    # Multiplied out, so that little is left to do once the card is known.
-    doublings = table.doublings[np.uint64(row + card)]
-    touch = now + pace * hand.lean[np.uint64(card)] + pace * player.per_doubling * doublings
-    return Reach(which, card, touch, touch + pace * player.handling)
+        game.whole_spin = spin(spins, game.seat, game.spin_bits)[1]
+    game.stop = game.whole_spin * share
+    silent = dud | (unit(warning_bits) < sounds.abrupt)
+    game.rattle_from = math.inf if silent else game.stop - sounds.rattle
+    game.stop_kind = choose(dud, DUD, choose(game.rattle_from < game.stop, WARNED, ABRUPT))
+    game.judged_rattle = sounds.rattle * lookups[game.seat].judgement[below(judgement_bits, NOISE_STEPS)]
+    draw_next_spin(spins, game, 1 - game.seat)
 
 
 @step
-def _walk(table: Any, sides: Any, mover: Mover, now: float, log: Log) -> bool:
-    """Go to the best stand for the cards that are left. False if none of them can be reached."""
-    player, strong = mover.player, mover.hands[STRONG]
-    stand, ease = best_stand(table, sides, mover.side, mover.seat, player, player.hands_in_use)
-    if not ease:
+def listeners_deadline(game: Any) -> float:
+    """A listener touches a card only if they expect to let go within their share of the rattle."""
+    strong = game.hands[2 * game.seat + STRONG]
+    spare = game.players[game.seat].nerve * game.judged_rattle - strong.handling
+    return game.rattle_from + max(spare, 0.0)
+
+
+@step
+def start_hands(table: Any, game: Any) -> None:
+    """Put both hands at their shoulders, as a turn begins or after a walk.
+
+    `flip` sends each to its first card, as if it had just flipped one there.
+    """
+    for which in (STRONG, WEAK):
+        hand = game.hands[2 * game.seat + which]
+        hand.card, hand.touch, hand.release = table.cards + hand.shoulder, AT_SHOULDER, game.clock
+    game.next_hand, game.tried = 2 * game.seat + STRONG, game.tried - 2
+
+
+@step
+def flip(rules: Rules, table: Any, game: Any, now: Moment, plain: bool, log: Log) -> bool:
+    """Flip the next card that a hand touches, and pick another for `reach_out` to send it to.
+
+    False if the mover has stopped, or the coin has. A `plain` game has no script, no log and one
+    block of cards.
+    """
+    player, hand = game.players[game.seat], game.hands[game.next_hand]
+    card, touch, release = hand.card, hand.touch, hand.release
+    if touch >= game.too_late or game.tried == game.tries:
         return False
-    move_to(table, player, stand, player.hands_in_use, strong, mover.hands[WEAK])
-    if watched(log):
-        row = strong.shoulder * table.stride
-        key = least_key(table.easiest_key, row, table.no_move, sides, mover.side, table.stride)
-        note_flip(log, WALKED, key & 255, 0, now, now + player.walk_time).spot = stand
+    if not plain and player.keep_going_at and touch != AT_SHOULDER:
+        heard_for = touch - game.rattle_from
+        time_left = game.judged_rattle - heard_for if heard_for >= 0 else math.inf
+        if not keeps_going(rules, player, game.sight, now, game.tried, touch, time_left):
+            return False
+    game.tried += 1
+    game.clock = max(game.clock, release)
+    if release <= game.stop + SAME_MOMENT or touch == AT_SHOULDER:
+        kind, stride = FLIPPED, BLOCK if plain else table.stride
+        game.picked = least_key(table.move_key, card * stride, hand.key, game.free, stride)
+    else:
+        exposed = touch + player.grasp * (release - touch) < game.stop
+        kind, game.picked = CAUGHT if exposed else LET_GO, OUT_OF_RANGE
+        game.late += 1
+        game.caught += exposed
+        if not (exposed and rules.caught_card_counts):
+            toggle(game.flipped, card)  # it goes back as it was, and stays claimed until then
+    if not plain and watched(log) and touch != AT_SHOULDER:
+        note_flip(log, kind, card, hand.shoulder % ARMS, touch, release)
     return True
 
 
 @step
-def race_the_coin(
-    rules: Rules,
-    table: Any,
-    sides: Any,
-    mover: Mover,
-    coin: Spin,
-    plain: bool,
-    sight: Any,
-    dice: Stream,
-    log: Log,
-) -> Flipping:
-    """Flip until the mover stops or the coin does. Overwrites `sides`, and the hands after a walk.
+def reach_out(table: Any, lookups: Any, game: Any, plain: bool) -> None:
+    """Send the hand that has just flipped to the card that it picked, and claim that card."""
+    which, lookup = game.next_hand, lookups[game.seat]
+    hand, other_touch = game.hands[which], game.hands[np.uint64(which ^ 1)].touch
+    if game.picked == OUT_OF_RANGE:
+        hand.card, hand.touch, game.next_hand = NO_CARD, math.inf, which ^ 1
+        return
+    card: Any = np.int64(hand.card_ranked[game.picked & 255])
+    row = hand.card * (BLOCK if plain else table.stride)
+    found = hand.release + lookup.search[np.uint64(game.free_count)]
+    factor = lookup.flip_noise[below(draw(game.dice)[0], NOISE_STEPS)]
+    move = hand.per_doubling * table.doublings[np.uint64(row + card)]
+    touch = found + factor * (move + hand.lean[np.uint64(card)])
+    hand.card, hand.touch, hand.release = card, touch, touch + factor * hand.handling
+    toggle(game.free, card & 63 if plain else card)  # so that LLVM knows which word
+    game.free_count -= 1
+    game.next_hand = which ^ (other_touch < touch)  # a branch here would often mispredict
 
-    A `plain` turn has no script, no log and one block of cards.
-    """
-    player, hands, stride = mover.player, mover.hands, BLOCK if plain else table.stride
-    too_late = min(coin.stop, _deadline(mover, coin)) - SAME_MOMENT
-    tried = landed = caught = 0
-    now, last_release = player.delay, 0.0
-    while True:  # once from where the turn begins, and again after each walk
-        cards, unclaimed = Cards(stride, sides, pick_up(sides, mover.side)), mover.targets - tried
-        start = table.cards + hands[STRONG].shoulder
-        found = now + player.search[np.uint64(unclaimed)]
-        next_up = _reach_out(table, cards, mover, STRONG, start, found, dice)
-        unclaimed -= next_up.card != NO_CARD
-        start = table.cards + hands[WEAK].shoulder
-        found = now + player.search[np.uint64(unclaimed)]
-        other = _reach_out(table, cards, mover, WEAK, start, found, dice)
-        unclaimed -= other.card != NO_CARD
-        while True:
-            if other.touch < next_up.touch:
-                next_up, other = other, next_up
-            hand, card, touch, release = next_up
-            if touch >= too_late or tried == mover.tries:
-                break
-            if not plain and player.keep_going_at:
-                heard_for = touch - coin.rattle_from
-                time_left = coin.judged_rattle - heard_for if heard_for >= 0 else math.inf
-                if not keeps_going(rules, player, sight, mover.now, tried, touch, time_left):
-                    break
-            tried += 1
-            now = max(now, release)
-            if release <= coin.stop + SAME_MOMENT:
-                kind, landed, last_release = FLIPPED, landed + 1, now
-                found = release + player.search[np.uint64(unclaimed)]
-                next_up = _reach_out(table, cards, mover, hand, card, found, dice)
-                unclaimed -= next_up.card != NO_CARD
-            else:
-                exposed = touch + player.grasp * (release - touch) < coin.stop
-                kind, caught = CAUGHT if exposed else LET_GO, caught + exposed
-                counts = exposed and rules.caught_card_counts
-                next_up = Reach(hand, NO_CARD if counts else card, math.inf, math.inf)
-            if not plain and watched(log):
-                note_flip(log, kind, card, hands[hand].shoulder % ARMS, touch, release)
-        if stride == BLOCK:
-            put_down(sides, mover.side, cards.barred)
-        for unflipped in (next_up.card, other.card):
-            if unflipped != NO_CARD:
-                turn_over(sides, unflipped)
-        idle = next_up.touch == math.inf and tried < mover.tries and now < too_late
-        if not (idle and player.walks and _walk(table, sides, mover, now, log)):
-            return Flipping(landed, caught, last_release)
-        now += player.walk_time
+
+@step
+def release_claims(game: Any) -> None:
+    """Free the cards that the hands had claimed and did not flip."""
+    for which in (STRONG, WEAK):
+        hand = game.hands[2 * game.seat + which]
+        if hand.card != NO_CARD:
+            toggle(game.free, hand.card)
+
+
+@step
+def walk_on(table: Any, game: Any, log: Log) -> bool:
+    """If both hands ran out of cards in time, walk to the best stand for the rest, if any."""
+    player = game.players[game.seat]
+    strong, weak = game.hands[2 * game.seat + STRONG], game.hands[2 * game.seat + WEAK]
+    idle = min(strong.touch, weak.touch) == math.inf
+    if not (idle and game.tried < game.tries and game.clock < game.too_late and player.walks):
+        return False
+    stand, ease = best_stand(table, game.free, game.seat, player, player.hands_in_use)
+    if not ease:
+        return False
+    move_to(table, player, stand, player.hands_in_use, strong, weak)
+    if watched(log):
+        row = strong.shoulder * table.stride
+        key = least_key(table.easiest_key, row, table.no_move, game.free, table.stride)
+        note_flip(log, WALKED, key & 255, 0, game.clock, game.clock + player.walk_time).spot = stand
+    game.clock += player.walk_time
+    return True

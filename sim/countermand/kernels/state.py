@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.countermand.settings import MAX_CARDS
-from sim.jit.lanes import STANDS
+from sim.jit.lanes import BLOCK, COLUMNS
 
-LANES = 256  # cards, padded to whole blocks of vector lanes
+WORDS = 4  # in a set of cards
+LANES = WORDS * BLOCK  # cards, padded to whole blocks
+GAMES_AT_ONCE = 8  # at the real table
 NOISE_STEPS = 256
 
 # An arm is one of four shoulder positions. A player who uses one hand sits so that its shoulder
@@ -18,6 +20,7 @@ ARMS = 4
 STRONG, WEAK = range(2)
 
 # A spot is where a player can be: one of the stands round the table's edge, or a seat after them.
+STANDS = COLUMNS  # so that all are compared in one vector
 SPOTS = STANDS + 2
 SHOULDERS = SPOTS * ARMS  # numbered spot * ARMS + arm
 
@@ -36,23 +39,35 @@ SHUFFLED = -1
 # The settings that the real kernel reads for each player, under their own names.
 BODY_KEYS = (
     "flip_time", "height", "forget", "distance_cost", "weak_hand", "two_hands", "grasp", "lean",
-    "lean_time", "walk_time", "delay", "hands", "search_time", "form",
+    "lean_time", "walk_time", "delay", "hands", "form",
 )  # fmt: skip
 
-HAND = np.dtype(
+
+def _record(fields: list[Any]) -> np.dtype[Any]:
+    """A record of whole cache lines, so that vectors at its start never straddle two."""
+    size = np.dtype(fields, align=True).itemsize
+    return np.dtype([*fields, ("_", "u1", (64 - size % 64,))], align=True)
+
+
+HAND = _record(
     [
         ("key", "u2", (LANES,)),
         ("lean", "f4", (LANES,)),  # seconds
         ("card_ranked", "u1", (LANES,)),  # by a key's low byte
         ("pace", "f8"),  # how many times slower than the strong hand alone
+        ("per_doubling", "f4"),  # the player's, at this pace, as are `lean` and `handling`
+        ("handling", "f8"),
         ("shoulder", "i8"),
-        ("_", "u1", (48,)),  # pads a hand to whole cache lines
-    ],
-    align=True,
+        # The card that it has claimed, and when it will touch it and let go.
+        ("card", "i8"),
+        ("touch", "f8"),  # infinite once this hand has no more to do
+        ("release", "f8"),
+    ]
 )
 
-PLAYER = np.dtype(
+PLAYER = _record(
     [
+        ("ease", "u2", (MAX_CARDS * STANDS,)),  # [card, stand]: ticks saved on out of range
         # The plan.
         ("first_row", "i8"),  # where its quotas begin in the table of tries, and its last row
         ("last_row", "i8"),
@@ -74,9 +89,6 @@ PLAYER = np.dtype(
         ("ambidextrous", "?"),
         ("walks", "?"),
         ("stands", "?"),  # chooses where to, before each spin
-        ("search", "f8", (MAX_CARDS + 1,)),  # seconds to find a card, by how many there are
-        ("flip_noise", "f8", (NOISE_STEPS,)),
-        ("judgement", "f8", (NOISE_STEPS,)),
         # What is drawn afresh for each game.
         ("women", "f8"),  # share of the population
         ("draws_height", "?"),
@@ -89,15 +101,22 @@ PLAYER = np.dtype(
         ("handling", "f8"),  # seconds from touch to release, at pace 1
         ("per_doubling", "f8"),
         ("effort", "f8", (MAX_CARDS,)),  # seconds for one flip at the start of a turn
-        ("ease", "u2", (MAX_CARDS * STANDS,)),  # [card, stand]: ticks saved on out of range
         ("ease_hands", "i8"),  # how many hands `ease` is for; 0 until it is needed
         ("spot", "i8"),  # where the player's hands are worked out for,
         ("hands_in_use", "i8"),  # and how many of them
         ("far_cards", "i8"),  # out of range from there, for a walker who starts each turn seated
         ("flips_before_walk", "f8"),  # the most that leave time for a walk, in a long spin
-        ("awkward", "u2", (LANES,)),  # room to mark the cards that a walk is planned for
-    ],
-    align=True,
+        ("awkward", "i8", (WORDS,)),  # room for the set of cards that a walk is planned for
+    ]
+)
+
+# What is looked up for a player's every flip. Games share it, so that it stays in the cache.
+LOOKUP = np.dtype(
+    [
+        ("flip_noise", "f8", (NOISE_STEPS,)),  # equally likely factors on the time of a flip
+        ("judgement", "f8", (NOISE_STEPS,)),  # and on the rattle's length, as the player judges it
+        ("search", "f8", (MAX_CARDS + 1,)),  # seconds to find a card, by how many there are
+    ]
 )
 
 TABLE = np.dtype(
@@ -134,9 +153,55 @@ SIGHT = np.dtype(
         *((name, "i8") for name in ("win_at", "flips_to_win", "penalty", "give_back")),
         *((name, "f8") for name in ("seconds", "time_left", "flip_time", "last_spin")),
         ("was_caught", "?"),
+        ("asking", "?"),  # while the script runs, so that its errors can be told from others
         ("luck", "u8", (1,)),
     ],
     align=True,
+)
+
+# A game in progress at the real table. Times are in seconds from the turn's spin.
+GAME = _record(
+    [
+        ("hands", HAND, (4,)),  # [2 * seat + STRONG or WEAK]
+        ("players", PLAYER, (2,)),
+        # The flipping.
+        ("seat", "u4"),  # the mover's; unsigned, or numba would test for an index from the end
+        ("next_hand", "u4"),  # to touch a card
+        ("picked", "i8"),  # the key of that hand's next card, between `flip` and `reach_out`
+        ("dice", "u8", (1,)),  # the players' random stream
+        ("free", "i8", (WORDS,)),  # the set of cards that a hand may still go for
+        ("free_count", "i8"),
+        ("too_late", "f8"),  # to touch a new card
+        ("clock", "f8"),  # when both hands are done with the flips tried so far
+        *((name, "i8") for name in ("tries", "tried")),  # flips
+        *((name, "i8") for name in ("late", "caught")),  # hands that the stop found on a card
+        # The spin.
+        ("stop", "f8"),  # less than `whole_spin` only when `first_turn` cuts it short
+        ("whole_spin", "f8"),
+        ("stop_kind", "i8"),
+        ("rattle_from", "f8"),  # infinite if there is none
+        ("judged_rattle", "f8"),  # how long the mover thinks that it will last
+        ("coin", "u8", (1,)),  # the coin's random stream
+        *((name, "i8") for name in ("spin_bits", "dud_bits")),  # for the next spin
+        # The rest of the turn.
+        ("goal", "i8"),
+        ("first_shoulder", "i8"),  # the strong hand's, at the spin
+        (
+            "flipped",
+            "i8",
+            (WORDS,),
+        ),  # the set that the last turn flipped; in a turn, its targets
+        ("forgot", "?"),
+        # The whole game.
+        ("in_progress", "?"),
+        ("seated", "?"),  # `sit_down` has been called for these players
+        ("first", "i8"),  # the first mover's seat
+        ("owned", "i8", (2, WORDS)),  # each seat's set of cards
+        ("spinning", "f8"),
+        *((name, "i8") for name in ("flips", "unwarned_cards", "unwarned_catches")),
+        ("worst_unwarned", "i8"),
+        ("sight", SIGHT),
+    ]
 )
 
 DEALT, PERSON, FLIPPED, CAUGHT, LET_GO, WALKED, GAVE_BACK, PAID, TURN_OVER = range(9)

@@ -46,21 +46,11 @@ class Spins(NamedTuple):
 class Totals(NamedTuple):
     """What a game's turns have added up to."""
 
-    flips: int = 0
-    unwarned_cards: int = 0
-    worst_unwarned: int = 0
-
-
-NO_TOTALS = Totals()
-
-
-@step
-def add_turn(totals: Totals, outcome: Outcome) -> Totals:
-    return Totals(
-        flips=totals.flips + outcome.flips,
-        unwarned_cards=totals.unwarned_cards + outcome.unwarned_cards,
-        worst_unwarned=max(totals.worst_unwarned, outcome.unwarned_cards),
-    )
+    spinning: float  # seconds
+    flips: int
+    unwarned_cards: int
+    unwarned_catches: int
+    worst_unwarned: int
 
 
 @step
@@ -124,7 +114,10 @@ def keeps_going(
     sight.penalty = penalty_for(rules, now, flips, stop)
     sight.give_back = give_back_for(rules, now, flips, stop)
     sight.flips, sight.seconds, sight.time_left = flips, seconds, time_left
-    return call(player.keep_going_at, player.memory_at, sight) != 0
+    sight.asking = True
+    answer = call(player.keep_going_at, player.memory_at, sight)
+    sight.asking = False
+    return answer != 0
 
 
 @step
@@ -169,15 +162,14 @@ def count_result(
     last: Outcome,
     endless: bool,
     totals: Totals,
-    spinning: float,
-    unwarned_catches: int,
 ) -> None:
     """Add a game to the tally. `now` and `last` are its last turn, which the sums include.
 
     An `endless` game is counted as if it had gone on at the same pace up to the cap.
     """
     turns, ending = now.turn, last.ending
-    flips, catches, unwarned_cards = totals.flips, catches_in_game(now, last), totals.unwarned_cards
+    spinning, flips, catches = totals.spinning, totals.flips, catches_in_game(now, last)
+    unwarned_cards, unwarned_catches = totals.unwarned_cards, totals.unwarned_catches
     mover = (first + turns - 1) & 1
     by_penalty = ending == MOVER_LOSES and last.paid_penalty
     if endless:
