@@ -32,7 +32,7 @@ from sim.countermand.solvers.search import (
     without_opening,
 )
 from sim.countermand.solvers.stages import why_not_staged
-from sim.errors import BeyondSolverError
+from sim.errors import BeyondSolverError, Remedy
 
 TURN_SHOWN = 2  # where best play changes from turn to turn
 GAMES_FOR_EACH_SEARCHED = 80  # in the final measurement, for each game in a search's first round
@@ -76,7 +76,8 @@ def _exactly(
         if theirs.script:
             raise BeyondSolverError(
                 f"{theirs.name} is code, and the exact solver needs a quota, timer or greedy "
-                "player. Try strategies against it with `balancelab tournament`."
+                "player.",
+                remedy=Remedy("command", "To try strategies against it", "tournament"),
             )
         quotas = best_quotas(chain, (None, theirs.tries(settings, 1)))
         gain = counter_gain(chain, quotas, 0)

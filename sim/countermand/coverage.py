@@ -13,7 +13,7 @@ def _keys(text: str) -> frozenset[str]:
 
 
 def has_no_memory(rule: int | Formula) -> bool:
-    """Whether it takes no account of earlier turns' catches."""
+    """Whether a rule ignores earlier catches."""
     return not isinstance(rule, Formula) or "caught_before" not in rule.names
 
 
@@ -44,8 +44,8 @@ CHAIN = Coverage(
     partly={"penalty": has_no_memory, "give_back": has_no_memory},
 )
 
-# It knows what the chain knows, and how often the mover has been caught.
-MEMO = Coverage("The memo of turns", CHAIN.models | {"penalty", "give_back"}, CHAIN.ignores)
+# Unlike the chain, it also tells turns apart by the mover's earlier catches.
+TURN_CACHE = Coverage("The turn cache", CHAIN.models | {"penalty", "give_back"}, CHAIN.ignores)
 
 EARLY_STOP = Coverage(
     "The test for a game that cannot end",

@@ -1,4 +1,8 @@
-"""Where the cards lie and the players sit or stand, as the arrays that the real kernel reads."""
+"""Where the cards lie and the players sit or stand, and the arrays of it that the kernel reads.
+
+Places are in cm, from the corner of the play area at p1's left. The furniture has the same middle.
+The arrays are filled by compiled code, since a study of buyers' tables lays thousands of them.
+"""
 
 import math
 from functools import lru_cache
@@ -25,17 +29,15 @@ from sim.countermand.settings import CARD_SIZES, LAYOUTS, row_lengths
 from sim.jit.compiling import kernel, rare_step, step
 from sim.jit.lanes import BLOCK, OUT_OF_RANGE
 
-# Where the cards lie and the players sit or stand.
-#
-# In cm, from the corner of the play area at p1's left. The furniture has the same middle.
-
 DECIMALS = 6  # distances are rounded before they are ranked, so that true ties stay ties
+NEAR_MOVE = 10.0  # cm: the short move that `flip_time` includes
+NOWHERE = 1e6  # cm: the distance to a lane that holds no card
 
+Floats = NDArray[np.float64]
 Points = NDArray[np.float64]  # [..., (x, y)]
 
-_OUTWARDS = np.array(
-    [(0, -1), (1, 0), (0, 1), (-1, 0)], float
-)  # the sides, anticlockwise from p1's
+_TO_THE_RIGHT = np.array([0.5, -0.5, 0, 0])  # each arm's shoulder, in shoulder widths
+_OUTWARDS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)], float)  # by side, anticlockwise from p1's
 # Each is a side, and how far to the right of its middle, as a share of the play area.
 _SEATS = {
     "opposite": [(0, 0.0), (2, 0.0)],
@@ -129,13 +131,13 @@ class Geometry(NamedTuple):
         row, column = np.array(self.places).T
         # Where the pattern leaves it open, or `start` is not half, cards are spread evenly.
         scattered = np.arange(cards) * (math.sqrt(5) - 1) / 2 % 1
-        p1_first = np.lexsort((scattered, (row + column) % 2, self._leaning(row, column)))
+        p1_first = np.lexsort((scattered, (row + column) % 2, self._pattern(row, column)))
         owners = np.ones(cards, np.int8)
         owners[p1_first[: cards - self.start if first else self.start]] = 0
         return owners
 
-    def _leaning(self, row: NDArray[Any], column: NDArray[Any]) -> NDArray[Any]:
-        """Low for the cards that the pattern gives to p1."""
+    def _pattern(self, row: NDArray[Any], column: NDArray[Any]) -> NDArray[Any]:
+        """A score for each card. The pattern gives the lowest to p1."""
         if self.layout == "checker":
             return (row + column) % 2
         if self.layout == "rows":
@@ -158,20 +160,8 @@ def _to_the_right(outwards: Points) -> Points:
     return np.column_stack([-outwards[:, 1], outwards[:, 0]])
 
 
-# A geometry, laid out as the arrays that the real kernel reads.
-#
-# It is compiled, since a study of buyers' tables lays thousands of them.
-
-NEAR_MOVE = 10.0  # cm: the short move that `flip_time` includes
-NOWHERE = 1e6  # cm: the distance to a lane that holds no card
-
-_TO_THE_RIGHT = np.array([0.5, -0.5, 0, 0])  # each arm's shoulder, in shoulder widths
-
-Floats = NDArray[np.float64]
-
-
 def shoulder_distances(geometry: Geometry) -> Floats:
-    """[spot, arm, card]."""
+    """In cm: [spot, arm, card]."""
     return _from_shoulders(geometry, *geometry.spots, geometry.cards)
 
 
@@ -216,7 +206,7 @@ def _stand_keys(spots: Points, rights: Points) -> NDArray[np.intp]:
 
 @step
 def _nearness(distance: Any, to_own_side: Any) -> Any:
-    """Least for the nearest. Of two as near, it is less for the one more to the arm's own side."""
+    """A key that sorts by distance, and in a tie puts the arm's own side first."""
     whole = np.int64(np.rint(distance * 10**DECIMALS))
     return (whole << 24) - np.int64(np.rint(to_own_side * 1000))
 

@@ -1,4 +1,4 @@
-"""Settings and plans, flattened for the kernel of the chosen table."""
+"""A match: settings and two plans, flattened into the arrays that a kernel reads."""
 
 import math
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from sim.countermand.coverage import EARLY_STOP
 from sim.countermand.geometry import Geometry, lay_table
 from sim.countermand.kernels import even, real
 from sim.countermand.kernels.body import Crowd
-from sim.countermand.kernels.even import Memo
-from sim.countermand.kernels.real_turn import Sounds
+from sim.countermand.kernels.even import TurnCache
+from sim.countermand.kernels.flipping import Sounds
 from sim.countermand.kernels.state import (
     BODY_KEYS,
     ENTRY,
@@ -64,7 +64,7 @@ class Match:
         self.setup = self._real_setup() if settings["table.model"] == "real" else self._even_setup()
 
     def _spins(self) -> Spins:
-        """Players who are alike share one stretch, which then stays in the processor's cache."""
+        """Players who are alike share one spin table, which then stays in the processor's cache."""
         p1s, p2s = (spin_table(Coin.of(self.settings, seat)) for seat in (0, 1))
         sizes = np.array([len(p1s), len(p2s)])
         if p1s is p2s and (self.settings["table.model"] == "real" or self._flip_alike()):
@@ -99,16 +99,16 @@ class Match:
         )
 
     def _even_setup(self) -> even.EvenSetup:
-        memo = self._blank_memo()
+        cache = self._blank_cache()
         if not self.scripted:
-            memo = memo.with_room_for(self.settings, max(map(len, self._own_quotas)))
+            cache = cache.allocate(self.settings, max(map(len, self._own_quotas)))
         return even.EvenSetup(
-            self.rules, self.spins, self.quotas, memo, self.scripted, self.stops_early
+            self.rules, self.spins, self.quotas, cache, self.scripted, self.stops_early
         )
 
-    def _blank_memo(self) -> Memo:
+    def _blank_cache(self) -> TurnCache:
         p1, p2 = self.players["flip_rate"]
-        return Memo.blank(self.rules.cards, self.spins, (p1, p2))
+        return TurnCache.blank(self.rules.cards, self.spins, (p1, p2))
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
@@ -129,7 +129,7 @@ class Match:
             else:
                 setup, seats = self.setup, even.EvenSeats(players[0], sights, memories)
                 if watched(log):  # a turn that is looked up leaves nothing in the log
-                    setup = setup._replace(memo=self._blank_memo())
+                    setup = setup._replace(cache=self._blank_cache())
                 even.play_games(setup, seats, batch, counts, log)
         except Exception as error:
             if not sights["asking"].any():

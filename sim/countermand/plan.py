@@ -23,7 +23,7 @@ LATER_COST = 8  # cards
 class Plan:
     """When to stop. A hand touches a new card only while every one of these allows it."""
 
-    name: str = field(repr=False)  # the repr holds all that can change a result, and no more
+    name: str = field(repr=False)  # the repr is a cache key, which a name must not change
     # Flips to try: [turn of the game][cards held]. The last row holds for all later turns.
     quota: tuple[tuple[int, ...], ...] | None = None
     deadline: float = math.inf  # seconds from the spin

@@ -49,7 +49,7 @@ def access(settings: Settings, seat: int) -> list[Access]:
 
 
 def out_of_reach(settings: Settings) -> list[OutOfReach]:
-    """Each player who cannot flip some cards at all. Drawn people count as their fixed selves."""
+    """Each player who cannot flip some cards at all. `population` is ignored."""
     if settings["table.model"] != "real":
         return []
     settings, found = settings.changed({}, forget=["population"]), []
@@ -71,7 +71,7 @@ def _is_too_few(settings: Settings, held: int) -> bool:
 
 
 def cannot_win(settings: Settings) -> str | None:
-    """What an answer must begin with, if a player's reach keeps them from winning."""
+    """A warning to put before any result, if a player's reach keeps them from winning."""
     barred = [player for player in out_of_reach(settings) if player.bars_win]
     if not barred:
         return None

@@ -18,14 +18,14 @@ WARNED, ABRUPT, DUD = range(3)  # how the coin stops: after a rattle, with none,
 SAME_MOMENT = 1e-9
 
 
-class Quantity(NamedTuple):
-    """A rule that is a number or a formula. `worked_out` gives its value."""
+class NumberOrFormula(NamedTuple):
+    """A rule as a kernel takes it. `value_of_rule` works it out."""
 
     number: int
     formula_at: int  # the address of its code; 0 for a number
 
     @classmethod
-    def of(cls, rule: int | Formula) -> "Quantity":
+    def of(cls, rule: int | Formula) -> "NumberOrFormula":
         return cls(0, address_of(rule, ALL_NAMES)) if isinstance(rule, Formula) else cls(rule, 0)
 
 
@@ -82,14 +82,14 @@ class Rules(NamedTuple):
     start: int
     first: int
     second_chooses: bool
-    penalty: Quantity
-    give_back: Quantity
+    penalty: NumberOrFormula
+    give_back: NumberOrFormula
     penalty_per_hand: bool
     penalty_picker: int
     caught_card_counts: bool
     clean_win: bool
-    win_at: Quantity
-    turn_hands: Quantity
+    win_at: NumberOrFormula
+    turn_hands: NumberOrFormula
     turn_limit: int  # 0 for none
     first_turn: float
     max_turns: int
@@ -103,14 +103,14 @@ class Rules(NamedTuple):
             start=settings["start"],
             first=settings.numbered("first"),
             second_chooses=settings["orientation"] == "second_chooses",
-            penalty=Quantity.of(settings["penalty"]),
-            give_back=Quantity.of(settings["give_back"]),
+            penalty=NumberOrFormula.of(settings["penalty"]),
+            give_back=NumberOrFormula.of(settings["give_back"]),
             penalty_per_hand=settings["penalty_per"] == "hand",
             penalty_picker=settings.numbered("penalty_picker"),
             caught_card_counts=settings["caught_card"] == "counts",
             clean_win=settings["win"] == "clean",
-            win_at=Quantity.of(settings["win_at"]),
-            turn_hands=Quantity.of(settings["turn_hands"]),
+            win_at=NumberOrFormula.of(settings["win_at"]),
+            turn_hands=NumberOrFormula.of(settings["turn_hands"]),
             turn_limit=settings["turn_limit"] or 0,
             first_turn=settings["first_turn"],
             max_turns=settings["max_turns"],
@@ -164,7 +164,7 @@ def formula_values(cards: int, now: Moment, flips: int = 0, stop: int = WARNED) 
 
 
 @step
-def worked_out(rule: Quantity, cards: int, now: Moment, flips: int, stop: int) -> int:
+def value_of_rule(rule: NumberOrFormula, cards: int, now: Moment, flips: int, stop: int) -> int:
     if not rule.formula_at:
         return rule.number
     return evaluate(rule.formula_at, _formula_arguments(cards, now, flips, stop))
@@ -173,12 +173,13 @@ def worked_out(rule: Quantity, cards: int, now: Moment, flips: int, stop: int) -
 @step
 def goal_in(rules: Rules, turn: int) -> int:
     """The cards that win in this turn."""
-    return min(worked_out(rules.win_at, rules.cards, fresh_moment(turn, 0), 0, ABRUPT), rules.cards)
+    goal = value_of_rule(rules.win_at, rules.cards, fresh_moment(turn, 0), 0, ABRUPT)
+    return min(goal, rules.cards)
 
 
 @step
 def penalty_for(rules: Rules, now: Moment, flips: int, stop: int) -> int:
-    return worked_out(rules.penalty, rules.cards, now, flips, stop)
+    return value_of_rule(rules.penalty, rules.cards, now, flips, stop)
 
 
 @step
@@ -210,17 +211,17 @@ def _stake_at(rules: Rules, now: Moment) -> int:
 
 @step
 def give_back_for(rules: Rules, now: Moment, flips: int, stop: int) -> int:
-    return worked_out(rules.give_back, rules.cards, now, flips, stop)
+    return value_of_rule(rules.give_back, rules.cards, now, flips, stop)
 
 
 @step
 def hands_allowed(rules: Rules, now: Moment) -> int:
-    return min(worked_out(rules.turn_hands, rules.cards, now, 0, ABRUPT), 2)
+    return min(value_of_rule(rules.turn_hands, rules.cards, now, 0, ABRUPT), 2)
 
 
 @step
 def wins_at_spin(rules: Rules, now: Moment, goal: int) -> bool:
-    """Whether the goal has come down to the mover.
+    """Whether the mover wins without spinning, because the goal has fallen to the cards they hold.
 
     Under a clean win, a mover can also hold enough by having been caught with it. They must then
     still end a turn uncaught, unless the goal has fallen since.
@@ -232,7 +233,7 @@ def wins_at_spin(rules: Rules, now: Moment, goal: int) -> bool:
 
 @step
 def flips_to_win(rules: Rules, now: Moment, goal: int) -> int:
-    """The fewest that reach the goal after giving back; one more than there are, if none do."""
+    """The fewest flips that win after giving back, or one more than are possible if none would."""
     flips = max(goal - now.held, 0)
     while now.held + flips <= rules.cards:
         if now.held + flips - give_back_for(rules, now, flips, rules.usual_stop) >= goal:
@@ -243,7 +244,7 @@ def flips_to_win(rules: Rules, now: Moment, goal: int) -> int:
 
 @step
 def most_flips(rules: Rules, now: Moment, goal: int, stops_when_winning: bool) -> int:
-    """Flips that there is any cause to try. Only a clean win lets a player overshoot."""
+    """The most flips worth trying. Only under a clean win may a player flip past the goal."""
     theirs = rules.cards - now.held
     if goal == rules.cards or (rules.clean_win and not stops_when_winning):
         return theirs
@@ -294,11 +295,12 @@ def settle(rules: Rules, now: Moment, goal: int, played: Played) -> Settled:
 
 @step
 def outcome_of(rules: Rules, now: Moment, played: Played, settled: Settled) -> Outcome:
-    """An unwarned stop costs its penalty, and any cards given back that a warned one would not."""
+    """An unwarned stop costs its penalty, and any giving back that the usual stop would not."""
     flips = flips_counted(rules, played)
     unwarned_cards = 0 if played.stop == WARNED else settled.paid
     if settled.given_back and played.stop != WARNED:
-        unwarned_cards += max(settled.given_back - give_back_for(rules, now, flips, WARNED), 0)
+        usual = give_back_for(rules, now, flips, rules.usual_stop)
+        unwarned_cards += max(settled.given_back - usual, 0)
     return Outcome(
         passed=rules.cards - settled.held,
         flips=flips,

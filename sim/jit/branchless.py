@@ -1,9 +1,10 @@
-"""Hints to LLVM: a branch that cannot be predicted or is seldom taken, and a sum to keep whole."""
+"""What a hot loop needs and numba cannot say: hints to LLVM, and an array on the stack."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 
@@ -58,3 +59,42 @@ def seldom(_: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for array[index] to be brought into the nearest cache, without waiting for it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(array)(context, builder, arguments[0]).data
+        item = builder.gep(first, [arguments[1]])
+        whole = cgutils.int32_t
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        reading, soon, data = whole(0), whole(3), whole(1)
+        builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), reading, soon, data])
+
+    return types.void(array, types.intp), build
+
+
+@intrinsic
+def stack_array(_: Any, example: Any, count: Any) -> Any:
+    """An unfilled array for tuples like `example`, which numpy could not hold.
+
+    It lasts as long as the calling function. `count` must be a constant.
+    """
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind = types.Array(example, 1, "C")
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item, array = context.get_data_type(example), context.make_array(kind)(context, builder)
+        room = cgutils.alloca_once(builder, item, count.literal_value)
+        size = cgutils.intp_t(context.get_abi_sizeof(item))
+        shape = [cgutils.intp_t(count.literal_value)]
+        context.populate_array(
+            array, data=room, shape=shape, strides=[size], itemsize=size, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(example, count), build

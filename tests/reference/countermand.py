@@ -99,8 +99,8 @@ class Game:
         facts = (seat, held, len(turned), warned, dud)
         played.given_back = self.hand_over(seat, self.rule("give_back", *facts))
         if not warned:
-            with_warning = self.rule("give_back", seat, held, len(turned), warned=True)
-            played.unwarned_cards = max(len(played.given_back) - with_warning, 0)
+            usual = self.rule("give_back", seat, held, len(turned))
+            played.unwarned_cards = max(len(played.given_back) - usual, 0)
             played.unwarned_catch = caught > 0
         if len(self.held(seat)) >= goal and not (caught and clean):
             played.winner = seat

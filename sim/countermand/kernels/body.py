@@ -45,7 +45,7 @@ def is_drawn(player: Any) -> bool:
 
 @rare_step
 def draw_person(player: Any, crowd: Crowd, stream: Stream) -> None:
-    """Every draw is made whether or not it is used, so that rule sets meet the same people."""
+    """Draw a player's body. Unused draws are made too, so that rule sets meet the same people."""
     for_sex, for_hand = draw(stream)
     tall, long_armed, slow = normal(stream), normal(stream), normal(stream)
     if player.draws_height and unit(for_sex) < player.women:
@@ -117,7 +117,7 @@ def lean_ticks(seconds: Any, ticks_a_second: Any) -> Any:
 
 @rare_step
 def move_to(table: Any, player: Any, spot: int, in_use: int, strong: Any, weak: Any) -> None:
-    """Put the player at a spot, and overwrite both hands for flipping from there with so many."""
+    """Put the player at a spot, and set up both hands for flipping there with `in_use` of them."""
     player.spot, player.hands_in_use = spot, in_use
     together = (1 + 1 / player.weak_hand) / player.two_hands if in_use == 2 else 1.0
     strong.pace = together * player.slowness
@@ -139,7 +139,7 @@ def move_to(table: Any, player: Any, spot: int, in_use: int, strong: Any, weak: 
 
 @rare_step
 def _weigh_cards(table: Any, player: Any, hand: Any, in_use: bool) -> None:
-    """Fill in the hand's times, and each card's `lean` and `key`. LLVM does this loop in vector lanes."""
+    """Fill in the hand's times, and each card's `lean` and `key`. LLVM vectorises the loop."""
     reach, farthest, lean_rate = stretch(player)
     ticks_a_second, row = tick_rate(player), hand.shoulder * table.stride
     hand.per_doubling, hand.handling = hand.pace * player.per_doubling, hand.pace * player.handling
@@ -179,7 +179,7 @@ def plan_walk(table: Any, cards: Any, seat: int, player: Any, strong: Any, weak:
     """A player who will have to walk does not first lean for cards that will then be nearer.
 
     That is a player with a card out of range, who could flip the rest and walk within a long spin.
-    Takes the cards that they leave out of both hands' range, until the player next moves.
+    The cards that they leave for later are put out of both hands' range, until they next move.
     """
     in_use, reach = player.hands_in_use, stretch(player)[0]
     strong_row, weak_row = strong.shoulder * table.stride, weak.shoulder * table.stride

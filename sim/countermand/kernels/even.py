@@ -1,4 +1,10 @@
-"""Games of Countermand on the even table, where a turn is one spin and a count of flips."""
+"""Games of Countermand on the even table, where a turn is one spin and a count of flips.
+
+A turn goes through the rules once, and is then looked up in a cache. Its outcome follows from the
+cards held, from the flips that the spin has time for, and from its *stage*: the turn's number and
+the mover's earlier catches, as far as either matters. Threads share one cache without a lock, since
+all would write the same outcome, in one piece.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -7,25 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
-from sim.countermand.coverage import MEMO, has_no_memory
+from sim.countermand.coverage import TURN_CACHE, has_no_memory
+from sim.countermand.kernels import turns
 from sim.countermand.kernels.state import CAUGHT, FLIPPED, GAVE_BACK, NO_CARD, PAID
-from sim.countermand.kernels.turns import (
-    Spins,
-    Totals,
-    catches_in_game,
-    count_result,
-    is_daring,
-    keeps_going,
-    may_check_endless,
-    never_tries,
-    note_flip,
-    note_turn,
-    penalty_shown,
-    planned_deadline,
-    planned_tries,
-    show_turn,
-    spin,
-)
+from sim.countermand.kernels.turns import Spins, Totals
 from sim.countermand.rules import (
     ABRUPT,
     MOVER_WINS,
@@ -56,19 +47,14 @@ from sim.jit.compiling import kernel, step
 from sim.jit.script_calls import Memories, forget_everything
 from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
 
-# Turns on the even table that have been played before, and so need only be looked up.
-#
-# A turn's outcome follows from its *stage*, the half flips that its spin holds, and the cards held.
-# A stage is the turn's number and the mover's earlier catches, as far as either matters. Threads
-# share a memo: all would write the same, and an outcome is written in one piece.
-
+CHECK_EVERY = 256  # turns between looks for a game that cannot end
 MOST_OUTCOMES = 4_000_000
 UNKNOWN = 0
 _KNOWN = 1 << 18
 _SUMMED = 0xFF00FF00  # of a packed outcome: the flips and the unwarned cards
 
-# A cell of the spin table, in brief. The game's clock counts each spin as its cell's mean.
-BRIEF = np.dtype([("row_at", "u4"), ("seconds", "f4")])
+# For a cell of the spin table: where its row of outcomes begins, and its mean length.
+CELL_SUMMARY = np.dtype([("row_at", "u4"), ("seconds", "f4")])
 
 
 class Axis(NamedTuple):
@@ -76,28 +62,31 @@ class Axis(NamedTuple):
 
     last: int  # the stage that all greater counts share
     stride: int
-    kept_to: int  # outcomes are kept up to this count,
-    kept_from: int = 0  # and from this one
+    stored_to: int  # outcomes are stored up to this count,
+    stored_from: int = 0  # and from this one
 
 
-class Memo(NamedTuple):
+class TurnCache(NamedTuple):
     outcomes: NDArray[np.uint32]  # [catches, turn, row, held], flat
-    briefs: NDArray[Any]  # row 0 is for cells that straddle the end of a flip, and is never filled
+    summaries: NDArray[Any]  # cells that straddle a flip's end get row 0, which is never filled
     turns: Axis
     catches: Axis
 
     @classmethod
-    def blank(cls, cards: int, spins: Spins, flip_rates: tuple[float, float]) -> "Memo":
-        """One that keeps nothing. Its strides are the size of a stage."""
-        briefs = np.zeros(len(spins.cells), BRIEF)
+    def blank(cls, cards: int, spins: Spins, flip_rates: tuple[float, float]) -> "TurnCache":
+        """A cache that stores nothing. Its strides are the size of a stage."""
+        summaries = np.zeros(len(spins.cells), CELL_SUMMARY)
         row_of = np.zeros((2, 2 * cards + 2), np.int64)
-        size = _sum_up_cells(cards, spins, flip_rates, row_of, briefs)
+        size = _summarise_cells(cards, spins, flip_rates, row_of, summaries)
         nothing = Axis(0, size, -1)
-        return cls(np.zeros(size, np.uint32), briefs, nothing, nothing)
+        return cls(np.zeros(size, np.uint32), summaries, nothing, nothing)
 
-    def with_room_for(self, settings: Settings, steady_plans_from: int) -> "Memo":
-        """From a blank one. The plans' quotas stop changing in the turn `steady_plans_from`."""
-        if not MEMO.covers(settings):
+    def allocate(self, settings: Settings, steady_plans_from: int) -> "TurnCache":
+        """From a blank cache, one sized for every turn and catch count that can change an outcome.
+
+        The plans' quotas stop changing in the turn `steady_plans_from`.
+        """
+        if not TURN_CACHE.covers(settings):
             return self
         size, turns = self.turns.stride, settings["max_turns"]
         stages = MOST_OUTCOMES // size
@@ -107,44 +96,45 @@ class Memo(NamedTuple):
         else:
             steady = max(steady_from(settings), steady_plans_from)
         # A spin that is cut short holds other flips than its row says.
-        first_kept = 2 if settings["first_turn"] < 1 else 1
-        steady = max(steady, first_kept)
+        first_stored = 2 if settings["first_turn"] < 1 else 1
+        steady = max(steady, first_stored)
 
         room = math.isqrt(2 * stages) if remembering else stages  # a mover has every other turn
-        by_turn = Axis(steady, size, turns, first_kept)
+        by_turn = Axis(steady, size, turns, first_stored)
         if steady >= room:
-            by_turn = Axis(room, size, room - 1, first_kept)
+            by_turn = Axis(room, size, room - 1, first_stored)
         by_catch = Axis(0, (by_turn.last + 1) * size, turns)
         if remembering:
             last = min(stages // by_turn.last, turns)
             by_catch = Axis(last, by_catch.stride, last - 1)
         outcomes = np.zeros((by_catch.last + 1) * by_catch.stride, np.uint32)
-        return Memo(outcomes, self.briefs, by_turn, by_catch)
+        return TurnCache(outcomes, self.summaries, by_turn, by_catch)
 
 
 @kernel
-def _sum_up_cells(
+def _summarise_cells(
     cards: int,
     spins: Spins,
     flip_rates: tuple[float, float],
     row_of: NDArray[np.int64],
-    briefs: NDArray[Any],
+    summaries: NDArray[Any],
 ) -> int:
-    """Fill `briefs` and `row_of` [seat, half flips]. Returns how many outcomes a stage has.
+    """Fill `summaries` and `row_of` [seat, half flips]. Returns how many outcomes a stage has.
 
-    Only half flips that occur get a row, which keeps those in use close together in memory.
+    A spin's *half flips* are twice the flips that it completes, plus 1 if it catches another. Only
+    counts that occur get a row, which keeps those in use close together in memory.
     """
     rows = 1
     for seat in range(2 if spins.first[1] else 1):  # players who are alike share their cells
         for index in range(spins.first[seat], spins.first[seat] + spins.sizes[seat]):
-            cell, brief = spins.cells[index], briefs[index]
+            cell, summary = spins.cells[index], summaries[index]
             least = _half_flips(cards, cell.start * flip_rates[seat])
             most = _half_flips(cards, (cell.start + cell.rise * ALL_BITS) * flip_rates[seat])
-            brief.seconds = cell.start + cell.rise * ALL_BITS / 2
+            summary.seconds = cell.start + cell.rise * ALL_BITS / 2
             if least == most:
                 if not row_of[seat, least]:
                     row_of[seat, least], rows = rows, rows + 1
-                brief.row_at = row_of[seat, least] * (cards + 1)
+                summary.row_at = row_of[seat, least] * (cards + 1)
     return rows * (cards + 1)
 
 
@@ -155,28 +145,28 @@ def _half_flips(cards: int, spin_in_flips: float) -> int:
 
 
 @step
-def is_steady(memo: Memo, turn: int) -> bool:
+def is_steady(cache: TurnCache, turn: int) -> bool:
     """Whether this turn and all after it share one stage."""
-    return turn >= memo.turns.last and memo.catches.last == 0
+    return turn >= cache.turns.last and cache.catches.last == 0
 
 
 @step
-def place_of(memo: Memo, brief: Any, now: Moment, steady: bool) -> np.uint64:
-    """Where the outcome is kept. If the turn `is_steady`, saying so spares some work."""
-    stage_at = memo.turns.last * memo.turns.stride
+def index_of(cache: TurnCache, summary: Any, now: Moment, steady: bool) -> np.uint64:
+    """The outcome's index in the cache. `steady` may be true only if the turn `is_steady`."""
+    stage_at = cache.turns.last * cache.turns.stride
     if not steady:
-        stage_at = min(now.turn, memo.turns.last) * memo.turns.stride
-        stage_at += min(now.mover.caught_before, memo.catches.last) * memo.catches.stride
-    # Each turn waits for the last one's `held`, so that is added to a sum which is ready.
-    return np.uint64(kept_whole(stage_at + brief.row_at) + now.held)
+        stage_at = min(now.turn, cache.turns.last) * cache.turns.stride
+        stage_at += min(now.mover.caught_before, cache.catches.last) * cache.catches.stride
+    # Hot loop: `held` comes from the last look-up, so it is added last, to a sum that is ready.
+    return np.uint64(kept_whole(stage_at + summary.row_at) + now.held)
 
 
 @step
-def may_keep(memo: Memo, brief: Any, now: Moment) -> bool:
+def may_store(cache: TurnCache, summary: Any, now: Moment) -> bool:
     return (
-        brief.row_at > 0
-        and memo.turns.kept_from <= now.turn <= memo.turns.kept_to
-        and now.mover.caught_before <= memo.catches.kept_to
+        summary.row_at > 0
+        and cache.turns.stored_from <= now.turn <= cache.turns.stored_to
+        and now.mover.caught_before <= cache.catches.stored_to
     )
 
 
@@ -199,22 +189,19 @@ def unpacked(bits: int) -> Outcome:
     )
 
 
-CHECK_EVERY = 256  # turns between looks for a game that cannot end
-
-
 class EvenSetup(NamedTuple):
-    """What every game of a match shares. Only the memo is written to."""
+    """What every game of a match shares. Only the cache is written to."""
 
     rules: Rules
     spins: Spins
     quotas: NDArray[Any]
-    memo: Memo
+    cache: TurnCache
     scripted: bool
     stops_early: bool  # a game that cannot end
 
 
 class EvenSeats(NamedTuple):
-    """What play overwrites. Each batch has its own."""
+    """The players' state, which play overwrites. Each batch has its own."""
 
     players: NDArray[Any]
     sights: NDArray[Any]
@@ -232,7 +219,7 @@ class Position(NamedTuple):
 
 @kernel
 def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts, log: Log) -> None:
-    rules, memo, players, sight = setup.rules, setup.memo, seats.players, seats.sights[0]
+    rules, cache, players, sight = setup.rules, setup.cache, seats.players, seats.sights[0]
     for game in range(batch.first, batch.first + batch.games):
         coin = open_stream(stream_key(batch.seed, game, COIN))
         first = first_mover(rules, players[0].height, players[1].height, draw(coin)[0] & 1)
@@ -243,43 +230,44 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
         flips = unwarned_cards = worst = 0
         endless = False
         while True:
-            if is_steady(memo, position.now.turn):  # inlined twice, so that LLVM can trim this copy
+            # Inlined twice, so that LLVM can trim the copy for steady turns.
+            if is_steady(cache, position.now.turn):
                 position, known, sums, most = _look_up_turns(setup, position, True, coin)
             else:
                 position, known, sums, most = _look_up_turns(setup, position, False, coin)
             seat, now = position.seat, position.now
-            brief = _brief_of(setup, position)
+            summary = _summary_of(setup, position)
             if known == UNKNOWN:
                 seldom()
                 known = packed(_play_turn(setup, seats, position, log))
-                if may_keep(memo, brief, now):
-                    memo.outcomes[place_of(memo, brief, now, False)] = known
+                if may_store(cache, summary, now):
+                    cache.outcomes[index_of(cache, summary, now, False)] = known
             outcome, sums = unpacked(known), sums + (known & _SUMMED)
             flips, unwarned_cards = flips + (sums >> 8 & 0xFFFF), unwarned_cards + (sums >> 24)
             worst = max(worst, most, known)
             if outcome.ending != PLAY_ON:
                 break
-            if may_check_endless(rules, now.turn, CHECK_EVERY):
+            if turns.may_check_endless(rules, now.turn, CHECK_EVERY):
                 endless = _nobody_tries(
                     setup, players, now.turn, seat, rules.cards - outcome.passed
                 )
             if endless or now.turn == last_turn(rules):
                 break
-            position = _next_turn(position, outcome, brief, coin)
+            position = _next_turn(position, outcome, summary, coin)
 
         totals = Totals(
             spinning=position.spinning + _last_spin(setup, players[seat], position, outcome),
             flips=flips,
             unwarned_cards=unwarned_cards,
-            unwarned_catches=catches_in_game(now, outcome),  # nothing rattles here
+            unwarned_catches=turns.catches_in_game(now, outcome),  # nothing rattles here
             worst_unwarned=unpacked(worst).unwarned_cards,
         )
-        count_result(counts, rules, first, now, outcome, endless, totals)
+        turns.count_result(counts, rules, first, now, outcome, endless, totals)
 
 
 @step
-def _brief_of(setup: EvenSetup, position: Position) -> Any:
-    return setup.memo.briefs[spin(setup.spins, position.seat, position.spin)[0]]
+def _summary_of(setup: EvenSetup, position: Position) -> Any:
+    return setup.cache.summaries[turns.spin(setup.spins, position.seat, position.spin)[0]]
 
 
 @step
@@ -291,27 +279,27 @@ def _look_up_turns(
     Returns it, its packed outcome, and the sum and the greatest of those before it. This is the
     hot loop, so they stay packed. CHECK_EVERY turns are too few for the flips' sum to overflow.
     """
-    next_check = (position.now.turn + CHECK_EVERY - 1) & -CHECK_EVERY  # rounded up
+    next_check = (position.now.turn + CHECK_EVERY - 1) // CHECK_EVERY * CHECK_EVERY
     until, sums, most = min(last_turn(setup.rules), next_check), 0, 0
     while True:
-        brief = _brief_of(setup, position)
+        summary = _summary_of(setup, position)
         known: Any = np.int64(
-            setup.memo.outcomes[place_of(setup.memo, brief, position.now, steady)]
+            setup.cache.outcomes[index_of(setup.cache, summary, position.now, steady)]
         )
         outcome = unpacked(known)
         if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
             return position, known, sums, most
         sums, most = sums + (known & _SUMMED), max(most, known)
-        position = _next_turn(position, outcome, brief, coin)
+        position = _next_turn(position, outcome, summary, coin)
 
 
 @step
-def _next_turn(position: Position, outcome: Outcome, brief: Any, coin: Stream) -> Position:
+def _next_turn(position: Position, outcome: Outcome, summary: Any, coin: Stream) -> Position:
     return Position(
         1 - position.seat,
         next_moment(position.now, outcome),
         draw(coin)[0],
-        position.spinning + brief.seconds,
+        position.spinning + summary.seconds,
     )
 
 
@@ -326,38 +314,38 @@ def _play_turn(setup: EvenSetup, seats: EvenSeats, position: Position, log: Log)
     player, goal = seats.players[seat], goal_in(rules, now.turn)
     if wins_at_spin(rules, now, goal):
         if watched(log):
-            note_turn(log, seat, now.held, goal, math.inf, 0.0)
+            turns.note_turn(log, seat, now.held, goal, math.inf, 0.0)
         return win_at_spin(rules, now)
-    stop = _stop_of(rules, now.turn, spin(setup.spins, seat, position.spin)[1])
-    daring = is_daring(rules, player, now)
-    tries = planned_tries(rules, setup.quotas, player, now, goal, daring)
+    stop = _stop_of(rules, now.turn, turns.spin(setup.spins, seat, position.spin)[1])
+    daring = turns.is_daring(rules, player, now)
+    tries = turns.planned_tries(rules, setup.quotas, player, now, goal, daring)
     if player.cautious:  # a fixed deadline is already in the quotas
-        deadline = planned_deadline(rules, player, now, daring)
+        deadline = turns.planned_deadline(rules, player, now, daring)
         tries = min(tries, flips_begun_by(deadline, player.flip_time, rules.cards))
     if setup.scripted:
-        show_turn(seats.sights[0], rules, seat, player, now, goal)
+        turns.show_turn(seats.sights[0], rules, seat, player, now, goal)
         tries = _scripted_flips(rules, player, seats.sights[0], now, tries, stop)
     landed, caught = even_flips(tries, stop * player.flip_rate)
     played = Played(landed, caught, ABRUPT, False)
     settled = settle(rules, now, goal, played)
     if watched(log):
-        _write_down(log, player, landed, caught, settled)
-        entry = note_turn(log, seat, settled.held, goal, math.inf, stop)
-        entry.penalty, entry.hands = penalty_shown(rules, now, played, settled.ending), 1
+        _note_flips(log, player, landed, caught, settled)
+        entry = turns.note_turn(log, seat, settled.held, goal, math.inf, stop)
+        entry.penalty, entry.hands = turns.penalty_shown(rules, now, played, settled.ending), 1
     return outcome_of(rules, now, played, settled)
 
 
 @step
 def _last_spin(setup: EvenSetup, player: Any, position: Position, outcome: Outcome) -> float:
-    """The seconds that count of a game's last spin. An instant win does not wait for the coin."""
+    """How long a game's last turn took. An instant win does not wait for the coin."""
     rules, turn = setup.rules, position.now.turn
     if not outcome.flips and wins_at_spin(rules, position.now, goal_in(rules, turn)):
         return 0.0
     if outcome.ending != MOVER_WINS or rules.clean_win:
-        return 1.0 * _brief_of(setup, position).seconds
+        return 1.0 * _summary_of(setup, position).seconds
     if turn > 1 and not outcome.caught:  # as below, but it spares a slow read of the spin's cell
         return outcome.flips * player.flip_time
-    whole_spin = spin(setup.spins, position.seat, position.spin)[1]
+    whole_spin = turns.spin(setup.spins, position.seat, position.spin)[1]
     begun = outcome.flips if rules.caught_card_counts else outcome.flips + outcome.caught
     return whole_spin - max(_stop_of(rules, turn, whole_spin) - begun * player.flip_time, 0.0)
 
@@ -369,7 +357,8 @@ def _scripted_flips(
     """The flips tried. A script is not asked once the coin has stopped. Overwrites `last_spin`."""
     tries = 0 if player.keep_going_at else most
     while tries < most and tries + SAME_MOMENT < stop * player.flip_rate:
-        if not keeps_going(rules, player, sight, now, tries, tries * player.flip_time, math.inf):
+        seconds = tries * player.flip_time
+        if not turns.keeps_going(rules, player, sight, now, tries, seconds, math.inf):
             break
         tries += 1
     sight.last_spin = stop
@@ -381,18 +370,18 @@ def _nobody_tries(setup: EvenSetup, players: NDArray[Any], turn: int, seat: int,
     theirs = setup.rules.cards - held
     return (
         setup.stops_early
-        and never_tries(setup.quotas, players[seat], turn, held)
-        and never_tries(setup.quotas, players[1 - seat], turn, theirs)
+        and turns.never_tries(setup.quotas, players[seat], turn, held)
+        and turns.never_tries(setup.quotas, players[1 - seat], turn, theirs)
         and max(held, theirs) < goal_in(setup.rules, turn)
     )
 
 
 @step
-def _write_down(log: Log, player: Any, landed: int, caught: int, settled: Settled) -> None:
+def _note_flips(log: Log, player: Any, landed: int, caught: int, settled: Settled) -> None:
     for flip in range(landed + caught):
         start, kind = flip * player.flip_time, FLIPPED if flip < landed else CAUGHT
-        note_flip(log, kind, NO_CARD, 0, start, start + player.flip_time)
+        turns.note_flip(log, kind, NO_CARD, 0, start, start + player.flip_time)
     for _ in range(settled.given_back):
-        note_flip(log, GAVE_BACK, NO_CARD, 0, 0.0, 0.0)
+        turns.note_flip(log, GAVE_BACK, NO_CARD, 0, 0.0, 0.0)
     for _ in range(settled.paid):
-        note_flip(log, PAID, NO_CARD, 0, 0.0, 0.0)
+        turns.note_flip(log, PAID, NO_CARD, 0, 0.0, 0.0)

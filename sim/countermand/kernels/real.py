@@ -1,8 +1,8 @@
 """Games of Countermand at the real table: the set-up, then turn after turn.
 
 Each flip must wait for the one before it, which would leave the processor mostly idle. So several
-games are in progress at once, and take one flip each in rotation. They share no state, and a game
-comes out the same whichever others are played beside it.
+games are in progress at once, each in a *slot*, and they take one flip each in rotation. They
+share no state, so a game comes out the same whichever others are played beside it.
 """
 
 import math
@@ -11,28 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand.kernels.body import (
-    NEVER,
-    Crowd,
-    best_stand,
-    draw_form,
-    draw_person,
-    is_drawn,
-    move_to,
-    plan_walk,
-    sit_down,
-)
-from sim.countermand.kernels.real_turn import (
-    Sounds,
-    draw_next_spin,
-    flip,
-    listeners_deadline,
-    reach_out,
-    release_claims,
-    start_hands,
-    spin_coin,
-    walk_on,
-)
+from sim.countermand.kernels import body, flipping, turns
+from sim.countermand.kernels.body import NEVER, Crowd
+from sim.countermand.kernels.flipping import Sounds
 from sim.countermand.kernels.state import (
     ARMS,
     DEALT,
@@ -46,20 +27,7 @@ from sim.countermand.kernels.state import (
     WEAK,
     WORDS,
 )
-from sim.countermand.kernels.turns import (
-    Spins,
-    Totals,
-    count_result,
-    is_daring,
-    may_check_endless,
-    never_tries,
-    note_flip,
-    note_turn,
-    penalty_shown,
-    planned_deadline,
-    planned_tries,
-    show_turn,
-)
+from sim.countermand.kernels.turns import Spins, Totals
 from sim.countermand.rules import (
     AT_RANDOM,
     DUD,
@@ -85,8 +53,9 @@ from sim.countermand.rules import (
     wins_at_spin,
 )
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
+from sim.jit.branchless import stack_array
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import BLOCK, OUT_OF_RANGE, contains, least_key, stack_array, toggle
+from sim.jit.lanes import BLOCK, OUT_OF_RANGE, contains, least_key, toggle
 from sim.jit.script_calls import Memories, forget_everything
 from sim.jit.streams import (
     COIN,
@@ -129,6 +98,7 @@ def play_games(
 ) -> None:
     """Overwrites `games`, which are GAME records, and `memories.now`, which has a row for each."""
     rules, table = setup.rules, setup.tables[0]
+    # A plain game has no script, no log and one block of cards.
     plain = not setup.scripted and not watched(log) and table.stride == BLOCK
     moments = stack_array(fresh_moment(1, rules.start), GAMES_AT_ONCE)
     slot, begun, ended = 0, 0, 0
@@ -139,15 +109,16 @@ def play_games(
             slot = _flip_in_rotation(setup, games, moments, slot, False, log)
         game, now, walked = games[np.uint64(slot)], moments[np.uint64(slot)], False
         if game.in_progress:
-            release_claims(game)
-            walked = walk_on(table, game, log)
+            flipping.release_claims(game)
+            walked = flipping.walk_on(table, game, log)
         if game.in_progress and not walked:
             outcome = _end_turn(rules, table, game, now, log)
             _count_if_over(setup, game, now, outcome, counts)
             ended += not game.in_progress
             now, game.seat = next_moment(now, outcome), 1 - game.seat
         if not game.in_progress:
-            if begun == batch.games:  # the slot stays idle
+            if begun == batch.games:
+                # Leave the slot idle, with no flip to make and no card to reach for.
                 slot, game.picked, game.too_late = slot + 1, OUT_OF_RANGE, -math.inf
                 continue
             forget_everything(Memories(memories.fresh, memories.now[slot]))
@@ -156,22 +127,27 @@ def play_games(
         if not walked:
             moments[np.uint64(slot)] = now
             _begin_turn(setup, game, now)
-        start_hands(table, game)
+        flipping.start_hands(table, game)
 
 
 @step
 def _flip_in_rotation(
     setup: RealSetup, games: NDArray[Any], moments: Any, slot: int, plain: bool, log: Log
 ) -> int:
-    """Go round the games from `slot` on. Returns the slot of the first with no card to flip."""
+    """Go round the games from `slot` on. Returns the slot of the first with no card to flip.
+
+    A hand picks its card in one pass and reaches for it in another. That halves each chain of
+    instructions that wait for each other, so that the processor can overlap more of them.
+    """
     rules, table = setup.rules, setup.tables[0]
     while True:
         while slot < len(games):
-            if not flip(rules, table, games[np.uint64(slot)], moments[np.uint64(slot)], plain, log):
+            game, now = games[np.uint64(slot)], moments[np.uint64(slot)]
+            if not flipping.flip(rules, table, game, now, plain, log):
                 return slot
             slot += 1
         for slot in range(len(games)):
-            reach_out(table, setup.lookups, games[slot], plain)
+            flipping.reach_out(table, setup.lookups, games[slot], plain)
         slot = 0
 
 
@@ -186,12 +162,12 @@ def _set_up(setup: RealSetup, game: Any, seed: int, number: int, log: Log) -> No
         high, low = np.uint64(draw(stream)[0]), np.uint64(draw(stream)[1])
         person = open_stream(high << np.uint64(32) | low)
         player, hands = players[seat], game.hands[2 * seat :]
-        if is_drawn(player):
-            draw_person(player, setup.crowd, person)
+        if body.is_drawn(player):
+            body.draw_person(player, setup.crowd, person)
         if player.form > 0:
-            draw_form(player, person)
-        if is_drawn(player) or player.form > 0 or not game.seated:
-            sit_down(table, seat, player, hands[STRONG], hands[WEAK])
+            body.draw_form(player, person)
+        if body.is_drawn(player) or player.form > 0 or not game.seated:
+            body.sit_down(table, seat, player, hands[STRONG], hands[WEAK])
     first = first_mover(rules, players[0].height, players[1].height, draw(stream)[0] & 1)
     game.first, game.seat, game.seated, game.in_progress = first, first, True, True
     game.flips = game.unwarned_cards = game.unwarned_catches = game.worst_unwarned = 0
@@ -199,7 +175,7 @@ def _set_up(setup: RealSetup, game: Any, seed: int, number: int, log: Log) -> No
     _lay_cards(rules, table, game, stream)
     if rules.second_chooses and 2 * rules.start == rules.cards:
         _choose_orientation(rules, game, 1 - first)
-    draw_next_spin(setup.spins, game, first)
+    flipping.draw_next_spin(setup.spins, game, first)
     if watched(log):
         _note_set_up(log, rules, game)
 
@@ -218,6 +194,7 @@ def _lay_cards(rules: Rules, table: Any, game: Any, stream: Stream) -> None:
             p2s |= owner << bit
         everyones = -1 if cards == BLOCK else (1 << cards) - 1
         game.owned[0, word], game.owned[1, word] = everyones & ~p2s, p2s
+        game.flipped[word] = 0
 
 
 @step
@@ -250,28 +227,34 @@ def _begin_turn(setup: RealSetup, game: Any, now: Moment) -> None:
     game.goal = goal = goal_in(rules, now.turn)
     game.tried = game.late = game.caught = 0
     if wins_at_spin(rules, now, goal):
+        _free_cards(game, 1 - game.seat, rules.cards - now.held)
         game.tries, game.too_late = 0, math.inf
-        for word in range(WORDS):
-            game.free[word] = 0
         return
-    spin_coin(setup.spins, setup.sounds, setup.lookups, game, rules.first_turn if now.turn == 1 else 1.0)
+    share = rules.first_turn if now.turn == 1 else 1.0
+    flipping.spin_coin(setup.spins, setup.sounds, setup.lookups, game, share)
     game.forgot = player.forget > 0 and unit(draw(game.dice)[0]) < player.forget
-    game.free_count = now.held if game.forgot else rules.cards - now.held
-    targets = game.owned[np.uint64(game.seat if game.forgot else 1 - game.seat)]
-    for word in range(WORDS):
-        game.free[word] = game.flipped[word] = targets[word]
+    believed_held = rules.cards - now.held if game.forgot else now.held
+    _free_cards(game, game.seat if game.forgot else 1 - game.seat, rules.cards - believed_held)
     _take_place(table, game, min(int(player.hands), hands_allowed(rules, now)))
     game.clock, game.first_shoulder = player.delay, game.hands[2 * game.seat + STRONG].shoulder
 
-    believed = Moment(now.turn, rules.cards - game.free_count, now.mover, now.opponent)
-    daring = is_daring(rules, player, believed)
-    game.tries = planned_tries(rules, setup.quotas, player, believed, goal, daring)
-    deadline = planned_deadline(rules, player, believed, daring)
+    believed = Moment(now.turn, believed_held, now.mover, now.opponent)
+    daring = turns.is_daring(rules, player, believed)
+    game.tries = turns.planned_tries(rules, setup.quotas, player, believed, goal, daring)
+    deadline = turns.planned_deadline(rules, player, believed, daring)
     if player.nerve >= 0 and not daring:
-        deadline = min(deadline, listeners_deadline(game))
+        deadline = min(deadline, flipping.listeners_deadline(game))
     game.too_late = min(game.stop, deadline) - SAME_MOMENT
     if player.keep_going_at:
-        show_turn(game.sight, rules, game.seat, player, now, goal)
+        turns.show_turn(game.sight, rules, game.seat, player, now, goal)
+
+
+@step
+def _free_cards(game: Any, owner: int, count: int) -> None:
+    """Let the mover go for the `count` cards of the seat `owner`."""
+    game.free_count = count
+    for word in range(WORDS):
+        game.free[word] = game.targets[word] = game.owned[np.uint64(owner), word]
 
 
 @step
@@ -280,11 +263,11 @@ def _take_place(table: Any, game: Any, in_use: int) -> None:
     player, spot = game.players[game.seat], STANDS + game.seat
     strong, weak = game.hands[2 * game.seat + STRONG], game.hands[2 * game.seat + WEAK]
     if player.stands:
-        spot = best_stand(table, game.free, game.seat, player, in_use)[0]
+        spot = body.best_stand(table, game.free, game.seat, player, in_use)[0]
     if spot != player.spot or in_use != player.hands_in_use:
-        move_to(table, player, spot, in_use, strong, weak)
+        body.move_to(table, player, spot, in_use, strong, weak)
     if player.far_cards and game.free_count - player.far_cards <= player.flips_before_walk:
-        plan_walk(table, game.free, game.seat, player, strong, weak)
+        body.plan_walk(table, game.free, game.seat, player, strong, weak)
 
 
 @step
@@ -292,10 +275,11 @@ def _end_turn(rules: Rules, table: Any, game: Any, now: Moment, log: Log) -> Out
     """Turn the flipped cards over, apply the rules, and add the turn to the game's totals."""
     if wins_at_spin(rules, now, game.goal):
         if watched(log):
-            note_turn(log, game.seat, now.held, game.goal, math.inf, 0.0).spot = STANDS + game.seat
+            entry = turns.note_turn(log, game.seat, now.held, game.goal, math.inf, 0.0)
+            entry.spot = STANDS + game.seat
         return win_at_spin(rules, now)
     for word in range(WORDS):
-        game.flipped[word] &= ~game.free[word]
+        game.flipped[word] = game.targets[word] & ~game.free[word]
         game.owned[0, word] ^= game.flipped[word]
         game.owned[1, word] ^= game.flipped[word]
     played = Played(game.tried - game.late, game.caught, game.stop_kind, game.forgot)
@@ -312,10 +296,12 @@ def _end_turn(rules: Rules, table: Any, game: Any, now: Moment, log: Log) -> Out
         game.spinning -= game.stop - game.clock  # an instant win does not wait for the coin
     game.sight.last_spin = game.stop
     if watched(log):
-        entry = note_turn(log, game.seat, settled.held, game.goal, game.rattle_from, game.stop)
+        entry = turns.note_turn(
+            log, game.seat, settled.held, game.goal, game.rattle_from, game.stop
+        )
         entry.forgot, entry.dud = played.forgot, played.stop == DUD
         entry.spot, entry.hands = game.first_shoulder // ARMS, game.players[game.seat].hands_in_use
-        entry.penalty = penalty_shown(rules, now, played, settled.ending)
+        entry.penalty = turns.penalty_shown(rules, now, played, settled.ending)
     return outcome
 
 
@@ -334,7 +320,8 @@ def _hand_over(rules: Rules, table: Any, game: Any, settled: Settled, log: Log) 
         toggle(game.owned[0], card)
         toggle(game.owned[1], card)
         if watched(log):
-            note_flip(log, GAVE_BACK if done < settled.given_back else PAID, card, 0, 0.0, 0.0)
+            kind = GAVE_BACK if done < settled.given_back else PAID
+            turns.note_flip(log, kind, card, 0, 0.0, 0.0)
 
 
 @step
@@ -351,7 +338,7 @@ def _nth_card(cards: Any, skipped: int) -> int:
 def _count_if_over(setup: RealSetup, game: Any, now: Moment, last: Outcome, counts: Counts) -> None:
     """After a turn: if the game is over or can never end, tally it and clear `in_progress`."""
     rules, endless = setup.rules, False
-    if last.ending == PLAY_ON and may_check_endless(rules, now.turn, CHECK_EVERY):
+    if last.ending == PLAY_ON and turns.may_check_endless(rules, now.turn, CHECK_EVERY):
         endless = setup.stops_early and _cannot_end(rules, setup.quotas, game, now.turn)
     if last.ending != PLAY_ON or endless or now.turn == last_turn(rules):
         totals = Totals(
@@ -361,7 +348,7 @@ def _count_if_over(setup: RealSetup, game: Any, now: Moment, last: Outcome, coun
             unwarned_catches=game.unwarned_catches,
             worst_unwarned=game.worst_unwarned,
         )
-        count_result(counts, rules, game.first, now, last, endless, totals)
+        turns.count_result(counts, rules, game.first, now, last, endless, totals)
         game.in_progress = False
 
 
@@ -381,6 +368,7 @@ def _cannot_end(rules: Rules, quotas: Any, game: Any, turn: int) -> bool:
                 past_reach += 1
         stuck = held + past_reach == rules.cards
         never_starts = player.deadlines[0] <= player.delay and player.dares < 0
-        idle &= (stuck or never_starts or never_tries(quotas, player, turn, held)) and held < goal
+        never_tries = turns.never_tries(quotas, player, turn, held)
+        idle &= (stuck or never_starts or never_tries) and held < goal
         shut_out &= rules.penalty.number == 0 and rules.cards - past_reach < goal
     return idle or shut_out

@@ -10,7 +10,7 @@ from sim.jit.lanes import BLOCK, COLUMNS
 
 WORDS = 4  # in a set of cards
 LANES = WORDS * BLOCK  # cards, padded to whole blocks
-GAMES_AT_ONCE = 8  # at the real table
+GAMES_AT_ONCE = 6  # at the real table
 NOISE_STEPS = 256
 
 # An arm is one of four shoulder positions. A player who uses one hand sits so that its shoulder
@@ -146,7 +146,7 @@ TABLE = np.dtype(
     align=True,
 )
 
-# What a scripted strategy is told. The true stopping time is nowhere in it.
+# What a script sees, through `view.Turn`. The true stopping time is nowhere in it.
 SIGHT = np.dtype(
     [
         *((name, "i8") for name in ("me", "number", "cards", "held", "caught_before", "flips")),
@@ -166,7 +166,7 @@ GAME = _record(
         ("players", PLAYER, (2,)),
         # The flipping.
         ("seat", "u4"),  # the mover's; unsigned, or numba would test for an index from the end
-        ("next_hand", "u4"),  # to touch a card
+        ("next_hand", "u4"),  # of `hands`: the one that touches a card next
         ("picked", "i8"),  # the key of that hand's next card, between `flip` and `reach_out`
         ("dice", "u8", (1,)),  # the players' random stream
         ("free", "i8", (WORDS,)),  # the set of cards that a hand may still go for
@@ -186,17 +186,14 @@ GAME = _record(
         # The rest of the turn.
         ("goal", "i8"),
         ("first_shoulder", "i8"),  # the strong hand's, at the spin
-        (
-            "flipped",
-            "i8",
-            (WORDS,),
-        ),  # the set that the last turn flipped; in a turn, its targets
+        ("targets", "i8", (WORDS,)),  # the set of cards that have been free in this turn
         ("forgot", "?"),
         # The whole game.
         ("in_progress", "?"),
         ("seated", "?"),  # `sit_down` has been called for these players
         ("first", "i8"),  # the first mover's seat
         ("owned", "i8", (2, WORDS)),  # each seat's set of cards
+        ("flipped", "i8", (WORDS,)),  # the set that was flipped in the last turn
         ("spinning", "f8"),
         *((name, "i8") for name in ("flips", "unwarned_cards", "unwarned_catches")),
         ("worst_unwarned", "i8"),

@@ -1,4 +1,11 @@
-"""Best play on the even table, which is a Markov chain over the cards that the mover holds."""
+"""Best play on the even table, which is a Markov chain over the cards that the mover holds.
+
+Players move in turn and hide nothing, and within a turn they learn only that the coin still spins.
+So a *quota*, the flips to try by [turn][held], is as good as any strategy. Its last row holds for
+all later turns. A value is the mover's wins less losses, so endless play is half a win each.
+
+[held] and [tries] run from 0 to `cards`, and [outcome] is as in `stages`.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,18 +28,20 @@ from sim.countermand.rules import (
     last_turn,
 )
 from sim.countermand.solvers.stages import Stages, why_not_staged
-from sim.errors import BeyondSolverError
-
-# The even table as a Markov chain over the cards that the mover holds.
-#
-# Array shapes: [held] and [tries] run from 0 to `cards`. A turn's *outcome* is as in `stages`.
-# A *quota* is [turn][held], its last row holding ever after.
+from sim.errors import BeyondSolverError, Remedy
 
 Floats = NDArray[np.float64]
 Quota = NDArray[np.int64]
 
 LATE = 10**9  # the number of a turn by which nothing changes any more
 NEGLIGIBLE = 1e-15  # share of games still going, at which following them stops
+# The chance, each turn, of calling the game a draw. It makes endless play well defined, and
+# moves a value by about this times the number of turns.
+ABANDON = 1e-12
+WORTH_CHANGING = 1e-13  # a smaller gain is rounding
+MOST_STEPS = 2_000  # of policy iteration
+MOST_TURNS = 2_000  # of a turn limit, and of a counter-strategy's look ahead
+CERTIFIED = 1e-6  # the most that a counter-strategy may gain against a solution
 
 
 class Exact(NamedTuple):
@@ -80,7 +89,7 @@ class Chain:
 
     @property
     def changing_turns(self) -> int:
-        """After so many, every turn is played by the same rules."""
+        """The turns after which the rules stop changing."""
         return len(self.stages.ending)
 
     def most_flips(self, turn: int) -> Quota:
@@ -127,7 +136,7 @@ def row_for(by_turn: NDArray[Any], turn: int) -> NDArray[Any]:
 
 @lru_cache(maxsize=16)
 def _turn_odds(coin: Coin, flips_per_second: float, cards: int) -> Floats:
-    """[tries, outcome]. Spins are grouped by what they allow, and each group put to the rule."""
+    """[tries, outcome] -> chance. Spins that allow the same flips are taken together."""
     if coin.atoms or not flips_per_second:
         spins = np.multiply(coin.atoms or 0.0, flips_per_second).reshape(-1).tolist()
         groups = {even_flips(cards + 1, spin): spin for spin in spins}
@@ -174,21 +183,6 @@ def _follow(chain: Chain, quotas: tuple[Quota, Quota], first: int) -> Exact:
     return Exact(wins[0], wins[1], wins[first], draws, going.sum(), turns, catches)
 
 
-# Best play on the even table.
-#
-# Players move in turn and hide nothing, and within a turn they learn only that the coin still
-# spins. So a number of flips to try, for each number of cards held, is as good as any strategy.
-# Values are the mover's wins less losses, which scores endless play as half a win each.
-
-# The chance, each turn, of calling the game a draw. It makes endless play well defined, and
-# moves a value by about this times the number of turns.
-ABANDON = 1e-12
-WORTH_CHANGING = 1e-13
-MOST_STEPS = 2_000
-MOST_TURNS = 2_000  # of a turn limit, and of a counter-strategy's look ahead
-CERTIFIED = 1e-6
-
-
 class Equilibrium(NamedTuple):
     quotas: tuple[Quota, Quota]
     exploitability: float
@@ -199,8 +193,8 @@ def solve(chain: Chain) -> Equilibrium:
     gain = max(counter_gain(chain, quotas, seat) for seat in (0, 1))
     if gain > CERTIFIED:
         raise BeyondSolverError(
-            f"The solver did not settle: a counter still gains {gain:.1e}. There is no verdict; "
-            "compare strategies with `balancelab tournament` instead."
+            f"The solver did not settle: a counter still gains {gain:.1e}. There is no verdict.",
+            remedy=Remedy("command", "To compare strategies instead", "tournament"),
         )
     return Equilibrium(quotas, gain)
 
@@ -233,11 +227,12 @@ def best_quotas(chain: Chain, fixed: tuple[Quota | None, Quota | None]) -> tuple
 
 
 def _greedy(chain: Chain, turn: int) -> Quota:
-    """[seat, held]."""
+    """[seat, held] -> the most flips that can be tried."""
     return np.array([chain.most_flips(turn)] * 2)
 
 
 def _allowed(chain: Chain, worth: Floats, turn: int) -> Floats:
+    """`worth`, with minus infinity for more flips than can be tried."""
     return np.where(np.arange(len(worth)) <= chain.most_flips(turn)[:, None], worth, -np.inf)
 
 
@@ -259,7 +254,7 @@ def _values(chain: Chain, tries: Quota) -> Floats:
 
 
 def _policy_iteration(chain: Chain, fixed: tuple[Quota | None, ...]) -> tuple[Quota, Floats]:
-    """Hoffman and Karp's: p1 improves only once p2 has nothing left to improve."""
+    """Hoffman and Karp's method: p1 improves only once p2 has nothing left to improve."""
     tries = _greedy(chain, LATE)
     for seat, quota in enumerate(fixed):
         if quota is not None:

@@ -16,8 +16,8 @@ from sim.countermand.coverage import CHAIN
 from sim.countermand.rules import (
     ABRUPT,
     MOVER_WINS,
+    NumberOrFormula,
     Played,
-    Quantity,
     Rules,
     fresh_moment,
     goal_in,
@@ -25,8 +25,8 @@ from sim.countermand.rules import (
     penalty_at_spin,
     settle,
     stake_at,
+    value_of_rule,
     wins_at_spin,
-    worked_out,
 )
 from sim.countermand.settings import Cases
 from sim.errors import BeyondSolverError, InputError
@@ -57,7 +57,7 @@ class Stages(NamedTuple):
 
 
 def why_not_staged(settings: Settings) -> str | None:
-    """A sentence that names the rule which the tables cannot hold; None if they hold all."""
+    """A sentence naming the rule that cannot be tabulated, or None if all can be."""
     try:
         CHAIN.require(settings)
     except BeyondSolverError as refusal:
@@ -94,13 +94,13 @@ def _formula_steady_from(formula: Formula, cases: Cases) -> int:
         > MOST_COMPARISONS
     ):
         return cases.turns
-    turn: int = _last_change(Quantity.of(formula), cases, most_flips)
+    turn: int = _last_change(NumberOrFormula.of(formula), cases, most_flips)
     raise_any_fault()
     return turn
 
 
 @kernel
-def _last_change(rule: Quantity, cases: Cases, most_flips: int) -> int:
+def _last_change(rule: NumberOrFormula, cases: Cases, most_flips: int) -> int:
     """The last turn in which the rule differs from the turn before, or 1. No game can tell apart
     two values that are both at least the number of cards.
     """
@@ -108,8 +108,8 @@ def _last_change(rule: Quantity, cases: Cases, most_flips: int) -> int:
     for turn in range(cases.turns, 1, -1):
         for held in range(cases.fewest_held, cases.most_held + 1):
             for flips in range(min(most_flips, cards - held - cases.unflipped) + 1):
-                now = worked_out(rule, cards, fresh_moment(turn, held), flips, ABRUPT)
-                before = worked_out(rule, cards, fresh_moment(turn - 1, held), flips, ABRUPT)
+                now = value_of_rule(rule, cards, fresh_moment(turn, held), flips, ABRUPT)
+                before = value_of_rule(rule, cards, fresh_moment(turn - 1, held), flips, ABRUPT)
                 if min(now, cards) != min(before, cards):
                     return turn
     return 1
@@ -117,7 +117,7 @@ def _last_change(rule: Quantity, cases: Cases, most_flips: int) -> int:
 
 @lru_cache(maxsize=4)
 def _stages(rules: Rules, count: int, possible: range) -> Stages:
-    """`possible` are the cards that a mover can hold. For others, a formula need have no value."""
+    """`possible` are the counts that a mover can hold. At others, a division by zero is ignored."""
     by_held = (count, rules.cards + 1)
     by_outcome = (*by_held, 2 * rules.cards + 2)
     stages = Stages(

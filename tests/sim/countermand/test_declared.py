@@ -187,10 +187,10 @@ def test_the_exact_solver_models_a_setting_or_names_it(variant):
 
 def assert_looking_up_changes_no_game(rules):
     quick, general = SESSION.match(rules), SESSION.match(rules)
-    general.setup = general.setup._replace(memo=general._blank_memo())
+    general.setup = general.setup._replace(cache=general._blank_cache())
     assert same(tally_of(quick, 300), tally_of(general, 300))
-    assert not general.setup.memo.outcomes.any()
-    return quick.setup.memo
+    assert not general.setup.cache.outcomes.any()
+    return quick.setup.cache
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
@@ -209,7 +209,7 @@ def test_looking_turns_up_changes_no_game(variant):
     ],
     ids=str,
 )
-def test_nor_where_turns_and_catches_count_or_outgrow_the_memo(rule, room, monkeypatch):
+def test_nor_where_turns_and_catches_count_or_outgrow_the_cache(rule, room, monkeypatch):
     monkeypatch.setattr(even, "MOST_OUTCOMES", room)
     assert assert_looking_up_changes_no_game(combined(rule, EVEN)).outcomes.any()
 

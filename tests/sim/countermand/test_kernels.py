@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import balancelab
+from experiments.core.session import Session
+from sim.config.settings_file import load_settings
+from sim.engine import counting
 from tests.checks import assert_mean, assert_rate, assert_share
 from tests.reference import countermand as reference
 
@@ -75,6 +78,36 @@ def test_cards_are_conserved_and_a_replay_is_the_game_that_was_counted(
     assert (counted.turns.mean, counted.minutes.mean) == (game.ending.turns, game.ending.minutes)
     assert counted.wins[0].value == (game.ending.winner == "p1")
     assert counted.flips.mean == flips or len(game.turns) < game.ending.turns
+
+
+class Wearier(balancelab.CountermandStrategy):
+    touched = 0
+
+    def keep_going(self, turn):
+        self.touched += 1
+        return turn.random() > self.touched / 2000 and turn.last_spin < 12
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {},
+        {"population": "adults", "stance": "free", "form": 0.1, "penalty_picker": "random"},
+        {"table.depth": 110, "cards": 72, "forget": 0.05, "win_at": "max(72-2*round, 37)"},
+        {"p1.strategy": Wearier},
+    ],
+    ids=["plain", "people", "walks", "script"],
+)
+def test_games_played_side_by_side_are_the_games_played_alone(rules):
+    match = Session(1).match(load_settings("countermand", rules | {"max_turns": 60}))
+    together = counting.play(match, counting.Batch(1, 5, 40))
+    first, *rest = (counting.play(match, counting.Batch(1, game, 1)) for game in range(5, 45))
+    alone = sum(rest, first)
+    assert together.outcomes.tolist() == alone.outcomes.tolist()
+    assert (together.places.tolist(), together.bins.tolist()) == (
+        alone.places.tolist(),
+        alone.bins.tolist(),
+    )
 
 
 @settings(max_examples=20)

@@ -24,9 +24,9 @@ from sim.countermand.kernels.state import (
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
 from sim.countermand.rules import ABRUPT, DUD, SAME_MOMENT, WARNED, Moment, Rules
 from sim.engine.counting import Log, watched
-from sim.jit.branchless import choose
+from sim.jit.branchless import choose, prefetch
 from sim.jit.compiling import step
-from sim.jit.lanes import BLOCK, OUT_OF_RANGE, least_key, prefetch, toggle
+from sim.jit.lanes import BLOCK, OUT_OF_RANGE, least_key, toggle
 from sim.jit.streams import below, draw, unit
 
 AT_SHOULDER = -math.inf  # as a hand's `touch`, so that it moves before any hand with a card
@@ -59,7 +59,9 @@ def spin_coin(spins: Spins, sounds: Sounds, lookups: Any, game: Any, share: floa
     silent = dud | (unit(warning_bits) < sounds.abrupt)
     game.rattle_from = math.inf if silent else game.stop - sounds.rattle
     game.stop_kind = choose(dud, DUD, choose(game.rattle_from < game.stop, WARNED, ABRUPT))
-    game.judged_rattle = sounds.rattle * lookups[game.seat].judgement[below(judgement_bits, NOISE_STEPS)]
+    game.judged_rattle = (
+        sounds.rattle * lookups[game.seat].judgement[below(judgement_bits, NOISE_STEPS)]
+    )
     draw_next_spin(spins, game, 1 - game.seat)
 
 
@@ -110,7 +112,7 @@ def flip(rules: Rules, table: Any, game: Any, now: Moment, plain: bool, log: Log
         game.late += 1
         game.caught += exposed
         if not (exposed and rules.caught_card_counts):
-            toggle(game.flipped, card)  # it goes back as it was, and stays claimed until then
+            toggle(game.targets, card)  # it goes back as it was, and no hand may claim it
     if not plain and watched(log) and touch != AT_SHOULDER:
         note_flip(log, kind, card, hand.shoulder % ARMS, touch, release)
     return True
