@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import balancelab
+from experiments.core.measures import Measure, measures_of
 from experiments.core.thresholds import Thresholds
-from experiments.report.registry import question_files, question_module
+from experiments.report.questions import questions_of
 from sim.config.annotations import KIT_KEYS
 from sim.config.declaration import Setting
 from sim.games import GAMES
@@ -46,6 +47,16 @@ def setting_row(setting: Setting) -> list[str]:
     ]
 
 
+def measure_row(measure: Measure) -> list[str]:
+    check = measure.check
+    return [
+        ", ".join(f"`{name}`" for name in (measure.name, *measure.aliases)),
+        measure.about,
+        f"`{check.name}`: {check.title}" if check else "",
+        "yes" if measure.character else "",
+    ]
+
+
 def view_rows(view: type) -> Iterable[list[str]]:
     for name, member in inspect.getmembers(view):
         if not name.startswith("_"):
@@ -66,6 +77,9 @@ def page() -> str:
             table(f"### {name}", columns, map(setting_row, group))
             for name, group in game.sections.items()
         ]
+        columns = ["Name in a goal", "Meaning", "Check", "Character"]
+        measures = map(measure_row, measures_of(game.name).values())
+        parts.append(table("### Measures", columns, measures))
         listed = balancelab.list_strategies(game.name).strategies
         parts.append(
             table(
@@ -76,9 +90,11 @@ def page() -> str:
         )
         view = balancelab.Table if game.name == "durdle" else balancelab.Turn
         parts.append(table("### What a strategy can see", ["Name", "Meaning"], view_rows(view)))
-        asked = question_files(game.name)
-        rows = ([f"`{key}`", question_module(game.name, key).QUESTION] for key in asked)
-        parts.append(table("### Questions in the report", ["`--question`", "Asks"], rows))
+        rows = (
+            [f"`{key}`", each.text, "always" if each.usual else "with `--thorough`"]
+            for key, each in questions_of(game.name).items()
+        )
+        parts.append(table("### Questions in the report", ["`--question`", "Asks", "Asked"], rows))
     kit_rows = ([f"`{s.key}`", s.help, s.kind.wanted] for s in KIT_KEYS.values())
     parts.append(table("## The printed kit", ["Key", "Meaning", "Values"], kit_rows))
     lines = ([f"`{key}`", *text.split(": ", 1)] for key, text in Thresholds().described().items())

@@ -1,7 +1,9 @@
 """The `report` verb."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
@@ -10,13 +12,14 @@ from balancelab.output.serialise import dumps, to_json
 from experiments.core.findings import inputs
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import quoted_for_shell
-from experiments.report.registry import QUESTIONS, ask, question_files
+from experiments.report.questions import questions_of
 from experiments.report.shapes import GameReport, Report, Section
 from sim.config.effort import DEPTH, TABLES, Effort
 from sim.config.settings import Settings, find_key
 from sim.config.settings_file import flatten, load_settings
 from sim.config.values import typed, word
-from sim.errors import InputError, did_you_mean, quoted
+from sim.errors import InputError, Remedy, did_you_mean, quoted
+from sim.files import user_path
 from sim.games import GAMES
 
 if TYPE_CHECKING:
@@ -24,8 +27,6 @@ if TYPE_CHECKING:
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
 DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
-ADVICE_SECONDS = 30
-DRAWING_SECONDS = 10  # roughly, as for each question in the registry
 # The recorded game: the one of so many whose length is nearest to a few turns.
 REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12
 
@@ -46,13 +47,16 @@ def report(
     """Answer the designer's questions for each game or settings file; by default for both games.
 
     `depth` is quick, normal or thorough, and `tables` is how many buyers' tables to judge at.
-    With `out`, the pages and data are written there.
+    `questions` are answered alone and in depth, for the rules as given. With `out`, the pages and
+    data are written there. The result names files without their folders, so that it can be sent.
     """
     subjects = _subjects(of or tuple(GAMES), flatten(set or {}))
-    depth, lines = DEPTH.read(depth, "depth"), Thresholds.read(thresholds or {})
+    depth, limits = DEPTH.read(depth, "depth"), Thresholds.read(thresholds or {})
     effort = Effort.if_given(games, precision)
     count = None if tables is None else TABLES.read(tables, "tables")
-    asked = _asked([settings for _, settings, _ in subjects], list(map(word, questions)))
+    wanted = list(map(word, questions))
+    asked = _asked([settings.game.name for _, settings, _ in subjects], wanted, depth)
+    files = _file_names([name for name, _, _ in subjects], [each for _, each, _ in subjects])
     if out:
         pages = [] if questions else [f"{each.game.name}-summary.pdf" for _, each, _ in subjects]
         Folder(out, force, DRAWN_FILES).check([*MAIN_FILES, *pages])
@@ -63,27 +67,24 @@ def report(
     with open_session(running, resumable=described, gathers="report") as session:
         flags = _flags(depth, seed=session.seed, games=games, precision=precision, tables=tables)
         flags += _pairs("--threshold", thresholds or {})
-        names = [str(name) for name in of] + _pairs("--set", flatten(set or {}))
+        names = [name for name, _, _ in subjects] if of else []
+        names += _pairs("--set", flatten(set or {}))
         names += [part for key in questions for part in ("--question", key)]
-        result = Report(session.seed, depth, _command(names + flags), [])
+        result = Report(session.seed, depth, _command(_renamed(names + flags, files)), [])
         for _, settings, _ in subjects:
             session.match(settings)  # a faulty strategy is better found at once
-        seconds = sum(sum(keys.values()) for keys in asked) + DRAWING_SECONDS
-        if not questions:
-            seconds += ADVICE_SECONDS * len(subjects)
-        clock = _ReportProgress(session.runner.progress, seconds)
-        session = replace(session, runner=replace(session.runner, progress=clock.tick))
         try:
             for (name, settings, changes), keys in zip(subjects, asked, strict=True):
-                study = Study(session, settings, depth, lines, effort, count)
-                words = [name, *_pairs("--set", changes), *flags]
-                _answer(result, study, keys, words, clock, whole=not questions)
+                study = Study(session, settings, depth, limits, effort, count)
+                words = _renamed([name, *_pairs("--set", changes), *flags], files)
+                _answer(result, study, keys, words, whole=not questions)
         except KeyboardInterrupt:
             from sim.engine.runner import Interrupted
 
-            raise Interrupted(replace(result, interrupted=True)) from None
+            raise Interrupted(_renamed(replace(result, interrupted=True), files)) from None
+        result = _renamed(result, files)
         if out:
-            clock.begin("Drawing", 0)
+            session.runner.progress(0.0, "Drawing the report")
             write_report(to_json(result), out, force)
     return result
 
@@ -96,45 +97,18 @@ def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool 
     Folder(out, force, DRAWN_FILES).write({**saved, **report_files(data)})
 
 
-class _ReportProgress:
-    """Progress through the whole report, counted in the questions' usual seconds."""
-
-    def __init__(self, progress: Callable[..., None], total: float) -> None:
-        self.progress, self.total = progress, total
-        self.done, self.next, self.doing = 0.0, 0.0, ""
-
-    def begin(self, doing: str, seconds: float) -> None:
-        self.done, self.next, self.doing = self.next, self.next + seconds, doing
-        self.tick()
-
-    def tick(self, *_: object) -> None:
-        """For a question, whose many runs each count from nothing."""
-        self.follow(0)
-
-    def follow(self, share: float, *_: object) -> None:
-        """For a part that knows how far along it is."""
-        done = self.done + share * (self.next - self.done)
-        self.progress(max(done, 0.01) / self.total, self.doing)
-
-
-def _answer(
-    result: Report,
-    study: "Study",
-    keys: dict[str, float],
-    words: list[str],
-    clock: _ReportProgress,
-    whole: bool,
-) -> None:
+def _answer(result: Report, study: "Study", keys: list[str], words: list[str], whole: bool) -> None:
     """Adds to `result` as it goes, so that Ctrl-C leaves the answers so far."""
+    from experiments.advice.advise import advise
     from experiments.core.play_result import barred_from_winning
-    from experiments.report.summary import summary
-    from experiments.report.verdict import advice_for, verdict
+    from experiments.report.verdict import section, studies, summary_of, verdict_of, with_problems
 
     settings, game = study.settings, study.settings.game
     sections: list[Section] = []
     begun = GameReport(
         game=game.name,
         title=game.title,
+        mark=settings.mark,
         verdict=None,
         sections=sections,
         inputs=inputs(settings),
@@ -143,18 +117,33 @@ def _answer(
         warning=barred_from_winning(settings),
     )
     result.reports.append(begun)
-    if whole:
-        clock.begin(f"{game.title}, advice", ADVICE_SECONDS)
-        runner = replace(study.session.runner, progress=clock.follow)
-        advice_for(replace(study, session=replace(study.session, runner=runner)))
-    for key, seconds in keys.items():
-        clock.begin(f"{game.title}, {key.replace('_', ' ')}", seconds)
-        sections += filter(None, [ask(study, key, _command([*words, "--question", key]))])
-    if whole:
-        call = verdict(study, sections)
+    advice = advise(_at_stage(study, "advice")) if whole else None
+    given, advised = studies(study, advice) if advice else (study, None)
+    for place, key in enumerate(keys, 1):
+        stage, command = f"question {place} of {len(keys)}", _command([*words, "--question", key])
+        rule_sets = _at_stage(given, stage), advised and _at_stage(advised, stage)
+        in_depth = study.depth == "thorough" or not whole
+        sections += filter(None, [section(key, command, *rule_sets, in_depth)])
+    if advice:
+        verdict = verdict_of(study, advice)
         result.reports[-1] = replace(
-            begun, verdict=call, summary=summary(study, call, sections), replay=_recorded(study)
+            begun,
+            verdict=verdict,
+            sections=with_problems(sections, game.name, verdict),
+            summary=summary_of(game.name, sections),
+            replay=_recorded(_at_stage(advised or given, "recording a game")),
         )
+
+
+def _at_stage(study: "Study", stage: str) -> "Study":
+    """Its progress is told in words alone, since no stage can know how long the rest will take."""
+    runner, words = study.session.runner, f"{study.settings.game.title}, {stage}"
+
+    def progress(_: float, doing: str = "") -> None:
+        runner.progress(0.0, f"{words} ({doing.lower()})" if doing else words)
+
+    progress(0.0)
+    return replace(study, session=replace(study.session, runner=replace(runner, progress=progress)))
 
 
 def _recorded(study: "Study") -> dict[str, Any]:
@@ -181,12 +170,11 @@ def _subjects(
 ) -> list[tuple[str, Settings, dict[str, Any]]]:
     """With several games, each --set goes to those that have its key."""
     if len(of) == 1:
-        return [(str(of[0]), load_settings(of[0], changes), changes)]
+        return [(_name(of[0]), load_settings(of[0], changes), changes)]
     games = [load_settings(name).game for name in of]
     if len({game.name for game in games}) < len(games):
-        raise InputError(
-            "A report takes each game once. `balancelab compare` sets two side by side."
-        )
+        remedy = Remedy("command", "To set two rule sets side by side", "compare")
+        raise InputError("A report takes each game once.", remedy=remedy)
     own: list[dict[str, Any]] = [{} for _ in games]
     for key, given in changes.items():
         errors = []
@@ -199,28 +187,55 @@ def _subjects(
         if len(errors) == len(games):
             raise max(errors, key=lambda error: "Did you mean" in str(error))
     return [
-        (str(name), load_settings(name, kept), kept) for name, kept in zip(of, own, strict=True)
+        (_name(name), load_settings(name, kept), kept) for name, kept in zip(of, own, strict=True)
     ]
 
 
-def _asked(subjects: Sequence[Settings], wanted: Sequence[str]) -> list[dict[str, float]]:
-    """For each game, its questions' keys and usual seconds."""
-    games = [settings.game.name for settings in subjects]
-    known = list(dict.fromkeys(key for game in games for key in question_files(game)))
+def _name(subject: GameOrFile) -> str:
+    return subject.game.name if isinstance(subject, Settings) else str(subject)
+
+
+def _file_names(given: Iterable[str], subjects: Iterable[Settings]) -> dict[str, str]:
+    """The bare name of each settings or strategy file, by every spelling of its path."""
+    values = (str(value) for settings in subjects for value in settings.flat().values())
+    scripts = [file for value in values for file in re.findall(r"([^;]+?\.py):", value, re.I)]
+    paths = {
+        str(spelling)
+        for file in (*given, *scripts)
+        for spelling in (file, user_path(file), user_path(file).resolve())
+    }
+    return {path: Path(path).name for path in sorted(paths, key=lambda path: (-len(path), path))}
+
+
+def _renamed(item: Any, files: Mapping[str, str]) -> Any:
+    """Any part of a report, with each file's path replaced by its name."""
+    if isinstance(item, str):
+        for path, name in files.items():
+            item = item.replace(path, name)
+    elif isinstance(item, list):
+        return [_renamed(part, files) for part in item]
+    elif isinstance(item, dict):
+        return {_renamed(key, files): _renamed(part, files) for key, part in item.items()}
+    elif is_dataclass(item) and not isinstance(item, type):
+        return replace(
+            item, **{f.name: _renamed(getattr(item, f.name), files) for f in fields(item)}
+        )
+    return item
+
+
+def _asked(games: Sequence[str], wanted: Sequence[str], depth: str) -> list[list[str]]:
+    """For each game, the keys of its questions. Only a thorough report has the specialists'."""
+    listed = list(map(questions_of, games))
+    known = list(dict.fromkeys(key for questions in listed for key in questions))
     for key in wanted:
         if key not in known:
             raise InputError(
                 f"There is no question {quoted(key)}.{did_you_mean(key, known)} "
                 f"They are: {', '.join(known)}."
             )
-    return [
-        {
-            k: QUESTIONS[game][path]
-            for k, path in question_files(game).items()
-            if k in (wanted or known)
-        }
-        for game in games
-    ]
+    if wanted:
+        return [[key for key in questions if key in wanted] for questions in listed]
+    return [[key for key in each if each[key].usual or depth == "thorough"] for each in listed]
 
 
 def _flags(depth: str, **options: Count) -> list[str]:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from balancelab.api.report import report, write_report
 from balancelab.cli import flags, terminal
-from experiments.report.registry import QUESTIONS, question_files
+from experiments.report.questions import questions_of
 from experiments.report.shapes import GameReport, Report
 from sim.errors import InputError
 from sim.files import user_path
+from sim.games import GAMES
 
 USUAL_FOLDER = "balancelab-report"
 
 
 def add_report_arguments(parser: ArgumentParser) -> None:
-    keys = dict.fromkeys(key for game in QUESTIONS for key in question_files(game))
+    keys = dict.fromkeys(key for game in GAMES for key in questions_of(game))
     parser.add_argument("of", metavar="GAME", nargs="*", help=f"{flags.GAME_HELP} (default: both)")
     flags.add_set(parser)
     flags.add_depth(parser)
@@ -69,58 +70,44 @@ def _redraw(args: Namespace) -> None:
 
 
 def describe(result: Report, out: str) -> list[str]:
-    """One line a game, then each game's summary. The answers follow where there is no summary."""
-    judged = [(game, game.verdict) for game in result.reports if game.verdict]
+    """Each game's summary, or its answers where there is none."""
     lines = []
     for game in result.reports:
-        if game.warning:
-            lines += terminal.paragraph(f"{game.title}: {game.warning}")
-    for game, verdict in judged:
-        lines += terminal.paragraph(f"{game.title}: {verdict.headline or verdict.call}")
-    for game in result.reports:
-        lines += _summary(game) if game.verdict else _answers(game, result.interrupted)
+        lines += _summary(game) or _answers(game, result.interrupted)
     if result.interrupted:
         lines += ["", "Stopped early, with nothing written. The same command goes on from here."]
     else:
         lines.append("")
-        for game, _ in judged:
+        for game in (game for game in result.reports if game.verdict):
             lines.append(f"{game.title} on one page: {Path(out, f'{game.game}-summary.pdf')}")
         lines.append(f"Open {Path(out, 'report.html')} for the evidence and the guessed inputs.")
-        lines.append(f"Repeat this run with: {result.remake}")
-    return lines if lines[0] else lines[1:]
+        lines.append(f"To repeat this run, add --seed {result.seed}.")
+    return lines[1:]
 
 
 def _summary(game: GameReport) -> list[str]:
-    from balancelab.output.pages.one_page import one_page
-    from balancelab.output.pages.rendering import set_flags
+    from balancelab.output.pages.summary import game_summary, set_flags
 
-    page = one_page(game)
-    if page is None:
+    if not (page := game_summary(game)):
         return []
-    rules = page.advice.rules if page.advice else []
-    parts = {
-        "Why": page.reasons,
-        "What we need from you": page.measure,
-        "Print these rules": [rule.replacement for rule in rules],
-        "Unclear rules: print these too": page.settle,
-        "Also found": page.notes,
-        "Your questions": [f"{each.question} {each.answer}" for each in page.answers],
-    }
     lines = ["", f"{page.title}: {page.call.upper()}"]
-    for heading, sentences in parts.items():
-        if sentences:
-            lines.append(f"  {heading}")
-        for sentence in sentences:
-            lines += terminal.paragraph(sentence, "    - ")
-    if page.advice and page.advice.set:
-        lines.append(f"  To check or print the changed game, add: {set_flags(page.advice.set)}")
+    for part in page.parts:
+        if part.title:
+            lines.append(f"  {part.title}")
+        for item in part.items:
+            text = " ".join(filter(None, (item.label, item.text, item.aside)))
+            lines += terminal.paragraph(text, "    - " if part.title else "  ")
+    if game.verdict and game.verdict.changes:
+        lines.append(
+            f"  To check or print the changed game, add: {set_flags(game.verdict.changes)}"
+        )
     return lines
 
 
 def _answers(game: GameReport, in_brief: bool) -> list[str]:
-    lines = []
+    lines = ["", *terminal.paragraph(f"{game.title}: {game.warning}")] if game.warning else []
     for section in game.sections:
-        lines += ["", f"{game.title}: {section.question}"]
+        lines += ["", f"{game.title}, your rules ({game.mark}): {section.question}"]
         if in_brief:
             lines += terminal.paragraph(section.finding.answer, "  ")
         else:

@@ -1,7 +1,4 @@
-"""A replay in sentences, one step for each turn or round. It reads the JSON of `replay`.
-
-A field that version 0.1 did not write is read with `get`, so that its saved reports still draw.
-"""
+"""A replay in sentences, one step for each turn or round. It reads the JSON of `replay`."""
 
 import math
 from collections.abc import Iterator
@@ -48,7 +45,7 @@ def _durdle(replay: Json) -> Iterator[Step]:
         moves = {move["player"]: move for move in played["moves"]}
         events = [_move(move, moves) for move in moves.values()]
         for name, move in moves.items():
-            if healed := move.get("healed"):
+            if healed := move["healed"]:
                 change = "gains" if healed > 0 else "loses"
                 events.append(f"after the attacks, {name} {change} {abs(healed)} life")
         if played["stalled"]:
@@ -97,28 +94,28 @@ def _set_up(replay: Json) -> Iterator[str]:
 
 def _furniture(layout: Json) -> Iterator[str]:
     """Unless the cards are simply spread over the whole of it."""
-    area, furniture = (layout["width"], layout["depth"]), layout.get("furniture")
-    if furniture and (furniture["width"], furniture["depth"]) != area:
+    area, furniture = (layout["width"], layout["depth"]), layout["furniture"]
+    if (furniture["width"], furniture["depth"]) != area:
         table = "a table of {width:.0f} by {depth:.0f} cm".format(**furniture)
         if furniture["shape"] == "round":
             table = f"a round table {furniture['width']:.0f} cm across"
         yield f"the cards cover {area[0]:.0f} by {area[1]:.0f} cm, in the middle of {table}"
-    if layout.get("gap") is not None:
+    if layout["gap"] is not None:
         yield f"the cards lie {layout['gap']:g} cm apart"
 
 
 def _terms(turn: Json, settings: Json) -> Iterator[str]:
     """JSON holds a formula as text."""
-    if isinstance(settings.get("win_at"), str):
+    if isinstance(settings["win_at"], str):
         yield f"the goal is {plural(turn['win_at'], 'card')}"
-    if isinstance(settings.get("penalty"), str) and not wins_at_the_spin(turn):
+    if isinstance(settings["penalty"], str) and not wins_at_the_spin(turn):
         yield f"the penalty is {plural(turn['penalty'], 'card')}"
-    if settings.get("turn_hands", 2) != 2 and turn["hands"] == 1:
+    if settings["turn_hands"] != 2 and turn["hands"] == 1:
         yield "one hand only"
 
 
 def wins_at_the_spin(turn: Json) -> bool:
-    return bool(turn["spin"] == 0 and turn.get("hands") == 0)
+    return bool(turn["spin"] == 0 and turn["hands"] == 0)
 
 
 def _coin(turn: Json, replay: Json) -> str:
@@ -133,7 +130,7 @@ def _coin(turn: Json, replay: Json) -> str:
 
 
 def _events(turn: Json, replay: Json) -> Iterator[str]:
-    if stand := turn.get("stand"):
+    if stand := turn["stand"]:
         cards = replay["layout"]["cards"]
         nearest = min(range(len(cards)), key=lambda index: math.dist(cards[index], stand))
         yield f"stands by {_card(nearest, replay)} to spin"
@@ -153,7 +150,7 @@ def _events(turn: Json, replay: Json) -> Iterator[str]:
 
 
 def _outcome(turn: Json, replay: Json) -> Iterator[str]:
-    if given_back := turn.get("given_back"):
+    if given_back := turn["given_back"]:
         yield f"gives back {_cards(given_back, replay)}"
     if turn["paid"]:
         yield f"pays {_cards(turn['paid'], replay)}"

@@ -1,7 +1,7 @@
 """What `check` and `advise` find, as plain values that a page can draw and JSON can hold."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from experiments.core.findings import Figure
 from experiments.core.measures import Unit
@@ -78,35 +78,3 @@ class RuleChange:
     written: str  # the rule as it stands
     replacement: str
     example: str
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """A complete rule set that was played as a whole, beside the rules as they stand."""
-
-    set: dict[str, Any]  # as --set takes them
-    rules: list[RuleChange]
-    gains: list[str]
-    costs: list[str]
-    call: Call
-    criteria: dict[str, CriterionStanding]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """A report's call. The fields with defaults are empty in a report saved by version 0.1."""
-
-    call: Call
-    reasons: list[str]  # at most three
-    wording: list[str]  # sentences to change on the rule sheet
-    changes: dict[str, Any]  # the same, as settings
-    thresholds: dict[str, str]  # each one's value and meaning, by key
-    headline: str = ""  # one line that says what to do
-    tables: int = 0  # buyers' tables
-    criteria: dict[str, CriterionStanding] = field(
-        default_factory=dict
-    )  # of the rules as they stand
-    proposals: list[Proposal] = field(default_factory=list)  # best first, then alternatives
-    settle: list[str] = field(default_factory=list)  # sentences for unclear rules that matter
-    measure: list[str] = field(default_factory=list)  # what the designer must still find out
-    notes: list[str] = field(default_factory=list)  # a tie, and all else that the questions found

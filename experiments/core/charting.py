@@ -41,6 +41,11 @@ def leading_share(result: PlayResult) -> Figure:
     return of_decided(result, result.first_player or result.wins[0])
 
 
+def p1_share(result: PlayResult) -> Figure:
+    """p1's share of the decided games."""
+    return of_decided(result, result.wins[0])
+
+
 def first_player(result: PlayResult) -> Figure:
     """The first mover's share of the decided games."""
     return of_decided(result, result.first_player)
@@ -52,21 +57,24 @@ def first_share(result: PlayResult) -> float:
     return 0.5 if share is None else share
 
 
-def wins_in_words(result: PlayResult, wins: Rate | None) -> str:
+def share_in_words(share: Figure, draws: float = 0.0) -> str:
     """To follow 'wins': '59 games in 100', or '51 decided games in 100 (24% never finish)'."""
-    share, stuck = of_decided(result, wins), result.unfinished.value
     if share.value is None:
         return "no game (none has a winner)"
-    noun = "decided game" if max(stuck, result.draws.value) >= LEADS_FROM else "game"
-    remarks = []
+    remarks, stuck = [], share.unfinished >= LEADS_FROM
     if share.plausible:
         remarks.append("plausibly {:.0f} to {:.0f}".format(*(100 * end for end in share.plausible)))
     if (share.high or 0) - (share.low or 0) > ROUGH_FROM:
-        remarks.append(f"roughly, from {plural(_decided(result), 'result')}")
-    if stuck >= LEADS_FROM:
-        remarks.append(f"{min(max(stuck, 0.01), 0.99):.0%} never finish")
-    text = in_100(share.value, noun)
+        decided = (share.games or 0) * (1 - share.unfinished - draws)
+        remarks.append(f"roughly, from {plural(decided, 'result')}")
+    if stuck:
+        remarks.append(f"{min(max(share.unfinished, 0.01), 0.99):.0%} never finish")
+    text = in_100(share.value, "decided game" if stuck or draws >= LEADS_FROM else "game")
     return f"{text} ({'; '.join(remarks)})" if remarks else text
+
+
+def wins_in_words(result: PlayResult, wins: Rate | None) -> str:
+    return share_in_words(of_decided(result, wins), result.draws.value)
 
 
 def first_wins(result: PlayResult) -> str:

@@ -1,4 +1,7 @@
-"""What a question, a solver or a command returns, in shapes that any page can draw."""
+"""What a question, a solver or a command returns: a sentence, and the data behind it.
+
+A report is drawn from these alone, so they hold plain JSON values and read back whole.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
@@ -6,10 +9,6 @@ from typing import Any, ClassVar, Literal
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, seat_key, split_key
 from sim.countermand.furniture import Furniture
-
-# What a question returns: a sentence, and the data behind it in shapes that any page can draw.
-#
-# A report is drawn from these alone, so they hold plain JSON values and read back whole.
 
 Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
 
@@ -42,10 +41,10 @@ class Series:
 @dataclass(frozen=True)
 class Chart:
     """`lines`: numeric x. `bars`: x names the rows, each drawn as a mark with its interval.
-    `stack`: shares that add up to 1 for each x. `grid`: x names columns, each series a row.
+    `grid`: x names columns, each series a row.
     """
 
-    kind: Literal["lines", "bars", "stack", "grid"]
+    kind: Literal["lines", "bars", "grid"]
     title: str
     x_label: str  # with its unit
     y_label: str
@@ -53,7 +52,6 @@ class Chart:
     series: list[Series]
     band: tuple[float, float] | None = None  # a range of y to shade
     band_label: str = "fair"
-    specialist: bool = False  # a report puts it in the appendix
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,10 @@ class TableMap:
     # [player][card]: seconds for one flip from the seat or the best stand; None if out of reach
     seconds: list[list[float | None]]
     access: list[list[Literal["easy", "lean", "walk", "out"]]]
+    furniture: Furniture  # with the play area in its middle
+    stands: list[tuple[float, float]]  # where a player may stand
+    standing: list[bool]  # who chooses a stand
     kind: Literal["table_map"] = "table_map"
-    furniture: Furniture | None = None  # with the play area in its middle; None in older reports
-    stands: list[tuple[float, float]] = field(default_factory=list)  # where a player may stand
-    standing: list[bool] = field(default_factory=lambda: [False, False])  # who chooses a stand
 
 
 @dataclass(frozen=True)
@@ -94,18 +92,16 @@ class ResultTable:
     title: str
     columns: list[str]
     rows: list[list[Cell]]
-    specialist: bool = False  # a report puts it in the appendix
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Something that a question found wrong with the rules, for the verdict to weigh."""
+    """One of `check`'s criteria that a question is about, and that the rules fail."""
 
     reason: str
-    # A fix of the question's own, as a sentence and as settings. Only `advise` recommends one.
-    wording: str | None = ""
-    changes: dict[str, object] = field(default_factory=dict)
-    about: str = ""  # the name of the criterion that judges the same thing, if one does
+    about: str = ""  # its name
+    wording: str | None = ""  # the advised change as sentences, and as settings
+    changes: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -116,14 +112,14 @@ class Finding:
     pictures: list[Picture] = field(default_factory=list)  # the first leads
     tables: list[ResultTable] = field(default_factory=list)  # beyond the charts' own numbers
     notes: list[str] = field(default_factory=list)  # further conclusions, method and caveats
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # a report fills these in
     data: dict[str, Any] = field(default_factory=dict)  # named results for scripts
-    briefs: dict[str, str] = field(default_factory=dict)  # a sentence on each topic of the summary
+    briefs: dict[str, str] = field(default_factory=dict)  # the answer to each remark, by its words
 
     def __add__(self, other: "Finding") -> "Finding":
-        """The two halves of one question's answer."""
+        """The two parts of one question's answer."""
         return Finding(
-            f"{self.answer} {other.answer}",
+            f"{self.answer} {other.answer}".strip(),
             self.pictures + other.pictures,
             self.tables + other.tables,
             self.notes + other.notes,
@@ -131,6 +127,17 @@ class Finding:
             self.data | other.data,
             self.briefs | other.briefs,
         )
+
+
+def remarks_finding(answers: dict[str, tuple[str, dict[str, Figure]]], note: str) -> Finding:
+    """From each remark's answer, and the figures in that answer by name."""
+    rows: list[list[Cell]] = [[*row] for _, figures in answers.values() for row in figures.items()]
+    return Finding(
+        "The summary answers each remark, from the figures below.",
+        tables=[ResultTable("The figures behind the answers", ["Figure", "Value"], rows)],
+        notes=[note],
+        briefs={remark: answer for remark, (answer, _) in answers.items()},
+    )
 
 
 @dataclass(frozen=True)

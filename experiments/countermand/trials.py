@@ -1,26 +1,30 @@
-"""The games that Countermand's questions share, so that one figure has one value in a report."""
+"""The games that Countermand's questions share, and its table as a picture."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from experiments.core.charting import of_decided
+from experiments.core.charting import p1_share
 from experiments.core.findings import Figure, TableMap
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Study
-from experiments.core.variants import between_equals, by_lot
+from experiments.core.variants import between_equals, by_lot, difference
 from sim.config.settings import Settings
 from sim.countermand.geometry import Geometry, lay_table
 from sim.countermand.kernels.body import NEVER, seat_both
 from sim.countermand.kernels.state import HAND, PLAYER
 from sim.countermand.match import describe_body
 from sim.countermand.reach import access, is_standing
-from sim.countermand.rules import flips_begun_by, opening_stake
 from sim.countermand.solvers.exact import Chain, best_quotas, is_solvable, play_exactly, solve
-from sim.countermand.solvers.search import DEAF, StoppingSearch, without_opening
+from sim.countermand.solvers.search import StoppingSearch, without_opening
 from strategies.countermand.stoppers import Greedy
+
+GAMES, MANY_GAMES = 5_000, 24_000
+SEARCH_GAMES = 300  # for each rule in the first round of the search for when to stop
+SPINS = (4, 6, 8, 11, 15)  # seconds
+
+Name = TypeVar("Name")
 
 
 def table_map(settings: Settings, title: str) -> TableMap:
@@ -41,27 +45,22 @@ def table_map(settings: Settings, title: str) -> TableMap:
         [(x, y) for x, y in geometry.seats.tolist()],
         [[round(time, 3) if time < NEVER else None for time in row] for row in effort.tolist()],
         [access(settings, seat) for seat in (0, 1)],
-        furniture=geometry.furniture,
-        stands=[(x, y) for x, y in geometry.stands.round(2).tolist()],
-        standing=[is_standing(settings, seat) for seat in (0, 1)],
+        geometry.furniture,
+        [(x, y) for x, y in geometry.stands.round(2).tolist()],
+        [is_standing(settings, seat) for seat in (0, 1)],
     )
 
 
-GAMES_AS_WRITTEN = 60_000
-
-Name = TypeVar("Name")
-
-
-def as_written(study: Study) -> PlayResult:
-    """The user's own rules, coin and table, between equals."""
-    if "as written" not in study.known:
-        [study.known["as written"]] = study.play([between_equals(study.settings)], GAMES_AS_WRITTEN)
-    result: PlayResult = study.known["as written"]
+def baseline(study: Study) -> PlayResult:
+    """The study's own rules, coin and table, between equals. Every question quotes these games."""
+    if "baseline" not in study.known:
+        [study.known["baseline"]] = study.play([between_equals(study.settings)], MANY_GAMES)
+    result: PlayResult = study.known["baseline"]
     return result
 
 
 def try_each(
-    study: Study, base: Settings, options: Mapping[Name, Mapping[str, object]], games: int
+    study: Study, base: Settings, options: Mapping[Name, Mapping[str, object]], games: int = GAMES
 ) -> dict[Name, PlayResult]:
     """Play `base` with each option's changes, but for those that the settings rule out."""
     cells = {
@@ -71,27 +70,24 @@ def try_each(
     others = {name: cell for name, cell in cells.items() if cell.flat() != usual}
     results = study.play(list(others.values()), games, ranges=False)
     played = dict(zip(others, results, strict=True))
-    return {name: played.get(name) or as_written(study) for name in cells}
+    return {name: played.get(name) or baseline(study) for name in cells}
 
 
-def with_curved_spins(settings: Settings) -> Settings:
-    """Recorded spin times have no median to vary, so a curve stands in for them."""
-    if settings["spin.times"]:
-        return settings.changed({}, forget=["spin.distribution", "spin.times"])
-    return settings
-
-
-GAMES = 10_000
-GAMES_FOR_EACH_SEARCHED = 32  # for each game in the first heat of the search
+def by_spin(study: Study, spins: Sequence[int] = SPINS) -> dict[int, PlayResult]:
+    """Between equals, with coins that typically spin for so many seconds."""
+    equals = between_equals(study.settings)
+    if equals["spin.times"]:  # recorded times have no median to vary, so a curve stands in
+        equals = equals.changed({}, forget=["spin.distribution", "spin.times"])
+    return try_each(study, equals, {spin: {"spin.median": spin} for spin in spins})
 
 
 class Solved(NamedTuple):
-    """On the even table."""
+    """Best play on the even table."""
 
-    gain: float
-    quota: int  # in the first turn
-    catches: float
-    first_player: float
+    gain: Figure
+    quota: int  # flips to try in the first turn
+    catches: Figure
+    first_player: Figure
 
 
 class Adapted(NamedTuple):
@@ -100,43 +96,22 @@ class Adapted(NamedTuple):
     played: PlayResult
     strategy: str
     gain: Figure  # over half the decided games, by stopping well against a player who never stops
-    stops_at: Figure | None  # None for ignoring the rattle
     even: Solved | None  # None for rules that have no exact answer
-
-    @property
-    def catches(self) -> Figure:
-        return self.played.figure(self.played.catches)
 
 
 def adapt(study: Study, settings: Settings) -> Adapted:
     even = _solved(settings.changed({"table.model": "even"}))
-    ranges = settings["penalty"] == study.settings["penalty"]
     if even and settings["table.model"] == "even":
-        [played] = study.play([settings.for_all({"strategy": "optimal"})], GAMES, ranges)
-        return Adapted(
-            played, "optimal", Figure(even.gain, style="share"), Figure(even.quota), even
-        )
-    heat = max(study.effort(GAMES).most_games // GAMES_FOR_EACH_SEARCHED, 1)
-    seed = study.session.fresh("stopping").seed
-    search = StoppingSearch(study.session.runner, [without_opening(settings)], seed, heat)
-    rule = search.equilibrium().rules[0]
-    adapted = settings.for_all({"strategy": rule.name})
+        [played] = study.play([settings.for_all({"strategy": "optimal"})], GAMES, ranges=False)
+        return Adapted(played, "optimal", even.gain, even)
+    games, seed = study.effort(GAMES).most_games, study.session.fresh("stopping").seed
+    games = max(games * SEARCH_GAMES // GAMES, 1)
+    search = StoppingSearch(study.session.runner, [without_opening(settings)], seed, games)
+    strategy = search.equilibrium().rules[0].name
+    adapted = settings.for_all({"strategy": strategy})
     cells = [adapted, by_lot(adapted).changed({"p2.strategy": "greedy"})]
-    played, duel = study.play(cells, GAMES, ranges)
-    stops_at = Figure(rule.nerve, style="share") if rule.nerve < DEAF else None
-    if settings["table.model"] == "even":  # in flips, as for exact play
-        stake = opening_stake(settings)
-        deadline, flip_time = rule.plan.deadline_at(settings, 0, stake), settings.of(0, "flip_time")
-        stops_at = Figure(flips_begun_by(deadline, flip_time, settings["cards"]))
-    return Adapted(played, rule.name, _over_half(of_decided(duel, duel.wins[0])), stops_at, even)
-
-
-def _over_half(share: Figure) -> Figure:
-    if share.value is None or share.low is None or share.high is None:
-        return share
-    plausible = share.plausible and (share.plausible[0] - 0.5, share.plausible[1] - 0.5)
-    low, high = share.low - 0.5, share.high - 0.5
-    return replace(share, value=share.value - 0.5, low=low, high=high, plausible=plausible)
+    played, duel = study.play(cells, 2 * GAMES, ranges=False)
+    return Adapted(played, strategy, difference(p1_share(duel), Figure(0.5, style="share")), even)
 
 
 def _solved(settings: Settings) -> Solved | None:
@@ -146,4 +121,5 @@ def _solved(settings: Settings) -> Solved | None:
     quotas, greedy = solve(chain).quotas, Greedy().plan(settings, 1).tries(settings, 1)
     countered = play_exactly(tossed, best_quotas(tossed, (None, greedy)))
     best, opening = play_exactly(chain, quotas), int(quotas[0][0][settings["start"]])
-    return Solved((countered.p1 - countered.p2) / 2, opening, best.catches, best.first_player)
+    gain = Figure((countered.p1 - countered.p2) / 2, style="share", in_points=True)
+    return Solved(gain, opening, Figure(best.catches), Figure(best.first_player, style="share"))

@@ -1,1 +1,1 @@
-"""The report's list of questions, and those that are put to both games."""
+"""The report: its questions, the verdict and summary, and the shapes that are saved."""

@@ -1,82 +1,137 @@
-"""A report's verdict: that of `check` and `advise`, with whatever else its questions found."""
+"""A game's report: the verdict of `check` and `advise`, and each question for both rule sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from experiments.advice.advise import TIE, AdviseResult, advise
+from experiments.advice.advise import TIE, AdviseResult, outcome
+from experiments.advice.check import CheckResult, still_guessed
 from experiments.advice.finals import JudgedRuleSet
-from experiments.advice.results import Proposal, Verdict
+from experiments.core.findings import Finding, Problem
 from experiments.core.session import Study
-from experiments.report.shapes import Section
+from experiments.report.questions import SHARED, Question, ask, questions_of
+from experiments.report.shapes import Proposal, Section, ShortAnswer, Summary, Verdict
+from experiments.report.shared import unclear_rules
+from sim.config.settings import Settings
 
 MOST_REASONS = 3
-# Readings whose usual sentence would contradict a change to this formula.
-RESTATED_BY = {"match": "damage.match", "lower_quick": "damage.quick"}
+SAME = "the same."
 
 
-def advice_for(study: Study) -> AdviseResult:
-    """Worked out once for a study."""
-    if "advise" not in study.known:
-        study.known["advise"] = advise(study)
-    advice: AdviseResult = study.known["advise"]
-    return advice
+def studies(study: Study, advice: AdviseResult) -> tuple[Study, Study | None]:
+    """Of the user's rules, and of the advised ones if those differ. Each knows its check."""
+    best = advice.candidates[0]
+    advised = replace(study, settings=best.result.settings, known={"check": best.result})
+    if not best.rules:
+        return advised, None
+    return replace(study, known={"check": advice.as_written}), advised
 
 
-def verdict(study: Study, sections: Sequence[Section]) -> Verdict:
-    """`sections` are the answers to the report's questions, whose problems can worsen the call."""
-    advice = advice_for(study)
-    written, best = advice.as_written, advice.candidates[0]
-    problems = [problem for section in sections for problem in section.finding.problems]
-    # A question sees only the designer's table, so where a criterion covers the point, it decides.
-    beyond = [p.reason for p in problems if p.about not in written.criteria]
-    call, headline = written.call, advice.headline
-    if beyond and call == "print":
-        call = "measure first" if written.measure else "fix first"
-        headline = f"{call.capitalize()}: every check passes, but one thing is wrong. {beyond[0]}"
-    elif beyond:
-        headline += f" No check covers one more fault. {beyond[0]}"
-    failed = sorted(written.failed, key=lambda name: written.criteria[name].passes.value)
-    reasons = [written.criteria[name].sentence for name in failed] + beyond
-    reasons = reasons or [standing.sentence for standing in written.criteria.values()]
-    notes = [_note(p.reason, best) for p in problems if p.reason not in reasons[:MOST_REASONS]]
+def section(
+    key: str, command: str, given: Study, advised: Study | None, in_depth: bool
+) -> Section | None:
+    """None if the question does not arise with these settings."""
+    question = questions_of(given.settings.game.name)[key]
+    if not (finding := ask(given, question, in_depth)):
+        return None
+    other = ask(advised, question, in_depth) if advised and question.advised else None
+    return Section(key, question.text, command, finding, other)
+
+
+def with_problems(sections: Sequence[Section], game: str, verdict: Verdict) -> list[Section]:
+    """Each finding for the user's rules names the checks on its subject that they fail."""
+
+    def problems(question: Question) -> list[Problem]:
+        return [
+            Problem(standing.sentence, name, " ".join(verdict.wording), verdict.changes)
+            for name, standing in verdict.criteria.items()
+            if name in question.checks and not standing.passed
+        ]
+
+    questions = questions_of(game)
+    return [
+        replace(each, finding=replace(each.finding, problems=problems(questions[each.key])))
+        for each in sections
+    ]
+
+
+def verdict_of(study: Study, advice: AdviseResult) -> Verdict:
+    best = advice.candidates[0]
+    given = advice.as_written if best.rules else best.result
+    notes = [study.thresholds.moved_in_words(study.settings.game.name), advice.numbers]
+    if best.rules and (best.fails or best.price):
+        notes[0] = advice.headline  # which also names moved thresholds
+    if advice.tie:
+        notes.append(TIE)
+    changed = any(each.rules for each in advice.candidates)
     return Verdict(
-        call=call,
-        reasons=reasons[:MOST_REASONS],
+        call=given.call,
+        headline=advice.headline,
+        reasons=_reasons(given),
         wording=best.sentences,
         changes=best.set,
         thresholds=study.thresholds.described(),
-        headline=headline,
-        tables=written.tables,
-        criteria=written.criteria,
-        proposals=_proposals(advice),
-        settle=_to_settle(best, sections),
-        measure=written.measure,
-        notes=[TIE, *notes] if advice.tie else notes,
+        tables=given.tables,
+        criteria=given.criteria,
+        proposals=list(map(_proposal, advice.candidates)) if changed else [],
+        by_size=list(map(_proposal, advice.by_size)),
+        settle=_to_settle(best),
+        measure=given.measure,
+        confirm=_to_confirm(study.settings),
+        notes=list(filter(None, notes)),
     )
 
 
-def _note(reason: str, best: JudgedRuleSet) -> str:
-    """Beside advice, a question's figure must say which rules it is about."""
-    return f"With the rules as written: {reason}" if best.rules else reason
+def _reasons(checked: CheckResult) -> list[str]:
+    """The checks that fail, or else those nearest to failing."""
+    standings = [checked.criteria[name] for name in checked.failed or checked.criteria]
+    standings.sort(key=lambda standing: standing.passes.value)
+    return [standing.sentence for standing in standings[:MOST_REASONS]]
 
 
-def _to_settle(best: JudgedRuleSet, sections: Sequence[Section]) -> list[str]:
-    """The sentence for each unclear rule that matters, unless the advised rules speak of it."""
-    settings = best.result.settings
-    readings = [section.finding for section in sections if section.key == "readings"]
+def _proposal(judged: JudgedRuleSet) -> Proposal:
+    return Proposal(
+        set=judged.set,
+        rules=judged.rules,
+        gains=judged.gains,
+        costs=judged.costs,
+        call=judged.call,
+        criteria=judged.criteria,
+        mark=judged.result.settings.mark,
+        size=judged.size,
+        enough=not judged.fails and not judged.price,
+        outcome=outcome(judged),
+    )
+
+
+def _to_settle(best: JudgedRuleSet) -> list[str]:
+    """The sentence for each unclear rule, but for those that the advice says already."""
+    settings, advised = best.result.settings, " ".join(best.sentences)
+    sentences = dict.fromkeys(settings.sentence(each.key) for each in unclear_rules(settings))
+    return [sentence for sentence in sentences if sentence not in advised]
+
+
+def _to_confirm(settings: Settings) -> list[str]:
     sentences = []
-    for key in (key for finding in readings for key in finding.data.get("matter", ())):
-        formula = RESTATED_BY.get(key)
-        restated = formula and settings[formula] != settings.game.declared[formula].default
-        if key not in best.set and not restated and (sentence := settings.sentence(key)):
-            sentences.append(sentence)
-    return sentences
+    for key in still_guessed(settings):
+        setting = settings.game.declared[key]
+        guess = f"{setting.label}: {setting.shown(settings[key])}."
+        sentences.append(settings.sentence(key) or guess)
+    return list(dict.fromkeys(sentences))
 
 
-def _proposals(advice: AdviseResult) -> list[Proposal]:
-    """The first has no rules if those as they stand did best. None if no change was judged."""
-    if not any(each.rules for each in advice.candidates):
-        return []
-    return [
-        Proposal(each.set, each.rules, each.gains, each.costs, each.call, each.criteria)
-        for each in advice.candidates
-    ]
+def summary_of(game: str, sections: Sequence[Section]) -> Summary:
+    """The answers to the game's usual questions and to each remark, word for word."""
+    answers, remarks, questions = [], [], questions_of(game)
+    for each in sections:
+        if each.key in SHARED or not questions[each.key].usual:
+            continue
+        given, to_print = _briefs(each, each.finding), _briefs(each, each.advised or each.finding)
+        for question, answer in to_print.items():
+            beside = given.get(question, "") if each.advised else ""
+            short = ShortAnswer(question, answer, each.key, SAME if beside == answer else beside)
+            (remarks if each.finding.briefs else answers).append(short)
+    return Summary(answers, remarks)
+
+
+def _briefs(section: Section, finding: Finding) -> dict[str, str]:
+    return finding.briefs or {section.question: finding.answer}

@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 import balancelab
+from balancelab.output.pages import outline
 from tests.released import surface
 
 HERE = Path(__file__).parent
 RELEASED = json.loads((HERE / "surface.json").read_text("utf-8"))
 SETTINGS_FILES = sorted(HERE.glob("format-*/*.toml"))
+SAVED_REPORTS = sorted(HERE.glob("format-*/report*.json.gz"))
 
 
 def missing(released, present):
@@ -39,10 +41,20 @@ def test_json_fields(command, line):
     assert missing(RELEASED["json"][line], surface.fields(command(line).json)) == []
 
 
+@pytest.mark.usefixtures("brief_practice")
 def test_questions_thresholds_and_fields_of_the_report():
-    report = json.loads((HERE.parents[1] / "results/report.json").read_text("utf-8"))
-    assert missing(RELEASED["report"], surface.report_fields(report)) == []
-    assert missing(RELEASED["thresholds"], report["reports"][0]["verdict"]["thresholds"]) == []
+    small = {"cards": 12, "spin.median": 3, "max_turns": 20, "life": 2, "buyers.players": "2,3"}
+    keys = {path.split()[1] for path in RELEASED["report"] if " " in path}
+    whole, questions = (
+        balancelab.to_json(balancelab.report(set=small | more, games=30, tables=8, seed=1, **how))
+        for more, how in (
+            ({"only": "numbers"}, {"depth": "quick"}),
+            ({}, {"questions": list(keys)}),
+        )
+    )
+    present = surface.report_fields(whole) | surface.report_fields(questions)
+    assert missing(RELEASED["report"], present) == []
+    assert missing(RELEASED["thresholds"], whole["reports"][0]["verdict"]["thresholds"]) == []
 
 
 @pytest.mark.parametrize("file", SETTINGS_FILES, ids=lambda file: file.stem)
@@ -54,12 +66,22 @@ def test_settings_files_open_with_their_measurements(file):
     assert {result["origins"][key] for key in measured} <= {"measured"}
 
 
-def test_a_saved_report_is_drawn_whole(command, tmp_path):
-    saved = gzip.decompress((HERE / "format-1/report.json.gz").read_bytes())
+@pytest.mark.parametrize("file", SAVED_REPORTS, ids=lambda file: file.name)
+def test_a_saved_report_is_drawn_whole(command, tmp_path, monkeypatch, file):
+    real = outline.png  # only a table's map has changed, and charts are slow to draw
+    monkeypatch.setattr(outline, "png", lambda p: real(p) if p[0].kind == "table_map" else b"png")
+    saved = gzip.decompress(file.read_bytes())
     (tmp_path / "report.json").write_bytes(saved)
     assert command("report --redraw report.json --out again").status == 0
     drawn = (tmp_path / "again/report.md").read_text("utf-8").replace("\\", "")
     for game in json.loads(saved)["reports"]:
-        assert game["verdict"]["reasons"][0] in drawn
-        for section in game["sections"]:
-            assert section["finding"]["answer"] in drawn
+        verdict, summary = game["verdict"], game.get("summary", {})
+        said = [*verdict["reasons"], *verdict["wording"], verdict.get("headline", "")]
+        said += [*verdict.get("settle", ()), *verdict.get("notes", ())]
+        said += [each["sentence"] for each in verdict.get("criteria", {}).values()]
+        said += [text for each in verdict.get("proposals", ()) for text in each["costs"]]
+        said += [each["answer"] for answers in summary.values() for each in answers]
+        for finding in (section["finding"] for section in game["sections"]):
+            said += [finding["answer"], *finding["notes"]]
+            said += [each["title"] for each in (*finding["pictures"], *finding["tables"])]
+        assert [text for text in said if text not in drawn] == []

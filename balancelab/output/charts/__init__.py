@@ -1,4 +1,4 @@
-"""Pictures as PNG files. Each has a file in `kinds`, and `numbers` gives any of them as a table."""
+"""Pictures as PNG files. `numbers` gives any of them as a table."""
 
 import os
 from collections.abc import Sequence

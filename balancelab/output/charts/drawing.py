@@ -20,7 +20,7 @@ from balancelab.output.charts.pictures import (
     draw_table_map,
     table_footnote,
 )
-from balancelab.output.charts.plots import draw_bars, draw_grid, draw_lines, draw_stack
+from balancelab.output.charts.plots import draw_bars, draw_grid, draw_lines
 from balancelab.output.charts.style import (
     LETTERS_ACROSS,
     LINE,
@@ -39,7 +39,7 @@ from experiments.core.findings import CardFace, Chart, Picture, TableMap
 
 PIXELS_A_POINT = 3
 TITLE_LETTERS, TITLE_LINE = 45, 14
-_CHARTS = {"lines": draw_lines, "bars": draw_bars, "stack": draw_stack, "grid": draw_grid}
+_CHARTS = {"lines": draw_lines, "bars": draw_bars, "grid": draw_grid}
 
 
 def draw_png(pictures: Sequence[Picture]) -> bytes:
@@ -86,7 +86,7 @@ def _draw(panel: SubFigure, picture: Picture) -> tuple[float, str]:
 
 def _footnote(chart: Chart) -> str:
     notes = [caption(numbers(chart)).replace(" in brackets,", "")]
-    if chart.kind != "stack" and any(map(often_unfinished, known(chart))):
+    if any(map(often_unfinished, known(chart))):
         mark = "*" if chart.kind == "grid" else "Hollow"
         notes.append(f"{mark}: {MARKED_FROM:.0%} or more unfinished.")
     if chart.kind in ("lines", "bars") and any(figure.plausible for figure in known(chart)):

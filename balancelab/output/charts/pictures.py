@@ -35,7 +35,6 @@ from balancelab.output.charts.style import (
 from experiments.core.findings import CardFace, TableMap
 from experiments.fitting.records import FitResult, SpinFit
 from sim.countermand.coin import Coin
-from sim.countermand.furniture import Furniture
 
 HEADING, ROW = 24, 46  # points, as is the y axis
 MOST_IN_A_ROW = 5
@@ -105,7 +104,7 @@ def draw_table_map(panel: SubFigure, table: TableMap) -> float:
 
 
 def table_footnote(table: TableMap) -> str:
-    furniture = _furniture(table)
+    furniture = table.furniture
     note = f"To scale: the play area is {table.width:.0f} by {table.depth:.0f} cm"
     if furniture.shape == "round":
         note += f", on a round table {furniture.width:.0f} cm across"
@@ -116,13 +115,9 @@ def table_footnote(table: TableMap) -> str:
     return f"{note}."
 
 
-def _furniture(table: TableMap) -> Furniture:
-    return table.furniture or Furniture("rectangle", table.width, table.depth)
-
-
 def _draw_for_seat(axes: Axes, table: TableMap, seat: int, shading: Normalize) -> float:
     """Returns the height in points."""
-    furniture, middle = _furniture(table), (table.width / 2, table.depth / 2)
+    furniture, middle = table.furniture, (table.width / 2, table.depth / 2)
 
     def outward(x: float, y: float) -> tuple[float, float]:
         return furniture.outward(x - middle[0], y - middle[1])

@@ -114,8 +114,6 @@ def _draw_series(axes: Axes, x: list[float], series: Series, style: Look, up: Sc
 
 
 NAME_LETTERS = 23
-BAR_HEIGHT = 19  # points
-NAMED_FROM = 0.16  # the least part of a stack that has room for its figure
 
 
 def draw_bars(panel: SubFigure, chart: Chart) -> float:
@@ -148,28 +146,6 @@ def _draw_mark(axes: Axes, y: float, figure: Figure, style: Look, scale: Scale) 
     axes.plot(interval(figure), [y, y], color=colour)
     fill = "white" if often_unfinished(figure) else colour
     axes.plot(figure.value, y, marker=style.marker, markersize=5, color=colour, mfc=fill)
-
-
-def draw_stack(panel: SubFigure, chart: Chart) -> float:
-    count, scale = len(chart.series), Scale(0, 1, share=True, log=False)
-    shades = [RAMP(1 - index / max(count - 1, 1) * 0.92) for index in range(count)]
-    axes, row_height, height = _rows(panel, chart, scale, BAR_HEIGHT)
-    thickness = BAR_HEIGHT / row_height
-    for row in range(len(chart.x)):
-        left = 0.0
-        for series, shade in zip(chart.series, shades, strict=True):
-            figure = series.figures[row]
-            if not figure or not figure.value:
-                continue
-            axes.barh(row, figure.value, thickness, left, color=shade, edgecolor="white")
-            if figure.value >= NAMED_FROM:
-                middle, share = left + figure.value / 2, scale.short(figure, 0)
-                axes.text(middle, row, share, ha="center", va="center", color=ink_on(shade))
-            ends = [left + end for end in interval(figure)]
-            axes.plot(ends, [row + 0.58 * thickness] * 2, color=INK, linewidth=0.8)
-            left += figure.value
-    key = [(s.label, Patch(facecolor=c)) for s, c in zip(chart.series, shades, strict=True)]
-    return height + add_key(panel, key)
 
 
 def _rows(panel: SubFigure, chart: Chart, scale: Scale, least: float) -> tuple[Axes, float, float]:

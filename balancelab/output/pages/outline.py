@@ -1,53 +1,38 @@
-"""A report with its pictures drawn and its parts named, ready for either template."""
+"""A report with its pictures drawn and its rule sets side by side, ready for either template."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from balancelab.output.charts import numbers, png
-from balancelab.output.pages.one_page import OnePage, checks_table, groups_table, one_page
-from experiments.core.findings import Chart, ResultTable
+from balancelab.output.pages import summary
+from balancelab.output.pages.summary import ADVISED, GIVEN, GameSummary, Item, Part, named
+from experiments.core.findings import Chart, Picture, ResultTable, Series
 from experiments.report.shapes import GameReport, Report, Section
+
+Exhibit = TypeVar("Exhibit", bound=Picture | ResultTable)
 
 
 class DrawnPicture(NamedTuple):
     file: str
     png: bytes
     numbers: ResultTable
-    specialist: bool
 
 
-class Exhibits(NamedTuple):
-    pictures: list[DrawnPicture]
-    tables: list[ResultTable]
-
-
-class Answer(NamedTuple):
-    """One question's section, with its pictures drawn."""
+class Evidence(NamedTuple):
+    """One question's section. Every answer, picture and table names its rule set."""
 
     name: str  # of its anchor and its files
     section: Section
+    answers: list[Item]
     pictures: list[DrawnPicture]
+    tables: list[ResultTable]
+    notes: list[Item]
 
     @property
     def data_file(self) -> str | None:
         return f"data/{self.name}.csv" if self.pictures or self.tables else None
-
-    @property
-    def tables(self) -> list[ResultTable]:
-        """Those that do not merely repeat a picture's numbers."""
-        shown = [drawn.numbers.rows for drawn in self.pictures]
-        return [table for table in self.section.finding.tables if table.rows not in shown]
-
-    @property
-    def evidence(self) -> Exhibits:
-        pictures = [drawn for drawn in self.pictures if not drawn.specialist]
-        return Exhibits(pictures, [table for table in self.tables if not table.specialist])
-
-    @property
-    def appendix(self) -> Exhibits | None:
-        pictures = [drawn for drawn in self.pictures if drawn.specialist]
-        tables = [table for table in self.tables if table.specialist]
-        return Exhibits(pictures, tables) if pictures or tables else None
 
 
 class Chapter(NamedTuple):
@@ -55,20 +40,28 @@ class Chapter(NamedTuple):
 
     name: str
     game: GameReport
-    answers: list[Answer]
-    page: OnePage | None
-    pdf: bytes | None  # of the page
-    checks: ResultTable | None
-    groups: ResultTable | None
+    evidence: dict[str, Evidence]  # by the question's key
+    summary: GameSummary | None
+    pdf: bytes | None  # of the summary
+    checks: list[Part]
+    checks_table: ResultTable | None
+    choices: list[Part]
 
     @property
     def pdf_file(self) -> str:
         return f"{self.name}-summary.pdf"
 
     @property
-    def anchors(self) -> dict[str, str]:
-        """Of each question, by its key."""
-        return {answer.section.key: answer.name for answer in self.answers}
+    def replayed(self) -> str:
+        """The rules of the recorded game. A report without marks recorded the user's own."""
+        advice = self.game.verdict and self.game.verdict.advice
+        if advice and advice.mark:
+            return named(f"the {ADVISED.lower()}", advice.mark)
+        return named(GIVEN.lower(), self.game.mark)
+
+    @property
+    def checks_file(self) -> str:
+        return f"data/{self.name}-checks.csv"
 
 
 def outline(report: Report, version: str) -> list[Chapter]:
@@ -77,26 +70,79 @@ def outline(report: Report, version: str) -> list[Chapter]:
     seen: Counter[str] = Counter()
 
     def unique(name: str) -> str:
-        """Two settings files may be for one game."""
+        """An edited report may have one game or question twice."""
         seen[name] += 1
         return name if seen[name] == 1 else f"{name}-{seen[name]}"
 
     footer = f"The evidence is in report.html (balancelab {version}, seed {report.seed})."
     chapters = []
     for game in report.reports:
-        name, page = unique(game.game), one_page(game)
-        answers = [_answer(unique(f"{name}-{section.key}"), section) for section in game.sections]
+        name, page, verdict = unique(game.game), summary.game_summary(game), game.verdict
+        evidence = {s.key: _evidence(f"{name}-{s.key}", game, s) for s in game.sections}
         pdf = summary_pdf(page, footer) if page else None
-        checks = checks_table(game.verdict) if game.verdict else None
-        groups = groups_table(game.verdict) if game.verdict else None
-        chapters.append(Chapter(name, game, answers, page, pdf, checks, groups))
+        checks, table, choices = [], None, []
+        if verdict and verdict.criteria:
+            checks, choices = summary.checks(game, verdict), summary.other_choices(verdict)
+            table = summary.checks_table(game, verdict)
+        chapters.append(Chapter(name, game, evidence, page, pdf, checks, table, choices))
     return chapters
 
 
-def _answer(name: str, section: Section) -> Answer:
-    pictures = []
-    for number, picture in enumerate(section.finding.pictures, 1):
-        specialist = isinstance(picture, Chart) and picture.specialist
-        file = f"charts/{name}-{number}.png"
-        pictures.append(DrawnPicture(file, png([picture]), numbers(picture), specialist))
-    return Answer(name, section, pictures)
+def _evidence(name: str, game: GameReport, section: Section) -> Evidence:
+    findings = {named(GIVEN, game.mark): section.finding}
+    if section.advised and game.verdict and game.verdict.advice:
+        findings = {named(ADVISED, game.verdict.advice.mark): section.advised} | findings
+    pictures = _side_by_side({rules: each.pictures for rules, each in findings.items()})
+    drawn = [
+        DrawnPicture(f"charts/{name}-{number}.png", png([picture]), numbers(picture))
+        for number, picture in enumerate(pictures, 1)
+    ]
+    notes = [
+        Item(note, "" if all(note in other.notes for other in findings.values()) else f"{rules}:")
+        for rules, each in findings.items()
+        for note in each.notes
+    ]
+    return Evidence(
+        name,
+        section,
+        [Item(each.answer, f"{rules}:") for rules, each in findings.items()],
+        drawn,
+        _side_by_side({rules: each.tables for rules, each in findings.items()}),
+        list(dict.fromkeys(notes)),
+    )
+
+
+def _side_by_side(by_rules: Mapping[str, Sequence[Exhibit]]) -> list[Exhibit]:
+    """Exhibits of one title become one, if each holds a single line or column of figures."""
+    by_title: dict[str, list[tuple[str, Exhibit]]] = {}
+    for rules, exhibits in by_rules.items():
+        for exhibit in exhibits:
+            by_title.setdefault(exhibit.title, []).append((rules, exhibit))
+    shown = []
+    for title, versions in by_title.items():
+        columns = {rules: _only_column(exhibit) for rules, exhibit in versions}
+        if len(columns) == len(versions) > 1 and all(columns.values()):
+            shown.append(_with_columns(versions[0][1], columns))
+        else:
+            shown += [replace(exhibit, title=f"{rules}: {title}") for rules, exhibit in versions]
+    return shown
+
+
+def _only_column(exhibit: Picture | ResultTable) -> dict[Any, Any]:
+    """Each figure by the name of its row. Empty if there is more than one column of them."""
+    if isinstance(exhibit, Chart) and len(exhibit.series) == 1 and exhibit.kind != "grid":
+        return dict(zip(exhibit.x, exhibit.series[0].figures, strict=True))
+    if isinstance(exhibit, ResultTable) and len(exhibit.columns) == 2:
+        return {row[0]: row[1] for row in exhibit.rows}
+    return {}
+
+
+def _with_columns(exhibit: Any, columns: Mapping[str, Mapping[Any, Any]]) -> Any:
+    names = list(dict.fromkeys(name for column in columns.values() for name in column))
+    if isinstance(exhibit, ResultTable):
+        rows = [[name, *(column.get(name) for column in columns.values())] for name in names]
+        return ResultTable(exhibit.title, [exhibit.columns[0], *columns], rows)
+    if all(isinstance(name, int | float) for name in names):
+        names.sort()
+    series = [Series(rules, list(map(column.get, names))) for rules, column in columns.items()]
+    return replace(exhibit, x=names, series=series)

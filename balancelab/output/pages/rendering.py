@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -13,17 +13,17 @@ from markupsafe import Markup
 
 from balancelab.output.figures import caption, cell, value_and_range
 from balancelab.output.files import csv_text
-from balancelab.output.pages.one_page import outcome
-from balancelab.output.pages.outline import Chapter, outline
+from balancelab.output.pages.outline import outline
 from balancelab.output.pages.saved import checked_report
 from balancelab.output.pages.scenes import film
+from balancelab.output.pages.summary import checks_table, set_flags
 from balancelab.output.serialise import Json
 from experiments.core.findings import Cell, Figure, ResultTable
-from experiments.core.wording import inert, quoted_for_shell
-from experiments.report.shapes import Report
-from sim.config.values import typed
+from experiments.core.wording import inert
 from sim.games import GAMES
 
+MOST_LINES_IN_A_REPORT = 4_000  # of a replay's narration
+MOST_LINES_ON_A_PAGE = 200_000
 ORIGINS = {
     "measured": "fitted from your data",
     "set": "chosen by you",
@@ -34,7 +34,7 @@ ORIGINS = {
 }
 
 
-def environment(**options: Any) -> Environment:
+def _environment(**options: Any) -> Environment:
     templates = Environment(
         loader=PackageLoader("balancelab.output.pages"),
         undefined=StrictUndefined,
@@ -43,23 +43,9 @@ def environment(**options: Any) -> Environment:
         keep_trailing_newline=True,
         **options,
     )
-    templates.filters |= {"cell": cell, "caption": caption, "flags": set_flags, "outcome": outcome}
+    templates.filters |= {"cell": cell, "caption": caption, "flags": set_flags}
     templates.globals |= {"origins": ORIGINS}
     return templates
-
-
-def set_flags(changes: Mapping[str, object]) -> str:
-    """The changes as a user would type them."""
-    pairs = (f"{key}={typed(value)}" for key, value in changes.items())
-    return " ".join(f"--set {quoted_for_shell(pair)}" for pair in pairs)
-
-
-MOST_LINES_IN_A_REPORT = 4_000  # of a replay's narration
-MOST_LINES_ON_A_PAGE = 200_000
-
-
-def report_page(report: Report, chapters: list[Chapter], version: str) -> str:
-    return _render("report.html", report=report, chapters=chapters, version=version)
 
 
 def replay_page(data: Json) -> str:
@@ -70,7 +56,7 @@ def replay_page(data: Json) -> str:
 
 
 def _render(template: str, **values: object) -> str:
-    templates = environment(autoescape=True)
+    templates = _environment(autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {
         "base64": _base64,
@@ -106,12 +92,11 @@ class _Marked(str):
     """Already Markdown."""
 
 
-def report_markdown(report: Report, chapters: list[Chapter], version: str) -> str:
+def _markdown(**values: object) -> str:
     # Whatever a template prints passes through `escaped`, as autoescape does for HTML.
-    templates = environment(finalize=escaped)
+    templates = _environment(finalize=escaped)
     templates.filters |= {"code": code, "marked": _Marked}
-    page = templates.get_template("report.md")
-    text = page.render(report=report, chapters=chapters, version=version)
+    text = templates.get_template("report.md").render(**values)
     return re.sub(r"\n{3,}", "\n\n", text)
 
 
@@ -143,25 +128,32 @@ def report_files(data: Json) -> dict[str, str | bytes]:
     """Each file's content, by its path within the folder."""
     report = checked_report(data)
     chapters = outline(report, data["version"])
+    values = {"report": report, "chapters": chapters, "version": data["version"]}
     files: dict[str, str | bytes] = {
-        "report.html": report_page(report, chapters, data["version"]),
-        "report.md": report_markdown(report, chapters, data["version"]),
+        "report.html": _render("report.html", **values),
+        "report.md": _markdown(**values),
     }
-    files |= {chapter.pdf_file: chapter.pdf for chapter in chapters if chapter.pdf}
-    for answer in (answer for chapter in chapters for answer in chapter.answers):
-        files |= {drawn.file: drawn.png for drawn in answer.pictures}
-        if answer.data_file:
-            tables = [drawn.numbers for drawn in answer.pictures] + answer.tables
-            rows = (row for table in tables for row in _one_figure_a_row(table))
-            files[answer.data_file] = csv_text([CSV_COLUMNS, *rows])
+    for chapter in chapters:
+        if chapter.pdf:
+            files[chapter.pdf_file] = chapter.pdf
+        if chapter.checks_table and (verdict := chapter.game.verdict):
+            files[chapter.checks_file] = _csv([checks_table(chapter.game, verdict, in_full=True)])
+        for each in chapter.evidence.values():
+            files |= {drawn.file: drawn.png for drawn in each.pictures}
+            if each.data_file:
+                files[each.data_file] = _csv([d.numbers for d in each.pictures] + each.tables)
     return files
+
+
+def _csv(tables: list[ResultTable]) -> str:
+    return csv_text([CSV_COLUMNS, *(row for table in tables for row in _one_figure_a_row(table))])
 
 
 def _one_figure_a_row(table: ResultTable) -> Iterator[list[Cell]]:
     """A row is named by the cells that come before its first figure."""
     for row in table.rows:
         firsts = (n for n, item in enumerate(row) if item is None or isinstance(item, Figure))
-        named_by = next(firsts, 1)
+        named_by = next(firsts) if any(isinstance(item, Figure) for item in row) else 1
         name = " / ".join(map(str, row[:named_by]))
         for column, item in zip(table.columns[named_by:], row[named_by:], strict=True):
             if item is not None:

@@ -1,5 +1,6 @@
-"""Reading a saved report, which may have been edited or damaged since."""
+"""Reading a saved report, which may be from an earlier release, or edited or damaged."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from balancelab.output.files import Place
 from balancelab.output.pages.scenes import film
 from balancelab.output.serialise import Json
 from experiments.core.findings import Chart, Finding, Picture, TableMap
+from experiments.core.wording import capitalised, listed
 from experiments.report.shapes import Report
 from sim import FORMAT
 from sim.errors import InputError, quoted
@@ -18,6 +20,7 @@ MOST_PICTURES = 300
 LARGEST = 1e100  # leaves room for a chart's arithmetic
 MOST_ROWS, MOST_SERIES = 2_000, 200  # of one picture
 REMEDY = "Give a report.json that `balancelab report` wrote, or run the report again."
+MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 _FILE_NAME_PART = re.compile(r"[a-z0-9_]{1,60}")
 
@@ -43,8 +46,59 @@ def read_report(place: Place) -> Json:
             f"{path} has format {quoted(data.get('format'))}, and this balancelab reads format "
             f"{FORMAT}. Use the version that wrote it, or run the report again."
         )
+    with contextlib.suppress(*MISSHAPEN):  # the check below says what is wrong, and where
+        for game in data["reports"]:
+            if "mark" not in game:
+                _migrate(game)
     checked_report(data, str(path))
     return data
+
+
+def _migrate(game: Json) -> None:
+    """Fill in, in place, what one game's report lacks if version 0.1 saved it."""
+    game["mark"] = ""
+    for section in game["sections"]:
+        for picture in section["finding"]["pictures"]:
+            if picture["kind"] == "table_map":
+                _fill(picture, furniture=_bare_table(picture), stands=[], standing=[False, False])
+    if replay := game["replay"]:
+        _fill(replay["settings"], turn_hands=2)
+        if layout := replay.get("layout"):
+            _fill(layout, furniture=_bare_table(layout), gap=None)
+        for turn in replay.get("turns", ()):
+            _fill(turn, given_back=[], hands=2, stand=None)
+        for played in replay.get("rounds", ()):
+            for move in played["moves"]:
+                _fill(move, healed=0)
+    if not (verdict := game["verdict"]):
+        return
+    if headline := verdict.get("headline"):  # a summary now opens with the sentences themselves
+        verdict["notes"].insert(0, headline)
+    _fill(game, summary={"answers": [], "remarks": []})
+    _fill(verdict, headline=" ".join(verdict["reasons"][:1]), tables=0, criteria={}, by_size=[])
+    _fill(verdict, settle=[], measure=[], notes=[])
+    _fill(verdict, confirm=[capitalised(f"{each}.") for each in verdict["measure"]])
+    if "proposals" not in verdict:  # its advice was sentences, which nothing had checked
+        rules = [{"written": "", "replacement": each, "example": ""} for each in verdict["wording"]]
+        advice = {"set": verdict["changes"], "rules": rules, "gains": [], "costs": []}
+        verdict["proposals"] = [
+            advice | {"call": "draft", "criteria": {}, "outcome": "Not checked."}
+        ]
+    for proposal in verdict["proposals"]:
+        failed = [f'"{c["title"]}"' for c in proposal["criteria"].values() if not c["passed"]]
+        outcome = f"Fails {listed(failed)}." if failed else "Passes every check."
+        _fill(proposal, mark="", size="", enough=not failed, outcome=outcome)
+    if verdict["wording"]:  # the remarks were answered for the user's own rules only
+        for remark in game["summary"]["remarks"]:
+            remark["answer"], remark["as_given"] = "", remark["answer"]
+
+
+def _fill(part: Json, **defaults: object) -> None:
+    part |= defaults | part
+
+
+def _bare_table(play_area: Json) -> Json:
+    return {"shape": "rectangle", "width": play_area["width"], "depth": play_area["depth"]}
 
 
 def checked_report(data: Json, name: str = "The report") -> Report:
@@ -96,12 +150,13 @@ def _check(report: Report) -> None:
         if not all(map(_FILE_NAME_PART.fullmatch, (game.game, *keys))):
             raise ShapeError(f"the game and keys of {where}", "of a-z, 0-9 and _ only")
         for section in game.sections:
-            _check_finding(section.finding, f"{where}, section {section.key}:")
-            pictures += len(section.finding.pictures)
+            for finding in filter(None, (section.finding, section.advised)):
+                _check_finding(finding, f"{where}, section {section.key}:")
+                pictures += len(finding.pictures)
         if game.replay is not None:
             try:
                 film(game.replay)
-            except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            except MISSHAPEN:
                 raise ShapeError(f"{where}.replay", "as `replay --json` gives it") from None
     if pictures > MOST_PICTURES:
         raise ShapeError("the pictures", f"at most {MOST_PICTURES}")
@@ -128,7 +183,7 @@ def _flaw(picture: Picture) -> str | None:
             return "given a time and an access for each player and card"
         if min(picture.width, picture.depth, *picture.card_size) < 0.01 or len(each) > 4:
             return "of a table with a size and two players"
-        if picture.furniture and not min(picture.furniture.width, picture.furniture.depth) > 0.01:
+        if not min(picture.furniture.width, picture.furniture.depth) > 0.01:
             return "of furniture with a size"
     else:
         rows, series = len(picture.use), 1

@@ -56,7 +56,7 @@ def _shortened(scenes: list[Json], most_lines: int) -> list[Json]:
 def _table(replay: Json) -> Json:
     """In cm from the corner of the play area. A spot is a place on the edge and its way out."""
     layout = replay["layout"] or _plain_rows(sum(replay["held"]))
-    furniture = _furniture(layout)
+    furniture = Furniture(**layout["furniture"])
     return {
         "size": _rounded([layout["width"], layout["depth"]]),
         "furniture": _rounded([furniture.width, furniture.depth]),
@@ -77,6 +77,7 @@ def _plain_rows(count: int) -> Json:
     return {
         "width": width,
         "depth": depth,
+        "furniture": {"shape": "rectangle", "width": width, "depth": depth},
         "card_size": CARD_SIZES["poker"],
         "cards": [[8 * (n % across) + 4, 11 * (n // across) + 5.5] for n in range(count)],
         "places": [],
@@ -84,15 +85,11 @@ def _plain_rows(count: int) -> Json:
     }
 
 
-def _furniture(layout: Json) -> Furniture:
-    if "furniture" in layout:
-        return Furniture(**layout["furniture"])
-    return Furniture("rectangle", layout["width"], layout["depth"])
-
-
 def _spot(layout: Json, place: Sequence[float]) -> list[float]:
     x, y = place
-    way_out = _furniture(layout).outward(x - layout["width"] / 2, y - layout["depth"] / 2)
+    way_out = Furniture(**layout["furniture"]).outward(
+        x - layout["width"] / 2, y - layout["depth"] / 2
+    )
     return _rounded([x, y, *way_out])
 
 
@@ -108,13 +105,13 @@ def _countermand(replay: Json) -> Iterator[Json]:
 
     yield position(replay["held"])
     for turn in replay["turns"]:
-        actions, given_back = turn["actions"], turn.get("given_back", [])
+        actions, given_back = turn["actions"], turn["given_back"]
         landed = ("flips", "caught") if counts else ("flips",)
         turned = [action["card"] for action in actions if action["what"] in landed]
         if layout:
             for card in turned + given_back + turn["paid"]:
                 owners[card] = "2" if owners[card] == "1" else "1"
-        if turn.get("stand"):
+        if turn["stand"]:
             standing[turn["player"]] = _spot(layout, turn["stand"])
         scene = position(turn["held"]) | {"mover": int(turn["player"][1:])}
         if wins_at_the_spin(turn):
@@ -144,7 +141,7 @@ def _durdle(replay: Json) -> Iterator[Json]:
             seat = int(move["player"][1:]) - 1
             target = int(move["target"][1:]) - 1 if move["target"] else None
             lives[seat] = int(move["life"])
-            moves.append([seat, move["move"], target, taken[move["player"]], move.get("healed", 0)])
+            moves.append([seat, move["move"], target, taken[move["player"]], move["healed"]])
         yield {"lives": lives, "moves": moves}
 
 

@@ -2,27 +2,27 @@
 
 import io
 import textwrap
-from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Frame, Paragraph, Table
+from reportlab.platypus import Frame, Paragraph
 
-from balancelab.output.kit.pen import BOLD, DISPLAY, INK, MUTED, NAVY, PALE, PLAIN, RULE, can_print
-from balancelab.output.pages.one_page import OnePage
-from experiments.advice.results import Proposal
-from experiments.core.wording import plural
-from experiments.report.shapes import ShortAnswer
+from balancelab.output.kit.pen import BOLD, DISPLAY, INK, MUTED, NAVY, PLAIN, can_print
+from balancelab.output.pages.summary import GameSummary, Item
 
 # Also within US Letter, which is 18 mm shorter than A4.
 MARGIN, HEIGHT = 13 * mm, 262 * mm
 WIDTH = A4[0] - 2 * MARGIN
 # The type shrinks to fit one page. These limits keep it readable; the report has everything.
-MOST_LETTERS, MOST_ITEMS = 360, 10
-CALL_COLOURS = {"print": "#23633f", "fix first": "#b84d00", "measure first": "#7d5a00"}
+MOST_LETTERS, MOST_ITEMS = 900, 12
+CALL_COLOURS = {
+    "print": "#23633f",
+    "fix first": "#b84d00",
+}
+OTHER_CALLS = "#7d5a00"
 
 
 def _style(size: float, face: str = PLAIN, colour: str = INK, **more: object) -> ParagraphStyle:
@@ -31,13 +31,13 @@ def _style(size: float, face: str = PLAIN, colour: str = INK, **more: object) ->
     )
 
 
-TITLE, LEAD = _style(19, DISPLAY, NAVY, spaceAfter=3), _style(10.5, spaceAfter=4)
-HEADING = _style(11, DISPLAY, NAVY, spaceBefore=8, spaceAfter=2)
-BODY, STRONG, FINE = _style(9), _style(9, BOLD), _style(7.5, colour=MUTED, spaceBefore=7)
-POINT = _style(9, leftIndent=9, bulletText="•", bulletFontName=PLAIN, bulletFontSize=9)
+TITLE, FINE = _style(19, DISPLAY, NAVY, spaceAfter=3), _style(7.5, colour=MUTED, spaceBefore=7)
+HEADING = _style(11, DISPLAY, NAVY, spaceBefore=7, spaceAfter=2)
+LONE = _style(9, spaceBefore=4)
+POINT = _style(9, leftIndent=9, bulletText="•", bulletFontName=PLAIN, spaceAfter=2)
 
 
-def summary_pdf(page: OnePage, footer: str) -> bytes:
+def summary_pdf(page: GameSummary, footer: str) -> bytes:
     """In the largest type that fits. The same summary gives the same bytes."""
     scale = 1.0
     while (pdf := _at_scale(page, footer, scale)) is None:
@@ -45,15 +45,15 @@ def summary_pdf(page: OnePage, footer: str) -> bytes:
     return pdf
 
 
-def _at_scale(page: OnePage, footer: str, scale: float) -> bytes | None:
-    """None if it does not fit. (KeepInFrame would run a table's rows into each other.)"""
+def _at_scale(page: GameSummary, footer: str, scale: float) -> bytes | None:
+    """None if it does not fit."""
     canvas = Canvas(file := io.BytesIO(), A4, invariant=True, initialFontName=PLAIN, lang="en")
     canvas.setTitle(f"{_printable(page.title)}: summary")
     canvas.setAuthor("")
     canvas.setSubject("")
     canvas.translate(MARGIN, A4[1] - MARGIN - HEIGHT)
     canvas.scale(scale, scale)
-    unplaced = [*_parts(page), _text(f"{page.basis} {footer}", FINE)]
+    unplaced = [*_paragraphs(page), Paragraph(_text(f"{page.basis} {footer}"), FINE)]
     Frame(0, 0, WIDTH / scale, HEIGHT / scale, 0, 0, 0, 0).addFromList(unplaced, canvas)
     if unplaced:
         return None
@@ -61,78 +61,29 @@ def _at_scale(page: OnePage, footer: str, scale: float) -> bytes | None:
     return file.getvalue()
 
 
-def _parts(page: OnePage) -> list[Flowable]:
-    call = _style(13, BOLD, CALL_COLOURS[page.call], spaceAfter=3)
-    parts = [_text(page.title, TITLE), _text(page.plain_call, call)]
-    if page.warning:
-        parts.append(_text(page.warning, _style(10.5, BOLD, spaceAfter=4)))
-    parts.append(_text(page.line, LEAD))
-    if not (page.advice and page.advice.gains):  # which give the same faults, each with its cure
-        parts += _points(page.reasons)
-    if page.measure:
-        parts += [_text("What we need from you", HEADING), *_points(page.measure)]
-    if page.advice:
-        parts += [_text("The rules to change", HEADING), *_advice(page.advice, page.outcome)]
-    if page.alternatives:
-        others = plural(len(page.alternatives), "alternative")
-        parts.append(_text(f"The report has {others}, with gains and costs."))
-    if page.settle:
-        parts += [_text("Unclear rules: print these too", HEADING), *_points(page.settle)]
-    if page.notes:
-        parts += [_text("Also found", HEADING), *_points(page.notes)]
-    for title, answers in (("Your questions", page.answers), (page.remarks_title, page.remarks)):
-        if answers:
-            parts += [_text(title, HEADING), _answers(answers)]
-    return parts
+def _paragraphs(page: GameSummary) -> list[Paragraph]:
+    call = _style(13, BOLD, CALL_COLOURS.get(page.call, OTHER_CALLS), spaceAfter=3)
+    paragraphs = [Paragraph(_text(page.title), TITLE), Paragraph(page.plain_call, call)]
+    for part in page.parts:
+        items = part.items[:MOST_ITEMS]
+        if more := len(part.items) - len(items):
+            items.append(Item("", f"The report has {more:,} more."))
+        if part.title:
+            paragraphs.append(Paragraph(_text(part.title), HEADING))
+        paragraphs += [Paragraph(_marked_up(item), POINT if part.title else LONE) for item in items]
+    return paragraphs
 
 
-def _advice(advice: Proposal, outcome: str) -> list[Flowable]:
-    rows = [[_text(name, STRONG) for name in ("As written", "Print instead", "For example")]]
-    rows += [
-        [_text(rule.written), _text(rule.replacement, STRONG), _text(rule.example)]
-        for rule in advice.rules[:MOST_ITEMS]
-    ]
-    parts = [_table(rows, (26, 38, 36), headed=True), *_left_out(advice.rules)]
-    if advice.criteria:
-        gains = [_text("What it gains", STRONG), *_points(advice.gains or ["Nothing measured."])]
-        costs = [_text("What it costs", STRONG), *_points(advice.costs or ["Nothing measured."])]
-        parts += [_table([[gains, costs]], (64, 36)), _text(outcome, STRONG)]
-    return parts
+def _marked_up(item: Item) -> str:
+    label, text, aside = map(_text, (item.label, item.text, item.aside))
+    return f'<font face="{BOLD}">{label}</font> {text} <font color="{MUTED}">{aside}</font>'
 
 
-def _answers(answers: Sequence[ShortAnswer]) -> Table:
-    rows = [[_text(each.question, STRONG), _text(each.answer)] for each in answers[:MOST_ITEMS]]
-    return _table(rows, (24, 76))
-
-
-def _table(rows: Sequence[Sequence[object]], shares: Sequence[int], headed: bool = False) -> Table:
-    style = [
-        ("FONTNAME", (0, 0), (-1, -1), PLAIN),
-        ("VALIGN", (0, 0), (-1, -1), "TOP"),
-        ("LEFTPADDING", (0, 0), (-1, -1), 2),
-        ("TOPPADDING", (0, 0), (-1, -1), 1.5),
-        ("LINEABOVE", (0, 0), (-1, -1), 0.4, RULE),
-    ]
-    if headed:
-        style.append(("BACKGROUND", (0, 0), (-1, 0), PALE))
-    return Table(rows, colWidths=[f"{share}%" for share in shares], style=style)
-
-
-def _points(sentences: Sequence[str]) -> list[Flowable]:
-    return [*(_text(sentence, POINT) for sentence in sentences[:MOST_ITEMS]), *_left_out(sentences)]
-
-
-def _left_out(items: Sequence[object]) -> list[Flowable]:
-    if len(items) <= MOST_ITEMS:
-        return []
-    return [_text(f"The report has {len(items) - MOST_ITEMS:,} more.", STRONG)]
-
-
-def _text(words: str, style: ParagraphStyle = BODY) -> Paragraph:
+def _text(words: str) -> str:
     cut = textwrap.shorten(
         words[: 2 * MOST_LETTERS], MOST_LETTERS, placeholder=" … (see the report)"
     )
-    return Paragraph(escape(_printable(cut)), style)
+    return escape(_printable(cut))
 
 
 def _printable(text: str) -> str:

@@ -1,145 +1,163 @@
-"""The same rules on other play areas, from other seats, and with a fifth row."""
+"""Questions about what Countermand is played with: the coin, the table and the layout."""
 
 import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from experiments.core.charting import (
+    FIRST_PLAYER,
     fairness_chart,
-    first_player,
     first_wins,
     median_minutes,
-    of_decided,
+    p1_share,
     series,
     typical,
     wins_in_words,
 )
-from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable
+from experiments.core.findings import Cell, Chart, Finding, ResultTable
 from experiments.core.play_result import PlayResult
 from experiments.core.session import Study
-from experiments.core.variants import between_equals, difference, effect, lies_within, on_real_table
-from experiments.core.wording import capitalised, listed, plural, points
-from experiments.countermand.trials import try_each
+from experiments.core.variants import between_equals, on_real_table
+from experiments.core.wording import listed, plural
+from experiments.countermand.layouts import layouts
+from experiments.countermand.trials import by_spin, try_each
+from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.settings import CARD_SIZES, MAX_CARDS
 
-QUESTION = "How do table size, rows and seating change it? Does a fifth row help?"
-GAMES, FIFTH_ROW_GAMES = 10_000, 24_000
-SIZES = ((90, 45), (105, 52), (120, 60), (140, 70), (180, 90))  # cm
+FLIP_RATES = (50, 60, 75, 95, 120)  # cards a minute with one hand
+AREAS = ((90, 45), (105, 52), (120, 60), (140, 70), (180, 90))  # cm
 SEATINGS = {"opposite": "facing each other", "beside": "side by side", "corner": "at a corner"}
 FURNITURE = ("furniture.width", "furniture.depth")
 ROOM_A_CARD = 1.0  # cm, where the play area has to grow
+LAYOUTS_IN_WORDS = {
+    "shuffled": "a random mix",
+    "checker": "a chessboard",
+    "rows": "alternate rows",
+    "columns": "alternate columns",
+    "near": "own cards near",
+    "far": "own cards far",
+}
 
 
-def answer(study: Study) -> Finding:
-    base = between_equals(on_real_table(study.settings))
-    return _sizes(study, base) + _seatings(study, base) + _fifth_row(study, base)
+def pace(study: Study) -> Finding:
+    rates = {rate: {"flip_time": 60 / rate} for rate in FLIP_RATES}
+    by_rate = try_each(study, between_equals(study.settings), rates)
+    coins = _compared(study, "typical spin (s)", by_spin(study), "With {} s spins")
+    return coins + _compared(study, "flips a minute", by_rate, "At {} flips a minute")
 
 
-def _lengths(title: str, played: dict[str, PlayResult]) -> ResultTable:
-    rows: list[list[Cell]] = [[name, median_minutes(result)] for name, result in played.items()]
-    return ResultTable(f"Length, by {title}", [title, "median minutes"], rows)
+def table(study: Study) -> Finding:
+    areas = _compared(study, "play area", by_area(study, AREAS), "On {}")
+    rows = _compared(study, "rows", by_rows(study), "With {}", every=True)
+    note = "For the fifth row, the cards lie in alternate rows, and the play area grows if it must."
+    return areas + _seatings(study) + replace(rows, notes=[note])
 
 
-def _sizes(study: Study, base: Settings) -> Finding:
-    """Other play areas fill a table of their own size."""
-    own = base["table.width"], base["table.depth"]
-    bare = base.changed({}, forget=["table.gap", *FURNITURE])
-    others = {size: {"table.width": size[0], "table.depth": size[1]} for size in SIZES}
-    others.pop(own, None)
-    by_size = try_each(study, bare, others, GAMES) | try_each(study, base, {own: {}}, GAMES)
-    played = {f"{w:.0f} x {d:.0f} cm": result for (w, d), result in sorted(by_size.items())}
+def _compared(
+    study: Study, what: str, played: Mapping[Any, PlayResult], opening: str, every: bool = False
+) -> Finding:
+    """Who wins and how long it takes, with a sentence on the first and the last case."""
     names = list(played)
-    ends = {name: played[name] for name in (names[0], names[-1])}
-    text = " ".join(
-        f"On {name} the first player wins {first_wins(result)} and {typical(result)}."
-        for name, result in ends.items()
-    )
-    title = "The first player's share, by play area"
-    chart = fairness_chart(study, title, "play area", names, {"first player": played.values()})
-    return Finding(text, [chart], [_lengths("play area", played)], briefs={"area": text})
-
-
-def _seatings(study: Study, base: Settings) -> Finding:
-    options = {way: {"table.seating": way, "first": "random"} for way in SEATINGS}
-    played, band = try_each(study, base, options, GAMES), study.thresholds.fair_band
-    shares = {way: of_decided(result, result.wins[0]) for way, result in played.items()}
-    fair = {way: lies_within(share, band) for way, share in shares.items()}
-    uneven = {
-        way: f"{capitalised(SEATINGS[way])}, the first seat wins {wins_in_words(r, r.wins[0])}."
-        for way, r in played.items()
-        if fair[way] is False
-    }
-    sentences = list(uneven.values())
-    if unknown := [SEATINGS[way] for way in played if fair[way] is None]:
-        sentences.append(
-            f"It would take more finished games to judge sitting {listed(unknown, 'or')}."
-        )
-    chart = Chart(
-        "bars",
-        "The first seat's share, with the first move by lot",
-        "seating",
-        "first seat wins (% of decided games)",
-        [SEATINGS[way] for way in played],
-        [series("first seat", shares.values())],
-        band,
-    )
-    own = uneven.get(base["table.seating"])
+    sentences = [
+        f"{opening.format(name)} the first player wins {first_wins(played[name])} and "
+        f"{typical(played[name])}."
+        for name in names
+        if every or name in (names[0], names[-1])
+    ]
+    lines = {"first player": played.values()}
+    rows: list[list[Cell]] = [[name, median_minutes(result)] for name, result in played.items()]
     return Finding(
-        " ".join(sentences) or "No way of sitting favours either player.",
-        [chart],
-        [_lengths("seating", {SEATINGS[way]: result for way, result in played.items()})],
-        problems=[Problem(own, about="seats")] if own else [],
+        " ".join(sentences),
+        [fairness_chart(study, f"Going first, by {what}", what, names, lines)],
+        [ResultTable(f"Median minutes, by {what}", [what, "minutes"], rows)],
     )
 
 
-def _fifth_row(study: Study, base: Settings) -> Finding:
-    """The playtest's remark has two readings: the same cards in five rows, or a row more."""
-    cards = base["cards"]
-    more = max(round(cards / 4), 1)
-    options = {
-        "four rows": {"cards": cards, "table.rows": 4},
-        f"five rows of the same {plural(cards, 'card')}": {"cards": cards, "table.rows": 5},
-        f"a fifth row of {plural(more, 'more card')}": {"cards": cards + more, "table.rows": 5},
+def by_area(study: Study, areas: Sequence[tuple[int, int]]) -> dict[str, PlayResult]:
+    """Each play area fills a table of its own size."""
+    bare = between_equals(on_real_table(study.settings)).changed({}, ["table.gap", *FURNITURE])
+    sizes = {f"{w} x {d} cm": {"table.width": w, "table.depth": d} for w, d in areas}
+    return try_each(study, bare, sizes)
+
+
+def by_rows(study: Study) -> dict[str, PlayResult]:
+    """A fifth row can mean two things: the same cards in five rows, or a row of more cards."""
+    base = between_equals(on_real_table(study.settings))
+    cards, more = base["cards"], max(round(base["cards"] / 4), 1)
+    head_start, goal = base["start"] - cards // 2, base.written("win_at")
+    longer = f"a fifth row of {plural(more, 'more card')}"
+    options: dict[str, dict[str, object]] = {
+        name: {"cards": count, "table.rows": rows, "start": count // 2 + head_start}
+        for name, count, rows in (
+            ("four rows", cards, 4),
+            ("the same cards in five rows", cards, 5),
+            (longer, cards + more, 5),
+        )
     }
-    room = _room_for_five_rows(base, cards + more)
-    played = try_each(study, room, options, FIFTH_ROW_GAMES)
-    four, *fifths = options
-    sentences = [_against_four(study, name, played.get(name), played[four]) for name in fifths]
-    title = "The first player's share, with a fifth row"
-    chart = fairness_chart(study, title, "rows", list(played), {"first player": played.values()})
-    note = (
-        "For the fifth row, each player starts with half the cards in alternate rows, all cards "
-        "win, and the play area grows if it must."
-    )
-    text = " ".join(sentences)
-    return Finding(text, [chart], [_lengths("rows", played)], [note], briefs={"fifth_row": text})
+    if base.is_given("win_at") and not (isinstance(goal, Formula) and "cards" in goal.names):
+        options[longer]["win_at"] = f"({goal}) + {more}"  # the goal grows with the cards
+    return try_each(study, _room_for_five_rows(base, cards + more), options)
 
 
 def _room_for_five_rows(base: Settings, cards: int) -> Settings:
-    """The plain game, on a play area that holds four rows or five."""
+    """The same rules, on a play area that holds four rows or five."""
     width, length = CARD_SIZES[base["table.card"]]
     changes: dict[str, object] = {"cards": base["cards"], "table.layout": "rows", "table.rows": 4}
     if base["table.gap"] is None:
         longest = max(math.ceil(base["cards"] / 4), math.ceil(cards / 5))
         changes["table.width"] = max(base["table.width"], longest * (width + ROOM_A_CARD))
         changes["table.depth"] = max(base["table.depth"], 5 * (length + ROOM_A_CARD))
-    room = base.changed(changes, forget=["start", "win_at", *FURNITURE])
+    room = base.changed(changes, forget=["start", *FURNITURE])
     if not base.given.keys() & FURNITURE:
         return room
-    # The user's table stays, but for what five rows need of it.
-    most = room.changed({"cards": min(cards, MAX_CARDS), "table.rows": 5})
+    # The user's table grows only by what five rows need.
+    most = room.changed({"cards": min(cards, MAX_CARDS), "table.rows": 5}, forget=["win_at"])
     return room.changed({key: max(base[key], room[key], most[key]) for key in FURNITURE})
 
 
-def _against_four(study: Study, name: str, five: PlayResult | None, four: PlayResult) -> str:
-    if five is None:
-        return f"There cannot be {name}."
-    matters = study.thresholds.matters
-    found = effect(difference(first_player(five), first_player(four)), matters)
-    if found == "unknown":
-        return f"It would take more finished games to judge {name}."
-    if found == "small":
-        return f"With {name}, who wins changes by {points(matters)} at most."
-    return (
-        f"With {name}, the first player wins {first_wins(five)}, against {first_wins(four)} with "
-        f"four rows, and {typical(five)}."
+def _seatings(study: Study) -> Finding:
+    options = {words: {"table.seating": way, "first": "random"} for way, words in SEATINGS.items()}
+    played = try_each(study, between_equals(on_real_table(study.settings)), options)
+    shares = [f"{wins_in_words(result, result.wins[0])} {way}" for way, result in played.items()]
+    chart = Chart(
+        "bars",
+        "The first seat's share, with a toss for the first move",
+        "seating",
+        "first seat wins (% of decided games)",
+        list(played),
+        [series("first seat", map(p1_share, played.values()))],
+        study.thresholds.fair_band,
+    )
+    return Finding(f"The first seat wins {listed(shares)}.", [chart])
+
+
+def set_layouts(study: Study) -> Finding:
+    named = {LAYOUTS_IN_WORDS.get(each.name, "your own grid"): each for each in layouts(study)}
+    found = list(named.values())
+    lines = [
+        series("at your table", (each.first_player for each in found)),
+        series("there, with the fairest start", (each.fairest_first_player for each in found)),
+        series("at buyers' tables", (each.buyers_first_player for each in found)),
+    ]
+    title, band = "Going first, by layout", study.thresholds.fair_band
+    columns = ["Layout", "How to lay it", "Fairest start", "Median minutes", "In the kit"]
+    rows: list[list[Cell]] = [
+        [name, each.sentence, each.fairest["start"], each.minutes, "yes" if each.printed else "no"]
+        for name, each in named.items()
+    ]
+    fair = listed([name for name, each in named.items() if each.fair], "or") or "no layout"
+    printed = listed([name for name, each in named.items() if each.printed]) or "no other"
+    keys = [each.name if each.name in LAYOUTS_IN_WORDS else "your own" for each in found]
+    return Finding(
+        f"Between equals at your table, going first is fair with {fair}. The kit offers {printed} "
+        "as being about as fair and quick for buyers as the layout in the rules.",
+        [Chart("bars", title, "layout", FIRST_PLAYER, list(named), lines, band)],
+        [ResultTable("Layouts", columns, rows)],
+        ["A fairest start suits your own coin and table, so the kit does not print one."],
+        data={
+            "fair": [key for key, each in zip(keys, found, strict=True) if each.fair],
+            "printed": [key for key, each in zip(keys, found, strict=True) if each.printed],
+        },
     )

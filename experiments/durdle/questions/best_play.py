@@ -1,50 +1,73 @@
-"""How often to Durdle in a duel, and which numbers best play has no use for."""
+"""Questions about best play in Quick & Durdle: for two, for three, and at each size of table."""
 
+import contextlib
 from dataclasses import asdict, replace
+from typing import NamedTuple
 
-from experiments.core.charting import of_decided, wins_in_words
-from experiments.core.findings import Chart, Finding, ResultTable, Series
+from experiments.core.charting import p1_share, wins_in_words
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, in_points
 from experiments.core.session import Study
-from experiments.core.wording import BEYOND_SOLVER
+from experiments.core.wording import BEYOND_SOLVER, in_100, listed, plural, points
+from experiments.durdle.best_found import (
+    best_found,
+    best_players,
+    deviation_in_words,
+    in_brief,
+    stalls,
+)
 from experiments.durdle.solution import (
     DurdleSolution,
+    InBrief,
+    Mix,
+    ShareRange,
     durdle_share,
     exact_share,
     mix_in_words,
     named,
+    only_share,
     percent,
+    said,
 )
 from experiments.durdle.solve import solve
+from sim.config.effort import Effort
 from sim.config.settings import Settings
+from sim.durdle.solvers.crowd import LARGEST_TABLE
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_analysis import Die, optimal_ranges
+from sim.durdle.solvers.duel_game import starting_lives
 from sim.durdle.solvers.playbook import playbook
+from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import BeyondSolverError
 
-QUESTION = "How often should you Durdle in a duel?"
-
 GAMES = 40_000
-TABLES = {"Casual": 0.3, "Middling": 0.5, "Sharp": 0.8}  # by skill
+SKILLS = {"Casual": 0.3, "Middling": 0.5, "Sharp": 0.8}
 MOST_LIVES_DRAWN = 20
 
+QUICK_SIZES = (2, 3, 4, 8)
+PROVED, BEST_FOUND = {2: "optimal", 3: "equilibrium"}, "best found"
 
-def answer(study: Study) -> Finding:
-    duel = study.settings.seating(2)
+# Times the patience in the settings. Each is a solution of its own, and takes seconds.
+PATIENCES = {"quick": (1,), "normal": (0.2, 1, 5), "thorough": (0.05, 0.2, 0.5, 1, 2, 5, 20)}
+OTHER_START = 2.0  # how much the second search favours Quicks at first
+
+
+def duel(study: Study) -> Finding:
+    pair = study.settings.seating(2)
     try:
-        solution = solve(study.session, duel, study.effort(GAMES))
+        solution = solve(study.session, pair, study.effort(GAMES))
     except BeyondSolverError as refusal:
-        return Finding(BEYOND_SOLVER, notes=[str(refusal)], data={"exact": False})
+        return Finding(BEYOND_SOLVER, notes=[refusal.cause], data={"exact": False})
     finding = solution.finding
-    by_skill, shares = _by_skill(study, duel)
+    by_skill, shares = _by_skill(study, pair)
     notes = [
         f"A casual player opens with a Durdle {percent(shares['Casual'])} of the time, and a sharp "
         f"one {percent(shares['Sharp'])}. Both pick better moves more often, but make mistakes."
     ]
     if solution.die:
-        notes.append(_die_against_best_play(study, duel, solution.die))
+        notes.append(_die_against_best_play(study, pair, solution.die))
     return replace(
         finding,
-        pictures=[_share_by_lives(duel), *finding.pictures] if solution.exact else [],
+        pictures=[_share_by_lives(pair), *finding.pictures] if solution.exact else [],
         tables=[*finding.tables, by_skill],
         notes=[*finding.notes, *notes],
         data=_data(solution) | {"durdle_share_by_skill": shares},
@@ -52,9 +75,9 @@ def answer(study: Study) -> Finding:
 
 
 def _share_by_lives(settings: Settings) -> Chart:
-    duel = solve_duel(settings)
-    ranges = optimal_ranges(duel)
-    lives = range(duel.rules.life, 0, -1 - (duel.rules.life - 1) // MOST_LIVES_DRAWN)[::-1]
+    solved = solve_duel(settings)
+    ranges = optimal_ranges(solved)
+    lives = range(solved.rules.life, 0, -1 - (solved.rules.life - 1) // MOST_LIVES_DRAWN)[::-1]
     rows = [
         Series(
             f"you have {mine}",
@@ -66,48 +89,33 @@ def _share_by_lives(settings: Settings) -> Chart:
     return Chart("grid", title, "their life", "Durdle share (%)", list(lives), rows)
 
 
-def _by_skill(study: Study, duel: Settings) -> tuple[ResultTable, dict[str, float]]:
-    """Each table's opening, and how a player from it fares against best play."""
-    cells = [_against_best_play(duel, f"human:{skill}") for skill in TABLES.values()]
+def _by_skill(study: Study, pair: Settings) -> tuple[ResultTable, dict[str, float]]:
+    """How a player of each skill opens, and how they fare against best play."""
+    cells = [_against_best_play(pair, f"human:{skill}") for skill in SKILLS.values()]
     results = study.play(cells, GAMES, ranges=False)
-    mixes = {name: named(duel, playbook(duel, s).opening(duel)) for name, s in TABLES.items()}
+    mixes = {name: named(pair, playbook(pair, s).opening(pair)) for name, s in SKILLS.items()}
     shares = {name: durdle_share(mix) for name, mix in mixes.items()}
-    table = ResultTable(
-        "Casual and sharp players",
-        [
-            "Player",
-            "Skill",
-            "Opens with a Durdle",
-            "Favourite moves",
-            "Beats best play, if decided",
-        ],
-        [
-            [
-                name,
-                skill,
-                exact_share(shares[name]),
-                _favourites(mixes[name]),
-                of_decided(r, r.wins[0]),
-            ]
-            for (name, skill), r in zip(TABLES.items(), results, strict=True)
-        ],
-    )
-    return table, shares
+    rows: list[list[Cell]] = [
+        [name, skill, exact_share(shares[name]), _favourites(mixes[name]), p1_share(result)]
+        for (name, skill), result in zip(SKILLS.items(), results, strict=True)
+    ]
+    columns = ["Player", "Skill", "Opens with a Durdle", "Favourite moves", "Beats best play"]
+    return ResultTable("Casual and sharp players", columns, rows), shares
 
 
-def _die_against_best_play(study: Study, duel: Settings, die: Die) -> str:
+def _die_against_best_play(study: Study, pair: Settings, die: Die) -> str:
     odds = ",".join(
         f"{move}={die.faces.count(move) / len(die.faces)}" for move in sorted(set(die.faces))
     )
-    if duel["no_repeat"] and len(set(die.faces)) == 1:
+    if pair["no_repeat"] and len(set(die.faces)) == 1:
         return "The die has one move only, which may not be played twice running."
-    [result] = study.play([_against_best_play(duel, f"mix:{odds}")], GAMES, ranges=False)
+    [result] = study.play([_against_best_play(pair, f"mix:{odds}")], GAMES, ranges=False)
     wins = wins_in_words(result, result.wins[0])
     return f"Against best play, which does not adapt to it, the die wins {wins}."
 
 
-def _against_best_play(duel: Settings, strategy: str) -> Settings:
-    return duel.changed({"p1.strategy": strategy, "p2.strategy": "optimal"})
+def _against_best_play(pair: Settings, strategy: str) -> Settings:
+    return pair.changed({"p1.strategy": strategy, "p2.strategy": "optimal"})
 
 
 def _favourites(mix: dict[str, float]) -> str:
@@ -124,3 +132,217 @@ def _data(solution: DurdleSolution) -> dict[str, object]:
         "dead": solution.dead,
         "die": solution.die and asdict(solution.die) | {"faces": list(solution.die.faces)},
     }
+
+
+class Soundness(NamedTuple):
+    """How far the best play for one size of table is proved."""
+
+    standing: str  # one of PROVED, or BEST_FOUND
+    gain: Figure  # of the best deviation; without an interval where it is worked out exactly
+    deviation: str | None = None  # in words, for play that is only the best found
+    unfinished: Figure | None = None
+    stalls: bool = False
+
+
+class TableSize(NamedTuple):
+    players: int
+    mix: Mix
+    share: ShareRange
+    brief: InBrief
+    soundness: Soundness
+
+
+def by_players(study: Study) -> Finding:
+    sizes = QUICK_SIZES if study.depth == "quick" else range(2, LARGEST_TABLE + 1)
+    tables = [study.settings.seating(players) for players in sizes]
+    rows = [_table_size(study, table) for table in tables]
+    pair, trio, largest = rows[0], rows[1], rows[-1]
+    shares = [row.share.low for row in rows[1:]]
+    found = ShareRange(min(shares), max(shares))
+    sentence = (
+        f"Best play opens with a Durdle in {pair.share} of duels. At larger tables the share found "
+        f"is {found}: {trio.share} with three players and {largest.share} "
+        f"with {largest.players}."
+    )
+    if stalled := [row.players for row in rows if row.soundness.stalls]:
+        sentence += f" With {listed(stalled)} players, most games of such play never finish."
+    casual = [named(table, playbook(table, SKILLS["Casual"]).opening(table)) for table in tables]
+    chart = Chart(
+        "lines",
+        "Durdle share in the first round",
+        "Players",
+        "Durdle share",
+        list(sizes),
+        [
+            Series("best found", [exact_share(durdle_share(row.mix)) for row in rows]),
+            Series("casual play", [exact_share(durdle_share(mix)) for mix in casual]),
+        ],
+    )
+    data = {
+        str(row.players): {
+            "mix": row.mix,
+            "exact": row.soundness.standing != BEST_FOUND,
+            "gain": row.soundness.gain.value,
+            "sentences": row.brief.sentences,
+            "sentences_gain": row.brief.gain.value,
+        }
+        for row in rows
+    }
+    return Finding(sentence, [chart], [_advice(rows), _soundness(rows)], _notes(rows), data=data)
+
+
+def _table_size(study: Study, settings: Settings) -> TableSize:
+    players, mix = settings.players, named(settings, playbook(settings).opening(settings))
+    effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
+    with contextlib.suppress(BeyondSolverError):
+        if players in PROVED:
+            share, gain = _proved(settings, mix)
+            brief = in_brief(best_players(study.session, settings, effort))
+            return TableSize(players, mix, share, brief, Soundness(PROVED[players], gain))
+    found = best_found(study.session, settings, effort)
+    baseline = found.field.baseline
+    gain = found.deviation.gain if found.exact_gain is None else exact_share(found.exact_gain)
+    unfinished = baseline.figure(baseline.unfinished)
+    soundness = Soundness(BEST_FOUND, gain, deviation_in_words(found), unfinished, stalls(baseline))
+    return TableSize(players, mix, only_share(mix), in_brief(found.field), soundness)
+
+
+def _proved(settings: Settings, mix: Mix) -> tuple[ShareRange, Figure]:
+    """The opening Durdle share, and the exploitability."""
+    if settings.players == 3:
+        return only_share(mix), exact_share(solve_trio(settings).exploitability)
+    solved = solve_duel(settings)
+    share = ShareRange(*optimal_ranges(solved).durdle_share(*starting_lives(settings)))
+    return share, exact_share(solved.exploitability)
+
+
+def _advice(rows: list[TableSize]) -> ResultTable:
+    return ResultTable(
+        "How to play well at each size of table",
+        ["Players", "Opening Durdle share", "In brief", "Change in win chance against best play"],
+        [
+            [row.players, str(row.share), " ".join(row.brief.sentences), in_points(row.brief.gain)]
+            for row in rows
+        ],
+    )
+
+
+def _soundness(rows: list[TableSize]) -> ResultTable:
+    return ResultTable(
+        "How far that play is proved",
+        ["Players", "First round", "It is", "The best deviation gains", "Given up"],
+        [
+            [
+                row.players,
+                ", ".join(f"{move} {percent(chance)}" for move, chance in said(row.mix).items()),
+                row.soundness.standing,
+                in_points(row.soundness.gain),
+                row.soundness.unfinished,
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _notes(rows: list[TableSize]) -> list[str]:
+    notes = [
+        "The brief advice is measured against best play that does not adapt to it. Games that "
+        "three or more give up in a standoff count as lost. A gain without an interval is worked "
+        "out exactly; any other is that of the best deviation found, on fresh games. The chart "
+        "shows one of the duel's optimal mixes."
+    ]
+    if unproved := [row for row in rows if row.soundness.deviation]:
+        worst = max(unproved, key=lambda row: row.soundness.gain.value or 0.0)
+        notes.insert(
+            0,
+            f"The play found is easiest to beat with {worst.players} players. "
+            f"{worst.soundness.deviation}",
+        )
+    return notes
+
+
+class ThreeExperts(NamedTuple):
+    patience: float
+    mix: Mix
+    abandoned: float
+    patient_gain: float
+    exploitability: float
+
+
+def standoff(study: Study) -> Finding:
+    three = study.settings.seating(3)
+    try:
+        own = _solved(three)
+    except BeyondSolverError as refusal:
+        return Finding(BEYOND_SOLVER, notes=[refusal.cause], data={"exact": False})
+    wanted = sorted({min(max(own.patience * k, 1), 1e6) for k in PATIENCES[study.depth]})
+    rows = []
+    for patience in wanted:
+        with contextlib.suppress(BeyondSolverError):
+            rows.append(_solved(three.changed({"patience": patience})))
+
+    sentence = (
+        f"Three experts who give up after {plural(own.patience, 'round', 1)} without damage, on "
+        f"average, abandon {in_100(own.abandoned)}."
+    )
+    notes = [
+        "Each row is one equilibrium, and there may be others. Their patience is a guess. If "
+        "nobody ever gave up, a player who made use of that could gain "
+        f"{points(max(own.patient_gain, 0))}."
+    ]
+    if len(rows) > 1:
+        first, last = rows[0], rows[-1]
+        notes.insert(
+            0,
+            f"At a patience of {first.patience:,g} they abandon {in_100(first.abandoned)}, and at "
+            f"{last.patience:,g}, {in_100(last.abandoned)}. Between the two, no move's share of "
+            f"the first round changes by more than {_distance(first, last)}.",
+        )
+    if study.depth == "thorough":
+        notes.append(_second_opinion(three, own))
+    if failed := [f"{p:,g}" for p in wanted if p not in {row.patience for row in rows}]:
+        notes.append(f"The solver found no equilibrium at a patience of {listed(failed, 'or')}.")
+    data = {"exact": True, **own._asdict(), "by_patience": [row._asdict() for row in rows]}
+    return Finding(sentence, tables=[_table(rows)], notes=notes, data=data)
+
+
+def _second_opinion(settings: Settings, own: ThreeExperts) -> str:
+    """How much of the answer is owed to which equilibrium the solver happened to reach."""
+    try:
+        other = _solved(settings, OTHER_START)
+    except BeyondSolverError:
+        return "A second search, from another start, found no equilibrium."
+    return (
+        f"A second search, from another start, ends at an equilibrium whose first round differs by "
+        f"up to {_distance(own, other)}, and which abandons {in_100(other.abandoned)}. Differences "
+        "of that size between rows need not be due to patience."
+    )
+
+
+def _distance(one: ThreeExperts, other: ThreeExperts) -> str:
+    return points(max(abs(one.mix[move] - other.mix[move]) for move in one.mix))
+
+
+def _solved(settings: Settings, quick_bias: float = 1.0) -> ThreeExperts:
+    trio, lives = solve_trio(settings, quick_bias=quick_bias), starting_trio(settings)
+    mix = named(settings, trio.move_mix(lives))
+    return ThreeExperts(
+        trio.patience, mix, trio.abandoned(lives), trio.patient_gain(lives), trio.exploitability
+    )
+
+
+def _table(rows: list[ThreeExperts]) -> ResultTable:
+    return ResultTable(
+        "Three players, by patience",
+        ["Patience", "Abandoned", "First round", "Endless patience gains", "Best counter gains"],
+        [
+            [
+                f"{row.patience:,g}",
+                exact_share(row.abandoned),
+                mix_in_words(row.mix),
+                points(row.patient_gain),
+                f"{row.exploitability:.1e}",
+            ]
+            for row in rows
+        ],
+    )

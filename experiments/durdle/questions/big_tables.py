@@ -1,28 +1,33 @@
-"""A few players try tactics on each crowd. Then whole tables of that crowd play, up to 100."""
+"""Questions about crowded Quick & Durdle tables: tactics, stalls and waiting."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from experiments.advice.check import check_as_written
 from experiments.core.charting import median_minutes, series, typical, value
-from experiments.core.findings import Cell, Chart, Figure, Finding, Problem, ResultTable
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, remarks_finding
+from experiments.core.measures import spread
 from experiments.core.play_result import STALL, PlayResult
 from experiments.core.session import Study
-from experiments.core.variants import difference, effect, lies_within
+from experiments.core.variants import difference, effect
 from experiments.core.wording import in_100, listed, minutes, players_of, points
-from experiments.durdle.questions.card_ladder import tables_of, whole_table
+from experiments.durdle.questions.card import DECISIONS, good_tables, tables_of
 from experiments.tournament import Roster, playable
 from sim.config.settings import Settings
 from sim.durdle.settings import MAX_PLAYERS
 from sim.engine.estimates import Rate, rate
 
-# What table politics are worth in Quick & Durdle.
-#
-# Each tactic is set against the same attack without it, so the gain is the tactic's own.
-
 PLAIN_ATTACK = {"strategy": f"schemer:{MAX_PLAYERS}", "target": "random"}  # never hides
-GAMES = 40_000  # x 1 / players
+TACTIC_DECISIONS = 40_000  # games x players
+SIZES, TACTIC_SIZES = (2, 3, 4, 8, 12, 25, 50, 100), (4, 8)
+USUAL_TABLE = 8  # the answer speaks of tables up to this size, and of the user's own
+TACTICS_NOTE = (
+    "A tactic is set against plain attack: one of the two highest Quicks, at a random opponent. "
+    "People may punish a tactic, or gang up, more than our players do."
+)
+MOST_UNFINISHED = 0.05  # of a tactic's games, for its gain to be a result
 
 
 class Tactic(NamedTuple):
@@ -51,10 +56,13 @@ class TacticWins(NamedTuple):
     gain: Figure
 
 
-def try_tactics(study: Study, table: Settings) -> dict[str, TacticWins]:
-    plain = {seats: _wins(study, table, seats, {}) for seats in {t.seats for t in TACTICS}}
+def try_tactics(
+    study: Study, table: Settings, tactics: Sequence[Tactic] = TACTICS
+) -> dict[str, TacticWins]:
+    """Each is set against the same attack without it, so that the gain is the tactic's own."""
+    plain = {seats: _wins(study, table, seats, {}) for seats in {t.seats for t in tactics}}
     tried = {}
-    for name, seats, changes in TACTICS:
+    for name, seats, changes in tactics:
         with_it = _wins(study, table, seats, changes)
         tried[name] = TacticWins(plain[seats], with_it, difference(with_it, plain[seats]))
     return tried
@@ -64,49 +72,48 @@ def _wins(study: Study, table: Settings, seats: int, changes: dict[str, str]) ->
     own = PLAIN_ATTACK | changes
     cell = table.changed({f"p{seat + 1}.{key}": own[key] for seat in range(seats) for key in own})
     apart = study.fresh(repr(own))
-    result = apart.play([cell], GAMES // table.players, ranges=False)[0]
+    result = apart.play([cell], TACTIC_DECISIONS // table.players, ranges=False)[0]
     won = rate(round(sum(wins.value for wins in result.wins[:seats]) * result.games), result.games)
     return result.figure(Rate(won.value / seats, won.low / seats, won.high / seats))
 
 
-QUESTION = (
-    "How often does a table stall, and how long does the first player out wait? Does hiding or "
-    "ganging up pay?"
-)
+def remarks(study: Study) -> Finding:
+    """An answer to each thing that the designers say of the game."""
+    checked, good = check_as_written(study), good_tables(study)
+    crowd = max(tables_of(study.settings, SIZES))
+    vast = _whole_table(study, crowd, "random")
+    sizes = [size for size in TACTIC_SIZES if size in good]
+    tried = {
+        size: try_tactics(study, good[size].result.settings, (DEFENDING, STRIKING_BACK))
+        for size in sizes
+    }
 
-SIZES, TACTIC_SIZES = (2, 3, 4, 8, 12, 25, 50, 100), (4, 8)
-USUAL_TABLE = 8  # the verdict weighs tables up to this size, and the user's own
-NO_GRUDGES = "People may gang up more than our players do."
-MOST_UNFINISHED = 0.05  # of a tactic's games, for its gain to be a result
+    def worth(tactic: Tactic) -> tuple[str, dict[str, Figure]]:
+        gains = {f"Gain from {tactic.name}, among {n}": tried[n][tactic.name].gain for n in sizes}
+        if not gains:
+            return "Your buyers' tables are too small for that to arise.", {}
+        effect = _effect(list(gains.values()), study.thresholds.matters)
+        return f"Among {listed(sizes, 'or')} good players, {tactic.name} {effect}.", gains
+
+    stalls = checked.criteria["stalls"]
+    answers = {
+        "Any number can play.": (
+            f"Among {crowd} who pick at random, {typical(vast)} and {_wait_in_words(vast)}.",
+            {f"Minutes among {crowd}": median_minutes(vast), "Wait of the first out": _wait(vast)},
+        ),
+        "The match is the magic.": (checked.character["matches"].sentence, {}),
+        "Defend when the table is after you.": worth(DEFENDING),
+        "Answer an attack with one.": worth(STRIKING_BACK),
+        "If all Durdle, nothing happens.": (
+            f"At the worst size of table, {spread(stalls.low, stalls.high, stalls.unit)} go "
+            f"{STALL} rounds without damage.",
+            {},
+        ),
+    }
+    return remarks_finding(answers, TACTICS_NOTE)
 
 
-class WholeTable(NamedTuple):
-    """A whole table of one kind of player."""
-
-    strategy: str
-    result: PlayResult
-
-    def __str__(self) -> str:
-        return f"a table of {self.size:,} ({players_of(self.strategy)})"
-
-    @property
-    def size(self) -> int:
-        return self.result.settings.players
-
-    @property
-    def wait(self) -> Figure:
-        return self.result.figure(self.result.first_out_wait)
-
-    @property
-    def stalled(self) -> Figure:
-        return self.result.figure(self.result.stalled)
-
-    @property
-    def unfinished(self) -> Figure:
-        return self.result.figure(self.result.unfinished)
-
-
-def answer(study: Study) -> Finding:
+def big_tables(study: Study) -> Finding:
     settings = study.settings
     kinds = playable(study.session, settings.seating(2), [settings["strategy"], "human", "optimal"])
     found = _whole_tables(study, kinds) + _tactics(study, kinds)
@@ -142,12 +149,10 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
         for name in names
         for at, each in tried.items()
     ]
-    columns = ["tactic", "table", "wins without", "wins with"]
+    columns = ["Tactic", "Table", "Wins without", "Wins with"]
     note = (
-        "Plain attack is one of the two highest Quicks, at a random opponent. A hider plays one of "
-        "the two highest Durdles, and attacks once two are left. Allies spare each other and "
-        "attack the strongest outsider; their gain is each one's. The rest of the table does not "
-        "punish a tactic as people might. Above three players, expert play is the best found."
+        "A hider plays one of the two highest Durdles, and attacks once two are left. Allies spare "
+        "each other and attack the strongest outsider; their gain is each one's."
     )
     effects = {name: _effect(gains[name], study.thresholds.matters) for name in names}
     by_table = {
@@ -158,13 +163,9 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
     return Finding(
         _in_one_sentence(compared, effects),
         [chart],
-        [ResultTable("Tactics", columns, rows, specialist=True)],
-        [note],
+        [ResultTable("Tactics", columns, rows)],
+        [TACTICS_NOTE, note],
         data={"gains": by_table},
-        briefs={
-            "defending": f"{compared} {DEFENDING.name} {effects[DEFENDING.name]}. {NO_GRUDGES}",
-            "striking_back": f"{compared} {STRIKING_BACK.name} {effects[STRIKING_BACK.name]}.",
-        },
     )
 
 
@@ -192,72 +193,65 @@ def _effect(gains: list[Figure], matters: float) -> str:
     return up if max(clear) > 0 else down
 
 
+def _whole_table(study: Study, players: int, strategy: object) -> PlayResult:
+    table = _table(study.settings, players, strategy)
+    return study.play([table], max(DECISIONS // players, 1), ranges=False)[0]
+
+
 def _whole_tables(study: Study, kinds: Roster) -> Finding:
-    settings = study.settings
-    sizes = list(tables_of(settings, {*SIZES, settings.players}))
+    """Tables at which everyone plays alike."""
+    own = study.settings.players
+    sizes = list(tables_of(study.settings, {*SIZES, own}))
     played = {
-        name: [WholeTable(name, whole_table(study, _table(settings, n, strategy))) for n in sizes]
+        name: [_whole_table(study, size, strategy) for size in sizes]
         for name, strategy in kinds.entrants.items()
     }
-    crowds = [crowd for each in played.values() for crowd in each]
-    usual = [
-        crowd for crowd in crowds if crowd.size <= USUAL_TABLE or crowd.size == settings.players
+    usual = {
+        f"a table of {size:,} ({players_of(name)})": result
+        for name, results in played.items()
+        for size, result in zip(sizes, results, strict=True)
+        if size <= USUAL_TABLE or size == own
+    }
+    stuck = max(usual, key=lambda table: usual[table].unfinished.value)
+    stalls = max(usual, key=lambda table: value(_stalled(usual[table])))
+    waits = max(usual, key=lambda table: value(_wait(usual[table])))
+    sentences = [
+        f"At worst, {in_100(value(_stalled(usual[stalls])))} had {STALL} rounds in a row without "
+        f"damage, at {stalls}.",
+        f"At {waits}, {_wait_in_words(usual[waits])}.",
     ]
-    stuck = max(usual, key=lambda crowd: value(crowd.unfinished))
-    stalls = max(usual, key=lambda crowd: value(crowd.stalled))
-    waits = max(usual, key=lambda crowd: value(crowd.wait))
-    largest = max(crowds, key=lambda crowd: (crowd.size, crowd.strategy.startswith("human")))
+    if share := usual[stuck].unfinished.value:
+        sentences.insert(0, f"At {stuck}, {in_100(share)} never finished.")
 
-    lines = study.thresholds
-    facts = {
-        "ends": f"At {stuck}, {in_100(value(stuck.unfinished))} never finished.",
-        "stalls": f"At worst, {in_100(value(stalls.stalled))} had {STALL} rounds in a row "
-        f"without damage, at {stalls}.",
-        "wait": f"At {waits}, {_wait_in_words(waits)}.",
-    }
-    within = {
-        "ends": lies_within(stuck.unfinished, (0, lines.unfinished)),
-        "stalls": lies_within(stalls.stalled, (0, lines.stalled)),
-        "wait": lies_within(waits.wait, (0, lines.wait)),
-    }
-    problems = [Problem(facts[name], about=name) for name in facts if within[name] is False]
-    if not stuck.unfinished.value:
-        del facts["ends"]
-    vast = f"At {largest}, {typical(largest.result)} and {_wait_in_words(largest)}."
-
-    def chart(title: str, y_label: str, figure: Callable[[WholeTable], Figure]) -> Chart:
+    def chart(title: str, y_label: str, figure: Callable[[PlayResult], Figure]) -> Chart:
         lines = [series(players_of(name), map(figure, each)) for name, each in played.items()]
-        return Chart("lines", title, "players", y_label, sizes, lines, specialist=True)
+        return Chart("lines", title, "players", y_label, sizes, lines)
 
-    rows: list[list[Cell]] = [
-        [players_of(c.strategy), c.size, median_minutes(c.result), c.wait, c.stalled, c.unfinished]
-        for c in crowds
-    ]
-    columns = ["table of", "players", "median minutes", "mean wait (minutes)", "stalled"]
     return Finding(
-        " ".join(facts.values()),
+        " ".join(sentences),
         [
-            chart("How long the first player out waits", "mean minutes", lambda c: c.wait),
-            chart(
-                f"Games with {STALL} rounds in a row without damage",
-                "games (%)",
-                lambda c: c.stalled,
-            ),
+            chart("A typical game, by size of table", "minutes", median_minutes),
+            chart("How long the first player out waits", "mean minutes", _wait),
+            chart(f"Games with {STALL} rounds in a row without damage", "games (%)", _stalled),
         ],
-        [ResultTable("Whole tables", [*columns, "unfinished"], rows, specialist=True)],
-        [vast],
-        problems,
         data={
             "sizes": sizes,
-            "wait": {name: [c.wait.value for c in each] for name, each in played.items()},
-            "stalled": {name: [c.stalled.value for c in each] for name, each in played.items()},
+            "wait": {name: [_wait(r).value for r in each] for name, each in played.items()},
+            "stalled": {name: [_stalled(r).value for r in each] for name, each in played.items()},
         },
-        briefs={"vast_table": vast},
     )
 
 
-def _wait_in_words(crowd: WholeTable) -> str:
-    if crowd.unfinished.value == 1:
+def _wait(result: PlayResult) -> Figure:
+    return result.figure(result.first_out_wait)
+
+
+def _stalled(result: PlayResult) -> Figure:
+    return result.figure(result.stalled)
+
+
+def _wait_in_words(result: PlayResult) -> str:
+    if result.unfinished.value == 1:
         return "anyone who is put out waits for ever"
-    at_least = "at least " if crowd.unfinished.value else ""
-    return f"the first player out waits {at_least}{minutes(crowd.wait.value)} on average"
+    at_least = "at least " if result.unfinished.value else ""
+    return f"the first player out waits {at_least}{minutes(_wait(result).value)} on average"

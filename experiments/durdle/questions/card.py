@@ -1,162 +1,212 @@
-"""The numbers are judged by exact best play in a duel, and the life by simulated games."""
+"""Questions about Quick & Durdle's card: its two sides, its numbers and the starting life."""
 
-from experiments.core.charting import median_minutes, typical
-from experiments.core.findings import Cell, Chart, Finding, Problem, ResultTable, Series
-from experiments.core.play_result import PlayResult
-from experiments.core.session import DEPTHS, Study
-from experiments.core.variants import label, lies_within
-from experiments.core.wording import listed, minutes, players_of, plural, spelt
-from experiments.durdle.questions.card_ladder import (
-    AIM,
-    CardReview,
-    Ladder,
-    ladder,
-    review,
-    rule_sheet,
-    search_cards,
-    search_rules,
-    size_of,
-    whole_table,
-    with_timing_players,
-)
-from experiments.durdle.solution import exact_share, percent, spelt_out
-from sim.durdle.rules import Rules, duel_losses
-from sim.errors import BeyondSolverError
+import contextlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-QUESTION = "Which numbers are ever worth playing, and what does the starting life change?"
+from experiments.advice.buyers import table_sizes
+from experiments.advice.house_rules import house_rules
+from experiments.core.charting import median_minutes, series
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
+from experiments.core.play_result import PlayResult, summarise
+from experiments.core.session import Study
+from experiments.core.wording import BEYOND_SOLVER, in_100, listed, minutes, spelt
+from experiments.durdle.card_search import review, search_cards
+from experiments.durdle.solution import named, percent
+from sim.config.settings import Settings
+from sim.durdle.rules import Rules
+from sim.durdle.settings import MAX_LIFE
+from sim.engine.estimates import rate
+from sim.errors import BeyondSolverError, InputError
 
-TABLES = (2, 4, 8)
-CARD_SEARCH = 0.2  # of the work that the search for other numbers can do
+DECISIONS = 12_000  # games x players, at each size of table
+LIVES = (0.4, 0.7, 1, 1.5, 2, 3)  # times the rules' own
+QUOTED_SIZES = (2, 4, 8)
+BONUSES = range(1, 6)  # for a match on a low number
+MOST_CARDS = 8  # in the table of other cards
+GOOD_PLAYERS = "Good players use the best play that the lab can find for these rules."
 
 
-def answer(study: Study) -> Finding:
+class GoodTable(NamedTuple):
+    """Games among good players, at one size of table."""
+
+    result: PlayResult
+    use: dict[str, Figure]  # each move's share of all the moves made
+
+
+def tables_of(settings: Settings, sizes: Iterable[int]) -> dict[int, Settings]:
+    """The rules at each size, but for those at which a formula leaves the players no life."""
+    tables = {}
+    for players in sorted(sizes):
+        with contextlib.suppress(InputError):
+            tables[players] = settings.seating(players)
+    return tables
+
+
+def good_tables(study: Study) -> dict[int, GoodTable]:
+    """At each size that `check` judges, and so with the play that it has solved already."""
+    if "good tables" not in study.known:
+        tables = tables_of(study.settings, table_sizes(study.settings))
+        study.known["good tables"] = {n: _good_table(study, table) for n, table in tables.items()}
+    played: dict[int, GoodTable] = study.known["good tables"]
+    return played
+
+
+def _good_table(study: Study, table: Settings) -> GoodTable:
+    table = table.for_all({"strategy": "optimal"})
+    [tally] = study.session.tallies([table], study.effort(max(DECISIONS // table.players, 1)))
+    result = summarise(table, study.session.seed, tally)
+    counts = tally.moves_played(len(Rules.of(table).moves))
+    # One game's moves are not independent, so each interval is as wide as for one move a game.
+    shares = named(table, counts / counts.sum())
+    use = {move: rate(round(share * tally.games), tally.games) for move, share in shares.items()}
+    return GoodTable(result, {move: result.figure(share) for move, share in use.items()})
+
+
+def how_often(study: Study) -> Finding:
+    played = {players: table.result for players, table in good_tables(study).items()}
+    shares = {players: result.figure(result.durdle_share) for players, result in played.items()}
+    alike: dict[str, list[int]] = {}
+    for players, share in shares.items():
+        alike.setdefault(_one_round_in(share.value or 0), []).append(players)
+    clauses = [f"{often} with {listed(sizes, 'or')}" for often, sizes in alike.items()]
+    clauses[0] += " players"
+    line = series("good players", shares.values())
+    title = "Durdles over a whole game"
+    return Finding(
+        f"Over a whole game, good players Durdle {'; '.join(clauses)}.",
+        [
+            Chart(
+                "lines",
+                title,
+                "players",
+                "Durdles (% of good players' moves)",
+                list(shares),
+                [line],
+            )
+        ],
+        notes=[GOOD_PLAYERS],
+        data={"durdle_share": {str(players): share.value for players, share in shares.items()}},
+    )
+
+
+def _one_round_in(share: float) -> str:
+    if share < 0.01:
+        return "hardly ever"
+    if share > 0.4:
+        return f"in {in_100(share, 'round')}"
+    rounds = 1 / share
+    return f"1 round in {round(rounds) if rounds < 12 else 5 * round(rounds / 5)}"
+
+
+def numbers(study: Study) -> Finding:
+    """A number earns its place if good players use it at any size of table."""
+    tables, live = good_tables(study).values(), study.thresholds.live
+    most = {
+        move: max((table.use[move] for table in tables), key=lambda share: share.value or 0)
+        for move in next(iter(tables)).use
+    }
+    idle = [move for move, share in most.items() if (share.value or 0) < live]
+    answer = f"All {len(most)} do: good players have a use for every number."
+    if idle:
+        answer = (
+            f"{len(most) - len(idle)} of the {len(most)}. Good players hardly use {_runs(idle)}."
+        )
+    title, line = "Each number, at the table that uses it most", series("moves", most.values())
+    moves = list(map(spelt, most))
+    return Finding(
+        answer,
+        [Chart("bars", title, "move", "good players' moves (%)", moves, [line])],
+        notes=[
+            f"A number earns its place if it makes {percent(live)} of a game's moves at some size "
+            "of table. The check on variety asks for more: an even spread, at every size."
+        ],
+        data={"idle": idle},
+    )
+
+
+def _runs(moves: list[str]) -> str:
+    """'Quick 1 or 2, nor Durdle 1, 2 or 3'."""
+    sides: dict[str, list[str]] = {}
+    for side, number in map(str.split, map(spelt, moves)):
+        sides.setdefault(side, []).append(number)
+    return ", nor ".join(f"{side} {listed(printed, 'or')}" for side, printed in sides.items())
+
+
+def other_cards(study: Study) -> Finding:
+    """What other numbers, or one house rule, would do for a duel."""
+    settings, live = study.settings, study.thresholds.live
     try:
-        numbers = _numbers(study)
-    except BeyondSolverError as limit:
-        text = "The numbers could not be judged, since these rules are beyond the solver."
-        numbers = Finding(text, notes=[str(limit)])
-    return numbers + _life(study)
-
-
-def _numbers(study: Study) -> Finding:
-    live, depth = study.thresholds.live, DEPTHS[study.depth]
-    own = review(study.settings, {}, live)
-    data = {"dead": own.dead, "stalemate": own.stalemate}
-    if own.cured:
-        text = "Best play in a duel has some use for every number."
-        return Finding(text, [_use_chart(own)], data=data)
-
-    rules = search_rules(study.settings, live, depth)
-    cards = search_cards(own, live, CARD_SEARCH * depth)
-    rule = min((each for each in rules if each.cured), key=_worst_blow, default=None)
-    card = max((each for each in cards if each.cured), key=lambda each: each.alive, default=None)
-    if own.dead:
-        flaw = f"Best play in a duel has next to no use for {spelt_out(own.dead, 'or')}."
-    else:
-        flaw = "Best play in a duel can use every number, but it need never end."
-    notes = [
-        _by_one_rule(own, rule, len(rules)),
-        _by_other_numbers(own, card, len(cards)),
-        f"A number is alive if best play can give it {percent(live)} or more, at some lives up to "
-        "the starting ones. It can be alive and still rare, so the checks count the moves that "
-        "are really played.",
-    ]
-    best_by_size = {size_of(each): each for each in reversed(cards)}
-    best_by_key = {next(iter(each.changes)): each for each in reversed(rules)}
-    tables = [
-        _reviews_table("Each house rule at its best", list(best_by_key.values())),
-        _reviews_table("The best card found of each size", list(best_by_size.values())),
-    ]
-    found = {"rule": rule and dict(rule.changes), "card": card and dict(card.changes)}
-    problem = Problem(flaw, about="variety" if own.dead else "ends")
-    return Finding(flaw, [_use_chart(own)], tables, notes, [problem], data | found)
-
-
-def _worst_blow(reviewed: CardReview) -> int:
-    return int(duel_losses(Rules.of(reviewed.settings)).max())
-
-
-def _by_one_rule(own: CardReview, rule: CardReview | None, tried: int) -> str:
-    if rule is None:
-        return f"Of {plural(tried, 'house rule')} tried, none mends that in a duel that must end."
-    text = f'With one house rule, every number is alive: "{rule_sheet(own.settings, rule.changes)}"'
-    if own.dead and (use := rule.usual_use()):
-        revived = sum(use[move] for move in own.dead)
-        text += f" The revived numbers then make {percent(revived)} of a duel's moves."
-    return f"{text} One round can cost {_worst_blow(rule)} life, against {_worst_blow(own)} now."
-
-
-def _by_other_numbers(own: CardReview, card: CardReview | None, tried: int) -> str:
-    among = f"Of {plural(tried, 'other card')} tried under the same rules,"
-    if card is None:
-        return f"{among} none has every number alive in a duel that must end."
-    sheet = rule_sheet(own.settings, card.changes)
-    return f'{among} the largest with every number alive has {card.alive}: "{sheet}"'
-
-
-def _use_chart(own: CardReview) -> Chart:
-    use = Series("use", list(map(exact_share, own.most_use.values())))
-    title = "The most that best play uses each number, at any lives in a duel"
-    return Chart("bars", title, "move", "use (%)", list(map(spelt, own.most_use)), [use])
-
-
-def _reviews_table(title: str, reviews: list[CardReview]) -> ResultTable:
+        found = search_cards(settings)
+    except BeyondSolverError as refusal:
+        return Finding(BEYOND_SOLVER, notes=[refusal.cause])
+    cure = _one_rule_cure(settings, live) if found.own.dead(live) else None
+    notes = ["These are exact figures for a duel. Only `advise` judges a card at every table."]
+    if cure:
+        rule = settings.changed(cure).sentence(*cure)
+        notes.append(f'One rule alone would give a duel some use for every number: "{rule}"')
     rows: list[list[Cell]] = [
         [
-            label(each.changes),
-            f"{each.alive} of {len(each.most_use)}",
-            spelt_out(each.dead),
-            "need never end" if each.stalemate else "ends",
+            each.settings.sentence("quick", "durdle", "life"),
+            Figure(each.variety),
+            Figure(each.matches),
         ]
-        for each in sorted(reviews, key=lambda each: (each.stalemate, len(each.dead), -each.alive))
+        for each in (found.own, *found.best[:MOST_CARDS])
     ]
-    return ResultTable(title, ["change", "alive", "dead", "best play"], rows, specialist=True)
-
-
-def _life(study: Study) -> Finding:
-    settings, longest = with_timing_players(study, study.settings), study.thresholds.durdle_minutes
-    lengths = ladder(study, settings, TABLES)
-    now = {n: whole_table(study, settings.seating(n)) for n in sorted({*TABLES, settings.players})}
-    who = listed(sorted({players_of(settings.of(s, "strategy")) for s in range(settings.players)}))
-    text = f"With your starting life, among {who}, {_lengths_in_words(now)}."
-    life = lengths.best_life(TABLES)
-    by_table = {players: lengths.best_life([players]) for players in TABLES}
-    note = (
-        f"Of the lives from {min(lengths.results)} to {max(lengths.results)}, {life} brings a "
-        f"typical game nearest to {minutes(AIM * longest)} at {listed(TABLES)} players, under the "
-        "rules as they stand. Other rules need other lives."
+    columns = ["Card", "Moves really used", "Matches a game"]
+    return Finding(
+        found.in_words(study.thresholds),
+        tables=[ResultTable("This card, and then the best found for a duel", columns, rows)],
+        notes=notes,
+        data={
+            "dead": found.own.dead(live),
+            "stalemate": found.own.stalemate,
+            "rule": cure,
+            "card": found.best[0].changes if found.best else None,
+            "life": settings["life"],
+            "life_by_players": {
+                str(n): table["life"] for n, table in tables_of(settings, QUOTED_SIZES).items()
+            },
+        },
     )
-    if not lengths.fits(life):
-        note = (
-            f"No starting life tried keeps a typical game within {minutes(longest)} at every table."
-        )
-    problems = []
-    if lies_within(median_minutes(now[settings.players]), (0, longest)) is False:
-        own = typical(now[settings.players])
-        reason = f"Among {settings.players:,}, {own}, against a limit of {minutes(longest)}."
-        problems.append(Problem(reason, about="length"))
-    data = {"life": life, "life_by_players": {str(n): life for n, life in by_table.items()}}
-    return Finding(text, [_length_chart(lengths)], [], [note], problems, data, {"life": text})
 
 
-def _lengths_in_words(by_size: dict[int, PlayResult]) -> str:
-    ended = [
-        f"{minutes(r.minutes.median)} with {n:,}"
-        for n, r in by_size.items()
-        if r.minutes.median is not None
-    ]
-    endless = [f"{n:,}" for n, result in by_size.items() if result.minutes.median is None]
-    clauses = []
-    if ended:
-        clauses.append(f"a typical game takes {listed(ended)} at the table")
-    if endless:
-        clauses.append(f"most games never finish with {listed(endless, 'or')}")
-    return ", and ".join(clauses)
+def _one_rule_cure(settings: Settings, live: float) -> dict[str, Any] | None:
+    """Of the single rules that leave a duel no dead number, the one with the most varied play."""
+    rules = [dict(rule.changes) for rule in house_rules(settings)]
+    rules += [{"low_match_bonus": bonus} for bonus in BONUSES]
+    cures = []
+    for changes in rules:
+        with contextlib.suppress(InputError):
+            duel = review(settings.changed(changes))
+            if not duel.stalemate and not duel.dead(live):
+                cures.append((duel.variety, changes))
+    return max(cures, key=lambda cure: cure[0])[1] if cures else None
 
 
-def _length_chart(lengths: Ladder) -> Chart:
-    rungs = lengths.results.values()
-    series = [Series(f"{n} players", [median_minutes(rung[n]) for rung in rungs]) for n in TABLES]
-    lives, band = list(lengths.results), (0.0, lengths.longest)
-    title = "A typical game, by starting life"
-    return Chart("lines", title, "starting life", "minutes", lives, series, band, "short enough")
+def life(study: Study) -> Finding:
+    """The rules' own life is the one answer, since `advise` chose it or let it stand."""
+    played = {players: table.result for players, table in good_tables(study).items()}
+    quoted = [n for n in played if n in QUOTED_SIZES] or list(played)
+    takes = [f"{minutes(played[n].minutes.median)} with {n}" for n in quoted]
+    takes[0] += " players"
+    line = series("minutes", map(median_minutes, played.values()))
+    title = "A typical game among good players"
+    return Finding(
+        f"{study.settings.sentence('life')} Among good players at your pace, a typical game then "
+        f"takes {listed(takes)}.",
+        [Chart("lines", title, "players", "minutes", list(played), [line])],
+    )
+
+
+def other_lives(study: Study) -> Finding:
+    """Among random players, since good ones would need a solution for each life."""
+    own = study.settings.seating(2).for_all({"strategy": "random"})
+    lives = sorted({min(max(round(own["life"] * times), 1), MAX_LIFE) for times in LIVES})
+    lines = []
+    for players in QUOTED_SIZES:
+        cells = [own.for_all({"life": each}).seating(players) for each in lives]
+        played = study.play(cells, DECISIONS // players, ranges=False)
+        lines.append(series(f"{players} players", map(median_minutes, played)))
+    title = "A typical game among random players, by starting life"
+    return Finding("", [Chart("lines", title, "starting life", "minutes", lives, lines)])

@@ -1,30 +1,33 @@
-"""p1 tries every habit against a table that all play one built-in strategy."""
+"""Questions about beating ordinary Quick & Durdle players, by habit or with no thought."""
 
-import math
 from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
-from experiments.core.charting import p1_wins
-from experiments.core.findings import Cell, Chart, Finding, ResultTable, Series
-from experiments.core.play_result import PlayResult
+from experiments import tournament as standings
+from experiments.advice.check import check_as_written
+from experiments.core.charting import p1_wins, value
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series
+from experiments.core.measures import even_share
+from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Study
-from experiments.core.wording import listed, players_of, plural
-from experiments.durdle.solution import exact_share
-from experiments.tournament import playable
+from experiments.core.variants import difference, is_clear
+from experiments.core.wording import in_100, listed, moves_of, players_of, plural
+from experiments.durdle.measures import strongest_brainless, with_watchful_players
+from experiments.tournament import playable, tournament, usual_strategies
 from sim.config.settings import Settings
-from sim.engine.estimates import Z95, Rate, rate
 
-QUESTION = "How much should I Durdle, and on which numbers, against each kind of opponent?"
-
-OPPONENTS = ("random", "habit", "wary", "avenger", "learner", "human", "optimal")
-TABLES, QUICK_TABLES = range(2, 9), (2, 4, 8)
+ORDINARY = ("random", "habit", "wary", "avenger", "learner")
+SIZES, FEW_SIZES = range(2, 9), (2, 4, 8)
 SHARES = (0.0, 0.15, 0.3, 0.5, 0.75, 1.0)
 NUMBERS = {"top": "top", "high": "mostly high", "any": "any", "low": "mostly low"}
-HEATS = (100, 1_000)  # games; after each, the habits that are clearly behind drop out
+SCREENINGS = (100, 1_000)  # games; after each, the habits that are clearly behind drop out
 SELDOM = 0.3  # the most that may tie with never Durdling, for that to be the advice
-CLEARLY = 2.5  # standard errors
-CHART_GAMES, FINAL_GAMES = 4_000, 2_000
+HABIT_GAMES = 4_000
+
+WATCHFUL = "casual players who watch for habits"
+LARGEST_TABLE = 20  # a larger one of the user's is not tried
+SCREENING_GAMES, FINAL_GAMES, TOURNAMENT_GAMES = 120_000, 40_000, 20_000  # x 1 / players
 
 
 class DurdleHabit(NamedTuple):
@@ -45,30 +48,31 @@ class BestHabit(NamedTuple):
         return sorted({habit.share for habit in self.level})
 
 
-def answer(study: Study) -> Finding:
+def opponents(study: Study) -> Finding:
+    """p1 tries every habit against a table that all play one built-in strategy."""
     settings, duel = study.settings, study.settings.seating(2)
     top = f"fixed:Q{settings['quick'][-1]}"
-    opponents = playable(study.session, duel, [OPPONENTS[0], top, *OPPONENTS[1:]])
+    kinds = playable(study.session, duel, [*ORDINARY, top, "human", "optimal"])
     every = {str(habit): habit for habit in map(DurdleHabit._make, product(SHARES, NUMBERS))}
     habits = [every[name] for name in playable(study.session, duel, every).entrants]
-    tables = QUICK_TABLES if study.depth == "quick" else TABLES
+    tables = FEW_SIZES if study.depth == "quick" else SIZES
     best = {
-        players: {name: _best(study, players, name, habits) for name in opponents.entrants}
+        players: {name: _best(study, players, name, habits) for name in kinds.entrants}
         for players in tables
     }
     own = settings.players if settings.players in best else 2
     notes = [
-        *(_in_words(players, best[players]) for players in QUICK_TABLES if players != own),
+        *(_advice(players, best[players]) for players in FEW_SIZES if players != own),
         "A habit Durdles for a share of the rounds and picks its numbers the same way on both "
         "sides: only the top one, mostly high, any or mostly low. Above three players, expert "
         "play is the best found.",
         f"The best of {plural(len(habits), 'habit')} is played again on fresh games. Shares that "
         "the search could not tell from the best are shown beside it.",
-        *opponents.notes,
+        *kinds.notes,
     ]
     return Finding(
-        _in_words(own, best[own]),
-        [*_habit_charts(study, own, best[own], habits), _share_grid(best)],
+        _advice(own, best[own]),
+        [*_habit_charts(study, own, best[own], habits)],
         [_table(best)],
         notes,
         data={
@@ -88,23 +92,18 @@ def _cell(settings: Settings, players: int, opponent: str, habit: DurdleHabit) -
 def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) -> BestHabit:
     cells = {habit: _cell(study.settings, players, opponent, habit) for habit in habits}
     level = habits
-    for games in HEATS:
-        tallies = study.session.tallies([cells[habit] for habit in level], study.effort(games))
-        wins = {h: rate(int(t.wins[0]), t.games) for h, t in zip(level, tallies, strict=True)}
-        top = max(level, key=lambda habit: wins[habit].value)
-        level = [habit for habit in level if not _clearly_behind(wins[habit], wins[top])]
+    for games in SCREENINGS:
+        played = study.play([cells[habit] for habit in level], games, ranges=False)
+        wins = dict(zip(level, map(p1_wins, played), strict=True))
+        top = max(level, key=lambda habit: value(wins[habit]))
+        level = [habit for habit in level if not is_clear(difference(wins[habit], wins[top]))]
         if len(level) == 1:
             break
     fresh = study.fresh("opponents")
-    return BestHabit(top, level, fresh.play([cells[top]], FINAL_GAMES, ranges=False)[0])
+    return BestHabit(top, level, fresh.play([cells[top]], HABIT_GAMES, ranges=False)[0])
 
 
-def _clearly_behind(one: Rate, best: Rate) -> bool:
-    error = math.hypot(one.high - one.value, best.value - best.low) / Z95
-    return best.value - one.value > CLEARLY * error
-
-
-def _in_words(players: int, best: dict[str, BestHabit]) -> str:
+def _advice(players: int, best: dict[str, BestHabit]) -> str:
     """Opponents are grouped by how much Durdling does best against them."""
     groups: dict[str, list[str]] = {}
     for name, found in sorted(best.items(), key=lambda item: item[1].shares[0]):
@@ -136,7 +135,7 @@ def _habit_charts(
         for name, found in best.items():
             varied = vary(found.habit)
             cells = {h: _cell(study.settings, players, name, h) for h in varied if h in habits}
-            results = fresh.play(list(cells.values()), CHART_GAMES, ranges=False)
+            results = fresh.play(list(cells.values()), HABIT_GAMES, ranges=False)
             wins = dict(zip(cells, map(p1_wins, results), strict=True))
             rows.append(Series(players_of(name), [wins.get(habit) for habit in varied]))
         return rows
@@ -152,19 +151,6 @@ def _habit_charts(
     ]
 
 
-def _share_grid(best: dict[int, dict[str, BestHabit]]) -> Chart:
-    rows = [
-        Series(
-            players_of(name), [exact_share(by_name[name].shares[0]) for by_name in best.values()]
-        )
-        for name in best[2]
-    ]
-    title = "The least Durdling that does as well as any, within noise"
-    return Chart(
-        "grid", title, "players", "rounds Durdled (%)", list(map(str, best)), rows, specialist=True
-    )
-
-
 def _table(best: dict[int, dict[str, BestHabit]]) -> ResultTable:
     rows: list[list[Cell]] = []
     for name, players in product(best[2], best):
@@ -172,5 +158,98 @@ def _table(best: dict[int, dict[str, BestHabit]]) -> ResultTable:
         close = [share for share in found.shares if share != habit.share]
         shares = f"{habit.share:.0%}", ", ".join(f"{share:.0%}" for share in close)
         rows.append([players_of(name), players, *shares, NUMBERS[habit.numbers], p1_wins(result)])
-    columns = ["against", "players", "Durdle", "or, within noise", "numbers", "your wins"]
-    return ResultTable("The best habit found", columns, rows, specialist=True)
+    columns = ["Against", "Players", "Durdle", "Or, within noise", "Numbers", "Your wins"]
+    return ResultTable("The best habit found", columns, rows)
+
+
+class Line(NamedTuple):
+    """A brainless strategy, and how it does as p1."""
+
+    name: str
+    wins: dict[str, Figure]  # by kind of opponent, in words
+    even: float  # an even share of the games against the watchful
+
+
+def brainless(study: Study) -> Finding:
+    """The strongest line that needs no thought meets every ordinary opponent, to show who can
+    stop it, and enters a tournament. Whether it wins too much is for `check` to say.
+    """
+    # Equal lives, so that a head start cannot pass for a winning line.
+    settings = study.settings.for_all({"life": study.settings.written("life"), "adapt": 1})
+    sizes = sorted({*FEW_SIZES, settings.players if settings.players <= LARGEST_TABLE else 2})
+    lines = {players: _best_line(study, settings.seating(players)) for players in sizes}
+    own = settings.players if settings.players in lines else 2
+    table = settings.seating(own)
+    roster = playable(study.session, table, [lines[own].name, *usual_strategies(table)])
+    played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
+
+    standing = check_as_written(study).criteria["brainless"]
+    failing = [
+        who
+        for who, group in standing.groups.items()
+        if group.passes.value < study.thresholds.tables
+    ]
+    notes = [
+        *(_in_words(players, line) for players, line in lines.items()),
+        "A brainless line is one move, or a coin toss between two. The answer is from buyers' "
+        "tables. In the chart and the notes, casual players have the skill in your settings.",
+        standings.survivors(played),
+        *roster.notes,
+    ]
+    return Finding(
+        f"{'No' if standing.passed else 'Yes'}. {standing.sentence}",
+        [_chart(lines), standings.matrix_chart(played)],
+        [standings.standings_table(played), *standings.undecided_table(played)],
+        notes,
+        data={
+            "lines": {str(players): line.name for players, line in lines.items()},
+            "winning_at": [int(who.split()[0]) for who in failing],
+            "survivors": [each.strategy for each in played.standings if each.survives],
+        },
+    )
+
+
+def _best_line(study: Study, table: Settings) -> Line:
+    """The strongest against the watchful, played again on fresh games against everyone."""
+    watchful = with_watchful_players(table)
+    screening = study.effort(SCREENING_GAMES // table.players).most_games
+    name = strongest_brainless(study.session, watchful, screening)
+
+    others = playable(study.session, table, ORDINARY).entrants
+    tables = {WATCHFUL: watchful} | {players_of(o): table.for_all({"strategy": o}) for o in others}
+    cells = [each.changed({"p1.strategy": name}) for each in tables.values()]
+    session = study.session.fresh("brainless")
+    tallies = session.tallies(cells, study.effort(FINAL_GAMES // table.players))
+    wins = {
+        opponent: p1_wins(summarise(cell, session.seed, tally))
+        for opponent, cell, tally in zip(tables, cells, tallies, strict=True)
+    }
+    return Line(name, wins, even_share(tallies[0]))
+
+
+def _in_words(players: int, line: Line) -> str:
+    where = "In a duel" if players == 2 else f"Among {players}"
+    text = (
+        f"{where} the strongest line is {_habit(line)}. Against {WATCHFUL} it wins "
+        f"{in_100(value(line.wins[WATCHFUL]))}, where an even share is {in_100(line.even)}."
+    )
+    stopper = min(line.wins, key=lambda opponent: value(line.wins[opponent]))
+    if stopper != WATCHFUL:
+        text += f" Against {stopper} it wins {in_100(value(line.wins[stopper]))}."
+    return text
+
+
+def _habit(line: Line) -> str:
+    if line.name.startswith("fixed"):
+        return f"always playing {moves_of(line.name)}"
+    return f"mixing {moves_of(line.name)} evenly"
+
+
+def _chart(lines: dict[int, Line]) -> Chart:
+    kinds = [WATCHFUL, *map(players_of, ORDINARY)]
+    series = [
+        Series(f"{_habit(line)}, among {players}", [line.wins.get(each) for each in kinds])
+        for players, line in lines.items()
+    ]
+    title = "The strongest brainless line, against a table of each ordinary opponent"
+    return Chart("bars", title, "opponent", "wins (%)", kinds, series)

@@ -1,5 +1,4 @@
 import csv
-import json
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,6 @@ from experiments.core.findings import Figure
 from experiments.core.plausible import draw_inputs
 from experiments.core.variants import between_equals
 from sim.config.settings_file import load_settings
-from tests.sentences import assert_reads_well
 
 RATE = {"value", "low", "high"}
 EVEN = "--set table.model=even"
@@ -149,27 +147,6 @@ def test_tune_writes_settings_that_play_reads(command):
     assert (data["met"], data["candidates"][0]["set"]) == (True, {"start": 22})
     assert data["candidates"][0]["first_player"].keys() == RATE
     assert command("play best.toml --games 9 --json").json["settings"]["start"] == 22
-
-
-def test_a_report_answers_every_question_and_redraws_from_its_json_alone(command):
-    data = command("report --quick --games 100 --tables 8 --seed 1 --out first --json").json
-    for game in data["reports"]:
-        assert game["verdict"]["call"] in ("print", "fix first", "measure first")
-        assert 1 <= len(game["verdict"]["reasons"]) <= 3
-        assert Path(f"first/{game['game']}-summary.pdf").exists()
-        assert len(game["summary"]["answers"]) == 2
-        for short in (*game["summary"]["answers"], *game["summary"]["remarks"]):
-            assert_reads_well(short["answer"])
-        for section in game["sections"]:
-            assert_reads_well(section["finding"]["answer"])
-            if section["key"] not in ("readings", "guesses"):  # these draw only what stands out
-                assert section["finding"]["pictures"], section["finding"]["answer"]
-    assert json.loads(Path("first/report.json").read_text()) == data
-    assert command("report --redraw first/report.json --out second").status == 0
-    assert Path("second/report.html").read_text() == Path("first/report.html").read_text()
-    section = data["reports"][0]["sections"][0]
-    alone = command(section["command"].removeprefix("balancelab ") + " --json").json
-    assert alone["reports"][0]["sections"] == [section]
 
 
 def test_users_text_stays_text_in_the_terminal_and_in_csv(command):

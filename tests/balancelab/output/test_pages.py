@@ -44,22 +44,36 @@ def test_the_markdown_links_every_other_file(files):
     assert linked == files.keys() - {"report.md"}
 
 
+def test_both_rule_sets_stand_side_by_side_and_each_figure_names_its_own(files):
+    advised, given = "Advised rules (K7M2Q)", "Your rules (W3N8R)"
+    rows = csv.DictReader(io.StringIO(files["data/countermand-paired.csv"]))
+    assert [(row["row"], row["column"], row["value"]) for row in rows] == [
+        *(("4", given, "0.6"), ("5", advised, "0.5"), ("8", advised, "0.5"), ("8", given, "0.6")),
+        *(("5 rows", advised, "2.5"), ("8 rows", advised, "4.0")),
+        *(("8 rows", given, "4.8"), ("4 rows", given, "2.4")),
+    ]
+    page = files["report.md"]
+    assert page.index(f"**{advised}:** It wins 50%.") < page.index(f"**{given}:** It wins 60%.")
+    assert page.count("For both.") == 1
+    assert f"**{given}:** Only at 0.6." in page
+    lone = csv.DictReader(io.StringIO(files["data/countermand-charts.csv"]))
+    assert all(row["table"].startswith(given) for row in lone)
+
+
 def test_a_saved_report_is_redrawn_byte_for_byte(data, files, tmp_path):
     save(tmp_path, data)
     assert report_files(read_report(tmp_path)) == files
 
 
 def test_two_rule_sets_of_one_game_keep_their_own_files(data):
-    game = data["reports"][0] | {"sections": data["reports"][0]["sections"][2:]}
+    game = data["reports"][0] | {"sections": data["reports"][0]["sections"][2:3]}
     names = report_files(data | {"reports": [game, game]}).keys()
     assert {"countermand-summary.pdf", "countermand-2-summary.pdf"} <= names
 
 
 def test_the_csv_has_each_figure_whole_and_no_formula(files):
     rows = list(csv.DictReader(io.StringIO(files["data/countermand-charts.csv"])))
-    length = {
-        row["row"]: list(row.values())[3:] for row in rows if row["table"] == "Length: minutes"
-    }
+    length = {row["row"]: list(row.values())[3:] for row in rows if "Length" in row["table"]}
     assert length["0"] == ["3.25", "3.2", "3.3", "2.5", "4.5", "900", "0.0", "number"]
     assert length["8"] == ["past the cap", "", "", "", "", "900", "0.75", "number"]
     cells = {cell for row in rows for cell in row.values()}
@@ -93,7 +107,7 @@ def test_no_tag_of_a_users_reaches_the_markdown(files):
         (("format",), 2, "has format 2"),
         (("command",), "play", "not a saved report"),
         (("reports",), None, "reports should be a valid list"),
-        (("reports", 0, "verdict", "call"), "maybe", "call should be 'print', 'fix first' or"),
+        (("reports", 0, "verdict", "call"), "maybe", "call should be 'print', "),
         (("reports", 0, "sections", 0, "key"), "../../up", "a-z, 0-9"),
         (("reports", 0, "replay", "turns"), [{}], "replay should be"),
         (("reports", 1, "replay", "lives"), "ten", "replay should be"),

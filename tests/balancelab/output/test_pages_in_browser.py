@@ -1,5 +1,7 @@
 """The pages in a real browser, opened as files with the network off."""
 
+import copy
+
 import pytest
 
 from balancelab.output.pages import report_files
@@ -44,8 +46,8 @@ def test_the_tables_hold_the_numbers_of_the_json(visit, report, data):
 
 def test_names_stay_text(visit, report):
     page = visit(report)
-    assert set(NAMES) <= set(page.locator(".verdict :is(li, blockquote span)").all_text_contents())
-    assert page.locator(".answer").first.text_content() == BREAKOUT
+    assert set(NAMES) <= set(page.locator(".verdict :is(li, strong)").all_inner_texts())
+    assert BREAKOUT in page.locator(".answer").first.text_content()
     assert BREAKOUT in page.locator(".lines").last.text_content()
     assert page.locator("b, img:not(figure img)").count() == 0
 
@@ -61,27 +63,27 @@ def test_the_numbers_are_folded_on_a_screen_and_shown_on_paper(visit, report):
     assert page.locator("details table").count() == 0  # which some browsers would not print
 
 
-def test_a_phones_first_screen_has_one_line_for_each_game(visit, report):
-    page = visit(report)
-    lines = page.locator(".opening").all()
-    assert [line.text_content() for line in lines] == [
-        f"{title} {VERDICT.headline}" for title in ("Countermand", "Quick & Durdle")
-    ]
-    box = lines[-1].bounding_box()
-    assert box["y"] + box["height"] < 550  # what a small phone shows below its address bar
+def test_a_phones_first_screen_has_both_games_guesses_and_sentences(visit, data):
+    sentence = "After the very first turn, turn back half of the cards flipped, rounded down."
+    data = copy.deepcopy(data)
+    for game in data["reports"]:
+        rule = game["verdict"]["proposals"][0]["rules"][0] | {"replacement": sentence}
+        game["verdict"]["proposals"][0]["rules"] = [rule] * 4
+        game["sections"] = []
+    openings = visit(report_files(data)["report.html"]).locator(".opening").all()
+    shown = [opening.locator("li").all_text_contents() for opening in openings]
+    assert shown == [[*VERDICT.confirm, *[sentence] * 4]] * 2
+    box = openings[-1].bounding_box()
+    assert box["y"] + box["height"] < 650  # what a phone shows below its address bar
 
 
 def test_chart_text_is_as_large_on_a_phone_as_the_charts_assume(visit, report):
     assert visit(report).locator("figure img").first.bounding_box()["width"] >= 360
 
 
-def test_an_answer_leads_to_its_evidence_to_the_appendix_and_back(visit, report):
+def test_an_answer_leads_to_its_evidence_and_back(visit, report):
     page = visit(report)
-    specialist = page.get_by_text("The even table")
-    assert not specialist.is_visible()
-    page.locator("dd", has_text="It changes little.").get_by_text("Evidence").click()
-    page.locator(":target").get_by_text("The appendix has more").click()
-    assert specialist.is_visible()
-    page.locator(":target").get_by_text("The answer").click()
+    page.locator("li", has_text="It changes little.").get_by_text("Evidence").click()
+    assert page.locator(":target h3").text_content() == "And both?"
     page.locator(":target").get_by_text("Summary").click()
     assert page.locator(":target h2").text_content() == "Countermand"

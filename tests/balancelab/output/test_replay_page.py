@@ -1,7 +1,6 @@
 """The replay page, in a real browser."""
 
 import gzip
-import json
 import math
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 from balancelab import replay, to_json
 from balancelab.output.narration import narrate
-from balancelab.output.pages import replay_page, report_files
+from balancelab.output.pages import read_report, replay_page, report_files
 from balancelab.output.pages.scenes import film
 from tests.balancelab.output.sample_report import report_json
 
@@ -169,9 +168,10 @@ def test_healing_is_told_and_drawn_beside_the_blow(visit):
     assert page.locator(".seat").last.text_content().endswith("life 7 (\N{MINUS SIGN}4 +1)")
 
 
-def test_the_replays_in_a_report_of_the_first_release_still_draw(visit):
+def test_the_replays_in_a_report_of_the_first_release_still_draw(visit, tmp_path):
     saved = Path(__file__).parents[2] / "released/format-1/report.json.gz"
-    for game in json.loads(gzip.decompress(saved.read_bytes()))["reports"]:
+    (tmp_path / "report.json").write_bytes(gzip.decompress(saved.read_bytes()))
+    for game in read_report(tmp_path)["reports"]:
         page = visit(replay_page({"version": "0.1.0"} | game["replay"]))
         page.keyboard.press("ArrowRight")
         assert page.locator(".card, .seat").count() >= 2

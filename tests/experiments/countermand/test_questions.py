@@ -6,49 +6,55 @@ from pathlib import Path
 import pytest
 
 import balancelab
+from experiments.report import shared
+from sim.countermand.settings import COUNTERMAND
 
 EVEN = {"table.model": "even"}
 
 
-def asked(question, games=None, game="countermand", **rules):
+def asked(question, games=None, **rules):
     result = balancelab.report(
-        game, questions=[question], set=rules, depth="quick", games=games, seed=1
+        "countermand", questions=[question], set=rules, depth="quick", games=games, tables=8, seed=1
     )
     return result.reports[0].sections[0].finding
 
 
-def test_going_first_finds_the_known_start_and_no_problem_once_it_is_used():
-    unfair = asked("going_first", 100_000, **EVEN)
-    assert "59 games in 100" in unfair.answer
+def test_going_first_finds_the_known_start_and_is_fair_once_it_is_used():
+    mine = {f"buyers.{key}": "mine" for key in ("spin.median", "flip_time", "two_hands")}
+    unfair = asked("going_first", 20_000, **EVEN, **mine)
+    assert unfair.answer.startswith("No.")
+    assert unfair.data["first_player"].value == pytest.approx(0.589, abs=0.01)
     assert unfair.data["fixes"]["start"] == 22
-    assert [(each.about, each.changes) for each in unfair.problems] == [("going_first", {})]
-    assert not asked("going_first", **EVEN, start=22).problems
+    assert asked("going_first", 20_000, **EVEN, **mine, start=22).answer.startswith(
+        ("Yes.", "Probably.")
+    )
 
 
 def test_the_same_game_has_the_same_figure_in_every_question():
     keys = ["going_first", "pace", "bodies", "length", "table"]
     rules = {"cards": 12, "spin.median": 4}
-    report = balancelab.report("countermand", questions=keys, set=rules, depth="quick", seed=1)
+    report = balancelab.report(
+        "countermand", questions=keys, set=rules, depth="quick", tables=8, seed=1
+    )
     first, pace, bodies, length, table = (s.finding for s in report.reports[0].sections)
 
-    def at(chart, x, line=0):
-        return chart.series[line].figures[chart.x.index(x)]
+    def at(chart, x):
+        return chart.series[0].figures[chart.x.index(x)]
 
     assert {
-        first.tables[0].rows[0][1],
-        at(first.pictures[0], 6),
-        at(first.pictures[1], 1.0),
-        at(pace.pictures[0], 4, line=1),
+        at(first.pictures[1], 6),
+        at(first.pictures[2], 1.0),
+        at(pace.pictures[0], 4),
         at(pace.pictures[1], 75),
         at(bodies.pictures[2], "right against right"),
         length.tables[0].rows[0][3],
         at(table.pictures[0], "120 x 60 cm"),
-    } == {first.tables[0].rows[0][1]}
+    } == {at(first.pictures[0], 4)}
 
 
 def test_the_penalty_table_holds_the_exact_values():
-    finding = asked("penalty", **EVEN)
-    first_player = {row[0]: row[-1].value for row in finding.tables[1].rows}
+    finding = asked("penalty", 200, **EVEN)
+    first_player = {row[0]: row[-1].value for row in finding.tables[-1].rows}
     assert [first_player[2], first_player[4]] == pytest.approx([0.588869, 0.573612], abs=5e-7)
     assert finding.data["pays_from"] > 0  # with no penalty there is nothing to fear
 
@@ -57,14 +63,12 @@ def test_length_leads_with_games_that_never_end():
     finding = asked("length", 200, **EVEN, strategy="quota:0")
     assert finding.answer.startswith("No game finished")
     assert "turn_limit" in finding.data["ending"]
-    assert finding.problems[0].about == "ends"
 
 
 def test_where_no_game_ends_no_penalty_works_and_an_ending_rule_does():
     clockwork = {"spin.distribution": "fixed", "spin.duds": 0, "max_turns": 100}
-    assert asked("penalty", 100, **clockwork, **{"spin.abrupt": 0}).data["good"] == []
+    assert asked("penalty", 24, **clockwork, **{"spin.abrupt": 0}).data["good"] == []
     length = asked("length", 200, **clockwork)
-    assert length.problems[0].about == "ends"
     assert length.data["ending"]
 
 
@@ -73,11 +77,11 @@ def test_where_no_game_ends_no_penalty_works_and_an_ending_rule_does():
 )
 def test_the_fifth_row_follows_the_cards_and_is_answered_on_a_tight_grid(area):
     chart = asked("table", 100, cards=40, max_turns=50, **area).pictures[-1]
-    assert chart.x[1:] == ["five rows of the same 40 cards", "a fifth row of 10 more cards"]
+    assert chart.x[1:] == ["the same cards in five rows", "a fifth row of 10 more cards"]
 
 
 def test_too_few_games_show_neither_fairness_nor_the_lack_of_an_effect():
-    for question in ("going_first", "bodies", "table", "luck"):
+    for question in ("pace", "bodies", "table", "luck"):
         answer = asked(question, 5, cards=12).answer
         assert "roughly, from 5 results" in answer
         assert not re.search("is fair|at most|No way of sitting|no difference", answer)
@@ -90,17 +94,49 @@ def test_a_report_leads_with_a_player_who_cannot_reach_the_cards(command):
     assert Path("r/report.md").read_text("utf-8").split("\n")[2].startswith("**Countermand: p2 can")
 
 
-def test_readings_that_cannot_arise_are_harmless():
+def test_readings_that_cannot_arise_are_harmless(monkeypatch):
+    asked_about = [COUNTERMAND.declared[key] for key in ("penalty_per", "penalty_picker")]
+    monkeypatch.setattr(shared, "unclear_rules", lambda _: asked_about)
+
     def readings(penalty):
         rules = {"penalty": penalty, "strategy": "greedy", "turn_limit": 8}
-        report = balancelab.report(  # every check passes, so no advice alters the penalty
-            "countermand", questions=["readings"], set=rules, thresholds={"tables": 0},
-            tables=16, seed=1,
-        )  # fmt: skip
+        report = balancelab.report("countermand", questions=["readings"], set=rules, seed=1)
         return report.reports[0].sections[0].finding.data
 
     assert {"penalty_per", "penalty_picker"} <= set(readings(0)["harmless"])
     assert "penalty_per" in readings(5)["matter"]
+
+
+def test_the_gentlest_penalty_is_one_that_check_passes():
+    limits = {
+        "fair": 0.5,
+        "shorter_player": 0,
+        "first_turn_wins": 1,
+        "stopping": 0.1,
+        "tables": 0.5,
+    }
+    how = {"thresholds": limits, "games": 300, "tables": 8, "seed": 1}
+    rules = {"cards": 20, "spin.median": 4, "turn_limit": 30}
+    report = balancelab.report("countermand", questions=["penalty"], set=rules, **how)
+    finding = report.reports[0].sections[0].finding
+    gentlest = finding.data["good"][0]
+    assert finding.answer.startswith(f"{gentlest} cards is the gentlest")
+    failed = [
+        balancelab.check("countermand", set=rules | {"penalty": cards}, **how).failed
+        for cards in (gentlest, gentlest - 1)
+    ]
+    assert failed == [[], ["stopping"]]
+
+
+def test_each_remark_is_answered_from_the_rules_in_force():
+    usual, one_handed = (asked("remarks", 400, cards=20, turn_hands=n).briefs for n in (2, 1))
+    assert len(usual) == 10
+    wins = [
+        int(re.search(r"wins (\d+)", each["Two hands were a surprise."])[1])
+        for each in (usual, one_handed)
+    ]
+    assert wins[0] < 30
+    assert 42 < wins[1] < 58  # where nobody may use a second hand, it is not missed
 
 
 def test_no_abrupt_stops_cost_nothing():

@@ -1,13 +1,16 @@
 """Each question is put to small rules, whose answer can be worked out by hand."""
 
+import re
+
 import pytest
 
 import balancelab
 from balancelab.output.serialise import dumps, plain
 from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
-from experiments.durdle.questions import big_tables, brainless, card, opponents
+from experiments.durdle.questions import QUESTIONS, big_tables, opponents
 from experiments.durdle.questions.big_tables import try_tactics
+from experiments.report import questions
 from sim.config.settings_file import load_settings
 from tests.sentences import assert_reads_well
 
@@ -17,27 +20,32 @@ NO_DEFENCE = {"quick": "2,3", "durdle": "1", "life": 3}
 
 def study(changes, **thresholds):
     return Study(
-        Session(seed=1), load_settings("durdle", changes), "quick", Thresholds(**thresholds)
+        Session(seed=1),
+        load_settings("durdle", changes),
+        "quick",
+        Thresholds(**thresholds),
+        tables=8,
     )
 
 
-def ask(question, changes, **thresholds):
-    finding = question.answer(study(changes, **thresholds))
-    assert dumps(plain(finding.pictures[0]))
+def ask(key, changes, **thresholds):
+    changes = {"buyers.players": 2} | changes
+    finding = questions.ask(study(changes, **thresholds), QUESTIONS[key], in_depth=True)
+    assert dumps(plain(finding))
     assert_reads_well(finding.answer)
     return finding
 
 
 @pytest.mark.usefixtures("brief_practice")
 def test_without_a_defence_the_best_habit_is_never_to_durdle():
-    finding = ask(opponents, NO_DEFENCE)
+    finding = ask("opponents", NO_DEFENCE)
     assert finding.data["best"]["2"]["random"] == "habit:0,top"
     assert "Durdle seldom or never against random players" in finding.answer
 
 
 @pytest.mark.usefixtures("brief_practice")
 def test_where_a_durdle_always_matches_the_best_habit_is_to_durdle():
-    finding = ask(opponents, {"quick": "3", "durdle": "3", "life": 3, "max_rounds": 50})
+    finding = ask("opponents", {"quick": "3", "durdle": "3", "life": 3, "max_rounds": 50})
     against_random = finding.pictures[0].series[0]
     # Only a round in which one attacks and the other Durdles decides, and it goes to the Durdle.
     assert against_random.label == "random players"
@@ -46,55 +54,50 @@ def test_where_a_durdle_always_matches_the_best_habit_is_to_durdle():
     assert finding.data["best"]["2"]["random"].startswith("habit:1,")
 
 
+def test_how_often_to_durdle_is_that_of_the_solved_duel():
+    # At one life this card is rock, paper, scissors, with one Durdle among its three moves.
+    finding = ask("how_often", {"quick": "4,5", "durdle": "5", "life": 1})
+    assert finding.answer.endswith("Durdle 1 round in 3 with 2 players.")
+    assert finding.data["durdle_share"]["2"] == pytest.approx(1 / 3, abs=0.03)
+
+
 def test_the_rule_said_to_revive_dead_numbers_leaves_none():
-    finding = ask(card, {})
-    (problem,) = finding.problems
-    assert "Quick 1" in problem.reason
-    assert problem.changes == {}
+    finding = ask("card", {})
+    assert "hardly use Quick 1" in finding.answer
+    assert set(finding.data["dead"]) <= set(finding.data["idle"])
     solved = balancelab.solve("durdle", set=finding.data["rule"])
     assert solved.dead == []
     assert not solved.stalemate
-    assert ask(card, finding.data["rule"]).problems == []
 
 
-def test_a_long_game_is_a_problem_and_the_life_found_shortens_it():
-    rules = {"quick": "1,2", "durdle": "2", "life": 30}
-    finding = ask(card, rules, durdle_minutes=2)
-    (problem,) = [each for each in finding.problems if each.about == "length"]
-    assert problem.reason.endswith("against a limit of 2 minutes.")
-    life = finding.data["life_by_players"]["2"]
-    played = balancelab.play("durdle", set=rules | {"life": life}, games=2_000, seed=2)
-    assert 0.7 < played.minutes.median < 1.4  # near half of the limit
-
-
-def test_past_the_solver_the_card_is_still_timed():
-    finding = ask(card, {"life": 5_000, "strategy": "optimal"})
-    assert "could not be judged" in finding.answer
-    assert finding.data["life"] <= 50
+def test_the_starting_life_is_that_of_the_rules_and_more_takes_longer():
+    finding = ask("life", {"quick": "1,2", "durdle": "2", "life": 6})
+    assert re.findall(r"(\d+) life", finding.answer) == ["6"]
+    in_a_duel = [figure.value for figure in finding.pictures[-1].series[0].figures]
+    assert in_a_duel == sorted(set(in_a_duel))
 
 
 def test_an_unanswerable_quick_is_a_winning_line():
-    finding = ask(brainless, NO_DEFENCE | {"life": 6})
+    finding = ask("brainless", NO_DEFENCE | {"life": 6})
     assert finding.data["lines"]["2"] == "fixed:Q3"
     assert 2 in finding.data["winning_at"]
-    assert "always playing Quick 3" in finding.problems[0].reason
+    assert "always playing Quick 3" in finding.notes[0]
 
 
 def test_a_line_that_a_learner_punishes_is_not_and_a_head_start_does_not_count():
-    finding = ask(brainless, {"quick": "1,2", "durdle": "2", "life": 6, "p1.life": 60})
+    finding = ask("brainless", {"quick": "1,2", "durdle": "2", "life": 6, "p1.life": 60})
     assert 2 not in finding.data["winning_at"]
-    assert finding.answer.count("an even share is 50 games in 100") == 1
+    assert finding.notes[0].count("an even share is 50 games in 100") == 1
 
 
 @pytest.mark.usefixtures("brief_practice")
 def test_under_no_repeat_every_brainless_line_is_a_pair():
-    finding = ask(brainless, {"quick": "1", "durdle": "1", "life": 2, "no_repeat": True})
+    finding = ask("brainless", {"quick": "1", "durdle": "1", "life": 2, "no_repeat": True})
     assert set(finding.data["lines"].values()) == {"mix:Q1=0.5,D1=0.5"}
 
 
-def test_a_table_that_never_ends_is_a_problem():
-    finding = ask(big_tables, NO_DEFENCE | {"strategy": "fixed:Q3", "max_rounds": 40})
-    assert finding.problems[0].about == "ends"
+def test_a_table_that_never_ends_is_named_first():
+    finding = ask("big_tables", NO_DEFENCE | {"strategy": "fixed:Q3", "max_rounds": 40})
     assert "100 games in 100 never finished" in finding.answer
     assert finding.data["stalled"]["fixed:Q3"] == [1] * len(big_tables.SIZES)
     assert finding.data["wait"]["human"][0] == 0  # the first out of a duel ends it

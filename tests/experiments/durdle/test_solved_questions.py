@@ -4,20 +4,20 @@ from dataclasses import asdict
 import pytest
 
 from experiments.core.session import Session, Study
-from experiments.durdle.questions import best_play, by_players, standoff
+from experiments.durdle.questions.best_play import by_players, duel, standoff
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
 from tests.sentences import assert_reads_well
 
 
 def asked(question, depth="quick", **changes):
-    finding = question.answer(Study(Session(1), Settings(DURDLE, changes), depth))
+    finding = question(Study(Session(1), Settings(DURDLE, changes), depth))
     json.dumps(asdict(finding), allow_nan=False)  # a report is drawn from saved findings
     return finding
 
 
 def test_best_play_gives_the_range_the_grid_and_the_dead_numbers():
-    finding = asked(best_play, players=6)
+    finding = asked(duel, players=6)
     grid, card = finding.pictures
     assert "10% to 33%" in finding.answer
     assert grid.series[-1].figures[-1].value == pytest.approx((0.098 + 0.333) / 2, abs=1e-3)
@@ -27,7 +27,7 @@ def test_best_play_gives_the_range_the_grid_and_the_dead_numbers():
 
 
 def test_best_play_follows_the_card():
-    finding = asked(best_play, quick="4,5", durdle=5, life=1)
+    finding = asked(duel, quick="4,5", durdle=5, life=1)
     assert "Durdles in 33% of" in finding.answer
     assert finding.data["dead"] == []
     assert finding.data["die"]["gives_up"] == pytest.approx(0)

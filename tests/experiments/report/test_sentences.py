@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from balancelab.output.serialise import dumps, plain
 from experiments.core.session import Session, Study
-from experiments.report.registry import NO_ANSWER, ask
+from experiments.report.questions import NO_ANSWER, ask, questions_of
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
 from sim.engine.runner import Runner
@@ -13,13 +13,13 @@ from sim.errors import InputError
 from tests.sentences import assert_reads_well
 
 QUESTIONS = {
-    "countermand": ["going_first", "pace", "bodies", "penalty", "length", "table", "luck"],
+    "countermand": ["going_first", "pace", "bodies", "remarks", "length", "table", "luck"],
     # Those that learn best play for large tables are too slow; their own tests read their answers.
-    "durdle": ["best_play", "standoff", "card"],
+    "durdle": ["best_play", "standoff", "how_often", "card", "life"],
 }
 SMALL = {
     "countermand": {"cards": 12, "spin.median": 4, "max_turns": 40},
-    "durdle": {"quick": "1,2", "durdle": "2", "life": 2, "max_rounds": 30},
+    "durdle": {"quick": "1,2", "durdle": "2", "life": 2, "max_rounds": 30, "buyers.players": 2},
 }
 ODDITIES = {
     "countermand": [
@@ -69,21 +69,16 @@ def assert_answers_read_well(game, oddities, games):
         rules = load_settings(
             game, SMALL[game] | {k: v for odd in oddities for k, v in odd.items()}
         )
-        study = Study(Session(1, Runner(1)), rules, "quick", fixed_effort=Effort(games))
+        study = Study(Session(1, Runner(1)), rules, "quick", fixed_effort=Effort(games), tables=2)
         study.session.match(rules)
     except InputError:
         assume(False)
     for key in QUESTIONS[game]:
-        finding = ask(study, key, "").finding
+        finding = ask(study, questions_of(game)[key], in_depth=True)
         dumps(plain(finding))
         assert finding.answer != NO_ANSWER, finding.notes
-        for text in (
-            finding.answer,
-            *finding.briefs.values(),
-            *(p.reason for p in finding.problems),
-        ):
+        for text in (finding.answer, *finding.briefs.values()):
             assert_reads_well(text)
-        assert not any(problem.wording or problem.changes for problem in finding.problems)
 
 
 def oddities_of(game):

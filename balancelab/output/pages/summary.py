@@ -1,0 +1,193 @@
+"""A game's summary, laid out once. The page, the Markdown, the PDF and the terminal all draw it."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from experiments.advice.results import Call, CriterionStanding
+from experiments.core.findings import Cell, Figure, ResultTable
+from experiments.core.wording import plural, quoted_for_shell
+from experiments.report.shapes import GameReport, Proposal, ShortAnswer, Verdict
+from sim.config.values import typed
+
+CALLS = {
+    "print": "Ready to print",
+    "draft": "A draft: check it in full before you print",
+    "fix first": "Change the rules before you print",
+    "measure first": "Confirm our guesses before you print",
+}
+RULES_TITLES = {  # by the call on the advised rules
+    "print": "Print these sentences",
+    "draft": "Draft sentences, which have not had a full check",
+}
+NOT_ENOUGH = "The best change found, which still falls short"
+ADVISED, GIVEN = "Advised rules", "Your rules"
+
+
+class Item(NamedTuple):
+    """One point of a list."""
+
+    text: str
+    label: str = ""  # goes first, in bold
+    aside: str = ""  # goes last, in paler type
+    evidence: str = ""  # the key of the section to link to
+
+
+class Part(NamedTuple):
+    title: str
+    items: list[Item]
+    opens: bool = False  # the first screen shows its title and its items' labels
+
+
+class GameSummary(NamedTuple):
+    title: str
+    call: Call
+    plain_call: str
+    parts: list[Part]
+    basis: str  # the small print
+
+
+def named(rules: str, mark: str) -> str:
+    return f"{rules} ({mark})" if mark else rules
+
+
+def set_flags(changes: Mapping[str, object]) -> str:
+    """The changes as a user would type them."""
+    pairs = (f"{key}={typed(value)}" for key, value in changes.items())
+    return " ".join(f"--set {quoted_for_shell(pair)}" for pair in pairs)
+
+
+def game_summary(game: GameReport) -> GameSummary | None:
+    """None if only some questions were asked."""
+    verdict, summary = game.verdict, game.summary
+    if verdict is None or summary is None:
+        return None
+    advice, given = verdict.advice, named(GIVEN.lower(), game.mark)
+    confirm = [Item("", sentence) for sentence in verdict.confirm]
+    parts = [
+        Part("", [Item("", game.warning)] if game.warning else [], opens=True),
+        Part("We guessed these. Are they right?", confirm, opens=True),
+    ]
+    if advice:
+        parts += _advice(advice, given, bool(confirm))
+    else:
+        parts.append(Part("", [Item("", verdict.headline)], opens=True))
+    if not (advice and advice.gains):  # which give the same faults, each with its cure
+        parts.append(_points(f"How {given} stand", verdict.reasons))
+    rules = named(f"the {ADVISED.lower()}", advice.mark) if advice else given
+    parts += [
+        _points("Also note", verdict.notes),
+        _answers(f"Your questions, for {rules}", summary.answers),
+        _answers(f"What was said of the game, for {rules}", summary.remarks),
+        _points(
+            "Print these too, since the rules can be read another way", _joined(verdict.settle)
+        ),
+    ]
+    parts = [part for part in parts if part.items]
+    return GameSummary(game.title, verdict.call, CALLS[verdict.call], parts, _basis(game, verdict))
+
+
+def other_choices(verdict: Verdict) -> list[Part]:
+    """The best at each size of change, and then each alternative to the advice."""
+    steps = [
+        Item(" ".join(rule.replacement for rule in each.rules), f"{each.size}:", each.outcome)
+        for each in verdict.by_size
+    ]
+    parts = [Part("If you want a lighter touch: the best at each size of change", steps)]
+    for name, other in _alternatives(verdict).items():
+        items = [Item(rule.example, rule.replacement) for rule in other.rules]
+        effects = {"Gains:": other.gains, "Costs:": other.costs}
+        items += [Item(" ".join(told), label) for label, told in effects.items() if told]
+        items.append(Item(other.outcome, aside=f"As settings: {set_flags(other.set)}"))
+        parts.append(Part(name, items))
+    return [part for part in parts if part.items]
+
+
+def _advice(advice: Proposal, given: str, guessed: bool) -> list[Part]:
+    rules = [
+        Item(rule.example, rule.replacement, rule.written and f"In place of: {rule.written}")
+        for rule in advice.rules
+    ]
+    title = RULES_TITLES.get(advice.call, NOT_ENOUGH) if advice.enough else NOT_ENOUGH
+    if guessed:
+        title = f"If so: {title.lower()}"
+    return [
+        Part(title, rules, opens=True),
+        _points(f"What they gain over {given}", advice.gains),
+        _points("What they cost", advice.costs),
+        Part("", [Item(advice.outcome, f"{named(ADVISED, advice.mark)}:")]),
+    ]
+
+
+def _points(title: str, sentences: Iterable[str]) -> Part:
+    return Part(title, list(map(Item, sentences)))
+
+
+def _joined(sentences: list[str]) -> list[str]:
+    return [" ".join(sentences)] if sentences else []
+
+
+def _answers(title: str, answers: Iterable[ShortAnswer]) -> Part:
+    items = [
+        Item(
+            each.answer, each.question, each.as_given and f"{GIVEN}: {each.as_given}", each.evidence
+        )
+        for each in answers
+    ]
+    return Part(title, items)
+
+
+def _basis(game: GameReport, verdict: Verdict) -> str:
+    basis = "A point is one more win in 100 games. These are simulated games, not playtests"
+    if verdict.tables:
+        basis += f", at {verdict.tables:,} tables such as buyers might have"
+    if guessed := sum(each.origin == "assumed" for each in game.inputs):
+        return f"{basis}. They rest on {plural(guessed, 'guess')}, which the report lists."
+    return f"{basis}."
+
+
+def _alternatives(verdict: Verdict) -> dict[str, Proposal]:
+    others = [each for each in verdict.proposals[1:] if each.rules]
+    return {named(f"Alternative {n}", each.mark): each for n, each in enumerate(others, 1)}
+
+
+def checks(game: GameReport, verdict: Verdict) -> list[Part]:
+    """Each check in a sentence, for the advised rules and then for the user's own."""
+    return [
+        Part(rules, [Item(s.sentence, "Passes." if s.passed else "Fails.") for s in each.values()])
+        for rules, each in _rule_sets(game, verdict).items()
+    ]
+
+
+def _rule_sets(game: GameReport, verdict: Verdict) -> dict[str, dict[str, CriterionStanding]]:
+    given = {named(GIVEN, game.mark): verdict.criteria}
+    if advice := verdict.advice:
+        return {named(ADVISED, advice.mark): advice.criteria} | given
+    return given
+
+
+def checks_table(game: GameReport, verdict: Verdict, in_full: bool = False) -> ResultTable:
+    """The share of tables that pass each check, under each rule set.
+
+    `in_full` adds the alternatives, and a row for each size of table and kind of player.
+    """
+    columns = _rule_sets(game, verdict)
+    if in_full:
+        columns |= {name: other.criteria for name, other in _alternatives(verdict).items()}
+    rows: dict[str, dict[str, Cell]] = {}
+    for rules, criteria in columns.items():
+        for each in criteria.values():
+            shares = {each.title: each.passes}
+            if in_full:
+                shares |= {f"{each.title}: {who}": g.passes for who, g in each.groups.items()}
+            for row, share in shares.items():
+                cell: Cell = Figure(share.value, share.low, share.high, style="share")
+                if share.low == share.high:  # the figure is the same at every table
+                    cell = "yes" if share.value else "no"
+                rows.setdefault(row, {})[rules] = cell
+    games = max((each.games for each in verdict.criteria.values()), default=0)
+    title = (
+        f"The share of buyers' tables that pass, with 95% intervals, from up "
+        f"to {plural(games, 'game')} a check"
+    )
+    cells = [[row, *map(shares.get, columns)] for row, shares in rows.items()]
+    return ResultTable(title, ["Check", *columns], cells)
