@@ -45,7 +45,7 @@ MEASUREMENTS |= {"pace": Pace, "sudden": SuddenStops, "catches": Catches}
 FROM_COUNTS = ("pace", "sudden", "catches")
 TALLIES = ("flips_a_turn", "caught_share", "unwarned_share")
 COUNTS = (
-    Count("flips_a_turn", "flips a turn", 0.15, is_needed=True),
+    Count("flips_a_turn", "flips a turn", 0.18, is_needed=True),
     Count("caught_share", "turns caught", 0.15, is_needed=True),
     Count("unwarned_share", "turns caught by a sudden stop", 0.15),
     Count("turns.median", "turns in a typical game", 0.5, is_a_game=True),

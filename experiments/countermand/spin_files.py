@@ -25,7 +25,7 @@ SHORTEST_USUAL_SPIN, LONGEST_DUD, LONGEST_COIN_SPIN, LONGEST_SPIN = 0.5, 2, 60, 
 ROUNDING = 0.11  # by which a stopwatch's totals may miss the sum of its laps
 
 SLIP_RATIO = 4  # between a slip of the pen and the longest spin below it
-PLAYERS_RATIO, COINS_RATIO = 2.5, 4  # the widest believable gap between two columns' spins
+PLAYERS_RATIO, COINS_RATIO = 2.5, 4  # the most by which two columns' longest spins can differ
 ALTERNATION_RATIO, ALTERNATION_CHANCE = 1.3, 0.002  # from which odd and even laps clearly differ
 
 EACH_IS_A_SPIN = DoubtChoice("Each time is one spin", {"times": "each"})
@@ -35,7 +35,9 @@ _COIN_WORDS = re.compile(
     r"franc|krone|krona|peso|rupee|washer)s?\b",
     re.IGNORECASE,
 )
-_COUNTER = re.compile(r"(?:(?!player|coin|p ?\d)([^\W\d_]{1,12})\.? ?)?#? ?(\d{1,6})[.):]?", re.I)
+_COUNTER = re.compile(
+    r"(?:(?!player|coin|p ?\d)[^\W\d_]{1,12}\.? ?)?#? ?(\d{1,6})(?:[.):]|[.,]0+)?", re.I
+)
 _NUMBERED = re.compile(r"(?:(?:spin|trial|try|attempt|run|time|lap|column|#) ?#? ?)?\d+", re.I)
 _PARTS_OF_A_SECOND = ("ms", "milliseconds", "hundredths", "centiseconds", "tenths", "1/100")
 _MAY_HEAD_TIMES = (None, *TIMES, "total", "lap", "minutes", "number", "first", "second")
@@ -88,7 +90,7 @@ def read_spins(log: Log) -> int:
     log.assign("player", "coin")
     columns = _SpinColumns(log, rows)
     lists = _lists(log, columns)
-    place = {row.line: at for at, row in enumerate(columns.in_order)}
+    place = {row.line: at for at, row in enumerate(columns.oldest_first())}
     spins = []
     for column, listed in lists.items():
         listed.sort(key=lambda spin: place[spin.line])
@@ -114,28 +116,29 @@ def read_spins(log: Log) -> int:
 
 
 class _SpinColumns:
-    """Gives the roles that no heading gave: lap numbers, totals, names, a tally, and the times."""
+    """Tells the columns that no heading explains, and asks where their cells leave a doubt."""
 
     def __init__(self, log: Log, rows: list[SheetRow]) -> None:
         self.log, self.rows, self.heading = log, rows, log.header.cell
-        filled = {c: [row.cell(c) for row in rows] for c in range(log.sheet.width)}
-        filled = {
-            c: [cell for cell in own if not cells.is_blank(cell)] for c, own in filled.items()
+        self.cells = {
+            column: own
+            for column in range(log.sheet.width)
+            if column not in log.taken
+            if (own := [row.cell(column) for row in rows if not cells.is_blank(row.cell(column))])
         }
-        self.cells = {c: own for c, own in filled.items() if own and c not in log.taken}
         asked = log.asked.get("spin", log.column_called(log.options.column))
-        numeric = [c for c in self.cells if c == asked or self._could_hold_times(c)]
-        self.counters = {c: own for c, own in self._counters(numeric).items() if c != asked}
-        self.in_order = self._oldest_first()
-        numbers = [column for column in numeric if column not in self.counters]
+        numbers = [c for c in self.cells if c == asked or self._could_hold_times(c)]
+        first = [c for c in self.cells if c <= min(numbers, default=0) or self._role(c) == "lap"]
+        self.counters = [c for c in first if c != asked and self._counts_lines(c, numbers)]
+        numbers = [column for column in numbers if column not in self.counters]
         laps = self._without_totals(numbers)
         self._find_names(numbers, is_settled=asked is not None)
         self.times = self._choose_times(laps) if asked is None else [asked]
         self.totals = len(laps) < len(numbers) and set(self.times) <= set(laps)
-        if len(self.times) == 1 and not log.options.times:
-            self._find_tally(self.times[0])
         for column in self.times:
             log.take("spin", column)
+        if len(self.times) == 1 and not log.options.times:
+            self._find_tally(self.times[0])
 
     def _role(self, column: int) -> str | None:
         return roles.role(self.heading(column))
@@ -146,44 +149,33 @@ class _SpinColumns:
             return any(letter.isdigit() for cell in own for letter in cell)
         return self._role(column) in _MAY_HEAD_TIMES and 2 * sum(map(is_duration, own)) > len(own)
 
-    def _counters(self, numeric: list[int]) -> dict[int, list[int]]:
-        """The columns that number the lines, with their numbers."""
-        counters = {}
-        for column, own in self.cells.items():
-            role, numbers = self._role(column), _line_numbers(own, self._role(column))
-            if not numbers or roles.unit(self.heading(column)):
-                continue
-            if column in numeric[1:] and not role and not _steps_evenly(numbers):
-                continue  # a few whole seconds can count by chance
-            # Beside nothing but whole numbers, 6, 7, 8 may as well be the seconds of a tally.
-            may_be_seconds = column in numeric and min(numbers) > 1 and role in (None, "spin")
-            if not may_be_seconds or any(self._is_timed(c) for c in numeric if c != column):
-                counters[column] = numbers
-        if numeric and set(numeric) <= set(counters):
-            last = counters[numeric[-1]]
-            if len(last) < 3 or sorted(last) != list(range(1, len(last) + 1)):
-                del counters[numeric[-1]]  # it must be the times after all
-        return counters
-
-    def _is_timed(self, column: int) -> bool:
-        has_unit = roles.unit(self.heading(column)) is not None
-        return has_unit or not all(map(cells.is_whole, self.cells[column]))
-
-    def _oldest_first(self) -> list[SheetRow]:
-        """Laps that count down are turned round, one run of the stopwatch at a time."""
-        counter, numbers = next(iter(self.counters.items()), (None, []))
+    def _counts_lines(self, column: int, numeric: list[int]) -> bool:
+        numbers = [
+            int(parts[1]) for cell in self.cells[column] if (parts := _COUNTER.fullmatch(cell))
+        ]
+        if len(numbers) < 0.8 * len(self.cells[column]) or roles.unit(self.heading(column)):
+            return False
+        if numeric == [column]:  # the only numbers are the times, unless they are just 1, 2, 3
+            return len(numbers) > 2 and numbers == list(range(1, len(numbers) + 1))
+        if self._role(column) == "lap" or (column == 0 and self.rows[0].is_free_text):
+            return True
         steps = [after - before for before, after in pairwise(numbers)]
-        if steps.count(-1) <= steps.count(1):
-            return self.rows
+        counted = max(steps.count(1) + numbers[1:].count(1), steps.count(-1)) >= 0.6 * len(steps)
+        return counted and (min(numbers) <= 1 or column not in numeric)  # 1, 2, 1, 2; or Lap 7
+
+    def oldest_first(self) -> list[SheetRow]:
+        """Laps that count down are turned round, one run of the stopwatch at a time."""
         runs: list[list[SheetRow]] = []
         last = 0
         for row in self.rows:
-            parts = _COUNTER.fullmatch(row.cell(counter))
-            number = int(parts[2]) if parts else last - 1
+            parts = _COUNTER.fullmatch(row.cell(min(self.counters, default=None)))
+            number = int(parts[1]) if parts else last - 1
             if not runs or number >= last:
                 runs.append([])
             runs[-1].append(row)
             last = number
+        if not self.counters or 2 * len(runs) > len(self.rows) + 1:
+            return self.rows
         return [row for run in runs for row in reversed(run)]
 
     def _without_totals(self, columns: list[int]) -> list[int]:
@@ -203,17 +195,18 @@ class _SpinColumns:
     def _find_names(self, numbers: list[int], is_settled: bool) -> None:
         """Names stand before the times, or on every line; remarks come after them, now and then."""
         names = {}
-        for column, own in self.cells.items():
+        for column in self.cells.keys() - {*numbers, *self.counters}:
+            own = self.cells[column]
             wordy = all(cell[0] == "=" or any(map(str.isalpha, cell)) for cell in own)
             dated = any(cells.is_date(cell) or re.search(r"\d:\d\d", cell) for cell in own)
             repeated = len(own) == len(self.rows) and 2 * len(set(own)) <= len(own)
-            is_free = self._role(column) in (None, "first") and column not in self.counters
-            if numbers and is_free and wordy and not dated and (column < numbers[0] or repeated):
+            is_placed = bool(numbers) and (column < numbers[0] or repeated)
+            if is_placed and wordy and not dated and not self._role(column):
                 names[column] = set(own)
-        names = {column: own for column, own in names.items() if column not in numbers}
         is_settled |= any(self._role(column) == "spin" for column in numbers)
         # The same people in two columns are players and winners, under headings that we lack.
-        if not is_settled and any(one & other for one, other in combinations(names.values(), 2)):
+        people = [*names.values(), set(self.log.filled(self.log.columns.get("player")))]
+        if not is_settled and any(one & other for one, other in combinations(people, 2)):
             problem = "two columns hold the same names, so this may be a log of games."
             raise self.log.which_roles(problem, *(self.log.choice("spin", c) for c in numbers[:2]))
         if names and "player" not in self.log.columns and "player" not in self.log.options.roles:
@@ -235,13 +228,13 @@ class _SpinColumns:
             is_grid = not any(map(_spinner_of, headings))
         else:  # Sam, Kim; or many times on each line
             is_grid = any(headings) or len(columns) > 2 or len(self.rows) < 3
-        times = {c: list(filter(None, map(rough_seconds, self.cells[c]))) for c in columns}
-        looks = {_look(self.heading(c), own) for c, own in times.items() if len(own) > 3}
-        gap = _gap([own for own in times.values() if len(own) > 2])
-        if is_grid and len(looks) < 2 and gap <= PLAYERS_RATIO:
-            return columns
-        if gap > COINS_RATIO or any(map(_steps_evenly, times.values())):
+        times = [list(filter(None, map(rough_seconds, self.cells[c]))) for c in columns]
+        usual = [max(own) for own in times if len(own) > 2] or [1]
+        if max(usual) > COINS_RATIO * min(usual) or any(map(_steps_evenly, times)):
             raise log.which_column("spin", columns)
+        is_whole = {all(time % 1 == 0 for time in own) for own in times if len(own) > 3}
+        if is_grid and len(is_whole) < 2 and max(usual) <= PLAYERS_RATIO * min(usual):
+            return columns
         every = DoubtChoice("Each of them holds spins", {"column": "all"})
         raise log.which_column("spin", columns, every)
 
@@ -258,41 +251,15 @@ class _SpinColumns:
                 )
 
     def _find_tally(self, times: int) -> None:
-        """A tally lists each time once, in order or in round steps, and how often it came up."""
-        log, player = self.log, self.log.columns.get("player")
-        if "count" in log.options.roles:
-            return log.assign("count")
-        if len({(row.cell(player), row.cell(times)) for row in self.rows}) < max(len(self.rows), 3):
-            return None
-        listed = [rough_seconds(row.cell(times)) or 0 for row in self.rows]
+        """A tally lists each time once, in order, beside how often it came up."""
+        listed = [rough_seconds(cell) or 0 for cell in self.cells[times]]
         is_binned = is_sorted(listed) or all(time % 0.5 == 0 for time in listed)
-        for column in sorted(self.cells.keys() - {times, *self.counters}):
-            is_headed = self._role(column) == "count" or self.heading(column).lower() == "times"
-            is_stepped = not self._role(column) and _steps_evenly(listed) and listed[0] < listed[-1]
-            if all(map(cells.is_whole, self.cells[column])) and (
-                (is_headed and is_binned) or is_stepped
-            ):
-                return log.take("count", column)
-        return None
-
-
-def _line_numbers(column: list[str], role: str | None) -> list[int]:
-    """The column's numbers, if they number the lines; else nothing."""
-    found = [
-        parts for cell in column if (parts := _COUNTER.fullmatch(re.sub(r"[.,]0+$", "", cell)))
-    ]
-    if len(found) < 0.8 * len(column) or role == "seconds":
-        return []
-    numbers = [int(parts[2]) for parts in found]
-    steps = [after - before for before, after in pairwise(numbers)]
-    up, down, restarts = steps.count(1), steps.count(-1), numbers[1:].count(1)
-    if min(numbers[0], numbers[-1]) <= 1 and max(up + restarts, down) >= 0.6 * len(steps):
-        return numbers  # 1, 2, 3, 1, 2
-    if len(steps) in (up, down) and (len(steps) >= 3 or all(parts[1] for parts in found)):
-        return numbers  # 7, 8, 9, 10; or Lap 7, Lap 8
-    if len(steps) >= 3 and (min(steps) >= 0 or max(steps) < 0) and (role or min(numbers) <= 1):
-        return numbers  # 1, 4, 5, 9; or 2, 4, 5, 9 under Lap
-    return []
+        if is_binned or "count" in self.log.options.roles:
+            self.log.assign("count")
+        others = self.cells.keys() - {*self.log.taken, *self.counters}
+        counts = [c for c in others if all(map(cells.is_whole, self.cells[c]))]
+        if counts and _steps_evenly(listed) and "count" not in self.log.columns:
+            raise self.log.which_column("count", counts, EACH_IS_A_SPIN)
 
 
 def _steps_evenly(times: Sequence[float]) -> bool:
@@ -307,19 +274,6 @@ def _are_totals_of(totals: list[float], laps: list[float]) -> bool:
         return sum(step > 0 and abs(step - lap) <= 1 for step, _, lap in lines) > 0.8 * len(lines)
     agree = sum(abs(step - lap) <= ROUNDING or total == lap for step, total, lap in lines)
     return agree > 0.6 * len(lines)
-
-
-def _gap(columns: list[list[float]]) -> float:
-    """The largest ratio of one column's shortest spin, duds aside, to another's longest."""
-    shortest = [min((time for time in own if time > LONGEST_DUD), default=0) for own in columns]
-    longest = [max(*own, 2 * LONGEST_DUD) for own in columns]
-    return max(shortest, default=0) / min(longest, default=1)
-
-
-def _look(heading: str, times: list[float]) -> tuple[float | None, bool, bool]:
-    """A column's unit, and whether it is in order and whole. Columns of spins agree on these."""
-    is_regular = _steps_evenly(times) or (len(times) > 5 and is_sorted(times))
-    return roles.unit(heading), is_regular, all(time % 1 == 0 for time in times)
 
 
 def _spinner_of(heading: str) -> str:
@@ -429,35 +383,24 @@ def _was_meant_as_a_time(log: Log, row: SheetRow) -> bool:
 
 def _unlabelled_summary(log: Log, columns: _SpinColumns) -> SheetRow | None:
     """Find and skip a total that stands first or last, or an average last, with no word for it."""
-    rows = columns.rows
-    if len(rows) <= 3 or "count" in log.columns:
-        return None
-    labels = [*columns.counters, *(c for c, role in log.taken.items() if role == "player")]
-    for *others, end in (rows, rows[::-1]):
+    for *others, end in (columns.rows, columns.rows[::-1]) if len(columns.rows) > 3 else ():
         timed = [column for column in columns.times if is_duration(end.cell(column))]
-        set_apart = (
-            abs(end.line - others[-1].line) > abs(others[1].line - others[0].line)
-            or any(not end.cell(c) and all(row.cell(c) for row in others) for c in labels)
-            or sum(not end.cell(column).isdigit() for column in timed) > 1
-        )
+        # A spin can equal the average by chance, so an average must also look different.
+        set_apart = end.line - others[-1].line > others[1].line - others[0].line
+        set_apart |= sum(not end.cell(column).isdigit() for column in timed) > 1
+        set_apart |= all(len(end.filled) < len(row.filled) for row in others)
         kinds = {
-            _kind_of_summary([end.cell(c), *(row.cell(c) for row in others)], set_apart, log)
-            for c in timed
+            _kind_of_summary([row.cell(c) for row in (end, *others)], set_apart, log) for c in timed
         }
-        if kinds == {"total"} or (kinds == {"average"} and end is rows[-1]):
-            kind = kinds.pop()
-            log.sheet.skip(end, f"the {kind} of the other lines")
-            log.sheet.note(f"line {end.line} is the {kind} of the other times, and is left out.")
+        is_summary = kinds == {"total"} or (kinds == {"average"} and end is columns.rows[-1])
+        if is_summary and "count" not in log.columns:
+            log.sheet.skip(end, f"the {kinds.pop()} of the other lines")
             return end
     return None
 
 
 def _kind_of_summary(column: list[str], set_apart: bool, log: Log) -> str | None:
-    """'average' or 'total' if the column's first time is that of the others.
-
-    A spin can equal the average by chance, so an average must also look different: it is
-    `set_apart` from the list, or has more decimals.
-    """
+    """'average' or 'total' if the column's first time is that of the others."""
     column = list(filter(is_duration, column))
     if len(column) < 4:
         return None
@@ -465,8 +408,7 @@ def _kind_of_summary(column: list[str], set_apart: bool, log: Log) -> str | None
     decimals, *usual = (len(cell.replace(",", ".").partition(".")[2]) for cell in column)
     slack = max(0.51 * 10.0**-decimals, 1e-5)
     lap_rounding = 0.01 * len(times) if max(usual) == 2 else 0  # a stopwatch cuts each lap short
-    is_sum = abs(time - sum(times)) <= max(slack, lap_rounding)
-    if is_sum and time > max(times) and not is_sorted(times):
+    if abs(time - sum(times)) <= max(slack, lap_rounding) and not is_sorted(times):
         return "total"
     if abs(time - fmean(times)) <= slack and (set_apart or decimals > max(usual)):
         return "average"

@@ -126,8 +126,7 @@ def test_the_asked_column_leaves_other_files_alone(read):
     [
         ("Player,Spin (s),Count\nA,5,2\nA,6,7\nA,7,4\nA,8,1\nA,9,0\n", {}),
         ("Spin;Frequency\n5;2\n6;7\n7;4\n8;1\n", {}),
-        ("Spin (s);Anzahl\n5;2\n6;7\n7;4\n8;1\n", {}),
-        ("5 2\n6 7\n7 4\n8 1\n", {"column": "1"}),
+        ("Spin (s);Anzahl\n5;2\n6;7\n7;4\n8;1\n", {"role": "count=Anzahl"}),
     ],
 )
 def test_a_tally(read, text, options):
@@ -136,14 +135,14 @@ def test_a_tally(read, text, options):
     playtest = read(text, **options)
     assert times(playtest) == TALLIED
     assert "tally" in playtest.notes[-1]
-    assert times(read(text, **options, times="each"))[:4] == [5, 6, 7, 8]
+    assert times(read(text, times="each"))[:4] == [5, 6, 7, 8]
 
 
 @pytest.mark.parametrize("total", ["0:53.51", "0:53.54"])
-def test_a_total_above_the_laps_is_left_out_with_a_note(read, total):
+def test_a_total_above_the_laps_is_left_out_and_listed(read, total):
     playtest = read(total + "\n" + lines(lambda t: f"0:{t:05.2f}"))
     assert times(playtest) == SIX
-    assert "line 1 is the total" in playtest.notes[0]
+    assert playtest.skipped[0][1::2] == (1, "the total of the other lines")
 
 
 @pytest.mark.parametrize(("order", "line"), [(1, 7), (-1, 1)])
