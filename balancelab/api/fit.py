@@ -182,6 +182,11 @@ def _fit(
         result = fit.fit_playtest(playtest, base, options, session, evenings)
         if recheck:
             fit.recheck(Study(session, result.settings), result)
+    if result.judgement and not start and not changes:
+        result.notes.append(
+            "The games are judged by the rules as first written. If you played by others, name "
+            "their settings file before the log."
+        )
     return result
 
 

@@ -101,15 +101,18 @@ def _hands(cell: str) -> int:
 
 
 def _has_a_line_a_game(log: Log) -> bool:
-    """True unless lines are counted or timed, and several of those go to one game."""
+    """Whether the lines are games, and not turns."""
     found = log.headed
+    is_counted = bool(found.keys() & COUNTED)
     if "spin" in found:
         return False
+    if not is_counted and (log.seats or found.keys() & {"first", "second", "place", "order"}):
+        return True  # a turn has one player, with no place
+    # Of the lines that are counted or timed, most have a result and a game's number of their own.
     rows = [r for r in log.body if any(r.cell(found.get(role)) for role in (*COUNTED, "seconds"))]
-    # Under Won, every turn but the last may say no.
-    undecided = ("", "0", "n", "no", "false") if found.keys() & COUNTED else ("",)
+    undecided = ("", "0", "n", "no", "false") if is_counted else ("",)
     decided = [row for row in rows if row.cell(found.get("winner")).lower() not in undecided]
-    if "winner" not in found and (log.has_results or {"turns", "first"} <= found.keys()):
+    if {"turns", "first"} <= found.keys():
         decided = rows
     labels = [label for row in rows if (label := row.cell(found.get("game")))[-1:].isdigit()]
     return not rows or (2 * len(decided) > len(rows) and 2 * len(set(labels)) >= len(labels))
@@ -145,7 +148,7 @@ def _from_seats(log: Log, record: Record) -> Record:
     won = [s["player"] for s in seats if yes_or_no(s.get("winner", s.get("place", "")))]
     if won and "winner" not in log.columns:
         found["winner"] = won[0] if len(won) == 1 else "draw"
-    starters = [seat for seat in seats if seat.get("order") == "1"]
+    starters = [seat for seat in seats if yes_or_no(seat.get("order", ""))]
     if all(len(seat) == 1 for seat in seats):
         log.sheet.note("player 1 is taken to have gone first.")
         starters = seats[:1]

@@ -79,7 +79,8 @@ def yes_or_no(cell: str) -> bool | None:
 
 
 def whole(cell: str, what: str, least: int = 0) -> int:
-    parts = re.fullmatch(r"\+?(\d{1,6})(?:[.,]0{0,9})?(?: ?[^\W\d_]+)?", cell)
+    ungrouped = re.sub(r"(?<=^[1-9])[., ](?=\d{3}$)(?!000)", "", cell)  # 1,166
+    parts = re.fullmatch(r"\+?(\d{1,6})(?:[.,]0{0,9})?(?: ?[^\W\d_]+)?", ungrouped)
     if not parts or int(parts[1]) < least or is_date(cell):
         raise UnreadableError(f"{quoted(cell)} is not a {what}" if cell else f"no {what}")
     return int(parts[1])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from experiments.advice.buyers import variations
-from experiments.advice.check import check
+from experiments.advice.check import check, some_faults
 from experiments.core.games import game_module
 from experiments.core.measurement import (
     MAX_ENTRIES,
@@ -210,7 +210,7 @@ def _widen_buyers(result: FitResult) -> None:
             ranges[plain] = wide = Span(*(float(f"{end:.3g}") for end in ends))
             result.settings = result.settings.changed({BUYERS + plain: str(wide)})
             result.widened.append(
-                f"You measured {plain} at {setting.shown(float(f'{np.median(values):.3g}'))}, "
+                f"You measured {plain} at {setting.shown(float(f'{np.median(settings[key]):.3g}'))}, "
                 f"outside the {span.low:g} to {setting.shown(span.high)} that buyers were taken to "
                 f"have. Their range is now {wide.low:g} to {setting.shown(wide.high)}."
             )
@@ -230,8 +230,8 @@ def _say_what_is_left(
         result.advice = "Check that the settings give the rules that you played by."
     elif off:
         result.advice = (
-            f"The corrections do not explain it all. {where(off)} Check that the settings give the "
-            "rules that you played by."
+            f"The corrections do not explain it all. {where(off)} So the advice is in doubt. Check "
+            "that the settings give the rules that you played by."
         )
 
 
@@ -244,12 +244,12 @@ def recheck(study: Study, result: FitResult) -> None:
     if not checked.failed:
         result.advice = (
             "The advice still holds: corrected, the model passes these rules on every check at "
-            "buyers' tables."
+            "buyers' tables. To be sure of the corrections, judge another evening by them."
         )
         return
     result.advice = (
-        f"The advice does not hold: corrected, the model finds that at buyers' tables "
-        f"{listed(checked.faults)}. Ask for advice again, from the corrected settings."
+        f"The advice does not hold: corrected, the model fails these rules, since "
+        f"{some_faults(checked.faults)}. Ask for advice again, from the corrected settings."
     )
     if result.judgement and result.logged_games and not is_off:
         headline = "Hold the print run: the model is off about the buyers' tables."

@@ -5,7 +5,7 @@ for any number of games are the quantiles of a beta (for a share) or gamma with 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from scipy import special
 
 from experiments.core.findings import Figure
 from experiments.core.games import game_module
+from experiments.core.measurement import MAX_GAMES
 from experiments.core.measures import Games, Measure, measures_of
 from experiments.core.plausible import draw_inputs
 from experiments.core.session import Session
@@ -35,6 +36,7 @@ class Count(NamedTuple):
     matters: float  # the least error worth catching: points of a share, else a part of the figure
     is_needed: bool = False  # no playtest is passed without it
     is_a_game: bool = False  # one figure a game, as against so many a turn
+    is_tallied: Callable[[Games], bool] = lambda games: True  # by the kernel, for these players
 
 
 class Moments(NamedTuple):
@@ -73,9 +75,9 @@ class Expected:
 
     def _quantiles(self, case: Moments, games: float) -> Sequence[float]:
         mean, tails = case.mean, np.array([self.tail, 1 - self.tail])
-        if not math.isfinite(mean):  # a typical game outlasts the cap
-            return self.step * EVENING, math.inf
-        if mean <= 0 or (self.measure.is_share and mean >= 1):
+        if math.isinf(case.within) and math.isfinite(mean):  # some evenings outlast the cap
+            return 0, math.inf
+        if not 0 < mean < math.inf or (self.measure.is_share and mean >= 1):
             return mean, mean
         variance = case.between + case.within / games + (TOLERANCE * mean) ** 2
         if self.measure.is_share:
@@ -88,8 +90,8 @@ class Expected:
         """How many games catch an error that matters, 9 times in 10."""
         mean, _, within = self.cases[0]
         error = self.count.matters * (1 if self.measure.is_share else mean)
-        if not 0 < error < math.inf:
-            return 1
+        if not error or math.isinf(within):
+            return MAX_GAMES if error else 1
         z = special.ndtri(1 - self.tail) + special.ndtri(POWER)
         games = max(math.ceil(within * (z / error) ** 2), 1)
         return round(games, -1) if games > 50 else games
@@ -105,7 +107,7 @@ def predict(session: Session, settings: Settings, evenings: int | None = None) -
     """`evenings` are played for each case. The settings must already seat those who played."""
     game = game_module(settings.game.name, "playtest")
     measures = measures_of(settings.game.name)
-    repeats = max((evenings or 0) // DRAWS, 2) if evenings else EVENINGS_A_DRAW
+    repeats = max(evenings // DRAWS, 2) if evenings else EVENINGS_A_DRAW
     drawn = draw_inputs(settings, DRAWS, session.seed) or [settings] * DRAWS
     values, pooled = [], []
     for cases in zip(*map(game.cases, drawn), strict=True):
@@ -119,7 +121,7 @@ def predict(session: Session, settings: Settings, evenings: int | None = None) -
     for count in game.COUNTS:
         measure = measures[count.name]
         means = [_value(measure, games) for games in pooled]
-        if count.name.endswith(".median") or math.isfinite(means[0]):
+        if count.is_tallied(pooled[0]):
             moments = [
                 _moments(mean, np.reshape(case[count], (DRAWS, repeats)), drawn[0] is not settings)
                 for mean, case in zip(means, values, strict=True)
@@ -140,7 +142,7 @@ def _value(measure: Measure, games: Games) -> float:
 def _moments(mean: float, evenings: np.ndarray, inputs_differ: bool) -> Moments:
     """A one-way analysis of variance, with a row of `evenings` for each draw of the inputs."""
     if not np.isfinite(evenings).all():
-        return Moments(math.inf, 0, 0)
+        return Moments(mean, 0, math.inf)
     if not inputs_differ:
         return Moments(mean, 0, EVENING * float(evenings.var(ddof=1)))
     within = float(evenings.var(axis=1, ddof=1).mean())

@@ -99,15 +99,17 @@ def role(heading: str) -> str | None:
     found = _meaning(heading)[0]
     if found in (None, "spin", "seconds") and _OTHER_UNIT.search(heading):  # Length (cm)
         return "aside"
+    if found == "seconds" and SECONDS_IN.get(words(heading)[-1]) == 60:  # Length (min)
+        return "minutes"
     if found == "lap" and SECONDS_IN.get(words(heading)[-1]):  # Lap (s)
         return "seconds"
     return found
 
 
 def roles(headings: Sequence[str]) -> dict[str, int]:
-    """The first column of each role."""
-    found = [(role(heading), column) for column, heading in enumerate(headings)]
-    return {name: column for name, column in reversed(found) if name}
+    """For each role, the first of the columns that are headed with it most surely."""
+    found = set(map(role, headings))
+    return {name: surest(headings, range(len(headings)), [name])[0] for name in found if name}
 
 
 def surest(headings: Sequence[str], columns: Iterable[int], wanted: Sequence[str]) -> list[int]:

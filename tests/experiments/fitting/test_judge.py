@@ -186,3 +186,15 @@ def test_a_log_of_plays_gives_the_tallies_worked_by_hand(fitted):
 
 def test_no_games_no_finding():
     assert logged_games(SESSION, load_settings("durdle")) is None
+
+
+def test_moves_that_the_kernel_does_not_count_are_not_judged():
+    counts = predict(SESSION, load_settings("durdle", {"strategy": "random"}), 64).counts
+    assert "low_quick_share" not in counts
+    assert counts["durdle_share"].figure.value == pytest.approx(0.5, abs=0.02)
+
+
+def test_games_that_ended_refute_a_model_whose_games_do_not():
+    endless = predict(SESSION, COUNTERMAND.changed({"max_turns": 3}), 64)
+    (turns,) = judgement_of(endless, [LoggedGame(2, 15, None)] * EVENING).counts
+    assert turns.call == "disagrees"

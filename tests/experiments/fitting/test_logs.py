@@ -125,3 +125,11 @@ def test_refusals(read, text, message):
 def test_one_file_twice_would_count_its_spins_twice(read):
     with pytest.raises(InputError, match="Give each file once"):
         read("9.4\n8.8\n", "9.4\n8.8\n")
+
+
+def test_a_games_flips_may_be_a_sum_or_grouped_in_thousands(read):
+    games = read("First;Turns;Flips;Caught\nA;3;12+9+14;\nB;90;1.166;19\n").games
+    assert [game.tallies for game in games] == [
+        {"flips_a_turn": (35, 3), "caught_share": (0, 3)},
+        {"flips_a_turn": (1166, 90), "caught_share": (19, 90)},
+    ]

@@ -44,6 +44,9 @@ EXPORT = log(
 )
 FORMS = {
     "an export with columns for each player": EXPORT,
+    "that export, right to left": "\n".join(
+        ",".join(line.split(",")[::-1]) for line in EXPORT.split("\n")
+    ),
     "an export of a whole collection": EXPORT + "\n1,2,Chess,40,,Kim,1,1,,Lee,2,0",
     "the title under Game": log(
         "Game,First,Winner,Minutes", lambda n, a, b, w, m: ["Countermand", a, w, m]
