@@ -24,7 +24,12 @@ FROM_COUNTS = tuple(MEASUREMENTS)
 TALLIES = ("durdle_share", "low_quick_share", "matches")
 COUNTS = (
     Count("durdle_share", "moves that are Durdles", 0.2, is_needed=True),
-    Count("low_quick_share", "moves that are low Quicks", 0.2, is_tallied=lambda games: bool(games.tally.moves_played(1).any())),
+    Count(
+        "low_quick_share",
+        "moves that are low Quicks",
+        0.2,
+        is_tallied=lambda games: bool(games.tally.moves_played(1).any()),
+    ),
     Count("matches", "matches a game", 0.5, is_a_game=True),
     Count("turns.median", "rounds in a typical game", 0.5, is_a_game=True),
     Count("minutes.median", "minutes for a typical game", 0.5, is_a_game=True),

@@ -230,8 +230,8 @@ def _say_what_is_left(
         result.advice = "Check that the settings give the rules that you played by."
     elif off:
         result.advice = (
-            f"The corrections do not explain it all. {where(off)} So the advice is in doubt. Check "
-            "that the settings give the rules that you played by."
+            f"The corrections do not explain it all. {where(off)} So the advice is in doubt. "
+            "Check that the settings give the rules that you played by."
         )
 
 
