@@ -209,10 +209,11 @@ def _widen_buyers(result: FitResult) -> None:
             ends = (min(span.low, values.min()), max(span.high, values.max()))
             ranges[plain] = wide = Span(*(float(f"{end:.3g}") for end in ends))
             result.settings = result.settings.changed({BUYERS + plain: str(wide)})
+            measured = setting.shown(float(f"{np.median(settings[key]):.3g}"))
             result.widened.append(
-                f"You measured {plain} at {setting.shown(float(f'{np.median(settings[key]):.3g}'))}, "
-                f"outside the {span.low:g} to {setting.shown(span.high)} that buyers were taken to "
-                f"have. Their range is now {wide.low:g} to {setting.shown(wide.high)}."
+                f"You measured {plain} at {measured}, "
+                f"outside the {span.low:g} to {setting.shown(span.high)} that buyers were "
+                f"taken to have. Their range is now {wide.low:g} to {setting.shown(wide.high)}."
             )
 
 
