@@ -70,7 +70,7 @@ def test_a_pairs_handicap_helps_the_weaker_with_any_coin():
 
 
 def test_a_seated_player_with_a_short_reach_is_offered_a_layout_within_it():
-    pair = load_settings("countermand", {"p1.mobility": "seated", "p1.reach": 26})
+    pair = load_settings("countermand", {"p1.mobility": "seated", "p1.reach": 21})
     *wider, snug = (pair.changed(aid.changes) for aid in set_ups(pair, Sides()))
     assert all(map(out_of_reach, wider))
     assert not out_of_reach(snug)

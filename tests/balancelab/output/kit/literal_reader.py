@@ -137,7 +137,8 @@ def attack(text, mine, theirs):
         return 0, with_exception(text, r"the same number \(a match\), you take", "you take", facts)
     back = 0
     if near := re.search(
-        r"(?:another number and|\. If(?! your Quick)) ([^.]*), (?:the Durdle|they) also hits? back: you take ([^.]*)\.",
+        r"(?:another number and|\. If(?! your Quick)) ([^.]*), (?:the Durdle|they) also hits? "
+        r"back: you take ([^.]*)\.",
         text,
     ):
         back = amount(near[2], facts) * holds(near[1], facts)

@@ -35,7 +35,7 @@ def durdle(tmp_path_factory):
 
 
 def test_every_sheet_comes_in_both_sizes(countermand, durdle):
-    assert (len(countermand.files), len(durdle.files)) == (10, 13)
+    assert (len(countermand.files), len(durdle.files)) == (12, 13)
     for file in countermand.files + durdle.files:
         if file.endswith(".svg"):
             continue
