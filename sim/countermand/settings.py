@@ -13,7 +13,7 @@ from sim.config.formula import MAX_CASES_CHECKED, Formula, OrFormula, value_of
 from sim.config.settings import Game, Settings, seat_key
 from sim.config.values import Choice, Kind, Number, OrNone, Several, StrategyName, Whole, word
 from sim.countermand.furniture import check_area_fits, furniture_sizes, usual_reach
-from sim.errors import InputError
+from sim.errors import InputError, Remedy
 
 ALL_NAMES = ("turn", "round", "cards", "held", "flips", "caught_before", "warned", "dud")
 NAMES = {
@@ -213,8 +213,9 @@ def _for_player(settings: Settings, seat: int, usual_strategy: object) -> dict[s
     if settings.of(seat, "spin.distribution") == "empirical":
         if not settings.of(seat, "spin.times"):
             raise InputError(
-                "spin.distribution = empirical needs spin.times, such as 8.1,9.4,7.7. "
-                "`balancelab fit` writes them from a stopwatch file."
+                "spin.distribution = empirical needs spin.times, such as 8.1,9.4,7.7.",
+                key="spin.times",
+                remedy=Remedy("command", "To take them from a stopwatch file", "fit FILE"),
             )
         if not settings.is_given(seat_key(seat, "spin.duds")):
             own["spin.duds"] = 0.0  # real times hold their own duds

@@ -160,7 +160,7 @@ LEAD_INS = {
     "damage.quick": "If your Quick attacks a Quick, they take this much:",
     "damage.miss": "If your Quick attacks a Durdle on another number, they take this much:",
     "damage.back": "If your Quick attacks a Durdle on another number, you take this much:",
-    "damage.match": "If your Quick attacks a Durdle on the same number (a match), you take this much:",
+    "damage.match": "If a Durdle matches your Quick's number, you take this much:",
     "heal": "After each round's attacks, if you are still in, your life changes by this much:",
 }
 KEYS = frozenset({*CHOICES, *OPTIONAL, *_WRITERS, *LEAD_INS, "better_quick"})

@@ -1,1 +1,1 @@
-"""The sheets to print. Each has a file here, and `sheets` lists them for each game."""
+"""The sheets to print. `sheets` lists them for each game, and makes the files."""

@@ -18,7 +18,7 @@ from sim.config.settings import Settings
 from sim.countermand.geometry import Geometry
 from sim.countermand.reach import cannot_win, is_standing, out_of_reach
 
-HEIGHT = 70  # mm
+MARKER_HEIGHT = 70  # mm
 HEART = "#b3261e"
 
 
@@ -32,7 +32,9 @@ def markers(settings: Settings, names: Names) -> Story:
     for seat in (0, 1):
         story += [
             Spacer(0, 10),
-            Sketch(WIDTH, HEIGHT, partial(_marker, owner=names.get(seat, f"Player {seat + 1}"))),
+            Sketch(
+                WIDTH, MARKER_HEIGHT, partial(_marker, owner=names.get(seat, f"Player {seat + 1}"))
+            ),
         ]
     return story + track_story(settings)
 
@@ -53,15 +55,15 @@ def _marker(pen: Pen, owner: str) -> None:
     half = WIDTH / 2
     for left, face_up in ((0, True), (half, False)):
         side, other = ("UP", "down") if face_up else ("DOWN", "up")
-        pen.box(left + 4, 4, half - 8, HEIGHT - 8, 3, edge=NAVY, weight=1 if face_up else 5)
+        pen.box(left + 4, 4, half - 8, MARKER_HEIGHT - 8, 3, edge=NAVY, weight=1 if face_up else 5)
         pen.text(left + half / 2, 12, owner, 11, bold=True, room=half - 16)
         playing_card(pen, left + 23, 36, (24, 33), face_up)
         pen.text(left + 40, 25, "My cards are", 10, colour=MUTED, align=0)
         pen.text(left + 40, 35, "FACE", 25, bold=True, colour=NAVY, align=0)
         pen.text(left + 40, 45, side, 25, bold=True, colour=NAVY, align=0)
         pen.text(left + half / 2, 59, f"I flip the cards that lie face {other}.", 9, colour=INK)
-    pen.box(0, 0, WIDTH, HEIGHT, edge=RULE, dashes=CUT)
-    pen.line(half, 0, half, HEIGHT, edge=RULE)
+    pen.box(0, 0, WIDTH, MARKER_HEIGHT, edge=RULE, dashes=CUT)
+    pen.line(half, 0, half, MARKER_HEIGHT, edge=RULE)
 
 
 SIDE_ROOM, SEAT_ROOM = 36, 8  # mm round the furniture
@@ -151,11 +153,9 @@ def own_table(settings: Settings, names: Names) -> Story:
         if seat in beyond:
             facts.append(f"cannot reach {beyond[seat]} of the cards")
         rows.append([who(names, seat), ", ".join(facts)])
-    story = [text("Your table", "heading")]
-    if warning := cannot_win(settings):
-        story.append(text(warning, "lead"))
+    warning = cannot_win(settings)
     return [
-        *story,
+        *([text(warning, "lead")] if warning else []),
         text("This is the table in your settings. It is for your playtests, not for buyers."),
         table_plan(settings, first_players_cards(settings), names, depth=70, own=True),
         table(rows, [1, 3]),
@@ -196,7 +196,7 @@ def set_layouts(layouts: Sequence[SetLayout], names: Names) -> Story:
 
 
 SHORTER = {10: "a hand's width", 20: "two hands' widths or more"}
-NOT_NEEDED = "Play by the usual rules: the game is already even."
+NOT_NEEDED = "Just toss for who goes first: the game is already even."
 NEAREST = "This comes closest, though the game may not be quite even:"
 NOT_FOUND = "Nothing that was tried evens the game. Lay the cards where you can reach them all."
 ALIKE = "You two are evenly matched as far as we know. If not, use the table above."

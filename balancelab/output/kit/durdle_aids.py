@@ -90,10 +90,10 @@ def crib(advice: Mapping[int, list[str]], duel: Settings, die: Die | None) -> St
     """`advice` has the sentences for each number of players."""
     story = [
         text(
-            "How to play well: the strongest play found, boiled down to what you can keep in mind.",
+            "How to play well, in a few rules of thumb.",
             "lead",
         ),
-        text("Use the size nearest your table's. Above all, do not fall into a pattern."),
+        text("Go by the nearest number of players. Above all, do not fall into a pattern."),
     ]
     for players, sentences in advice.items():
         story.append(text(f"{players:,} players", "heading"))
@@ -112,9 +112,9 @@ def _die(duel: Settings, die: Die) -> Story:
     if duel["no_repeat"]:
         how += " If that repeats your last move, roll again."
     worth = (
-        f"{'No die does better' if die.proven else 'This is the best die found'}. Against an "
-        f"opponent who knows it and answers it perfectly, it wins {in_100(die.wins, 'duel')}, "
-        "counting half of any that nobody wins."
+        f"{'No die does better' if die.proven else 'This is the best die found'}. Against a "
+        f"perfect opponent who knows your die, you win {in_100(die.wins, 'duel')}. A draw counts "
+        "as half a win."
     )
     return [
         text(worth),

@@ -1,4 +1,4 @@
-"""Quick & Durdle's business card: its two faces, for a desk printer and for a print shop."""
+"""Quick & Durdle's business card: its rules in brief, and its faces as PDF and as SVG."""
 
 import io
 import itertools
@@ -14,7 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import Heading, Size, file_options
-from balancelab.output.kit.pen import BOLD, DISPLAY, PLAIN, Pen, SvgPen
+from balancelab.output.kit.pen import BOLD, DISPLAY, GREEN, ORANGE, PLAIN, WHITE, Pen, SvgPen
 from balancelab.output.kit.rule_sheets import own_lives
 from sim.config.settings import Settings
 from sim.config.wording import own_sentence, rule_keys
@@ -232,7 +232,8 @@ def _draw_numbers(pen: Pen | SvgPen, card: Card, side: str, room: float) -> None
 def svg_face(card: Card, side: str, heading: Heading) -> bytes:
     """At its true size with the bleed, in a screen's colours."""
     width, height, bleed, _ = card.size
-    wide, tall, pen = width + 2 * bleed, height + 2 * bleed, SvgPen()
+    wide, tall = width + 2 * bleed, height + 2 * bleed
+    pen = SvgPen({SIDES["quick"]: ORANGE, SIDES["durdle"]: GREEN, PAPER: WHITE, BLACK: "#000000"})
     pen.box(-bleed, -bleed, wide, tall, fill=PAPER)
     draw_face(pen, card, side)
     opening = (

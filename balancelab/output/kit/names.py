@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from sim.config.settings import Settings
-from sim.errors import InputError, quoted
+from sim.errors import InputError, Remedy, quoted
 
 MOST_SEATS = 48  # that get a card and a life tracker of their own
 MOST_LETTERS = 40
@@ -19,8 +19,9 @@ def read_names(given: Mapping[str, object], players: int) -> dict[int, str]:
         seat = re.fullmatch(r"p([0-9]{1,9})", str(key).strip().lower())
         if not seat or not 1 <= int(seat[1]) <= min(players, MOST_SEATS):
             raise InputError(
-                f"--name cannot be for {quoted(key)}: the seats to name are p1 to "
-                f"p{min(players, MOST_SEATS)}, as in --name p1=Sam."
+                f"A name cannot be for {quoted(key)}: the seats to name are p1 to "
+                f"p{min(players, MOST_SEATS)}.",
+                remedy=Remedy("option", "To name the first player", "name", "p1=Sam"),
             )
         name = unicodedata.normalize("NFC", " ".join(str(text).split()))
         if not 0 < len(name) <= MOST_LETTERS:

@@ -1,12 +1,12 @@
 """Drawing to scale, in mm from the top left corner, in the DejaVu type that matplotlib brings."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.metadata import distribution
 from typing import TypeAlias, TypedDict, Unpack
 from xml.sax.saxutils import escape
 
-from reportlab.lib.colors import Color, toColor
+from reportlab.lib.colors import Color
 from reportlab.lib.units import mm
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.pdfmetrics import stringWidth
@@ -120,7 +120,8 @@ class Pen:
 class SvgPen:
     """Draws what a card's face needs as `Pen` does, but as SVG, whose text can be edited."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_screen: Mapping[Colour, str]) -> None:
+        self._on_screen = {"": "none", **on_screen}  # for each of a printer's inks
         self.elements: list[str] = []
 
     def box(self, x: float, y: float, w: float, h: float, **paint: Unpack[Paint]) -> None:
@@ -147,17 +148,13 @@ class SvgPen:
         self.elements.append(
             f'<text x="{x:g}" y="{y + 0.36 * size:g}" font-size="{size:g}" font-family="{family}" '
             f'font-weight="{"normal" if font == PLAIN else "bold"}" text-anchor="{anchor}" '
-            f'fill="{_on_screen(colour)}">{escape(text)}</text>'
+            f'fill="{self._on_screen[colour]}">{escape(text)}</text>'
         )
 
     def _shape(self, shape: str, paint: Paint) -> None:
-        fill, edge = _on_screen(paint.get("fill")), _on_screen(paint.get("edge"))
+        fill, edge = self._on_screen[paint.get("fill", "")], self._on_screen[paint.get("edge", "")]
         weight = paint.get("weight", 0) / mm
         self.elements.append(f'<{shape} fill="{fill}" stroke="{edge}" stroke-width="{weight:g}"/>')
-
-
-def _on_screen(colour: Colour | None) -> str:
-    return toColor(colour).hexval().replace("0x", "#") if colour else "none"
 
 
 class Sketch(Flowable):

@@ -36,7 +36,7 @@ def tracks(settings: Settings) -> list[Track]:
             Track("Put a counter on the first box, and move it on after each round.", rounds)
         )
     if catches := _boxes(settings, "caught_before", "{} so far"):
-        how = "Put a counter each on the first box. After paying for a catch, move yours on."
+        how = "Put a counter each on the first box. Move yours on each time that you get caught."
         found.append(Track(how, catches))
     if "stall_rounds" in settings.game.declared and (settings["stall_rounds"] or 0) > 1:
         last = settings["stall_rounds"]
