@@ -26,7 +26,7 @@ def test_there_are_a_dozen_and_every_key_that_takes_a_formula_has_one():
 @pytest.mark.parametrize(("key", "formula", "sentence"), IDEAS, ids=[idea[1] for idea in IDEAS])
 def test_an_idea_changes_the_game(key, formula, sentence):
     game = next(name for name in GAMES if key in GAMES[name].declared)
-    rules = TABLES[game] | {key: formula, f"wording.{key}": sentence}
+    rules = TABLES[game] | {key: formula}
     written, changed = (
         balancelab.play(game, set=each, games=300, seed=1, threads=1)
         for each in (TABLES[game], rules)
