@@ -1,28 +1,43 @@
 """What every page works with: one game's files and runs, as a single request sees them."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+import json
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.running import Running
-from balancelab.workbench.folder import GameFolder, Saved, moved_lines
+from balancelab.output.serialise import Json, plain
+from balancelab.workbench.folder import GameFolder, Saved
+from balancelab.workbench.phrasing import in_page_words
 from balancelab.workbench.runs import Run, Runs, Work
-from sim.config.settings import Settings
+from sim import VERSION
+from sim.config.annotations import BUYERS
+from sim.config.settings import Settings, plain_value
 from sim.errors import InputError
 
 # A page asks again with the count of news that it has seen, and is answered when there is more.
 NEWS, BUSY, REVISION = "X-News", "X-Busy", "X-Revision"
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 0.25  # for a quick run, which spares the page a second request
+SETTINGS = "your settings"  # a part of a result's basis, as the page names it
 
 
 class UnusableSettingsError(InputError):
     """The settings file was damaged outside the workbench."""
+
+
+class Outcome(NamedTuple):
+    """Of the long runs in one lane: the one under way, and the result of the last to finish."""
+
+    run: Run | None
+    result: Any  # as JSON; None if there is none yet
+    changed: list[str]  # since that result, which is current only if this is empty
+    cut_short: bool  # the last run had not finished when the workbench stopped
 
 
 @dataclass
@@ -54,9 +69,9 @@ class Bench:
         return self.saved.settings
 
     @cached_property
-    def lines(self) -> dict[str, float]:
-        """The thresholds that the user has moved."""
-        return moved_lines(self.folder)
+    def thresholds(self) -> dict[str, float]:
+        """Those that the user has moved."""
+        return self.folder.thresholds()
 
     @property
     def seen(self) -> str:
@@ -82,8 +97,15 @@ class Bench:
         self._watched.append(run)
         return run
 
-    def start(self, lane: str, work: Work) -> None:
-        self.runs.start(self._lane(lane), self._about(self.settings), work)
+    def start(self, lane: str, basis: Json, work: Callable[[Run], object]) -> None:
+        """Begin a long run, whose result is recorded in the folder with what it is based on."""
+
+        def recorded(run: Run) -> None:
+            result = plain(work(run))
+            self.folder.remember(lane, result=result, basis=basis, version=VERSION, begun=False)
+
+        self.folder.remember(lane, begun=True)
+        self.runs.start(self._lane(lane), recorded)
 
     def latest(self, lane: str) -> Run | None:
         run = self.runs.latest(self._lane(lane))
@@ -91,9 +113,19 @@ class Bench:
             self._watched.append(run)
         return run
 
-    def is_about(self, lane: str, run: Run, settings: Settings) -> bool:
-        """Whether a button started this run on those settings, and on the present thresholds."""
-        return run.key == (self._lane(lane), self._about(settings))
+    def outcome(self, lane: str, basis: Json) -> Outcome:
+        """`basis` is what a run that began now would be based on."""
+        run, record = self.latest(lane), self.folder.recall(lane)
+        then = record.get("basis", basis)
+        changed = [part for part in basis if then.get(part) != basis[part]]
+        if record.get("version", VERSION) != VERSION:
+            changed.append("the lab's version")
+        return Outcome(run, record.get("result"), changed, not run and record.get("begun", False))
+
+    def basis(self, settings: Settings, *annotations: str) -> Json:
+        """Of a verdict, by part. Of the annotations, only those with these prefixes count."""
+        marked = fingerprint(settings, BUYERS, *annotations)
+        return {SETTINGS: marked, "the thresholds": self.thresholds}
 
     def earlier(self, lane: str) -> Any:
         return self.runs.earlier(self._lane(lane))
@@ -115,12 +147,12 @@ class Bench:
     def change(self, edit: Callable[[Settings], Settings], joins: bool = False) -> None:
         self.folder.change(self.seen, edit, joins)
 
-    def done(self, notice: str = "", go: str | None = None) -> ResponseReturnValue:
-        """The answer to a POST. The page then fetches itself again, or else the address `go`."""
-        return {"notice": notice, "go": go, "revision": self.folder.read().revision}
+    def done(self, notice: str = "") -> ResponseReturnValue:
+        """The answer to a POST. The page then fetches itself again."""
+        return {"notice": notice, "revision": self.folder.read().revision}
 
-    def _about(self, settings: Settings) -> Hashable:
-        return fingerprint(settings), tuple(self.lines.items())
+    def in_page_words(self, message: InputError | str) -> str:
+        return in_page_words(message, self.game, self.inches)
 
     def _lane(self, lane: str) -> str:
         return f"{self.game.name} {lane}"
@@ -131,8 +163,13 @@ def current() -> Bench:
     return bench
 
 
-def fingerprint(settings: Settings) -> str:
-    """The same for settings that state the same, however their files are laid out."""
-    stated = sorted((key, repr(value)) for key, value in settings.stated.items())
-    whole = repr((settings.game.name, stated, settings.evidence))
-    return hashlib.sha256(whole.encode()).hexdigest()[:16]
+def stored(values: Mapping[str, object]) -> Json:
+    """Settings' values as a record holds them, from which `Settings` reads them back."""
+    return {key: plain_value(value) for key, value in values.items()}
+
+
+def fingerprint(settings: Settings, *annotations: str) -> str:
+    """The same for settings that play the same, and agree on annotations with these prefixes."""
+    notes = {key: note for key, note in settings.annotations.items() if key.startswith(annotations)}
+    whole = [settings.game.name, stored(settings.given | notes), plain(settings.evidence)]
+    return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()[:16]

@@ -5,23 +5,49 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from balancelab.api.play import list_strategies
-from balancelab.workbench import labels
-from balancelab.workbench.folder import DECLARED
+from balancelab.workbench.phrasing import in_range, shown_unit
+from experiments.core.baseline import put_back
 from experiments.core.wording import capitalised, players_of
 from sim.config.annotations import BUYERS, WORDING, Span, is_the_same_for_all_buyers
 from sim.config.declaration import Setting
 from sim.config.formula import OrFormula
 from sim.config.settings import Settings, find_key, seat_key, split_key
 from sim.config.settings_file import refuse_code
-from sim.config.values import UNITS, Choice, Flag, Kind, Number, StrategyName, Whole, typed
-from sim.errors import InputError
+from sim.config.values import Choice, Flag, Kind, Number, StrategyName, Whole, quantity, typed
+from sim.config.wording import rule_keys
+from sim.errors import InputError, quoted
 from strategies.catalogue import Cast
 
 MOST_SEATS = 8  # that get controls of their own
 SLIDER_STOPS = 60
+# The few that stand unfolded at the top: for the designer's own game, then for a change to try.
+FIRST = {
+    "countermand": (
+        ("spin.median", "flip_time", "table.width", "table.depth"),
+        ("start", "penalty", "stance"),
+    ),
+    "durdle": (("players", "life", "quick", "durdle", "strategy"), ("damage.match",)),
+}
+# The ends of a slider, where the declaration has no plausible range or too narrow a one.
+SLIDERS = {
+    "penalty": (0, 12),
+    "players": (2, 12),
+    "life": (1, 30),
+    "cards": (10, 104),
+    "table.rows": (2, 8),
+    "spin.median": (2, 20),
+    "table.width": (85, 200),
+    "table.depth": (36, 120),
+}
+# One choice for `stance` and `mobility` together.
+MOVEMENT = {
+    "seated": "In their seats, all game",
+    "seat": "Seated at the spin, then free to walk",
+    "free": "Standing anywhere round the table",
+}
 
 _ENDS_IN_A_DIGIT = re.compile(r"[\d\s.,;+-]*\d")
 
@@ -53,6 +79,7 @@ class Control:
     sentence: str | None = None  # of the rule sheet
     wording: "Control | None" = None
     to_confirm: bool = False  # printed on the game, which the lab has had to guess
+    in_force: str | None = None  # the value that other settings give it instead
     overruled_for: tuple[int, ...] = ()  # players, from 1, who have a value of their own
 
     @property
@@ -74,15 +101,21 @@ class ControlGroup(NamedTuple):
     controls: list[Control]
 
 
-def first_controls(settings: Settings, inches: bool) -> list[Control]:
-    return [control(settings, key, inches) for key in labels.FIRST[settings.game.name]]
+def first_controls(settings: Settings, inches: bool) -> list[list[Control]]:
+    """Those for the designer's own game, and those for a change to try."""
+
+    def first(key: str) -> Control:
+        shown = control(settings, key, inches)
+        return _movement_control(settings, shown) if key == "stance" else shown
+
+    return [list(map(first, keys)) for keys in FIRST[settings.game.name]]
 
 
 def folded_groups(settings: Settings, inches: bool) -> list[ControlGroup]:
     game = settings.game
-    first = labels.FIRST[game.name]
+    shown = {"mobility"}.union(*FIRST[game.name])
     keys = {
-        labels.SECTIONS.get(title, title): [each.key for each in section if each.key not in first]
+        title: [each.key for each in section if each.key not in shown]
         for title, section in game.sections.items()
     }
     abouts = {}
@@ -115,6 +148,9 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
     unit, scale = _unit(setting, inches)
     value, stated = settings.written(key), key in settings.given
     text, placeholder = _shown(value, scale), getattr(setting.kind, "name", "")
+    in_force = None
+    if key in ("table.width", "table.depth") and settings["table.gap"] is not None:
+        in_force, text = text, _shown(settings.given.get(key, setting.default), scale)
     options = _options(settings.game.name, setting, text)
     slider = _slider(settings, setting, scale) if seat is None else None
     follows_others = seat is not None or (setting.default is None and not (slider or options))
@@ -124,11 +160,15 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
     if seat is not None and options:
         options = {"": "As for everyone", **options}
     formula = setting.kind if isinstance(setting.kind, OrFormula) else None
-    reworded = seat is None and stated and bool(formula or setting.wording)
+    reworded = (
+        seat is None
+        and (stated or WORDING + key in settings.annotations)
+        and key in rule_keys(settings.game)
+    )
     return Control(
         key=key,
-        label=labels.plain_label(setting),
-        help=capitalised(labels.explanation(setting)),
+        label=setting.label,
+        help=capitalised(setting.help.replace("`", "")),
         text=text,
         placeholder=placeholder,
         unit=unit,
@@ -138,18 +178,17 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
         slider=slider,
         options=options,
         also_typed=bool(options) and not isinstance(_inner(setting), Choice | Flag),
-        names={name: labels.NAMES.get(name, "") for name in formula.names} if formula else None,
-        example=labels.EXAMPLES.get(key),
+        names={name: settings.game.names[name] for name in formula.names} if formula else None,
+        example=setting.idea if seat is None else None,
         sentence=settings.sentence(key) if setting.reading and seat is None else None,
         wording=_wording(settings, key) if reworded else None,
         to_confirm=seat is None and bool(setting.plausible) and is_the_same_for_all_buyers(setting),
+        in_force=in_force,
         overruled_for=_overruled_for(settings, key) if setting.personal else (),
     )
 
 
-def line_control(key: str, moved: Mapping[str, float]) -> Control:
-    """For a threshold."""
-    setting = DECLARED[key]
+def threshold_control(key: str, setting: Setting, moved: Mapping[str, float]) -> Control:
     unit, scale = _unit(setting, inches=False)
     return Control(
         key=key,
@@ -163,14 +202,45 @@ def line_control(key: str, moved: Mapping[str, float]) -> Control:
     )
 
 
+def read_typed(setting: Setting, text: str, unit: str) -> Any:
+    """The value of `text` in a field that shows `unit`. A refusal is in that unit too."""
+    if unit == "%" and _may_be_a_fraction(text, setting):
+        raise InputError(
+            f"This field is in per cent. Type {100 * quantity(text):g} if you mean "
+            f"{100 * quantity(text):g}%, or {text}% if you mean so little."
+        )
+    given = text
+    if unit in ("%", "in") and _ENDS_IN_A_DIGIT.fullmatch(text):
+        ends = r"\d(?=\.\.|\s*[,;]|$)" if setting.key.startswith(BUYERS) else r"\d$"
+        given = re.sub(ends, rf"\g<0>{unit}", text)
+    try:
+        return setting.read(given, "This")
+    except InputError as error:
+        cause = error.cause.replace(quoted(given), quoted(text), 1)
+        if error.limits:
+            cause = cause.replace(_inner(setting).wanted, in_range(error.limits, unit == "in"))
+        raise InputError(cause, remedy=error.remedy) from None
+
+
+def _may_be_a_fraction(text: str, setting: Setting) -> bool:
+    """True of 0.8 where 80% is usual: as a fraction it is nearer the default than as per cent."""
+    if not re.fullmatch(r"0?[.,]\d{1,9}|1", text) or not isinstance(setting.default, float):
+        return False
+    return 0 < quantity(text) < 10 * setting.default
+
+
 def with_typed(settings: Settings, key: str, text: str, unit: str) -> Settings:
     """The settings after `text` is entered for `key`. An empty text puts the key back."""
     key, setting = find_key(settings.game, key)
     text = text.strip()
+    if key == "players":
+        if not text:
+            return put_back(settings.seating(setting.default), key)
+        return settings.seating(read_typed(setting, text, unit))
+    if key == "stance":
+        return _with_movement(settings, text)
     if not text:
         return put_back(settings, key)
-    if unit and _ENDS_IN_A_DIGIT.fullmatch(text):
-        text = _with_unit(text, unit) if key.startswith(BUYERS) else text + unit
     try:
         refuse_code(key, text)
     except InputError:
@@ -178,53 +248,59 @@ def with_typed(settings: Settings, key: str, text: str, unit: str) -> Settings:
             "The workbench runs no code of yours. Play a strategy in a Python file from the "
             "command line."
         ) from None
-    try:
-        if key == "players":
-            return settings.seating(setting.read(text, key))
-        changed = settings.changed({key: text})
-        if key in changed.given and isinstance(_inner(setting), StrategyName):
-            Cast().strategy(settings.game.name, changed[key])  # or a bad name would wait for play
-    except InputError as error:
-        raise InputError(re.sub(rf"^{re.escape(key)} cannot", "This cannot", str(error))) from None
+    changed = settings.changed({key: read_typed(setting, text, unit)})
+    if key in changed.given and isinstance(_inner(setting), StrategyName):
+        Cast().strategy(settings.game.name, changed[key])  # or a bad name would wait for play
     return changed
 
 
-def put_back(settings: Settings, key: str) -> Settings:
-    """To what was measured, or else to the default. Other players' own values stay."""
-    if key == "players":
-        settings = settings.seating(settings.game.declared[key].default)
-    if key in settings.measured and settings.origin(key) != "measured":
-        return settings.changed({key: settings.measured[key]})
-    gone = (key, WORDING + key)
-    kept = {other: value for other, value in settings.stated.items() if other not in gone}
-    return Settings(settings.game, kept, settings.evidence)
+def _with_movement(settings: Settings, choice: str) -> Settings:
+    settings = put_back(put_back(settings, "stance"), "mobility")
+    if not choice:
+        return settings
+    if choice == "seated":
+        return settings.changed({"stance": "seat", "mobility": "seated"})
+    walking = {"mobility": "walks"} if settings["mobility"] == "seated" else {}
+    return settings.changed({"stance": choice, **walking})
 
 
-def _with_unit(text: str, unit: str) -> str:
-    return re.sub(r"\d(?=\.\.|\s*[,;]|$)", rf"\g<0>{unit}", text)
+def _movement_control(settings: Settings, stance: Control) -> Control:
+    seated = settings["mobility"] == "seated"
+    return replace(
+        stance,
+        label="Where players may be",
+        text="seated" if seated else stance.text,
+        options=MOVEMENT,
+        origin="set" if seated else stance.origin,
+        stated=stance.stated or seated,
+        sentence=None,
+        help="",
+        overruled_for=_overruled_for(settings, "mobility"),
+    )
 
 
 def _annotation(settings: Settings, setting: Setting, inches: bool) -> Control:
-    """A `buyers.` or `kit.` key."""
+    """For a key that play ignores, such as `buyers.players` or `kit.studio`."""
     about = settings.game.declared.get(setting.key.removeprefix(BUYERS), setting)
     unit, scale = _unit(about, inches)
     value = settings.annotations.get(setting.key)
+    text = _shown(setting.default if value is None and setting.options else value, scale)
     return Control(
         key=setting.key,
-        label=labels.plain_label(about),
+        label=about.label,
         help="",
-        text=_shown(value, scale),
+        text=text,
         placeholder="" if about is setting else "as usual",
         unit=unit,
         origin="set" if value is not None else "",
         stated=value is not None,
+        options=_options(settings.game.name, setting, text) if about is setting else None,
     )
 
 
 def _wording(settings: Settings, key: str) -> Control:
-    setting = settings.game.declared[key]
     own = _annotation(settings, find_key(settings.game, WORDING + key)[1], inches=False)
-    usual = setting.sentence(settings.written(key)) or "Say it as a player would"
+    usual = settings.text(key).sentence
     return replace(own, label="Your sentence for the rule sheet", placeholder=usual)
 
 
@@ -242,13 +318,7 @@ def _inner(setting: Setting) -> Kind:
 
 
 def _unit(setting: Setting, inches: bool) -> tuple[str, float]:
-    """The unit that the page shows, and what to multiply a stored value by."""
-    unit = getattr(_inner(setting), "unit", "")
-    if unit == "share":
-        return "%", 100
-    if unit == "cm" and inches:
-        return "in", 1 / UNITS["cm"]["in"]
-    return unit, 1
+    return shown_unit(setting.limits.unit if setting.limits else "", inches)
 
 
 def _shown(value: object, scale: float) -> str:
@@ -269,7 +339,7 @@ def _options(game: str, setting: Setting, text: str) -> dict[str, str] | None:
     if isinstance(_inner(setting), StrategyName):
         options = dict(_strategies(game))
     elif setting.options:
-        options = {name: labels.option_label(name) for name in map(typed, setting.options)}
+        options = {typed(option): setting.option_label(option) for option in setting.options}
     else:
         return None
     return options if text in options else {**options, text: text}
@@ -290,8 +360,8 @@ def _slider(settings: Settings, setting: Setting, scale: float) -> Slider | None
     high: float
     if setting.key == "start":
         low, high = 1, settings["cards"] - 1
-    elif setting.key in labels.SLIDERS:
-        low, high = labels.SLIDERS[setting.key]
+    elif setting.key in SLIDERS:
+        low, high = SLIDERS[setting.key]
     elif setting.plausible:
         low, high = setting.plausible
         low, high = max(low - (high - low) / 2, kind.low), min(high + (high - low) / 2, kind.high)

@@ -1,26 +1,46 @@
 """Decide: `check` and `advise`, named versions, and any two of them side by side."""
 
-from functools import partial
+from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.advice import advise, check, open_study
-from balancelab.workbench import controls, labels
-from balancelab.workbench.bench import Bench, current, fingerprint
-from balancelab.workbench.folder import DECLARED, MAX_NAME, move_line
+from balancelab.api.advice import MAX_IDEAS, advise, check, open_study
+from balancelab.output.serialise import Json, plain
+from balancelab.output.settings_files import updated_text
+from balancelab.workbench import controls
+from balancelab.workbench.answers import PlayEstimate, side_by_side
+from balancelab.workbench.bench import SETTINGS, Bench, Outcome, current, fingerprint, stored
+from balancelab.workbench.folder import MAX_NAME, VERSIONS
 from balancelab.workbench.runs import Run
-from balancelab.workbench.try_a_rule import PlayEstimate, as_written, side_by_side
-from experiments.compare import CompareResult, compare
+from experiments.advice.finals import JudgedRuleSet
+from experiments.advice.house_rules import house_rules
+from experiments.compare import compare
+from experiments.core.baseline import baseline, reopened, with_baseline
+from experiments.core.goals import read_goals
+from experiments.core.measures import measures_of
+from experiments.core.thresholds import Thresholds
+from experiments.core.wording import capitalised
+from sim.config.annotations import (
+    BUYERS,
+    KEEP,
+    ONLY,
+    WANT,
+    WORDING,
+    WRITTEN_FOR,
+    is_for_advice,
+    is_the_same_for_all_buyers,
+    wanted_ranges,
+)
+from sim.config.declaration import Setting
 from sim.config.effort import Effort
-from sim.config.settings import Settings
-from sim.config.settings_file import MAX_BYTES
+from sim.config.settings import Settings, find_key, label_of
+from sim.config.settings_file import MAX_BYTES, refuse_code
 from sim.errors import InputError
-from sim.files import read_bytes
+from sim.files import read_text
 
 COMPARE_GAMES = 50_000
-# No version has these names, since a version's name holds no colon.
-NOW, WRITTEN = ":now", ":written"
+OWN, NOW, VERSION = "own", "now", "version "  # what a side of a comparison can be
 
 routes = Blueprint("decide", __name__, url_prefix="/decide")
 
@@ -28,55 +48,210 @@ routes = Blueprint("decide", __name__, url_prefix="/decide")
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    advice, comparison = bench.latest("advise"), bench.latest("compare")
-    now = fingerprint(bench.settings)
-    differences, figures = {}, {}
-    if comparison and (compared := comparison.result):
-        differences = _differences(compared, bench.inches)
-        figures = side_by_side([PlayEstimate(row.result) for row in compared.rows])
+    settings, comparison = bench.settings, _comparison(bench)
+    thresholds = Thresholds.declared(bench.game.name).items()
     return bench.page(
         "decide.html",
-        check=bench.latest("check"),
-        advice=advice,
-        adopted=[fingerprint(settings) == now for settings in _offered(advice)],
-        advice_holds=_holds(bench, advice),
+        check=bench.outcome("check", bench.basis(settings)),
+        advice=_advice(bench),
+        now=fingerprint(settings, BUYERS),
+        changeable=_changeable(settings),
+        measures=measures_of(bench.game.name),
+        aims=_aims(settings),
+        rules=[each for each in bench.game.declared.values() if _is_printed(each)],
+        ideas=_ideas(bench),
         versions=list(bench.folder.versions()),
+        removed=list(bench.folder.removed(VERSIONS)),
+        longest_name=MAX_NAME,
         choices=_choices(bench),
         comparison=comparison,
-        differences=differences,
-        figures=figures,
-        longest_name=MAX_NAME,
-        lines=[controls.line_control(key, bench.lines) for key in labels.LINES[bench.game.name]],
+        differences=_differences(bench, comparison.result) if comparison.result else {},
+        thresholds=[controls.threshold_control(*each, bench.thresholds) for each in thresholds],
     )
 
 
-@routes.post("/<any(check, advise):verb>")
-def start(verb: str) -> ResponseReturnValue:
+@routes.post("/check")
+def start_check() -> ResponseReturnValue:
     bench = current()
-    judge = check if verb == "check" else advise
-    call = partial(judge, bench.settings, depth=bench.depth, thresholds=bench.lines)
-    bench.start(verb, lambda run: call(**bench.running(run)))
+    settings, options = bench.settings, _options(bench)
+    bench.start(
+        "check", bench.basis(settings), lambda run: check(settings, **options, **bench.running(run))
+    )
     return bench.done()
 
 
-@routes.post(f"/line/<any({', '.join(DECLARED)}):key>")
-def move(key: str) -> ResponseReturnValue:
-    text = request.form["value"].strip()
-    if request.form.get("unit") == "%" and text[-1:].isdecimal():
-        text += "%"
-    move_line(current().folder, key, text, request.form["seen"])
-    return current().done()
+@routes.post("/threshold/<key>")
+def move_threshold(key: str) -> ResponseReturnValue:
+    bench, form = current(), request.form
+    setting = Thresholds.declared(bench.game.name).get(key) or abort(404)
+    text = form["value"].strip()
+    value = controls.read_typed(setting, text, form.get("unit", "")) if text else None
+    bench.folder.move_threshold(key, value, form["seen"])
+    return bench.done()
+
+
+def _options(bench: Bench) -> dict[str, Any]:
+    return {"depth": bench.depth, "thresholds": bench.thresholds}
+
+
+@routes.post("/advise")
+def start_advice() -> ResponseReturnValue:
+    bench = current()
+    settings, options, ideas = bench.settings, _options(bench), _ideas_in_use(bench)
+
+    def work(run: Run) -> Json:
+        advice = advise(settings, ideas=ideas, **options, **bench.running(run))
+        return {
+            "headline": advice.headline,
+            "numbers": advice.numbers,
+            "tie": advice.tie,
+            "offers": list(map(_offer, [*advice.candidates, *advice.by_size])),
+            "candidates": len(advice.candidates),
+        }
+
+    bench.start("advice", _advice_basis(bench), work)
+    return bench.done()
+
+
+def _offer(rule_set: JudgedRuleSet) -> Json:
+    """With its whole settings, so that adopting it undoes the last that was adopted."""
+    settings = rule_set.result.settings
+    return plain(rule_set) | {
+        "settings": stored(settings.given | _sentences(settings)),
+        "fingerprint": fingerprint(settings, BUYERS),
+    }
+
+
+def _sentences(settings: Settings) -> dict[str, Any]:
+    notes = settings.annotations.items()
+    return {key: value for key, value in notes if key.startswith((WORDING, WRITTEN_FOR))}
+
+
+def _advice_basis(bench: Bench) -> Json:
+    asked = {key: value for key, value in bench.settings.annotations.items() if is_for_advice(key)}
+    return bench.basis(bench.settings) | {"what you ask for": [stored(asked), _ideas_in_use(bench)]}
+
+
+def _advice(bench: Bench) -> Outcome:
+    """Advice stays current while the settings are one of the rule sets that it offers."""
+    advice, now = bench.outcome("advice", _advice_basis(bench)), fingerprint(bench.settings, BUYERS)
+    if advice.result and any(offer["fingerprint"] == now for offer in advice.result["offers"]):
+        return advice._replace(changed=[part for part in advice.changed if part != SETTINGS])
+    return advice
 
 
 @routes.post("/adopt")
 def adopt() -> ResponseReturnValue:
     bench = current()
-    advice = bench.latest("advise")
-    offered, place = _offered(advice), request.form.get("candidate", -1, int)
-    if not _holds(bench, advice) or not 0 <= place < len(offered):
+    advice = _advice(bench)
+    offers = advice.result["offers"] if advice.result and not advice.changed else []
+    offered = {offer["fingerprint"]: offer["settings"] for offer in offers}
+    if request.form["offer"] not in offered:
         raise InputError("This advice was for other settings. Ask for advice again.")
-    bench.change(lambda _: offered[place])
+    rules = {key: refuse_code(key, value) for key, value in offered[request.form["offer"]].items()}
+
+    def adopted(now: Settings) -> Settings:
+        return with_baseline(
+            Settings(now.game, now.annotations | rules, now.evidence), baseline(now)
+        )
+
+    bench.change(adopted)
     return bench.done("Adopted. Feel it, then hand it over. Undo takes it back.")
+
+
+def _is_printed(setting: Setting) -> bool:
+    return is_the_same_for_all_buyers(setting) and setting.origin != "limit"
+
+
+def _changeable(settings: Settings) -> dict[str, str]:
+    """What advice may change, or has been told not to, with its labels."""
+    declared = settings.game.declared
+    keys = {key for rule in house_rules(settings) for key in rule.changes}
+    keys |= set(settings.annotations.get(KEEP, ()))
+    for key, setting in declared.items():
+        if _is_printed(setting) and (setting.plausible or key in settings.given):
+            keys.add(key)
+    return {key: setting.label for key, setting in declared.items() if key in keys}
+
+
+@routes.post("/must-stay")
+def must_stay() -> ResponseReturnValue:
+    asked = {KEEP: request.form.getlist(KEEP), ONLY: request.form.get(ONLY)}
+    stated = {key: value for key, value in asked.items() if value}
+    current().change(lambda settings: settings.changed(stated, forget=asked))
+    return current().done()
+
+
+def _aims(settings: Settings) -> dict[str, str]:
+    """Each in words, by its name in the settings. One that cannot be read is shown as typed."""
+    aims = {}
+    for name, ends in wanted_ranges(settings.annotations).items():
+        try:
+            [goal] = read_goals(settings, {name: ends})
+            aims[name] = f"{capitalised(goal.measure.about)}: {goal.in_words}."
+        except InputError:
+            aims[name] = f"{name}={ends}"
+    return aims
+
+
+@routes.post("/aim")
+def aim() -> ResponseReturnValue:
+    """Set an aim, or drop the one that has neither end."""
+    bench, form = current(), request.form
+    name, ends = form["measure"], [form.get(end, "").strip() for end in ("least", "most")]
+    aims = wanted_ranges(bench.settings.annotations)
+    if any(ends):
+        measure = measures_of(bench.game.name).get(name)
+        if measure and measure.is_share:
+            ends = [f"{end}%" if end[-1:].isdecimal() else end for end in ends]
+        aims[name] = "..".join(ends)
+        try:
+            read_goals(bench.settings, {name: aims[name]})
+        except InputError:
+            raise InputError("Give numbers in the unit shown, the smaller one first.") from None
+    elif aims.pop(name, None) is None:
+        raise InputError("Give the least that you want, the most, or both.")
+    wanted = {WANT: [f"{name}={ends}" for name, ends in aims.items()]} if aims else {}
+    old = [key for key in bench.settings.annotations if key.partition(".")[0] == WANT]
+    bench.change(lambda settings: settings.changed(wanted, forget=old))
+    return bench.done("" if any(ends) else "Dropped. Undo brings it back.")
+
+
+def _ideas(bench: Bench) -> list[Json]:
+    """The designer's own. One that was left out stays on the list, to be ticked again."""
+    return bench.folder.recall("ideas").get("ideas", [])
+
+
+def _ideas_in_use(bench: Bench) -> list[Json]:
+    ticked = (idea["set"] for idea in _ideas(bench) if idea["ticked"])
+    return [{key: refuse_code(key, value) for key, value in idea.items()} for idea in ticked]
+
+
+@routes.post("/idea")
+def add_idea() -> ResponseReturnValue:
+    bench, form = current(), request.form
+    key, setting = find_key(bench.game, form["key"])
+    if key not in bench.game.declared or not _is_printed(setting):
+        raise InputError("Choose a rule from the list.")
+    changes = stored({key: controls.read_typed(setting, form["value"].strip(), "")})
+    if words := form.get("sentence", "").strip():
+        changes[WORDING + key] = words
+    sentence = bench.settings.changed(changes).sentence(key)
+    with bench.folder.lock:
+        others = [idea for idea in _ideas(bench) if idea["set"] != changes]
+        if len(_ideas_in_use(bench)) >= MAX_IDEAS:
+            raise InputError(f"One search takes {MAX_IDEAS} ideas. Untick some first.")
+        idea = {"set": changes, "sentence": sentence, "ticked": True}
+        bench.folder.remember("ideas", ideas=[*others, idea])
+    return bench.done()
+
+
+@routes.post("/ideas")
+def tick_ideas() -> ResponseReturnValue:
+    bench, ticked = current(), request.form.getlist("idea", int)
+    ideas = [idea | {"ticked": place in ticked} for place, idea in enumerate(_ideas(bench))]
+    bench.folder.remember("ideas", ideas=ideas)
+    return bench.done()
 
 
 @routes.post("/keep")
@@ -89,70 +264,87 @@ def keep() -> ResponseReturnValue:
 @routes.post("/open")
 def open_version() -> ResponseReturnValue:
     bench, name = current(), request.form["name"]
-    path = bench.folder.version(name)
-    bench.folder.load(path)  # a damaged version must not replace good settings
-    bench.folder.replace(bench.seen, read_bytes(path, MAX_BYTES))
-    return bench.done(f"Opened {name}. Undo goes back to what you had.")
+    text = read_text(bench.folder.version(name), MAX_BYTES)
+    bench.folder.replace(bench.seen, updated_text(text, _side(bench, VERSION + name), ()).encode())
+    return bench.done(
+        f"Opened {name}, with your table, players and measurements. Undo goes back to what you had."
+    )
 
 
 @routes.post("/remove")
 def remove() -> ResponseReturnValue:
-    bench = current()
-    moved = bench.folder.set_aside(bench.folder.version(request.form["name"]))
-    return bench.done(f"Moved to {moved}.")
+    bench, name = current(), request.form["name"]
+    bench.folder.remove(bench.folder.version(name))
+    return bench.done(f"Removed {name}. You can bring it back from the list below.")
+
+
+@routes.post("/bring-back")
+def bring_back() -> ResponseReturnValue:
+    current().folder.bring_back(VERSIONS, request.form["name"])
+    return current().done("Brought back.")
 
 
 @routes.post("/compare")
 def start_comparison() -> ResponseReturnValue:
-    bench = current()
-    names = request.form["one"], request.form["other"]
-    if _choices(bench).get(names[0]) == _choices(bench).get(names[1]):
+    bench, chosen = current(), [request.form["one"], request.form["other"]]
+    if chosen[0] == chosen[1]:
         raise InputError("Choose two different versions.")
-    one, other = (_named(bench, name) for name in names)
-    sides = dict(zip((f"“{_choices(bench)[name]}”" for name in names), (one, other), strict=True))
+    sides, thresholds = [_side(bench, choice) for choice in chosen], bench.thresholds
+    names = [_choices(bench)[choice] for choice in chosen]
+    if names[0] == names[1]:  # a version named as one of the other choices is
+        names[1] += " (2)"
 
-    def work(run: Run) -> CompareResult:
-        effort = Effort(COMPARE_GAMES)
-        with open_study(one, bench.lines, None, "normal", effort, bench.running(run)) as study:
-            return compare(study, sides, effort)
+    def work(run: Run) -> Json:
+        effort, named = (
+            Effort(COMPARE_GAMES),
+            {f"“{n}”": s for n, s in zip(names, sides, strict=True)},
+        )
+        with open_study(sides[0], thresholds, None, "normal", effort, bench.running(run)) as study:
+            compared = compare(study, named, effort)
+        estimates = [PlayEstimate(row.result) for row in compared.rows]
+        return plain(compared) | {
+            "chosen": chosen,
+            "settings": [stored(side.given) for side in sides],
+            "players": [estimate.players for estimate in estimates],
+            "figures": side_by_side(estimates),
+        }
 
-    bench.start("compare", work)
+    bench.start("comparison", _comparison_basis(bench, chosen), work)
     return bench.done()
 
 
+def _comparison(bench: Bench) -> Outcome:
+    chosen = (bench.folder.recall("comparison").get("result") or {}).get("chosen", [])
+    return bench.outcome("comparison", _comparison_basis(bench, chosen))
+
+
+def _comparison_basis(bench: Bench, chosen: list[str]) -> Json:
+    marks = []
+    for choice in chosen:
+        try:
+            marks.append(fingerprint(_side(bench, choice), BUYERS))
+        except InputError:  # a version that has been removed
+            marks.append("")
+    return bench.basis(bench.settings) | {SETTINGS: marks}
+
+
 def _choices(bench: Bench) -> dict[str, str]:
-    kept = {name: name for name in bench.folder.versions()}
-    return {WRITTEN: "The written rules", NOW: "Your rules now", **kept}
+    kept = {VERSION + name: name for name in bench.folder.versions()}
+    return {OWN: "Your game", NOW: "Your rules now", **kept}
 
 
-def _named(bench: Bench, name: str) -> Settings:
-    if name == NOW:
+def _side(bench: Bench, choice: str) -> Settings:
+    if choice == NOW:
         return bench.settings
-    if name == WRITTEN:
-        return as_written(bench.settings, like_for_like=True)
-    return bench.folder.load(bench.folder.version(name))
+    if choice == OWN:
+        return baseline(bench.settings)
+    version = bench.folder.load(bench.folder.version(choice.removeprefix(VERSION)))
+    return reopened(version, bench.settings)
 
 
-def _differences(compared: CompareResult, inches: bool) -> dict[str, list[str]]:
-    sides = [row.result.settings for row in compared.rows]
+def _differences(bench: Bench, compared: Json) -> dict[str, list[str]]:
+    sides = [Settings(bench.game, given) for given in compared["settings"]]
     return {
-        labels.label(sides[0].game, key): [controls.control(s, key, inches).spoken for s in sides]
-        for key in compared.rows[0].set
+        label_of(bench.game, key): [controls.control(s, key, bench.inches).spoken for s in sides]
+        for key in compared["rows"][0]["set"]
     }
-
-
-def _offered(advice: Run | None) -> list[Settings]:
-    """Each candidate as whole settings, so that adopting one undoes the last."""
-    if advice is None or advice.result is None:
-        return []
-    return [each.result.settings for each in advice.result.candidates]
-
-
-def _holds(bench: Bench, advice: Run | None) -> bool:
-    """Whether the settings are those that the advice was for, or one of its candidates."""
-    if advice is None or advice.result is None:
-        return False
-    if not bench.is_about("advise", advice, advice.result.settings):  # a threshold has moved
-        return False
-    known = [advice.result.settings, *_offered(advice)]
-    return fingerprint(bench.settings) in map(fingerprint, known)

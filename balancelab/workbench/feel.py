@@ -1,147 +1,133 @@
 """Feel it: play Quick & Durdle against bots, or watch Countermand.
 
-A game is held in the page's address, as its number and the person's moves so far.
+A game is kept as a record of its rules, its number in the seed's run, and the person's moves.
 """
 
 import re
 import secrets
-from dataclasses import dataclass
-from typing import Any
 
-from flask import Blueprint, Response, request, url_for
+from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.play import replay
 from balancelab.api.running import open_session
 from balancelab.output.pages import replay_page
-from balancelab.output.serialise import to_json
-from balancelab.workbench.bench import Bench, current, fingerprint
+from balancelab.output.serialise import Json, to_json
+from balancelab.workbench.bench import Bench, current, fingerprint, stored
 from balancelab.workbench.hand_over import PAGE_POLICY
 from balancelab.workbench.runs import Run
 from experiments.durdle.by_hand import Decision, GameByHand, RoundReview, play_by_hand, review
 from sim.config.declaration import Setting
+from sim.config.settings import Settings, split_key
+from sim.config.settings_file import refuse_code
 from sim.config.values import Choice, Whole
+from sim.config.wording import rule_keys
 from sim.errors import InputError
 
 MOST_BOTS = 7
-MOST_TURNS_WATCHED = 200
 DEALS = 1_000_000
 LEVELS = {"casual": "human:0.3", "best": "optimal"}
 
 _BOTS = Setting("bots", 1, Whole(1, MOST_BOTS), "limit", "opponents")
 _LEVEL = Setting("level", "casual", Choice(tuple(LEVELS)), "limit", "how well they play")
-_DEAL = Setting("deal", 1, Whole(1, DEALS), "limit", "which game of the seed")
 _DECISION = re.compile(r"([QD]\d{1,4})(?:-(p\d))?")
 
 routes = Blueprint("feel", __name__, url_prefix="/feel")
 
 
-@dataclass(frozen=True)
-class Sitting:
-    """All that the address says of a game of Quick & Durdle."""
-
-    bots: int
-    level: str
-    deal: int
-    decisions: tuple[Decision, ...]
-
-    def after(self, move: str, target: str | None = None) -> str:
-        """The address's `moves` with one more, or with a target for a Quick that waits for one."""
-        earlier = self.decisions[:-1] if target else self.decisions
-        return _written((*earlier, Decision(move, target)))
-
-
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    return _watch_page(bench) if bench.game.name == "countermand" else _play_page(bench)
-
-
-def _watch_page(bench: Bench) -> ResponseReturnValue:
-    deal = _asked(_DEAL)
-    run = _recording(bench, deal)
-    bench.await_briefly(run)
-    return bench.page("watch.html", run=run, deal=deal, rules=fingerprint(bench.settings))
-
-
-def _play_page(bench: Bench) -> ResponseReturnValue:
-    rules = fingerprint(bench.settings)
-    sitting = Sitting(_asked(_BOTS), _asked(_LEVEL), _asked(_DEAL), _decisions())
-    run = _playing(bench, sitting) if request.args.get("rules") == rules else None
-    if run:
+    record = bench.folder.recall("game")
+    if bench.game.name == "countermand":
+        run = _recording(bench, record)
         bench.await_briefly(run)
-    shown = run.result if run else None
-    if run and run.running and sitting.decisions and not shown:
-        shown = bench.earlier("game")
+        game = f"{record.get('deal', 1)}-{fingerprint(bench.settings)}"
+        return bench.page("watch.html", run=run, game=game, sentences=_sentences(bench.settings))
+    return _play_page(bench, record)
+
+
+def _play_page(bench: Bench, record: Json) -> ResponseReturnValue:
+    table, run, shown = bench.settings, None, None
+    if record:
+        given = {key: refuse_code(key, value) for key, value in record["settings"].items()}
+        table = Settings(bench.game, given)
+        run = _playing(bench, table, record)
+        bench.await_briefly(run)
+        shown = run.result
+        if run.running and record["moves"] and not shown:
+            shown = bench.earlier("game")
     game, reviews = shown or (None, [])
-    own_rules = [key for key in bench.settings.given if key in bench.game.declared]
     return bench.page(
         "play.html",
         run=run,
         game=game,
         reviews=reviews,
-        sitting=sitting,
-        rules=rules,
+        record=record,
+        outdated=bench.settings.seating(table.players).mark != table.mark,
+        most_rounds=table["max_rounds"],
         most_bots=MOST_BOTS,
-        sentences=list(dict.fromkeys(filter(None, map(bench.settings.sentence, own_rules)))),
+        sentences=_sentences(table),
     )
 
 
 @routes.post("/new")
 def new_game() -> ResponseReturnValue:
-    address = url_for(
-        ".page",
-        bots=_asked(_BOTS),
-        level=_asked(_LEVEL),
-        deal=1 + secrets.randbelow(DEALS),
-        rules=fingerprint(current().settings),
-    )
-    return current().done(go=address)
+    bench, game = current(), {}
+    if bench.game.name == "durdle":
+        bots, level = (each.read(request.form[each.key], each.key) for each in (_BOTS, _LEVEL))
+        table = bench.settings.seating(bots + 1).for_all({"strategy": LEVELS[level]})
+        game = {"bots": bots, "level": level, "settings": stored(table.stated), "moves": []}
+    bench.folder.remember("game", deal=1 + secrets.randbelow(DEALS), seed=bench.seed, **game)
+    return bench.done()
+
+
+@routes.post("/move")
+def move() -> ResponseReturnValue:
+    """A move with a target, as `Q4-p3`, completes the Quick that was waiting for one."""
+    bench, decision = current(), _DECISION.fullmatch(request.form["move"])
+    with bench.folder.lock:
+        record = bench.folder.recall("game")
+        moves = record.get("moves", [])
+        if not decision or request.form["after"] != " ".join([str(record.get("deal")), *moves]):
+            raise InputError("That game has moved on. The page now shows where it stands.")
+        earlier = moves[:-1] if decision[2] else moves
+        bench.folder.remember("game", moves=[*earlier, decision[0]])
+    return bench.done()
 
 
 @routes.get("/replay")
 def recorded() -> ResponseReturnValue:
-    page = _recording(current(), _asked(_DEAL)).result
+    page = _recording(current(), current().folder.recall("game")).result
     if page is None:
         raise InputError("That game is still being played. Try again in a moment.")
     return Response(page, headers={"Content-Security-Policy": PAGE_POLICY})
 
 
-def _asked(setting: Setting) -> Any:
-    return setting.read(request.values.get(setting.key, setting.default), setting.key)
+def _sentences(settings: Settings) -> list[str]:
+    """Those of every rule that the designer has set."""
+    keys = [key for key in settings.given if split_key(key)[1] in rule_keys(settings.game)]
+    return list(dict.fromkeys(filter(None, map(settings.sentence, keys))))
 
 
-def _decisions() -> tuple[Decision, ...]:
-    parts = [_DECISION.fullmatch(part) for part in request.args.get("moves", "").split()]
-    if not all(parts):
-        raise InputError("That address is not of a game. Go back, and start a new one.")
-    return tuple(Decision(part[1], part[2]) for part in parts if part)
-
-
-def _written(decisions: tuple[Decision, ...]) -> str:
-    return " ".join(f"{move}-{target}" if target else move for move, target in decisions)
-
-
-def _playing(bench: Bench, sitting: Sitting) -> Run:
-    settings = bench.settings
+def _playing(bench: Bench, table: Settings, record: Json) -> Run:
+    decisions = tuple(Decision(*move.split("-")) for move in record["moves"])
 
     def work(run: Run) -> tuple[GameByHand, list[RoundReview]]:
-        table = settings.seating(sitting.bots + 1).for_all({"strategy": LEVELS[sitting.level]})
-        with open_session(bench.running(run)) as session:
-            game = play_by_hand(session, table, sitting.decisions, sitting.deal - 1)
+        with open_session(bench.running(run) | {"seed": record["seed"]}) as session:
+            game = play_by_hand(session, table, decisions, record["deal"] - 1)
             if game.ending is None:
                 return game, []
             run.publish((game, []))
             return game, review(table, game)
 
-    return bench.want("game", ("game", fingerprint(settings), sitting), work)
+    return bench.want("game", ("game", fingerprint(table), record["deal"], decisions), work)
 
 
-def _recording(bench: Bench, deal: int) -> Run:
-    settings = bench.settings
+def _recording(bench: Bench, record: Json) -> Run:
+    settings, deal, seed = bench.settings, record.get("deal", 1), record.get("seed", bench.seed)
 
     def work(run: Run) -> str:
-        cap = {"max_turns": min(settings["max_turns"], MOST_TURNS_WATCHED)}
-        return replay_page(to_json(replay(settings, deal, set=cap, seed=bench.seed)))
+        return replay_page(to_json(replay(settings, deal, seed=seed)))
 
     return bench.want("game", ("replay", fingerprint(settings), deal), work)

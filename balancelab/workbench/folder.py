@@ -1,18 +1,21 @@
-"""One game's files in the workbench's folder: its settings, their history, and moved thresholds."""
+"""One game's files in the workbench's folder: settings, history, versions and records."""
 
 import hashlib
+import json
 import re
 import threading
+import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import tomlkit
 
+from balancelab.output.serialise import Json, dumps
 from balancelab.output.settings_files import updated_text
 from experiments.core.thresholds import Thresholds
 from sim import FORMAT
-from sim.config.declaration import Setting
 from sim.config.settings import Game, Settings
 from sim.config.settings_file import MAX_BYTES, load_settings, read_toml
 from sim.config.values import word
@@ -22,14 +25,17 @@ from sim.files import decode, read_bytes, read_text, write_atomically
 MAX_UNDOS = 200
 MAX_VERSIONS = 200
 MAX_NAME = 60
+MAX_RECORD_BYTES = 50_000_000
+VERSIONS, MEASUREMENTS, REMOVED, RECORDS = "versions", "measurements", "removed", "records"
 BLANK = """\
 # Your rules for {title}. The workbench and every balancelab command read this file.
 # You may edit it, and your comments are kept.
 format = {format}
 game = "{name}"
 """
+BLANK_THRESHOLDS = "# Give these to check, advise, compare or report as --threshold KEY=VALUE.\n"
 
-_VERSION_NAME = re.compile(rf"\w[\w ,.'()+&=!-]{{0,{MAX_NAME - 1}}}")
+_NOT_IN_A_FILE_NAME = re.compile(r'[%<>:"/\\|?*]|^\.')  # written as in a web address
 
 
 class ConflictError(InputError):
@@ -163,8 +169,7 @@ class GameFolder:
         return saved
 
     def versions(self) -> dict[str, Path]:
-        kept = self.files("versions", self.game.name).values()
-        return {path.stem: path for path in kept if path.suffix == ".toml"}
+        return _by_version_name(self.files(VERSIONS, self.game.name))
 
     def version(self, name: str) -> Path:
         if name not in self.versions():
@@ -172,35 +177,111 @@ class GameFolder:
         return self.versions()[name]
 
     def keep_version(self, name: str, content: bytes) -> None:
-        name = " ".join(name.split())
-        if not _VERSION_NAME.fullmatch(name):
+        name = unicodedata.normalize("NFC", " ".join(name.split()))
+        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
             raise InputError(
-                f"Give a name of up to {MAX_NAME} letters, digits and spaces, such as "
-                "Tuesday's playtest. It becomes a file's name."
+                f"Give a name of up to {MAX_NAME} characters, such as Tuesday's playtest."
             )
+        stem = _NOT_IN_A_FILE_NAME.sub(lambda found: f"%{ord(found[0]):02X}", name)
         with self.lock:
             taken = [other.casefold() for other in self.versions()]
             if name.casefold() in taken:
                 raise InputError(f"There is already a version named {name}. Give another name.")
             if len(taken) >= MAX_VERSIONS:
                 raise InputError(f"The limit is {MAX_VERSIONS} versions. Remove one first.")
-            self.write(self.place("versions", self.game.name, f"{name}.toml"), content)
-
-    def set_aside(self, path: Path) -> Path:
-        """Take a file off the page without destroying it."""
-        with self.lock:
-            removed = self.place("removed")
-            removed.mkdir(exist_ok=True)
-            return path.rename(unused_name(removed / path.name))
+            self.write(self.place(VERSIONS, self.game.name, f"{stem}.toml"), content)
 
     def bring_in(self, path: Path) -> None:
         """Keep a settings file as a version and open it, unless that was done before."""
         content = read_bytes(path, MAX_BYTES)
         known = [self.read().content, *(kept.read_bytes() for kept in self.versions().values())]
         if content not in known:
-            version = self.place("versions", self.game.name, f"{path.stem}.toml")
+            version = self.place(VERSIONS, self.game.name, f"{path.stem}.toml")
             self.write(unused_name(version), content)
             self.replace(self.read().revision, content)
+
+    def remove(self, path: Path) -> None:
+        """Take a version or a file of measurements off the page, without destroying it."""
+        self._move(path, self.place(REMOVED, *path.relative_to(self.root).parts))
+
+    def removed(self, kind: str) -> dict[str, Path]:
+        """The VERSIONS or MEASUREMENTS that can be brought back, by name.
+
+        A file that lies in `removed` itself is of either game, so both offer it.
+        """
+        loose = self.files(REMOVED).items()
+        found = {name: path for name, path in loose if name.endswith(".toml") == (kind == VERSIONS)}
+        found |= self.files(REMOVED, kind, self.game.name)
+        return _by_version_name(found) if kind == VERSIONS else found
+
+    def bring_back(self, kind: str, name: str) -> Path:
+        path = self.removed(kind).get(name)
+        if path is None:
+            raise InputError(f"{quoted(name)} is not among what was removed. Choose from the list.")
+        if kind == VERSIONS and path.parent == self.place(REMOVED):
+            self.load(path)  # refuses the other game's
+        return self._move(path, self.place(kind, self.game.name, path.name))
+
+    def _move(self, path: Path, to: Path) -> Path:
+        with self.lock:
+            to.parent.mkdir(parents=True, exist_ok=True)
+            return path.rename(unused_name(to))
+
+    def recall(self, name: str) -> Json:
+        """A record of what a page held, such as the last check. Empty if there is none."""
+        path = self.place(RECORDS, self.game.name, f"{name}.json")
+        if not path.exists():
+            return {}
+        try:
+            record = json.loads(read_bytes(path, MAX_RECORD_BYTES))
+            stored = record.pop("format")
+        except (ValueError, RecursionError, TypeError, AttributeError, KeyError):
+            raise InputError(f"{path} is damaged. Delete it, then reload this page.") from None
+        if stored != FORMAT:
+            raise InputError(f"{path} has format {quoted(stored)}. Upgrade balancelab to open it.")
+        return record
+
+    def remember(self, name: str, **parts: object) -> None:
+        """Set these parts of a record, and keep its others."""
+        with self.lock:
+            record = {"format": FORMAT} | self.recall(name) | parts
+            self.write(self.place(RECORDS, self.game.name, f"{name}.json"), dumps(record).encode())
+
+    @property
+    def _thresholds_path(self) -> Path:
+        return self.place(f"{self.game.name}-thresholds.toml")
+
+    def thresholds(self) -> dict[str, float]:
+        """Those that the user has moved, as a verb's `thresholds` takes them."""
+        path = self._thresholds_path
+        given = read_toml(path) if path.exists() else {}
+        try:
+            thresholds = Thresholds.read(given)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        return {key: getattr(thresholds, key) for key in sorted(given)}
+
+    def move_threshold(self, key: str, value: float | None, seen: str) -> None:
+        """None puts it back. `seen` is the value that the page was showing."""
+        path = self._thresholds_path
+        with self.lock:
+            if str(self.thresholds().get(key, "")) != seen:
+                raise ConflictError(
+                    "Not saved: this was changed in another tab or on disk. Press Esc to see how."
+                )
+            text = read_text(path, MAX_BYTES) if path.exists() else BLANK_THRESHOLDS
+            document = tomlkit.parse(text)
+            spellings = {word(name): name for name in document}
+            document[spellings.get("format", "format")] = FORMAT
+            if value is None:
+                document.pop(spellings.get(key, key), None)
+            else:
+                document[spellings.get(key, key)] = value
+            self.write(path, tomlkit.dumps(document).encode())
+
+
+def _by_version_name(files: dict[str, Path]) -> dict[str, Path]:
+    return {unquote(path.stem): path for path in files.values() if path.suffix == ".toml"}
 
 
 def unused_name(path: Path) -> Path:
@@ -210,42 +291,3 @@ def unused_name(path: Path) -> Path:
         number += 1
         free = path.with_stem(f"{path.stem} ({number})")
     return free
-
-
-DECLARED: dict[str, Setting] = {line.name: line.metadata["setting"] for line in fields(Thresholds)}
-PREAMBLE = "# Give each of these to check, advise, compare or report as --threshold KEY=VALUE.\n"
-
-
-def moved_lines(folder: GameFolder) -> dict[str, float]:
-    """As a verb's `thresholds` takes them."""
-    path = _path(folder)
-    if not path.exists():
-        return {}
-    given = read_toml(path)
-    try:
-        lines = Thresholds.read(given)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return {key: getattr(lines, key) for key in sorted(given)}
-
-
-def move_line(folder: GameFolder, key: str, text: str, seen: str) -> None:
-    """An empty `text` puts the line back. `seen` is the value that the page was showing."""
-    moved = DECLARED[key].read(text, "This") if text else None
-    path = _path(folder)
-    with folder.lock:
-        if str(moved_lines(folder).get(key, "")) != seen:
-            raise ConflictError(
-                "Not saved: this was changed in another tab or on disk. Press Esc to see how."
-            )
-        document = tomlkit.parse(read_text(path, MAX_BYTES) if path.exists() else PREAMBLE)
-        name = next((name for name in document if word(name) == key), key)  # as the file spells it
-        if moved is None:
-            document.pop(name, None)
-        else:
-            document[name] = moved
-        folder.write(path, tomlkit.dumps(document).encode())
-
-
-def _path(folder: GameFolder) -> Path:
-    return folder.place(f"{folder.game.name}-thresholds.toml")

@@ -3,26 +3,26 @@
 import io
 import threading
 import zipfile
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
 
 from flask import Blueprint, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.report import report
 from balancelab.api.write import print_kit
-from balancelab.output.kit.names import read_names
+from balancelab.output.kit.names import MOST_SEATS, read_names
+from balancelab.output.serialise import Json
 from balancelab.workbench import controls
-from balancelab.workbench.bench import Bench, current, fingerprint
+from balancelab.workbench.bench import SETTINGS, Bench, Outcome, current, fingerprint
+from balancelab.workbench.folder import RECORDS
 from balancelab.workbench.runs import Run
-from sim.config.annotations import KIT_KEYS
-from sim.config.settings_file import MAX_BYTES
+from sim.config.annotations import BUYERS, KEEP, KIT, KIT_KEYS, ONLY, WANT, WORDING, WRITTEN_FOR
+from sim.config.wording import own_sentences
 from sim.errors import InputError
-from sim.files import read_text
 
 # A copy of the settings lies beside what was made from them.
 MADE_FROM = "made-from.toml"
-NAMED_SEATS = 2
 # The lab's own pages carry a stricter policy inside them.
 PAGE_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
@@ -34,65 +34,67 @@ _drawing = threading.Lock()  # matplotlib keeps one style for all threads
 routes = Blueprint("hand_over", __name__, url_prefix="/hand-over")
 
 
-@dataclass(frozen=True)
-class Downloads:
-    """The report or the kit, as far as it has been made."""
-
-    run: Run | None
-    files: list[str]  # by path within its folder
-    current: bool  # made from the settings as they are now
-
-
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    has_card = "card" in _sheets(bench.game.name)
-    details = [key for key in KIT_KEYS if has_card or not key.startswith("kit.drift")]
-    kit = _made(bench, "kit")
+    report, kit = _made(bench, "report"), _made(bench, "kit")
+    has_card = "card" in _titles(bench)
+    details = [key for key in KIT_KEYS if has_card or key in ("kit.studio", "kit.address")]
     return bench.page(
         "hand_over.html",
-        report=_made(bench, "report"),
+        report=report,
+        report_files=list(_files(bench, "report")),
         kit=kit,
-        sheets=_by_sheet(bench.game.name, kit.files),
+        sheets=_by_sheet(bench),
         details=[controls.control(bench.settings, key, bench.inches) for key in details],
-        seats=[f"p{seat + 1}" for seat in range(NAMED_SEATS)],
+        names=_names(bench),
+        seats=[f"p{seat + 1}" for seat in range(min(bench.settings.players, MOST_SEATS))],
+        sentences=own_sentences(bench.settings),
     )
 
 
 @routes.post("/report")
 def make_report() -> ResponseReturnValue:
     bench = current()
-    depth, out = bench.depth, _place(bench, "report")
+    depth, thresholds, out = bench.depth, bench.thresholds, _place(bench, "report")
+    # A copy, since the user may go on changing the rules. The report gives this name for them.
+    copy = bench.folder.place(RECORDS, bench.game.name, bench.folder.path.name)
 
-    def work(run: Run) -> None:
+    def work(run: Run) -> Json:
         with _drawing:
-            text = read_text(bench.folder.path, MAX_BYTES)
-            report(
-                bench.folder.path,
-                out=out,
-                depth=depth,
-                thresholds=bench.lines,
-                **bench.running(run),
-            )
-            bench.folder.write(out / MADE_FROM, text.encode() + _lines_remark(bench))
+            bench.folder.write(copy, bench.saved.content)
+            report(copy, out=out, depth=depth, thresholds=thresholds, **bench.running(run))
+            bench.folder.write(out / MADE_FROM, bench.saved.content)
+        return {"draft": depth == "quick"}
 
-    bench.start("report", work)
+    bench.start("report", _basis(bench, "report"), work)
+    return bench.done()
+
+
+@routes.post("/name")
+def name_player() -> ResponseReturnValue:
+    bench, seat, name = current(), request.form["seat"], request.form["value"].strip()
+    try:
+        read_names({seat: name} if name else {}, bench.settings.players)
+    except InputError as error:
+        raise InputError(error.cause) from None
+    with bench.folder.lock:
+        names = bench.folder.recall("players").get("names", {})
+        bench.folder.remember("players", names=names | {seat: name})
     return bench.done()
 
 
 @routes.post("/kit")
 def make_kit() -> ResponseReturnValue:
     bench = current()
-    settings, out = bench.settings, _place(bench, "kit")
-    names = {seat: name for seat, name in request.form.items() if name.strip()}
-    read_names(names, settings.players)  # so that a mistake is shown at the field
+    settings, names, out = bench.settings, _names(bench), _place(bench, "kit")
 
-    def work(run: Run) -> list[str]:
-        made = print_kit(settings, out=out, names=names, **bench.running(run))
+    def work(run: Run) -> Json:
+        kit = print_kit(settings, out=out, names=names, **bench.running(run)).kit
         bench.folder.write(out / MADE_FROM, bench.saved.content)
-        return list(filter(None, [made.kit.cannot_win, *made.kit.notes]))
+        return {"mark": kit.mark, "warnings": list(filter(None, [kit.cannot_win, *kit.notes]))}
 
-    bench.start("kit", work)
+    bench.start("kit", _basis(bench, "kit"), work)
     return bench.done()
 
 
@@ -134,33 +136,37 @@ def _files(bench: Bench, what: str) -> dict[str, Path]:
     return {path.relative_to(top).as_posix(): path for path in found}
 
 
-def _sheets(game: str) -> dict[str, str]:
+def _names(bench: Bench) -> dict[str, str]:
+    """Of the players who are at the table now, by seat."""
+    names = bench.folder.recall("players").get("names", {})
+    seats = (f"p{seat + 1}" for seat in range(min(bench.settings.players, MOST_SEATS)))
+    return {seat: names[seat] for seat in seats if names.get(seat)}
+
+
+def _titles(bench: Bench) -> dict[str, str]:
     from balancelab.output.kit.sheets import SHEETS  # reportlab is slow to import
 
-    return SHEETS[game]
+    return SHEETS[bench.game.name]
 
 
-def _by_sheet(game: str, files: list[str]) -> dict[str, list[str]]:
-    """Each sheet's files, one for each size of paper, under its title."""
-    found = {
-        title: [name for name in files if name.endswith(f"{game}-{sheet}.pdf")]
-        for sheet, title in _sheets(game).items()
-    }
-    return {title: names for title, names in found.items() if names}
+def _by_sheet(bench: Bench) -> dict[str, dict[str, str]]:
+    """Under each sheet's title, its files with a label for each: 'A4', 'PDF', 'Quick side'."""
+    titles, sheets = _titles(bench), defaultdict[str, dict[str, str]](dict)
+    for path in map(PurePosixPath, _files(bench, "kit")):
+        sheet, _, side = path.stem.removeprefix(f"{bench.game.name}-").partition("-")
+        label = "PDF" if sheet == "card" else path.parent.name.title()
+        sheets[sheet][str(path)] = f"{side.title()} SVG" if side else label
+    return {title: sheets[sheet] for sheet, title in titles.items() if sheet in sheets}
 
 
-def _made(bench: Bench, what: str) -> Downloads:
-    files, run = _files(bench, what), bench.latest(what)
-    try:
-        source = bench.folder.load(files[MADE_FROM])
-    except (KeyError, InputError):
-        return Downloads(run, [], current=False)
-    is_current = fingerprint(source) == fingerprint(bench.settings)
+def _basis(bench: Bench, what: str) -> Json:
     if what == "report":
-        is_current &= files[MADE_FROM].read_bytes().endswith(_lines_remark(bench))
-    return Downloads(run, list(files), is_current)
+        return bench.basis(bench.settings, WORDING, WRITTEN_FOR, KEEP, ONLY, WANT)
+    printed = fingerprint(bench.settings, BUYERS, WORDING, WRITTEN_FOR, KIT)
+    return {SETTINGS: printed, "the players' names": _names(bench)}
 
 
-def _lines_remark(bench: Bench) -> bytes:
-    moved = " ".join(f"{key}={value}" for key, value in bench.lines.items())
-    return f"\n# Thresholds moved: {moved or 'none'}\n".encode()
+def _made(bench: Bench, what: str) -> Outcome:
+    """Files with no record are an older version's, and are never current."""
+    made = bench.outcome(what, _basis(bench, what))
+    return made if made.result else made._replace(changed=["the lab's version"])

@@ -1,4 +1,4 @@
-"""Measure: a stopwatch and a place to drop files, with what `fit` makes of them."""
+"""Measure: a stopwatch, a playtest's plan, and dropped files with what `fit` makes of them."""
 
 import hashlib
 import math
@@ -8,30 +8,35 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from flask import Blueprint, request, send_file, url_for
+from flask import Blueprint, request, send_file
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.fit import fit_onto, read_options
 from balancelab.api.play import play
+from balancelab.api.running import open_session
+from balancelab.workbench.answers import PlayEstimate
 from balancelab.workbench.bench import Bench, current, fingerprint
-from balancelab.workbench.folder import unused_name
-from balancelab.workbench.labels import READINGS
+from balancelab.workbench.folder import MEASUREMENTS, unused_name
+from balancelab.workbench.phrasing import READINGS
 from balancelab.workbench.runs import Run
-from balancelab.workbench.try_a_rule import PlayEstimate
 from experiments.core.findings import Figure
-from experiments.fitting.evidence import evidence_of
-from experiments.fitting.options import CHOICES, DoubtError
+from experiments.core.measurement import evidence_of
+from experiments.fitting.options import CHOICES, DoubtError, Options
+from experiments.fitting.plan import Plan, plan_playtest
 from experiments.fitting.records import FitResult
+from experiments.fitting.roles import ROLES
 from sim.config.declaration import Setting
-from sim.config.settings import Settings
-from sim.config.values import Number
+from sim.config.settings import Settings, label_of
+from sim.config.values import Number, Whole
 from sim.errors import InputError, quoted
 from sim.files import read_bytes, read_text
 
 MAX_UPLOAD_BYTES = 5_000_000
 MAX_FILES = 50
 MAX_SPINS = 500  # on the stopwatch
+MOST_LINES_SHOWN = 300  # of a file, to strike out by a press; a later one is typed
 GAMES = 3_000
+READING = "reading"  # the record of the chosen files, answers about them, and struck lines
 STOPWATCH = "stopwatch.txt"
 STOPWATCH_ANSWERS = {"times": "each", "laps": "all", "unit": "s"}
 
@@ -39,6 +44,7 @@ MILESTONES = (2, 3, 5, 10, 20, 30, 50, 100)  # spins, after which the answer sta
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 _SECONDS = Setting("seconds", None, Number(0.01, 3600, "s"), "measured", "one spin")
+_LINE = Setting("line", None, Whole(1, 10**7), "set", "a line of a file")
 _SPIN = re.compile(r"(# struck out: )?(\d+(?:\.\d+)?)")
 
 routes = Blueprint("measure", __name__, url_prefix="/measure")
@@ -62,26 +68,36 @@ class Measured:
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    files, answers = _chosen(bench), _answers()
+    files, record = _chosen(bench), bench.folder.recall(READING)
     spins = _spins(_stopwatch(bench))
     too_few = list(files) == [STOPWATCH] and sum(not spin.struck for spin in spins) < 2
-    run = _fitting(bench, files, answers) if files and not too_few else None
+    run = _fitting(bench, files) if files and not too_few else None
     shown: Measured | None = run.result if run else None
-    if run and run.running and not shown:
-        shown = bench.earlier(_lane(files))
+    if run and run.running and not shown and _lane(files) == "stopwatch":
+        shown = bench.earlier("stopwatch")
     return bench.page(
         "measure.html",
         spins=spins,
         files=list(_files(bench)),
         chosen=list(files),
-        answers=answers,
+        lines={name: _lines(path) for name, path in files.items() if name != STOPWATCH},
+        struck=record.get("struck", {}),
+        removed=list(bench.folder.removed(MEASUREMENTS)),
+        answers=_answers(bench, files),
         readings=READINGS,
         reading_choices=CHOICES,
+        roles=ROLES,
         run=run,
         doubt=run.error if run and isinstance(run.error, DoubtError) else None,
         shown=shown,
         axis=_axis(shown.fit.spins.times) if shown and shown.fit.spins else None,
         in_use=bool(shown and _is_in_use(shown.fit, bench.settings)),
+        measured=[
+            label_of(bench.game, key)
+            for key in bench.settings.given
+            if bench.settings.origin(key) == "measured"
+        ],
+        plan=_planning(bench) if record.get("plan") else None,
         prefix=f"{_place(bench)}{os.sep}",
         samples=sorted(_samples(bench)),
         most_spins=MAX_SPINS,
@@ -91,15 +107,18 @@ def page() -> ResponseReturnValue:
 
 @routes.post("/spin")
 def add_spin() -> ResponseReturnValue:
-    """One from the stopwatch, or all those of a file, where each can then be struck out."""
+    """One from the stopwatch, or all those of a file, to which more can then be added."""
     bench = current()
-    times = [_SECONDS.read(each, "A spin") for each in request.form.getlist("seconds")]
+    times = [f"{_SECONDS.read(each, 'A spin'):.2f}" for each in request.form.getlist("seconds")]
     with bench.folder.lock:
         lines = _stopwatch(bench)
+        held = " ".join(spin.seconds for spin in _spins(lines))
+        if len(times) > 1 and f" {' '.join(times)} " in f" {held} ":
+            raise InputError("The stopwatch holds these spins already.")
         if len(lines) + len(times) > MAX_SPINS:
-            raise InputError(f"The stopwatch holds {MAX_SPINS} spins. Remove its file to go on.")
-        _save_stopwatch(bench, [*lines, *(f"{seconds:.2f}" for seconds in times)])
-    return bench.done(go=url_for(".page"))
+            raise InputError(f"The stopwatch holds {MAX_SPINS} spins. Start it afresh to go on.")
+        _save_stopwatch(bench, [*lines, *times])
+    return bench.done()
 
 
 @routes.post("/strike")
@@ -113,7 +132,23 @@ def strike() -> ResponseReturnValue:
             raise InputError("The list of spins has changed. Look it over, then try again.")
         lines[spin.line] = spin.seconds if spin.struck else f"# struck out: {spin.seconds}"
         _save_stopwatch(bench, lines)
-    return bench.done(go=url_for(".page"))
+    return bench.done()
+
+
+@routes.post("/strike-line")
+def strike_line() -> ResponseReturnValue:
+    """Leave a line of a dropped file out, or bring it back. The file itself is not changed."""
+    line = _LINE.read(request.form["line"], "This")
+    _strike(current(), request.form["file"], line, out="struck" not in request.form)
+    return current().done()
+
+
+def _strike(bench: Bench, name: str, line: int, out: bool) -> None:
+    with bench.folder.lock:
+        struck = bench.folder.recall(READING).get("struck", {})
+        others = set(struck.get(name, [])) - {line}
+        struck[name] = sorted(others | {line} if out else others)
+        bench.folder.remember(READING, struck=struck)
 
 
 @routes.post("/upload")
@@ -128,25 +163,71 @@ def upload() -> ResponseReturnValue:
         if len(_files(bench)) >= MAX_FILES:
             raise InputError(f"The limit is {MAX_FILES} files. Remove some that you do not need.")
         path = unused_name(_place(bench) / _file_name(sent.filename or ""))
+        while path.name in bench.folder.removed(MEASUREMENTS):  # whose struck lines are kept
+            path = unused_name(path.with_stem(f"{path.stem} new"))
         bench.folder.write(path, content)
         names.append(path.name)
     if not names:
         raise InputError("Choose a file first.")
-    return bench.done(go=url_for(".page", file=names))
+    bench.folder.remember(READING, files=names)
+    return bench.done()
+
+
+@routes.post("/choose")
+def choose() -> ResponseReturnValue:
+    current().folder.remember(READING, files=request.form.getlist("file"))
+    return current().done()
+
+
+@routes.post("/answer")
+def answer() -> ResponseReturnValue:
+    """Say how to read the chosen files. The form's answers replace the earlier ones."""
+    bench, form = current(), request.form
+    files = _chosen(bench)
+    answers = {name: form[name] for name in READINGS if form.get(name)}
+    if "heading" in form:  # a column's role is changed, and its old one is left free
+        pairs = [answers.get("role"), form["was"] and f"{form['was']}=none"]
+        pairs.append(form["now"] and f"{form['now']}={form['heading']}")
+        answers["role"] = "; ".join(filter(None, pairs))
+    for path, line in Options(strike=form.get("strike")).struck.values():
+        _strike(bench, path[-1] if path else next(iter(files), ""), line, out=True)
+    with bench.folder.lock:
+        kept = bench.folder.recall(READING).get("answers", {})
+        bench.folder.remember(READING, answers=kept | {_key(files): answers})
+    return bench.done()
 
 
 @routes.post("/remove")
 def remove() -> ResponseReturnValue:
+    bench, names = current(), request.form.getlist("file")
+    for name, path in _files(bench).items():
+        if name in names:
+            bench.folder.remove(path)
+    bench.folder.remember(READING, files=[STOPWATCH])
+    return bench.done("Removed. You can bring it back from the list of removed files.")
+
+
+@routes.post("/bring-back")
+def bring_back() -> ResponseReturnValue:
     bench = current()
-    moved = [bench.folder.set_aside(path) for path in _chosen(bench).values()]
-    return bench.done(" ".join(f"Moved to {path}." for path in moved), go=url_for(".page"))
+    path = bench.folder.bring_back(MEASUREMENTS, request.form["name"])
+    bench.folder.remember(READING, files=[path.name])
+    return bench.done("Brought back.")
+
+
+@routes.post("/plan")
+def plan() -> ResponseReturnValue:
+    current().folder.remember(READING, plan="hide" not in request.form)
+    return current().done()
 
 
 @routes.post("/use")
 def use() -> ResponseReturnValue:
     bench = current()
     files = _chosen(bench)
-    measured = _fitting(bench, files, _answers()).result if files else None
+    if list(files) != request.form.getlist("file"):
+        raise InputError("Other files were chosen in another tab. Look them over, then try again.")
+    measured = _fitting(bench, files).result if files else None
     if measured is None:
         raise InputError("The measurements are still being read. Try again in a moment.")
     bench.change(lambda _: measured.fit.settings)
@@ -176,11 +257,11 @@ def _samples(bench: Bench) -> list[str]:
 
 
 def _place(bench: Bench) -> Path:
-    return bench.folder.place("measurements", bench.game.name)
+    return bench.folder.place(MEASUREMENTS, bench.game.name)
 
 
 def _files(bench: Bench) -> dict[str, Path]:
-    return bench.folder.files("measurements", bench.game.name)
+    return bench.folder.files(MEASUREMENTS, bench.game.name)
 
 
 def _content(path: Path) -> bytes:
@@ -189,19 +270,35 @@ def _content(path: Path) -> bytes:
 
 def _file_name(sent: str) -> str:
     """The user's own name for the file, without folders or what a file system may refuse."""
-    name = re.sub(r"[^\w ,.'()+&-]", "_", PureWindowsPath(sent).name)[-60:].strip(". ")
+    name = re.sub(
+        r"[^\w ,.'\N{RIGHT SINGLE QUOTATION MARK}()+&-]", "_", PureWindowsPath(sent).name
+    )[-60:].strip(". ")
     return name if name not in ("", STOPWATCH) else "measurements.txt"
 
 
 def _chosen(bench: Bench) -> dict[str, Path]:
-    """The files that the address names, or else the stopwatch's."""
-    wanted = request.args.getlist("file") or [STOPWATCH]
+    """The files that are being read: at first, the stopwatch's."""
+    wanted = bench.folder.recall(READING).get("files", [STOPWATCH])
     return {name: path for name, path in _files(bench).items() if name in wanted}
 
 
-def _answers() -> dict[str, str]:
-    """To the doubts that `fit` raised, as the address holds them."""
-    return {name: request.args[name] for name in READINGS if request.args.get(name)}
+def _key(files: dict[str, Path]) -> str:
+    """By content, so that answers about one file never apply to another of the same name."""
+    return hashlib.sha256(b"".join(map(_content, files.values()))).hexdigest()[:16]
+
+
+def _answers(bench: Bench, files: dict[str, Path]) -> dict[str, str]:
+    """To the questions that `fit` asked about these files."""
+    return bench.folder.recall(READING).get("answers", {}).get(_key(files), {})
+
+
+def _lines(path: Path) -> dict[int, str]:
+    """The first lines of a text file that are not blank, by number. A workbook has none."""
+    try:
+        lines = read_text(path, MAX_UPLOAD_BYTES).split("\n", MOST_LINES_SHOWN)[:MOST_LINES_SHOWN]
+    except InputError:
+        return {}
+    return {number: line for number, line in enumerate(lines, 1) if line.strip()}
 
 
 def _stopwatch(bench: Bench) -> list[str]:
@@ -210,8 +307,9 @@ def _stopwatch(bench: Bench) -> list[str]:
 
 
 def _save_stopwatch(bench: Bench, lines: list[str]) -> None:
-    path = bench.folder.place("measurements", bench.game.name, STOPWATCH)
+    path = bench.folder.place(MEASUREMENTS, bench.game.name, STOPWATCH)
     bench.folder.write(path, "".join(f"{line}\n" for line in lines).encode())
+    bench.folder.remember(READING, files=[STOPWATCH])
 
 
 def _spins(lines: list[str]) -> list[StopwatchLine]:
@@ -223,10 +321,13 @@ def _lane(files: dict[str, Path]) -> str:
     return "stopwatch" if list(files) == [STOPWATCH] else "files"
 
 
-def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> Run:
+def _fitting(bench: Bench, files: dict[str, Path]) -> Run:
     """The run that fits these files, and then plays the game with the fit."""
     settings, lane = bench.settings, _lane(files)
-    given = STOPWATCH_ANSWERS | answers if lane == "stopwatch" else answers
+    given = STOPWATCH_ANSWERS if lane == "stopwatch" else _answers(bench, files)
+    struck = bench.folder.recall(READING).get("struck", {})
+    lines = [f"{name}:{line}" for name in files for line in struck.get(name, [])]
+    given = given | {"strike": "; ".join(lines)}
 
     def work(run: Run) -> Measured:
         fit = fit_onto(settings, list(files.values()), read_options(**given), **bench.running(run))
@@ -240,9 +341,19 @@ def _fitting(bench: Bench, files: dict[str, Path], answers: dict[str, str]) -> R
             trail += ((count, answer.result.figure(answer.result.first_player)),)
         return Measured(fit, answer, trail)
 
-    contents = [(name, hashlib.sha256(_content(path)).digest()) for name, path in files.items()]
-    key = ("fit", fingerprint(settings), tuple(contents), tuple(given.items()))
+    # The fit holds whole settings, which "Use" saves, so every annotation counts.
+    key = ("fit", fingerprint(settings, ""), tuple(files), _key(files), tuple(given.items()))
     return bench.want(lane, key, work)
+
+
+def _planning(bench: Bench) -> Run:
+    settings = bench.settings
+
+    def work(run: Run) -> Plan:
+        with open_session(bench.running(run)) as session:
+            return plan_playtest(session, settings)
+
+    return bench.want("plan", ("plan", fingerprint(settings)), work)
 
 
 def _is_in_use(fit: FitResult, settings: Settings) -> bool:

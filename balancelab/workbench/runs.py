@@ -1,4 +1,4 @@
-"""Work in the background, which a page can watch and a newer wish can cancel.
+"""Work in the background, which a page can watch and a newer request can cancel.
 
 A *lane* is a place on a page, such as one game's first estimate. A run goes on while some lane
 wants it. Finished runs are kept by key, so that an undo finds its figures ready.
@@ -16,9 +16,9 @@ from sim.errors import InputError
 
 MAX_MINUTES = 20  # for one run
 KEPT_RUNS = 64
-# A solver notices a stop only when it is done, so its successor must not have to wait for it.
+# Compiling cannot be stopped, and a cancelled run's successor must not have to wait for it.
 THREADS_A_LANE = 2
-GLANCE_SECONDS = 0.02
+RETRY_SECONDS = 0.02
 
 log = logging.getLogger("balancelab")
 
@@ -125,12 +125,9 @@ class Runs:
                 del self._kept[old]
             return run
 
-    def start(self, lane: str, about: Hashable, work: Work) -> Run:
-        """A fresh run, as when a button is pressed. Its key is `(lane, about)`."""
-        with self._changed:
-            if same := self._kept.pop((lane, about), None):
-                same.stop()
-            return self.want(lane, (lane, about), work)
+    def start(self, lane: str, work: Work) -> Run:
+        """A fresh run, as when a button is pressed."""
+        return self.want(lane, object(), work)
 
     def latest(self, lane: str) -> Run | None:
         return self._latest.get(lane)
@@ -172,7 +169,7 @@ class Runs:
     ) -> None:
         if after:
             self.wait(lambda: not (run.running and after.running), 60 * MAX_MINUTES)
-        while not threads.acquire(timeout=GLANCE_SECONDS):
+        while not threads.acquire(timeout=RETRY_SECONDS):
             if not run.running:
                 return
         try:

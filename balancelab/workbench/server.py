@@ -18,7 +18,6 @@ from balancelab.output.figures import caption, value_and_range
 from balancelab.workbench import decide, feel, hand_over, measure, try_a_rule
 from balancelab.workbench.bench import REVISION, Bench, UnusableSettingsError, current
 from balancelab.workbench.folder import ConflictError, GameFolder
-from balancelab.workbench.labels import ORIGINS, in_page_words, player
 from balancelab.workbench.runs import Runs
 from experiments.core import wording
 from experiments.core.findings import Figure
@@ -29,7 +28,9 @@ from sim.files import user_path
 from sim.games import GAMES, find_game
 from sim.jit.compiling import COMPILING
 
-HOSTS = ["127.0.0.1", "localhost"]
+LOOPBACK = "127.0.0.1"
+HOSTS = [LOOPBACK, "localhost"]
+REQUEST_THREADS = 12
 MAX_REQUEST_BYTES = measure.MAX_UPLOAD_BYTES + 100_000
 MAX_FORM_BYTES = 100_000
 PAGES = (try_a_rule, measure, decide, feel, hand_over)
@@ -39,7 +40,10 @@ POLICY = (
 )
 
 
-def create_app(root: Path, runs: Runs, seed: int, threads: int | None = None) -> Flask:
+def create_app(
+    root: Path, runs: Runs, seed: int, threads: int | None = None, same_port: bool = True
+) -> Flask:
+    """`same_port` is whether the workbench, once started again, will have the same address."""
     app = Flask(__name__)
     app.config.update(
         TRUSTED_HOSTS=HOSTS,
@@ -48,9 +52,9 @@ def create_app(root: Path, runs: Runs, seed: int, threads: int | None = None) ->
     )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals |= {"games": GAMES, "root": root, "version": VERSION, "say": wording}
-    app.jinja_env.globals |= {"origins": ORIGINS}
+    app.jinja_env.globals |= {"same_port": same_port}
     app.jinja_env.filters |= {"parts": value_and_range, "caption": caption}
-    app.jinja_env.filters |= {"plainly": in_page_words, "player": player}
+    app.jinja_env.filters |= {"plainly": _in_page_words, "figure": lambda kept: Figure(**kept)}
     app.jinja_env.tests["figure"] = lambda item: isinstance(item, Figure)
     folders = {name: GameFolder(root, game) for name, game in GAMES.items()}
 
@@ -111,10 +115,14 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
+def _in_page_words(message: InputError | str) -> str:
+    return current().in_page_words(message) if "bench" in g else str(message)
+
+
 def _refused(error: InputError) -> ResponseReturnValue:
     if isinstance(error, UnusableSettingsError) and request.method == "GET":
         return current().page("damaged.html")
-    return _message(in_page_words(str(error)), 409 if isinstance(error, ConflictError) else 400)
+    return _message(_in_page_words(error), 409 if isinstance(error, ConflictError) else 400)
 
 
 def _cannot_save(error: OSError) -> ResponseReturnValue:
@@ -141,10 +149,6 @@ def _message(text: str, status: int) -> ResponseReturnValue:
     if request.method == "POST":
         return {"error": text}, status
     return render_template("message.html", text=text), status
-
-
-LOOPBACK = "127.0.0.1"
-REQUEST_THREADS = 12
 
 
 class _CompilingNotices(logging.Handler):
@@ -177,7 +181,7 @@ def serve(
         logging.getLogger("balancelab").addHandler(_CompilingNotices(runs))
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a wait is no news to a user
         server = create_server(
-            create_app(root, runs, seed, threads),
+            create_app(root, runs, seed, threads, same_port=port != 0),
             sockets=[listener],
             threads=REQUEST_THREADS,
             # Somewhat more than the app takes, so that its own message is what a user gets.

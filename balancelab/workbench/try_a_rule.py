@@ -1,8 +1,6 @@
-"""Try a rule: the controls, and beside them the rules as written and as changed."""
+"""Try a rule: the controls, and beside them the designer's own game and the game as changed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from flask import Blueprint, request
@@ -10,27 +8,33 @@ from flask.typing import ResponseReturnValue
 
 from balancelab.api.play import play
 from balancelab.api.running import open_session
-from balancelab.output.figures import cell
-from balancelab.workbench import controls, labels
-from balancelab.workbench.bench import Bench, current, fingerprint
+from balancelab.workbench import controls
+from balancelab.workbench.answers import (
+    CardInUse,
+    PlayEstimate,
+    card_in_use,
+    side_by_side,
+    why_lopsided,
+)
+from balancelab.workbench.bench import Bench, current, fingerprint, stored
 from balancelab.workbench.runs import Run
 from experiments.advice.house_rules import house_rules
-from experiments.core.findings import Figure, TableMap
-from experiments.core.play_result import STALL, PlayResult, caveats, headline
-from experiments.core.session import Session
+from experiments.advice.results import RuleChange
+from experiments.core.baseline import baseline, changed_keys, is_rule, reset, with_baseline
+from experiments.core.findings import TableMap
+from experiments.core.grid import as_typed
+from experiments.core.play_result import caveats
 from experiments.countermand.trials import table_map
-from experiments.durdle.best_found import best_players, played_variety
-from experiments.durdle.solve import solve
-from sim.config.annotations import KIT, WORDING, is_the_same_for_all_buyers
-from sim.config.effort import Effort
-from sim.config.settings import Settings, split_key
+from sim.config.annotations import BASELINE
+from sim.config.formula import Formula
+from sim.config.settings import Settings, label_of, split_key
+from sim.config.settings_file import refuse_code
+from sim.config.wording import own_sentences
 from sim.errors import InputError
 
 FIRST_GAMES = 500
 SHARPER_GAMES = (5_000, 50_000)
 MOST_SECONDS = 10  # the sharpest estimate is not begun if its games would take longer
-SOLVE_GAMES = 2_000
-SOLVED_PLAYERS = 3
 HEAD_START_SECONDS = 0.15  # in which the first estimate is drawn, before the cores are taken
 SETTLING_SECONDS = 0.5  # for which settings must stand before a solver is set to work on them
 # These work their play out before the first game, so the first estimate goes without them.
@@ -39,45 +43,12 @@ SEARCHING = ("optimal", "human")
 routes = Blueprint("try", __name__)
 
 
-@dataclass(frozen=True)
-class PlayEstimate:
-    """A played result as the pages show it. Stand-ins play for those who need a solver."""
-
-    result: PlayResult
-    with_stand_ins: bool = False
-
-    @property
-    def headline(self) -> str:
-        return headline(self.result)
-
-    @property
-    def figures(self) -> dict[str, Figure]:
-        result = self.result
-        shown = {
-            "First player wins": (result.first_player, ""),
-            "Player 1 wins": (result.wins[0], ""),
-            "Minutes for a typical game": (result.minutes, "median"),
-            "Minutes for 9 games in 10": (result.minutes, "p90"),
-            "Times caught in a game": (result.catches, "mean"),
-            f"Games with {STALL} idle rounds in a row": (result.stalled, ""),
-            "Minutes that the first one out waits": (result.first_out_wait, "mean"),
-            "Draws": (result.draws, ""),
-            "Unfinished": (result.unfinished, ""),
-        }
-        return {name: result.figure(of, which) for name, (of, which) in shown.items() if of}
-
-
 class ColumnRuns(NamedTuple):
     """A rough estimate at once, a sharper one after it, and the table or the card."""
 
     first: Run
     sharp: Run
     picture: Run
-
-
-class CardInUse(NamedTuple):
-    shares: dict[str, float]  # of all moves played, by move
-    about: str
 
 
 @dataclass(frozen=True)
@@ -93,63 +64,82 @@ class Column:
     shown: TableMap | CardInUse | None
 
 
-class Change(NamedTuple):
-    """One line in the list of what the user has changed."""
+class Line(NamedTuple):
+    """One setting in a list of what the user has changed or entered."""
 
     key: str
     label: str
     value: str
-    sentence: str | None
+    sentence: str
 
 
 @routes.get("/")
 def page() -> ResponseReturnValue:
     bench = current()
-    settings = bench.settings
-    like_for_like = request.cookies.get("like") == "1"
-    sides = {"As changed": settings, "As written": as_written(settings, like_for_like)}
+    settings, own = bench.settings, baseline(bench.settings)
+    sides = {"With your changes": settings, "Your game": own}
     work = {title: _begin(bench, title, side) for title, side in sides.items()}
+    first = work["With your changes"].first
+    why, offered = _why(bench, after=first), _offered(bench, after=first)
     bench.await_briefly(*(runs.first for runs in work.values()))
-    changed, written = (_column(bench, title, runs) for title, runs in work.items())
-    cards = [side.shown for side in (written, changed) if isinstance(side.shown, CardInUse)]
+    changed, unchanged = (_column(bench, title, runs) for title, runs in work.items())
+    cards = [side.shown for side in (unchanged, changed) if isinstance(side.shown, CardInUse)]
+    changes = changed_keys(settings)
+    entered = [key for key in own.given if own.origin(key) == "set"]
     return bench.page(
         "try.html",
-        columns=[written, changed],
-        rows=side_by_side([written.estimate, changed.estimate]),
-        frame=_frame([written, changed]),
+        columns=[unchanged, changed],
+        rows=side_by_side([unchanged.estimate, changed.estimate]),
+        frame=_frame([unchanged, changed]),
+        why=why.result if why else None,
         first=controls.first_controls(settings, bench.inches),
         groups=controls.folded_groups(settings, bench.inches),
-        changes=_changes(settings, bench.inches),
-        house_rules=house_rules(settings),
+        changes=[_line(settings, key, bench.inches) for key in changes],
+        tried={*changes, *(key for key in entered if _is_tried(settings, key))},
+        entered=[_line(own, key, bench.inches) for key in entered],
+        sentences=own_sentences(settings),
+        house_rules=offered.result or bench.earlier("house rules") or {},
         most_used=max((max(card.shares.values()) for card in cards), default=1),
         caveats=caveats([settings]),
-        like_for_like=like_for_like,
-        table_changed=as_written(settings, False).given != as_written(settings, True).given,
     )
 
 
 @routes.post("/set")
 def set_key() -> ResponseReturnValue:
     form, bench = request.form, current()
-    edit = partial(
-        controls.with_typed, key=form["key"], text=form["value"], unit=form.get("unit", "")
-    )
+    key, text, unit, notices = form["key"], form["value"], form.get("unit", ""), []
+    if "slid" in form and unit == "%":  # a slider's 1 is never meant as 100%
+        text += unit
+
+    def edit(before: Settings) -> Settings:
+        after = controls.with_typed(before, key, text, unit)
+        if after.players != before.players:
+            after, notice = _reseated(bench, before, after)
+            notices.append(notice)
+        # Nobody's printed card holds a formula, so one is always a change to try.
+        if request.cookies.get("trying") or isinstance(after.given.get(key), Formula):
+            return with_baseline(after, baseline(before))
+        return after
+
     bench.change(edit, joins="joins" in form)
-    return bench.done()
+    return bench.done(" ".join(notices))
 
 
 @routes.post("/house-rule")
 def house_rule() -> ResponseReturnValue:
-    bench, sentence = current(), request.form["sentence"]
-
-    def with_rule(settings: Settings) -> Settings:
-        for rule in house_rules(settings):
-            if rule.sentence == sentence:
-                return settings.changed(rule.set)
+    bench = current()
+    rules = {as_typed(rule.changes): rule for rule in house_rules(bench.settings)}
+    rule = rules.get(request.form["rule"])
+    if rule is None:
         raise InputError("That house rule is in play already, or clashes with one that is.")
+    bench.change(lambda before: with_baseline(before.changed(rule.set), baseline(before)))
+    return bench.done(f"Now in play: {bench.settings.changed(rule.set).sentence(*rule.changes)}")
 
-    bench.change(with_rule)
-    return bench.done(f"Now in play: {sentence}")
+
+@routes.post("/make-mine")
+def make_mine() -> ResponseReturnValue:
+    current().change(lambda settings: with_baseline(settings, settings))
+    return current().done("This is your game now, and the next change is compared with it.")
 
 
 @routes.post("/undo")
@@ -165,52 +155,42 @@ def redo() -> ResponseReturnValue:
 
 
 @routes.post("/reset")
-def reset() -> ResponseReturnValue:
+def reset_changes() -> ResponseReturnValue:
     bench = current()
     if bench.saved.settings is None:
         bench.folder.replace(bench.seen, bench.folder.blank)
     else:
-        bench.change(_afresh)
-    return bench.done("Back to the rules as written. Undo brings your changes back.")
+        bench.change(reset)
+    return bench.done("Back to your own game. Undo brings your changes back.")
 
 
-def as_written(settings: Settings, like_for_like: bool) -> Settings:
-    """The designers' rules with what was measured, and perhaps the user's table and players."""
-    kept = dict(settings.measured)
-    for key, value in settings.given.items():
-        is_rule = is_the_same_for_all_buyers(settings.game.declared[split_key(key)[1]])
-        if key == "players" or (like_for_like and not is_rule):
-            kept[key] = value
-    try:
-        return Settings(settings.game, kept, settings.evidence)
-    except InputError:  # as when all 52 cards do not fit the user's table
-        return Settings(settings.game, settings.measured, settings.evidence)
+def _reseated(bench: Bench, before: Settings, after: Settings) -> tuple[Settings, str]:
+    """Keep the settings of players who leave the table, and give back those of any who return."""
+    absent = bench.folder.recall("players").get("absent", {})
+    seats = range(*sorted((before.players, after.players)))
+    if after.players < before.players:
+        leaving = {key: value for key, value in before.given.items() if split_key(key)[0] in seats}
+        others = {key: value for key, value in absent.items() if split_key(key)[0] not in seats}
+        bench.folder.remember("players", absent=others | stored(leaving))
+        return after, "The settings of players who left are kept for them." if leaving else ""
+    back = {key: refuse_code(key, v) for key, v in absent.items() if split_key(key)[0] in seats}
+    return after.changed(back), "Those players have their own settings again." if back else ""
 
 
-def _afresh(settings: Settings) -> Settings:
-    """Measurements and the studio's details are no rule change, so they stay."""
-    studio = {key: value for key, value in settings.annotations.items() if key.startswith(KIT)}
-    return Settings(settings.game, settings.measured | studio, settings.evidence)
+def _is_tried(settings: Settings, key: str) -> bool:
+    """Whether a new value for this part of the designer's game would count as a change."""
+    return BASELINE + key in settings.annotations and not is_rule(settings.game, key)
+
+
+def _line(settings: Settings, key: str, inches: bool) -> Line:
+    value = controls.control(settings, key, inches).spoken
+    return Line(key, label_of(settings.game, key), value, settings.sentence(key))
 
 
 def _searching(settings: Settings) -> list[str]:
     """The keys that name players who need a solver."""
     named = [key for key in settings.given if split_key(key)[1] == "strategy"]
     return [key for key in named if str(settings.given[key]).lower().startswith(SEARCHING)]
-
-
-def _card_in_use(session: Session, settings: Settings) -> CardInUse:
-    """As `solve` has it, but a larger table is spared the search for a better reply."""
-    if settings.players <= SOLVED_PLAYERS:
-        variety = solve(session, settings, Effort(SOLVE_GAMES)).variety
-    else:
-        variety = played_variety(best_players(session, settings, Effort(SOLVE_GAMES)))
-    assert variety
-    if variety.games is None:
-        return CardInUse(variety.shares, f"Best play uses {variety.value:.1f} of these moves.")
-    figure = cell(Figure(variety.value, variety.low, variety.high))
-    about = f"The best play found uses {figure} of these moves, in {variety.games:,} games."
-    return CardInUse(variety.shares, about)
 
 
 def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
@@ -244,7 +224,7 @@ def _begin(bench: Bench, title: str, settings: Settings) -> ColumnRuns:
         if settings.players > 2:
             run.pause(SETTLING_SECONDS)
         with open_session(bench.running(run)) as session:
-            return _card_in_use(session, settings)
+            return card_in_use(session, settings)
 
     about, first = fingerprint(settings), _first_run(bench, title, settings)
     picture = bench.want(f"picture {title}", ("picture", about), draw, after=first)
@@ -267,18 +247,28 @@ def _column(bench: Bench, title: str, runs: ColumnRuns) -> Column:
     )
 
 
-def side_by_side(estimates: Sequence[PlayEstimate | None]) -> dict[str, list[Figure | None]]:
-    """A row for each figure, without those that are nil throughout or repeat another."""
-    figures = [estimate.figures if estimate else {} for estimate in estimates]
-    names = dict.fromkeys(name for own in figures for name in own)
-    rows = {name: [own.get(name) for own in figures] for name in names}
-    if rows.get("First player wins", []) == rows.get("Player 1 wins"):
-        del rows["Player 1 wins"]
-    return {
-        name: row
-        for name, row in rows.items()
-        if name.endswith("wins") or any(figure and figure.value != 0 for figure in row)
-    }
+def _why(bench: Bench, after: Run) -> Run | None:
+    settings = bench.settings
+    if bench.game.name != "countermand":
+        return None
+
+    def work(run: Run) -> str:
+        run.pause(SETTLING_SECONDS)
+        with open_session(bench.running(run)) as session:
+            return why_lopsided(session, settings)
+
+    return bench.want("why", ("why", fingerprint(settings)), work, after)
+
+
+def _offered(bench: Bench, after: Run) -> Run:
+    """The house rules in words. Their examples are played, so the page does not wait for them."""
+    settings = bench.settings
+
+    def work(run: Run) -> dict[str, RuleChange]:
+        run.pause(SETTLING_SECONDS)
+        return {as_typed(rule.changes): rule.change(settings) for rule in house_rules(settings)}
+
+    return bench.want("house rules", ("house rules", fingerprint(settings)), work, after)
 
 
 def _frame(columns: list[Column]) -> tuple[float, float]:
@@ -289,14 +279,3 @@ def _frame(columns: list[Column]) -> tuple[float, float]:
         max((each.width for each in furniture), default=1),
         max((each.depth for each in furniture), default=1),
     )
-
-
-def _changes(settings: Settings, inches: bool) -> list[Change]:
-    changes = []
-    for key in settings.stated:
-        if settings.origin(key) == "set" and not key.startswith((WORDING, KIT)):
-            value = controls.control(settings, key, inches).spoken
-            sentence = settings.sentence(key) if key in settings.game.declared else None
-            name = labels.label(settings.game, key)
-            changes.append(Change(key, name, value, sentence))
-    return changes

@@ -2,6 +2,7 @@
 // page again, and changes only what differs, so that focus, typing and a dragged slider survive.
 
 const IDLE_MS = 2000;
+const DOUBLE_CLICK_MS = 500;
 
 const page = document.getElementById("page");
 const unsaved = new Set(); // forms that hold something which the server has not accepted
@@ -9,6 +10,7 @@ const queue = []; // what is still to be sent, oldest first
 let revision = page.dataset.revision;
 let news = "-1";
 let drawn = "";
+let shown; // the last thing that was scrolled into view
 let gesture = 1; // counts drags and visits by keyboard, each of which is undone as a whole
 let lastSlide = {};
 let sending = false;
@@ -23,11 +25,14 @@ function morph(old, fresh) {
   const isEntry = old.matches("input, select");
   if (old.hasAttribute("data-own") || (isEntry && unsaved.has(old.form))) return;
   const wanted = isEntry && { value: fresh.value, checked: fresh.checked };
+  const chosen = old.matches("select") && old.value;
   morphAttributes(old, fresh);
   morphChildren(old, fresh);
   if (isEntry && old.closest("[data-auto]") && old.type !== "file") {
     if (old.value !== wanted.value) old.value = wanted.value;
     old.checked = wanted.checked;
+  } else if (chosen && [...old.options].some((option) => option.value === chosen)) {
+    old.value = chosen;
   }
 }
 
@@ -41,12 +46,19 @@ function morphAttributes(old, fresh) {
   }
 }
 
+// A button that acts on something else is another button, and must not inherit the focus.
+function identity(node) {
+  if (node.matches?.("form[data-discards]")) return `${node.getAttribute("action")} ${[...new FormData(node)]}`;
+  return `${node.nodeName} ${node.getAttribute?.("id") ?? ""}`;
+}
+
 function morphChildren(old, fresh) {
-  const identity = (node) => `${node.nodeName} ${node.getAttribute?.("id") ?? ""}`;
   const spare = [...old.childNodes];
+  const identities = spare.map(identity);
   const children = [...fresh.childNodes].map((child) => {
-    const at = spare.findIndex((node) => identity(node) === identity(child));
+    const at = identities.indexOf(identity(child));
     if (at < 0) return child;
+    identities.splice(at, 1);
     const [match] = spare.splice(at, 1);
     morph(match, child);
     return match;
@@ -115,6 +127,10 @@ function draw(html) {
   const hadFocus = page.contains(document.activeElement);
   morph(page, fresh);
   drawn = html;
+  // On a phone, what a move led to may lie off the screen.
+  const result = page.querySelector("[data-shows]");
+  if (result && result.dataset.shows !== shown) result.scrollIntoView({ block: "nearest" });
+  shown = result?.dataset.shows;
   if (hadFocus && !page.contains(document.activeElement)) {
     page.querySelector("[data-next]:not(:disabled)")?.focus({ preventScroll: true });
   }
@@ -154,10 +170,18 @@ async function sendAll() {
     }
   }
   sending = false;
+  document.dispatchEvent(new Event("sent"));
 }
+
+const isQueued = (form) => queue.slice(1).some((item) => item.form === form);
 
 async function post(item) {
   const { form, data, slideOf, address } = item;
+  if (form.querySelector("#undo") && unsaved.size) {
+    [...unsaved].forEach(discard); // the last thing that the user did, though it was never saved
+    notify("Dropped what you typed, which was not saved.");
+    return true;
+  }
   data.delete("joins");
   if (slideOf === lastSlide.gesture && lastSlide.revision === revision) data.set("joins", "1");
   item.begun = true;
@@ -169,32 +193,41 @@ async function post(item) {
   if (answer.response.status === 409) {
     queue.splice(1, Infinity, ...queue.slice(1).filter((other) => !other.form.matches(".field")));
   }
+  if (said.error && !form.matches(".field")) {
+    unsaved.delete(form); // so that a refused tick goes back as it was
+    drawn = "";
+  }
   if (said.error) return true;
 
   if (slideOf && said.revision !== revision) lastSlide = { gesture: slideOf, revision: said.revision };
   revision = said.revision;
-  if ((form.elements.value?.value ?? null) === data.get("value") || !form.matches(".field")) discard(form);
+  const isLatest = form.matches(".field") ? form.elements.value.value === data.get("value") : !isQueued(form);
+  if (isLatest) discard(form);
   if (form.hasAttribute("data-clears")) form.reset();
   if (form.hasAttribute("data-discards")) [...unsaved].forEach(discard);
   if (said.notice) notify(said.notice);
-  if (said.go) history.replaceState(null, "", said.go);
   return true;
-}
-
-function submit(form, button) {
-  const data = new FormData(form, button);
-  if (form.getAttribute("method") !== "post") {
-    history.replaceState(null, "", `?${new URLSearchParams(data)}`);
-    unsaved.delete(form);
-    refresh();
-  } else {
-    send(form, data);
-  }
 }
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  submit(event.target, event.submitter);
+  send(event.target, new FormData(event.target, event.submitter));
+});
+
+// A press may slide another button under the pointer. So a patch covers that spot, until a double
+// click would be over and the page shows what the press did.
+async function shield({ clientX, clientY }) {
+  const patch = Object.assign(document.createElement("div"), { className: "shield" });
+  Object.assign(patch.style, { left: `${clientX}px`, top: `${clientY}px` });
+  patch.addEventListener("mousedown", (event) => event.preventDefault()); // the focus stays
+  document.body.append(patch);
+  await new Promise((resume) => setTimeout(resume, DOUBLE_CLICK_MS));
+  if (sending) document.addEventListener("sent", () => patch.remove(), { once: true });
+  else patch.remove();
+}
+
+document.addEventListener("click", (event) => {
+  if (event.detail && event.target.closest("button:not([data-repeats])")) shield(event);
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -211,11 +244,13 @@ document.addEventListener("pointerdown", () => gesture++);
 document.addEventListener("focusin", () => gesture++);
 
 document.addEventListener("input", ({ target }) => {
-  if (!target.form?.matches(".field")) return;
+  if (!target.form?.hasAttribute("data-auto")) return;
   unsaved.add(target.form);
   if (target.type === "range") {
     target.form.elements.value.value = target.value;
-    send(target.form, new FormData(target.form), gesture);
+    const data = new FormData(target.form);
+    data.set("slid", "1");
+    send(target.form, data, gesture);
   }
 });
 
@@ -226,13 +261,15 @@ document.addEventListener("change", ({ target }) => {
     [...unsaved].forEach(discard);
     refresh();
   } else if (target.form?.hasAttribute("data-auto") && target.type !== "range") {
-    submit(target.form);
+    send(target.form, new FormData(target.form));
   }
 });
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (key === "Escape" && unsaved.has(target.form)) {
+  if (key === "Enter" && event.repeat) {
+    event.preventDefault(); // the focus may have moved on to another button
+  } else if (key === "Escape" && unsaved.has(target.form)) {
     discard(target.form);
     refresh();
   } else if (key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) {

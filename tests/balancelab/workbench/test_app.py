@@ -2,14 +2,16 @@
 
 import html
 import io
-import math
 import re
+import tarfile
 import zipfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 
-from balancelab.workbench import hand_over, measure, try_a_rule
+from balancelab.workbench import hand_over, measure
+from balancelab.workbench.answers import habits
 from balancelab.workbench.runs import Runs
 from balancelab.workbench.server import create_app
 from sim.config.settings_file import load_settings
@@ -53,9 +55,7 @@ def words(page):
 
 
 @pytest.fixture
-def visitor(tmp_path, monkeypatch):
-    monkeypatch.setattr(try_a_rule, "SHARPER_GAMES", (600, 1_000))
-    monkeypatch.setattr(try_a_rule, "MOST_SECONDS", math.inf)
+def visitor(tmp_path, short_runs):
     visitor = Visitor(tmp_path / "work")
     yield visitor
     visitor.runs.stop_all()
@@ -94,9 +94,13 @@ def test_no_request_reaches_outside_the_folder(visitor, tmp_path):
     for name in ("../../../other", str(tmp_path / "other")):
         assert visitor.post("/durdle/decide/open", name=name).status_code == 400
         assert visitor.post("/durdle/decide/remove", name=name).status_code == 400
-        assert visitor.post("/durdle/decide/compare", one=name, other=":now").status_code == 400
+        assert (
+            visitor.post("/durdle/decide/compare", one=f"version {name}", other="now").status_code
+            == 400
+        )
     assert visitor.client.get("/durdle/hand-over/kit/../../../../other.toml").status_code == 404
-    assert "other.toml" not in visitor.read("/durdle/measure/?file=../../../other.toml")
+    visitor.post("/durdle/measure/choose", file="../../../other.toml")
+    assert "other.toml" not in visitor.read("/durdle/measure/")
     visitor.upload("durdle", "../../../other.toml", b"mine")
     assert (visitor.root / "measurements/durdle/other.toml").read_text() == "mine"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["other.toml", "work"]
@@ -139,46 +143,98 @@ def test_the_figures_are_the_commands(visitor, command, game, changes, line):
 
 def test_the_check_is_the_commands(visitor, command):
     visitor.set("durdle", {"buyers.players": "2", "life": "6"})
-    visitor.post("/durdle/decide/line/stalled", value="37", unit="%", seen="")
+    visitor.post("/durdle/decide/threshold/stalled", value="37", unit="%", seen="")
     visitor.post("/durdle/decide/check", quick="on")
     page = words(visitor.read("/durdle/decide/"))
-    flags = f"--quick --seed {SEED} --threshold stalled=0.37 --json"
+    flags = f"--quick --tables 2 --games 100 --seed {SEED} --threshold stalled=0.37 --json"
     checked = command(f"check {visitor.root / 'durdle.toml'} {flags}").json
-    sentences = [checked["headline"], *(each["sentence"] for each in checked["criteria"].values())]
+    sentences = [each["sentence"] for each in (checked["criteria"] | checked["character"]).values()]
     assert len(sentences) > 5
     assert [sentence for sentence in sentences if sentence not in page] == []
     assert ("37 games in 100" in page, "before your last change" in page) == (True, False)
-    visitor.post("/durdle/decide/line/stalled", value="", seen="0.37")
+    visitor.post("/durdle/decide/threshold/stalled", value="", seen="0.37")
     assert "before your last change" in visitor.read("/durdle/decide/")
 
 
 def test_a_threshold_keeps_the_users_remarks_and_is_not_overwritten_unseen(visitor):
     visitor.read("/durdle/decide/")
     (file := visitor.root / "durdle-thresholds.toml").write_text("# For the pub\nWait = 2\n")
-    address = "/durdle/decide/line/wait"
+    address = "/durdle/decide/threshold/wait"
     assert visitor.post(address, value="5", seen="").status_code == 409
     assert visitor.post(address, value="long", seen="2.0").status_code == 400
     assert visitor.post(address, value="5", seen="2.0").status_code == 200
-    assert file.read_text() == "# For the pub\nWait = 5.0\n"
+    assert file.read_text() == "# For the pub\nWait = 5.0\nformat = 1\n"
 
 
-def test_a_file_can_be_read_another_way_and_its_spins_struck_out(visitor):
+def test_a_file_can_be_read_another_way_and_its_spins_join_the_stopwatchs_once(visitor):
+    address = "/countermand/measure/"
     visitor.set("countermand", {"max_turns": "6"})
-    address = visitor.upload("countermand", "a.csv", b"Ann,Bo\n7.5,9.2\n8.1,6.6\n6.9,8.4\n").json[
-        "go"
-    ]
-    assert "pick one with “Coin”" in words(visitor.read(address))
-    assert "cannot be" in visitor.read(f"{address}&far=far")
-    times = re.findall(r'name="seconds" value="(.+?)"', visitor.read(f"{address}&coin=Bo"))
+    visitor.upload("countermand", "a.csv", b"Ann,Bo\n7.5,9.2\n8.1,6.6\n6.9,8.4\n")
+    assert "“Coin”" in words(visitor.read(address))
+    visitor.post(f"{address}answer", coin="Bo")
+    times = re.findall(r'name="seconds" value="(.+?)"', visitor.read(address))
+    assert [visitor.post(f"{address}spin", seconds=times).status_code for _ in "12"] == [200, 400]
+    visitor.post(f"{address}strike", line=1, seconds="6.60")
+    assert "Seconds, in order: 9.2, 8.4." in visitor.read(address)
+
+
+def test_striking_out_a_third_of_the_spins_leaves_the_rest_readable(visitor):
+    visitor.set("countermand", {"max_turns": "6"})
+    times = [f"{7 + spin * 7 % 12 / 4:.2f}" for spin in range(12)]
     visitor.post("/countermand/measure/spin", seconds=times)
-    visitor.post("/countermand/measure/strike", line=1, seconds="6.60")
-    assert "Seconds, in order: 9.2, 8.4." in visitor.read("/countermand/measure/")
+    for line in (0, 3, 4, 9):
+        visitor.post("/countermand/measure/strike", line=line, seconds=times[line])
+    assert "8 spins" in visitor.read("/countermand/measure/")
 
 
-def test_the_written_rules_can_be_played_at_the_users_table():
-    mine = load_settings("durdle", {"players": 4, "strategy": "wary", "life": 6, "upset": 3})
-    assert try_a_rule.as_written(mine, like_for_like=False).given == {"players": 4}
-    assert try_a_rule.as_written(mine, True).given == {"players": 4, "strategy": "wary"}
+def test_a_playtest_is_planned_and_judged_and_a_columns_role_can_be_corrected(visitor):
+    address = "/durdle/measure/"
+    visitor.post(f"{address}plan")
+    games = "".join(f"{game},A,{60 + game},{game % 3 + 4}\n" for game in range(1, 13))
+    visitor.upload("durdle", "log.csv", f"Game,Winner,Rounds,Sandglass\n{games}".encode())
+    page = words(visitor.read(address))
+    assert f"For rule set {load_settings('durdle').mark}" in page
+    assert "model is off" in page
+    visitor.post(f"{address}answer", heading="Sandglass", was="", now="minutes")
+    assert 'value="minutes" selected' in visitor.read(address)
+
+
+def test_good_play_is_put_as_how_often_to_durdle_and_what_goes_unused():
+    shares = {"Q1": 0, "Q2": 0, "Q3": 0.001, "Q4": 0.25, "Q5": 0.7, "D1": 0, "D5": 0.05}
+    assert (
+        habits(shares) == "Durdle about 1 round in 20, and leave Quick 1 to 3 and Durdle 1 unused"
+    )
+    assert habits({"Q1": 0.6, "D1": 0.4}) == "Durdle about 40 rounds in 100, and use every number"
+
+
+def test_a_folder_written_by_version_0_1_opens_whole(visitor):
+    with tarfile.open(Path(__file__).parents[2] / "released/format-1/workbench.tar.xz") as packed:
+        old = {visitor.root / f.name: packed.extractfile(f).read() for f in packed if f.isfile()}
+    for path, content in old.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    page = words(visitor.read("/durdle/"))
+    assert ("Starting life 6" in page, "Damage from a match: 2 * attack" in page) == (True, True)
+    page = visitor.read("/durdle/decide/")
+    assert re.search(r'id="threshold-wait"[^>]* value="4"', page)
+    page = visitor.read("/durdle/hand-over/")
+    assert ("Example Games" in page, "Make the kit again" in page) == (True, True)
+    sheet = "kit/a4/durdle-rules.pdf"
+    assert sheet in page
+    assert visitor.client.get(f"/durdle/hand-over/{sheet}").data in old.values()
+    page = visitor.read("/countermand/measure/")
+    assert all(text in page for text in ("Bring back 31.00", "In your settings", "Bring back chip"))
+    assert "Each catch costs one card more." in visitor.read("/countermand/hand-over/")
+    assert all(path.read_bytes() == content for path, content in old.items())
+
+    for address, form in [
+        ("/durdle/decide/bring-back", {"name": "Spare"}),
+        ("/durdle/undo", {}),
+        ("/durdle/decide/open", {"name": "Tuesday's card"}),
+        ("/countermand/decide/open", {"name": "Before the coin"}),
+    ]:
+        assert visitor.post(address, **form).status_code == 200
+    assert load_settings(visitor.root / "countermand.toml").origin("spin.median") == "measured"
 
 
 def test_a_measurement_is_the_commands_and_outlasts_a_reset(visitor, command, tmp_path):
@@ -188,18 +244,20 @@ def test_a_measurement_is_the_commands_and_outlasts_a_reset(visitor, command, tm
     visitor.post("/countermand/measure/strike", line=1, seconds="31.00")
     visitor.set("countermand", {"max_turns": "6"})
     assert "4 spins" in visitor.read("/countermand/measure/")
-    visitor.post("/countermand/measure/use")
+    visitor.post("/countermand/measure/use", file="stopwatch.txt")
     assert "In your settings" in visitor.read("/countermand/measure/")
     visitor.post("/countermand/reset")
     (tmp_path / "spins.txt").write_text("7.1\n8.4\n6.9\n9.5\n")
     fitted = command("fit spins.txt --json").json["fitted"]
     saved = load_settings(visitor.root / "countermand.toml")
-    assert saved.given == saved.measured == fitted
+    assert saved.measured == fitted
+    assert saved.given == fitted | {"max_turns": 6}
 
 
 def test_the_other_games_log_is_refused(visitor):
     log = (measure.SAMPLES / "spins-example.csv").read_bytes()
-    page = visitor.read(visitor.upload("durdle", "spins.csv", log).json["go"])
+    visitor.upload("durdle", "spins.csv", log)
+    page = visitor.read("/durdle/measure/")
     assert "could not be read" in page
     assert "Use in my settings" not in page
 
@@ -207,11 +265,12 @@ def test_the_other_games_log_is_refused(visitor):
 def test_users_text_stays_text(visitor):
     visitor.set("durdle", {"life": "4", "wording.life": TAG, "kit.studio": TAG})
     visitor.set("countermand", {"max_turns": "6"})
-    address = visitor.upload("countermand", f"{TAG}.txt", f"7.5\n{TAG}\n9.1\n6.4\n".encode()).json[
-        "go"
-    ]
+    visitor.upload("countermand", f"{TAG}.txt", f"7.5\n{TAG}\n9.1\n6.4\n".encode())
+    visitor.post("/durdle/decide/keep", name=TAG)
+    address = "/countermand/measure/"
     pages = [
-        visitor.read(each) for each in ("/durdle/", "/durdle/feel/", "/durdle/hand-over/", address)
+        visitor.read(each)
+        for each in ("/durdle/", "/durdle/feel/", "/durdle/decide/", "/durdle/hand-over/", address)
     ]
     (visitor.root / "durdle.toml").write_text(TAG)
     for page in [*pages, visitor.read("/durdle/")]:
@@ -221,10 +280,11 @@ def test_users_text_stays_text(visitor):
 
 def test_the_kit_is_marked_once_the_rules_have_moved_on(visitor):
     assert visitor.client.get("/durdle/hand-over/kit.zip").status_code == 404
-    visitor.post("/durdle/hand-over/kit", p1="Sam")
+    visitor.set("durdle", {"buyers.players": "2"})
+    visitor.post("/durdle/hand-over/kit")
     assert "before your last change" not in visitor.read("/durdle/hand-over/")
     packed = zipfile.ZipFile(io.BytesIO(visitor.client.get("/durdle/hand-over/kit.zip").data))
-    sheets = {name for name in packed.namelist() if name.endswith(".pdf")}
+    sheets = {name for name in packed.namelist() if name.endswith((".pdf", ".svg"))}
     visitor.set("durdle", {"life": "4"})
     page = visitor.read("/durdle/hand-over/")
     assert "before your last change" in page
@@ -233,10 +293,10 @@ def test_the_kit_is_marked_once_the_rules_have_moved_on(visitor):
 
 def test_the_report_follows_the_thresholds_and_is_marked_once_they_move(visitor, monkeypatch):
     monkeypatch.setattr(hand_over, "report", partial(hand_over.report, questions=["playtests"]))
-    visitor.post("/durdle/decide/line/wait", value="7", seen="")
+    visitor.post("/durdle/decide/threshold/wait", value="7", seen="")
     visitor.post("/durdle/hand-over/report", quick="on")
     page = visitor.read("/durdle/hand-over/")
     assert ("report.html" in page, "before your last change" in page) == (True, False)
     assert "wait=7" in visitor.client.get("/durdle/hand-over/report/report.json").json["remake"]
-    visitor.post("/durdle/decide/line/wait", value="8", seen="7.0")
+    visitor.post("/durdle/decide/threshold/wait", value="8", seen="7.0")
     assert "before your last change" in visitor.read("/durdle/hand-over/")

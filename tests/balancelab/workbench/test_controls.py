@@ -2,26 +2,26 @@ from dataclasses import replace
 
 import pytest
 
-from balancelab.workbench import labels
 from balancelab.workbench.controls import (
+    SLIDERS,
     control,
     first_controls,
     folded_groups,
-    put_back,
     with_typed,
 )
+from balancelab.workbench.phrasing import in_page_words
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
 from sim.config.settings_file import load_settings
 from sim.config.values import Number
-from sim.errors import InputError
+from sim.errors import InputError, Remedy
 from sim.games import GAMES
 from tests.sentences import assert_reads_well
 
 
 def all_controls(settings, inches=False):
     folded = [each for group in folded_groups(settings, inches) for each in group.controls]
-    return first_controls(settings, inches) + folded
+    return [each for part in first_controls(settings, inches) for each in part] + folded
 
 
 @pytest.mark.parametrize("inches", [False, True])
@@ -29,7 +29,9 @@ def all_controls(settings, inches=False):
 def test_every_key_has_one_control_that_reads_back_what_it_shows(game, inches):
     settings = load_settings(game)
     shown = [each for each in all_controls(settings, inches) if each.key in settings.game.declared]
-    assert sorted(each.key for each in shown) == sorted(settings.game.declared)
+    assert sorted(each.key for each in shown) == sorted(
+        settings.game.declared.keys() - {"mobility"}
+    )
     for each in shown:
         assert_reads_well(each.label)
         before = settings[each.key]
@@ -41,13 +43,28 @@ def test_every_key_has_one_control_that_reads_back_what_it_shows(game, inches):
             assert each.slider.low <= float(each.text) <= each.slider.high, each.key
 
 
-def test_labels_and_examples_are_of_keys_that_exist():
-    games = {key: game for game in GAMES.values() for key in game.declared}
-    assert {*labels.LABELS, *labels.SLIDERS} <= games.keys()
-    for key, formula in labels.EXAMPLES.items():
-        shown = control(with_typed(Settings(games[key]), key, formula, ""), key, inches=False)
-        assert shown.text == formula
-        assert all(shown.names.values())
+def test_sliders_are_of_keys_that_exist():
+    assert SLIDERS.keys() <= {key for game in GAMES.values() for key in game.declared}
+
+
+def test_with_a_gap_the_width_shows_what_the_file_holds_and_what_is_in_force():
+    settings = load_settings("countermand", {"table.width": 100, "table.gap": 1})
+    shown = control(settings, "table.width", inches=False)
+    assert (shown.text, shown.in_force) == ("100", "95.55")
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "unit", "said"),
+    [
+        ("p2.height", "300", "in", "This cannot be '300': give a number from 23.622 to 98.425 in."),
+        ("spin.duds", "120", "%", "This cannot be '120': give a number from 0 to 100%."),
+        ("first_turn", "0.5", "%", "Type 50 if you mean 50%, or 0.5% if you mean so little."),
+    ],
+)
+def test_a_refusal_is_in_the_unit_shown(key, text, unit, said):
+    with pytest.raises(InputError) as refusal:
+        with_typed(load_settings("countermand"), key, text, unit)
+    assert said in str(refusal.value)
 
 
 def test_a_new_key_appears_by_itself():
@@ -84,30 +101,40 @@ def test_no_field_loads_code(key, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_putting_back_restores_a_measurement_and_keeps_a_players_own_value():
-    given = {"spin.median": 5, "p2.spin.median": 6, "flip_time": 1, "p1.flip_time": 2}
-    settings = Settings(GAMES["countermand"], given, {"values": {"spin.median": 9}})
-    settings = put_back(put_back(settings, "spin.median"), "flip_time")
-    assert settings.given == {"spin.median": 9, "p2.spin.median": 6, "p1.flip_time": 2}
-
-
 def test_putting_back_the_players_clears_the_seats_that_go():
-    assert put_back(load_settings("durdle", {"players": 4, "p4.life": 3}), "players").stated == {}
-
-
-def test_messages_name_seats_and_controls_but_leave_files_alone():
-    said = labels.in_page_words("table.width=83 would do, not 'table.gap' in table.gap.txt.")
-    assert said == "“Width of the play area” at 83 would do, not 'table.gap' in table.gap.txt."
-    said = labels.in_page_words("p1 wins (p2 starts). p2 lost p2.life in p3.csv, as did p1.")
     assert (
-        said == "Player 1 wins (player 2 starts). Player 2 lost p2.life in p3.csv, as did player 1."
+        with_typed(load_settings("durdle", {"players": 4, "p4.life": 3}), "players", "", "").stated
+        == {}
     )
 
 
-def test_messages_name_the_pages_controls_in_place_of_flags():
-    said = labels.in_page_words(
-        "Pick one with --coin NAME, add --times each, or add --set life=15."
-    )
-    assert said == (
-        "Pick one with “Coin”, set “Spins or running totals” to each, or try “Starting life” at 15."
-    )
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        (
+            "On 80 x 50.8 cm, table.width=127 (cm) would do, not 'table.gap' in table.gap.txt.",
+            "On 31.5 x 20 in, “Width of the play area” at 50 in would do, not 'table.gap' in "
+            "table.gap.txt.",
+        ),
+        (
+            "p1 wins (p2 starts). p2 is in p3.csv.",
+            "Player 1 wins (player 2 starts). Player 2 is in p3.csv.",
+        ),
+        ("Shorten wording.penalty.", "Shorten “Penalty when caught, in your words”."),
+        (
+            "Pick one with --coin NAME, or run `balancelab check`.",
+            "Pick one with “Coin”, or use “Check my rules”.",
+        ),
+        (
+            InputError("a.pdf was edited.", remedy=Remedy("overwrite")),
+            "a.pdf was edited. Rename it or move it elsewhere, then try again.",
+        ),
+        (
+            InputError("It is slow.", remedy=Remedy("set", "To go on", "spin.median", "9")),
+            "It is slow. To go on, try “A typical spin” at 9 s.",
+        ),
+        (InputError("Too few.", remedy=Remedy("option", "For more", "games", "N")), "Too few."),
+    ],
+)
+def test_messages_are_put_in_the_pages_words(message, said):
+    assert in_page_words(message, GAMES["countermand"], inches=True) == said

@@ -85,12 +85,30 @@ def test_a_damaged_file_is_left_alone_and_comes_back_after_a_reset(folder, text)
     assert folder.path.read_text() == text
 
 
-@pytest.mark.parametrize("name", ["", "../mine", "a/b", "a\\b", ".hidden", "x" * 61, "FIRST try"])
-def test_a_version_needs_a_new_and_plain_name(folder, name):
+@pytest.mark.parametrize("name", ["", "a\0b", "x" * 61, "FIRST try"])
+def test_a_version_needs_a_new_and_short_name(folder, name):
     folder.keep_version("First try", folder.blank)
     with pytest.raises(InputError, match="name"):
         folder.keep_version(name, b"other")
     assert [path.name for path in folder.root.parent.rglob("*.toml")] == ["First try.toml"]
+
+
+@pytest.mark.parametrize("name", ["../mine", "a\\b", ".hidden", "v2: 50%25?", "“Zoë” 🎲"])
+def test_any_other_name_is_kept_as_typed_and_comes_back_after_removal(folder, name):
+    folder.keep_version(name, folder.blank)
+    assert folder.version(name).parent == folder.root / "versions/countermand"
+    folder.remove(folder.version(name))
+    assert (folder.versions(), list(folder.removed("versions"))) == ({}, [name])
+    folder.bring_back("versions", name)
+    assert list(folder.versions()) == [name]
+
+
+@pytest.mark.parametrize(("text", "said"), [('{"format": 99}', "Upgrade"), ("[", "damaged")])
+def test_a_record_that_cannot_be_read_is_named_and_left_alone(folder, text, said):
+    folder.write(path := folder.root / "records/countermand/check.json", text.encode())
+    with pytest.raises(InputError, match=said):
+        folder.remember("check", begun=True)
+    assert path.read_text() == text
 
 
 def test_links_out_of_the_folder_are_not_followed(folder, tmp_path):
