@@ -123,7 +123,7 @@ def line_through(results: Results, quantity: str) -> Line | None:
 def amount(results: Results, quantities: Vocabulary) -> str | None:
     """As '2' or 'half the difference, rounded down'; None if it is no such thing."""
     if len(results.values) == 1:
-        return f"{results.values[0]:,}"
+        return str(results.values[0])
     lines = {words: line_through(results, formula) for formula, words in quantities.items()}
     found = [(line, words) for words, line in lines.items() if line]
     if not found:

@@ -470,7 +470,7 @@ def _duel(settings: Settings, key: str) -> str:
     target = _move(rules, theirs) + (" that points back at you" if rules.moves[theirs] > 0 else "")
     return (
         f"Your {_move(rules, mine)} attacks a {target}. They lose "
-        f"{_life_lost(losses[theirs, mine])}, and you lose {_life_lost(losses[mine, theirs])}."
+        f"{_life_lost(int(losses[theirs, mine]))}, and you lose {_life_lost(int(losses[mine, theirs]))}."
     )
 
 

@@ -40,12 +40,13 @@ def tracks(settings: Settings) -> list[Track]:
         found.append(Track(how, catches))
     if "stall_rounds" in settings.game.declared and (settings["stall_rounds"] or 0) > 1:
         last = settings["stall_rounds"]
-        boxes = [Box("Quiet", str(n), "all lose 1" if n == last else "") for n in range(last + 1)]
+        counts = range(min(last, MOST_BOXES) + 1)
+        boxes = [Box("Quiet", str(n), "all lose 1" if n == last else "") for n in counts]
         how = (
             "Put a counter on 0, and move it on after each round in which nobody is hurt. It goes "
             "back to 0 whenever anyone loses life."
         )
-        found.append(Track(how, boxes[:MOST_BOXES]))
+        found.append(Track(how, boxes))
     return found
 
 
