@@ -28,6 +28,7 @@ from experiments.core.measures import (
     gain_of,
     measures_of,
     share_won,
+    unfinished,
 )
 from experiments.core.session import Session, Study
 from experiments.core.wording import capitalised, in_100
@@ -215,7 +216,7 @@ def _players_with_no_chance(games: Games) -> list[str]:
     strategies = {settings.of(seat, "strategy") for seat in range(settings.players)}
     if len(strategies) > 1 and not result.first_player:
         return []
-    shares = [share_won(games, seat) for seat in range(settings.players)]
+    shares = [share_won(games.tally, seat) for seat in range(settings.players)]
     return [
         f"player {seat + 1} wins {in_100(share.value or 0)}"
         for seat, share in enumerate(shares)
@@ -335,7 +336,7 @@ class _Examiner:
         faults += _players_with_no_chance(games)[:1]
         told = ", and ".join(faults) or "games end in good time"
         detail = capitalised(f"at your own table, with your own players, {told}.")
-        figure = Figure(len(faults), games=games.tally.games, unfinished=games.unfinished)
+        figure = Figure(len(faults), games=games.tally.games, unfinished=unfinished(games.tally))
         return Sample(self.goal(OWN_TABLE), [figure], detail=detail)
 
     def _games(self, affordable: int, lineup: Lineup | None, players: int) -> int:

@@ -22,7 +22,7 @@ from experiments.core.wording import in_100, minutes, plural, points
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.engine.estimates import Rate, rate
-from sim.engine.tally import TURNS, UNFINISHED, Tally
+from sim.engine.tally import FIRST_MOVER_WON, TURNS, UNFINISHED, Tally
 
 # A share is stored from 0 to 1; so are points, which are a difference of shares.
 Unit = Literal[
@@ -71,18 +71,17 @@ class Games:
     def result(self) -> PlayResult:
         return self.summary or summarise(self.settings, 0, self.tally)
 
-    @property
-    def unfinished(self) -> float:
-        return int(self.tally.outcomes[UNFINISHED]) / self.tally.games
-
     def share(self, of: Rate) -> Figure:
         """A rate over these games, as a figure."""
         return share_of(self.tally, of)
 
 
+def unfinished(tally: Tally) -> float:
+    return int(tally.outcomes[UNFINISHED]) / tally.games
+
+
 def share_of(tally: Tally, of: Rate) -> Figure:
-    unfinished = int(tally.outcomes[UNFINISHED]) / tally.games
-    return Figure(of.value, of.low, of.high, tally.games, "share", of.plausible, unfinished)
+    return Figure(of.value, of.low, of.high, tally.games, "share", of.plausible, unfinished(tally))
 
 
 def play(session: Session, cells: Sequence[Settings], efforts: Sequence[Effort]) -> list[Games]:
@@ -227,10 +226,14 @@ def spread(low: float | None, high: float | None, unit: Unit) -> str:
     return f"{bare(low, unit, beside=high)} to {amount(high, unit)}"
 
 
-def share_won(games: Games, seat: int = 0) -> Figure:
-    """A seat's share of the decided games."""
-    wins = games.tally.wins
-    return decided_share(int(wins[seat]), int(wins.sum()), games.tally.games, games.unfinished)
+def share_won(tally: Tally, seat: int | None) -> Figure:
+    """A seat's share of the decided games. None is the first mover."""
+    won = int(tally.outcomes[FIRST_MOVER_WON if seat is None else seat])
+    return decided_share(won, int(tally.wins.sum()), tally.games, unfinished(tally))
+
+
+def p1_share(games: Games) -> Figure:
+    return share_won(games.tally, 0)
 
 
 def even_share(tally: Tally) -> float:

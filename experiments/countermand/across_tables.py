@@ -9,32 +9,15 @@ from operator import add
 
 from experiments.advice.passing import share_passing
 from experiments.advice.results import ShareOfTables
-from experiments.core.charting import decided_share
 from experiments.core.findings import Figure
-from experiments.core.measures import first_turn_wins
+from experiments.core.measures import first_turn_wins, share_won, unfinished
 from experiments.core.session import Study
 from sim.config.settings import Settings
 from sim.engine.estimates import amount
-from sim.engine.tally import FIRST_MOVER_WON, TIME, UNFINISHED, Tally
+from sim.engine.tally import FIRST_MOVER_WON, TIME, Tally
 
 MOST_TURNS = 160  # about half an hour; a game that goes on longer counts as unfinished
 FEWEST_GAMES = 40  # at one table; with fewer, noise cannot be told from unevenness
-
-
-def won(tally: Tally, seat: int | None) -> int:
-    """`seat` None is the first mover."""
-    return int(tally.outcomes[FIRST_MOVER_WON] if seat is None else tally.wins[seat])
-
-
-def unfinished(tallies: Sequence[Tally]) -> float:
-    return sum(int(t.outcomes[UNFINISHED]) for t in tallies) / sum(t.games for t in tallies)
-
-
-def share_won(tallies: Sequence[Tally], seat: int | None) -> Figure:
-    """Of the decided games."""
-    games, decided = sum(t.games for t in tallies), sum(int(t.wins.sum()) for t in tallies)
-    wins = sum(won(tally, seat) for tally in tallies)
-    return decided_share(wins, decided, games, unfinished(tallies))
 
 
 @dataclass(frozen=True)
@@ -43,15 +26,20 @@ class AcrossTables:
 
     tallies: list[Tally]
 
+    @cached_property
+    def total(self) -> Tally:
+        return reduce(add, self.tallies)
+
     def wins(self, seat: int | None) -> Figure:
         """All the tables together."""
-        return share_won(self.tallies, seat)
+        return share_won(self.total, seat)
 
     def off_even(self, seat: int | None) -> float:
         """How far a table is from even, as a root mean square without the noise of its games."""
         squares = []
         for tally in self.tallies:
-            wins, decided = won(tally, seat), int(tally.wins.sum())
+            wins = int(tally.outcomes[FIRST_MOVER_WON] if seat is None else tally.wins[seat])
+            decided = int(tally.wins.sum())
             # The chance that two of its games went to different sides is 2p(1 - p), without bias.
             split = wins * (decided - wins) / (decided * (decided - 1)) if decided > 1 else 0
             squares.append(0.25 - split)
@@ -59,16 +47,16 @@ class AcrossTables:
 
     def holds(self, seat: int | None, within: float) -> ShareOfTables:
         """The share of tables at which the game is that near to even."""
-        shares = [share_won([tally], seat) for tally in self.tallies]
+        shares = [share_won(tally, seat) for tally in self.tallies]
         return share_passing(shares, (0.5 - within, 0.5 + within))
 
     @cached_property
     def first_turn_wins(self) -> Figure:
-        return first_turn_wins(reduce(add, self.tallies))
+        return first_turn_wins(self.total)
 
     @property
     def unfinished(self) -> float:
-        return unfinished(self.tallies)
+        return unfinished(self.total)
 
     @property
     def length(self) -> float:

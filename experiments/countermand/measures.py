@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from experiments.core.charting import first_player
 from experiments.core.findings import Figure
 from experiments.core.measures import (
     USUAL_FLIPS,
@@ -20,8 +19,10 @@ from experiments.core.measures import (
     at_least,
     at_most,
     field_of,
+    p1_share,
     share_won,
     shared_measures,
+    unfinished,
 )
 from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
@@ -120,19 +121,15 @@ EXTREME_HEIGHTS = Lineup(_shortest_and_tallest, share=0.25)
 PLAIN = (EQUALS,)  # who plays at buyers' tables, for a measure that names no lineup
 
 
-def _first_movers_share(games: Games) -> Figure:
-    return replace(first_player(games.result), plausible=None)
-
-
 def _shorter_players_share(games: Games) -> Figure:
-    return share_won(games, seat=0 if games.settings["p1.height"] == SHORT else 1)
+    return share_won(games.tally, 0 if games.settings["p1.height"] == SHORT else 1)
 
 
 def _stopping_gain(games: Games) -> Figure:
     """Never below none, since a good player may also never stop."""
     wins = games.tally.wins
     if not wins.sum():
-        return share_won(games)
+        return p1_share(games)
     share = rate(int(wins[0]), int(wins.sum()))
     return games.share(share.shifted(-min(share.value, 0.5)))
 
@@ -142,7 +139,9 @@ def _reach_gap(games: Games) -> Figure:
     short, tall = (games.tally.wins / count).tolist()
     gap = abs(tall - short)
     half = Z95 * math.sqrt((tall + short - gap**2 + 1 / count) / count)
-    return Figure(gap, max(gap - half, 0), gap + half, count, "share", None, games.unfinished)
+    return Figure(
+        gap, max(gap - half, 0), gap + half, count, "share", None, unfinished(games.tally)
+    )
 
 
 def _ratio(count: int, per: int, share: bool = False) -> Callable[[Games], Figure]:
@@ -154,7 +153,9 @@ def _ratio(count: int, per: int, share: bool = False) -> Callable[[Games], Figur
         errors = [(a.mean_interval[1] or 0) / a.mean - 1 for a in (above, below) if a.mean]
         half = value * math.hypot(*errors)
         figure = Figure(value, max(value - half, 0), value + half, games.tally.games)
-        return replace(figure, style="share" if share else "number", unfinished=games.unfinished)
+        return replace(
+            figure, style="share" if share else "number", unfinished=unfinished(games.tally)
+        )
 
     return read
 
@@ -226,12 +227,12 @@ MEASURES = [
             "the first player wins {}", field_of("first_player"),
             exact=_exactly(lambda played: played.first_player)),
     Measure("seat", "share", "the first player's share", "between equals the first player wins {}",
-            _first_movers_share, EQUALS, plain_will_do=_seats_are_alike,
+            lambda games: share_won(games.tally, None), EQUALS, plain_will_do=_seats_are_alike,
             exact=_exactly(lambda played: played.first_player / max(played.p1 + played.p2, 1e-300)),
             check=Check("going_first", "Going first is fair", "going first is not fair",
                         lambda t, _: t.fair_band)),
     Measure("seats", "share", "the first seat's share", "between equals the first seat wins {}",
-            share_won, EQUALS,
+            p1_share, EQUALS,
             check=Check("seats", "The seats are fair", "one seat has the advantage",
                         lambda t, _: t.fair_band)),
     Measure("shorter_player", "share", "a shorter player's share",
@@ -246,12 +247,12 @@ MEASURES = [
                         # With a threshold of 0, noise must not fail it.
                         lambda t, _: at_least(t.stopping or -math.inf))),
     Measure("brainless", "share", "the share of a player with no skill",
-            "a player who ignores the coin wins {}", share_won, BRAINLESS,
+            "a player who ignores the coin wins {}", p1_share, BRAINLESS,
             detail=_few_flips_in_words,
             check=Check("brainless", "No brainless strategy wins", "a brainless strategy wins",
                         lambda t, _: at_most(t.brainless_wins))),
     Measure("skill_edge", "share", f"the wins of a player {EDGE:.0%} faster",
-            f"a player {EDGE:.0%} faster wins {{}}", share_won, QUICKER,
+            f"a player {EDGE:.0%} faster wins {{}}", p1_share, QUICKER,
             check=Check("skill", "Skill counts", "skill hardly counts",
                         lambda t, _: at_least(t.skill)),
             character=Character(lambda before, after: (before - after) / 0.03, _keeps_the_lead)),

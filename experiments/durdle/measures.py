@@ -25,8 +25,9 @@ from experiments.core.measures import (
     at_most,
     field_of,
     gain_of,
-    share_won,
+    p1_share,
     shared_measures,
+    unfinished,
 )
 from experiments.core.play_result import STALL
 from experiments.core.session import Session
@@ -175,7 +176,9 @@ def _variety(games: Games) -> Figure:
     if playbook(games.settings).ground:
         half = math.hypot(half, PRACTICE_DOUBT * variety)
     count = games.tally.games
-    return Figure(variety, variety - half, variety + half, count, unfinished=games.unfinished)
+    return Figure(
+        variety, variety - half, variety + half, count, unfinished=unfinished(games.tally)
+    )
 
 
 def _enough_variety(thresholds: Thresholds, settings: Settings) -> Band:
@@ -267,7 +270,7 @@ MEASURES = [
             character=Character(lambda before, after: max(after - max(before, 1), 0) / 0.15,
                                 lambda t, given: at_most(max(t.hardest_quick, given)))),
     Measure("skill_edge", "share", "the wins of a skilled player among careless ones",
-            "a skilled player among careless ones wins {}", share_won, UNEQUAL, pooled=True,
+            "a skilled player among careless ones wins {}", p1_share, UNEQUAL, pooled=True,
             character=Character(lambda before, after: (before - after) / 0.03)),
     Measure("low_quick_share", "move_share", "the low Quicks among good players' moves",
             "good players choose a low Quick in {}", _low_quick_share, SHARP, pooled=True),
