@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from sim.jit.compiling import step
@@ -35,6 +36,25 @@ def contains(items: Any, item: int) -> bool:
 @step
 def toggle(items: Any, item: int) -> None:
     items[np.uint64(item >> 6)] ^= 1 << (item & 63)
+
+
+@step
+def first_from(items: Any, start: int) -> int:
+    """The first item in a set that is `start` or later, or -1."""
+    while start < BLOCK * len(items):
+        later = items[np.uint64(start >> 6)] >> (start & 63)
+        if later != 0:
+            return start + trailing_zeros(later)
+        start = (start | 63) + 1
+    return -1
+
+
+@intrinsic
+def bit_count(_: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), build
 
 
 class _Lanes:

@@ -12,6 +12,7 @@ from sim.countermand.kernels.state import (
     LEFT,
     LEFT_ALONE,
     MOST_LEAN_TICKS,
+    NO_CARD,
     NO_SPOT,
     OUT_OF_RANGE_TICKS,
     RIGHT,
@@ -23,7 +24,7 @@ from sim.countermand.kernels.state import (
     WORDS,
 )
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import OUT_OF_RANGE, contains, greatest_total, toggle
+from sim.jit.lanes import OUT_OF_RANGE, first_from, greatest_total, toggle
 from sim.jit.streams import Stream, draw, normal, unit
 
 NEVER = 1e4  # the effort, in seconds, of a card that cannot be flipped at all
@@ -183,25 +184,25 @@ def plan_walk(table: Any, cards: Any, seat: int, player: Any, strong: Any, weak:
     """
     in_use, reach = player.hands_in_use, stretch(player)[0]
     strong_row, weak_row = strong.shoulder * table.stride, weak.shoulder * table.stride
-    targets = in_range = 0
     for word in range(WORDS):
         player.awkward[word] = 0
-    for card in range(table.cards):
-        if contains(cards, card):
-            targets += 1
-            in_range += min(strong.key[card], weak.key[card]) != OUT_OF_RANGE
-            if min(table.distance[strong_row + card], table.distance[weak_row + card]) > reach:
-                toggle(player.awkward, card)
+    targets, in_range, card = 0, 0, first_from(cards, 0)
+    while card != NO_CARD:
+        in_range += min(strong.key[card], weak.key[card]) != OUT_OF_RANGE
+        if min(table.distance[strong_row + card], table.distance[weak_row + card]) > reach:
+            toggle(player.awkward, card)
+        targets, card = targets + 1, first_from(cards, card + 1)
     if in_range == targets or in_range > player.flips_before_walk:
         return
     stand, ease = best_stand(table, player.awkward, seat, player, in_use)
     if not ease:
         return
-    player.spot = NO_SPOT
-    for card in range(table.cards):
+    player.spot, card = NO_SPOT, first_from(player.awkward, 0)
+    while card != NO_CARD:
         here = min(table.distance[strong_row + card], table.distance[weak_row + card])
-        if here > max(reach, table.stand_distance[in_use - 1, card * STANDS + stand]):
+        if here > table.stand_distance[in_use - 1, card * STANDS + stand]:
             strong.key[card] = weak.key[card] = OUT_OF_RANGE
+        card = first_from(player.awkward, card + 1)
 
 
 @rare_step

@@ -55,7 +55,7 @@ from sim.countermand.rules import (
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
 from sim.jit.branchless import stack_array
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import BLOCK, OUT_OF_RANGE, contains, least_key, toggle
+from sim.jit.lanes import BLOCK, OUT_OF_RANGE, bit_count, contains, least_key, toggle
 from sim.jit.script_calls import Memories, forget_everything
 from sim.jit.streams import (
     COIN,
@@ -227,17 +227,17 @@ def _begin_turn(setup: RealSetup, game: Any, now: Moment) -> None:
     game.goal = goal = goal_in(rules, now.turn)
     game.tried = game.late = game.caught = 0
     if wins_at_spin(rules, now, goal):
-        _free_cards(game, 1 - game.seat, rules.cards - now.held)
+        _free_cards(game, 1 - game.seat)
         game.tries, game.too_late = 0, math.inf
         return
     share = rules.first_turn if now.turn == 1 else 1.0
     flipping.spin_coin(setup.spins, setup.sounds, setup.lookups, game, share)
     game.forgot = player.forget > 0 and unit(draw(game.dice)[0]) < player.forget
-    believed_held = rules.cards - now.held if game.forgot else now.held
-    _free_cards(game, game.seat if game.forgot else 1 - game.seat, rules.cards - believed_held)
+    _free_cards(game, game.seat if game.forgot else 1 - game.seat)
     _take_place(table, game, min(int(player.hands), hands_allowed(rules, now)))
     game.clock, game.first_shoulder = player.delay, game.hands[2 * game.seat + STRONG].shoulder
 
+    believed_held = rules.cards - now.held if game.forgot else now.held
     believed = Moment(now.turn, believed_held, now.mover, now.opponent)
     daring = turns.is_daring(rules, player, believed)
     game.tries = turns.planned_tries(rules, setup.quotas, player, believed, goal, daring)
@@ -250,11 +250,12 @@ def _begin_turn(setup: RealSetup, game: Any, now: Moment) -> None:
 
 
 @step
-def _free_cards(game: Any, owner: int, count: int) -> None:
-    """Let the mover go for the `count` cards of the seat `owner`."""
-    game.free_count = count
+def _free_cards(game: Any, owner: int) -> None:
+    """Let the mover go for the cards of the seat `owner`."""
+    game.free_count = 0
     for word in range(WORDS):
         game.free[word] = game.targets[word] = game.owned[np.uint64(owner), word]
+        game.free_count += bit_count(game.free[word])
 
 
 @step
