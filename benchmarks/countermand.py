@@ -10,8 +10,8 @@ from benchmarks.measuring import Result, best_rates
 PEOPLE_AT_LARGE = {"population": "adults", "stance": "free", "search_time": 0.5}
 # What, the settings, and the least share of C's flips a second.
 REAL_TABLES: list[tuple[str, dict[str, Any], float]] = [
-    ("Countermand, real table", {}, 1.6),
-    ("The same with drawn people, free stance and search time", PEOPLE_AT_LARGE, 0.8),
+    ("Countermand, real table", {}, 2),
+    ("The same with drawn people, free stance and search time", PEOPLE_AT_LARGE, 1.2),
 ]
 FORMULAS = [
     ("penalty", "1+caught_before"),

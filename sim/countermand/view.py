@@ -45,7 +45,7 @@ class Turn(View):
 
     @property
     def penalty(self) -> int:
-        """Cards that I lose if I am caught, after my flips so far."""
+        """Cards that I lose if the coin stops now and catches me, after my flips so far."""
         return behind(self).penalty
 
     @property
