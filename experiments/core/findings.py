@@ -133,7 +133,7 @@ def remarks_finding(answers: dict[str, tuple[str, dict[str, Figure]]], note: str
     """From each remark's answer, and the figures in that answer by name."""
     rows: list[list[Cell]] = [[*row] for _, figures in answers.values() for row in figures.items()]
     return Finding(
-        "The summary answers each remark, from the figures below.",
+        "Each remark is answered from these figures, or else from the checks at buyers' tables.",
         tables=[ResultTable("The figures behind the answers", ["Figure", "Value"], rows)],
         notes=[note],
         briefs={remark: answer for remark, (answer, _) in answers.items()},

@@ -50,9 +50,10 @@ def ask(study: "Study", question: Question, in_depth: bool) -> Finding | None:
     if not findings:
         return None
     finding = sum(findings[1:], findings[0])
-    if study.settings.measured:
-        return replace(finding, notes=[*finding.notes, MEASURED])
-    return finding
+    notes = [MEASURED] if study.settings.measured else []
+    if in_depth:  # there may be no summary to show these
+        notes += [f"{remark} {answer}" for remark, answer in finding.briefs.items()]
+    return replace(finding, notes=[*finding.notes, *notes])
 
 
 def _answer(study: "Study", part: str) -> Finding | None:

@@ -42,6 +42,7 @@ class Proposal:
     criteria: dict[str, CriterionStanding]
     mark: str  # names the rule set, as on the kit's sheets
     size: str  # of the change: "Numbers alone", "Two sentences"
+    draft: bool  # it had only a light check
     enough: bool  # it fails no check, goal or bound on character
     outcome: str  # the same in a sentence, which names what it fails
 
@@ -94,9 +95,3 @@ class Report:
     remake: str  # the command that gives this report again, in the folder of any file it names
     reports: list[GameReport]
     interrupted: bool = False
-
-    @property
-    def thresholds(self) -> dict[str, str]:
-        """Each one's value and meaning, by key."""
-        verdicts = [game.verdict for game in self.reports if game.verdict]
-        return {key: text for verdict in verdicts for key, text in verdict.thresholds.items()}

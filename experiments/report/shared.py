@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from experiments.advice.buyers import BROUGHT
+from experiments.advice.buyers import BROUGHT, table_sizes
 from experiments.advice.check import check_as_written, draft_budget, still_guessed
 from experiments.advice.evidence import examine
 from experiments.compare import Shift, shifts
@@ -22,10 +22,13 @@ HARMLESS = "Harmless"
 def character(study: Study) -> Finding:
     traits = check_as_written(study).character.values()
     rows: list[list[Cell]] = [[t.title, spread(t.low, t.high, t.unit)] for t in traits]
-    games = max(trait.games for trait in traits)
-    note = f"The sentences are for the middle table and the fewest players, from {games:,} games."
-    table = ResultTable("At 9 buyers' tables in 10", ["Measure", "Range"], rows)
-    return Finding(" ".join(trait.sentence for trait in traits), tables=[table], notes=[note])
+    rows.append(["Games played", f"{max(trait.games for trait in traits):,}"])
+    players = table_sizes(study.settings)[0]
+    told = " ".join(trait.sentence for trait in traits)
+    return Finding(
+        f"For {players} players at a middling buyer's table: {told}",
+        tables=[ResultTable("At 9 buyers' tables in 10", ["Measure", "Range"], rows)],
+    )
 
 
 def guesses(study: Study) -> Finding:
@@ -47,7 +50,7 @@ def guesses(study: Study) -> Finding:
     names = [" + ".join(declared[key].label for key in guess.keys) for guess in drawn]
     answer = f"Above all, {' together with '.join(drawn[0].about)}."
     if measurable:
-        answer += f" A playtest can measure {measurable[0].about[0]}."
+        answer += f" To measure in a playtest: {measurable[0].about[0]}."
     title = "How far each guess moves a check"
     note = (
         "A step is 3 points of a share, or a quarter of any other limit. A guess that is not shown "

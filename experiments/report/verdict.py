@@ -1,5 +1,6 @@
 """A game's report: the verdict of `check` and `advise`, and each question for both rule sets."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +15,6 @@ from experiments.report.shared import unclear_rules
 from sim.config.settings import Settings
 
 MOST_REASONS = 3
-SAME = "the same."
 
 
 def studies(study: Study, advice: AdviseResult) -> tuple[Study, Study | None]:
@@ -98,6 +98,7 @@ def _proposal(judged: JudgedRuleSet) -> Proposal:
         criteria=judged.criteria,
         mark=judged.result.settings.mark,
         size=judged.size,
+        draft=judged.result.draft,
         enough=not judged.fails and not judged.price,
         outcome=outcome(judged),
     )
@@ -127,10 +128,16 @@ def summary_of(game: str, sections: Sequence[Section]) -> Summary:
             continue
         given, to_print = _briefs(each, each.finding), _briefs(each, each.advised or each.finding)
         for question, answer in to_print.items():
-            beside = given.get(question, "") if each.advised else ""
-            short = ShortAnswer(question, answer, each.key, SAME if beside == answer else beside)
+            beside = _differences(given.get(question, ""), answer) if each.advised else ""
+            short = ShortAnswer(question, answer, each.key, beside)
             (remarks if each.finding.briefs else answers).append(short)
     return Summary(answers, remarks)
+
+
+def _differences(text: str, other: str) -> str:
+    """The sentences of `text` that `other` lacks."""
+    own, shared = (re.split(r"(?<=\.) ", each) for each in (text, other))
+    return " ".join(sentence for sentence in own if sentence not in shared) or "the same."
 
 
 def _briefs(section: Section, finding: Finding) -> dict[str, str]:

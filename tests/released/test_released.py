@@ -74,11 +74,13 @@ def test_a_saved_report_is_drawn_whole(command, tmp_path, monkeypatch, file):
     (tmp_path / "report.json").write_bytes(saved)
     assert command("report --redraw report.json --out again").status == 0
     drawn = (tmp_path / "again/report.md").read_text("utf-8").replace("\\", "")
+    data = "".join(table.read_text("utf-8") for table in tmp_path.glob("again/data/*.csv"))
     for game in json.loads(saved)["reports"]:
         verdict, summary = game["verdict"], game.get("summary", {})
         said = [*verdict["reasons"], *verdict["wording"], verdict.get("headline", "")]
         said += [*verdict.get("settle", ()), *verdict.get("notes", ())]
-        said += [each["sentence"] for each in verdict.get("criteria", {}).values()]
+        assert all(each["sentence"] in data for each in verdict.get("criteria", {}).values())
+        assert all(each["key"] in data for each in game["inputs"])
         said += [text for each in verdict.get("proposals", ()) for text in each["costs"]]
         said += [each["answer"] for answers in summary.values() for each in answers]
         for finding in (section["finding"] for section in game["sections"]):

@@ -59,9 +59,8 @@ class Chapter(NamedTuple):
             return named(f"the {ADVISED.lower()}", advice.mark)
         return named(GIVEN.lower(), self.game.mark)
 
-    @property
-    def checks_file(self) -> str:
-        return f"data/{self.name}-checks.csv"
+    def data_file(self, subject: str) -> str:
+        return f"data/{self.name}-{subject}.csv"
 
 
 def outline(report: Report, version: str) -> list[Chapter]:
@@ -97,19 +96,24 @@ def _evidence(name: str, game: GameReport, section: Section) -> Evidence:
         DrawnPicture(f"charts/{name}-{number}.png", png([picture]), numbers(picture))
         for number, picture in enumerate(pictures, 1)
     ]
-    notes = [
-        Item(note, "" if all(note in other.notes for other in findings.values()) else f"{rules}:")
-        for rules, each in findings.items()
-        for note in each.notes
-    ]
     return Evidence(
         name,
         section,
-        [Item(each.answer, f"{rules}:") for rules, each in findings.items()],
+        _labelled({rules: [each.answer] for rules, each in findings.items()}),
         drawn,
         _side_by_side({rules: each.tables for rules, each in findings.items()}),
-        list(dict.fromkeys(notes)),
+        _labelled({rules: each.notes for rules, each in findings.items()}),
     )
+
+
+def _labelled(by_rules: Mapping[str, list[str]]) -> list[Item]:
+    """What is said of both rule sets is said once."""
+    items = []
+    for rules, texts in by_rules.items():
+        for text in texts:
+            of_both = sum(text in others for others in by_rules.values()) > 1
+            items.append(Item(text, "Both rule sets:" if of_both else f"{rules}:"))
+    return list(dict.fromkeys(items))
 
 
 def _side_by_side(by_rules: Mapping[str, Sequence[Exhibit]]) -> list[Exhibit]:

@@ -20,18 +20,13 @@ from balancelab.output.pages.summary import checks_table, set_flags
 from balancelab.output.serialise import Json
 from experiments.core.findings import Cell, Figure, ResultTable
 from experiments.core.wording import inert
+from experiments.report.shapes import GameReport
 from sim.games import GAMES
 
 MOST_LINES_IN_A_REPORT = 4_000  # of a replay's narration
 MOST_LINES_ON_A_PAGE = 200_000
-ORIGINS = {
-    "measured": "fitted from your data",
-    "set": "chosen by you",
-    "assumed": "a guess",
-    "rule": "the designers' text says so",
-    "published": "from published research",
-    "limit": "where the simulation gives up",
-}
+# The inputs that a page lists. The CSV also has the rules, published figures and the lab's limits.
+ORIGINS = {"assumed": "Guessed", "measured": "Fitted from your data", "set": "Chosen by you"}
 
 
 def _environment(**options: Any) -> Environment:
@@ -137,12 +132,23 @@ def report_files(data: Json) -> dict[str, str | bytes]:
         if chapter.pdf:
             files[chapter.pdf_file] = chapter.pdf
         if chapter.checks_table and (verdict := chapter.game.verdict):
-            files[chapter.checks_file] = _csv([checks_table(chapter.game, verdict, in_full=True)])
+            files[chapter.data_file("checks")] = _csv(
+                [checks_table(chapter.game, verdict, in_full=True)]
+            )
+        files[chapter.data_file("inputs")] = _inputs_csv(chapter.game)
         for each in chapter.evidence.values():
             files |= {drawn.file: drawn.png for drawn in each.pictures}
             if each.data_file:
                 files[each.data_file] = _csv([d.numbers for d in each.pictures] + each.tables)
     return files
+
+
+def _inputs_csv(game: GameReport) -> str:
+    rows = [[each.key, each.value, each.origin, each.plausible, each.help] for each in game.inputs]
+    for key, described in game.verdict.thresholds.items() if game.verdict else ():
+        value, _, meaning = described.partition(": ")
+        rows.append([key, value, "threshold", None, meaning])
+    return csv_text([["key", "value", "origin", "plausible", "meaning"], *rows])
 
 
 def _csv(tables: list[ResultTable]) -> str:

@@ -87,7 +87,7 @@ def _migrate(game: Json) -> None:
     for proposal in verdict["proposals"]:
         failed = [f'"{c["title"]}"' for c in proposal["criteria"].values() if not c["passed"]]
         outcome = f"Fails {listed(failed)}." if failed else "Passes every check."
-        _fill(proposal, mark="", size="", enough=not failed, outcome=outcome)
+        _fill(proposal, mark="", size="", draft=False, enough=not failed, outcome=outcome)
     if verdict["wording"]:  # the remarks were answered for the user's own rules only
         for remark in game["summary"]["remarks"]:
             remark["answer"], remark["as_given"] = "", remark["answer"]

@@ -91,11 +91,14 @@ def other_choices(verdict: Verdict) -> list[Part]:
     steps = [
         Item(" ".join(rule.replacement for rule in each.rules), f"{each.size}:", each.outcome)
         for each in verdict.by_size
+        if not (verdict.advice and each.mark == verdict.advice.mark)
     ]
     parts = [Part("If you want a lighter touch: the best at each size of change", steps)]
     for name, other in _alternatives(verdict).items():
-        items = [Item(rule.example, rule.replacement) for rule in other.rules]
+        items = [Item("", " ".join(rule.replacement for rule in other.rules))]
         effects = {"Gains:": other.gains, "Costs:": other.costs}
+        if other.draft:  # its figures are rough, even those for the user's own rules
+            effects = {"Costs, by a light check:": other.costs}
         items += [Item(" ".join(told), label) for label, told in effects.items() if told]
         items.append(Item(other.outcome, aside=f"As settings: {set_flags(other.set)}"))
         parts.append(Part(name, items))
@@ -104,7 +107,11 @@ def other_choices(verdict: Verdict) -> list[Part]:
 
 def _advice(advice: Proposal, given: str, guessed: bool) -> list[Part]:
     rules = [
-        Item(rule.example, rule.replacement, rule.written and f"In place of: {rule.written}")
+        Item(
+            rule.example and f"Example: {rule.example}",
+            rule.replacement,
+            rule.written and f"In place of: {rule.written}",
+        )
         for rule in advice.rules
     ]
     title = RULES_TITLES.get(advice.call, NOT_ENOUGH) if advice.enough else NOT_ENOUGH
@@ -151,11 +158,13 @@ def _alternatives(verdict: Verdict) -> dict[str, Proposal]:
 
 
 def checks(game: GameReport, verdict: Verdict) -> list[Part]:
-    """Each check in a sentence, for the advised rules and then for the user's own."""
-    return [
-        Part(rules, [Item(s.sentence, "Passes." if s.passed else "Fails.") for s in each.values()])
-        for rules, each in _rule_sets(game, verdict).items()
-    ]
+    """Checks in words. With two rule sets, only those that fail or nearly do."""
+    parts = []
+    for rules, criteria in _rule_sets(game, verdict).items():
+        told = [c for c in criteria.values() if c.close or not c.passed or not verdict.advice]
+        items = [Item(each.sentence, "Passes." if each.passed else "Fails.") for each in told]
+        parts.append(Part(rules, items))
+    return [part for part in parts if part.items]
 
 
 def _rule_sets(game: GameReport, verdict: Verdict) -> dict[str, dict[str, CriterionStanding]]:
@@ -168,7 +177,7 @@ def _rule_sets(game: GameReport, verdict: Verdict) -> dict[str, dict[str, Criter
 def checks_table(game: GameReport, verdict: Verdict, in_full: bool = False) -> ResultTable:
     """The share of tables that pass each check, under each rule set.
 
-    `in_full` adds the alternatives, and a row for each size of table and kind of player.
+    `in_full` adds the alternatives, each size of table and kind of player, and the sentences.
     """
     columns = _rule_sets(game, verdict)
     if in_full:
@@ -184,6 +193,8 @@ def checks_table(game: GameReport, verdict: Verdict, in_full: bool = False) -> R
                 if share.low == share.high:  # the figure is the same at every table
                     cell = "yes" if share.value else "no"
                 rows.setdefault(row, {})[rules] = cell
+            if in_full:
+                rows.setdefault(f"{each.title}, in words", {})[rules] = each.sentence
     games = max((each.games for each in verdict.criteria.values()), default=0)
     title = (
         f"The share of buyers' tables that pass, with 95% intervals, from up "

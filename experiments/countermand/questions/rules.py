@@ -106,9 +106,14 @@ def penalty(study: Study) -> Finding:
         [plural(cards, "card"), _worst_fault(result)] for cards, result in flat.items()
     ]
     share = in_100(checked.criteria["stopping"].passes.value, "table")
+    own = study.settings["penalty"]
+    text = (
+        f"With {plural(own, 'card')},"
+        if isinstance(own, int)
+        else "With the penalty in these rules,"
+    )
     return Finding(
-        f"{_gentlest(flat, good)} With {_penalty_in_words(study)}, stopping in time is a real "
-        f"decision at {share}.",
+        f"{text} stopping in time is a real decision at {share}. {_gentlest(flat, good)}",
         [chart],
         [ResultTable("The worst fault with each flat penalty", ["Penalty", "Fault"], rows)],
         [
@@ -152,16 +157,11 @@ def _worst_fault(checked: CheckResult) -> str:
     return checked.faults[0]
 
 
-def _penalty_in_words(study: Study) -> str:
-    own = study.settings["penalty"]
-    return f"these rules' {plural(own, 'card')}" if isinstance(own, int) else "these rules' penalty"
-
-
 def _gentlest(flat: dict[int, CheckResult], good: list[int]) -> str:
     if good:
         checks = "a light check" if flat[good[0]].draft else "every check"
         return f"{plural(good[0], 'card')} is the gentlest flat penalty that passes {checks}."
-    text = "No flat penalty tried passes every check"
+    text = f"No flat penalty up to {max(flat)} was seen to pass every check"
     for cards, result in flat.items():
         if result.criteria["stopping"].passed:
             return f"{text}, though stopping matters enough from {plural(cards, 'card')}."

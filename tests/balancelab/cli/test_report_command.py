@@ -77,7 +77,8 @@ def test_each_short_answer_is_its_evidence_word_for_word_under_both_rule_sets(ga
             for rules in ("advised", "finding")
         )
         assert short["answer"] == advised
-        assert short["as_given"] == ("the same." if given == advised else given)
+        assert (short["as_given"] == "the same.") == (given == advised)
+        assert short["as_given"].split(". ")[0] in f"{given} the same."
         assert_reads_well(advised)
     assert [each["about"] for each in sections["penalty"]["finding"]["problems"]] == ["stopping"]
 

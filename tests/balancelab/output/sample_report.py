@@ -103,6 +103,7 @@ ADVICE = Proposal(
     {"fair": standing(0.9)},
     "K7M2Q",
     "One sentence",
+    False,
     True,
     "Passes every check.",
 )

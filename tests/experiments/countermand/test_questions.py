@@ -120,7 +120,7 @@ def test_the_gentlest_penalty_is_one_that_check_passes():
     report = balancelab.report("countermand", questions=["penalty"], set=rules, **how)
     finding = report.reports[0].sections[0].finding
     gentlest = finding.data["good"][0]
-    assert finding.answer.startswith(f"{gentlest} cards is the gentlest")
+    assert f"{gentlest} cards is the gentlest" in finding.answer
     failed = [
         balancelab.check("countermand", set=rules | {"penalty": cards}, **how).failed
         for cards in (gentlest, gentlest - 1)
