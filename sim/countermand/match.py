@@ -12,20 +12,11 @@ from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, long_spin, noise_table, spin_table
 from sim.countermand.coverage import EARLY_STOP
 from sim.countermand.geometry import Geometry, lay_table
-from sim.countermand.kernels import even, real
+from sim.countermand.kernels import even, real, state
 from sim.countermand.kernels.body import Crowd
 from sim.countermand.kernels.even import TurnCache
 from sim.countermand.kernels.flipping import Sounds
-from sim.countermand.kernels.state import (
-    BODY_KEYS,
-    ENTRY,
-    GAME,
-    GAMES_AT_ONCE,
-    LOOKUP,
-    NOISE_STEPS,
-    PLAYER,
-    aligned,
-)
+from sim.countermand.kernels.state import GAME, GAMES_AT_ONCE, NOISE_STEPS, PLAYER, aligned
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.plan import Plan
 from sim.countermand.reach import hands_in_use, is_standing
@@ -45,7 +36,7 @@ _SEARCH_SHARES = 2 / (np.arange(1, MAX_CARDS + 1) + 1)
 class Match:
     """One set of rules and two plans, ready to run from any number of threads."""
 
-    entry, measures = ENTRY, PENALTY_ENDING + 1
+    entry, measures = state.ENTRY, PENALTY_ENDING + 1
 
     def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
         self.settings, self.plans = settings, plans
@@ -80,7 +71,7 @@ class Match:
         return alike and np.array_equal(self._own_quotas[0], self._own_quotas[1])
 
     def _real_setup(self) -> real.RealSetup:
-        lookups = np.zeros(2, LOOKUP)
+        lookups = np.zeros(2, state.LOOKUP)
         for seat, lookup in enumerate(lookups):
             own = partial(self.settings.of, seat)
             lookup["flip_noise"] = noise_table(own("flip_spread"), NOISE_STEPS)
@@ -144,7 +135,7 @@ class Match:
 def describe_body(player: np.void, settings: Settings, seat: int) -> None:
     """Fill a PLAYER record from the settings."""
     own = partial(settings.of, seat)
-    for key in BODY_KEYS:
+    for key in state.BODY_KEYS:
         player[key] = own(key)
     player["flip_rate"] = 1 / own("flip_time")
     player["hands"], player["stands"] = hands_in_use(settings, seat), is_standing(settings, seat)

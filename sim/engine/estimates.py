@@ -66,7 +66,7 @@ class Ending:
     minutes: float
 
 
-def rate(count: int, games: int) -> Rate:
+def rate(count: float, games: int) -> Rate:
     """With Wilson's interval, which stays honest at 0 and 1."""
     share, spread = count / games, Z95**2 / games
     middle = (share + spread / 2) / (1 + spread)

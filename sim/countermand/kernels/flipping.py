@@ -9,18 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sim.countermand.kernels import state
 from sim.countermand.kernels.body import best_stand, move_to
-from sim.countermand.kernels.state import (
-    ARMS,
-    CAUGHT,
-    FLIPPED,
-    LET_GO,
-    NO_CARD,
-    NOISE_STEPS,
-    STRONG,
-    WALKED,
-    WEAK,
-)
+from sim.countermand.kernels.state import NO_CARD, NOISE_STEPS, STRONG, WEAK
 from sim.countermand.kernels.turns import Spins, keeps_going, note_flip, spin
 from sim.countermand.rules import ABRUPT, DUD, SAME_MOMENT, WARNED, Moment, Rules
 from sim.engine.counting import Log, watched
@@ -104,17 +95,17 @@ def flip(rules: Rules, table: Any, game: Any, now: Moment, plain: bool, log: Log
     game.tried += 1
     game.clock = max(game.clock, release)
     if release <= game.stop + SAME_MOMENT or touch == AT_SHOULDER:
-        kind, stride = FLIPPED, BLOCK if plain else table.stride
+        kind, stride = state.FLIPPED, BLOCK if plain else table.stride
         game.picked = least_key(table.move_key, card * stride, hand.key, game.free, stride)
     else:
         exposed = touch + player.grasp * (release - touch) < game.stop
-        kind, game.picked = CAUGHT if exposed else LET_GO, OUT_OF_RANGE
+        kind, game.picked = state.CAUGHT if exposed else state.LET_GO, OUT_OF_RANGE
         game.late += 1
         game.caught += exposed
         if not (exposed and rules.caught_card_counts):
             toggle(game.targets, card)  # it goes back as it was, and no hand may claim it
     if not plain and watched(log) and touch != AT_SHOULDER:
-        note_flip(log, kind, card, hand.shoulder % ARMS, touch, release)
+        note_flip(log, kind, card, hand.shoulder % state.ARMS, touch, release)
     return True
 
 
@@ -159,9 +150,11 @@ def walk_on(table: Any, game: Any, log: Log) -> bool:
     if not ease:
         return False
     move_to(table, player, stand, player.hands_in_use, strong, weak)
+    arrival = game.clock + player.walk_time
     if watched(log):
         row = strong.shoulder * table.stride
         key = least_key(table.easiest_key, row, table.no_move, game.free, table.stride)
-        note_flip(log, WALKED, key & 255, 0, game.clock, game.clock + player.walk_time).spot = stand
-    game.clock += player.walk_time
+        entry = note_flip(log, state.WALKED, key & 255, 0, game.clock, arrival)
+        entry.spot = stand
+    game.clock = arrival
     return True

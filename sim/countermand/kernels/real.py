@@ -11,23 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand.kernels import body, flipping, turns
+from sim.countermand.kernels import body, flipping, state, turns
 from sim.countermand.kernels.body import NEVER, Crowd
 from sim.countermand.kernels.flipping import Sounds
-from sim.countermand.kernels.state import (
-    ARMS,
-    DEALT,
-    GAMES_AT_ONCE,
-    GAVE_BACK,
-    PAID,
-    PERSON,
-    SHUFFLED,
-    STANDS,
-    STRONG,
-    WEAK,
-    WORDS,
-)
-from sim.countermand.kernels.turns import Spins, Totals
+from sim.countermand.kernels.state import GAMES_AT_ONCE, STANDS, STRONG, WEAK, WORDS
+from sim.countermand.kernels.turns import Spins
 from sim.countermand.rules import (
     AT_RANDOM,
     DUD,
@@ -188,7 +176,7 @@ def _lay_cards(rules: Rules, table: Any, game: Any, stream: Stream) -> None:
         for bit in range(cards):
             card = word * BLOCK + bit
             owner = table.layout[first, card]
-            if owner == SHUFFLED:  # selection sampling: every choice of `start` cards is as likely
+            if owner == state.SHUFFLED:  # selection sampling, so every deal is as likely
                 to_first = below(draw(stream)[0], rules.cards - card) < due
                 owner, due = (1 - first) ^ to_first, due - to_first  # a branch would mispredict
             p2s |= owner << bit
@@ -212,12 +200,12 @@ def _choose_orientation(rules: Rules, game: Any, seat: int) -> None:
 def _note_set_up(log: Log, rules: Rules, game: Any) -> None:
     for seat in range(2):
         entry, player = next_entry(log), game.players[seat]
-        entry.kind, entry.height, entry.reach = PERSON, player.height, player.reach
+        entry.kind, entry.height, entry.reach = state.PERSON, player.height, player.reach
         entry.arm, entry.end = player.left_handed, player.flip_time * player.slowness
         entry.slowness = player.slowness
     for card in range(rules.cards):
         entry = next_entry(log)
-        entry.kind, entry.card, entry.seat = DEALT, card, contains(game.owned[1], card)
+        entry.kind, entry.card, entry.seat = state.DEALT, card, contains(game.owned[1], card)
 
 
 @step
@@ -301,7 +289,8 @@ def _end_turn(rules: Rules, table: Any, game: Any, now: Moment, log: Log) -> Out
             log, game.seat, settled.held, game.goal, game.rattle_from, game.stop
         )
         entry.forgot, entry.dud = played.forgot, played.stop == DUD
-        entry.spot, entry.hands = game.first_shoulder // ARMS, game.players[game.seat].hands_in_use
+        entry.spot = game.first_shoulder // state.ARMS
+        entry.hands = game.players[game.seat].hands_in_use
         entry.penalty = turns.penalty_shown(rules, now, played, settled.ending)
     return outcome
 
@@ -321,7 +310,7 @@ def _hand_over(rules: Rules, table: Any, game: Any, settled: Settled, log: Log) 
         toggle(game.owned[0], card)
         toggle(game.owned[1], card)
         if watched(log):
-            kind = GAVE_BACK if done < settled.given_back else PAID
+            kind = state.GAVE_BACK if done < settled.given_back else state.PAID
             turns.note_flip(log, kind, card, 0, 0.0, 0.0)
 
 
@@ -342,14 +331,7 @@ def _count_if_over(setup: RealSetup, game: Any, now: Moment, last: Outcome, coun
     if last.ending == PLAY_ON and turns.may_check_endless(rules, now.turn, CHECK_EVERY):
         endless = setup.stops_early and _cannot_end(rules, setup.quotas, game, now.turn)
     if last.ending != PLAY_ON or endless or now.turn == last_turn(rules):
-        totals = Totals(
-            spinning=game.spinning,
-            flips=game.flips,
-            unwarned_cards=game.unwarned_cards,
-            unwarned_catches=game.unwarned_catches,
-            worst_unwarned=game.worst_unwarned,
-        )
-        turns.count_result(counts, rules, game.first, now, last, endless, totals)
+        turns.count_result(counts, rules, game.first, now, last, endless, game)
         game.in_progress = False
 
 

@@ -44,7 +44,7 @@ class Spins(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """What a game's turns have added up to."""
+    """What a game's turns have added up to. A GAME record has the same fields."""
 
     spinning: float  # seconds
     flips: int

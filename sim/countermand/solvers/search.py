@@ -5,7 +5,7 @@ of each of a rule's three parameters, and narrows them down by successive halvin
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -29,7 +29,7 @@ NERVE_STEPS = (-0.07, 0.07)
 CAUTIONS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0)
 CAUTION_FACTORS = (0.7, 1.4)
 DARES = (None, 0, 1, 2, 3, 5)
-MOST_ROUNDS = 4  # of best responses
+MOST_ROUNDS = 6  # of best responses, each of which changes one parameter
 USUAL_GAMES = 800  # for each rule in the first round of halving
 USUAL_FLIPS = 500  # in a game; where games are longer, fewer are played
 
@@ -125,7 +125,7 @@ class StoppingSearch:
         self, seat: int, current: StoppingRule, theirs: Plan
     ) -> tuple[StoppingRule, Rate]:
         """The best other rule, and its lead over the current one in the games that chose it."""
-        points: dict[StoppingRule, float] = Counter()
+        points: dict[StoppingRule, float] = defaultdict(float)
         games = 0
 
         def scores(rivals: list[StoppingRule], round_number: int) -> list[float]:
