@@ -32,8 +32,8 @@ BUILT_IN = {
         "avenger": "reactive:Avenger",
         "learner": "reactive:Learner",
         "schemer": "schemer:Schemer",
-        "human": "by_the_book:Human",
-        "optimal": "by_the_book:Optimal",
+        "human": "solved:Human",
+        "optimal": "solved:Optimal",
     },
 }
 _IN_A_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.IGNORECASE)

@@ -32,8 +32,8 @@ class Ran(NamedTuple):
 @pytest.fixture
 def brief_practice(monkeypatch):
     """For a test with rules of its own, in which it does not matter how well a crowd plays."""
-    for name in ("FULL", "COUNTER"):
-        monkeypatch.setattr(crowd, name, getattr(crowd, name)._replace(lots=20))
+    for name in ("PERFECT", "COUNTER"):
+        monkeypatch.setattr(crowd, name, getattr(crowd, name)._replace(batches=20))
 
 
 @pytest.fixture

@@ -27,12 +27,17 @@ from experiments.durdle.solution import (
 )
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.kernels import pages
+from sim.durdle.kernels import lookup
 from sim.durdle.policy import Floats, Plan, Policy, crowd_shape
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.settings import TARGETS
 from sim.durdle.solvers.duel_analysis import variety_of
-from sim.durdle.solvers.playbook import Playbook, learnt_counter, playbook, response_among_four
+from sim.durdle.solvers.solved_play import (
+    SolvedPlay,
+    learnt_counter,
+    response_among_four,
+    solved_play,
+)
 from sim.engine.estimates import Rate, rate
 from sim.engine.tally import Tally
 from sim.errors import BeyondSolverError
@@ -154,7 +159,7 @@ class Field:
 
 
 NEARLY_ALWAYS = 0.99  # under `no_repeat` a favourite move needs others to take turns with
-AIMS = {pages.WEAKEST: "at the weakest", pages.STRONGEST: "at the leader"}
+AIMS = {lookup.WEAKEST: "at the weakest", lookup.STRONGEST: "at the leader"}
 LOTS, STUDENTS_T = 10, 2.262  # of games for the interval of the variety, and its 95% factor
 MOST_GAMES_A_LOT = 2_000
 
@@ -180,21 +185,21 @@ def best_players(session: Session, settings: Settings, effort: Effort) -> Field:
 
 def best_found(session: Session, settings: Settings, effort: Effort) -> BestFound:
     """What `optimal` plays at this table, and what p1 gains by not playing it."""
-    book, field = playbook(settings), best_players(session, settings, effort)
-    mix, usual = named(settings, book.opening(settings)), field.plans[0]
+    play, field = solved_play(settings), best_players(session, settings, effort)
+    mix, usual = named(settings, play.opening(settings)), field.plans[0]
     seats = range(settings.players)
-    base = book.policy
+    base = play.policy
     if settings.players >= 4:
         with contextlib.suppress(BeyondSolverError):
-            response = response_among_four(book)
-            base = replace(base, quartet=response.pages)
+            response = response_among_four(play)
+            base = replace(base, quartet=response.mixes)
             if len(seats) == 4 and all(settings.of(seat, "target") == "random" for seat in seats):
                 best = field.best_of({"the exact best response": replace(usual, policy=base)})
-                gain = response.gain([settings.of(seat, "life") for seat in seats])
+                gain = response.outlook.gain(tuple(settings.of(seat, "life") for seat in seats))
                 return BestFound(mix, field, best, gain)
-    policies = _habits(settings, base if book.ground else Policy())
+    policies = _habits(settings, base if play.practice else Policy())
     policies["moves and targets learnt for all lives"] = replace(
-        learnt_counter(book), quartet=base.quartet
+        learnt_counter(play), quartet=base.quartet
     )
     plans = {name: replace(usual, policy=policy) for name, policy in policies.items()}
     return BestFound(mix, field, field.best_with_any_aim(plans), None)
@@ -211,10 +216,10 @@ def single_moves(settings: Settings) -> dict[str, Floats]:
 
 
 def _habits(settings: Settings, base: Policy) -> dict[str, Policy]:
-    """Each single move at each aim, for as long as `base` has no solved pages."""
+    """Each single move at each aim, for as long as `base` has no solved mixes."""
     habits = {}
     for choice, (name, odds) in enumerate(single_moves(settings).items()):
-        names = {pages.ANYONE: name}
+        names = {lookup.ANYONE: name}
         if choice < len(settings["quick"]) and settings.players > 2:
             names |= {aim: f"{name} {words}" for aim, words in AIMS.items()}
         for aim, full_name in names.items():
@@ -246,7 +251,7 @@ def in_brief(field: Field) -> InBrief:
 
 def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
     """`solve`'s answer where there is no proof."""
-    found, book = best_found(session, settings, effort), playbook(settings)
+    found, play = best_found(session, settings, effort), solved_play(settings)
     baseline, best, variety = found.field.baseline, found.deviation, played_variety(found.field)
     answer = (
         f"The best play found for {settings.players:,} players opens with "
@@ -254,12 +259,12 @@ def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSol
     )
     if stalls(baseline):
         answer += f" But such a table stalls: {in_100(baseline.unfinished.value)} never finished."
-    notes = [f"{refusal} So this answer is simulated." for refusal in book.refusals]
+    notes = [f"{refusal} So this answer is simulated." for refusal in play.refusals]
     notes.append(
         f"{variety} (95% interval {variety.low:.2f} to {variety.high:.2f}, {variety.games:,} "
         "games). Other play that is as good may use more or fewer."
     )
-    notes += _method(settings, book, found)
+    notes += _method(settings, play, found)
     tables = [
         ResultTable(
             "The best play found",
@@ -279,8 +284,8 @@ def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSol
     solution = replace(solution, exploitability=found.gain, variety=variety)
     if found.exact_gain is None:
         return solution
-    lives = [settings.of(seat, "life") for seat in range(settings.players)]
-    patient_gain = response_among_four(book, bored=False).gain(lives)
+    lives = tuple(settings.of(seat, "life") for seat in range(settings.players))
+    patient_gain = response_among_four(play, bored=False).outlook.gain(lives)
     patient = f"At a table that never gives up, the best response gains {points(patient_gain)}."
     finding = replace(solution.finding, notes=[*notes, patient])
     return replace(solution, finding=finding, patient_gain=patient_gain)
@@ -296,7 +301,7 @@ def deviation_in_words(found: BestFound) -> str:
     return f"The best deviation found ({best.name}) {gain_in_words(best.gain)}."
 
 
-def _method(settings: Settings, book: Playbook, found: BestFound) -> list[str]:
+def _method(settings: Settings, play: SolvedPlay, found: BestFound) -> list[str]:
     baseline, notes = found.field.baseline, []
     if settings.players > 2:
         notes.append(
@@ -307,8 +312,8 @@ def _method(settings: Settings, book: Playbook, found: BestFound) -> list[str]:
         f"Games with no end count as lost: {in_100(baseline.unfinished.value)}, of "
         f"{baseline.games:,} played."
     )
-    if book.ground:
-        left = {2: "two", 3: "three", 4: "four"}[book.endings.players]
+    if play.practice:
+        left = {2: "two", 3: "three", 4: "four"}[play.endings.players]
         notes.append(
             f"Until {left} are left, moves and targets were learnt in practice games. They depend "
             "on a player's own life, the leader's, and how many are in."

@@ -19,7 +19,7 @@ from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import NOBODY, USUAL_TARGET
 from sim.durdle.replay import Replay, Round
 from sim.durdle.rules import Rules, move_name
-from sim.durdle.solvers.playbook import picks_the_exposed, playbook
+from sim.durdle.solvers.solved_play import own_target_rule, solved_play
 from sim.durdle.view import Table
 from sim.engine import counting
 from sim.engine.estimates import Ending
@@ -50,7 +50,7 @@ class RoundReview:
 class GameByHand:
     """Where the person's game stands, and what they may do next."""
 
-    lives: dict[str, int]  # after the person's last round
+    lives: dict[str, int]  # now, or at the end of the game if the person is out
     start_lives: dict[str, int]
     rounds: list[Round]  # the person's
     moves: dict[str, bool]  # the card, and whether the person may play each move now
@@ -87,7 +87,8 @@ def play_by_hand(
 
     ending = None
     if not aiming and not lives[PERSON]:  # the others play on
-        ending = _replay(session, settings, decisions, game, settings["max_rounds"]).ending
+        told = _replay(session, settings, decisions, game, settings["max_rounds"])
+        ending, lives = told.ending, _lives_after(start, told.rounds)
     elif not aiming and (told.ending.result != "unfinished" or len(rounds) == most):
         ending = told.ending
 
@@ -134,14 +135,14 @@ def _lives_after(start: dict[str, int], rounds: Sequence[Round]) -> dict[str, in
 
 def review(settings: Settings, game: GameByHand) -> list[RoundReview]:
     """What `optimal` would have done in the person's place. This may need a solver's search."""
-    book, card = playbook(settings), list(game.moves)
+    play, card = solved_play(settings), list(game.moves)
     reviews = []
     mine = theirs = NOBODY  # the last round's choices
     quiet = 0  # rounds in a row without damage
     for count, played in enumerate(game.rounds):
         lives = _lives_after(game.start_lives, game.rounds[:count])
         past = (mine + 1, theirs + 1, quiet)
-        actions = book.policy.actions(list(lives.values()), 0, len(settings["quick"]), past)
+        actions = play.policy.actions(list(lives.values()), 0, len(settings["quick"]), past)
         barred = barred_choice(settings["no_repeat"], mine)
         moves: dict[str, float] = defaultdict(float)
         targets: dict[str, float] = defaultdict(float)
@@ -150,9 +151,9 @@ def review(settings: Settings, game: GameByHand) -> list[RoundReview]:
                 moves[card[choice]] += chance
             if choice != barred and target is not None and len(played.moves) > 2:
                 targets[f"p{target + 1}"] += chance
-        if picks_the_exposed(settings, skill=1):  # its target then follows the revealed numbers
+        if own_target_rule(settings, skill=1):  # its target then follows the revealed numbers
             targets.clear()
-        solved = not book.refusals and len(played.moves) <= book.endings.players
+        solved = not play.refusals and len(played.moves) <= play.endings.players
         reviews.append(RoundReview(lives, played, _shares(moves), _shares(targets), solved))
         hurt = any(move.dealt or move.suffered or move.healed < 0 for move in played.moves)
         quiet = 0 if hurt or played.stalled else quiet + 1

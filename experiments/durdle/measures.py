@@ -39,10 +39,10 @@ from sim.config.values import Number
 from sim.durdle.policy import Plan
 from sim.durdle.rules import Rules, damage_table, hardest_quick, matches_table, move_name
 from sim.durdle.solvers.duel_analysis import variety_of
-from sim.durdle.solvers.playbook import playbook
+from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import trio_coverage
 from sim.engine.estimates import Z95, Rate, durdle_share, rate
-from strategies.durdle.by_the_book import Optimal, RoughHuman
+from strategies.durdle.solved import Optimal
 
 FULL = Budget(tables=128, games=750)
 
@@ -63,7 +63,6 @@ def prepare(session: Session, settings: Settings, tables: list[Settings], budget
     return Buyers(tables, [budget.games] * len(tables), method, beyond_solver=beyond_solver)
 
 
-CASUAL_STRATEGY = RoughHuman
 STRONG, WEAK = 0.8, 0.3  # the skills behind `skill_edge`
 MOST_NUMBERS_A_SIDE = 6  # in brainless strategies; on a longer card, the two ends of each side
 
@@ -101,13 +100,13 @@ def _impatient(tables: Sequence[Settings]) -> list[Settings]:
 
 
 def _strong_among_weak(tables: Sequence[Settings]) -> list[Settings]:
-    weak = _seated(tables, strategy=CASUAL_STRATEGY, skill=WEAK, adapt=0)
+    weak = _seated(tables, strategy="human", skill=WEAK, adapt=0)
     return [table.changed({"p1.skill": STRONG}) for table in weak]
 
 
 def _watchful(tables: Sequence[Settings]) -> list[Settings]:
     """Casual players in every seat, who answer each habit that they notice."""
-    return _seated(tables, strategy=CASUAL_STRATEGY, adapt=1)
+    return _seated(tables, strategy="human", adapt=1)
 
 
 def with_watchful_players(table: Settings) -> Settings:
@@ -147,12 +146,10 @@ def _all_if_adapting(sizes: list[int], budget: Budget) -> list[int]:
 
 
 def _fell_back(table: Settings) -> bool:
-    return bool(playbook(table).refusals)
+    return bool(solved_play(table).refusals)
 
 
-CASUAL = Lineup(
-    lambda tables: _seated(tables, strategy=CASUAL_STRATEGY), "casual", sizes=_all_if_adapting
-)
+CASUAL = Lineup(lambda tables: _seated(tables, strategy="human"), "casual", sizes=_all_if_adapting)
 SHARP = Lineup(_sharp, "sharp", is_approximate=_fell_back)
 SHARP_DUEL = Lineup(_sharp_duel, "sharp", share=0.25, sizes=_smallest, is_approximate=_fell_back)
 IMPATIENT_TRIO = Lineup(_impatient, "sharp", sizes=lambda *_: [3], is_approximate=_fell_back)
@@ -173,7 +170,7 @@ def _variety(games: Games) -> Figure:
     variety = variety_of(shares)
     surprise = float(shares @ (np.log(shares) + math.log(variety)) ** 2)
     half = Z95 * variety * math.sqrt(surprise / games.tally.games)
-    if playbook(games.settings).ground:
+    if solved_play(games.settings).practice:
         half = math.hypot(half, PRACTICE_DOUBT * variety)
     count = games.tally.games
     return Figure(

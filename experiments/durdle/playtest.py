@@ -248,7 +248,7 @@ def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, lis
             barred = None if game.barred[own_memory] == NO_MOVE else int(game.barred[own_memory])
             plays[who].append(DuelPlay(lives[seat], lives[1 - seat], moves[who], barred))
         played = memory, moves[first], moves[second]
-        lives = [lives[0] - int(game.my_loss[played]), lives[1] - int(game.their_loss[played])]
+        lives = list(map(int, game.lives_after(lives[0], lives[1], played, rules.life)))
         memory = int(game.following[played])
     return {} if duel.finished and min(lives) > 0 else plays
 

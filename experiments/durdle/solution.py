@@ -11,16 +11,17 @@ from numpy.typing import NDArray
 from experiments.core.findings import Figure, Solution
 from experiments.core.wording import listed, spelt
 from sim.config.settings import Settings
-from sim.durdle.kernels import pages
+from sim.durdle.kernels import lookup
 from sim.durdle.kernels.state import ENTRY
 from sim.durdle.match import Match
 from sim.durdle.policy import Floats, Plan, Policy, crowd_shape
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.solvers.crowd import LARGEST_TABLE, MOST_HITS
 from sim.durdle.solvers.duel_analysis import Die, variety_of
+from sim.durdle.solvers.solved_play import solved_play
 from sim.engine import counting
 from sim.engine.estimates import Rate
-from strategies.durdle.by_the_book import Optimal
+from strategies.durdle.solved import Optimal
 
 Mix = dict[str, float]
 WORTH_SAYING = 0.005
@@ -161,9 +162,9 @@ MOST_LEVELS = 20
 MOST_MOVES = 5  # in one sentence
 PARTS = 10
 AIMS = {
-    pages.ANYONE: "anyone",
-    pages.STRONGEST: "whoever has the most life",
-    pages.WEAKEST: "whoever has the least life",
+    lookup.ANYONE: "anyone",
+    lookup.STRONGEST: "whoever has the most life",
+    lookup.WEAKEST: "whoever has the least life",
 }
 
 Flags = NDArray[np.bool_]
@@ -188,14 +189,14 @@ class _Seen(NamedTuple):
 class _Test(NamedTuple):
     words: str
     passed: Flags  # by each move that was watched
-    on_page: Flags  # [my level, the leader's]
+    by_level: Flags  # [my level, the leader's]
 
 
 def rules_of_thumb(settings: Settings) -> RulesOfThumb:
     """For a table of `settings.players`, on equal lives."""
     table = settings.for_all({"life": settings["life"]})
     best = Optimal().plan(table, 0)
-    opening = durdle_share(named(table, Optimal().playbook(table, 0).opening(table)))
+    opening = durdle_share(named(table, solved_play(table).opening(table)))
     life = min(table["life"], MOST_HITS * max(table["quick"]))
     short = table.seating(min(table.players, LARGEST_TABLE))
     short = short.for_all({"life": life, "max_rounds": WATCHED_ROUNDS, "target": "random"})
@@ -212,17 +213,17 @@ def rules_of_thumb(settings: Settings) -> RulesOfThumb:
 
     def player(aim: int) -> Plan:
         crowd = np.zeros(layout.crowd.shape)
-        crowd[..., aim, :] = np.where(test.on_page[..., None], then, otherwise) / PARTS
+        crowd[..., aim, :] = np.where(test.by_level[..., None], then, otherwise) / PARTS
         if table.players > 2:
-            crowd[pages.situation(len(test.on_page), 2, 0, 1), ..., aim, :] = last_two / PARTS
+            crowd[lookup.situation(len(test.by_level), 2, 0, 1), ..., aim, :] = last_two / PARTS
         return replace(best, name="rules of thumb", policy=replace(layout, crowd=crowd))
 
     sentences = [f"Out of every ten rounds, in no set order, play {_mix(moves, otherwise)}."]
     if (then != otherwise).any():
         sentences.append(f"But when {test.words}, play {_mix(moves, then)}.")
     if table.players == 2:
-        return RulesOfThumb(opening, sentences, player(pages.ANYONE))
-    aim, whom = pages.ANYONE, "whoever your number hurts most"
+        return RulesOfThumb(opening, sentences, player(lookup.ANYONE))
+    aim, whom = lookup.ANYONE, "whoever your number hurts most"
     if not best.target:
         aim = max(AIMS, key=lambda each: _wins(short, player(each), best))
         whom = AIMS[aim]
@@ -256,7 +257,7 @@ def _tests(seen: _Seen, policy: Policy) -> list[_Test]:
     """Those that `policy`'s levels of life can tell exactly."""
     levels = policy.layout.levels
     mine, leaders = np.indices((levels, levels))
-    level_of = np.array([pages.level(policy.layout, spare) for spare in range(policy.life)])
+    level_of = np.array([lookup.level(policy.layout, spare) for spare in range(policy.life)])
     tests = []
     for level in range(levels):
         most = int((level_of <= level).sum())

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from experiments.core.findings import CardFace, Finding, Problem, ResultTable
+from experiments.core.findings import CardFace, Finding, ResultTable
 from experiments.core.session import GivenStrategy, Session
 from experiments.core.wording import in_100, listed, points, spelt
 from experiments.durdle.best_found import (
@@ -49,18 +49,18 @@ from sim.durdle.solvers.duel_analysis import (
 from sim.durdle.solvers.duel_game import (
     DuelGame,
     DuelRules,
-    best_response,
     duel_game,
     refuse_if_too_large,
     starting_lives,
     without_barred_moves,
 )
-from sim.durdle.solvers.duel_players import duel_book
+from sim.durdle.solvers.duel_players import duel_play
+from sim.durdle.solvers.duel_response import best_response
 from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.playbook import playbook
+from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio, trio_shares
 from sim.errors import BeyondSolverError
-from strategies.durdle.by_the_book import ByTheBook
+from strategies.durdle.solved import SolvedStrategy
 
 SAME_VARIETY = 0.05  # moves
 STALEMATE = (
@@ -112,13 +112,12 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
         [[spelt(move), *(exact_share(of[move]) for of in columns)] for move in mix],
     )
     card = CardFace("The most that best play uses each number", ranges.most_use, ranges.dead)
-    problems = [Problem(STALEMATE)] if stalemate else []
     return DurdleSolution(
         settings=settings,
         seed=seed,
         exact=True,
         exploitability=duel.exploitability,
-        finding=Finding(answer, [card], [table], notes, problems),
+        finding=Finding(answer, [card], [table], notes),
         wins=[value, 1 - value],
         mix=mix,
         durdle_share=share,
@@ -154,10 +153,7 @@ def solved_trio(settings: Settings, seed: int) -> DurdleSolution:
     notes.append(
         f"For a table that gets bored, this is proved. {proof_in_words(trio.exploitability)}"
     )
-    at_p2, at_p3 = (
-        np.bincount(trio.game.move, np.where(trio.game.aim == aim, trio.mixes[lives], 0))
-        for aim in (1, 2)
-    )
+    at_p2, at_p3 = trio.aimed_mix(lives) * [move.startswith("Q") for move in mix]
     tables = [
         ResultTable(
             "p1's first round",
@@ -277,7 +273,7 @@ def simulated_counter(
 ) -> DurdleSolution:
     field = Field(session, settings, effort)
     perfect = session.cast.strategy("durdle", "optimal").plan(settings, 0)
-    opening = playbook(settings).opening(settings)
+    opening = solved_play(settings).opening(settings)
     candidates = {name: Plan(name, tuple(odds)) for name, odds in single_moves(settings).items()}
     best = field.best_with_any_aim(candidates | {"the `optimal` strategy": perfect})
     wins = best.result.wins[0]
@@ -314,10 +310,10 @@ def _duel_mixes(
     plan = strategy.plan(settings, 1)
     if plan.adapt:
         raise BeyondSolverError(f"{NEEDS_ODDS}, and {typed(against)} adapts.")
-    if isinstance(strategy, ByTheBook):
-        pages = duel_book(settings, strategy.skill_of(settings, 1)).mixes
-        known = np.minimum(lives, len(pages) - 1)
-        mixes = pages[np.ix_(known, known)]
+    if isinstance(strategy, SolvedStrategy):
+        solved = duel_play(settings, strategy.skill_of(settings, 1)).mixes
+        known = np.minimum(lives, len(solved) - 1)
+        mixes = solved[np.ix_(known, known)]
         return mixes if mixes.shape[2] > 1 else without_barred_moves(game, mixes[:, :, 0])
     if plan.script and "choose" in plan.script.methods:
         raise BeyondSolverError(f"{NEEDS_ODDS}, and {typed(against)} decides in code.")

@@ -14,7 +14,7 @@ from sim.durdle.kernels import kernel
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import counts_exchanges, round_rules, waiting_may_hurt
 from sim.durdle.kernels.state import ANYWHERE, ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
-from sim.durdle.policy import Plan, Policy, Shelf, shelve
+from sim.durdle.policy import PackedOdds, Plan, Policy, pack_odds
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import (
     IN_DAMAGE_TABLE,
@@ -38,29 +38,28 @@ PLAIN = Coverage(
 class Match:
     entry, measures = ENTRY, 8
 
-    def __init__(self, settings: Settings, plans: Sequence[Plan], stop_at: int = 1) -> None:
-        """A table with a policy may stop once only `stop_at` players are left, as unfinished."""
+    def __init__(self, settings: Settings, plans: Sequence[Plan]) -> None:
         self.settings, self.plans = settings, plans
         self.rules = Rules.of(settings)
         uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
         self.odds = [plan.odds or uniform for plan in plans]
         policies = tuple(dict.fromkeys(plan.policy for plan in plans if plan.policy))
-        shelf = shelve(policies, tuple(dict.fromkeys(self.odds)))
-        self.state = self._seat_everyone(shelf, policies)
-        self.policies = self._policies(shelf, policies, stop_at) if policies else None
-        self.setup = self._setup(shelf)
+        packed = pack_odds(policies, tuple(dict.fromkeys(self.odds)))
+        self.state = self._seat_everyone(packed, policies)
+        self.policies = self._policies(packed, policies) if policies else None
+        self.setup = self._setup(packed)
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
 
-    def _seat_everyone(self, shelf: Shelf, policies: tuple[Policy, ...]) -> NDArray[Any]:
+    def _seat_everyone(self, packed: PackedOdds, policies: tuple[Policy, ...]) -> NDArray[Any]:
         settings, moves, seats = self.settings, self.rules.moves, slice(len(self.plans))
         states = np.zeros(1, STATE)
         state = states[0]
         state["players"], state["no_repeat"] = len(self.plans), settings["no_repeat"]
         state["quicks"], state["choices"] = len(self.rules.quick), len(moves)
         state["moves"][: len(moves)] = moves
-        state["first_cell"][seats] = [shelf.first_cell[odds] for odds in self.odds]
+        state["first_cell"][seats] = [packed.first_cell[odds] for odds in self.odds]
         state["policy"][seats] = NOBODY
         state["ends"][ANYWHERE]["places"][seats] = range(len(self.plans))
         for seat, plan in enumerate(self.plans):
@@ -82,27 +81,26 @@ class Match:
                 )
         return states
 
-    def _policies(self, shelf: Shelf, policies: tuple[Policy, ...], stop_at: int) -> Policies:
+    def _policies(self, packed: PackedOdds, policies: tuple[Policy, ...]) -> Policies:
         return Policies(
-            layouts=shelf.layouts,
+            layouts=packed.layouts,
             first=policies[0].layout,
-            memory_of=shelf.memory_of,
+            memory_of=packed.memory_of,
             crowd_from=min(policy.crowd_from for policy in policies),
             adapting=any(plan.adapt for plan in self.plans),
             edges=duel_edges(self.rules),
             boredom=1 / min(plan.patience for plan in self.plans),
-            stop_at=stop_at,
         )
 
     def _policies_are_plain(self) -> bool:
         if self.policies is None:
             return True
         alike = len({plan.policy for plan in self.plans}) == 1
-        extras = self.policies.adapting or self.policies.boredom or self.policies.stop_at > 1
-        has_duel_pages = self.policies.first.duel_lives > 0
-        return alike and has_duel_pages and not extras
+        extras = self.policies.adapting or self.policies.boredom or self.settings["heal"] != 0
+        has_duel_mixes = self.policies.first.duel_lives > 0
+        return alike and has_duel_mixes and not extras
 
-    def _setup(self, shelf: Shelf) -> Setup:
+    def _setup(self, packed: PackedOdds) -> Setup:
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
@@ -119,7 +117,7 @@ class Match:
                 self.rules, settings["heal"], settings["stall_rounds"], settings.players, life
             ),
             gains=target_gains(self.rules),
-            cells=shelf.cells,
+            cells=packed.cells,
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.numbered("targeting"),
@@ -131,8 +129,12 @@ class Match:
             **passes,
         )
 
+    def new_states(self) -> NDArray[Any]:
+        """A copy of the seated table, for one thread to play on."""
+        return self.state.view(np.uint8).copy().view(STATE)
+
     def run(self, batch: Batch, counts: Counts, log: Log) -> None:
-        states = self.state.view(np.uint8).copy().view(STATE)
+        states = self.new_states()
         memories, addresses = new_memories([plan.script for plan in self.plans])
         state = states[0]
         state["memory_at"][: len(addresses)] = addresses

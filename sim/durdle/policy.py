@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.durdle.kernels import pages
-from sim.durdle.kernels.state import LAYOUT, Cells, PolicyLayout, alias_cells, joined
+from sim.durdle.kernels import lookup
+from sim.durdle.kernels.alias import Cells, alias_cells, joined
+from sim.durdle.kernels.state import LAYOUT, PolicyLayout
 from sim.durdle.settings import MAX_PLAYERS
 from sim.jit.script import Script
 
@@ -21,7 +22,7 @@ Floats = NDArray[np.float64]
 MOST_CROWD_CELLS = 700_000
 
 
-def _no_pages() -> Floats:
+def _no_mixes() -> Floats:
     return np.zeros((0, 0, 0, 1, 1))
 
 
@@ -33,15 +34,15 @@ class PossibleAction(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """Pages for two, three and four players, where they are solved, and crowd pages for the rest.
+    """Mixes for two, three and four players, where they are solved, and crowd mixes for the rest.
 
-    Each page is [aim, choice], and lives count from 1. See `kernels/pages.py`.
+    Each mix is [aim, choice], and lives count from 1. See `kernels/lookup.py`.
     """
 
-    duel: Floats = field(default_factory=_no_pages)  # by [my life, their life, memory]
-    trio: Floats = field(default_factory=_no_pages)  # by [my life, the next one's, the third's]
-    quartet: Floats = field(default_factory=_no_pages)  # by [my life, `trio_number` of the rest]
-    crowd: Floats = field(default_factory=_no_pages)  # by [situation, my level, the leader's]
+    duel: Floats = field(default_factory=_no_mixes)  # by [my life, their life, memory]
+    trio: Floats = field(default_factory=_no_mixes)  # by [my life, the next one's, the third's]
+    quartet: Floats = field(default_factory=_no_mixes)  # by [my life, `trio_number` of the rest]
+    crowd: Floats = field(default_factory=_no_mixes)  # by [situation, my level, the leader's]
     life: int = 1  # the crowd's levels divide this evenly, and any more is the top level
     # [my last choice + 1, theirs + 1, rounds without damage] -> the duel's memory
     memory_of: NDArray[np.int64] = field(default_factory=lambda: np.zeros((1, 1, 1), np.int64))
@@ -72,12 +73,12 @@ class Policy:
             quartet_trios=self.quartet.shape[1],
             crowd_at=crowd_at,
             levels=levels,
-            level_scale=-(-(levels << pages.LEVEL_BITS) // self.life),  # rounded up
+            level_scale=-(-(levels << lookup.LEVEL_BITS) // self.life),  # rounded up
         )
 
     @property
     def crowd_from(self) -> int:
-        """The fewest players among whom it reads a crowd page."""
+        """The fewest players among whom it reads a crowd mix."""
         if not self.crowd.size:
             return MAX_PLAYERS + 1
         return 2 + sum(part.size > 0 for part in self._parts[:-1])
@@ -97,40 +98,43 @@ class Policy:
         memory = self.memory_of[tuple(np.minimum(past, np.subtract(self.memory_of.shape, 1)))]
         others = [other % len(lives) for other in range(seat + 1, seat + len(lives))]
         others = [other for other in others if lives[other] > 0]
-        page, aims = self._page(lives[seat] - 1, [lives[other] - 1 for other in others], memory)
-        by_target = aims.T @ page[:, :quicks]
+        mix, aims = self._mix(lives[seat] - 1, [lives[other] - 1 for other in others], memory)
+        by_target = aims.T @ mix[:, :quicks]
         attacks = [
             PossibleAction(choice, other, float(by_target[index, choice]))
             for choice in range(quicks)
             for index, other in enumerate(others)
         ]
         guards = [
-            PossibleAction(c, None, float(page[:, c].sum())) for c in range(quicks, page.shape[1])
+            PossibleAction(c, None, float(mix[:, c].sum())) for c in range(quicks, mix.shape[1])
         ]
         return [action for action in attacks + guards if action.chance > 0]
 
-    def _page(self, mine: int, theirs: list[int], memory: int) -> tuple[Floats, Floats]:
-        """The page, and [aim, opponent] the chance that each aim picks each of them."""
+    def _mix(self, mine: int, theirs: list[int], memory: int) -> tuple[Floats, Floats]:
+        """The mix, and [aim, opponent] the chance that each aim picks each of them."""
         layout, alive = self.layout, len(theirs) + 1
-        part = pages.part_for(layout, alive)
-        if part == pages.DUEL:
-            number = pages.duel_page(layout, mine, theirs[0]) * layout.memories + memory
+        part = lookup.part_for(layout, alive)
+        if part == lookup.DUEL:
+            number = lookup.duel_position(layout, mine, theirs[0]) * layout.memories + memory
             return _numbered(self.duel, number), np.eye(1)
-        if part == pages.TRIO:
-            return _numbered(self.trio, pages.trio_page(layout, mine, *theirs)), np.eye(2)
-        if part == pages.QUARTET:
-            number = pages.quartet_page(layout, mine, *sorted(theirs))
-            return _numbered(self.quartet, number), np.eye(3)[np.argsort(theirs)]
+        if part == lookup.TRIO:
+            return _numbered(self.trio, lookup.trio_position(layout, mine, *theirs)), np.eye(2)
+        if part == lookup.QUARTET:
+            number = lookup.quartet_position(layout, mine, *sorted(theirs))
+            return _numbered(self.quartet, number), np.eye(3)[np.argsort(theirs, kind="stable")]
         most, least = max(theirs), min(theirs)
-        number = pages.crowd_page(layout, alive, mine, most, least, theirs.count(most))
-        aims = np.ones((pages.CROWD_AIMS, len(theirs)))
-        aims[pages.WEAKEST], aims[pages.STRONGEST] = np.equal(theirs, least), np.equal(theirs, most)
+        number = lookup.crowd_position(layout, alive, mine, most, least, theirs.count(most))
+        aims = np.ones((lookup.CROWD_AIMS, len(theirs)))
+        aims[lookup.WEAKEST], aims[lookup.STRONGEST] = (
+            np.equal(theirs, least),
+            np.equal(theirs, most),
+        )
         return _numbered(self.crowd, number), aims / aims.sum(axis=1, keepdims=True)
 
 
 def crowd_shape(levels: int, choices: int) -> tuple[int, ...]:
     """For `Policy.crowd`, with so many levels of life, or fewer if the card is long."""
-    shape = pages.situations(levels), levels, levels, pages.CROWD_AIMS, choices
+    shape = lookup.situations(levels), levels, levels, lookup.CROWD_AIMS, choices
     if levels > 1 and math.prod(shape) > MOST_CROWD_CELLS:
         return crowd_shape(levels - 1, choices)
     return shape
@@ -140,7 +144,7 @@ def _numbered(part: Floats, number: int) -> Floats:
     return part.reshape(-1, *part.shape[-2:])[number]
 
 
-class Shelf(NamedTuple):
+class PackedOdds(NamedTuple):
     """All the odds at one table, end to end. See `state.Setup`."""
 
     cells: Cells
@@ -150,7 +154,9 @@ class Shelf(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def shelve(policies: tuple[Policy, ...], fixed_odds: tuple[tuple[float, ...], ...]) -> Shelf:
+def pack_odds(
+    policies: tuple[Policy, ...], fixed_odds: tuple[tuple[float, ...], ...]
+) -> PackedOdds:
     layouts, cells, memories = np.zeros(len(policies), LAYOUT), 0, [np.zeros(0, np.int64)]
     for index, policy in enumerate(policies):
         layouts[index] = tuple(policy.layout)
@@ -160,7 +166,7 @@ def shelve(policies: tuple[Policy, ...], fixed_odds: tuple[tuple[float, ...], ..
         memories.append(policy.memory_of.ravel())
         cells += len(policy.cells.odds)
     fixed = alias_cells(np.array(fixed_odds)[:, None])
-    return Shelf(
+    return PackedOdds(
         joined([*(policy.cells for policy in policies), fixed]),
         layouts,
         np.concatenate(memories),

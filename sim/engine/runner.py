@@ -10,6 +10,7 @@ from concurrent.futures import (
     CancelledError,
     Executor,
     Future,
+    ThreadPoolExecutor,
     wait,
 )
 from contextlib import contextmanager
@@ -126,6 +127,7 @@ REMOTE_CHUNK_SECONDS = 0.5
 WAKE_SECONDS = 0.1
 
 Gathered = TypeVar("Gathered")
+Item = TypeVar("Item")
 
 
 def usable_cores() -> int:
@@ -209,7 +211,7 @@ _lent: ContextVar[Runner] = ContextVar("runner")
 def lent_to_searches(runner: Runner) -> Iterator[None]:
     """Within this block, `search_runner` plays on the threads or machines of `runner`."""
     # A search is no part of the share done, but the callback must still be able to stop it.
-    token = _lent.set(replace(runner, progress=lambda *_: runner.progress(0.0)))
+    token = _lent.set(replace(runner, progress=lambda _, *doing: runner.progress(0.0, *doing)))
     try:
         yield
     finally:
@@ -219,3 +221,23 @@ def lent_to_searches(runner: Runner) -> Iterator[None]:
 def search_runner() -> Runner:
     """For a strategy that plays games to make its plan. `plan` has no argument to carry one."""
     return _lent.get(None) or Runner()
+
+
+def with_progress(items: Sequence[Item], doing: str) -> Iterator[Item]:
+    """For a solver's loop: if it takes a while, the caller hears of it and can stop it."""
+    told = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - told > WAKE_SECONDS:
+            search_runner().progress(0.0, f"{doing} (step {done + 1:,} of {len(items):,})")
+            told = time.monotonic()
+        yield item
+
+
+@contextmanager
+def solver_threads() -> Iterator[Executor]:
+    """As many as the run has. After Ctrl-C, one that is compiling is left to end by itself."""
+    threads = ThreadPoolExecutor(search_runner().workers, "balancelab-solver")
+    try:
+        yield threads
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)

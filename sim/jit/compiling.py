@@ -23,17 +23,18 @@ from sim.jit.cache import folder_for_this_version, read_entry, write_entry
 
 
 class StepCompiler(Compiler):
-    """Leaves a step's code for its kernel to optimise.
+    """Leaves a step's code for its kernel to optimise, which saves doing that twice.
 
-    Optimised alone, its loops would be unrolled for any length, and marked as not to be unrolled
-    again when inlining shows that the length is 2.
+    Optimised alone, its loops would also be unrolled for any length, and marked as not to be
+    unrolled again when inlining shows that the length is 2.
     """
 
     def compile_extra(self, function: Any) -> Any:
         library = self.state.targetctx.codegen().create_library(function.__qualname__)
         library._optimize_final_module = lambda: None
-        add = library.add_ir_module
-        library.add_ir_module = lambda module: add(_with_plain_loops(module))
+        if self.state.flags.forceinline:
+            add = library.add_ir_module
+            library.add_ir_module = lambda module: add(_with_plain_loops(module))
         self.state.library = library
         return super().compile_extra(function)
 
@@ -75,7 +76,12 @@ def step(function: F) -> F:
 
 def rare_step(function: F) -> F:
     """Like `step`, but kept out of line, so that it does not crowd a hot loop."""
-    return register_jitable(**_STEP)(function)
+    return register_jitable(pipeline_class=StepCompiler, **_STEP)(function)
+
+
+def allocating_step(function: F) -> F:
+    """A `rare_step` that may make arrays, for a kernel that `allocates`."""
+    return register_jitable(pipeline_class=StepCompiler, **_STEP | {"_nrt": True})(function)
 
 
 @overload

@@ -35,7 +35,7 @@ from sim.durdle.solvers.crowd import LARGEST_TABLE
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_analysis import Die, optimal_ranges
 from sim.durdle.solvers.duel_game import starting_lives
-from sim.durdle.solvers.playbook import playbook
+from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import BeyondSolverError
 
@@ -93,7 +93,7 @@ def _by_skill(study: Study, pair: Settings) -> tuple[ResultTable, dict[str, floa
     """How a player of each skill opens, and how they fare against best play."""
     cells = [_against_best_play(pair, f"human:{skill}") for skill in SKILLS.values()]
     results = study.play(cells, GAMES, ranges=False)
-    mixes = {name: named(pair, playbook(pair, s).opening(pair)) for name, s in SKILLS.items()}
+    mixes = {name: named(pair, solved_play(pair, s).opening(pair)) for name, s in SKILLS.items()}
     shares = {name: durdle_share(mix) for name, mix in mixes.items()}
     rows: list[list[Cell]] = [
         [name, skill, exact_share(shares[name]), _favourites(mixes[name]), p1_share(result)]
@@ -166,7 +166,7 @@ def by_players(study: Study) -> Finding:
     )
     if stalled := [row.players for row in rows if row.soundness.stalls]:
         sentence += f" With {listed(stalled)} players, most games of such play never finish."
-    casual = [named(table, playbook(table, SKILLS["Casual"]).opening(table)) for table in tables]
+    casual = [named(table, solved_play(table, SKILLS["Casual"]).opening(table)) for table in tables]
     chart = Chart(
         "lines",
         "Durdle share in the first round",
@@ -192,7 +192,7 @@ def by_players(study: Study) -> Finding:
 
 
 def _table_size(study: Study, settings: Settings) -> TableSize:
-    players, mix = settings.players, named(settings, playbook(settings).opening(settings))
+    players, mix = settings.players, named(settings, solved_play(settings).opening(settings))
     effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
     with contextlib.suppress(BeyondSolverError):
         if players in PROVED:

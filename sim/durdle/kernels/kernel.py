@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.durdle.kernels import decisions, pages, targets
+from sim.durdle.kernels import decisions, lookup, targets
 from sim.durdle.kernels.decisions import choose_by_policy, choose_moves, choose_targets, odds_of
 from sim.durdle.kernels.round import hit_at, play_round
 from sim.durdle.kernels.state import HIGH, LOW, MATCH_MARK, NOBODY, Policies, Setup
@@ -56,7 +56,7 @@ def play_games(
             _play_game(setup, policies, state, players, True, False, dice, counts, log)
         elif policies is None and plain and players == 2:
             _play_game(setup, policies, state, 2, True, True, dice, counts, log)
-        elif plain:
+        elif policies is None and plain:
             _play_game(setup, policies, state, players, True, True, dice, counts, log)
         elif policies is None and not heals and players == 2:
             _play_game(setup, policies, state, 2, False, False, dice, counts, log)
@@ -78,29 +78,30 @@ def _play_game(
     counts: Counts,
     log: Log,
 ) -> None:
-    _sit_down(state, players, plain, heals)
+    sit_down(state, players, plain, heals)
     alive, clock, seconds, first_out = players, Clock(0, 0, 0, 0, 0), 0.0, -1.0
-    path, stop_at = (plain, heals), 1
+    path = plain, heals
     if policies is not None and not plain:
-        stop_at = policies.stop_at
         for seat in range(players):
             state.shown[seat] = 0
-    while alive > stop_at and clock.rounds < setup.max_rounds:
+    while alive > 1 and clock.rounds < setup.max_rounds:
         before = clock.rounds
         alive = alive if players > 2 else 2  # true anyway, but now LLVM knows it
-        part = pages.CROWD
+        part = lookup.CROWD
         if policies is not None and plain:
-            part = pages.part_for(policies.first, alive)
+            part = lookup.part_for(policies.first, alive)
         if alive == 2:  # as in `play_games`, each call is a copy that is trimmed to its constants
-            clock = _play_rounds(setup, policies, state, 2, pages.DUEL, path, clock, dice, log)
-        elif policies is not None and part == pages.TRIO:
-            clock = _play_rounds(setup, policies, state, 3, pages.TRIO, path, clock, dice, log)
-        elif policies is not None and part == pages.QUARTET:
-            clock = _play_rounds(setup, policies, state, 4, pages.QUARTET, path, clock, dice, log)
+            clock = _play_rounds(setup, policies, state, 2, lookup.DUEL, path, clock, dice, log)
+        elif policies is not None and part == lookup.TRIO:
+            clock = _play_rounds(setup, policies, state, 3, lookup.TRIO, path, clock, dice, log)
+        elif policies is not None and part == lookup.QUARTET:
+            clock = _play_rounds(setup, policies, state, 4, lookup.QUARTET, path, clock, dice, log)
         else:
-            clock = _play_rounds(setup, policies, state, alive, pages.CROWD, path, clock, dice, log)
+            clock = _play_rounds(
+                setup, policies, state, alive, lookup.CROWD, path, clock, dice, log
+            )
         seconds += (clock.rounds - before) * (setup.round_seconds + alive * setup.player_seconds)
-        alive = _remove_the_dead(state, alive, plain)
+        alive = remove_the_dead(state, alive, plain)
         first_out = seconds if first_out < 0 else first_out
     ending = state.seat[0] if alive == 1 else UNFINISHED
     if alive == 0:
@@ -145,11 +146,11 @@ def _play_rounds(
             if watched(log):
                 _write_down(setup, state, stalled, log)
             if setup.remembered:
-                _remember(state, alive, heals)
+                remember(state, alive, heals)
         if policies is not None and not plain:
             if policies.adapting:
                 decisions.recall(state, alive)
-            if policies.boredom and _gives_up(policies.boredom, alive, quiet, dice):
+            if policies.boredom and gives_up(policies.boredom, alive, quiet, dice):
                 skipped = setup.max_rounds - rounds
                 break
         if anyone_out or rounds == setup.max_rounds:
@@ -163,13 +164,13 @@ def _play_rounds(
 
 
 @step
-def _gives_up(boredom: float, alive: int, quiet: int, dice: Stream) -> bool:
+def gives_up(boredom: float, alive: int, quiet: int, dice: Stream) -> bool:
     # No branch on `quiet`, which is a coin toss to the predictor.
     return (unit(draw(dice)[0]) < boredom) & (quiet > 0) & (alive > 2)
 
 
 @step
-def _sit_down(state: Any, players: int, plain: bool, heals: bool) -> None:
+def sit_down(state: Any, players: int, plain: bool, heals: bool) -> None:
     for seat in range(players):
         state.seat[seat], state.spare[seat] = seat, state.start_life[seat] - 1
         if not plain:
@@ -183,7 +184,7 @@ def _sit_down(state: Any, players: int, plain: bool, heals: bool) -> None:
 
 
 @step
-def _remove_the_dead(state: Any, alive: int, plain: bool) -> int:
+def remove_the_dead(state: Any, alive: int, plain: bool) -> int:
     kept = 0
     for place in range(alive):
         seat, spare = state.seat[place], state.spare[place]
@@ -195,7 +196,7 @@ def _remove_the_dead(state: Any, alive: int, plain: bool) -> int:
 
 
 @step
-def _remember(state: Any, alive: int, heals: bool) -> None:
+def remember(state: Any, alive: int, heals: bool) -> None:
     for place in range(alive):
         state.attackers[state.seat[place]] = 0
     for place in range(alive):
@@ -250,4 +251,3 @@ def _write_down(setup: Setup, state: Any, stalled: bool, log: Log) -> None:
         entry.round, entry.seat, entry.life = state.round, state.seat[place], state.spare[place] + 1
         entry.move, entry.target = state.moves[state.choice[place]], state.seat[target]
         entry.dealt, entry.suffered, entry.stall = hit.to_target, hit.to_attacker, stalled
-        entry.page, entry.action = state.page[place], state.action[place]

@@ -1,97 +1,12 @@
 """The records that the Quick & Durdle kernel works on."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.durdle.kernels.alias import Cells
 from sim.durdle.settings import MAX_NUMBERS_A_SIDE, MAX_PLAYERS, TARGETS
-from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.streams import ALL_BITS, Bits, below, split, unit
-
-# Drawing from a page of odds in constant time, by Walker's alias method.
-#
-# A page has a cell for each action. A draw picks a cell, which gives its own action if 32 more
-# random bits fall below its `keeps`, and else one other.
-
-AIM_SHIFT = 8  # a drawn action is `aim << AIM_SHIFT | choice`
-CHOICE_MASK = (1 << AIM_SHIFT) - 1
-WORTH_COMPILING = 2_000  # cells
-DRAW = np.dtype([("keeps", "u4"), ("gives", "u2", (2,))], align=True)  # the other action, its own
-
-
-class Cells(NamedTuple):
-    odds: NDArray[np.float32]
-    draws: NDArray[Any]  # of DRAW
-
-
-def alias_cells(pages: NDArray[np.float64]) -> Cells:
-    """From odds [..., aim, choice], each page of which adds up to 1."""
-    aims, choices = pages.shape[-2:]
-    filled = (pages * (aims * choices)).reshape(-1, aims * choices)
-    actions = (np.arange(aims)[:, None] << AIM_SHIFT | np.arange(choices)).astype(np.uint16).ravel()
-    keeps = np.zeros(filled.shape, np.uint32)
-    gives = np.empty(filled.shape, np.uint16)
-    fill = _fill_compiled if pages.size > WORTH_COMPILING else _fill
-    fill(filled, actions, np.empty((2, len(actions)), np.int64), keeps, gives)
-    draws = np.empty(filled.shape, DRAW)
-    draws["keeps"], draws["gives"][..., 0], draws["gives"][..., 1] = keeps, gives, actions
-    return Cells(pages.astype(np.float32).ravel(), draws.ravel())
-
-
-def joined(parts: Sequence[Cells]) -> Cells:
-    return Cells(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-@step
-def _fill(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> None:
-    """Tops up each short cell from one that is over. Overwrites `filled` and `stacks`."""
-    for page in range(len(filled)):
-        short = over = 0
-        for cell in range(len(actions)):
-            gives[page, cell] = actions[cell]
-            if filled[page, cell] < 1:
-                stacks[0, short], short = cell, short + 1
-            else:
-                stacks[1, over], over = cell, over + 1
-        while short and over:
-            taker, giver, short = stacks[0, short - 1], stacks[1, over - 1], short - 1
-            keeps[page, taker] = int(max(filled[page, taker], 0.0) * ALL_BITS)
-            gives[page, taker] = actions[giver]
-            filled[page, giver] -= 1 - filled[page, taker]
-            if filled[page, giver] < 1:
-                stacks[0, short], short, over = giver, short + 1, over - 1
-
-
-@kernel
-def _fill_compiled(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> None:
-    _fill(filled, actions, stacks, keeps, gives)
-
-
-@step
-def pick(cells: Cells, first: int, width: int, bits: Bits) -> Any:
-    """An action from the page of `width` cells that starts at `first`."""
-    offset, rest = split(bits, width)
-    cell = cells.draws[np.uint64(first + offset)]
-    return np.int64(cell.gives[np.uint64(rest < cell.keeps)])  # a branch would be a coin toss
-
-
-@rare_step
-def pick_another(odds: Any, first: Any, aims: int, choices: int, barred: int, bits: Bits) -> int:
-    """By the same odds, without the `barred` choice. If they hold no other, any other at random."""
-    total = 0.0
-    for cell in range(aims * choices):
-        if cell % choices != barred:
-            total += odds[first + cell]
-    other = below(bits, choices - 1)
-    picked, left = other + (other >= barred), unit(bits) * total
-    for cell in range(aims * choices):
-        aim, choice = divmod(cell, choices)
-        if choice != barred and odds[first + cell] > 0 and left >= 0:
-            picked, left = aim << AIM_SHIFT | choice, left - odds[first + cell]
-    return picked
-
 
 NOBODY = -1
 USUAL_TARGET = -(2**40)  # from a script's `target`: leave this round to the target rule
@@ -145,7 +60,6 @@ STATE = np.dtype(
         ("matched", "i8", _SEATS),  # these three only if `heal` names one of them
         ("dealt", "i8", _SEATS),
         ("taken", "i8", _SEATS),
-        ("page", "u4", _SEATS),  # of the crowd's, for the log
         ("action", "u2", _SEATS),
         ("tiebreak", "u4", _SEATS),  # random bits, for picking a target or left over from it
         # The rest is kept only if some rule or strategy looks at it.
@@ -161,7 +75,7 @@ STATE = np.dtype(
         ("last_choice", "i2", _SEATS),
         ("last_target", "i2", _SEATS),  # a seat
         ("attackers", "u2", _SEATS),
-        ("shown", "i8", _SEATS),  # see `habits.recall`
+        ("shown", "i8", _SEATS),  # see `decisions.recall`
         ("last_attack", "i8", _SEATS),  # see `targets.attack_stamp`
         # Whose decision it is, and the scripts' own random stream.
         ("me", "i8"),
@@ -178,16 +92,14 @@ STATE = np.dtype(
 )
 
 _LOGGED = ("round", "seat", "move", "target", "dealt", "suffered", "healed", "life", "stall")
-ENTRY = np.dtype(
-    [(name, "i8") for name in _LOGGED] + [("page", "u4"), ("action", "u4")], align=True
-)
+ENTRY = np.dtype([(name, "i8") for name in _LOGGED])
 
 
 class PolicyLayout(NamedTuple):
-    """Where a policy's pages stand among the cells, and their sizes. See `policy.Policy`."""
+    """Where a policy's mixes stand among the cells, and their sizes. See `policy.Policy`."""
 
     duel_at: int
-    duel_lives: int  # 0 without such pages, as for three and four
+    duel_lives: int  # 0 without such mixes, as for three and four
     memories: int
     memory_at: int
     last_moves: int
@@ -234,7 +146,7 @@ class RoundRules(NamedTuple):
 class Setup(NamedTuple):
     rules: RoundRules
     gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
-    cells: Cells  # the policies' pages, then a page for each set of fixed odds
+    cells: Cells  # the policies' mixes, then each set of fixed odds
     choice_of: NDArray[np.int16]  # [move + highest number]
     choices: int
     targeting: int
@@ -254,8 +166,7 @@ class Policies(NamedTuple):
     layouts: NDArray[Any]  # of LAYOUT, one for each policy
     first: PolicyLayout  # the first of those, by value, which a plain table keeps at hand
     memory_of: NDArray[np.int64]  # every `Policy.memory_of`, flat
-    crowd_from: int  # the fewest players among whom any policy reads a crowd page
+    crowd_from: int  # the fewest players among whom any policy reads a crowd mix
     adapting: bool
-    edges: NDArray[np.int64]  # for `habits.answer`
+    edges: NDArray[np.int64]  # for `decisions.answer`
     boredom: float  # the chance that three or more give up after a round without damage
-    stop_at: int  # players left; 1, except in practice games

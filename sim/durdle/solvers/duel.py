@@ -1,7 +1,8 @@
 """The whole duel, solved backwards from the last life, for the chance to win.
 
 Each position is a matrix game whose payoffs are the values of later positions, except that a
-quiet round leads back to the position itself: a recursive game, in Everett's sense.
+quiet round leads back to the position itself: a recursive game, in Everett's sense. Healing
+can lead to any position, so then all are solved again until no value moves.
 
 Only the player who is behind is solved for. Their small chances keep every digit, where the
 leader's would round to 1.
@@ -14,29 +15,31 @@ from functools import lru_cache
 import numpy as np
 
 from sim.config.settings import Settings
+from sim.durdle.solvers.cache import Arrays, cached_solution
 from sim.durdle.solvers.duel_game import (
     EVEN,
+    MAX_SWEEPS,
     NO_MOVE,
     DuelGame,
     DuelRules,
     all_positions,
-    best_response,
     duel_game,
     final_values,
     in_batches,
     is_quiet,
     value_after,
 )
-from sim.durdle.solvers.kept import Arrays, kept
-from sim.durdle.solvers.matrix import Floats, saddle_point
+from sim.durdle.solvers.duel_response import best_response
+from sim.durdle.solvers.matrix import Floats, find_saddle
 from sim.durdle.solvers.outcomes import Ints
+from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError
-from sim.jit.compiling import kernel, rare_step
+from sim.jit.compiling import allocating_step, kernel, rare_step
 
 PROOF = 1e-6  # the most exploitability that still counts as solved
 SETTLED = 1e-13  # as a share of the value
 MAX_GUESSES = 100
-MAX_SWEEPS = 1_000
+DOING = "Solving the duel"
 # A leader who can win now or later may put it off for ever, and endless play is only even.
 # So a second attempt takes this share off their lead with each quiet round.
 HASTE = 1e-10
@@ -75,7 +78,7 @@ def solve_duel(settings: Settings) -> Duel:
 @lru_cache(maxsize=8)
 def solve_rules(rules: DuelRules) -> Duel:
     game = duel_game(rules)
-    found = kept(("duel", rules), lambda: solve_and_prove(game, rules))
+    found = cached_solution(("duel", rules), lambda: solve_and_prove(game, rules))
     return Duel(rules, game, found["values"], found["mixes"], float(found["exploitability"]))
 
 
@@ -107,10 +110,15 @@ def _work_backwards(game: DuelGame, rules: DuelRules, haste: float) -> tuple[Flo
     positions = positions[positions[:, 0] <= positions[:, 1]]
     # A quiet round adds to the count, so one sweep down from the highest count is usually exact.
     order = np.argsort(-game.quiet_rounds, kind="stable")
-    circles = rules.quiet_rounds_circle
-    for batch in positions[:, None] if circles else in_batches(game, positions):
-        for _ in range(MAX_SWEEPS if circles else 1):
-            if _sweep(game, batch, order, haste, values, mixes):
+    # Each group is swept until it settles, if it can lead back into itself, and else once.
+    groups, sweeps = [positions], MAX_SWEEPS if game.heals or rules.quiet_rounds_circle else 1
+    if rules.quiet_rounds_circle and not game.heals:
+        groups = list(positions[:, None])
+    for group in with_progress(groups, DOING):
+        for _ in with_progress(range(sweeps), DOING):
+            batches = in_batches(game, group, DOING)
+            settled = [_sweep(game, batch, order, haste, values, mixes) for batch in batches]
+            if all(settled):
                 break
     return values, mixes
 
@@ -134,7 +142,7 @@ def _sweep(
                 value = _solve_repeating(game, payoffs, guess, row, column)
             else:
                 _hasten(game, memory, haste, payoffs)
-                saddle_point(payoffs, row, column)
+                find_saddle(payoffs, row, column)
                 value = _expected(payoffs, row, column)
             settled &= abs(value - values[behind, ahead, memory]) <= SETTLED * value
             values[ahead, behind, mirror] = 1 - value
@@ -169,7 +177,7 @@ def _hasten(game: DuelGame, memory: int, haste: float, payoffs: Floats) -> None:
                 payoffs[i, j] += haste * (EVEN - payoffs[i, j])
 
 
-@kernel(allocates=True)
+@allocating_step
 def _solve_repeating(
     game: DuelGame, payoffs: Floats, guess: float, row: Floats, column: Floats
 ) -> float:
@@ -187,7 +195,7 @@ def _solve_repeating(
             for j in range(moves):
                 if is_quiet(game, 0, i, j):
                     payoffs[i, j] = guess
-        saddle_point(payoffs, mine, theirs)
+        find_saddle(payoffs, mine, theirs)
         width = ceiling - floor
         assured, conceded, newton = _outcomes(game, payoffs, mine, theirs)
         if assured > floor:

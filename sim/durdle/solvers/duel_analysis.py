@@ -15,23 +15,28 @@ from sim.durdle.rules import Rules, matches_table, move_name
 from sim.durdle.solvers.duel import PROOF, Duel, fill_payoffs, solve_duel
 from sim.durdle.solvers.duel_game import (
     EVEN,
+    MAX_SWEEPS,
     DuelGame,
     DuelRules,
     all_positions,
-    best_response,
     duel_game,
     in_batches,
     starting_lives,
     without_barred_moves,
 )
-from sim.durdle.solvers.duel_players import solved_book
+from sim.durdle.solvers.duel_players import exact_play
+from sim.durdle.solvers.duel_response import best_response
 from sim.durdle.solvers.matrix import Floats, column_ranges
 from sim.durdle.solvers.outcomes import Ints
+from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import kernel
 
 DURDLE_SIDE = -1  # the last group, after one for each move
 MOST_EXTREMES = 1_000_000  # numbers held by `extreme_mixes`
+
+Flags = NDArray[np.bool_]
+State = tuple[int, int, int]  # my life, their life, memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +69,7 @@ def optimal_ranges(duel: Duel) -> Ranges:
     moves, groups = duel.rules.damage.moves, move_groups(duel.rules.damage)
     low, high = np.zeros((2, *duel.values.shape, len(groups)))
     scratch = np.empty((1, 1, 1, len(groups), 2, len(moves)))
-    for batch in in_batches(duel.game, all_positions(duel.rules.life)):
+    for batch in in_batches(duel.game, all_positions(duel.rules.life), "Finding every best mix"):
         _find_ranges(duel.game, duel.values, batch, groups, low, high, scratch)
     if np.isnan(low).any() or np.isnan(high).any():
         raise BeyondSolverError("The simplex method could not range over the optimal mixes.")
@@ -115,10 +120,6 @@ def _find_ranges(
             at = (mine, theirs, memory)
             own = mixes[at] if len(mixes) > 1 else mixes[0, 0, 0]
             column_ranges(theirs_first, groups, low[at], high[at], own)
-
-
-Flags = NDArray[np.bool_]
-State = tuple[int, int, int]  # my life, their life, memory
 
 
 def can_stall(duel: Duel, mine: int, theirs: int) -> bool:
@@ -187,12 +188,8 @@ def _reaches(
         if goals[state]:
             return True
         played = np.outer(my_moves[state], their_moves[theirs, mine, game.mirror[memory]])
-        reached = zip(
-            mine - game.my_loss[memory][played],
-            theirs - game.their_loss[memory][played],
-            game.following[memory][played],
-            strict=True,
-        )
+        lives = game.lives_after(mine, theirs, (memory, played), len(goals) - 1)
+        reached = zip(*lives, game.following[memory, played], strict=True)
         fresh = {after for after in reached if min(after[:2]) > 0} - seen
         seen |= fresh
         waiting += fresh
@@ -200,6 +197,7 @@ def _reaches(
 
 
 LEAK = 1e-13  # lost in each quiet round, so that an endless standoff is no singular system
+TRICKLE = 1e-12  # of games: so few that healing has led back up the lives are left out
 
 
 class Usage(NamedTuple):
@@ -231,12 +229,12 @@ def variety_of(shares: Iterable[float]) -> float:
 def duel_usage(settings: Settings, skill: float = 1.0) -> Usage:
     """Between the first two seats, who play as `optimal` does, or as `human` at this skill.
 
-    Raises BeyondSolverError for rules that have no solved duel, such as healing.
+    Raises BeyondSolverError for rules that have no solved duel.
     """
     rules = DuelRules.of(settings)
-    game, book = duel_game(rules), solved_book(rules, skill)
-    mixes = book.mixes
-    if book.rules != rules:  # people keep to `no_repeat` without planning around it
+    game, play = duel_game(rules), exact_play(rules, skill)
+    mixes = play.mixes
+    if play.rules != rules:  # people keep to `no_repeat` without planning around it
         mixes = without_barred_moves(game, mixes[:, :, 0])
     return usage(rules, mixes, _start(mixes, settings), settings["max_rounds"])
 
@@ -252,7 +250,10 @@ def variety_span(duel: Duel, settings: Settings) -> tuple[float, float] | None:
         return None
     start, most_rounds = _start(duel.mixes, settings), settings["max_rounds"]
     own = usage(duel.rules, duel.mixes, start, most_rounds)
-    others = [usage(duel.rules, each, start, most_rounds) for each in (*extremes, extremes.mean(0))]
+    others = [
+        usage(duel.rules, each, start, most_rounds)
+        for each in with_progress([*extremes, extremes.mean(0)], "Following best play")
+    ]
     # A leader who puts the win off for ever is best in every round, but not in the game.
     found = [each.variety for each in (own, *others) if each.endless <= own.endless + PROOF]
     return min(found), max(found)
@@ -264,10 +265,7 @@ def usage(rules: DuelRules, mixes: Floats, arrivals: Floats, max_rounds: int) ->
     life, (memories, moves, _) = len(mixes) - 1, game.following.shape
     arrivals, met, endless = np.array(arrivals), np.zeros((moves, moves)), 0.0
     quiet = game.my_loss + game.their_loss == 0
-    for total in range(2 * life, 1, -1):  # positions with the same total cannot lead to each other
-        mine = np.arange(max(1, total - life), min(life, total - 1) + 1)
-        mine = mine[arrivals[mine, total - mine].any(axis=1)]
-        theirs = total - mine
+    for mine, theirs in _downwards(arrivals):
         my_mix, their_mix = mixes[mine, theirs], mixes[theirs, mine][:, game.mirror]
         pairs = my_mix[..., :, None] * their_mix[..., None, :]
         # Quiet rounds come back to these lives, so the rounds spent here solve a linear system.
@@ -275,14 +273,13 @@ def usage(rules: DuelRules, mixes: Floats, arrivals: Floats, max_rounds: int) ->
         leaves = np.tile(np.eye(memories) * (1 + LEAK), (len(mine), 1, 1))
         returns = (position, game.following[memory, i, j], memory)
         np.subtract.at(leaves, returns, pairs[position, memory, i, j])
-        arrived = arrivals[mine, theirs]
+        arrived, arrivals[mine, theirs] = arrivals[mine, theirs], 0.0
         rounds = np.linalg.solve(leaves, arrived[..., None])[..., 0]
 
         position, memory, i, j = np.nonzero(pairs * ~quiet)
         onward = rounds[position, memory] * pairs[position, memory, i, j]
-        my_left = np.maximum(mine[position] - game.my_loss[memory, i, j], 0)
-        their_left = np.maximum(theirs[position] - game.their_loss[memory, i, j], 0)
-        np.add.at(arrivals, (my_left, their_left, game.following[memory, i, j]), onward)
+        left = game.lives_after(mine[position], theirs[position], (memory, i, j), life)
+        np.add.at(arrivals, (*left, game.following[memory, i, j]), onward)
         endless += arrived.sum() - onward.sum()
         counted = np.minimum(max_rounds * arrived.sum(axis=1) / rounds.sum(axis=1), 1)
         met += np.einsum("pm,pmij->ij", counted[:, None] * rounds, pairs)
@@ -290,11 +287,24 @@ def usage(rules: DuelRules, mixes: Floats, arrivals: Floats, max_rounds: int) ->
     plays = met.sum(axis=1)
     return Usage(
         plays,
-        endless=float(np.clip(endless, 0, 1)),
+        endless=float(np.clip(endless + arrivals[1:, 1:].sum(), 0, 1)),
         draws=float(arrivals[0, 0].sum()),
         matches=float(met[matches_table(rules.damage)].sum()),
         durdle_share=float(plays[len(rules.damage.quick) :].sum() / plays.sum()),
     )
+
+
+def _downwards(arrivals: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """The positions with any `arrivals`, by falling total life, for as long as there are some."""
+    life = len(arrivals) - 1
+    for _ in range(MAX_SWEEPS):
+        for total in with_progress(range(2 * life, 1, -1), "Following best play"):
+            mine = np.arange(max(1, total - life), min(life, total - 1) + 1)
+            mine = mine[arrivals[mine, total - mine].any(axis=1)]
+            if len(mine):
+                yield mine, total - mine
+        if arrivals[1:, 1:].sum() < TRICKLE:
+            break
 
 
 def _start(mixes: Floats, settings: Settings) -> Floats:
@@ -324,9 +334,9 @@ def best_die(settings: Settings) -> Die:
     duel = solve_duel(settings)
     game, moves = duel.game, duel.rules.damage.moves
     mine, theirs = starting_lives(settings)
-    work = duel.rules.life**2 * game.following.size
+    work = duel.rules.life**2 * game.work
     if work > MOST_WORK_FOR_ONE:
-        most = math.isqrt(MOST_WORK_FOR_ONE // game.following.size)
+        most = math.isqrt(MOST_WORK_FOR_ONE // game.work)
         raise BeyondSolverError(
             f"With these rules the search for a die goes up to {most} lives, not "
             f"{duel.rules.life:,}. Lower life, or print fewer numbers."
@@ -338,13 +348,16 @@ def best_die(settings: Settings) -> Die:
         counter = best_response(game, np.broadcast_to(mix, duel.mixes.shape))
         return 1 - float(counter.values[theirs, mine, 0])
 
+    def best_of(dice: Iterable[Faces]) -> Faces:
+        return max(with_progress(list(dice), "Finding the best die"), key=wins)
+
     proven = work * math.comb(len(moves) + FACES - 1, FACES) <= MOST_WORK_FOR_ALL
     if proven:
-        best = max(combinations_with_replacement(range(len(moves)), FACES), key=wins)
+        best = best_of(combinations_with_replacement(range(len(moves)), FACES))
     else:
         middles = (np.arange(FACES) + 0.5) / FACES
         best = tuple(np.searchsorted(duel.mixes[mine, theirs, 0].cumsum(), middles).tolist())
-        while wins(nearby := max(_one_face_changed(best, len(moves)), key=wins)) > wins(best):
+        while wins(nearby := best_of(_one_face_changed(best, len(moves)))) > wins(best):
             best = nearby
     gives_up = max(float(duel.values[mine, theirs, 0]) - wins(best), 0.0)
     return Die(tuple(move_name(moves[face]) for face in best), wins(best), gives_up, proven)

@@ -1,4 +1,8 @@
-"""How to play a duel at any skill and under any rules: logit players, and play with healing."""
+"""How to play a duel at any skill and under any rules.
+
+People are logit players, who pick better moves more often but not always. Each knows that both will
+go on making mistakes (an agent quantal response equilibrium). They ignore earlier rounds.
+"""
 
 import math
 from collections import Counter
@@ -9,6 +13,7 @@ import numpy as np
 
 from sim.config.formula import Formula
 from sim.config.settings import Settings
+from sim.durdle.solvers.cache import Arrays, cached_solution
 from sim.durdle.solvers.duel import UnprovedError, solve_rules
 from sim.durdle.solvers.duel_game import (
     EVEN,
@@ -18,22 +23,18 @@ from sim.durdle.solvers.duel_game import (
     final_values,
     pairs_of_moves,
 )
-from sim.durdle.solvers.kept import Arrays, kept
 from sim.durdle.solvers.logit_path import logit_equilibrium
 from sim.durdle.solvers.matrix import Floats, saddle_point
-from sim.durdle.solvers.outcomes import Ints, heal_is_a_cost
+from sim.durdle.solvers.outcomes import Ints, heal_follows_moves
+from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError, InputError
-
-# Duels between people: logit players, who pick better moves more often but not always.
-#
-# Each knows that both will go on making mistakes (an agent quantal response equilibrium). They do
-# not plan around `no_repeat` or `stall_rounds`.
 
 # At skill 0.5, a move that wins a duel 10 points more often is picked e times as often.
 MIDDLING_PRECISION = 10.0
 HIGHEST_SKILL = 0.9999  # any more is played as perfect
 MAX_WORK = 2_250_000  # positions x pairs of moves
 ENDLESS = 1e6  # quiet rounds after which a duel is taken for endless
+MOST_LOGIT_SWEEPS, SETTLED = 20, 1e-6  # with healing, positions are solved until no value moves
 
 
 class LogitDuel(NamedTuple):
@@ -64,41 +65,42 @@ def _solve(rules: DuelRules, precision: float) -> LogitDuel:
     if precision == math.inf:
         perfect = solve_rules(rules)
         return LogitDuel(perfect.values[:, :, 0], perfect.mixes[:, :, 0])
-    return LogitDuel(**kept(("logit duel", rules, precision), lambda: _follow(rules, precision)))
+    return LogitDuel(
+        **cached_solution(("logit duel", rules, precision), lambda: _follow(rules, precision))
+    )
 
 
 def _follow(rules: DuelRules, precision: float) -> Arrays:
-    moves = len(rules.damage.moves)
-    if rules.life**2 * moves**2 > MAX_WORK:
+    game, moves = duel_game(rules), len(rules.damage.moves)
+    if rules.life > (most := math.isqrt(MAX_WORK // game.work)):
         raise BeyondSolverError(
-            f"With this card the logit solver goes up to {math.isqrt(MAX_WORK) // moves} lives, "
-            f"not {rules.life:,}. Lower life, or print fewer numbers."
+            f"With this card the logit solver goes up to {most} lives, not {rules.life:,}. "
+            "Lower life, or print fewer numbers."
         )
-    game = duel_game(rules)
-    my_loss, their_loss = game.my_loss[0], game.their_loss[0]
+    quiet = game.my_loss[0] + game.their_loss[0] == 0
     values = final_values(game, rules.life)[:, :, 0]
     mixes = np.full((*values.shape, moves), 1 / moves)
-    for mine, theirs in all_positions(rules.life):
-        if mine > theirs:
-            continue
-        lead = values[np.maximum(mine - my_loss, 0), np.maximum(theirs - their_loss, 0)] - EVEN
-        found = logit_equilibrium(
-            np.stack([lead, -lead]),
-            precision,
-            quiet=my_loss + their_loss == 0,
-            patience=ENDLESS,
-            twins=[*range(moves)] * 2 if mine == theirs else (),
-        )
-        if not found.reached:
-            raise BeyondSolverError(
-                f"The logit solver failed at {mine} lives against {theirs}. Try another skill."
+    positions = [lives for lives in all_positions(rules.life).tolist() if lives[0] <= lives[1]]
+    for _ in with_progress(range(MOST_LOGIT_SWEEPS if game.heals else 1), "Solving the duel"):
+        before = values.copy()
+        for mine, theirs in with_progress(positions, "Solving the duel"):
+            lead = values[game.lives_after(mine, theirs, 0, rules.life)] - EVEN
+            twins = np.tile(range(moves), 2) if mine == theirs else None
+            found = logit_equilibrium(
+                np.stack([lead, -lead]), precision, quiet=quiet, patience=ENDLESS, twins=twins
             )
-        values[mine, theirs], values[theirs, mine] = EVEN + found.values
-        mixes[mine, theirs], mixes[theirs, mine] = found.mixes
+            if not found.reached:
+                raise BeyondSolverError(
+                    f"The logit solver failed at {mine} lives against {theirs}. Try another skill."
+                )
+            values[mine, theirs], values[theirs, mine] = EVEN + found.values
+            mixes[mine, theirs], mixes[theirs, mine] = found.mixes
+        if abs(values - before).max() < SETTLED:
+            break
     return {"values": values, "mixes": mixes}
 
 
-# The best play found for a duel in which `heal` gives life back, or depends on life or round.
+# The best play found for a duel whose `heal` is beyond `outcomes.heal_follows_moves`.
 #
 # Lives can rise, so there is no last position to work back from. Every position is solved again and
 # again, each time with the values from the time before (Shapley's value iteration). Nothing proves
@@ -109,9 +111,7 @@ STAND_IN_ROUNDS = range(1, 13)
 MAX_CELLS = 160_000  # positions x counts of quiet rounds x pairs of moves
 MOST_QUIET_ROUNDS = 10  # a longer `stall_rounds` is not planned around
 HASTE = 1e-3  # each round takes this share off a lead, so that the leader gets on with winning
-SETTLED = 1e-6
 MOST_MATRICES = 400_000  # solved in all, for perfect players
-MOST_LOGIT_SWEEPS = 20
 LOGIT_EVALUATIONS = 25  # a logit solution is dear, so each is played out for so many rounds
 
 
@@ -133,7 +133,7 @@ def within_reach(rules: DuelRules, precision: float) -> DuelRules:
 @lru_cache(maxsize=32)
 def solve_healing(rules: DuelRules, precision: float) -> tuple[Floats, Floats]:
     """Values and mixes, laid out as the duel solver's. The memory is the count of quiet rounds."""
-    found = kept(("healing", rules, precision), lambda: _iterate(rules, precision))
+    found = cached_solution(("healing", rules, precision), lambda: _iterate(rules, precision))
     return found["values"], found["mixes"]
 
 
@@ -145,7 +145,8 @@ def _iterate(rules: DuelRules, precision: float) -> Arrays:
     living, mine = values[1:, 1:], mixes[1:, 1:]
     states = [state for state in np.ndindex(living.shape) if state[0] <= state[1]]
     perfect = precision == math.inf
-    for _ in range(MOST_MATRICES // len(states) if perfect else MOST_LOGIT_SWEEPS):
+    sweeps = MOST_MATRICES // len(states) if perfect else MOST_LOGIT_SWEEPS
+    for _ in with_progress(range(sweeps), "Solving the duel with healing"):
         before, payoffs = living.copy(), _payoffs(transitions, values)
         for me, them, memory in states:
             row, column = mine[me, them, memory], mine[them, me, memory]
@@ -201,38 +202,39 @@ CLOSE_ENOUGH = 0.01  # what a counter may gain against an unproved answer that i
 FALL_BACK_SIZE = 1_000  # lives x moves, in a duel that stands in for a larger one
 
 
-class DuelBook(NamedTuple):
+class DuelPlay(NamedTuple):
     rules: DuelRules  # `duel_game(rules)` has its memories; any more life counts as `rules.life`
     values: Floats  # [my life, their life, memory]
     mixes: Floats  # [my life, their life, memory, move]
     refusal: str | None = None  # why the solver could not take the true rules, and what stands in
 
 
-def duel_book(settings: Settings, skill: float = 1.0) -> DuelBook:
+def duel_play(settings: Settings, skill: float = 1.0) -> DuelPlay:
     """At a larger table, it is for the last two."""
     try:
-        return solved_book(DuelRules.of(settings), skill)
+        return exact_play(DuelRules.of(settings), skill)
     except BeyondSolverError as error:
         refusal = str(error)
         if isinstance(error, UnprovedError) and error.found.exploitability <= CLOSE_ENOUGH:
             found, stand_in = error.found, "Two players play that answer all the same."
-            return DuelBook(found.rules, found.values, found.mixes, f"{refusal} {stand_in}")
+            return DuelPlay(found.rules, found.values, found.mixes, f"{refusal} {stand_in}")
     rules = DuelRules.nearest(settings)
-    if heal_is_a_cost(settings, players=2):
+    smallest = rules.without_memory()._replace(life=1)
+    if heal_follows_moves(settings, players=2) and not duel_game(smallest).heals:
         life = min(rules.life, FALL_BACK_SIZE // len(rules.damage.moves))
-        book = solved_book(rules.without_memory()._replace(life=life), skill)
+        play = exact_play(rules.without_memory()._replace(life=life), skill)
         stand_in = f"as in a duel of up to {life:,} lives, with no thought for earlier rounds"
     else:
         rules = within_reach(rules, precision_of(skill))
-        book = DuelBook(rules._replace(heal=0), *solve_healing(rules, precision_of(skill)))
+        play = DuelPlay(rules._replace(heal=0), *solve_healing(rules, precision_of(skill)))
         stand_in = f"the best found with that healing, for up to {rules.life:,} lives"
-    return book._replace(refusal=f"{refusal} Two players play {stand_in}.")
+    return play._replace(refusal=f"{refusal} Two players play {stand_in}.")
 
 
-def solved_book(rules: DuelRules, skill: float) -> DuelBook:
-    """With no stand-in. People plan around neither `no_repeat` nor `stall_rounds`."""
+def exact_play(rules: DuelRules, skill: float) -> DuelPlay:
+    """With no stand-in. People do not plan around earlier rounds."""
     if precision_of(skill) == math.inf:
         perfect = solve_rules(rules)
-        return DuelBook(rules, perfect.values, perfect.mixes)
+        return DuelPlay(rules, perfect.values, perfect.mixes)
     values, mixes = logit_duel(rules, skill)
-    return DuelBook(rules.without_memory(), values[:, :, None], mixes[:, :, None])
+    return DuelPlay(rules.without_memory(), values[:, :, None], mixes[:, :, None])

@@ -12,14 +12,14 @@ long as the path's curvature allows, and a jump is caught by the sign of a deter
 constant along one branch (Allgower and Georg, Numerical Continuation Methods, chapters 6 and 8).
 """
 
-from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.durdle.solvers.matrix import Floats
-from sim.jit.compiling import kernel, rare_step
+from sim.jit.compiling import allocating_step, kernel, rare_step
 
 PLAYERS = 3  # a game for two gets an onlooker with one action
 MAX_PRECISION = 1e12
@@ -48,18 +48,18 @@ class LogitEquilibrium(NamedTuple):
 
 
 class _Game(NamedTuple):
-    """Each player's arrays are indexed [own action, next player's, the other's].
+    """A *cell* is everyone's actions as one number.
 
     A point on the path is everyone's log chances, then a normaliser for each player, then a value
     for each, and last log(1 + precision).
     """
 
-    payoffs: tuple[Floats, ...]  # 0 where quiet
-    quiet: tuple[Floats, ...]
+    payoffs: Floats  # [player, cell]; 0 where quiet
+    leaves: Floats  # [cell]: the chance that the round is not played again
+    strides: tuple[int, ...]  # how far each player's action moves the cell
     first: NDArray[np.int64]  # where each player's log chances start, and where the last end
     log_weight: Floats  # the log chances at precision 0
     twin: NDArray[np.int64]  # for each log chance, the one that it must equal; else itself
-    patience: float
 
 
 class _Corrected(NamedTuple):
@@ -76,8 +76,8 @@ def logit_equilibrium(
     *,
     quiet: NDArray[np.bool_] | None = None,
     patience: float = 1.0,
-    weights: Sequence[float] = (),
-    twins: Sequence[int] = (),
+    weights: Floats | None = None,
+    twins: NDArray[np.int64] | None = None,
     enough: float = 0.0,
     pace: float = 1.0,
 ) -> LogitEquilibrium:
@@ -89,25 +89,27 @@ def logit_equilibrium(
     """
     players = len(payoffs)
     quiet = np.zeros(payoffs.shape[1:], bool) if quiet is None else quiet
-    if players < PLAYERS:
-        payoffs, quiet = np.stack([*payoffs, 0 * payoffs[0]])[..., None], quiet[..., None]
-    turned = [((p, (p + 1) % PLAYERS, (p + 2) % PLAYERS), payoffs[p]) for p in range(PLAYERS)]
-    first = np.cumsum([0, *quiet.shape])
+    counts = (*quiet.shape, 1)[:PLAYERS]
+    first = np.array([0, *accumulate(counts)])
     odds, twin = np.ones(first[-1]), np.arange(first[-1])
-    odds[: len(weights)], twin[: len(twins)] = weights, twins
-    log_weight = np.concatenate([np.log(own / own.sum()) for own in np.split(odds, first[1:-1])])
+    if weights is not None:
+        odds[: len(weights)] = weights
+    if twins is not None:
+        twin[: len(twins)] = twins
+    by_cell = np.zeros((PLAYERS, quiet.size))
+    by_cell[:players] = (payoffs * ~quiet).reshape(players, -1)
     game = _Game(
-        tuple(np.array((own * ~quiet).transpose(axes), float, order="C") for axes, own in turned),
-        tuple(np.array(quiet.transpose(axes), float, order="C") for axes, _ in turned),
-        first,
-        log_weight,
-        twin,
-        float(patience),
+        payoffs=by_cell,
+        leaves=np.where(quiet.ravel(), 1 / patience, 1.0),
+        strides=(counts[1] * counts[2], counts[2], 1),
+        first=first,
+        log_weight=np.log(odds / np.add.reduceat(odds, first[:-1]).repeat(counts)),
+        twin=twin,
     )
     point = np.zeros(first[-1] + 2 * PLAYERS + 1)
     gain, reached = _follow(game, float(precision), enough, pace, point)
-    chances = np.split(np.exp(point[: first[-1]]), first[1:-1])
-    mixes = [mix / mix.sum() for mix in chances[:players]]
+    chances = [np.exp(point[first[player] : first[player + 1]]) for player in range(players)]
+    mixes = [mix / mix.sum() for mix in chances]
     return LogitEquilibrium(mixes, point[-1 - PLAYERS : -1][:players], gain, reached)
 
 
@@ -117,8 +119,9 @@ def _follow(
 ) -> tuple[float, bool]:
     """Fills in `best`, since numba garbles a Ctrl-C that comes while it returns an array."""
     size = len(best)
-    point, trial = np.zeros(size), np.zeros(size)
-    heading, tangent, upwards = np.zeros(size), np.zeros(size), np.zeros(size)
+    room = np.empty((5, size))
+    room[:] = 0.0
+    point, trial, heading, tangent, upwards = room[0], room[1], room[2], room[3], room[4]
     for a, log_weight in enumerate(game.log_weight):
         point[a] = log_weight
     upwards[-1] = 1.0
@@ -165,7 +168,7 @@ def _strain(found: _Corrected, cosine: float, pace: float) -> float:
     return max(turn, np.sqrt(found.drift / DRIFT), np.sqrt(found.contraction / CONTRACTION)) / pace
 
 
-@kernel(allocates=True)
+@allocating_step
 def _correct(
     game: _Game, point: Floats, heading: Floats, tolerance: float, longest: float, tangent: Floats
 ) -> _Corrected:
@@ -187,7 +190,7 @@ def _correct(
         gain = 0.0
         for player in range(PLAYERS):
             gain = max(gain, _linearise(game, player, point, chances, slopes, system))
-        sign = _eliminate(system, correction, tangent)
+        sign = eliminate(system, correction, tangent)
         before = _length(game, point, correction)
         _move(point, -1.0, correction, point)
         change = max(before, _length(game, point, correction))
@@ -257,27 +260,28 @@ def _edge(
 
     Fills in `slopes`, the edge's derivative by each log chance.
     """
-    payoffs, quiet = game.payoffs[player][action], game.quiet[player][action]
-    second, third = game.first[(player + 1) % PLAYERS], game.first[(player + 2) % PLAYERS]
-    stays = 1 - 1 / game.patience
-    third_slopes = slopes[third:]
+    second, third = (player + 1) % PLAYERS, (player + 2) % PLAYERS
+    payoffs, first, strides = game.payoffs[player], game.first, game.strides
+    third_chances, third_slopes = chances[first[third] : first[third + 1]], slopes[first[third] :]
     slopes[:] = edge = leaves = 0.0
-    for j, next_chance in enumerate(chances[second : second + len(payoffs)]):
+    for j in range(first[second + 1] - first[second]):
+        next_chance = chances[first[second] + j]
         if next_chance > 0:
-            part = 0.0
-            for k, chance in enumerate(chances[third : third + payoffs.shape[1]]):
-                leaving = next_chance * chance * (1 - stays * quiet[j, k])
-                term = next_chance * chance * payoffs[j, k] - leaving * value
+            row, part = action * strides[player] + j * strides[second], 0.0
+            for k in range(len(third_chances)):
+                cell, chance = np.uint64(row + k * strides[third]), next_chance * third_chances[k]
+                leaving = chance * game.leaves[cell]
+                term = chance * payoffs[cell] - leaving * value
                 third_slopes[k] += term
                 part += term
                 leaves += leaving
-            slopes[second + j] = part
+            slopes[first[second] + j] = part
             edge += part
     return edge, leaves
 
 
 @rare_step
-def _eliminate(system: Floats, first: Floats, second: Floats) -> float:
+def eliminate(system: Floats, first: Floats, second: Floats) -> float:
     """Gaussian elimination for two right-hand sides. Returns the sign of the determinant.
 
     Unplayed actions' columns cost nothing.

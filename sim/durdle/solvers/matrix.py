@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sim.errors import BeyondSolverError, InputError
-from sim.jit.compiling import kernel, rare_step
+from sim.jit.compiling import allocating_step, kernel, rare_step
 
 Floats = NDArray[np.float64]
 
@@ -54,6 +54,12 @@ def solve_matrix(payoffs: ArrayLike) -> MatrixSolution:
 @kernel(allocates=True)
 def saddle_point(payoffs: Floats, row: Floats, column: Floats) -> float:
     """Fill in both mixes and return the value. Unchecked: the caller must certify the mixes."""
+    return find_saddle(payoffs, row, column)
+
+
+@allocating_step
+def find_saddle(payoffs: Floats, row: Floats, column: Floats) -> float:
+    """`saddle_point`, for compiled code."""
     columns = payoffs.shape[1]
     tableau, least, spread = _solved(payoffs)
     _read_column_mix(tableau, column)
@@ -65,7 +71,7 @@ def saddle_point(payoffs: Floats, row: Floats, column: Floats) -> float:
     return least + spread * (1 / tableau.cells[_VALUE, -1] - 1)
 
 
-@kernel(allocates=True)
+@allocating_step
 def column_ranges(
     payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high: Floats, mixes: Floats
 ) -> None:
@@ -103,20 +109,25 @@ def column_ranges(
             _read_column_mix(tableau, mixes[g, end])
 
 
-@kernel(allocates=True)
+@allocating_step
 def _solved(payoffs: Floats) -> tuple[_Tableau, float, float]:
     rows, columns = payoffs.shape
     least, most = np.inf, -np.inf
-    for payoff in payoffs.flat:
-        least, most = min(least, payoff), max(most, payoff)
-    spread = most - least
-    cells = np.zeros((rows + 2, columns + 1))
     for i in range(rows):
         for j in range(columns):
+            least, most = min(least, payoffs[i, j]), max(most, payoffs[i, j])
+    spread = most - least
+    # numba compiles these loops much sooner than it does `np.zeros` and `np.arange`.
+    cells, variables = np.empty((rows + 2, columns + 1)), np.empty(columns + rows, np.int64)
+    for variable in range(len(variables)):
+        variables[variable] = variable
+    for j in range(columns + 1):
+        cells[_SHARE, j], cells[_VALUE, j] = 0.0, -1.0 if j < columns else 0.0
+    for i in range(rows):
+        cells[i, columns] = 1.0
+        for j in range(columns):
             cells[i, j] = 1 + ((payoffs[i, j] - least) / spread if spread else 0.0)
-    cells[:rows, -1] = 1.0
-    cells[_VALUE, :columns] = -1.0
-    tableau = _Tableau(cells, np.arange(columns, columns + rows), np.arange(columns))
+    tableau = _Tableau(cells, variables[columns:], variables[:columns])
     _maximise(tableau, _VALUE)
     return tableau, least, spread
 

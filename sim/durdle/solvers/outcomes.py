@@ -1,17 +1,18 @@
 """What rounds do, for the solvers' tables. They ask the kernel's own `play_round`."""
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.config.formula import Formula
+from sim.config.formula import Formula, value_of
 from sim.config.settings import Settings
-from sim.durdle.kernels.round import play_round, round_rules
+from sim.durdle.kernels.round import counts_exchanges, play_round, round_rules
 from sim.durdle.kernels.state import STATE, RoundRules
-from sim.durdle.rules import Rules
-from sim.durdle.settings import Rule, heal_range
-from sim.jit.compiling import kernel
+from sim.durdle.rules import Rules, damage_table, matches_table
+from sim.durdle.settings import Rule
+from sim.jit.compiling import kernel, step
 from sim.jit.formulas import raise_any_fault
 
 Ints = NDArray[np.int64]
@@ -22,6 +23,14 @@ AMPLE_LIFE = 1 << 30  # more than any round can take
 class Outcomes(NamedTuple):
     lives: Ints  # [case, seat]; 0 or less is out
     quiet: Ints  # [case]: the count of rounds without damage that the next round starts from
+
+
+class Effects(NamedTuple):
+    """What rounds do at any lives. See `lives_after`."""
+
+    losses: Ints  # [case, seat]
+    gains: Ints  # [case, seat]: what a player who outlives that loss then gets back
+    quiet: Ints  # as in `Outcomes`
 
 
 class OneRound(NamedTuple):
@@ -57,19 +66,40 @@ class OneRound(NamedTuple):
         raise_any_fault()
         return outcomes
 
-    def losses(self, choices: Ints, targets: ArrayLike, quiet: int = 0) -> Outcomes:
-        """Like `play`, with the life lost in place of the life left. `heal` must be a cost."""
-        lives, counts = self.play(choices, targets, AMPLE_LIFE, AMPLE_LIFE, quiet)
-        return Outcomes(AMPLE_LIFE - lives, counts)
+    def effects(self, choices: Ints, targets: ArrayLike, quiet: int = 0) -> Effects:
+        """For rules of which `heal_follows_moves` holds."""
+        lives, counts = self.play(choices, targets, AMPLE_LIFE, 2 * AMPLE_LIFE - 1, quiet)
+        lowest = lives
+        if self.heal != 0:
+            attacked = OneRound(self.damage).play(choices, targets, AMPLE_LIFE, AMPLE_LIFE).lives
+            lowest = np.minimum(lives, attacked)
+        return Effects(AMPLE_LIFE - lowest, lives - lowest, counts)
 
 
-def heal_is_a_cost(settings: Settings, players: int) -> bool:
-    """Whether it never gives life, and takes the same for the same moves, as an attack does."""
-    heal = settings["heal"]
+@step
+def lives_after(lives: Any, losses: Any, gains: Any, starting_life: int) -> Any:
+    """0 is out. For numbers, or for arrays of them."""
+    return (lives > losses) * np.minimum(lives - losses + gains, starting_life)
+
+
+def heal_follows_moves(settings: Settings, players: int) -> bool:
+    """Whether `heal` depends on the moves alone, and gives life only in a round with damage.
+
+    A round without damage then repeats the position, as the solvers take it to.
+    """
+    heal, rules = settings["heal"], Rules.of(settings)
     if isinstance(heal, Formula) and heal.names & {"life", "round"}:
         return False
-    card = settings["quick"], settings["durdle"]
-    return not heal_range(heal, *card, players, 1, 1).helps
+    starting_lives = {settings.of(seat, "life") for seat in range(settings.players)}
+    if counts_exchanges(heal) and len(starting_lives) > 1:  # each heals up to their own
+        return False
+    harmless_match = not damage_table(rules)[:, :, matches_table(rules)].any(axis=-1).all()
+    for move, attackers in itertools.product(rules.moves, range(players)):
+        case = {"durdled": int(move < 0), "number": abs(move), "attackers": attackers}
+        for matched in range(attackers + 1 if harmless_match and move < 0 else 1):
+            if value_of(heal, **case, matched=matched, dealt=0, taken=0) > 0:
+                return False
+    return True
 
 
 @kernel

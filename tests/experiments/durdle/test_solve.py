@@ -13,13 +13,13 @@ from experiments.durdle.best_found import Field, cost_in_words
 from experiments.durdle.solve import solve
 from sim.config.effort import Effort
 from sim.config.settings import Settings
-from sim.durdle.kernels.pages import STRONGEST
+from sim.durdle.kernels.lookup import STRONGEST
 from sim.durdle.policy import Plan, Policy, crowd_shape
 from sim.durdle.settings import DURDLE
 from sim.engine.runner import Runner
 from sim.errors import BeyondSolverError, StrategyError
 from strategies.durdle.base import DurdleStrategy
-from strategies.durdle.by_the_book import Optimal
+from strategies.durdle.solved import Optimal
 
 
 def solved(against=None, games=20_000, **changes):
@@ -39,7 +39,7 @@ def test_the_duel_as_json():
 def test_a_stalemate_is_told_and_counts_half():
     solution = solved(quick=3, durdle=3, **{"p2.life": 1})
     assert (solution.stalemate, solution.wins) == (True, [0.5, 0.5])
-    assert "never end" in solution.finding.problems[0].reason
+    assert "never end" in solution.finding.answer
 
 
 def test_three_players_wins_and_abandoned_games_add_up():

@@ -21,9 +21,10 @@ from sim.durdle.kernels.round import waiting_may_hurt
 from sim.durdle.match import PLAIN
 from sim.durdle.settings import DURDLE, NOT_RULES
 from sim.durdle.solvers.duel import solve_duel
-from sim.durdle.solvers.duel_players import duel_book
+from sim.durdle.solvers.duel_players import duel_play
 from sim.durdle.solvers.matrix import solve_matrix
-from sim.durdle.solvers.quartet import OTHERS, game_for
+from sim.durdle.solvers.outcomes import lives_after
+from sim.durdle.solvers.quartet import game_for
 from sim.durdle.solvers.trio import solve_trio
 from sim.errors import BeyondSolverError, InputError
 from tests.reference.durdle import Position, Rules
@@ -114,7 +115,9 @@ def solved_or_refused(solve, rules, rule):
         return solve(Settings(DURDLE, rules))
     except BeyondSolverError as refusal:
         reason = str(refusal)
-    assert re.search(f"does not model {next(iter(rule))}=", reason)
+    # Healing that outweighs the damage leads round in circles, and an answer may miss its proof.
+    circles = "heal" in rule and re.search("undoes damage|found no equilibrium", reason)
+    assert circles or f"does not model {next(iter(rule))}=" in reason
     return None
 
 
@@ -174,22 +177,40 @@ def test_the_duel_solver_models_each_rule_or_refuses_it_by_name(rule):
     ids=str,
 )
 def test_a_duel_with_healing_comes_close_to_the_reference(rule):
-    book = duel_book(Settings(DURDLE, SMALL | rule))
-    assert "does not model heal=" in book.refusal
-    assert_the_duel_agrees(book.values, Rules.of(SMALL | rule), 2e-3)
+    play = duel_play(Settings(DURDLE, SMALL | rule))
+    assert "does not model heal=" in play.refusal
+    assert_the_duel_agrees(play.values, Rules.of(SMALL | rule), 2e-3)
 
 
 @each_rule
 def test_the_trio_solver_models_each_rule_or_refuses_it_by_name(rule):
     rules = SMALLER | {"players": 3} | rule
-    trio = solved_or_refused(solve_trio, rules | {"patience": 3}, rule)
-    if trio is None:
-        return
-    reference = Rules.of(rules)
+    if trio := solved_or_refused(solve_trio, rules | {"patience": 3}, rule):
+        assert_the_trio_agrees(trio, Rules.of(rules))
+
+
+@pytest.mark.parametrize("heal", ["matched", "2 * matched"])
+def test_a_match_that_heals_is_solved_for_two_and_three(heal):
+    rules = {"quick": (2, 3), "durdle": (3,), "life": 4, "heal": heal}
+    assert_the_duel_agrees(solve_duel(Settings(DURDLE, rules)).values, Rules.of(rules), 1e-6)
+    trio = solve_trio(Settings(DURDLE, rules | {"players": 3, "patience": 3}))
+    assert_the_trio_agrees(trio, Rules.of(rules | {"players": 3}))
+
+
+def assert_the_trio_agrees(trio, reference):
+    """The best response to its mixes, worked out from the reference, gains nothing."""
     start, card = reference.start(), reference.moves(reference.start(), 0)
-    aimed = list(zip(trio.game.move.tolist(), trio.game.aim.tolist(), strict=True))
+    aimed = list(itertools.product(range(2), range(len(card))))  # as a mix is laid out
     leads_to = explored(
-        reference, [start], lambda _, seat: [(*card[m], (seat + aim) % 3) for m, aim in aimed]
+        reference, [start], lambda _, seat: [(*card[m], (seat + 1 + aim) % 3) for aim, m in aimed]
+    )
+
+    every = itertools.product(
+        *([(*card[m], (s + 1 + aim) % 3) for aim, m in aimed] for s in range(3))
+    )
+    unhurt = dict.fromkeys(range(3), 99)  # healing may undo damage, and the table is not bored
+    quiet_rounds = np.array(
+        [reference.attacks(unhurt, dict(enumerate(p))) == unhurt for p in every]
     )
 
     def at_the_end(lives):
@@ -198,13 +219,15 @@ def test_the_trio_solver_models_each_rule_or_refuses_it_by_name(rule):
         return trio.duel_values[lives[0], max(lives[1:])] if lives[0] else 0.0
 
     best = {after: at_the_end(after.lives) for afters in leads_to.values() for after in afters}
-    for position in sorted(leads_to, key=lambda position: position.lives):
+    best |= dict.fromkeys(leads_to, 0.0)
+    sweeps = 20 if trio.game.gains.any() else 1
+    for position in sorted(leads_to, key=lambda position: position.lives) * sweeps:
         mine, following, previous = position.lives
         others = np.outer(
-            trio.mixes[following, previous, mine], trio.mixes[previous, mine, following]
+            trio.aimed_mix((following, previous, mine)), trio.aimed_mix((previous, mine, following))
         ).ravel()
         afters = leads_to[position]
-        quiet = np.array([after.lives == position.lives for after in afters])
+        quiet = quiet_rounds & [after.lives == position.lives for after in afters]
         assert all(after == position for after in itertools.compress(afters, quiet)), "no memory"
         worth = np.where(quiet, 0, [best[after] for after in afters])
         ends, stays = (each.reshape(len(aimed), -1) @ others for each in (worth, quiet))
@@ -219,14 +242,18 @@ def test_the_four_player_table_models_each_rule_or_refuses_it_by_name(rule):
     if game is None:
         return
     reference = Rules.of(rules)
-    start, card = reference.start(), reference.moves(reference.start(), 0)
-    outcome = game.outcome[-1].reshape((len(game.move),) * 4)
+    card = reference.moves(reference.start(), 0)
     for actions in np.random.default_rng(1).integers(len(game.move), size=(100, 4)):
         plays = {
-            s: (*card[game.move[a]], int(OTHERS[s, game.aim[a]])) for s, a in enumerate(actions)
+            s: (*card[game.move[a]], int(game.others[s, game.aim[a]]))
+            for s, a in enumerate(actions)
         }
-        left = np.maximum(start.lives - game.losses[outcome[tuple(actions)]], 0)
-        assert reference.after(start, plays) == Position(tuple(left.tolist()))
+        lives, outcome = (6, 2, 5, 3), game.by_actions[tuple(actions)]
+        lives = np.minimum(lives, reference.full_life)
+        left = lives_after(lives, game.losses[outcome], game.gains[outcome], reference.full_life)
+        assert reference.after(Position(tuple(lives.tolist())), plays) == Position(
+            tuple(left.tolist())
+        )
 
 
 def test_a_rule_that_is_only_declared_is_refused_by_name_and_leaves_the_plain_path():
@@ -236,8 +263,8 @@ def test_a_rule_that_is_only_declared_is_refused_by_name_and_leaves_the_plain_pa
     assert PLAIN.covers(as_before)
     assert not PLAIN.covers(with_rule)
     assert (waiting_may_hurt(as_before, 2), waiting_may_hurt(with_rule, 2)) == (False, True)
-    assert duel_book(as_before).refusal is None
-    assert "does not model tailwind=true" in duel_book(with_rule, 0.5).refusal
+    assert duel_play(as_before).refusal is None
+    assert "does not model tailwind=true" in duel_play(with_rule, 0.5).refusal
     for skill in (1.0, 0.5):
         with pytest.raises(BeyondSolverError, match="does not model tailwind=true"):
             solve_trio(with_rule.seating(3), skill)

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 from sim.config.settings import Settings
-from sim.durdle.kernels import pages
+from sim.durdle.kernels import lookup
 from sim.durdle.kernels.state import ENTRY
 from sim.durdle.match import Match
 from sim.durdle.policy import Plan, Policy, crowd_shape
@@ -21,18 +21,18 @@ MOVES = (1, 2, -2)
 
 
 def odd_policy(seed=1):
-    """Every page differs from every other."""
+    """Every mix differs from every other."""
     rng = np.random.default_rng(seed)
 
     def part(*shape):
         odds = rng.random(shape) ** 2 + 0.02
         return odds / odds.sum(axis=(-2, -1), keepdims=True)
 
-    quartet = part(4, pages.trios(4), 3, 3)
+    quartet = part(4, lookup.trios(4), 3, 3)
     return Policy(part(4, 4, 1, 1, 3), part(4, 4, 4, 2, 3), quartet, part(*crowd_shape(4, 3)), 4)
 
 
-def always(choice, aim=pages.ANYONE):
+def always(choice, aim=lookup.ANYONE):
     crowd = np.zeros(crowd_shape(1, 3))
     crowd[..., aim, choice] = 1
     return Policy(crowd=crowd)
@@ -74,9 +74,9 @@ def test_aims_go_to_an_end_of_the_table_and_ties_share():
         actions = always(1, aim).actions((4, 1, 3, 0, 3, 1), seat, quicks=2)
         return {action.target: action.chance for action in actions}
 
-    assert targets(pages.STRONGEST, 1) == {0: 1}
-    assert targets(pages.STRONGEST, 0) == {2: 0.5, 4: 0.5}
-    assert targets(pages.WEAKEST, 1) == {5: 1}
+    assert targets(lookup.STRONGEST, 1) == {0: 1}
+    assert targets(lookup.STRONGEST, 0) == {2: 0.5, 4: 0.5}
+    assert targets(lookup.WEAKEST, 1) == {5: 1}
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 7])

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -6,17 +8,17 @@ from sim.config.settings import Settings
 from sim.durdle.policy import Policy, crowd_shape
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers import crowd as learning
-from sim.durdle.solvers.crowd import Ground, Practice
+from sim.durdle.solvers.crowd import Practice, PracticeRules
 from sim.durdle.solvers.duel_players import precision_of
-from sim.durdle.solvers.playbook import LAST_ONE_STANDING, playbook
+from sim.durdle.solvers.solved_play import LAST_ONE_STANDING, solved_play
 
-SHORT = learning.Course(levels=1, lots=60, decisions=30_000)
+SHORT = learning.Training(batches=60, decisions=30_000, levels=1)
 
 
 def sudden_death(durdle):
     """At one life Quick 4 beats Durdle 5 and loses to Quick 5, and so on round. Ties go again."""
     settings = Settings(DURDLE, {"life": 1, "quick": "4,5", "durdle": durdle})
-    return Ground.of(settings, LAST_ONE_STANDING, picky=False)
+    return PracticeRules.of(settings, LAST_ONE_STANDING, None)
 
 
 def duel_mix(policy):
@@ -26,9 +28,10 @@ def duel_mix(policy):
 def test_edges_match_a_game_worked_by_hand():
     crowd = np.zeros(crowd_shape(1, 3))
     crowd[..., 0, :] = q4, q5, d5 = 0.5, 0.375, 0.125
-    practice = Practice(sudden_death(5), crowd.shape, seed=1)
-    credit = practice.play([[Policy(crowd=crowd)] * 2], 1_000_000, learners=2)
-    edges = credit.edges[0, :3] / credit.played[0, :3]
+    practice = Practice(sudden_death(5), Policy(crowd=crowd), None, [2], seed=1)
+    with ThreadPoolExecutor(1) as threads:
+        summed, played = practice.play(crowd[:, 0, 0], 1_000_000, threads)
+    edges = summed[0, :3] / played[0, :3]
     assert edges == pytest.approx(np.array([d5 - q5, q4 - d5, q5 - q4]) / 2, abs=0.004)
 
 
@@ -44,17 +47,19 @@ def test_short_of_full_skill_the_mix_is_the_logit_answer_to_itself():
     assert mix == pytest.approx(softmax(precision_of(0.3) * edges), abs=0.01)
 
 
+@pytest.mark.usefixtures("brief_practice")
 def test_a_table_learns_a_rule_that_no_solver_models():
     def durdles(heal):
         settings = Settings(DURDLE, {"players": 5, "life": 6, "heal": heal})
-        return playbook(settings, rough=True).opening(settings)[5:].sum()
+        return solved_play(settings).opening(settings)[5:].sum()
 
     assert durdles("if(durdled, 9, -2)") > 0.5 > durdles(0)
 
 
-def test_one_playbook_serves_all_tables_and_players_but_not_other_rules():
-    def book(**changes):
-        return playbook(Settings(DURDLE, {"players": 3, "life": 2} | changes), rough=True)
+@pytest.mark.usefixtures("brief_practice")
+def test_one_solution_serves_all_tables_and_players_but_not_other_rules():
+    def play(**changes):
+        return solved_play(Settings(DURDLE, {"players": 5, "life": 2} | changes))
 
-    assert book() is book(players=40, strategy="human", skill=0.1, round_seconds=1, match="blocks")
-    assert book() is not book(match="trades")
+    assert play() is play(players=40, strategy="human", skill=0.1, round_seconds=1, match="blocks")
+    assert play() is not play(match="trades")

@@ -12,8 +12,9 @@ from sim.durdle.settings import DURDLE
 from sim.durdle.solvers import duel as duel_module
 from sim.durdle.solvers.duel import solve_and_prove, solve_duel
 from sim.durdle.solvers.duel_analysis import can_stall, optimal_ranges
-from sim.durdle.solvers.duel_game import DuelRules, best_response, duel_game
-from sim.durdle.solvers.duel_players import duel_book
+from sim.durdle.solvers.duel_game import DuelRules, duel_game
+from sim.durdle.solvers.duel_players import duel_play
+from sim.durdle.solvers.duel_response import best_response
 from sim.durdle.solvers.matrix import solve_matrix
 from sim.errors import BeyondSolverError
 
@@ -147,9 +148,9 @@ def test_a_player_who_is_behind_leaves_no_slip_to_wait_for():
 
 def test_an_answer_that_just_misses_its_proof_is_still_played():
     rules = Settings(DURDLE, {"quick": "1,2", "durdle": "1,3", "no_repeat": True})
-    book = duel_book(rules)
-    assert "could not prove" in book.refusal
-    assert best_response(duel_game(book.rules), book.mixes).values[10, 10, 0] < 0.501
+    play = duel_play(rules)
+    assert "could not prove" in play.refusal
+    assert best_response(duel_game(play.rules), play.mixes).values[10, 10, 0] < 0.501
 
 
 def test_a_solver_that_stops_early_gives_no_verdict(monkeypatch):

@@ -37,6 +37,8 @@ def test_a_stalemate_counts_for_the_cap_on_rounds():
     [
         ({"stall_rounds": 2, "p2.life": 7}, 1),
         ({"stall_rounds": 1}, 0.4),
+        ({"heal": "2 * matched"}, 1),
+        ({"heal": "dealt / 2", "life": 5}, 0.5),
         ({"no_repeat": True, "life": 6}, 0.6),
     ],
     ids=str,

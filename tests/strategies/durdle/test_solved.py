@@ -7,7 +7,7 @@ from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_game import DuelRules
 from sim.durdle.solvers.duel_players import logit_duel
-from sim.durdle.solvers.playbook import playbook
+from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import StrategyError
 from strategies.catalogue import BUILT_IN
@@ -72,7 +72,7 @@ def test_three_simulated_players_win_as_solved_with_their_targets(reading):
     assert [wins.value for wins in play(settings).wins] == pytest.approx(solved, abs=NOISE)
 
 
-def test_at_a_larger_table_a_target_rule_overrules_the_book():
+def test_at_a_larger_table_a_target_rule_overrules_the_solved_targets():
     def wins(target):
         return play(rules(players=4, **{"p1.target": target}), 50_000).wins[0]
 
@@ -91,7 +91,7 @@ def test_at_a_larger_table_a_target_rule_overrules_the_book():
 @pytest.mark.usefixtures("brief_practice")
 def test_past_a_solvers_limit_it_says_why_and_still_beats_random_players(changes, reason):
     settings = rules("random", **{"p1.strategy": "optimal"}, **changes)
-    assert reason in playbook(settings).refusals[0]
+    assert reason in solved_play(settings).refusals[0]
     assert play(settings, 2_000).wins[0].low > 1 / settings.players
 
 

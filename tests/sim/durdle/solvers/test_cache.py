@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sim.durdle.solvers import kept as module
-from sim.durdle.solvers.kept import kept
+from sim.durdle.solvers import cache as module
+from sim.durdle.solvers.cache import cached_solution
 
 
 @pytest.fixture(autouse=True)
@@ -11,7 +11,7 @@ def _own_cache(tmp_path, monkeypatch):
 
 
 def answer(key, value):
-    return kept(key, lambda: {"values": np.array([value])})["values"][0]
+    return cached_solution(key, lambda: {"values": np.array([value])})["values"][0]
 
 
 def test_slow_work_is_done_once_for_each_key_and_again_if_its_file_is_damaged(
@@ -24,6 +24,7 @@ def test_slow_work_is_done_once_for_each_key_and_again_if_its_file_is_damaged(
     assert [answer("one", 4), answer("one", 5)] == [4, 4]
 
 
-def test_quick_work_leaves_no_file(tmp_path):
+def test_quick_work_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(module, "WORTH_KEEPING", 60)
     assert [answer("one", 1), answer("one", 2)] == [1, 2]
     assert not list(tmp_path.rglob("*.npz"))

@@ -1,6 +1,6 @@
 """Where in a policy the odds for a position stand, and whom they aim at.
 
-A *page* is the odds of every *action* at one position. An action is a move with an *aim*, and has
+A *mix* is the odds of every *action* at one position. An action is a move with an *aim*, and has
 the number `aim * choices + choice`. Lives are given as spare lives, which count from 0.
 """
 
@@ -13,12 +13,12 @@ from sim.jit.compiling import step
 from sim.jit.streams import Bits
 
 DUEL, TRIO, QUARTET, CROWD = range(4)  # the parts of a policy
-ANYONE, WEAKEST, STRONGEST = ANYWHERE, LOW, HIGH  # the aims of a crowd page
+ANYONE, WEAKEST, STRONGEST = ANYWHERE, LOW, HIGH  # the aims of a crowd mix
 CROWD_AIMS = 3
 TRIO_AIMS = 2  # the next player, and the previous one
 QUARTET_AIMS = 3  # the other three, from the least life up
 LEVEL_BITS = 32  # `layout.level_scale` is a fraction with so many
-SMALL_CROWD = 4  # among no more, a page also goes by the weakest opponent
+SMALL_CROWD = 4  # among no more, a position also goes by the weakest opponent
 BANDS = 4  # of larger tables: five, six, seven or eight, and more
 MOST_TIES = 3
 
@@ -50,28 +50,28 @@ def level(layout: Any, spare: int) -> int:
 
 
 @step
-def crowd_page(layout: Any, alive: int, mine: int, most: int, least: int, ties: int) -> int:
-    page = situation(layout.levels, alive, level(layout, least), ties)
-    return page * layout.levels * layout.levels + along_own_life(layout, mine) + level(layout, most)
+def crowd_position(layout: Any, alive: int, mine: int, most: int, least: int, ties: int) -> int:
+    kind = situation(layout.levels, alive, level(layout, least), ties)
+    return kind * layout.levels * layout.levels + along_own_life(layout, mine) + level(layout, most)
 
 
 @step
 def along_own_life(layout: Any, mine: int) -> int:
-    """How many crowd pages lie between a player on their last life and this one."""
+    """How many crowd positions lie between a player on their last life and this one."""
     return level(layout, mine) * layout.levels
 
 
 @step
-def crowd_page_at(layout: Any, state: Any, alive: int, place: int) -> int:
+def crowd_position_at(layout: Any, state: Any, alive: int, place: int) -> int:
     """Both ends of the table must have been ranked."""
     most, ties = targets.furthest_other(state, HIGH, place)
     least = targets.furthest_other(state, LOW, place)[0] if alive <= SMALL_CROWD else 0
-    return crowd_page(layout, alive, state.spare[place], most, least, ties)
+    return crowd_position(layout, alive, state.spare[place], most, least, ties)
 
 
 @step
-def duel_page(layout: Any, mine: int, theirs: int) -> int:
-    """For a duel without memory. Lives past the last page count as that page's."""
+def duel_position(layout: Any, mine: int, theirs: int) -> int:
+    """For a duel without memory. More life than the policy covers counts as the most."""
     last = layout.duel_lives - 1
     return min(mine, last) * layout.duel_lives + min(theirs, last)
 
@@ -89,7 +89,7 @@ def duel_memory(layout: Any, memory_of: Any, state: Any, place: int) -> int:
 
 
 @step
-def trio_page(layout: Any, mine: int, following: int, previous: int) -> int:
+def trio_position(layout: Any, mine: int, following: int, previous: int) -> int:
     return (mine * layout.trio_lives + following) * layout.trio_lives + previous
 
 
@@ -112,7 +112,7 @@ def trio_number(low: Any, middle: Any, high: Any) -> Any:
 
 
 @step
-def quartet_page(layout: Any, mine: int, low: int, middle: int, high: int) -> int:
+def quartet_position(layout: Any, mine: int, low: int, middle: int, high: int) -> int:
     return mine * layout.quartet_trios + trio_number(low, middle, high)
 
 
@@ -135,7 +135,7 @@ def _among_four(state: Any, place: int) -> int:
 
 @step
 def target_of(part: int, state: Any, alive: int, place: int, aim: int, bits: Bits) -> int:
-    """The place that an aim from this position's page stands for."""
+    """The place that an aim from this position's mix stands for."""
     if part == DUEL:
         return 1 - place
     if part == TRIO:

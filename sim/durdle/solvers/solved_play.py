@@ -1,0 +1,152 @@
+"""How to play a whole game at one skill: a solver for each number of players left.
+
+Two, three and four players are solved where the rules allow, and `refusals` says where they are
+not. Any more play crowd mixes, which are learnt in practice games and so follow every rule.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from sim.config.settings import Settings, split_key
+from sim.durdle.kernels.practice import Endings
+from sim.durdle.policy import Floats, Policy
+from sim.durdle.settings import DURDLE, NOT_RULES
+from sim.durdle.solvers import crowd
+from sim.durdle.solvers.cache import Arrays, cached_solution
+from sim.durdle.solvers.crowd import PracticeRules
+from sim.durdle.solvers.duel_game import duel_game
+from sim.durdle.solvers.duel_players import DuelPlay, duel_play
+from sim.durdle.solvers.outcomes import Ints
+from sim.durdle.solvers.quartet import QuartetResponse, best_response, solve_quartet
+from sim.durdle.solvers.trio import Trio, solve_trio
+from sim.errors import BeyondSolverError
+
+PRACTICE_TABLES = (3, 4, 5, 6, 7, 8, 10, 12)
+LAST_ONE_STANDING = Endings.of(np.array([0.0, 1.0]))
+
+Key = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class SolvedPlay:
+    rules: Key  # all that it depends on, beside the skill
+    policy: Policy
+    endings: Endings  # what the solvers know
+    refusals: tuple[str, ...]  # from each solver that had to be done without
+    trio: Trio | None = None
+    practice: PracticeRules | None = None  # under which crowd mixes were learnt, if any were
+
+    def opening(self, settings: Settings) -> Floats:
+        """p1's odds over the card in the first round."""
+        odds = np.zeros(len(settings["quick"]) + len(settings["durdle"]))
+        lives = [settings.of(seat, "life") for seat in range(settings.players)]
+        for action in self.policy.actions(lives, 0, len(settings["quick"])):
+            odds[action.choice] += action.chance
+        return odds
+
+
+@lru_cache(maxsize=16)  # by the very same settings, which each of up to 2,000 seats asks about
+def solved_play(settings: Settings, skill: float = 1.0) -> SolvedPlay:
+    life = max(settings.of(seat, "life") for seat in range(settings.players))
+    rules = {key: value for key, value in settings.given.items() if _is_rule(key, value)}
+    rules |= {"life": life, "patience": settings["patience"]}
+    return _solved_play(tuple(sorted(rules.items())), min(settings.players, 5), skill)
+
+
+def own_target_rule(settings: Settings, skill: float) -> str | None:
+    """With every number in view, a perfect player attacks where that hurts most."""
+    return "exposed" if skill == 1 and settings["targeting"] == "open" else None
+
+
+def _is_rule(key: str, value: object) -> bool:
+    """Any key that is not known to be harmless needs a solution of its own."""
+    plain = split_key(key)[1]
+    return plain not in NOT_RULES | {"life", "players"} and value != DURDLE.declared[plain].default
+
+
+@lru_cache(maxsize=64)
+def _solved_play(rules: Key, players: int, skill: float) -> SolvedPlay:
+    """Each table size adds its mixes to those of the size below."""
+    settings = Settings(DURDLE, dict(rules) | {"players": players})
+    if players == 2:
+        duel = duel_play(settings, skill)
+        policy = Policy(duel=duel.mixes[1:, 1:, :, None], memory_of=_memory_of(duel))
+        refusals = (duel.refusal,) if duel.refusal else ()
+        return SolvedPlay(rules, policy, Endings.of(duel.values[:, :, 0]), refusals)
+    below = _solved_play(rules, players - 1, skill)
+    if below.practice:
+        return below
+    try:
+        if players == 3:
+            trio = solve_trio(settings, skill)
+            policy = replace(below.policy, trio=trio.mixes)
+            return replace(below, policy=policy, endings=Endings.of(trio.values), trio=trio)
+        if players == 4 and skill == 1 and below.trio:
+            quartet = solve_quartet(settings, below.trio.values)
+            policy = replace(below.policy, quartet=quartet.mixes)
+            return replace(below, policy=policy, endings=Endings.of(quartet.values))
+    except BeyondSolverError as refusal:
+        below = replace(below, refusals=(*below.refusals, str(refusal)))
+    return _with_crowd(below, settings, skill)
+
+
+def _with_crowd(below: SolvedPlay, settings: Settings, skill: float) -> SolvedPlay:
+    practice = PracticeRules.of(settings, below.endings, own_target_rule(settings, skill))
+    training = crowd.PERFECT if skill == 1 else crowd.FALLIBLE
+
+    def learn() -> Arrays:
+        return {"crowd": crowd.self_play(practice, _sizes(practice), skill, training).crowd}
+
+    mixes = cached_solution(("crowd", below.rules, skill, training), learn)["crowd"]
+    policy = replace(below.policy, crowd=mixes, life=practice.settings["life"])
+    return replace(below, policy=policy, practice=practice)
+
+
+def _sizes(practice: PracticeRules) -> list[int]:
+    return [size for size in PRACTICE_TABLES if size > practice.endings.players]
+
+
+def _memory_of(duel: DuelPlay) -> Ints:
+    """As `Policy` takes it."""
+    memories = duel.mixes.shape[2]
+    if memories == 1:
+        return np.zeros((1, 1, 1), np.int64)
+    game = duel_game(duel.rules)
+    keys = (game.barred + 1, game.barred[game.mirror] + 1, game.quiet_rounds)
+    memory_of = np.zeros([key.max() + 1 for key in keys], np.int64)
+    memory_of[keys] = range(memories)
+    return memory_of
+
+
+@lru_cache(maxsize=4)
+def response_among_four(play: SolvedPlay, bored: bool = True) -> QuartetResponse:
+    """Exact, over all lives. Unless it is `bored`, the table never gives up.
+
+    Raises BeyondSolverError.
+    """
+    settings = Settings(DURDLE, dict(play.rules))
+    if play.trio is None:
+        raise BeyondSolverError("The exact best response among four needs three to be solved.")
+    if bored:
+        return best_response(settings, play.policy, play.trio.bored, settings["patience"])
+    return best_response(settings, play.policy, play.trio.endless, math.inf)
+
+
+@lru_cache(maxsize=4)
+def learnt_counter(play: SolvedPlay) -> Policy:
+    """Its moves and targets follow the lives. Where a solver takes over, it plays as solved."""
+    settings = Settings(DURDLE, dict(play.rules))
+    practice = play.practice or PracticeRules.of(settings, LAST_ONE_STANDING, None)
+    sizes = _sizes(practice) if play.practice else [2]
+
+    def learn() -> Arrays:
+        return {"crowd": crowd.counter(practice, play.policy, sizes).crowd}
+
+    mixes = cached_solution(("counter", play.rules, sizes, crowd.COUNTER), learn)["crowd"]
+    if play.practice:
+        return replace(play.policy, crowd=mixes)
+    return Policy(crowd=mixes, life=practice.settings["life"])
