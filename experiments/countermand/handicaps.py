@@ -115,7 +115,7 @@ def set_ups(settings: Settings, sides: Sides) -> list[Aid]:
 def slow_opening(settings: Settings) -> Aid:
     """For rules under which a quicker table would let too many games end in their first turn."""
     hands = f"if(turn = 1, 1, {typed(settings['turn_hands'])})"
-    return Aid(("On the very first turn, flip with one hand.",), {"turn_hands": hands})
+    return Aid(("Whoever goes first uses one hand on their first turn.",), {"turn_hands": hands})
 
 
 def ladder(settings: Settings, sides: Sides, set_up: Aid, finely: bool = False) -> list[list[Aid]]:

@@ -85,11 +85,6 @@ class Setting:
     def shown(self, value: object) -> str:
         return typed(value) if value is None else f"{typed(value)} {self.unit}".strip()
 
-    wording = None  # this and `sentence` go with their last callers
-
-    def sentence(self, value: object) -> str:
-        return ""
-
     def option_label(self, option: object) -> str:
         if isinstance(option, bool):
             return "Yes" if option else "No"

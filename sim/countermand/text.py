@@ -46,12 +46,12 @@ CHOICES = {
         "as_laid": "Before you lay the cards, agree who plays face up and who plays face down.",
     },
     "caught_when": {
-        "touching": "You are caught if you are touching a card when the coin goes still.",
-        "lifting": "You are caught if you have a card off the table when the coin goes still.",
+        "touching": "You are caught if you are touching a card when the coin stops.",
+        "lifting": "You are caught if you have a card off the table when the coin stops.",
     },
     "caught_card": {
         "returns": "A card that you are caught with goes back as it was.",
-        "counts": "Finish flipping a card that you are caught with: it counts as flipped.",
+        "counts": "Finish flipping any card that you are caught with, before any penalty.",
     },
     "penalty_per": {
         "turn": "Pay the penalty once, even if both hands are caught.",
@@ -63,8 +63,8 @@ CHOICES = {
         "random": "Pick at random which of your cards you give up.",
     },
     "win": {
-        "instant": "You win the moment that your winning card lands, even if you are then caught.",
-        "clean": "You win only if you end that turn without being caught.",
+        "instant": "You win the moment that you have enough cards, before paying any penalty.",
+        "clean": "You cannot win in a turn in which you are caught.",
     },
     "table.layout": {
         "shuffled": "Mix the face-up and face-down cards at random.",
@@ -95,7 +95,7 @@ TEMPLATES = {
 # By the widest gap, in cm, that each stands for.
 GAPS = {
     0.9: "almost touching",
-    2.7: "a finger apart",
+    2.7: "a finger's width apart",
     4.5: "two fingers apart",
     7.5: "a card's width apart",
     14: "a hand's width apart",
@@ -147,9 +147,11 @@ def gap_sentence(gap: float | None) -> str:
 
 def _hands(settings: Settings) -> str:
     allowed = hand_limits(settings)
-    if len(allowed) > 1:
-        return f"Unless you are limited to one hand, {BOTH_HANDS.lower()}"
-    return ONE_HAND if allowed == [1] else BOTH_HANDS
+    if len(allowed) == 1:
+        return ONE_HAND if allowed == [1] else BOTH_HANDS
+    if text(settings, "turn_hands").sentence.endswith(ONE_HAND.lower()):
+        return f"At other times {BOTH_HANDS.lower()}"
+    return "Hold only one card in each hand at a time."
 
 
 def hand_limits(settings: Settings) -> list[int]:
@@ -177,8 +179,8 @@ def _win(settings: Settings) -> str:
 
 def _first_turn(settings: Settings) -> str:
     if settings["first_turn"] == 1:
-        return "The very first turn lasts the whole spin."
-    return f"On the very first turn, flip for only {settings['first_turn']:.0%} of the spin."
+        return "The first player's first turn lasts the whole spin."
+    return f"The first player's first turn lasts for only {settings['first_turn']:.0%} of the spin."
 
 
 _WRITERS: dict[str, Callable[[Settings], str]] = {
@@ -228,14 +230,14 @@ QUANTITIES = {
     "caught_before": "as many cards as the times that you were caught before",
 }
 CONDITIONS = {
-    "turn = 1": "on the very first turn",
+    "turn = 1": "on the first player's first turn",
     "turn = 2": "on the second player's first turn",
     "round = 1": "on your first turn",
     "turn < 2 * round": "if you went first",
     "turn = 2 * round": "if you went second",
-    "dud": "if the spin was a dud (the coin fell over almost at once)",
-    "warned = 0": "if the coin stopped with no warning rattle, or was a dud",
-    "warned = 0 and dud = 0": "if the coin stopped with no warning rattle, but was no dud",
+    "dud": "if the coin fell over almost at once (a dud)",
+    "warned = 0": "if the coin stopped without rattling first, or fell over almost at once",
+    "warned = 0 and dud = 0": "if the coin spun for a while and stopped without rattling first",
     "caught_before = 0": "if you have not been caught before in this game",
     "caught_before >= {}": "if you have been caught {} or more times before in this game",
     "round >= {}": "from round {} on",
@@ -311,7 +313,7 @@ def _penalty(shape: Amounts) -> str:
     if shape.usual == "0":
         usual = "Being caught costs no cards."
     elif shape.usual.isdigit():
-        usual = f"If you are caught, turn {shape.usual} of your cards to your opponent's side."
+        usual = f"If you are caught, pay a penalty of {_cards(shape.usual)}."
     else:
         usual = f"If you are caught, pay {shape.usual}."
     if not shape.when:
@@ -347,15 +349,22 @@ def _give_back(shape: Amounts) -> str:
     if not shape.when:
         return "You keep the cards that you flip."
     if shape.when.startswith("on "):
-        return f"After {shape.when.removeprefix('on ')}, turn back {then}."
+        return _at(f"at the end of {shape.when.removeprefix('on ')}", f"turn back {then}.")
     return f"{capitalised(shape.when)}, end your turn by turning back {then}."
+
+
+def _at(when: str, order: str) -> str:
+    """An order for one player alone is not given to "you"."""
+    if "player's" in when:
+        order = f"they {order}".replace(" you ", " they ").replace(" your ", " their ")
+    return f"{capitalised(when)}, {order}"
 
 
 def _turn_hands(shape: Amounts) -> str:
     if not shape.when:
         return ONE_HAND if shape.usual == "1" else BOTH_HANDS
     if shape.then == "1":
-        return f"{capitalised(shape.when)}, {ONE_HAND.lower()}"
+        return _at(shape.when, ONE_HAND.lower())
     return f"{ONE_HAND} But {shape.when}, you may use both."
 
 
@@ -377,7 +386,7 @@ def _goal(found: Results, cards: int) -> str:
         return ""
     return (
         f"{opening} In round {start:,} that falls to {goal}, and then by {-line.times} each round, "
-        f"down to {found.values[0]}."
+        f"but never below {found.values[0]}."
     )
 
 
@@ -502,7 +511,7 @@ def _setting(now: Moment, names: frozenset[str]) -> str:
     """When a turn takes place, as far as a formula in these names needs to know."""
     facts = ""
     if now.turn == 1 and "turn" in names:
-        facts = "on the very first turn, "
+        facts = "going first, on your first turn, "
     elif names & {"turn", "round"}:
         whose = f" as the {'first' if now.turn % 2 else 'second'} player" * ("turn" in names)
         facts = f"in round {(now.turn + 1) // 2}{whose}, "

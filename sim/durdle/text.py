@@ -34,7 +34,7 @@ CHOICES: dict[str, dict[Any, tuple[str, str]]] = {
     "targeting": {
         "blind": (
             "Choose your target when you choose your number, before anyone reveals.",
-            "Choose a target, then all reveal.",
+            "Decide whom to attack, then all reveal at once.",
         ),
         "sides": (
             "Show sides first, then pick targets all at once, then uncover the numbers.",
@@ -53,20 +53,21 @@ CHOICES: dict[str, dict[Any, tuple[str, str]]] = {
         "mutual": (
             "Compare Quicks only if they point at each other. A Quick that points at someone "
             "else takes your whole number.",
-            "But if they are not pointing at you, they take your whole number instead.",
+            "That is only if they point back at you. If they do not, they take damage equal to "
+            "your number, whatever theirs is.",
         ),
         "all_attackers": (
-            "Your attack deals nothing, even to a Durdle, unless your Quick also beats every "
-            "Quick that points at you.",
-            "To hurt anyone, even a Durdle, you must also beat every Quick that points at you.",
+            "If any Quick that points at you is one that your number would not hurt, your attack "
+            "deals nothing, even to a Durdle.",
+            "If any Quick that points at you is one that your number would not hurt, your attack "
+            "deals nothing, even to a Durdle.",
         ),
     },
     "lower_quick": {
         "nothing": ("The Quick that you attack hurts you only if it points at you.", ""),
         "backfire": (
-            "If the Quick that you attack beats yours, you take its damage even if it points at "
-            "someone else. If it points at you, take that damage just once.",
-            "If theirs beats yours, you take its damage once, wherever they point.",
+            "If the Quick that you attack points at someone else, it counts as attacking you too.",
+            "If they point at someone else, they count as attacking you too.",
         ),
     },
     "match": {
@@ -75,8 +76,8 @@ CHOICES: dict[str, dict[Any, tuple[str, str]]] = {
             "A match does not hurt the Durdle.",
         ),
         "trades": (
-            "A Durdle that matches a Quick still takes that number.",
-            "A match also deals your number to the Durdle.",
+            "A Durdle that matches a Quick still takes damage equal to that number.",
+            "In a match the Durdle also takes damage equal to that number.",
         ),
     },
     "no_repeat": {
@@ -92,7 +93,7 @@ OPTIONAL = {
     "high_cost": ("No Quick costs life to play.", "Playing Quick {} or higher costs you 1 life."),
     "low_match_bonus": (
         "A match on a low number deals nothing extra.",
-        "A match deals {} extra for each higher number on the Durdle side.",
+        "A match costs the attacker {} more for each number above it on the card's Durdle side.",
     ),
 }
 
@@ -158,8 +159,8 @@ _WRITERS: dict[str, Callable[[Settings], RuleText]] = {
 LEAD_INS = {
     "life": "Start with this much life:",
     "damage.quick": "If your Quick attacks a Quick, they take this much:",
-    "damage.miss": "If your Quick attacks a Durdle on another number, they take this much:",
-    "damage.back": "If your Quick attacks a Durdle on another number, you take this much:",
+    "damage.miss": "If your Quick attacks a Durdle on a different number, they take this much:",
+    "damage.back": "If your Quick attacks a Durdle on a different number, you take this much:",
     "damage.match": "If a Durdle matches your Quick's number, you take this much:",
     "heal": "After each round's attacks, if you are still in, your life changes by this much:",
 }
@@ -209,16 +210,16 @@ MISSES = {
     "defence >= {}": "if their number is {} or more",
 }
 FOR_EACH = {
-    "matched": "Quick that you matched",
+    "matched": "Quick that your Durdle matched",
     "attackers": "Quick that pointed at you",
 }
 GAINS = {
     "number": "your number",
     "dealt": "the damage that you dealt",
     "taken": "the damage that you took",
-    "matched": "the number of Quicks that you matched",
+    "matched": "the number of Quicks that your Durdle matched",
     "attackers": "the number of Quicks that pointed at you",
-    "number * matched": "your number for each Quick that you matched",
+    "number * matched": "your number for each Quick that your Durdle matched",
     "round": "the number of the round",
 }
 EARNED = {
@@ -228,7 +229,7 @@ EARNED = {
     "durdled and attackers = 0": "if you played a Durdle and nobody pointed at you",
     "durdled = 0 and attackers = 0": "if you played a Quick and nobody pointed at you",
     "attackers": "if any Quick pointed at you",
-    "matched": "if you matched a Quick",
+    "matched": "if your Durdle matched a Quick",
     "dealt": "if you dealt damage",
     "dealt = 0": "if you dealt no damage",
     "taken": "if you took damage",
@@ -345,7 +346,7 @@ def _against_durdle(key: str, found: Results) -> RuleText | None:
         number, who = "the same number (a match)", "you"
         shape = amounts(found, {"attack": "that number"}, {"attack >= {}": "if it is {} or more"})
     else:
-        number, who = "another number", "they" if key == "damage.miss" else "you"
+        number, who = "a different number", "they" if key == "damage.miss" else "you also"
         shape = amounts(found, NUMBERS, MISSES) if found.cases else Amounts("0")
     if shape is None:
         return None
@@ -353,15 +354,10 @@ def _against_durdle(key: str, found: Results) -> RuleText | None:
     opening = f"If your Quick attacks a Durdle on {number}"
     if key == "damage.back" and shape.usual == "0":
         if not shape.when:
-            return RuleText(f"{opening}, {usual}.", "")
+            return RuleText(f"{opening}, you take nothing.", "")
         when = shape.when.removeprefix("if ")
-        return RuleText(
-            f"{opening} and {when}, the Durdle also hits back: {then}.",
-            f"{capitalised(shape.when)}, they also hit back: {then}.",
-        )
+        return RuleText(f"{opening} and {when}, {then}.", f"{capitalised(shape.when)}, {then}.")
     rule = f"{usual}. But {shape.when}, {then} instead." if shape.when else f"{usual}."
-    if key == "damage.back":
-        return RuleText(f"{opening}, it also hits back: {rule}", f"They also hit back: {rule}")
     return RuleText(f"{opening}, {rule}", f"On {number}, {rule}")
 
 
@@ -468,10 +464,8 @@ def _duel(settings: Settings, key: str) -> str:
         return ""
     mine, theirs = pairs[2 * len(pairs) // 3]
     target = _move(rules, theirs) + (" that points back at you" if rules.moves[theirs] > 0 else "")
-    return (
-        f"Your {_move(rules, mine)} attacks a {target}. They lose "
-        f"{_life_lost(int(losses[theirs, mine]))}, and you lose {_life_lost(int(losses[mine, theirs]))}."
-    )
+    they, you = (_life_lost(int(losses[pair])) for pair in ((theirs, mine), (mine, theirs)))
+    return f"Your {_move(rules, mine)} attacks a {target}. They lose {they}, and you lose {you}."
 
 
 def _three_quicks(rules: Rules) -> str:

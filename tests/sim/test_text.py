@@ -53,12 +53,12 @@ def test_every_house_rule_has_a_plain_sentence_of_its_own(game, changes):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("give_back=floor(0.5*flips)*(turn<2)", "first turn, turn back half as many cards as you"),
+        ("give_back=floor(0.5*flips)*(turn<2)", "turn, they turn back half as many cards as they"),
         ("win_at=max(53-round, 27); cards=40", "all 40 cards to win. In round 14 that falls to 39"),
         ("win_at=52-min(25, max(0, round-20))", "In round 21 that falls to 51, and then by 1"),
         ("win_at=if(round>150, 30, 52)", "From round 151 on, 30 are enough."),
         ("penalty=2*(caught_before>0)", "first catch of the game is free"),
-        ("penalty=4-2*not(warned)", "or was a dud, pay 2 cards instead"),
+        ("penalty=4-2*not(warned)", "almost at once, pay 2 cards instead"),
         ("damage.miss=max(attack, defence)-min(attack, defence)", "equal to the difference."),
         ("damage.miss=0", "they take nothing."),
         ("damage.match=attack+defence", "you take damage equal to twice that number."),
@@ -193,6 +193,6 @@ def test_a_sentence_typed_into_a_file_is_of_unknown_standing_until_its_rule_chan
     settings = load_settings(file)
     for same in (settings, settings.changed({"pause": 1}), load_settings(file, {"pause": 1})):
         assert own_sentences(same)["penalty"].standing == "unknown"
-        assert "turn 3 of your cards" in same.sentence("penalty")
+        assert "penalty of 3 cards" in same.sentence("penalty")
     for other in (settings.changed({"penalty": 4}), load_settings(file, {"penalty": 4})):
         assert own_sentences(other)["penalty"].changes == [("penalty", "3", "4")]

@@ -71,8 +71,8 @@ def rules_in_brief(settings: Settings) -> list[Topic]:
         return SEE_THE_SHEET if None in briefs else " ".join(new)
 
     each_round = (
-        f"Secretly pick a side and thumb a number. {say('targeting')} Quicks point to attack; "
-        f"Durdles never attack. {say('no_repeat', 'high_cost')}"
+        f"Secretly pick a side, and put your thumb on a number. {say('targeting')} Only Quicks "
+        f"attack, by pointing. {say('no_repeat', 'high_cost')}"
     )
     quick = ["damage.quick", "better_quick"]  # two names for one rule, stated once
     if own_sentence(settings, "better_quick"):
@@ -83,7 +83,10 @@ def rules_in_brief(settings: Settings) -> list[Topic]:
     if settings["quick_compare"] == "mutual":  # under which nothing can backfire
         unsaid.remove(quick.pop())
     durdle = ("damage.miss", "damage.back", "damage.match", "low_match_bonus", "match")
-    to_win = "Damage is lost life, and all lands at once. At 0 you are out. Last one in wins."
+    to_win = (
+        "Damage is lost life, and all attacks land together. At 0 you are out. The last one in "
+        "wins; if nobody is left, it is a draw."
+    )
     topics = [
         Topic("Each round:", each_round, "quick"),
         Topic("Attack a Quick:", say(*quick), "quick"),

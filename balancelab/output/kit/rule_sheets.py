@@ -4,6 +4,7 @@ A sheet is for every buyer, so it holds no length, and nothing about one player'
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 
 from reportlab.platypus import Flowable
@@ -11,7 +12,8 @@ from reportlab.platypus import Flowable
 from balancelab.output.kit.countermand_table import first_players_cards, table_plan
 from balancelab.output.kit.names import Names, who
 from balancelab.output.kit.paper import Story, number_table, one_page, text
-from sim.config.cases import Table, names_in
+from balancelab.output.kit.tracks import round_boxes
+from sim.config.cases import Table
 from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.config.wording import own_sentences, rule_keys
@@ -108,8 +110,8 @@ def countermand_rules(settings: Settings, names: Names) -> Story:
         ],
         "On your turn": [
             _where_to_be(settings, say),
-            "Spin the coin. Until it is still and silent, flip your opponent's cards over to your "
-            "side. You may stop whenever you like.",
+            "Spin the coin, and flip your opponent's cards until it stops: that is, until it is "
+            "still and silent. You may stop sooner.",
             *_hands(settings, say),
             say.if_changed("first_turn"),
             *(say.rule("give_back") if say.is_changed("give_back") else []),
@@ -151,8 +153,10 @@ def _hands(settings: Settings, say: Wording) -> Part:
 
 def _next_turn(settings: Settings) -> str:
     sentence = "When the coin has stopped and any penalty is paid, it is your opponent's turn."
-    if any(names_in(settings[key]) & {"turn", "round"} for key in NAMES):
-        sentence += " A round is one turn each."
+    if round_boxes(settings):
+        return f"{sentence} A round is one turn each. Count the rounds on the track."
+    if any(re.search(r"\bround\b", settings.text(key).sentence) for key in NAMES):
+        return f"{sentence} A round is one turn each."
     return sentence
 
 
@@ -162,10 +166,10 @@ def _getting_caught(settings: Settings, say: Wording) -> Part:
         items.append(say("penalty_per"))
     giving_up = "If you have too few, give up all that you have."
     if settings["give_back"] != 0:
-        how = "To pay a card, or to turn one back, flip one of yours to your opponent's side."
+        how = "To pay a card or turn one back, flip one of yours, so that it is your opponent's."
         items.append(f"{how} Turn back first, then pay. {say('penalty_picker')} {giving_up}")
     elif settings["penalty"] != 0:
-        how = "To pay a card, flip one of yours to your opponent's side."
+        how = "To pay a card, flip one of yours, so that it is your opponent's."
         items.append(f"{how} {say('penalty_picker')} {giving_up}")
     say.leave_out("penalty_per", "penalty_picker")
     return items
@@ -174,7 +178,7 @@ def _getting_caught(settings: Settings, say: Wording) -> Part:
 def _winning(settings: Settings, say: Wording) -> Part:
     also = "Cards that you give up count for your opponent at once, and can win them the game."
     if isinstance(settings["win_at"], Formula):
-        also += " If the goal has fallen to what you already have, you win as your turn begins."
+        also += " If the number to win falls so far that you begin a turn with enough, you win."
     return [*say.rule("win_at"), say("win"), also, say.if_changed("turn_limit")]
 
 

@@ -30,8 +30,7 @@ class Track(NamedTuple):
 
 def tracks(settings: Settings) -> list[Track]:
     found = []
-    limit = settings["turn_limit"] if "turn_limit" in settings.game.declared else None
-    if rounds := _boxes(settings, "round", "Round {}", limit and math.ceil(limit / 2)):
+    if rounds := round_boxes(settings):
         found.append(
             Track("Put a counter on the first box, and move it on after each round.", rounds)
         )
@@ -48,6 +47,11 @@ def tracks(settings: Settings) -> list[Track]:
         )
         found.append(Track(how, boxes))
     return found
+
+
+def round_boxes(settings: Settings) -> list[Box]:
+    limit = settings["turn_limit"] if "turn_limit" in settings.game.declared else None
+    return _boxes(settings, "round", "Round {}", limit and math.ceil(limit / 2))
 
 
 def _boxes(settings: Settings, count: str, label: str, limit: int | None = None) -> list[Box]:

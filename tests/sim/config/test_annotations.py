@@ -50,7 +50,7 @@ def test_they_survive_a_file_and_a_wording_goes_with_its_value(tmp_path):
     for same in (settings.changed({"penalty": 3}), load_settings(file, {"penalty": "3"})):
         assert same.sentence("penalty") == "Give three."
     for other in (settings.changed({"penalty": 4}), load_settings(file, {"penalty": 4})):
-        assert "turn 4 of your cards" in other.sentence("penalty")
+        assert "penalty of 4 cards" in other.sentence("penalty")
         assert other.annotations == settings.annotations
 
 

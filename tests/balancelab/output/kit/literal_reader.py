@@ -23,9 +23,9 @@ THINGS = {
     "the number of the round": "round",
     "the damage that you dealt": "dealt",
     "the damage that you took": "taken",
-    "the number of Quicks that you matched": "matched",
+    "the number of Quicks that your Durdle matched": "matched",
     "the number of Quicks that pointed at you": "attackers",
-    "your number for each Quick that you matched": "mine * matched",
+    "your number for each Quick that your Durdle matched": "mine * matched",
     "as many cards as you flipped": "flips",
     "as many cards as you had when you spun": "held",
     "as many cards as you have after flipping": "held + flips",
@@ -50,7 +50,7 @@ CONDITIONS = {
     r"you played a Quick": "not durdled",
     r"nobody pointed at you": "attackers == 0",
     r"any Quick pointed at you": "attackers > 0",
-    r"you matched a Quick": "matched > 0",
+    r"your Durdle matched a Quick": "matched > 0",
     r"you (dealt|took) damage": r"\1 > 0",
     r"you (dealt|took) no damage": r"\1 == 0",
     r"(\d+) or more Quicks pointed at you": r"attackers >= \1",
@@ -58,14 +58,14 @@ CONDITIONS = {
     r"you have (\d+) life or more": r"life >= \1",
     r"(?:in every round )?from round (\d+) on": r"round >= \1",
     r"in rounds 1 to (\d+)": r"round <= \1",
-    r"(?:on )?the very first turn": "round == 1 and first",
+    r"(?:on )?the first player's first turn": "round == 1 and first",
     r"(?:on )?the second player's first turn": "round == 1 and not first",
     r"(?:on )?your first turn": "round == 1",
     r"you went first": "first",
     r"you went second": "not first",
-    r"the spin was a dud \(.*\)": "stop == 'dud'",
-    r"the coin stopped with no warning rattle, or was a dud": "stop != 'rattle'",
-    r"the coin stopped with no warning rattle, but was no dud": "stop == 'sudden'",
+    r"the coin fell over almost at once \(a dud\)": "stop == 'dud'",
+    r"the coin stopped without rattling first, or fell over almost at once": "stop != 'rattle'",
+    r"the coin spun for a while and stopped without rattling first": "stop == 'sudden'",
     r"you have not been caught before in this game": "catches == 0",
     r"you have been caught (\d+) or more times before in this game": r"catches >= \1",
     r"you had (\d+) cards or more when you spun": r"held >= \1",
@@ -80,7 +80,9 @@ def amount(words, facts):
     words = re.sub(r"^(damage|life) equal to ", "", words)
     if plain := re.fullmatch(r"nothing|no cards|(\d+)( damage| life| cards?)?", words):
         return int(plain[1] or 0)
-    if each := re.fullmatch(r"(\d+) life for each Quick that (you matched|pointed at you)", words):
+    if each := re.fullmatch(
+        r"(\d+) life for each Quick that (your Durdle matched|pointed at you)", words
+    ):
         return int(each[1]) * facts["matched" if "matched" in words else "attackers"]
     start, times, thing, rounded, sign, plus, least, most = re.fullmatch(
         rf"(?:(-?\d+) minus )?(?:({'|'.join(TIMES)}|\d+ times)(?: of)? )?({'|'.join(THINGS)})"
@@ -136,15 +138,13 @@ def attack(text, mine, theirs):
     if mine == -theirs:
         return 0, with_exception(text, r"the same number \(a match\), you take", "you take", facts)
     back = 0
-    if near := re.search(
-        r"(?:another number and|\. If(?! your Quick)) ([^.]*), (?:the Durdle|they) also hits? "
-        r"back: you take ([^.]*)\.",
-        text,
+    if "number, you also take" in text:
+        back = with_exception(text, "number, you also take", "you also take", facts)
+    elif near := re.search(
+        r"(?:number and|If(?! your Quick)) ([^.]*), you also take ([^.]*)", text
     ):
         back = amount(near[2], facts) * holds(near[1], facts)
-    elif "back: you take" in text:
-        back = with_exception(text, "back: you take", "you take", facts)
-    return with_exception(text, "on another number, they take", "they take", facts), back
+    return with_exception(text, "on a different number, they take", "they take", facts), back
 
 
 def life_gained(text, facts):
@@ -196,7 +196,7 @@ def penalty(text, facts):
         return min(first + step * (int(growing[2]) - first), int(most[1]) if most else math.inf)
     if "first catch of the game is free" in text and not facts["catches"]:
         return 0
-    text = re.sub(r"turn (\d+) of your cards to your opponent's side", r"pay \1", text)
+    text = text.replace("a penalty of ", "")
     opening = "(?:If you are caught, pay|Being caught costs)"
     return with_exception(text, opening, "(?:pay|it costs)", facts)
 
@@ -204,9 +204,9 @@ def penalty(text, facts):
 def turned_back(text, facts):
     if "After each of your turns" in text:
         return with_exception(text, "After each of your turns, turn back", "turn back", facts)
-    found = re.search(r"After ([^.]*), turn back ([^.]*)\.", text)
+    found = re.search(r"At the end of ([^.]*), (?:they )?turn back ([^.]*)\.", text)
     found = found or re.search(r"\. ([^.]*), end your turn by turning back ([^.]*)\.", text)
-    return amount(found[2], facts) * holds(found[1], facts) if found else 0
+    return amount(found[2].replace("they", "you"), facts) * holds(found[1], facts) if found else 0
 
 
 def goal(text, round_):
@@ -214,7 +214,8 @@ def goal(text, round_):
     if step := re.search(r"From round (\d+) on, (\d+) are enough", text):
         return int(step[2]) if round_ >= int(step[1]) else first
     fall = re.search(
-        r"round (\d+) that falls to (\d+), and then by (\d+) each round, down to (\d+)", text
+        r"round (\d+) that falls to (\d+), and then by (\d+) each round, but never below (\d+)",
+        text,
     )
     start, to, by, least = map(int, fall.groups()) if fall else (math.inf, 0, 0, 0)
     return max(to - by * (round_ - start), least) if round_ >= start else first

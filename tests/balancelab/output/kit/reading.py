@@ -40,7 +40,8 @@ def printed(game, changes):
     """The card's words, or the rule sheet's without its examples."""
     settings = load_settings(game, changes)
     if game == "durdle":
-        numbers = [f"The {side} side shows {settings[side]}." for side in ("quick", "durdle")]
+        sides = {side: " ".join(map(str, settings[side.lower()])) for side in ("Quick", "Durdle")}
+        numbers = [f"{side} side: {printed}" for side, printed in sides.items()]
         topics = [f"{topic.name} {topic.rules}" for topic in rules_in_brief(settings)]
         return [" ".join(line.split()) for line in numbers + topics]
     [page] = countermand_rules(settings, {})

@@ -153,7 +153,8 @@ COUNTERMAND_RULES = st.fixed_dictionaries(
     },
 )
 TURN = (
-    r"(?:(?P<when>On the very first turn|In round (?P<round>\d+)(?P<whose> as the \w+ player)?), )?"
+    r"(?:(?P<when>Going first, on your first turn"
+    r"|In round (?P<round>\d+)(?P<whose> as the \w+ player)?), )?"
     r"(?:not yet caught, |after (?P<catches>\d+) earlier catch(?:es)?, )?"
     r"you have (?P<held>\d+) cards?(?: and flip (?P<flips>\d+) more)?\.(?P<coin> The coin [^.]*\.)?"
     r" You [^.]*end with (?P<end>\d+)\.(?: The goal is (?P<goal>\d+))?"
@@ -258,11 +259,11 @@ def test_each_house_rule_is_printed_as_advice_words_it_and_fits_on_the_card(game
         ("countermand", {"turn_hands": 1, "penalty_per": "hand"}, "one hand only", "both hands"),
         ("countermand", {"penalty": 0}, "costs no cards", "turn 0 of|To pay"),
         ("countermand", {"win_at": "max(53-turn, 27)"}, "Your turn: second 51 49", "all 52"),
-        ("countermand", {"table.gap": 2}, "a finger apart", r"\bcm\b|Spread"),
+        ("countermand", {"table.gap": 2}, "finger's width apart", r"\bcm\b|Spread"),
         ("countermand", {"table.width": 133, "p1.mobility": "seated", "p2.hands": 1,
                          "furniture.width": 170}, "4 rows", r"\bcm\b|133|170|Stay|one hand"),
         ("countermand", {"start": 22, "turn_limit": 30}, "15 turns each", "second player picks"),
-        ("durdle", {"match": "trades"}, "still takes that number", "takes no damage"),
+        ("durdle", {"match": "trades"}, "still takes damage", "takes no damage"),
         ("durdle", {"better_quick": "lower"}, "whose number is higher", "is lower"),
         ("durdle", {"quick_compare": "mutual"}, "your whole number", "wherever|only if it points"),
         ("durdle", {"heal": -1}, "you lose 1 life", " gain"),
