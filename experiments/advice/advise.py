@@ -34,8 +34,7 @@ from sim.config.settings import Settings
 
 # The search always uses the same tables and games, so that its ranking owes nothing to the seed.
 SEARCH_SEED = 0
-WIDTHS = {"quick": 1, "normal": 2, "thorough": 4}  # sets extended in a step
-NUMBER_STEPS = 2
+SURVIVORS = {"quick": 2, "normal": 2, "thorough": 6}  # sets given a draft check in a step
 NAMES = ("Advised", "Second", "Third")
 TIE = (
     "It is a tie: a check lies so near its line that another run could well put another rule set "
@@ -124,18 +123,18 @@ def _search(
     depth: str, finals: Finals, catalogue: list[HouseRule], own: list[HouseRule]
 ) -> tuple[list[RuleSet], list[RuleSet]]:
     """The candidates, and the best of each size."""
-    screening, width = finals.screening, WIDTHS[depth]
-    survivors = max(int(screening.last.most_sets), width + 1 if depth == "thorough" else 0)
+    screening = finals.screening
+    game = game_module(finals.study.settings.game.name, "house_rules")
     if own:
         screening.play([(idea,) for idea in own], screening.stage_for(len(own)))
     numbers = [rule for rule in catalogue if rule in finals.numbers]
     if len(numbers) < len(catalogue):
-        Search(screening, numbers, width=1, survivors=1).run(NUMBER_STEPS)
+        Search(screening, numbers, survivors=1).run(game.NUMBER_STEPS)
 
-    gentle = Search(screening, catalogue, width, survivors)
+    gentle = Search(screening, catalogue, SURVIVORS[depth])
     chosen = [finals.winner(gentle)]
     if finals.results[chosen[0]].failed or gentle.scores[chosen[0]].missed:
-        harsh = Search(screening, catalogue, width, survivors, bounded=False)
+        harsh = replace(gentle, bounded=False, extended={(): gentle.scores[()]})
         harsher = finals.winner(harsh)
         if harsher != chosen[0] and not harsh.scores[harsher].failed:
             # Having looked further, it may have found a set within the bounds after all.

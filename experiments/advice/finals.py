@@ -19,7 +19,7 @@ from experiments.core.measures import amount
 from experiments.core.session import Study
 from experiments.core.wording import in_100, plural
 
-MOST_STEPS, STEPS_AFTER_A_FAILURE = 7, 2
+MOST_STEPS, STEPS_AFTER_A_FAILURE = 8, 2
 MOST_FULL_CHECKS = 5  # in one search
 SHOWN = 3  # the best, and two alternatives
 SIZES = (
@@ -129,7 +129,7 @@ class Finals:
             result, given = self.results[rules], self.results[()]
         else:
             result = judged(self.study, applied(settings, rules), self.screening.drafts[rules])
-            given = self.screening.baselines[self.screening.last]
+            given = self.screening.baselines[self.screening.last].result
         gains, costs = _changes_in_checks(given, result)
         character = changes(settings.game.name, given.middles, result.middles)
         costs += character.costs

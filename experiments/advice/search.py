@@ -1,22 +1,24 @@
 """A best-first search over sets of house rules.
 
-Each step takes the few most promising sets so far, and screens every set that is one rule away
-from them, by successive halving. The survivors get a draft check, and join those that can lead.
+Each step takes the most promising set that it has not yet extended, and screens every set that is
+one rule away from it, by successive halving. The survivors get a draft check.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from experiments.advice.character import Middles, bounds, changes
+from experiments.advice.character import Middles, bounds
 from experiments.advice.check import CheckResult, judged
 from experiments.advice.evidence import Evidence, Sample, examine, within
-from experiments.advice.house_rules import HouseRule, RuleSet, applied, differ_in_kind, kinds_of
-from experiments.core.goals import Goal, wanted
+from experiments.advice.house_rules import HouseRule, RuleSet, applied, kinds_of
+from experiments.advice.passing import standard_error
+from experiments.core.goals import LARGEST_MARGIN, Goal, wanted
 from experiments.core.measures import Budget
 from experiments.core.session import Study
 from experiments.core.thresholds import Thresholds
@@ -25,9 +27,11 @@ from sim.engine.budget import successive_halving
 from sim.errors import InputError, StrategyError
 
 MOST_SENTENCES = 5
-SPARE = 0.05  # of the tables; a check that passes with less to spare may fail at another seed
-WORTH_A_SENTENCE = 1  # steps of character that one more sentence must save
-BURDEN_WEIGHT = 0.02  # of a step of character, where a check that fails at every table weighs 1
+SPARE = 0.1  # of the tables; a check that passes with less to spare may fail at another seed
+# A set's burden is counted in steps of character lost. A sentence weighs as much as one step.
+NARROWEST_PASS = 1.5  # the steps that a check weighs if it has nothing to spare
+GAIN_WEIGHT = 0.1  # of a step of character gained; too little to earn a sentence by itself
+BURDEN_WEIGHT = 0.05  # where it weighs 1 that every table misses a check by one step
 PROGRESS = 0.02  # the least fall in distance for which the search takes another step
 
 
@@ -45,8 +49,9 @@ class Score:
     """How a rule set did, against the rules as given at the same tables."""
 
     failed: frozenset[str]  # checks
-    weak: frozenset[str]  # failed, or passed with nothing to spare
-    shortfall: float  # 0 if every check passes with room to spare
+    lacking: Mapping[str, float]  # for each weak check, the tables that it needs to be safe
+    shortfalls: Mapping[str, float]  # by check: the steps by which tables miss it, on average
+    margins: Mapping[str, float]  # the same, but tables that pass count as negative
     missed: Mapping[str, float]  # steps beyond each bound on character, or goal, that it misses
     loss: float  # steps of character
 
@@ -56,36 +61,62 @@ def missed_goals(baseline: CheckResult, middles: Middles, thresholds: Thresholds
     return [goal for goal in bounds(baseline, thresholds) if goal.miss(middles.get(goal.name))]
 
 
-def _score(evidence: Evidence, baseline: CheckResult, thresholds: Thresholds) -> Score:
-    failed, weak, shortfall = set(), set(), 0.0
-    for name, samples in evidence.checks().items():
-        shortfall += float(np.mean([_shortfall(sample, thresholds.tables) for sample in samples]))
-        if any(sample.passes.value < thresholds.tables for sample in samples):
-            failed.add(name)
-        if any(_is_weak(sample, thresholds.tables) for sample in samples):
-            weak.add(name)
-    middles = evidence.middles
-    missed = missed_goals(baseline, middles, thresholds)
+class Baseline(NamedTuple):
+    """The rules as given, at one stage."""
+
+    evidence: Evidence
+    result: CheckResult
+
+
+def _score(evidence: Evidence, baseline: Baseline, thresholds: Thresholds) -> Score:
+    checks, needed, middles = evidence.checks(), thresholds.tables, evidence.middles
+
+    def worst_group(figure: Callable[[Sample], float]) -> dict[str, float]:
+        return {name: max(map(figure, samples)) for name, samples in checks.items()}
+
+    lacking = worst_group(lambda sample: _tables_lacking(sample, needed))
+    missed = missed_goals(baseline.result, middles, thresholds)
     return Score(
-        failed=frozenset(failed),
-        weak=frozenset(weak | failed),
-        shortfall=shortfall,
+        failed=frozenset(
+            name for name, each in checks.items() if any(s.passes.value < needed for s in each)
+        ),
+        lacking={name: tables for name, tables in lacking.items() if tables},
+        shortfalls=worst_group(_shortfall),
+        margins=worst_group(lambda sample: sample.mean_margin),
         missed={goal.name: goal.margin(middles.get(goal.name)) for goal in missed},
-        loss=changes(baseline.settings.game.name, baseline.middles, middles).loss,
+        loss=_character_lost(baseline.evidence, evidence),
     )
 
 
-def _shortfall(sample: Sample, needed: float) -> float:
-    """The tables that are lacking, and how far out they lie, which guides where none pass yet."""
-    lacking = max(min(needed + 2 * SPARE, 1) - sample.passes.value, 0)
-    spare_steps = 1 if sample.approximate else 0
-    return lacking + float(np.maximum(np.add(sample.margins, spare_steps), 0).mean()) / 2
+def _character_lost(before: Evidence, after: Evidence) -> float:
+    """In steps, at the mean table. The middle table would hide what short spins alone suffer."""
+    lost, now = 0.0, after.by_measure()
+    for name, (sample, *_) in before.by_measure().items():
+        if (character := sample.measure.character) and name in now:
+            pairs = zip(sample.figures, now[name][0].figures, strict=False)
+            values = [(old.value, new.value) for old, new in pairs]
+            losses = [character.loss(a, b) for a, b in values if a is not None and b is not None]
+            steps = float(np.clip(np.mean(losses or 0), -LARGEST_MARGIN, LARGEST_MARGIN))
+            lost += steps if steps > 0 else GAIN_WEIGHT * steps
+    return lost
 
 
-def _is_weak(sample: Sample, needed: float) -> bool:
-    if len(sample.figures) == 1:  # the same at every table, so that only its own noise matters
-        return sample.passes.low < needed
-    return sample.passes.value < min(needed + SPARE, 1)
+def _shortfall(sample: Sample) -> float:
+    """Less half a standard error, so that noise adds little. An estimate needs a step to spare."""
+    errors = np.array(list(map(standard_error, sample.figures))) / sample.goal.step
+    doubt = -1 if sample.approximate else np.minimum(errors, LARGEST_MARGIN) / 2
+    return float(np.maximum(np.subtract(sample.margins, doubt), 0).mean())
+
+
+def _tables_lacking(sample: Sample, needed: float) -> float:
+    if sample.passes.value < needed or len(sample.figures) > 1:
+        return max(min(needed + SPARE, 1) - sample.passes.value, 0)
+    # A figure that is the same at every table is unsafe only by its own noise.
+    return SPARE if sample.passes.low < needed else 0
+
+
+def _burden(rules: RuleSet, score: Score) -> float:
+    return score.loss + len(rules)
 
 
 @dataclass
@@ -95,7 +126,7 @@ class Screening:
     study: Study
     stages: Sequence[Stage]
     scores: dict[Stage, dict[RuleSet, Score]] = field(default_factory=dict)
-    baselines: dict[Stage, CheckResult] = field(default_factory=dict)
+    baselines: dict[Stage, Baseline] = field(default_factory=dict)
     drafts: dict[RuleSet, Evidence] = field(default_factory=dict)
     unsolved: set[RuleSet] = field(default_factory=set)  # no solver handles these
     tried: set[RuleSet] = field(default_factory=set)
@@ -105,9 +136,10 @@ class Screening:
     def last(self) -> Stage:
         return self.stages[-1]
 
-    def stage_for(self, sets: int) -> Stage:
-        """The closest look that so many sets can be given."""
-        return [stage for stage in self.stages if sets <= stage.most_sets][-1]
+    def stage_for(self, sets: int, draft: bool = True) -> Stage:
+        """The closest look that so many sets can be given, which may be a `draft` check."""
+        stages = self.stages if draft else self.stages[:-1]
+        return [stage for stage in stages if sets <= stage.most_sets][-1]
 
     def play(self, sets: Iterable[RuleSet], stage: Stage) -> dict[RuleSet, Score]:
         """All the scores so far at this stage. Rules that cannot stand together get none."""
@@ -122,15 +154,22 @@ class Screening:
                     raise
                 continue
             if not rules:
-                self.baselines[stage] = judged(self.study, self.study.settings, evidence)
+                result = judged(self.study, self.study.settings, evidence)
+                self.baselines[stage] = Baseline(evidence, result)
             scores[rules] = _score(evidence, self.baselines[stage], self.study.thresholds)
             if self.is_unproved(rules):
-                self.add_faults(rules, stage, self.baselines[stage].failed)
+                self._keep_failures_of_the_baseline(rules, stage)
         return scores
 
     def is_unproved(self, rules: RuleSet) -> bool:
         """Players who have lost their solver may pass a check only because they play badly."""
         return rules in self.unsolved and () not in self.unsolved
+
+    def _keep_failures_of_the_baseline(self, rules: RuleSet, stage: Stage) -> None:
+        own, given = self.scores[stage][rules], self.scores[stage][()]
+        shortfalls = {name: given.shortfalls[name] for name in given.failed}
+        self.scores[stage][rules] = replace(own, shortfalls=dict(own.shortfalls) | shortfalls)
+        self.add_faults(rules, stage, given.failed)
 
     def add_faults(
         self, rules: RuleSet, stage: Stage, failed: Iterable[str], missed: Iterable[str] = ()
@@ -141,8 +180,7 @@ class Screening:
         self.scores[stage][rules] = replace(
             score,
             failed=score.failed | unforeseen,
-            weak=score.weak | unforeseen,
-            shortfall=score.shortfall + 2 * SPARE * len(unforeseen),
+            lacking=dict(score.lacking) | dict.fromkeys(unforeseen, 2 * SPARE),
             missed=dict.fromkeys(missed, 0.0) | dict(score.missed),
         )
 
@@ -167,7 +205,6 @@ class Search:
 
     screening: Screening
     catalogue: Sequence[HouseRule]
-    width: int  # sets extended in a step
     survivors: int  # sets given a draft check in a step
     bounded: bool = True  # False to ignore the bounds on character, and the designer's goals
     extended: dict[RuleSet, Score] = field(default_factory=dict)  # with its score at the time
@@ -185,13 +222,15 @@ class Search:
         return sorted(scores, key=lambda rules: self._rank(rules, scores[rules]))
 
     def run(self, most_steps: int) -> None:
-        """Until a step finds neither a new leader nor a set that is nearer to passing."""
+        """Until a step finds no better set; two such steps, if the leader is faulty or harsh."""
+        idle_steps = 0
         for _ in range(most_steps):
-            before = self.ranked[0], self._nearest()
-            is_first_step = not self.extended
+            leader, nearest, is_first = self.ranked[0], self._nearest(), not self.extended
             self._step()
-            is_nearer = self._nearest() < before[1] - PROGRESS
-            if not (is_first_step or is_nearer or self.ranked[0] != before[0]):
+            has_gained = self.ranked[0] != leader or self._nearest() < nearest - PROGRESS
+            idle_steps = 0 if has_gained or is_first else idle_steps + 1
+            score = self.scores[leader]
+            if idle_steps >= (2 if any(self.faults(score)) or score.loss >= 1 else 1):
                 return
 
     def faults(self, score: Score) -> tuple[int, int, int]:
@@ -205,66 +244,87 @@ class Search:
             return *faults, self._distance(rules, score)
         after = applied(self.screening.study.settings, rules)
         letters = sum(len(rule.sentence(after)) for rule in rules)
-        burden = round(score.loss + WORTH_A_SENTENCE * len(rules))
-        return *faults, bool(score.weak), burden, round(score.loss), letters
+        narrowness = sum((tables / SPARE) ** 2 for tables in score.lacking.values())
+        burden = _burden(rules, score) + NARROWEST_PASS * narrowness
+        return (
+            *faults,
+            round(2 * burden),
+            round(2 * score.loss),
+            letters,
+            *map(self.catalogue.index, rules),
+        )
 
-    def _distance(self, rules: RuleSet, score: Score) -> float:
-        """From a set that passes everything, changes nothing and loses nothing."""
-        beyond = sum(1 + steps for steps in score.missed.values()) / 2 if self.bounded else 0
-        burden = score.loss + WORTH_A_SENTENCE * len(rules)
-        return score.shortfall + beyond + BURDEN_WEIGHT * burden
+    def _distance(self, rules: RuleSet, score: Score, by_tables: bool = True) -> float:
+        """From a set that passes everything, changes nothing and loses nothing.
+
+        The first stage has too few tables to be judged `by_tables`.
+        """
+        distance = sum(score.shortfalls.values()) + BURDEN_WEIGHT * _burden(rules, score)
+        if self.bounded:
+            distance += sum(score.missed.values()) / 2
+        if by_tables:
+            distance += sum(score.lacking.values()) + self.bounded * len(score.missed) / 2
+        return distance
 
     def _nearest(self) -> float:
         return min(self._distance(rules, score) for rules, score in self.scores.items())
 
     def _step(self) -> None:
-        scores, parents = self.scores, self._parents()
-        self.extended |= {rules: scores[rules] for rules in parents}
-        nearby = (each for rules in parents for each in self._neighbours(rules, scores[rules]))
-        sets = [rules for rules in dict.fromkeys(nearby) if rules not in scores]
-        survivors = successive_halving(sets, self._merits, keep=self.survivors)
-        self.screening.play(survivors, self.screening.last)
-
-    def _parents(self) -> list[RuleSet]:
-        """The rules as given at first. Then the best sets not yet extended, of different kinds."""
-        if not self.extended:
-            return [()]
-        scores, leader = self.scores, self.ranked[0]
+        scores = self.scores
         waiting = [rules for rules in scores if self.extended.get(rules) != scores[rules]]
-        waiting.sort(key=lambda rules: self._distance(rules, scores[rules]))
-        if leader in waiting and not any(self.faults(scores[leader])):
-            waiting.insert(0, leader)
-        parents: list[RuleSet] = []
-        for rules in waiting:
-            if all(differ_in_kind(rules, other) for other in parents):
-                parents.append(rules)
-        return parents[: self.width]
+        if not waiting:
+            return
+        parent = min(waiting, key=lambda rules: self._distance(rules, scores[rules]))
+        if () not in self.extended:
+            parent = ()
+        elif (leader := self.ranked[0]) in waiting and not any(self.faults(scores[leader])):
+            parent = leader
+        self.extended[parent] = scores[parent]
+        sets = [rules for rules in self._neighbours(parent, scores[parent]) if rules not in scores]
+        survivors = successive_halving(sets, partial(self._merits, parent), keep=self.survivors)
+        self.screening.play(survivors, self.screening.last)
 
     def _neighbours(self, rules: RuleSet, score: Score) -> list[RuleSet]:
         """With one rule fewer, one in place of its like, or one more that may help."""
         sets = [tuple(rule for rule in rules if rule is not dropped) for dropped in rules]
-        misses_a_goal = self.bounded and bool(score.missed)
+        # No rule says whether it helps a goal, or a check that is new to the catalogue.
+        known = {name for rule in self.catalogue for name in rule.helps}
+        try_any = (self.bounded and score.missed) or score.failed - known
         for new in self.catalogue:
             kept = [old for old in rules if old.changes.keys().isdisjoint(new.changes)]
-            may_add = len(rules) < MOST_SENTENCES and (misses_a_goal or new.may_help(score.weak))
+            may_add = len(rules) < MOST_SENTENCES and (try_any or new.may_help(score.lacking))
             if len(kept) < len(rules) or may_add:
                 sets.append(tuple(sorted((*kept, new), key=self.catalogue.index)))
-        return sets
+        return list(dict.fromkeys(sets))
 
-    def _merits(self, sets: list[RuleSet], _: int) -> list[tuple[bool, float]]:
-        """Higher is better. Only two of a kind count, and at last one, so that it stays broad."""
-        scores = self.screening.play(sets, self.screening.stage_for(len(sets)))
+    def _merits(self, parent: RuleSet, sets: list[RuleSet], _: int) -> list[tuple[bool, float]]:
+        """Higher is better. At first only two of a kind count, so that the search stays broad."""
+        stage = self.screening.stage_for(len(sets), draft=False)
+        scores = self.screening.play([parent, *sets], stage)
         distances = dict.fromkeys(sets, math.inf)
-        distances |= {
-            rules: self._distance(rules, scores[rules]) for rules in sets if rules in scores
-        }
-        most_alike = 1 if len(sets) <= 3 * self.survivors else 2
-        seen: Counter[frozenset[str]] = Counter()
+        for rules in filter(scores.__contains__, sets):
+            seen = self._distance(rules, scores[rules], stage != self.screening.stages[0])
+            distances[rules] = seen + self._inherited_shortfall(rules, parent, scores)
+        alike: Counter[frozenset[str]] = Counter()
         merits = {}
         for rules in sorted(sets, key=distances.__getitem__):
-            seen[kinds_of(rules)] += 1
-            merits[rules] = (
-                rules in scores and seen[kinds_of(rules)] <= most_alike,
-                -distances[rules],
-            )
+            alike[kinds_of(rules)] += 1
+            merits[rules] = rules in scores and alike[kinds_of(rules)] <= 2, -distances[rules]
         return [merits[rules] for rules in sets]
+
+    def _inherited_shortfall(
+        self, rules: RuleSet, parent: RuleSet, screened: Mapping[RuleSet, Score]
+    ) -> float:
+        """A guess at what is left of the faults that only the parent's draft check could see.
+
+        A fault is halved by a new kind of rule that may help, and by each step of margin gained.
+        """
+        drafted, before, after = self.extended[parent], screened[parent], screened[rules]
+        added = [rule for rule in rules if rule.name not in kinds_of(parent)]
+        left = 0.0
+        for name, tables in drafted.lacking.items():
+            unseen = tables + drafted.shortfalls.get(name, 0) - before.shortfalls.get(name, 0)
+            halvings = before.margins.get(name, 0) - after.margins.get(name, 0)
+            halvings += any(rule.may_help([name]) for rule in added)
+            left += max(unseen, 0) / 2 ** max(halvings, -1)
+        return left

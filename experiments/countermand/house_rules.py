@@ -8,10 +8,11 @@ from experiments.core.session import Study
 from sim.config.settings import Settings
 
 NUMBERS = ("start", "penalty")
+NUMBER_STEPS = 2  # of the search for numbers alone: one for each
 STAGES = (
-    Stage(Budget(tables=8, games=160, adapts=False, own=False)),
-    Stage(Budget(tables=16, games=400, adapts=False, own=False), most_sets=12),
-    Stage(Budget(tables=48, games=1_000), most_sets=3),
+    Stage(Budget(tables=8, games=300, adapts=False, own=False)),
+    Stage(Budget(tables=32, games=500, adapts=False, own=False), most_sets=6),
+    Stage(Budget(tables=64, games=1_500, adapts=False), most_sets=2),
 )
 
 OPENING = ("going_first", "first_turn_wins")
@@ -73,8 +74,7 @@ def _endings(settings: Settings) -> list[HouseRule]:
         for after in (10, 20, 30)
     ]
     return [
-        *of_a_kind("A goal that falls", "win_at", at_once, helps),
-        *of_a_kind("A goal that falls in a long game", "win_at", late, helps),
+        *of_a_kind("A goal that falls", "win_at", late + at_once, helps),
         *of_a_kind("A limit on turns", "turn_limit", [10, 20, 30, 50], helps),
     ]
 
@@ -84,7 +84,7 @@ def _for_the_real_table(settings: Settings) -> list[HouseRule]:
     usual, helps = _usual_penalty(settings), ("stopping", "skill", *PACE)
     sudden_costs_less = [
         f"if(warned, {warned}, {sudden})"
-        for warned in (usual, 2 * usual, 3 * usual)
+        for warned in sorted({usual, usual + 1, 2 * usual})
         for sudden in (usual // 2, usual)
         if sudden < warned
     ]

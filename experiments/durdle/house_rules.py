@@ -13,6 +13,7 @@ from sim.config.settings import Settings
 from sim.errors import BeyondSolverError
 
 NUMBERS = ("life", "quick", "durdle")
+NUMBER_STEPS = 1  # of the search for numbers alone, since a card comes with its life
 MOVES = ("variety", "brainless", "both_sides", "draws")
 STANDOFFS = ("ends", "stalls", "abandoned")
 PACE = ("length", "long_games", "wait", "own_table")
@@ -20,7 +21,8 @@ PACE = ("length", "long_games", "wait", "own_table")
 
 def catalogue(settings: Settings) -> list[HouseRule]:
     """Their numbers follow the designer's card."""
-    stalling = of_a_kind("A cost for stalling", "stall_rounds", [1, 2, 3], (*STANDOFFS, *PACE))
+    # A longer count has no solver for three players, so it could never be shown to cure anything.
+    stalling = of_a_kind("A cost for stalling", "stall_rounds", [1], (*STANDOFFS, *PACE))
     return [*_against_durdles(settings), *_between_quicks(settings), *stalling, *_lives(settings)]
 
 
