@@ -15,7 +15,7 @@ from experiments.durdle.best_found import best_players, played_variety
 from experiments.durdle.solve import solve
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key, split_key
-from sim.countermand.reach import out_of_reach
+from sim.countermand.reach import access
 from sim.countermand.rules import first_movers
 from sim.errors import InputError
 
@@ -126,7 +126,7 @@ def habits(shares: dict[str, float]) -> str:
     durdles = sum(share for move, share in shares.items() if move.startswith("D"))
     if durdles < UNUSED_BELOW:
         how_often = "hardly ever Durdle"
-    elif durdles < 0.22:
+    elif durdles < 0.2 or abs(durdles - 1 / max(round(1 / durdles), 2)) < 0.015:
         how_often = f"Durdle about 1 round in {1 / durdles:.0f}"
     else:
         how_often = f"Durdle about {plural(100 * durdles, 'round')} in 100"
@@ -134,11 +134,14 @@ def habits(shares: dict[str, float]) -> str:
     for side in ("Quick", "Durdle"):
         moves = [move for move in shares if move[0] == side[0]]
         for is_unused, run in groupby(moves, lambda move: shares[move] < UNUSED_BELOW):
-            first, *rest = (move[1:] for move in run)
-            if is_unused:
-                unused.append(f"{side} {first} to {rest[-1]}" if rest else f"{side} {first}")
-    numbers = f"leave {listed(unused)} unused" if unused else "use every number"
-    return f"{how_often}, and {numbers}"
+            numbers = [move[1:] for move in run]
+            if is_unused and len(numbers) > 2:
+                unused.append(f"{side} {numbers[0]} to {numbers[-1]}")
+            elif is_unused:
+                unused += [f"{side} {number}" for number in numbers]
+    if not unused:
+        return f"{how_often}, and use every number"
+    return f"{how_often}, and leave {listed(unused)} unused"
 
 
 def why_lopsided(session: Session, settings: Settings) -> str:
@@ -175,10 +178,18 @@ def why_lopsided(session: Session, settings: Settings) -> str:
     else:
         suspects = listed(list(evened)) or "where they sit"
         sentences = [f"{who} loses for no one reason: the players differ in {suspects}."]
-    for player in out_of_reach(settings):
-        if player.seat == loser and not player.bars_win:
-            sentences.append(f"They cannot reach {plural(len(player.cards), 'card')}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, _reach(settings, loser)]).strip()
+
+
+def _reach(settings: Settings, loser: int) -> str:
+    """Nothing, unless the loser has fewer cards within easy reach."""
+    drawn = any(settings.of(seat, "population") != "none" for seat in (0, 1))
+    if drawn or settings["table.model"] != "real":
+        return ""
+    own, other = (access(settings, seat).count("easy") for seat in (loser, 1 - loser))
+    if own >= other:
+        return ""
+    return f"They reach {plural(own, 'card')} with ease, and their opponent {other}."
 
 
 def _order_of_play(result: PlayResult) -> str:

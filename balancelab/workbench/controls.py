@@ -42,6 +42,7 @@ SLIDERS = {
     "table.width": (85, 200),
     "table.depth": (36, 120),
 }
+SECTIONS = {"House rules to try": "More house rules"}  # the page has a list of its own to try
 # One choice for `stance` and `mobility` together.
 MOVEMENT = {
     "seated": "In their seats, all game",
@@ -115,7 +116,7 @@ def folded_groups(settings: Settings, inches: bool) -> list[ControlGroup]:
     game = settings.game
     shown = {"mobility"}.union(*FIRST[game.name])
     keys = {
-        title: [each.key for each in section if each.key not in shown]
+        SECTIONS.get(title, title): [each.key for each in section if each.key not in shown]
         for title, section in game.sections.items()
     }
     abouts = {}

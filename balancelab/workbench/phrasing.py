@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from sim.config.annotations import BUYERS, KIT_KEYS, WORDING
+from experiments.core.thresholds import Thresholds
+from sim.config.annotations import BUYERS, KIT_KEYS, WORDING, WRITTEN_FOR
 from sim.config.settings import Game, find_key, label_of
 from sim.config.values import UNITS
 from sim.errors import InputError, Limits, Remedy
@@ -43,6 +44,8 @@ _COMMANDS = {
 _COMMAND = re.compile(rf"(run )?`(?:balancelab )?({'|'.join(_COMMANDS)})\b[^`]*`")
 _OPTION = re.compile(rf"(add )?--({'|'.join(_OPTIONS)})\b(?: [A-Z,:=]+\b)?")
 _NUMBER = r"\d+(?:\.\d+)?"
+_CONFIRMING = re.compile(rf'say so in your settings file with {WRITTEN_FOR}\S+ = "[^"]*"')
+_MOVED = re.compile(rf"\b({'|'.join(Thresholds.declared())}) from ({_NUMBER}) to ({_NUMBER})")
 _LENGTHS = re.compile(rf"(?<![\w.'])(?:{_NUMBER} (?:x|by|to) )?{_NUMBER} cm\b")
 
 
@@ -71,6 +74,8 @@ def in_page_words(message: InputError | str, game: Game, inches: bool) -> str:
     text = _COMMAND.sub(lambda found: f"{'use ' if found[1] else ''}“{_COMMANDS[found[2]]}”", text)
     text = _OPTION.sub(lambda found: f"{'use ' if found[1] else ''}“{_OPTIONS[found[2]]}”", text)
     text = text.replace("add --set ", "try ").replace("--set ", "").replace(" (cm)", "")
+    text = _CONFIRMING.sub("press “Mine is still right”", text)
+    text = _MOVED.sub(_moved_threshold, text)
     text = _keys(game).sub(lambda found: _labelled(game, found[1], found[2]), text)
     if inches:
         text = _LENGTHS.sub(lambda found: _in_inches(found[0]), text)
@@ -89,6 +94,15 @@ def _remedy(remedy: Remedy) -> str:
     if remedy.kind == "option":
         return f"{remedy.purpose}, use “{_OPTIONS[remedy.name]}”."
     return str(remedy)
+
+
+def _moved_threshold(found: re.Match[str]) -> str:
+    setting = Thresholds.declared()[found[1]]
+    if float(found[2]) != setting.default or "You moved" not in found.string:
+        return found[0]
+    unit, scale = shown_unit(setting.limits.unit if setting.limits else "", inches=False)
+    then, now = (f"{float(value) * scale:g}{unit}" for value in found.groups()[1:])
+    return f"“{setting.help}” from {then} to {now}"
 
 
 @cache

@@ -95,7 +95,7 @@ def page() -> ResponseReturnValue:
         first=controls.first_controls(settings, bench.inches),
         groups=controls.folded_groups(settings, bench.inches),
         changes=[_line(settings, key, bench.inches) for key in changes],
-        tried={*changes, *(key for key in entered if _is_tried(settings, key))},
+        tried={*changes, *(key for key in bench.game.declared if _is_tried(settings, key))},
         entered=[_line(own, key, bench.inches) for key in entered],
         sentences=own_sentences(settings),
         house_rules=offered.result or bench.earlier("house rules") or {},

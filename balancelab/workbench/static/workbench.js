@@ -10,7 +10,7 @@ const queue = []; // what is still to be sent, oldest first
 let revision = page.dataset.revision;
 let news = "-1";
 let drawn = "";
-let shown; // the last thing that was scrolled into view
+let shown = page.querySelector("[data-shows]")?.dataset.shows; // the last thing that was scrolled into view
 let gesture = 1; // counts drags and visits by keyboard, each of which is undone as a whole
 let lastSlide = {};
 let sending = false;

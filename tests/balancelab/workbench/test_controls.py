@@ -120,6 +120,10 @@ def test_putting_back_the_players_clears_the_seats_that_go():
             "p1 wins (p2 starts). p2 is in p3.csv.",
             "Player 1 wins (player 2 starts). Player 2 is in p3.csv.",
         ),
+        (
+            "You moved the threshold draws from 0.1 to 0.25.",
+            "You moved the threshold “the most games that may be drawn” from 10% to 25%.",
+        ),
         ("Shorten wording.penalty.", "Shorten “Penalty when caught, in your words”."),
         (
             "Pick one with --coin NAME, or run `balancelab check`.",

@@ -19,7 +19,7 @@ from sim.config.settings_file import load_settings
 from tests.balancelab.output.conftest import browser  # noqa: F401
 
 WAYS = {"mouse": {"width": 1280, "height": 800}, "keyboard": {"width": 360, "height": 700}}
-PATIENCE_MS = 180_000  # a first run compiles
+PATIENCE_MS = int(__import__("os").environ.get("P", 180_000))  # a first run compiles
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"
 DUELS = 'life = 6\nquick = "1-3"\ndurdle = "1-3"\nbuyers.players = 2\n'
 SHORT = "max_turns = 6\n"
@@ -200,7 +200,7 @@ def test_a_change_is_compared_with_the_designers_own_game(person, server):
     for label, text in {"Starting life": "15", "The Quick numbers": "1-6"}.items():
         person.type(label, text)
     person.sees("#own-game", re.compile(r"Starting life 15.*The Quick numbers 1-6|1-6.*life 15"))
-    person.sees("#answer", re.compile(r"In a duel, good players Durdle .* leave Quick 1 to"))
+    person.sees("#answer", re.compile(r"In a duel, good players Durdle .* leave Quick 1"))
     person.sees("#played-by", "2 random players")
     own = page_figure(person, column=0)
     person.unfold("House rules to pick from")
@@ -358,7 +358,7 @@ def test_feeling_it(person, server):
     assert page.locator(".seats li:not(.out)").count() == int("win" in prompt)
     person.sees("#review", re.compile(r"1 against 4, 4\s+Quick 1 at Bot 1"))
     person.press("New game")
-    person.sees("#your-rules", "7")
+    person.sees("#your-rules", "you take 8 damage")
 
 
 def test_a_watched_game_runs_to_the_games_own_limit(person, server):
