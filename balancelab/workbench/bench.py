@@ -119,7 +119,7 @@ class Bench:
         then = record.get("basis", basis)
         changed = [part for part in basis if then.get(part) != basis[part]]
         if record.get("version", VERSION) != VERSION:
-            changed.append("the lab's version")
+            changed.append("version")
         return Outcome(run, record.get("result"), changed, not run and record.get("begun", False))
 
     def basis(self, settings: Settings, *annotations: str) -> Json:

@@ -102,6 +102,7 @@ def start_advice() -> ResponseReturnValue:
     def work(run: Run) -> Json:
         advice = advise(settings, ideas=ideas, **options, **bench.running(run))
         return {
+            "asked_for": fingerprint(settings, BUYERS),
             "headline": advice.headline,
             "numbers": advice.numbers,
             "tie": advice.tie,

@@ -169,4 +169,4 @@ def _basis(bench: Bench, what: str) -> Json:
 def _made(bench: Bench, what: str) -> Outcome:
     """Files with no record are an older version's, and are never current."""
     made = bench.outcome(what, _basis(bench, what))
-    return made if made.result else made._replace(changed=["the lab's version"])
+    return made if made.result else made._replace(changed=["version"])

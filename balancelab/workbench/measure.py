@@ -51,7 +51,7 @@ routes = Blueprint("measure", __name__, url_prefix="/measure")
 
 
 class StopwatchLine(NamedTuple):
-    line: int
+    line: int  # from 1
     seconds: str
     struck: bool
 
@@ -123,28 +123,23 @@ def add_spin() -> ResponseReturnValue:
 
 @routes.post("/strike")
 def strike() -> ResponseReturnValue:
-    """Strike a spin out, or bring it back. It stays in the file as a remark."""
-    bench, form = current(), request.form
-    with bench.folder.lock:
-        lines = _stopwatch(bench)
-        spin = StopwatchLine(form.get("line", -1, int), form["seconds"], "struck" in form)
-        if spin not in _spins(lines):
-            raise InputError("The list of spins has changed. Look it over, then try again.")
-        lines[spin.line] = spin.seconds if spin.struck else f"# struck out: {spin.seconds}"
-        _save_stopwatch(bench, lines)
-    return bench.done()
-
-
-@routes.post("/strike-line")
-def strike_line() -> ResponseReturnValue:
-    """Leave a line of a dropped file out, or bring it back. The file itself is not changed."""
+    """Leave a line of a file out, or bring it back."""
     line = _LINE.read(request.form["line"], "This")
     _strike(current(), request.form["file"], line, out="struck" not in request.form)
     return current().done()
 
 
 def _strike(bench: Bench, name: str, line: int, out: bool) -> None:
+    """A dropped file is never changed. In the stopwatch's own, the spin becomes a remark."""
     with bench.folder.lock:
+        if name == STOPWATCH:
+            lines = _stopwatch(bench)
+            spins = {spin.line: spin.seconds for spin in _spins(lines)}
+            if line not in spins:
+                raise InputError("The list of spins has changed. Look it over, then try again.")
+            lines[line - 1] = f"# struck out: {spins[line]}" if out else spins[line]
+            _save_stopwatch(bench, lines)
+            return
         struck = bench.folder.recall(READING).get("struck", {})
         others = set(struck.get(name, [])) - {line}
         struck[name] = sorted(others | {line} if out else others)
@@ -270,9 +265,9 @@ def _content(path: Path) -> bytes:
 
 def _file_name(sent: str) -> str:
     """The user's own name for the file, without folders or what a file system may refuse."""
-    name = re.sub(
-        r"[^\w ,.'\N{RIGHT SINGLE QUOTATION MARK}()+&-]", "_", PureWindowsPath(sent).name
-    )[-60:].strip(". ")
+    name = re.sub(r"[^\w .'\N{RIGHT SINGLE QUOTATION MARK}()+&-]", "_", PureWindowsPath(sent).name)[
+        -60:
+    ].strip(". ")
     return name if name not in ("", STOPWATCH) else "measurements.txt"
 
 
@@ -309,11 +304,12 @@ def _stopwatch(bench: Bench) -> list[str]:
 def _save_stopwatch(bench: Bench, lines: list[str]) -> None:
     path = bench.folder.place(MEASUREMENTS, bench.game.name, STOPWATCH)
     bench.folder.write(path, "".join(f"{line}\n" for line in lines).encode())
-    bench.folder.remember(READING, files=[STOPWATCH])
+    if STOPWATCH not in _chosen(bench):
+        bench.folder.remember(READING, files=[STOPWATCH])
 
 
 def _spins(lines: list[str]) -> list[StopwatchLine]:
-    found = enumerate(_SPIN.fullmatch(line.strip()) for line in lines)
+    found = enumerate((_SPIN.fullmatch(line.strip()) for line in lines), 1)
     return [StopwatchLine(line, parts[2], bool(parts[1])) for line, parts in found if parts]
 
 
@@ -324,7 +320,7 @@ def _lane(files: dict[str, Path]) -> str:
 def _fitting(bench: Bench, files: dict[str, Path]) -> Run:
     """The run that fits these files, and then plays the game with the fit."""
     settings, lane = bench.settings, _lane(files)
-    given = STOPWATCH_ANSWERS if lane == "stopwatch" else _answers(bench, files)
+    given = (STOPWATCH_ANSWERS if lane == "stopwatch" else {}) | _answers(bench, files)
     struck = bench.folder.recall(READING).get("struck", {})
     lines = [f"{name}:{line}" for name in files for line in struck.get(name, [])]
     given = given | {"strike": "; ".join(lines)}

@@ -42,7 +42,7 @@ _COMMANDS = {
     "strategies": "How they play",
 }
 _COMMAND = re.compile(rf"(run )?`(?:balancelab )?({'|'.join(_COMMANDS)})\b[^`]*`")
-_OPTION = re.compile(rf"(add )?--({'|'.join(_OPTIONS)})\b(?: [A-Z,:=]+\b)?")
+_OPTION = re.compile(rf"(add )?--({'|'.join(_OPTIONS)})\b(?: [A-Z,:=]+\b)?( each)?")
 _NUMBER = r"\d+(?:\.\d+)?"
 _CONFIRMING = re.compile(rf'say so in your settings file with {WRITTEN_FOR}\S+ = "[^"]*"')
 _MOVED = re.compile(rf"\b({'|'.join(Thresholds.declared())}) from ({_NUMBER}) to ({_NUMBER})")
@@ -72,7 +72,7 @@ def in_page_words(message: InputError | str, game: Game, inches: bool) -> str:
     if isinstance(message, InputError) and isinstance(message.remedy, Remedy):
         text = f"{message.cause} {_remedy(message.remedy)}".strip()
     text = _COMMAND.sub(lambda found: f"{'use ' if found[1] else ''}“{_COMMANDS[found[2]]}”", text)
-    text = _OPTION.sub(lambda found: f"{'use ' if found[1] else ''}“{_OPTIONS[found[2]]}”", text)
+    text = _OPTION.sub(_option, text)
     text = text.replace("add --set ", "try ").replace("--set ", "").replace(" (cm)", "")
     text = _CONFIRMING.sub("press “Mine is still right”", text)
     text = _MOVED.sub(_moved_threshold, text)
@@ -94,6 +94,13 @@ def _remedy(remedy: Remedy) -> str:
     if remedy.kind == "option":
         return f"{remedy.purpose}, use “{_OPTIONS[remedy.name]}”."
     return str(remedy)
+
+
+def _option(found: re.Match[str]) -> str:
+    verb, name, choice = found.groups()
+    if choice:
+        return f"set “{_OPTIONS[name]}” to{choice}"
+    return f"{'use ' if verb else ''}“{_OPTIONS[name]}”"
 
 
 def _moved_threshold(found: re.Match[str]) -> str:

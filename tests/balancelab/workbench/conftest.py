@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from balancelab.api.advice import check
-from balancelab.workbench import answers, decide, measure, try_a_rule
+from balancelab.workbench import answers, decide, feel, measure, try_a_rule
 from experiments.advice.finals import JudgedRuleSet
 from experiments.advice.house_rules import HouseRule
 
@@ -19,6 +19,7 @@ def short_runs(monkeypatch, brief_practice):
     monkeypatch.setattr(try_a_rule, "MOST_SECONDS", math.inf)
     monkeypatch.setattr(try_a_rule, "SETTLING_SECONDS", 0)
     monkeypatch.setattr(answers, "SOLVE_GAMES", 100)
+    monkeypatch.setattr(feel, "DEALS", 1)
     monkeypatch.setattr(measure, "GAMES", 200)
     monkeypatch.setattr(decide, "COMPARE_GAMES", 200)
     monkeypatch.setattr(decide, "check", partial(check, **LIGHT))

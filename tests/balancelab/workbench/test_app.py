@@ -174,7 +174,7 @@ def test_a_file_can_be_read_another_way_and_its_spins_join_the_stopwatchs_once(v
     visitor.post(f"{address}answer", coin="Bo")
     times = re.findall(r'name="seconds" value="(.+?)"', visitor.read(address))
     assert [visitor.post(f"{address}spin", seconds=times).status_code for _ in "12"] == [200, 400]
-    visitor.post(f"{address}strike", line=1, seconds="6.60")
+    visitor.post(f"{address}strike", file="stopwatch.txt", line=2)
     assert "Seconds, in order: 9.2, 8.4." in visitor.read(address)
 
 
@@ -183,8 +183,24 @@ def test_striking_out_a_third_of_the_spins_leaves_the_rest_readable(visitor):
     times = [f"{7 + spin * 7 % 12 / 4:.2f}" for spin in range(12)]
     visitor.post("/countermand/measure/spin", seconds=times)
     for line in (0, 3, 4, 9):
-        visitor.post("/countermand/measure/strike", line=line, seconds=times[line])
+        visitor.post("/countermand/measure/strike", file="stopwatch.txt", line=line + 1)
     assert "8 spins" in visitor.read("/countermand/measure/")
+
+
+def test_the_answer_to_a_question_about_a_slip_strikes_it_out(visitor):
+    address = "/countermand/measure/"
+    visitor.set("countermand", {"max_turns": "6"})
+    visitor.upload("countermand", "mine 1, 2.txt", b"7.1\n8.2\n76000\n8.6\n6.7\n")
+    [answer] = re.findall(r'name="strike" value="(.+?)"', visitor.read(address))
+    visitor.post(f"{address}answer", strike=html.unescape(answer))
+    page = visitor.read(address)
+    assert ("7.1, 8.2, 8.6, 6.7." in page, "Bring back line 3" in page) == (True, True)
+
+
+def test_a_run_that_a_restart_cut_short_is_owned_up_to(visitor, monkeypatch):
+    monkeypatch.setattr(Runs, "start", lambda *_: None)
+    visitor.post("/durdle/decide/check")
+    assert "The last run did not finish" in visitor.read("/durdle/decide/")
 
 
 def test_a_playtest_is_planned_and_judged_and_a_columns_role_can_be_corrected(visitor):
@@ -240,8 +256,10 @@ def test_a_folder_written_by_version_0_1_opens_whole(visitor):
 def test_a_measurement_is_the_commands_and_outlasts_a_reset(visitor, command, tmp_path):
     for seconds in ("7.1", "31", "8.4", "6.9", "9.5"):
         visitor.post("/countermand/measure/spin", seconds=seconds)
-    assert visitor.post("/countermand/measure/strike", line=0, seconds="31.00").status_code == 400
-    visitor.post("/countermand/measure/strike", line=1, seconds="31.00")
+    assert (
+        visitor.post("/countermand/measure/strike", file="stopwatch.txt", line=9).status_code == 400
+    )
+    visitor.post("/countermand/measure/strike", file="stopwatch.txt", line=2)
     visitor.set("countermand", {"max_turns": "6"})
     assert "4 spins" in visitor.read("/countermand/measure/")
     visitor.post("/countermand/measure/use", file="stopwatch.txt")

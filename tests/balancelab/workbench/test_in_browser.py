@@ -19,7 +19,7 @@ from sim.config.settings_file import load_settings
 from tests.balancelab.output.conftest import browser  # noqa: F401
 
 WAYS = {"mouse": {"width": 1280, "height": 800}, "keyboard": {"width": 360, "height": 700}}
-PATIENCE_MS = int(__import__("os").environ.get("P", 180_000))  # a first run compiles
+PATIENCE_MS = 180_000  # a first run compiles
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"
 DUELS = 'life = 6\nquick = "1-3"\ndurdle = "1-3"\nbuyers.players = 2\n'
 SHORT = "max_turns = 6\n"
@@ -312,8 +312,8 @@ def test_measuring(person, server):
             page.keyboard.press("Space")
             page.clock.fast_forward(wait)
         person.counts("#spins li", count)
-    assert float(page.locator("#spin-1").inner_text()) >= 30
-    page.locator("#spin-1 button").press("Enter")
+    assert float(page.locator("#spin-2").inner_text()) >= 30
+    page.locator("#spin-2 button").press("Enter")
     person.sees("#fit h3", "2 spins")
 
     person.drops("totals.txt", "7.1\n15.3\n22.9\n31.5\n38.2\n47.7\n")
@@ -417,7 +417,7 @@ def test_deciding_and_handing_over(person, server, advice_asked):
     person.sees("#compare table", "Your rules then")
     person.comes_back_to("/durdle/decide/")
     person.sees("#candidate-1", "These are your rules now")
-    person.sees("#check .outdated", "before your last change, to your settings")
+    person.sees("#check .outdated", "before your last change to your settings")
     person.counts("#advice .outdated", 0)
 
     person.follow("Hand over")
