@@ -33,7 +33,6 @@ class Memory(NamedTuple):
     """What is remembered of one player's earlier turns. Only `remember` changes it."""
 
     caught_before: int = 0  # turns that ended caught
-    caught_last_turn: bool = False
 
 
 NO_MEMORY = Memory()
@@ -140,10 +139,7 @@ def fresh_moment(turn: int, held: int) -> Moment:
 
 @step
 def remember(memory: Memory, outcome: Outcome) -> Memory:
-    return Memory(
-        caught_before=memory.caught_before + outcome.caught,
-        caught_last_turn=outcome.caught,
-    )
+    return Memory(caught_before=memory.caught_before + outcome.caught)
 
 
 @step

@@ -50,8 +50,8 @@ from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_st
 CHECK_EVERY = 256  # turns between looks for a game that cannot end
 MOST_OUTCOMES = 4_000_000
 UNKNOWN = 0
-_KNOWN = 1 << 18
-_SUMMED = 0xFF00FF00  # of a packed outcome: the flips and the unwarned cards
+_KNOWN, _PLAY_ON = 1 << 2, 1 << 3  # flags of a packed outcome
+_SUMMED = 0xFF00FF01  # and its unwarned cards, flips and catch
 
 # For a cell of the spin table: where its row of outcomes begins, and its mean length.
 CELL_SUMMARY = np.dtype([("row_at", "u4"), ("seconds", "f4")])
@@ -173,18 +173,20 @@ def may_store(cache: TurnCache, summary: Any, now: Moment) -> bool:
 @step
 def packed(outcome: Outcome) -> int:
     """The unwarned cards come highest, so the greatest of packed outcomes has the most of them."""
-    flags = outcome.caught << 16 | outcome.paid_penalty << 17 | _KNOWN | outcome.ending << 19
-    return outcome.passed | outcome.flips << 8 | flags | outcome.unwarned_cards << 24
+    flags = outcome.caught | outcome.paid_penalty << 1 | _KNOWN | outcome.ending << 4
+    if outcome.ending == PLAY_ON:
+        flags |= _PLAY_ON
+    return flags | outcome.flips << 8 | outcome.passed << 16 | outcome.unwarned_cards << 24
 
 
 @step
 def unpacked(bits: int) -> Outcome:
     return Outcome(
-        passed=bits & 255,
+        caught=bits & 1 == 1,
+        paid_penalty=bits >> 1 & 1 == 1,
+        ending=bits >> 4 & 3,
         flips=bits >> 8 & 255,
-        caught=bits >> 16 & 1 == 1,
-        paid_penalty=bits >> 17 & 1 == 1,
-        ending=bits >> 19 & 3,
+        passed=bits >> 16 & 255,
         unwarned_cards=bits >> 24,
     )
 
@@ -227,7 +229,7 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
             sight.luck[0], sight.last_spin = stream_key(batch.seed, game, SCRIPTS), 0.0
             forget_everything(seats.memories)
         position = Position(first, fresh_moment(1, rules.start), draw(coin)[0], 0.0)
-        flips = unwarned_cards = worst = 0
+        flips = catches = unwarned_cards = worst = 0
         endless = False
         while True:
             # Inlined twice, so that LLVM can trim the copy for steady turns.
@@ -242,24 +244,26 @@ def play_games(setup: EvenSetup, seats: EvenSeats, batch: Batch, counts: Counts,
                 known = packed(_play_turn(setup, seats, position, log))
                 if may_store(cache, summary, now):
                     cache.outcomes[index_of(cache, summary, now, False)] = known
-            outcome, sums = unpacked(known), sums + (known & _SUMMED)
-            flips, unwarned_cards = flips + (sums >> 8 & 0xFFFF), unwarned_cards + (sums >> 24)
+            outcome = unpacked(known)
+            catches += (sums & 0xFF) + outcome.caught
+            flips += (sums >> 8 & 0xFFFF) + outcome.flips
+            unwarned_cards += (sums >> 24) + outcome.unwarned_cards
             worst = max(worst, most, known)
             if outcome.ending != PLAY_ON:
                 break
             if turns.may_check_endless(rules, now.turn, CHECK_EVERY):
-                endless = _nobody_tries(
-                    setup, players, now.turn, seat, rules.cards - outcome.passed
-                )
+                held = rules.cards - outcome.passed
+                endless = _nobody_tries(setup, players, now.turn, seat, held)
             if endless or now.turn == last_turn(rules):
                 break
-            position = _next_turn(position, outcome, summary, coin)
+            position = _next_turn(position, next_moment(now, outcome), summary, coin)
 
         totals = Totals(
             spinning=position.spinning + _last_spin(setup, players[seat], position, outcome),
             flips=flips,
+            catches=catches,
             unwarned_cards=unwarned_cards,
-            unwarned_catches=turns.catches_in_game(now, outcome),  # nothing rattles here
+            unwarned_catches=catches,  # nothing rattles here
             worst_unwarned=unpacked(worst).unwarned_cards,
         )
         turns.count_result(counts, rules, first, now, outcome, endless, totals)
@@ -277,30 +281,26 @@ def _look_up_turns(
     """Go on to a turn that is unknown, may end the game or is due a check.
 
     Returns it, its packed outcome, and the sum and the greatest of those before it. This is the
-    hot loop, so they stay packed. CHECK_EVERY turns are too few for the flips' sum to overflow.
+    hot loop, so they stay packed. They are fewer than CHECK_EVERY, so no field's sum overflows.
     """
     next_check = (position.now.turn + CHECK_EVERY - 1) // CHECK_EVERY * CHECK_EVERY
     until, sums, most = min(last_turn(setup.rules), next_check), 0, 0
     while True:
-        summary = _summary_of(setup, position)
-        known: Any = np.int64(
-            setup.cache.outcomes[index_of(setup.cache, summary, position.now, steady)]
-        )
-        outcome = unpacked(known)
-        if known == UNKNOWN or outcome.ending != PLAY_ON or position.now.turn == until:
+        now, summary = position.now, _summary_of(setup, position)
+        known: Any = np.int64(setup.cache.outcomes[index_of(setup.cache, summary, now, steady)])
+        if not known & _PLAY_ON or now.turn == until:
             return position, known, sums, most
-        sums, most = sums + (known & _SUMMED), max(most, known)
-        position = _next_turn(position, outcome, summary, coin)
+        sums, most, outcome = sums + (known & _SUMMED), max(most, known), unpacked(known)
+        if steady:  # no rule reads the players' Memory any more, so it is not kept up
+            now = Moment(now.turn + 1, outcome.passed, now.mover, now.opponent)
+        else:
+            now = next_moment(now, outcome)
+        position = _next_turn(position, now, summary, coin)
 
 
 @step
-def _next_turn(position: Position, outcome: Outcome, summary: Any, coin: Stream) -> Position:
-    return Position(
-        1 - position.seat,
-        next_moment(position.now, outcome),
-        draw(coin)[0],
-        position.spinning + summary.seconds,
-    )
+def _next_turn(position: Position, now: Moment, summary: Any, coin: Stream) -> Position:
+    return Position(1 - position.seat, now, draw(coin)[0], position.spinning + summary.seconds)
 
 
 @step

@@ -158,8 +158,8 @@ def _set_up(setup: RealSetup, game: Any, seed: int, number: int, log: Log) -> No
             body.sit_down(table, seat, player, hands[STRONG], hands[WEAK])
     first = first_mover(rules, players[0].height, players[1].height, draw(stream)[0] & 1)
     game.first, game.seat, game.seated, game.in_progress = first, first, True, True
-    game.flips = game.unwarned_cards = game.unwarned_catches = game.worst_unwarned = 0
-    game.spinning = 0.0
+    game.unwarned_cards = game.unwarned_catches = game.worst_unwarned = 0
+    game.spinning, game.flips, game.catches = 0.0, 0, 0
     _lay_cards(rules, table, game, stream)
     if rules.second_chooses and 2 * rules.start == rules.cards:
         _choose_orientation(rules, game, 1 - first)
@@ -277,6 +277,7 @@ def _end_turn(rules: Rules, table: Any, game: Any, now: Moment, log: Log) -> Out
     outcome = outcome_of(rules, now, played, settled)
 
     game.flips += outcome.flips
+    game.catches += outcome.caught
     game.unwarned_cards += outcome.unwarned_cards
     game.unwarned_catches += outcome.caught & (played.stop != WARNED)
     game.worst_unwarned = max(game.worst_unwarned, outcome.unwarned_cards)

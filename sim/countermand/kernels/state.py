@@ -153,6 +153,7 @@ SIGHT = np.dtype(
         *((name, "i8") for name in ("win_at", "flips_to_win", "penalty", "give_back")),
         *((name, "f8") for name in ("seconds", "time_left", "flip_time", "last_spin")),
         ("was_caught", "?"),
+        ("catches_shown", "i8", (2,)),  # each seat's `caught_before`, a turn of theirs ago
         ("asking", "?"),  # while the script runs, so that its errors can be told from others
         ("luck", "u8", (1,)),
     ],
@@ -195,7 +196,7 @@ GAME = _record(
         ("owned", "i8", (2, WORDS)),  # each seat's set of cards
         ("flipped", "i8", (WORDS,)),  # the set that was flipped in the last turn
         ("spinning", "f8"),
-        *((name, "i8") for name in ("flips", "unwarned_cards", "unwarned_catches")),
+        *((name, "i8") for name in ("flips", "catches", "unwarned_cards", "unwarned_catches")),
         ("worst_unwarned", "i8"),
         ("sight", SIGHT),
     ]

@@ -48,6 +48,7 @@ class Totals(NamedTuple):
 
     spinning: float  # seconds
     flips: int
+    catches: int
     unwarned_cards: int
     unwarned_catches: int
     worst_unwarned: int
@@ -100,7 +101,8 @@ def show_turn(sight: Any, rules: Rules, seat: int, player: Any, now: Moment, goa
     """Tell a script about the turn that is beginning."""
     sight.me, sight.cards, sight.win_at = seat, rules.cards, goal
     sight.number, sight.held = now.turn, now.held
-    sight.caught_before, sight.was_caught = now.mover.caught_before, now.mover.caught_last_turn
+    sight.was_caught = now.mover.caught_before > sight.catches_shown[seat]
+    sight.caught_before = sight.catches_shown[seat] = now.mover.caught_before
     sight.flips_to_win = flips_to_win(rules, now, goal)
     sight.flip_time = player.flip_time * player.slowness
 
@@ -149,11 +151,6 @@ def penalty_shown(rules: Rules, now: Moment, played: Played, ending: int) -> int
 
 
 @step
-def catches_in_game(now: Moment, last: Outcome) -> int:
-    return now.mover.caught_before + now.opponent.caught_before + last.caught
-
-
-@step
 def count_result(
     counts: Counts,
     rules: Rules,
@@ -168,7 +165,7 @@ def count_result(
     An `endless` game is counted as if it had gone on at the same pace up to the cap.
     """
     turns, ending = now.turn, last.ending
-    spinning, flips, catches = totals.spinning, totals.flips, catches_in_game(now, last)
+    spinning, flips, catches = totals.spinning, totals.flips, totals.catches
     unwarned_cards, unwarned_catches = totals.unwarned_cards, totals.unwarned_catches
     mover = (first + turns - 1) & 1
     by_penalty = ending == MOVER_LOSES and last.paid_penalty

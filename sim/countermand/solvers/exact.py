@@ -28,6 +28,7 @@ from sim.countermand.rules import (
     last_turn,
 )
 from sim.countermand.solvers.stages import Stages, why_not_staged
+from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError, Remedy
 
 Floats = NDArray[np.float64]
@@ -213,7 +214,8 @@ def best_quotas(chain: Chain, fixed: tuple[Quota | None, Quota | None]) -> tuple
         steady = [last_rows]
         early = max([chain.changing_turns, *(len(quota) for quota in fixed if quota is not None)])
     rows = steady
-    for turn in range(early, 0, -1):  # backward induction over the turns that differ
+    # Backward induction over the turns that differ.
+    for turn in with_progress(range(early, 0, -1), "Solving the even table"):
         worth = [_allowed(chain, chain.worth(s, values[1 - s], turn), turn) for s in (0, 1)]
         usual = rows[-1] if rows else _greedy(chain, turn)
         picked = [
