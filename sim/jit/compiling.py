@@ -29,14 +29,22 @@ class StepCompiler(Compiler):
     unrolled again when inlining shows that the length is 2.
     """
 
+    plain_loops = True
+
     def compile_extra(self, function: Any) -> Any:
         library = self.state.targetctx.codegen().create_library(function.__qualname__)
         library._optimize_final_module = lambda: None
-        if self.state.flags.forceinline:
+        if self.plain_loops:
             add = library.add_ir_module
             library.add_ir_module = lambda module: add(_with_plain_loops(module))
         self.state.library = library
         return super().compile_extra(function)
+
+
+class RareStepCompiler(StepCompiler):
+    """Lets LLVM vectorise the loops. numba's flags cannot tell: a callee inherits its caller's."""
+
+    plain_loops = False
 
 
 def _with_plain_loops(module: Any) -> Any:
@@ -76,12 +84,12 @@ def step(function: F) -> F:
 
 def rare_step(function: F) -> F:
     """Like `step`, but kept out of line, so that it does not crowd a hot loop."""
-    return register_jitable(pipeline_class=StepCompiler, **_STEP)(function)
+    return register_jitable(pipeline_class=RareStepCompiler, **_STEP)(function)
 
 
 def allocating_step(function: F) -> F:
     """A `rare_step` that may make arrays, for a kernel that `allocates`."""
-    return register_jitable(pipeline_class=StepCompiler, **_STEP | {"_nrt": True})(function)
+    return register_jitable(pipeline_class=RareStepCompiler, **_STEP | {"_nrt": True})(function)
 
 
 @overload

@@ -140,7 +140,12 @@ def test_one_that_lies_too_far_in_to_foresee_is_refused_when_it_is_met():
 
 
 class Watcher(balancelab.CountermandStrategy):
+    number = catches = 0  # when it was last asked
+
     def keep_going(self, turn):
+        if turn.number == self.number + 2 and turn.was_caught != turn.caught_before - self.catches:
+            raise ValueError("wrong last turn")
+        self.number, self.catches = turn.number, turn.caught_before
         gained = turn.flips + turn.needed
         if turn.penalty != turn.caught_before + turn.flips or turn.give_back != turn.flips // 3:
             raise ValueError("wrong penalty")
