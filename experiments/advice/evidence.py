@@ -285,7 +285,8 @@ class _Examiner:
         if not seated:
             return
         counts = [self._games(count, lineup, seated[0].players) for count in self.buyers.games]
-        rival = self._find_rival(session.stage(0, 0, ""), lineup, seated, counts)
+        widely = self.evidence.budget.adapts and not all(map(self._has_failed, measures))
+        rival = self._find_rival(session.stage(0, 0, ""), lineup, seated, counts, widely)
         played = self._play(session.stage(0, 0.25, ""), seated, rival, counts[:first])
         samples = self._samples(lineup, measures, played)
         asked = self.evidence.budget.fixed or self.study.tables
@@ -349,7 +350,12 @@ class _Examiner:
         return max(2 * count // players, min(count, FEWEST_GAMES))
 
     def _find_rival(
-        self, session: Session, lineup: Lineup, seated: list[Settings], counts: list[int]
+        self,
+        session: Session,
+        lineup: Lineup,
+        seated: list[Settings],
+        counts: list[int],
+        widely: bool,
     ) -> str | None:
         rival = None
         if lineup.rivals:
@@ -360,7 +366,7 @@ class _Examiner:
             rival, played = strongest_rival(
                 session,
                 [seated[place] for place in places],
-                lineup.rivals(seated[0], self.evidence.budget.adapts),
+                lineup.rivals(seated[0], widely),
                 [math.ceil(worth * counts[place]) for place in places],
             )
             self.evidence.games += played
@@ -396,7 +402,16 @@ class _Examiner:
         ]
 
     def _is_decided(self, sample: Sample) -> bool:
+        """Whether more tables would tell nothing new.
+
+        A check's first clear failure is played at every table, to find what is to blame.
+        """
         passes, needed = sample.passes, self.study.thresholds.tables
-        if not sample.measure.check:
+        if not sample.measure.check or self._has_failed(sample.measure):
             return True
         return passes.value in (0, 1) and not passes.low < needed <= passes.high
+
+    def _has_failed(self, measure: Measure) -> bool:
+        """Beyond doubt, with some group of players."""
+        earlier = (sample for sample in self.evidence.samples if sample.measure is measure)
+        return any(sample.passes.high < self.study.thresholds.tables for sample in earlier)

@@ -3,9 +3,12 @@
 import pytest
 
 import balancelab
+from experiments.advice.advise import advise
 from experiments.core.games import game_module
 from experiments.core.measures import Character, Check, Games, Measure, at_most, measures_of
-from experiments.core.session import Session
+from experiments.core.session import Session, Study
+from experiments.core.thresholds import Thresholds
+from experiments.report.verdict import verdict_of
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
 from sim.engine.estimates import share_at_least
@@ -56,11 +59,21 @@ def test_sensitivity_ranks_the_guesses_behind_it(registered):
     assert "marathons" not in effects["round_seconds"]
 
 
-def test_advise_cures_it_and_the_report_shows_that(registered):
-    options = SMALL | {"set": RULES | {"only": "numbers", "keep": "quick durdle"}, "tables": 8}
-    report = balancelab.report("durdle", questions=["guesses"], depth="quick", **options)
-    assert not report.reports[0].verdict.criteria["few_marathons"].passed
-    assert balancelab.advise("durdle", **options).candidates[0].criteria["few_marathons"].passed
+def test_advise_cures_it_and_the_reports_verdict_shows_that(registered):
+    settings = load_settings("durdle", RULES | {"only": "numbers", "keep": "quick durdle"})
+    study = Study(Session(1), settings, "normal", Thresholds(brainless=0.5), Effort(400), tables=8)
+    verdict = verdict_of(study, advise(study))
+    assert not verdict.criteria["few_marathons"].passed
+    assert verdict.advice.criteria["few_marathons"].passed
+
+
+def test_a_playtests_verdict_predicts_it(registered, tmp_path):
+    (tmp_path / "rules.toml").write_text('game = "durdle"\n')
+    (tmp_path / "log.csv").write_text(
+        "Rounds,Durdles,Winner,Minutes\n" + "9,8,A,1\n7,6,B,0.8\n" * 3
+    )
+    fitted = balancelab.fit([tmp_path / "rules.toml", tmp_path / "log.csv"])
+    assert 0.1 < fitted.logged_games.data["predicted"]["marathons"] < 0.9
 
 
 @pytest.mark.parametrize("game", ["countermand", "durdle"])
