@@ -95,13 +95,13 @@ class ResultTable:
 
 
 @dataclass(frozen=True)
-class Problem:
+class FailedCheck:
     """One of `check`'s criteria that a question is about, and that the rules fail."""
 
     reason: str
-    about: str = ""  # its name
-    wording: str | None = ""  # the advised change as sentences, and as settings
-    changes: dict[str, Any] = field(default_factory=dict)
+    about: str  # its name
+    wording: str | None  # the advised change as sentences, and as settings
+    changes: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Finding:
     pictures: list[Picture] = field(default_factory=list)  # the first leads
     tables: list[ResultTable] = field(default_factory=list)  # beyond the charts' own numbers
     notes: list[str] = field(default_factory=list)  # further conclusions, method and caveats
-    problems: list[Problem] = field(default_factory=list)  # a report fills these in
+    problems: list[FailedCheck] = field(default_factory=list)  # a report fills these in
     data: dict[str, Any] = field(default_factory=dict)  # named results for scripts
     briefs: dict[str, str] = field(default_factory=dict)  # the answer to each remark, by its words
 

@@ -49,7 +49,7 @@ def guesses(study: Study) -> Finding:
     declared = study.settings.game.declared
     names = [" + ".join(declared[key].label for key in guess.keys) for guess in drawn]
     answer = f"Above all, {' together with '.join(drawn[0].about)}."
-    if measurable:
+    if measurable and measurable[0] is not drawn[0]:
         answer += f" To measure in a playtest: {measurable[0].about[0]}."
     title = "How far each guess moves a check"
     note = (

@@ -7,7 +7,7 @@ from dataclasses import replace
 from experiments.advice.advise import TIE, AdviseResult, outcome
 from experiments.advice.check import CheckResult, still_guessed
 from experiments.advice.finals import JudgedRuleSet
-from experiments.core.findings import Finding, Problem
+from experiments.core.findings import FailedCheck, Finding
 from experiments.core.session import Study
 from experiments.report.questions import SHARED, Question, ask, questions_of
 from experiments.report.shapes import Proposal, Section, ShortAnswer, Summary, Verdict
@@ -40,9 +40,9 @@ def section(
 def with_problems(sections: Sequence[Section], game: str, verdict: Verdict) -> list[Section]:
     """Each finding for the user's rules names the checks on its subject that they fail."""
 
-    def problems(question: Question) -> list[Problem]:
+    def problems(question: Question) -> list[FailedCheck]:
         return [
-            Problem(standing.sentence, name, " ".join(verdict.wording), verdict.changes)
+            FailedCheck(standing.sentence, name, " ".join(verdict.wording), verdict.changes)
             for name, standing in verdict.criteria.items()
             if name in question.checks and not standing.passed
         ]
@@ -57,9 +57,11 @@ def with_problems(sections: Sequence[Section], game: str, verdict: Verdict) -> l
 def verdict_of(study: Study, advice: AdviseResult) -> Verdict:
     best = advice.candidates[0]
     given = advice.as_written if best.rules else best.result
-    notes = [study.thresholds.moved_in_words(study.settings.game.name), advice.numbers]
+    notes = [study.thresholds.moved_in_words(study.settings.game.name)]
     if best.rules and (best.fails or best.price):
         notes[0] = advice.headline  # which also names moved thresholds
+    if advice.numbers:
+        notes.append(f"Without a new rule, {advice.numbers[0].lower()}{advice.numbers[1:]}")
     if advice.tie:
         notes.append(TIE)
     changed = any(each.rules for each in advice.candidates)

@@ -99,20 +99,20 @@ def _evidence(name: str, game: GameReport, section: Section) -> Evidence:
     return Evidence(
         name,
         section,
-        _labelled({rules: [each.answer] for rules, each in findings.items()}),
+        _labelled({rules: [each.answer] for rules, each in findings.items()}, "Both rule sets:"),
         drawn,
         _side_by_side({rules: each.tables for rules, each in findings.items()}),
-        _labelled({rules: each.notes for rules, each in findings.items()}),
+        _labelled({rules: each.notes for rules, each in findings.items()}, ""),
     )
 
 
-def _labelled(by_rules: Mapping[str, list[str]]) -> list[Item]:
-    """What is said of both rule sets is said once."""
+def _labelled(by_rules: Mapping[str, list[str]], both: str) -> list[Item]:
+    """What is said of both rule sets is said once, under the label `both`."""
     items = []
     for rules, texts in by_rules.items():
         for text in texts:
             of_both = sum(text in others for others in by_rules.values()) > 1
-            items.append(Item(text, "Both rule sets:" if of_both else f"{rules}:"))
+            items.append(Item(text, both if of_both else f"{rules}:"))
     return list(dict.fromkeys(items))
 
 

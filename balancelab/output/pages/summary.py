@@ -17,9 +17,9 @@ CALLS = {
 }
 RULES_TITLES = {  # by the call on the advised rules
     "print": "Print these sentences",
-    "draft": "Draft sentences, which have not had a full check",
+    "draft": "These sentences are a draft, which needs a full check",
 }
-NOT_ENOUGH = "The best change found, which still falls short"
+NOT_ENOUGH = "This is the best change found, and it still falls short"
 ADVISED, GIVEN = "Advised rules", "Your rules"
 
 
@@ -65,7 +65,7 @@ def game_summary(game: GameReport) -> GameSummary | None:
     confirm = [Item("", sentence) for sentence in verdict.confirm]
     parts = [
         Part("", [Item("", game.warning)] if game.warning else [], opens=True),
-        Part("We guessed these. Are they right?", confirm, opens=True),
+        Part("We guessed this about your present game. Is it right?", confirm, opens=True),
     ]
     if advice:
         parts += _advice(advice, given, bool(confirm))
@@ -95,6 +95,8 @@ def other_choices(verdict: Verdict) -> list[Part]:
     ]
     parts = [Part("If you want a lighter touch: the best at each size of change", steps)]
     for name, other in _alternatives(verdict).items():
+        if any(other.mark == each.mark for each in verdict.by_size):
+            continue
         items = [Item("", " ".join(rule.replacement for rule in other.rules))]
         effects = {"Gains:": other.gains, "Costs:": other.costs}
         if other.draft:  # its figures are rough, even those for the user's own rules
@@ -116,7 +118,7 @@ def _advice(advice: Proposal, given: str, guessed: bool) -> list[Part]:
     ]
     title = RULES_TITLES.get(advice.call, NOT_ENOUGH) if advice.enough else NOT_ENOUGH
     if guessed:
-        title = f"If so: {title.lower()}"
+        title = f"If so, {title.lower()}"
     return [
         Part(title, rules, opens=True),
         _points(f"What they gain over {given}", advice.gains),

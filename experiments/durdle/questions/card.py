@@ -10,7 +10,7 @@ from experiments.core.charting import median_minutes, series
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Study
-from experiments.core.wording import BEYOND_SOLVER, in_100, listed, minutes, spelt
+from experiments.core.wording import BEYOND_SOLVER, listed, minutes, plural, spelt
 from experiments.durdle.card_search import review, search_cards
 from experiments.durdle.solution import named, percent
 from sim.config.settings import Settings
@@ -66,15 +66,13 @@ def _good_table(study: Study, table: Settings) -> GoodTable:
 def how_often(study: Study) -> Finding:
     played = {players: table.result for players, table in good_tables(study).items()}
     shares = {players: result.figure(result.durdle_share) for players, result in played.items()}
-    alike: dict[str, list[int]] = {}
-    for players, share in shares.items():
-        alike.setdefault(_one_round_in(share.value or 0), []).append(players)
-    clauses = [f"{often} with {listed(sizes, 'or')}" for often, sizes in alike.items()]
-    clauses[0] += " players"
+    (fewest, first), *others = ((n, share.value or 0) for n, share in shares.items())
+    clauses = [f"{plural(100 * first, 'round')} in 100 with {fewest} players"]
+    clauses += [f"{100 * share:.0f} with {players}" for players, share in others]
     line = series("good players", shares.values())
     title = "Durdles over a whole game"
     return Finding(
-        f"Over a whole game, good players Durdle {'; '.join(clauses)}.",
+        f"Over a whole game, good players Durdle in {listed(clauses)}.",
         [
             Chart(
                 "lines",
@@ -88,15 +86,6 @@ def how_often(study: Study) -> Finding:
         notes=[GOOD_PLAYERS],
         data={"durdle_share": {str(players): share.value for players, share in shares.items()}},
     )
-
-
-def _one_round_in(share: float) -> str:
-    if share < 0.01:
-        return "hardly ever"
-    if share > 0.4:
-        return f"in {in_100(share, 'round')}"
-    rounds = 1 / share
-    return f"1 round in {round(rounds) if rounds < 12 else 5 * round(rounds / 5)}"
 
 
 def numbers(study: Study) -> Finding:

@@ -126,7 +126,7 @@ VERDICT = Verdict(
     tables=128,
     criteria={"fair": standing(0.04)},
     proposals=[ADVICE, OTHER],
-    by_size=[replace(OTHER, size="Numbers alone"), ADVICE],
+    by_size=[replace(OTHER, size="Numbers alone", mark="C5Y8T"), ADVICE],
     settle=["Sit facing each other."],
     measure=["the starting life"],
     confirm=["Start with 10 life."],

@@ -57,7 +57,7 @@ def test_where_a_durdle_always_matches_the_best_habit_is_to_durdle():
 def test_how_often_to_durdle_is_that_of_the_solved_duel():
     # At one life this card is rock, paper, scissors, with one Durdle among its three moves.
     finding = ask("how_often", {"quick": "4,5", "durdle": "5", "life": 1})
-    assert finding.answer.endswith("Durdle 1 round in 3 with 2 players.")
+    assert re.search("Durdle in 3[2-5] rounds in 100 with 2 players.$", finding.answer)
     assert finding.data["durdle_share"]["2"] == pytest.approx(1 / 3, abs=0.03)
 
 
