@@ -16,6 +16,8 @@ PARTS = (
     "workbench",
     "advice",
     "playtests",
+    "release",
+    "first_report",
 )
 
 

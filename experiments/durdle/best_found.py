@@ -1,4 +1,8 @@
-"""The best play found where no solver gives a proof, judged by the best deviation found."""
+"""The best play found where no solver gives a proof, judged by the best deviation found.
+
+p1 deviates. Candidates are screened on some games and the winner is measured on fresh ones, since
+the best of many noisy figures is too high. An unfinished game is lost by all.
+"""
 
 import contextlib
 import math
@@ -38,24 +42,23 @@ from sim.durdle.solvers.solved_play import (
     response_among_four,
     solved_play,
 )
-from sim.engine.estimates import Rate, rate
-from sim.engine.tally import Tally
+from sim.engine.budget import affordable, successive_halving
+from sim.engine.estimates import Rate, amount, difference, rate
+from sim.engine.jobs import Job
+from sim.engine.tally import MOVES, Tally
 from sim.errors import BeyondSolverError
 
-# The search for what one player could gain by playing differently from the rest.
-#
-# The player is p1. Candidates are screened on one lot of games and the winner is measured on
-# another, since the best of many noisy figures is too high. An unfinished game is lost by all.
-
-SURVIVE = 3  # one candidate in so many goes through to the next heat
-HEAT = 0.6  # the games of one heat, as a share of those that measure the winner
-FEWEST_IN_A_HEAT = 50  # for each candidate
-PILOT_GAMES = 200
-USUAL_GAME, LONG_GAME = 100, 1_000  # in decisions
+SCREENING = 0.6  # the games of one round of screening, as a share of those that measure the winner
+FEWEST_SCREENED = 50  # games for each candidate
+LONG_GAME = 400  # moves; where games are longer, fewer are played
+NEARLY_ALWAYS = 0.99  # under `no_repeat` a favourite move needs others to take turns with
+AIMS = {lookup.WEAKEST: "at the weakest", lookup.STRONGEST: "at the leader"}
+BATCHES, STUDENTS_T = 10, 2.262  # of games for the interval of the variety, and its 95% factor
+MOST_GAMES_A_BATCH = 2_000
 
 
 class Deviation(NamedTuple):
-    """One way for p1 to break ranks, and what came of it."""
+    """One way for p1 to deviate, and what came of it."""
 
     name: str
     plan: Plan
@@ -64,8 +67,8 @@ class Deviation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Field:
-    """A table where everyone plays the strategy in `settings`, and p1 may break ranks."""
+class Deviations:
+    """A table where everyone plays the strategy in `settings`, and p1 may deviate."""
 
     session: Session
     settings: Settings
@@ -82,24 +85,23 @@ class Field:
         """Short of a set number of games, a table that stalls gets fewer and a wider interval."""
         effort = self.effort
         if effort.games is None:
-            length = self._game_length()
-            if length > LONG_GAME:
-                effort = Effort(max(round(effort.most_games * USUAL_GAME / length), PILOT_GAMES))
+            jobs = self._jobs([self.plans[0]], "pilot", effort)
+            [games] = affordable(self.session.runner, jobs, LONG_GAME, _mean_moves)
+            if games < effort.most_games:
+                effort = Effort(games)
         return self._measure(self.plans[0], "baseline", effort)
 
     def best_of(self, candidates: Mapping[str, Plan]) -> Deviation:
         """The one that p1 wins most with, measured on fresh games."""
         name = self._screen(candidates)
         result = self._measure(candidates[name], "deviation", Effort(self.baseline.games))
-        return Deviation(name, candidates[name], result, self._gain(result))
+        gain = difference(result.wins[0], self._usual_wins())
+        return Deviation(name, candidates[name], result, result.figure(gain))
 
-    def tallies(self, lots: int, games: int) -> list[Tally]:
-        """Separate lots of fresh games, in which p1 keeps ranks."""
-        job = replace(
-            self.session.fresh("lots").job(self.settings, Effort(games)), plans=self.plans
-        )
-        jobs = [replace(job, first_game=lot * games) for lot in range(lots)]
-        return [played.tally for played in self.session.runner.run(jobs)]
+    def tallies(self, batches: int, games: int) -> list[Tally]:
+        """Separate batches of fresh games, in which p1 does not deviate."""
+        [job] = self._jobs([self.plans[0]], "batches", Effort(games))
+        return self.session.tallies_of([replace(job, first_game=n * games) for n in range(batches)])
 
     def best_with_any_aim(self, candidates: Mapping[str, Plan]) -> Deviation:
         """The best of `candidates`, with its own way to pick targets or with a better one."""
@@ -114,42 +116,27 @@ class Field:
         rule = self._screen(aimed)
         return self.best_of({name: plan, f"{name}, with target={rule}": aimed[rule]})
 
-    def _game_length(self) -> float:
-        """In decisions. A game given up is booked as lasting to the cap, so counted moves win."""
-        pilot = self._play([self.plans[0]], "pilot", Effort(PILOT_GAMES))[0]
-        counted = pilot.moves_played(len(Rules.of(self.settings).moves)).sum() / PILOT_GAMES
-        rounds = summarise(self.settings, self.session.seed, pilot).turns.mean
-        return float(counted or rounds * self.settings.players)
-
     def _screen(self, candidates: Mapping[str, Plan]) -> str:
-        """Successive halving, by thirds."""
-        left = list(candidates)
-        while len(left) > 1:
-            games = max(round(HEAT * self.baseline.games / len(left)), FEWEST_IN_A_HEAT)
-            plans = [candidates[name] for name in left]
-            tallies = self._play(plans, f"heat of {left}", Effort(games))
-            wins = {name: tally.wins[0] for name, tally in zip(left, tallies, strict=True)}
-            left = sorted(left, key=lambda name: -wins[name])[: math.ceil(len(left) / SURVIVE)]
-        return left[0]
+        def wins(left: list[str], _: int) -> list[int]:
+            games = max(round(SCREENING * self.baseline.games / len(left)), FEWEST_SCREENED)
+            jobs = self._jobs(
+                [candidates[name] for name in left], f"screening {left}", Effort(games)
+            )
+            return [tally.wins[0] for tally in self.session.tallies_of(jobs)]
+
+        return successive_halving(list(candidates), wins)[0]
 
     def _measure(self, plan: Plan, purpose: str, effort: Effort) -> PlayResult:
-        return summarise(self.settings, self.session.seed, self._play([plan], purpose, effort)[0])
+        [tally] = self.session.tallies_of(self._jobs([plan], purpose, effort))
+        return summarise(self.settings, self.session.seed, tally)
 
-    def _play(self, plans: Sequence[Plan], purpose: str, effort: Effort) -> list[Tally]:
-        job = self.session.fresh(purpose).job(self.settings, effort)
-        jobs = [replace(job, plans=(plan, *self.plans[1:])) for plan in plans]
-        return [played.tally for played in self.session.runner.run(jobs)]
-
-    def _gain(self, result: PlayResult) -> Figure:
-        """With Newcombe's interval for a difference of two shares."""
-        after, before = result.wins[0], self._usual_wins()
-        gain = after.value - before.value
-        down = math.hypot(after.value - after.low, before.high - before.value)
-        up = math.hypot(after.high - after.value, before.value - before.low)
-        return replace(result.figure(after), value=gain, low=gain - down, high=gain + up)
+    def _jobs(self, plans: Sequence[Plan], purpose: str, effort: Effort) -> list[Job]:
+        """One for each of p1's `plans`."""
+        seed = self.session.fresh(purpose).seed
+        return [Job(self.settings, (plan, *self.plans[1:]), seed, effort) for plan in plans]
 
     def _usual_wins(self) -> Rate:
-        """p1's chance in the ranks. Where all seats are alike, every one of them measures it."""
+        """p1's chance without deviating. Where all seats are alike, each one measures it."""
         settings, games, players = self.settings, self.baseline.games, self.settings.players
         keys = ("life", "target", "skill")
         if len({tuple(settings.of(seat, key) for key in keys) for seat in range(players)}) > 1:
@@ -158,15 +145,13 @@ class Field:
         return Rate(won.value / players, won.low / players, won.high / players)
 
 
-NEARLY_ALWAYS = 0.99  # under `no_repeat` a favourite move needs others to take turns with
-AIMS = {lookup.WEAKEST: "at the weakest", lookup.STRONGEST: "at the leader"}
-LOTS, STUDENTS_T = 10, 2.262  # of games for the interval of the variety, and its 95% factor
-MOST_GAMES_A_LOT = 2_000
+def _mean_moves(tally: Tally) -> float:
+    return amount(tally, MOVES).mean
 
 
 class BestFound(NamedTuple):
     mix: Mix  # p1's first round
-    field: Field
+    field: Deviations
     deviation: Deviation  # the best found
     exact_gain: float | None  # among four, of the best response
 
@@ -177,10 +162,10 @@ class BestFound(NamedTuple):
         return max(self.deviation.gain.value or 0.0, 0.0)
 
 
-def best_players(session: Session, settings: Settings, effort: Effort) -> Field:
+def best_players(session: Session, settings: Settings, effort: Effort) -> Deviations:
     """A table of `optimal`, which gives up on a standoff as the solvers take it to."""
-    table = settings.for_all({"strategy": "optimal"})
-    return Field(session, table, effort, settings["patience"])
+    seated = settings.for_all({"strategy": "optimal"})
+    return Deviations(session, seated, effort, settings["patience"])
 
 
 def best_found(session: Session, settings: Settings, effort: Effort) -> BestFound:
@@ -229,21 +214,21 @@ def _habits(settings: Settings, base: Policy) -> dict[str, Policy]:
     return habits
 
 
-def played_variety(field: Field) -> Variety:
-    """With a jackknife interval over separate lots of games."""
+def played_variety(field: Deviations) -> Variety:
+    """With a jackknife interval over separate batches of games."""
     moves = len(Rules.of(field.settings).moves)
-    games = min(math.ceil(field.baseline.games / LOTS), MOST_GAMES_A_LOT)
-    played = np.array([tally.moves_played(moves) for tally in field.tallies(LOTS, games)])
+    games = min(math.ceil(field.baseline.games / BATCHES), MOST_GAMES_A_BATCH)
+    played = np.array([tally.moves_played(moves) for tally in field.tallies(BATCHES, games)])
     total = played.sum(axis=0)
     variety = Variety.of(named(field.settings, total / total.sum()))
     without_each = [variety_of(rest / rest.sum()) for rest in total - played]
-    margin = STUDENTS_T * float(np.std(without_each)) * math.sqrt(LOTS - 1)
+    margin = STUDENTS_T * float(np.std(without_each)) * math.sqrt(BATCHES - 1)
     return replace(
-        variety, low=variety.value - margin, high=variety.value + margin, games=LOTS * games
+        variety, low=variety.value - margin, high=variety.value + margin, games=BATCHES * games
     )
 
 
-def in_brief(field: Field) -> InBrief:
+def in_brief(field: Deviations) -> InBrief:
     """Rules of thumb for this table, and what keeping to them costs against best play."""
     thumb = rules_of_thumb(field.settings)
     return InBrief(thumb.sentences, field.best_of({"rules of thumb": thumb.plan}).gain)

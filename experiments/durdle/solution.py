@@ -149,7 +149,7 @@ def proof_in_words(exploitability: float) -> str:
     )
 
 
-# Best play boiled down to two or three sentences that a person can keep in mind.
+# Best play in two or three sentences that a person can keep in mind.
 #
 # Games of best play are watched, and their moves are sorted by one plain test, such as "you have
 # 5 life or less". The test that tells the moves apart best is kept, and each side's mix is

@@ -10,7 +10,7 @@ from experiments.core.findings import CardFace, Finding, ResultTable
 from experiments.core.session import GivenStrategy, Session
 from experiments.core.wording import in_100, listed, points, spelt
 from experiments.durdle.best_found import (
-    Field,
+    Deviations,
     best_players,
     cost_in_words,
     gain_in_words,
@@ -271,7 +271,7 @@ def exact_counter(session: Session, settings: Settings, against: GivenStrategy) 
 def simulated_counter(
     session: Session, settings: Settings, effort: Effort, against: GivenStrategy, refusal: str
 ) -> DurdleSolution:
-    field = Field(session, settings, effort)
+    field = Deviations(session, settings, effort)
     perfect = session.cast.strategy("durdle", "optimal").plan(settings, 0)
     opening = solved_play(settings).opening(settings)
     candidates = {name: Plan(name, tuple(odds)) for name, odds in single_moves(settings).items()}

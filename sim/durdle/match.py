@@ -11,10 +11,11 @@ from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.config.values import typed
 from sim.durdle.kernels import kernel
+from sim.durdle.kernels.alias import Cells, alias_cells
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import counts_exchanges, round_rules, waiting_may_hurt
 from sim.durdle.kernels.state import ANYWHERE, ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
-from sim.durdle.policy import PackedOdds, Plan, Policy, pack_odds
+from sim.durdle.policy import PackedPolicies, Plan, Policy, pack_policies
 from sim.durdle.replay import Replay, tell
 from sim.durdle.rules import (
     IN_DAMAGE_TABLE,
@@ -33,6 +34,9 @@ from sim.jit.script_calls import new_memories
 PLAIN = Coverage(
     "The kernel's plain path", IN_DAMAGE_TABLE | {"players", "life", "heal", "targeting"}, NOT_RULES
 )
+NO_MEMORIES, _ = new_memories([None])
+
+Odds = tuple[tuple[float, ...], ...]
 
 
 class Match:
@@ -44,22 +48,22 @@ class Match:
         uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
         self.odds = [plan.odds or uniform for plan in plans]
         policies = tuple(dict.fromkeys(plan.policy for plan in plans if plan.policy))
-        packed = pack_odds(policies, tuple(dict.fromkeys(self.odds)))
-        self.state = self._seat_everyone(packed, policies)
+        packed, fixed = pack_policies(policies), tuple(dict.fromkeys(self.odds))
+        self.state = self._seat_everyone(fixed, policies)
         self.policies = self._policies(packed, policies) if policies else None
-        self.setup = self._setup(packed)
+        self.setup = self._setup(packed.cells, _fixed_cells(fixed))
 
     def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
         return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
 
-    def _seat_everyone(self, packed: PackedOdds, policies: tuple[Policy, ...]) -> NDArray[Any]:
+    def _seat_everyone(self, fixed: Odds, policies: tuple[Policy, ...]) -> NDArray[Any]:
         settings, moves, seats = self.settings, self.rules.moves, slice(len(self.plans))
         states = np.zeros(1, STATE)
         state = states[0]
         state["players"], state["no_repeat"] = len(self.plans), settings["no_repeat"]
         state["quicks"], state["choices"] = len(self.rules.quick), len(moves)
         state["moves"][: len(moves)] = moves
-        state["first_cell"][seats] = [packed.first_cell[odds] for odds in self.odds]
+        state["first_cell"][seats] = [fixed.index(odds) * len(moves) for odds in self.odds]
         state["policy"][seats] = NOBODY
         state["ends"][ANYWHERE]["places"][seats] = range(len(self.plans))
         for seat, plan in enumerate(self.plans):
@@ -81,7 +85,7 @@ class Match:
                 )
         return states
 
-    def _policies(self, packed: PackedOdds, policies: tuple[Policy, ...]) -> Policies:
+    def _policies(self, packed: PackedPolicies, policies: tuple[Policy, ...]) -> Policies:
         return Policies(
             layouts=packed.layouts,
             first=policies[0].layout,
@@ -100,7 +104,7 @@ class Match:
         has_duel_mixes = self.policies.first.duel_lives > 0
         return alike and has_duel_mixes and not extras
 
-    def _setup(self, packed: PackedOdds) -> Setup:
+    def _setup(self, cells: Cells, fixed: Cells) -> Setup:
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
@@ -117,7 +121,8 @@ class Match:
                 self.rules, settings["heal"], settings["stall_rounds"], settings.players, life
             ),
             gains=target_gains(self.rules),
-            cells=packed.cells,
+            cells=cells,
+            fixed=fixed,
             choice_of=_choice_of(self.rules.moves),
             choices=len(self.rules.moves),
             targeting=settings.numbered("targeting"),
@@ -135,9 +140,10 @@ class Match:
 
     def run(self, batch: Batch, counts: Counts, log: Log) -> None:
         states = self.new_states()
-        memories, addresses = new_memories([plan.script for plan in self.plans])
-        state = states[0]
-        state["memory_at"][: len(addresses)] = addresses
+        state, memories = states[0], NO_MEMORIES
+        if any(plan.script for plan in self.plans):
+            memories, addresses = new_memories([plan.script for plan in self.plans])
+            state["memory_at"][: len(addresses)] = addresses
         state["me"] = NOBODY
         try:
             kernel.play_games(self.setup, self.policies, states, memories, batch, counts, log)
@@ -183,6 +189,11 @@ def duel_edges(rules: Rules) -> NDArray[np.int64]:
     """[my move, their move] -> the damage dealt less the damage taken, face to face."""
     losses = duel_losses(rules)
     return np.ascontiguousarray(losses.T - losses)
+
+
+@lru_cache(maxsize=64)
+def _fixed_cells(odds: Odds) -> Cells:
+    return alias_cells(np.array(odds)[:, None])
 
 
 @lru_cache(maxsize=64)

@@ -144,19 +144,16 @@ def _numbered(part: Floats, number: int) -> Floats:
     return part.reshape(-1, *part.shape[-2:])[number]
 
 
-class PackedOdds(NamedTuple):
-    """All the odds at one table, end to end. See `state.Setup`."""
+class PackedPolicies(NamedTuple):
+    """All the policies at one table, end to end."""
 
     cells: Cells
     layouts: NDArray[Any]
     memory_of: NDArray[np.int64]
-    first_cell: dict[tuple[float, ...], int]  # of each set of fixed odds
 
 
 @lru_cache(maxsize=16)
-def pack_odds(
-    policies: tuple[Policy, ...], fixed_odds: tuple[tuple[float, ...], ...]
-) -> PackedOdds:
+def pack_policies(policies: tuple[Policy, ...]) -> PackedPolicies:
     layouts, cells, memories = np.zeros(len(policies), LAYOUT), 0, [np.zeros(0, np.int64)]
     for index, policy in enumerate(policies):
         layouts[index] = tuple(policy.layout)
@@ -165,13 +162,8 @@ def pack_odds(
         layouts["memory_at"][index] = sum(map(len, memories))
         memories.append(policy.memory_of.ravel())
         cells += len(policy.cells.odds)
-    fixed = alias_cells(np.array(fixed_odds)[:, None])
-    return PackedOdds(
-        joined([*(policy.cells for policy in policies), fixed]),
-        layouts,
-        np.concatenate(memories),
-        {odds: cells + row * len(odds) for row, odds in enumerate(fixed_odds)},
-    )
+    every = joined([Policy().cells, *(policy.cells for policy in policies)])
+    return PackedPolicies(every, layouts, np.concatenate(memories))
 
 
 @dataclass(frozen=True, eq=False)

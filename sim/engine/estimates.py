@@ -135,20 +135,20 @@ def durdle_share(tally: Tally) -> Rate:
     """Durdles among all moves. Games are independent and moves are not, so this is a ratio of two
     means over games, and its interval comes by the delta method.
     """
-    durdles, quicks, moves = (_mean_square(tally, each) for each in (DURDLES, QUICKS, MOVES))
-    count, total = (round(amount(tally, each).mean * tally.games) for each in (DURDLES, MOVES))
+    durdles, quicks, moves = (_sum_of(tally, each, 2) for each in (DURDLES, QUICKS, MOVES))
+    count, total = (round(_sum_of(tally, each, 1)) for each in (DURDLES, MOVES))
     if count in (0, total):
         return rate(count, total)
     share = count / total
-    # The mean square of (Durdles - share x moves). The square of Quicks gives the cross term.
+    # The summed squares of (Durdles - share x moves). Those of Quicks give the cross term.
     spread = durdles - share * (durdles + moves - quicks) + share**2 * moves
-    half = Z95 * math.sqrt(max(spread, 0) * tally.games) / total if tally.games > 1 else 1.0
+    half = Z95 * math.sqrt(max(spread, 0)) / total if tally.games > 1 else 1.0
     return Rate(share, max(share - half, 0.0), min(share + half, 1.0))
 
 
-def _mean_square(tally: Tally, measure: int) -> float:
+def _sum_of(tally: Tally, measure: int, power: int) -> float:
     parts = [tally.histogram(measure, finished) for finished in (True, False)]
-    return float(sum(part.games @ part.values**2 for part in parts)) / tally.games
+    return float(sum(part.games @ part.values**power for part in parts))
 
 
 def ending_of(tally: Tally) -> Ending:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sim.durdle.kernels import lookup, targets
-from sim.durdle.kernels.alias import AIM_SHIFT, CHOICE_MASK, pick, pick_another
+from sim.durdle.kernels.alias import AIM_SHIFT, CHOICE_MASK, Cells, pick, pick_another
 from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import (
     AT_THE_END,
@@ -61,7 +61,8 @@ def barred_for(state: Any, seat: int) -> int:
 
 @step
 def from_mix(
-    setup: Setup,
+    cells: Cells,
+    choices: int,
     state: Any,
     seat: int,
     first: int,
@@ -71,19 +72,17 @@ def from_mix(
     dice: Stream,
 ) -> int:
     """An action, as `alias.pick` gives it, from the mix that starts at the cell `first`."""
-    action = pick(setup.cells, first, aims * setup.choices, bits)
+    action = pick(cells, first, aims * choices, bits)
     if not plain and action & CHOICE_MASK == barred_for(state, seat):
         seldom()
         barred = action & CHOICE_MASK
-        return pick_another(
-            setup.cells.odds, np.int64(first), aims, setup.choices, barred, draw(dice)[0]
-        )
+        return pick_another(cells.odds, np.int64(first), aims, choices, barred, draw(dice)[0])
     return action
 
 
 @step
 def odds_of(setup: Setup, state: Any, seat: int, choice: int) -> float:
-    return setup.cells.odds[state.first_cell[seat] + choice]
+    return setup.fixed.odds[state.first_cell[seat] + choice]
 
 
 @step
@@ -124,7 +123,8 @@ def _choose_move(
     elif not plain and state.choose_at[seat]:
         choice = _ask_for_move(setup, state, place)
     else:
-        choice = from_mix(setup, state, seat, state.first_cell[seat], 1, plain, for_move, dice)
+        first = state.first_cell[seat]
+        choice = from_mix(setup.fixed, setup.choices, state, seat, first, 1, plain, for_move, dice)
     state.choice[place], state.target[place] = choice, target
     if policies is not None:
         state.played[np.uint64(choice)] += 1
@@ -285,7 +285,9 @@ def _action(
         part_at, aims = layout.crowd_at, lookup.CROWD_AIMS
         position = lookup.crowd_position_at(layout, state, alive, place)
     first = part_at + position * aims * setup.choices
-    return from_mix(setup, state, state.seat[place], first, aims, plain, bits, dice)
+    return from_mix(
+        setup.cells, setup.choices, state, state.seat[place], first, aims, plain, bits, dice
+    )
 
 
 @step

@@ -15,7 +15,6 @@ from sim.durdle.kernels.alias import AIM_SHIFT, CHOICE_MASK
 from sim.durdle.kernels.kernel import gives_up, remember, remove_the_dead, sit_down
 from sim.durdle.kernels.round import play_round
 from sim.durdle.kernels.state import Policies, Setup
-from sim.engine.counting import Batch
 from sim.jit.compiling import kernel, rare_step, step
 from sim.jit.streams import PLAYERS, SCRIPTS, Stream, draw, open_stream, stream_key
 
@@ -83,8 +82,8 @@ def practise(
     """Adds to `sums`. Each row of `tables` is the players, the first game and how many games."""
     state, heals = scratch.states[0], setup.rules.healing.address != 0
     for table in range(len(tables)):
-        players, batch = tables[table, 0], Batch(seed, tables[table, 1], tables[table, 2])
-        for game in range(batch.first, batch.first + batch.games):
+        players, first, games = tables[table, 0], tables[table, 1], tables[table, 2]
+        for game in range(first, first + games):
             dice = open_stream(stream_key(seed, game, PLAYERS))
             state.luck[0] = stream_key(seed, game, SCRIPTS)
             sit_down(state, players, not setup.aimed and not setup.remembered, heals)
@@ -131,7 +130,7 @@ def _choose(
             memory = lookup.duel_memory(layout, policies.memory_of, state, place)
             first, aims = layout.duel_at + (in_duel * layout.memories + memory) * setup.choices, 1
         action = decisions.from_mix(
-            setup, state, seat, first, aims, not state.no_repeat, bits, dice
+            setup.cells, setup.choices, state, seat, first, aims, not state.no_repeat, bits, dice
         )
         state.action[place] = action
         decision = trace[place]

@@ -146,7 +146,8 @@ class RoundRules(NamedTuple):
 class Setup(NamedTuple):
     rules: RoundRules
     gains: NDArray[np.float64]  # [numbers seen, choice, defence], for the `exposed` rule
-    cells: Cells  # the policies' mixes, then each set of fixed odds
+    cells: Cells  # the policies' mixes
+    fixed: Cells  # each set of fixed odds
     choice_of: NDArray[np.int16]  # [move + highest number]
     choices: int
     targeting: int

@@ -8,7 +8,6 @@ odds that drift on noise can be exploited. There is no proof here: what comes ou
 a counter-strategy gains against it.
 """
 
-from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -64,42 +63,40 @@ class Training(NamedTuple):
 
 
 # Exploring moves are dropped at the end. The more of them, the further that upsets the balance.
-PERFECT = Training(300, 400_000, exploration=0.012, pace=8.0, slowing=8.0, noisy_from=12)
-FALLIBLE = Training(24, 400_000)  # such play settles sooner
+PERFECT = Training(240, 180_000, exploration=0.012, pace=8.0, slowing=8.0, noisy_from=12)
+FALLIBLE = Training(20, 200_000)  # such play settles sooner
 COUNTER = Training(150, 700_000)
 
 
 @dataclass(frozen=True)
 class PracticeRules:
     settings: Settings  # all have the same life
+    sizes: list[int]  # of the tables
     endings: Endings
     target: str | None  # a rule that aims for the players
 
     @classmethod
-    def of(cls, settings: Settings, endings: Endings, target: str | None) -> "PracticeRules":
+    def of(
+        cls, settings: Settings, sizes: list[int], endings: Endings, target: str | None
+    ) -> "PracticeRules":
         life = min(settings["life"], MOST_HITS * max(settings["quick"]))
-        return cls(settings.changed({"life": life}).seating(LARGEST_TABLE), endings, target)
+        return cls(settings.changed({"life": life}).seating(LARGEST_TABLE), sizes, endings, target)
 
 
-def self_play(
-    rules: PracticeRules, sizes: Sequence[int], skill: float, training: Training
-) -> Policy:
-    """Crowd mixes for tables of all these sizes.
-
-    Short of perfect skill they are logit odds: exp(precision x advantage), against equals.
-    """
+def self_play(rules: PracticeRules, skill: float, training: Training) -> Policy:
+    """Short of perfect skill the mixes are logit odds: exp(precision x advantage)."""
     start = _untaught(rules, skill, training.levels)
     if skill == 0:
         return start
-    return _learn(Practice(rules, start, None, sizes, SELF_PLAY_SEED), training, skill)
+    return _learn(Practice(rules, start, None, SELF_PLAY_SEED), training, skill)
 
 
-def counter(rules: PracticeRules, others: Policy, sizes: Sequence[int]) -> Policy:
+def counter(rules: PracticeRules, others: Policy) -> Policy:
     """The crowd mixes that p1 learns against `others`, setting out from theirs if they have any."""
     start = _untaught(rules, 1.0, COUNTER.levels)
     if others.crowd.size:
         start, others = (Policy(crowd=others.crowd, life=others.life) for _ in range(2))
-    return _learn(Practice(rules, start, others, sizes, COUNTER_SEED), COUNTER, 1.0)
+    return _learn(Practice(rules, start, others, COUNTER_SEED), COUNTER, 1.0)
 
 
 def _untaught(rules: PracticeRules, skill: float, most_levels: int) -> Policy:
@@ -123,16 +120,11 @@ class Practice:
     """Plays batches of practice games. What they teach depends on the seed alone."""
 
     def __init__(
-        self,
-        rules: PracticeRules,
-        start: Policy,
-        others: Policy | None,
-        sizes: Sequence[int],
-        seed: int,
+        self, rules: PracticeRules, start: Policy, others: Policy | None, seed: int
     ) -> None:
         """p1 learns against `others`, or everyone learns. `start` has only crowd mixes."""
         self.rules, self.start, self.others = rules, start, others
-        self.sizes, self.seed, self.games = np.array(sizes), seed, 0
+        self.sizes, self.seed, self.games = np.array(rules.sizes), seed, 0
         self.lengths: Floats | None = None  # of a game at each size, in decisions
         own = Plan("", target=rules.target, policy=start, patience=rules.settings["patience"])
         plans = [own] + [replace(own, policy=others or start)] * (LARGEST_TABLE - 1)

@@ -25,7 +25,9 @@ from sim.durdle.solvers.quartet import QuartetResponse, best_response, solve_qua
 from sim.durdle.solvers.trio import Trio, solve_trio
 from sim.errors import BeyondSolverError
 
-PRACTICE_TABLES = (3, 4, 5, 6, 7, 8, 10, 12)
+# Tables of up to eight share one set of crowd mixes. Larger ones share another, which takes longer.
+USUAL_TABLES, LARGE_TABLES = (3, 4, 5, 6, 7, 8), (3, 4, 5, 6, 7, 8, 10, 12)
+LARGE_TABLE_WORK = 2.5
 LAST_ONE_STANDING = Endings.of(np.array([0.0, 1.0]))
 
 Key = tuple[tuple[str, Any], ...]
@@ -54,7 +56,10 @@ def solved_play(settings: Settings, skill: float = 1.0) -> SolvedPlay:
     life = max(settings.of(seat, "life") for seat in range(settings.players))
     rules = {key: value for key, value in settings.given.items() if _is_rule(key, value)}
     rules |= {"life": life, "patience": settings["patience"]}
-    return _solved_play(tuple(sorted(rules.items())), min(settings.players, 5), skill)
+    solved = _solved(tuple(sorted(rules.items())), min(settings.players, 4), skill)
+    if settings.players <= solved.endings.players:
+        return solved
+    return _with_crowd(solved, skill, large=settings.players > USUAL_TABLES[-1])
 
 
 def own_target_rule(settings: Settings, skill: float) -> str | None:
@@ -69,7 +74,7 @@ def _is_rule(key: str, value: object) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _solved_play(rules: Key, players: int, skill: float) -> SolvedPlay:
+def _solved(rules: Key, players: int, skill: float) -> SolvedPlay:
     """Each table size adds its mixes to those of the size below."""
     settings = Settings(DURDLE, dict(rules) | {"players": players})
     if players == 2:
@@ -77,37 +82,36 @@ def _solved_play(rules: Key, players: int, skill: float) -> SolvedPlay:
         policy = Policy(duel=duel.mixes[1:, 1:, :, None], memory_of=_memory_of(duel))
         refusals = (duel.refusal,) if duel.refusal else ()
         return SolvedPlay(rules, policy, Endings.of(duel.values[:, :, 0]), refusals)
-    below = _solved_play(rules, players - 1, skill)
-    if below.practice:
-        return below
+    below = _solved(rules, players - 1, skill)
     try:
         if players == 3:
             trio = solve_trio(settings, skill)
             policy = replace(below.policy, trio=trio.mixes)
             return replace(below, policy=policy, endings=Endings.of(trio.values), trio=trio)
-        if players == 4 and skill == 1 and below.trio:
+        if skill == 1 and below.trio:
             quartet = solve_quartet(settings, below.trio.values)
             policy = replace(below.policy, quartet=quartet.mixes)
             return replace(below, policy=policy, endings=Endings.of(quartet.values))
     except BeyondSolverError as refusal:
-        below = replace(below, refusals=(*below.refusals, str(refusal)))
-    return _with_crowd(below, settings, skill)
+        return replace(below, refusals=(*below.refusals, str(refusal)))
+    return below
 
 
-def _with_crowd(below: SolvedPlay, settings: Settings, skill: float) -> SolvedPlay:
-    practice = PracticeRules.of(settings, below.endings, own_target_rule(settings, skill))
+@lru_cache(maxsize=32)
+def _with_crowd(solved: SolvedPlay, skill: float, large: bool) -> SolvedPlay:
+    settings, endings = Settings(DURDLE, dict(solved.rules)), solved.endings
+    sizes = [size for size in (LARGE_TABLES if large else USUAL_TABLES) if size > endings.players]
+    practice = PracticeRules.of(settings, sizes, endings, own_target_rule(settings, skill))
     training = crowd.PERFECT if skill == 1 else crowd.FALLIBLE
+    if large:
+        training = training._replace(decisions=round(LARGE_TABLE_WORK * training.decisions))
 
     def learn() -> Arrays:
-        return {"crowd": crowd.self_play(practice, _sizes(practice), skill, training).crowd}
+        return {"crowd": crowd.self_play(practice, skill, training).crowd}
 
-    mixes = cached_solution(("crowd", below.rules, skill, training), learn)["crowd"]
-    policy = replace(below.policy, crowd=mixes, life=practice.settings["life"])
-    return replace(below, policy=policy, practice=practice)
-
-
-def _sizes(practice: PracticeRules) -> list[int]:
-    return [size for size in PRACTICE_TABLES if size > practice.endings.players]
+    mixes = cached_solution(("crowd", solved.rules, sizes, skill, training), learn)["crowd"]
+    policy = replace(solved.policy, crowd=mixes, life=practice.settings["life"])
+    return replace(solved, policy=policy, practice=practice)
 
 
 def _memory_of(duel: DuelPlay) -> Ints:
@@ -140,13 +144,12 @@ def response_among_four(play: SolvedPlay, bored: bool = True) -> QuartetResponse
 def learnt_counter(play: SolvedPlay) -> Policy:
     """Its moves and targets follow the lives. Where a solver takes over, it plays as solved."""
     settings = Settings(DURDLE, dict(play.rules))
-    practice = play.practice or PracticeRules.of(settings, LAST_ONE_STANDING, None)
-    sizes = _sizes(practice) if play.practice else [2]
+    practice = play.practice or PracticeRules.of(settings, [2], LAST_ONE_STANDING, None)
 
     def learn() -> Arrays:
-        return {"crowd": crowd.counter(practice, play.policy, sizes).crowd}
+        return {"crowd": crowd.counter(practice, play.policy).crowd}
 
-    mixes = cached_solution(("counter", play.rules, sizes, crowd.COUNTER), learn)["crowd"]
+    mixes = cached_solution(("counter", play.rules, practice.sizes, crowd.COUNTER), learn)["crowd"]
     if play.practice:
         return replace(play.policy, crowd=mixes)
     return Policy(crowd=mixes, life=practice.settings["life"])

@@ -9,7 +9,7 @@ from balancelab.output.serialise import dumps, to_json
 from experiments.core.findings import Figure
 from experiments.core.session import Session
 from experiments.core.wording import players_of
-from experiments.durdle.best_found import Field, cost_in_words
+from experiments.durdle.best_found import Deviations, cost_in_words
 from experiments.durdle.solve import solve
 from sim.config.effort import Effort
 from sim.config.settings import Settings
@@ -68,7 +68,7 @@ def test_the_gain_reported_is_small_and_no_less_than_any_rival_gains(players, li
     assert "optimal" not in solution.finding.answer
     assert solution.gain.low < solution.exploitability <= limit
     table = solution.settings
-    field = Field(Session(2), table, Effort(30_000), table["patience"])
+    field = Deviations(Session(2), table, Effort(30_000), table["patience"])
     rivals = [RuleOfThumb, "fixed:Q5", "schemer", "learner", "wary", "human:0.8,1"]
     for rival in rivals:
         plan = field.session.cast.strategy("durdle", rival).plan(table, 0)
@@ -152,7 +152,7 @@ def test_the_interval_of_a_gain_covers_the_truth():
     # Among random players, Quick 5 wins a duel of one life 8 times in 9, and so gains 7/18.
     settings, quick_5 = Settings(DURDLE, {"life": 1}), Plan("Q5", (0, 0, 0, 0, 1, 0, 0, 0, 0, 0))
     gains = [
-        Field(Session(seed), settings, Effort(500)).best_of({"Q5": quick_5}).gain
+        Deviations(Session(seed), settings, Effort(500)).best_of({"Q5": quick_5}).gain
         for seed in range(200)
     ]
     assert 182 <= sum(gain.low < 7 / 18 < gain.high for gain in gains) <= 198

@@ -55,14 +55,14 @@ def test_and_the_search_for_a_die():
 def test_no_solution_depends_on_the_number_of_threads():
     settings = Settings(DURDLE, {"players": 4, "life": 3, "heal": "2 * matched"})
     play = solved_play(settings)
-    rules = crowd.PracticeRules.of(settings, play.endings, None)
+    rules = crowd.PracticeRules.of(settings, [5, 8], play.endings, None)
 
     def solutions(threads):
         with lent_to_searches(Runner(threads)):
             return [
                 trio.follow_paths(play.trio.game, play.trio.duel_values, 100, 1.0, 1.0)["odds"],
                 quartet.solve_quartet(settings, play.trio.values).mixes,
-                crowd.self_play(rules, [5, 8], 1.0, crowd.Training(6, 20_000)).crowd,
+                crowd.self_play(rules, 1.0, crowd.Training(6, 20_000)).crowd,
             ]
 
     assert all((one == other).all() for one, other in zip(solutions(1), solutions(3), strict=True))
