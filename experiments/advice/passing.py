@@ -2,19 +2,21 @@
 
 Counting the estimates that lie inside is biased: noise throws sound tables out of a narrow band,
 and carries bad ones in. So the estimates are first drawn together, until they vary only as much as
-the tables truly do. That variance is DerSimonian and Laird's, as in a meta-analysis.
+the tables truly do. That variance is Paule and Mandel's, as in a meta-analysis. An estimator that
+weights by precision alone would hardly count the worst tables, whose figures are the noisiest.
 """
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import optimize, special
 
 from experiments.advice.results import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.measurement import Floats
 from experiments.core.measures import Band
-from experiments.core.variants import lies_within
+from experiments.core.variants import CLEARLY, lies_within
 from sim.engine.estimates import Z95, rate
 
 
@@ -56,19 +58,33 @@ def share_passing(figures: Sequence[Figure], band: Band) -> ShareOfTables:
 
 
 def _without_noise(values: Floats, variances: Floats) -> list[Floats]:
-    """The best version of the true values, then those at the ends of its doubt."""
+    """The best estimate of the true values, then those at the ends of its 95% interval."""
+    margins = Z95 * np.sqrt(variances)
     if len(values) < 2:
-        return [values + side * Z95 * np.sqrt(variances) for side in (0, -1, 1)]
-    weights, freedom = 1 / variances, len(values) - 1
-    excess = float(weights @ (values - np.average(values, weights=weights)) ** 2) - freedom
-    doubt = Z95 * math.sqrt(2 * freedom + 4 * max(excess, 0))
-    scale = weights.sum() - weights @ weights / weights.sum()
-    best, least, most = (max(excess + side * doubt, 0) / scale for side in (0, -1, 1))
+        return [values, values - margins, values + margins]
+    freedom = len(values) - 1
+    best, least, most = (
+        _variance_between(values, variances, expected)
+        for expected in (freedom, *special.chdtri(freedom, [0.025, 0.975]))
+    )
     middle = np.average(values, weights=1 / (variances + best))
     shift = Z95 * math.sqrt(variances.mean() / len(values))
 
-    def together(between: float) -> Floats:
-        return middle + (values - middle) * np.sqrt(between / (best + variances))
+    def shrunk(between: float) -> Floats:
+        """No table moves further than noise could explain, however unlike the others it is."""
+        together = middle + (values - middle) * np.sqrt(between / (best + variances))
+        return np.clip(together, values - CLEARLY * margins, values + CLEARLY * margins)
 
-    spreads = [together(between) for between in (best, least, most)]
-    return [*spreads, spreads[0] - shift, spreads[0] + shift]
+    return [*map(shrunk, (best, least, most)), shrunk(best) - shift, shrunk(best) + shift]
+
+
+def _variance_between(values: Floats, variances: Floats, expected: float) -> float:
+    """The variance between tables at which Cochran's Q comes down to `expected`."""
+
+    def excess(between: float) -> float:
+        weights = 1 / (variances + between)
+        return float(weights @ (values - weights @ values / weights.sum()) ** 2) - expected
+
+    if excess(0) <= 0:
+        return 0.0
+    return float(optimize.brentq(excess, 0, 2 * len(values) * values.var() / expected))

@@ -11,6 +11,7 @@ from experiments.core.findings import Figure
 from experiments.core.goals import Goal
 from experiments.core.measurement import even_points
 from experiments.core.measures import Budget, at_most, measures_of, spread
+from sim.engine.estimates import rate
 
 FAIR = (0.47, 0.53)
 
@@ -31,6 +32,25 @@ def test_noise_does_not_bias_the_count_of_tables(mean, between, noise):
     found = [share_passing(noisy(random, mean, between, noise), FAIR) for _ in range(100)]
     assert np.mean([share.value for share in found]) == pytest.approx(truth, abs=0.025)
     assert sum(share.low - 0.002 <= truth <= share.high for share in found) >= 92
+
+
+def never_end(count, games):
+    share = rate(count, games)
+    return Figure(share.value, share.low, share.high, games, "share")
+
+
+@pytest.mark.parametrize(
+    ("sound", "bad", "limit", "failing"),
+    [
+        (never_end(0, 2400), never_end(20, 100), 0.01, 40),
+        (never_end(0, 2400), never_end(12, 24), 0.01, 3),
+        (Figure(5, 4.9, 5.1, 2400), Figure(60, 35, 90, 100), 20, 40),
+        (Figure(5, 4.9, 5.1, 2400), Figure(24, 18, 30, 100), 20, 40),
+    ],
+)
+def test_bad_tables_are_not_lost_among_sound_ones_for_being_noisier(sound, bad, limit, failing):
+    passes = share_passing([sound] * (128 - failing) + [bad] * failing, at_most(limit))
+    assert passes.value == 1 - failing / 128
 
 
 def test_without_noise_it_is_a_count_and_an_endless_game_fails():
