@@ -81,7 +81,7 @@ def page() -> ResponseReturnValue:
         files=list(_files(bench)),
         chosen=list(files),
         lines={name: _lines(path) for name, path in files.items() if name != STOPWATCH},
-        struck=record.get("struck", {}),
+        struck=_struck(bench, files),
         removed=list(bench.folder.removed(MEASUREMENTS)),
         answers=_answers(bench, files),
         readings=READINGS,
@@ -287,6 +287,12 @@ def _answers(bench: Bench, files: dict[str, Path]) -> dict[str, str]:
     return bench.folder.recall(READING).get("answers", {}).get(_key(files), {})
 
 
+def _struck(bench: Bench, files: dict[str, Path]) -> dict[str, list[int]]:
+    """The lines left out of these files, or of a workbook's sheet such as `log.xlsx [Monday]`."""
+    struck = bench.folder.recall(READING).get("struck", {})
+    return {name: lines for name, lines in struck.items() if name.partition(" [")[0] in files}
+
+
 def _lines(path: Path) -> dict[int, str]:
     """The first lines of a text file that are not blank, by number. A workbook has none."""
     try:
@@ -321,8 +327,7 @@ def _fitting(bench: Bench, files: dict[str, Path]) -> Run:
     """The run that fits these files, and then plays the game with the fit."""
     settings, lane = bench.settings, _lane(files)
     given = (STOPWATCH_ANSWERS if lane == "stopwatch" else {}) | _answers(bench, files)
-    struck = bench.folder.recall(READING).get("struck", {})
-    lines = [f"{name}:{line}" for name in files for line in struck.get(name, [])]
+    lines = [f"{name}:{line}" for name, out in _struck(bench, files).items() for line in out]
     given = given | {"strike": "; ".join(lines)}
 
     def work(run: Run) -> Measured:

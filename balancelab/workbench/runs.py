@@ -129,6 +129,12 @@ class Runs:
         """A fresh run, as when a button is pressed."""
         return self.want(lane, object(), work)
 
+    def forget(self, run: Run) -> None:
+        """So that whoever still wants it begins it afresh."""
+        with self._changed:
+            run.stop()
+            self._kept.pop(run.key, None)
+
     def latest(self, lane: str) -> Run | None:
         return self._latest.get(lane)
 

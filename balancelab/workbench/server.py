@@ -75,7 +75,10 @@ def create_app(
 
     @of_a_game.post("/stop/<lane>")
     def stop(lane: str) -> ResponseReturnValue:
-        if run := current().latest(lane):
+        run = current().latest(lane)
+        if run and "again" in request.form:
+            runs.forget(run)
+        elif run:
             run.stop()
         return current().done()
 

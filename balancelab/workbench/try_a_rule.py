@@ -59,6 +59,7 @@ class Column:
     estimate: PlayEstimate | None
     stale: bool
     working: Run | None
+    stopped: bool  # by the user, so that the estimate stays rough
     error: InputError | None
     picture: Run
     shown: TableMap | CardInUse | None
@@ -241,6 +242,7 @@ def _column(bench: Bench, title: str, runs: ColumnRuns) -> Column:
         bench.earlier(f"first {title}") if stale else estimate,
         stale,
         next((run for run in (first, sharp) if run.running), None),
+        sharp.state == "stopped",
         error,
         picture,
         bench.earlier(f"picture {title}") if picture.running else picture.result,

@@ -4,15 +4,17 @@ import html
 import io
 import re
 import tarfile
+import threading
+import time
 import zipfile
 from functools import partial
 from pathlib import Path
 
 import pytest
 
-from balancelab.workbench import hand_over, measure
+from balancelab.workbench import hand_over, measure, try_a_rule
 from balancelab.workbench.answers import habits
-from balancelab.workbench.runs import Runs
+from balancelab.workbench.runs import Run, Runs
 from balancelab.workbench.server import create_app
 from sim.config.settings_file import load_settings
 
@@ -195,6 +197,27 @@ def test_the_answer_to_a_question_about_a_slip_strikes_it_out(visitor):
     visitor.post(f"{address}answer", strike=html.unescape(answer))
     page = visitor.read(address)
     assert ("7.1, 8.2, 8.6, 6.7." in page, "Bring back line 3" in page) == (True, True)
+
+
+def test_a_solver_shows_its_stage_and_can_be_stopped_and_started_again(visitor, monkeypatch):
+    solving, card_in_use = threading.Event(), try_a_rule.card_in_use
+
+    def endless(session, settings):
+        while True:
+            session.runner.progress(0.0, "Solving for two players")
+            solving.set()
+            time.sleep(0.01)
+
+    monkeypatch.setattr(try_a_rule, "card_in_use", endless)
+    monkeypatch.setattr(Run, "seconds", 5)
+    visitor.client.get("/durdle/")
+    solving.wait()
+    assert "Solving for two players" in visitor.client.get("/durdle/").text
+    visitor.post("/durdle/stop/picture Your game")
+    assert "Start again" in visitor.read("/durdle/")
+    monkeypatch.setattr(try_a_rule, "card_in_use", card_in_use)
+    visitor.post("/durdle/stop/picture Your game", again=1)
+    assert "In a duel, good players" in visitor.read("/durdle/")
 
 
 def test_a_run_that_a_restart_cut_short_is_owned_up_to(visitor, monkeypatch):
