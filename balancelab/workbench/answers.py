@@ -10,18 +10,20 @@ from experiments.core.charting import of_decided
 from experiments.core.findings import Figure
 from experiments.core.play_result import LEADS_FROM, STALL, PlayResult, headline, unfinished
 from experiments.core.session import Session
-from experiments.core.wording import in_100, listed, minutes, players_of, plural
+from experiments.core.wording import in_100, listed, minutes, players_of, plural, spelt
 from experiments.durdle.best_found import best_players, played_variety
 from experiments.durdle.solve import solve
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key, split_key
 from sim.countermand.reach import access
 from sim.countermand.rules import first_movers
+from sim.durdle.solvers.duel_analysis import duel_usage
 from sim.errors import InputError
 
 SOLVE_GAMES = 2_000
 SOLVED_PLAYERS = 3
 UNUSED_BELOW = 0.005  # of all moves
+NEARLY_ALL = 0.95  # of all moves, as in a long standoff
 CAUSE_GAMES = 2_000
 LOPSIDED_FROM = 0.05  # from an even share of the decided games
 LEAST_GAIN = 0.04  # that counts as a cause: beyond the noise of so many games
@@ -118,11 +120,16 @@ def card_in_use(session: Session, settings: Settings) -> CardInUse:
         figure = cell(Figure(variety.value, variety.low, variety.high))
         games = plural(variety.games, "game")
         caption = f"{table}, the best play found uses {figure} of these moves, in {games}."
-    return CardInUse(variety.shares, f"{table}, good players {habits(variety.shares)}.", caption)
+    play = habits(variety.shares)
+    if settings.players == 2 and variety.games is None and duel_usage(settings).endless > 0.5:
+        play = "can stall for ever: both keep to moves that do no damage"
+    return CardInUse(variety.shares, f"{table}, good players {play}.", caption)
 
 
 def habits(shares: dict[str, float]) -> str:
     """'Durdle about 1 round in 20, and leave Quick 1 to 3 unused'."""
+    if shares[most := max(shares, key=shares.__getitem__)] > NEARLY_ALL:
+        return f"spend nearly every round on {spelt(most)}"
     durdles = sum(share for move, share in shares.items() if move.startswith("D"))
     if durdles < UNUSED_BELOW:
         how_often = "hardly ever Durdle"

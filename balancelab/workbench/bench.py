@@ -10,20 +10,23 @@ from typing import Any, NamedTuple
 from flask import g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.running import Running
+from balancelab.api.running import Running, open_session
 from balancelab.output.serialise import Json, plain
 from balancelab.workbench.folder import GameFolder, Saved
 from balancelab.workbench.phrasing import in_page_words
 from balancelab.workbench.runs import Run, Runs, Work
+from experiments.core.session import Session
 from sim import VERSION
 from sim.config.annotations import BUYERS
 from sim.config.settings import Settings, plain_value
+from sim.config.settings_file import refuse_code
 from sim.errors import InputError
 
 # A page asks again with the count of news that it has seen, and is answered when there is more.
 NEWS, BUSY, REVISION = "X-News", "X-Busy", "X-Revision"
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 0.25  # for a quick run, which spares the page a second request
+SETTLING_SECONDS = 0.5  # for which settings must stand before slow work on them begins
 SETTINGS = "your settings"  # a part of a result's basis, as the page names it
 
 
@@ -97,6 +100,19 @@ class Bench:
         self._watched.append(run)
         return run
 
+    def work_out(
+        self, lane: str, answer: Callable[[Session, Settings], object], after: Run | None = None
+    ) -> Run:
+        """The run that gives `answer` for the settings, once they have stood for a moment."""
+        settings = self.settings
+
+        def work(run: Run) -> object:
+            run.pause(SETTLING_SECONDS)
+            with open_session(self.running(run)) as session:
+                return answer(session, settings)
+
+        return self.want(lane, (lane, fingerprint(settings)), work, after)
+
     def start(self, lane: str, basis: Json, work: Callable[[Run], object]) -> None:
         """Begin a long run, whose result is recorded in the folder with what it is based on."""
 
@@ -166,6 +182,11 @@ def current() -> Bench:
 def stored(values: Mapping[str, object]) -> Json:
     """Settings' values as a record holds them, from which `Settings` reads them back."""
     return {key: plain_value(value) for key, value in values.items()}
+
+
+def restored(values: Json) -> Json:
+    """The way back from `stored`. A record is a file like any other, so it may name no code."""
+    return {key: refuse_code(key, value) for key, value in values.items()}
 
 
 def fingerprint(settings: Settings, *annotations: str) -> str:

@@ -10,7 +10,15 @@ from balancelab.output.serialise import Json, plain
 from balancelab.output.settings_files import updated_text
 from balancelab.workbench import controls
 from balancelab.workbench.answers import PlayEstimate, side_by_side
-from balancelab.workbench.bench import SETTINGS, Bench, Outcome, current, fingerprint, stored
+from balancelab.workbench.bench import (
+    SETTINGS,
+    Bench,
+    Outcome,
+    current,
+    fingerprint,
+    restored,
+    stored,
+)
 from balancelab.workbench.folder import MAX_NAME, VERSIONS
 from balancelab.workbench.runs import Run
 from experiments.advice.finals import JudgedRuleSet
@@ -35,7 +43,7 @@ from sim.config.annotations import (
 from sim.config.declaration import Setting
 from sim.config.effort import Effort
 from sim.config.settings import Settings, find_key, label_of
-from sim.config.settings_file import MAX_BYTES, refuse_code
+from sim.config.settings_file import MAX_BYTES
 from sim.errors import InputError
 from sim.files import read_text
 
@@ -149,7 +157,7 @@ def adopt() -> ResponseReturnValue:
     offered = {offer["fingerprint"]: offer["settings"] for offer in offers}
     if request.form["offer"] not in offered:
         raise InputError("This advice was for other settings. Ask for advice again.")
-    rules = {key: refuse_code(key, value) for key, value in offered[request.form["offer"]].items()}
+    rules = restored(offered[request.form["offer"]])
 
     def adopted(now: Settings) -> Settings:
         return with_baseline(
@@ -224,8 +232,7 @@ def _ideas(bench: Bench) -> list[Json]:
 
 
 def _ideas_in_use(bench: Bench) -> list[Json]:
-    ticked = (idea["set"] for idea in _ideas(bench) if idea["ticked"])
-    return [{key: refuse_code(key, value) for key, value in idea.items()} for idea in ticked]
+    return [restored(idea["set"]) for idea in _ideas(bench) if idea["ticked"]]
 
 
 @routes.post("/idea")

@@ -13,13 +13,12 @@ from balancelab.api.play import replay
 from balancelab.api.running import open_session
 from balancelab.output.pages import replay_page
 from balancelab.output.serialise import Json, to_json
-from balancelab.workbench.bench import Bench, current, fingerprint, stored
+from balancelab.workbench.bench import Bench, current, fingerprint, restored, stored
 from balancelab.workbench.hand_over import PAGE_POLICY
 from balancelab.workbench.runs import Run
 from experiments.durdle.by_hand import Decision, GameByHand, RoundReview, play_by_hand, review
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, split_key
-from sim.config.settings_file import refuse_code
 from sim.config.values import Choice, Whole
 from sim.config.wording import rule_keys
 from sim.errors import InputError
@@ -50,8 +49,7 @@ def page() -> ResponseReturnValue:
 def _play_page(bench: Bench, record: Json) -> ResponseReturnValue:
     table, run, shown = bench.settings, None, None
     if record:
-        given = {key: refuse_code(key, value) for key, value in record["settings"].items()}
-        table = Settings(bench.game, given)
+        table = Settings(bench.game, restored(record["settings"]))
         run = _playing(bench, table, record)
         bench.await_briefly(run)
         shown = run.result

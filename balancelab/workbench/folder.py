@@ -130,24 +130,18 @@ class GameFolder:
                 undone.unlink()
             self.write(self.path, content)
 
-    def undo(self, seen: str) -> None:
-        self._step(seen, "undo", "redo")
-
-    def redo(self, seen: str) -> None:
-        self._step(seen, "redo", "undo")
-
     def history(self, way: str) -> list[Path]:
-        """The files that `undo` or `redo` would bring back, the next one last."""
+        """The files that undo or redo would bring back, the next one last."""
         kept = self.files(".history", self.game.name, way).values()
         return [path for path in kept if path.stem.isdecimal()]
 
-    def _step(self, seen: str, way: str, way_back: str) -> None:
-        """Bring back the last file kept for `way`, and keep the present one for `way_back`."""
+    def step(self, seen: str, way: str) -> None:
+        """`way` is undo or redo. The present file is kept for the other way."""
         with self.lock:
             now, steps = self.read_unchanged(seen), self.history(way)
             if not steps:
                 raise InputError(f"There is nothing to {way}.")
-            self._push(way_back, now.content)
+            self._push("redo" if way == "undo" else "undo", now.content)
             self.write(self.path, read_bytes(steps[-1], MAX_BYTES))
             steps[-1].unlink()
 

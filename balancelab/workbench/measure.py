@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from flask import Blueprint, request, send_file
+from flask import Blueprint, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.fit import fit_onto, read_options
 from balancelab.api.play import play
-from balancelab.api.running import open_session
 from balancelab.workbench.answers import PlayEstimate
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import MEASUREMENTS, unused_name
@@ -22,13 +21,13 @@ from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure
 from experiments.core.measurement import evidence_of
 from experiments.fitting.options import CHOICES, DoubtError, Options
-from experiments.fitting.plan import Plan, plan_playtest
+from experiments.fitting.plan import plan_playtest
 from experiments.fitting.records import FitResult
 from experiments.fitting.roles import ROLES
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, label_of
 from sim.config.values import Number, Whole
-from sim.errors import InputError, quoted
+from sim.errors import InputError
 from sim.files import read_bytes, read_text
 
 MAX_UPLOAD_BYTES = 5_000_000
@@ -97,7 +96,7 @@ def page() -> ResponseReturnValue:
             for key in bench.settings.given
             if bench.settings.origin(key) == "measured"
         ],
-        plan=_planning(bench) if record.get("plan") else None,
+        plan=bench.work_out("plan", plan_playtest) if record.get("plan") else None,
         prefix=f"{_place(bench)}{os.sep}",
         samples=sorted(_samples(bench)),
         most_spins=MAX_SPINS,
@@ -241,9 +240,7 @@ def forget() -> ResponseReturnValue:
 
 @routes.get("/sample/<name>")
 def sample(name: str) -> ResponseReturnValue:
-    if name not in _samples(current()):
-        raise InputError(f"There is no sheet named {quoted(name)}.")
-    return send_file(SAMPLES / name, as_attachment=True)
+    return send_from_directory(SAMPLES, name, as_attachment=True)
 
 
 def _samples(bench: Bench) -> list[str]:
@@ -345,16 +342,6 @@ def _fitting(bench: Bench, files: dict[str, Path]) -> Run:
     # The fit holds whole settings, which "Use" saves, so every annotation counts.
     key = ("fit", fingerprint(settings, ""), tuple(files), _key(files), tuple(given.items()))
     return bench.want(lane, key, work)
-
-
-def _planning(bench: Bench) -> Run:
-    settings = bench.settings
-
-    def work(run: Run) -> Plan:
-        with open_session(bench.running(run)) as session:
-            return plan_playtest(session, settings)
-
-    return bench.want("plan", ("plan", fingerprint(settings)), work)
 
 
 def _is_in_use(fit: FitResult, settings: Settings) -> bool:

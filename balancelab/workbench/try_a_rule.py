@@ -16,7 +16,14 @@ from balancelab.workbench.answers import (
     side_by_side,
     why_lopsided,
 )
-from balancelab.workbench.bench import Bench, current, fingerprint, stored
+from balancelab.workbench.bench import (
+    SETTLING_SECONDS,
+    Bench,
+    current,
+    fingerprint,
+    restored,
+    stored,
+)
 from balancelab.workbench.runs import Run
 from experiments.advice.house_rules import house_rules
 from experiments.advice.results import RuleChange
@@ -24,11 +31,11 @@ from experiments.core.baseline import baseline, changed_keys, is_rule, reset, wi
 from experiments.core.findings import TableMap
 from experiments.core.grid import as_typed
 from experiments.core.play_result import caveats
+from experiments.core.session import Session
 from experiments.countermand.trials import table_map
 from sim.config.annotations import BASELINE
 from sim.config.formula import Formula
 from sim.config.settings import Settings, label_of, split_key
-from sim.config.settings_file import refuse_code
 from sim.config.wording import own_sentences
 from sim.errors import InputError
 
@@ -36,7 +43,6 @@ FIRST_GAMES = 500
 SHARPER_GAMES = (5_000, 50_000)
 MOST_SECONDS = 10  # the sharpest estimate is not begun if its games would take longer
 HEAD_START_SECONDS = 0.15  # in which the first estimate is drawn, before the cores are taken
-SETTLING_SECONDS = 0.5  # for which settings must stand before a solver is set to work on them
 # These work their play out before the first game, so the first estimate goes without them.
 SEARCHING = ("optimal", "human")
 
@@ -81,7 +87,8 @@ def page() -> ResponseReturnValue:
     sides = {"With your changes": settings, "Your game": own}
     work = {title: _begin(bench, title, side) for title, side in sides.items()}
     first = work["With your changes"].first
-    why, offered = _why(bench, after=first), _offered(bench, after=first)
+    why = bench.work_out("why", why_lopsided, first) if bench.game.name == "countermand" else None
+    offered = bench.work_out("house rules", _offered, first)
     bench.await_briefly(*(runs.first for runs in work.values()))
     changed, unchanged = (_column(bench, title, runs) for title, runs in work.items())
     cards = [side.shown for side in (unchanged, changed) if isinstance(side.shown, CardInUse)]
@@ -143,16 +150,10 @@ def make_mine() -> ResponseReturnValue:
     return current().done("This is your game now, and the next change is compared with it.")
 
 
-@routes.post("/undo")
-def undo() -> ResponseReturnValue:
-    current().folder.undo(current().seen)
-    return current().done("Undone.")
-
-
-@routes.post("/redo")
-def redo() -> ResponseReturnValue:
-    current().folder.redo(current().seen)
-    return current().done("Redone.")
+@routes.post("/<any(undo, redo):way>")
+def step(way: str) -> ResponseReturnValue:
+    current().folder.step(current().seen, way)
+    return current().done("Undone." if way == "undo" else "Redone.")
 
 
 @routes.post("/reset")
@@ -167,14 +168,14 @@ def reset_changes() -> ResponseReturnValue:
 
 def _reseated(bench: Bench, before: Settings, after: Settings) -> tuple[Settings, str]:
     """Keep the settings of players who leave the table, and give back those of any who return."""
-    absent = bench.folder.recall("players").get("absent", {})
+    absent = restored(bench.folder.recall("players").get("absent", {}))
     seats = range(*sorted((before.players, after.players)))
     if after.players < before.players:
         leaving = {key: value for key, value in before.given.items() if split_key(key)[0] in seats}
         others = {key: value for key, value in absent.items() if split_key(key)[0] not in seats}
         bench.folder.remember("players", absent=others | stored(leaving))
         return after, "The settings of players who left are kept for them." if leaving else ""
-    back = {key: refuse_code(key, v) for key, v in absent.items() if split_key(key)[0] in seats}
+    back = {key: value for key, value in absent.items() if split_key(key)[0] in seats}
     return after.changed(back), "Those players have their own settings again." if back else ""
 
 
@@ -249,28 +250,9 @@ def _column(bench: Bench, title: str, runs: ColumnRuns) -> Column:
     )
 
 
-def _why(bench: Bench, after: Run) -> Run | None:
-    settings = bench.settings
-    if bench.game.name != "countermand":
-        return None
-
-    def work(run: Run) -> str:
-        run.pause(SETTLING_SECONDS)
-        with open_session(bench.running(run)) as session:
-            return why_lopsided(session, settings)
-
-    return bench.want("why", ("why", fingerprint(settings)), work, after)
-
-
-def _offered(bench: Bench, after: Run) -> Run:
+def _offered(session: Session, settings: Settings) -> dict[str, RuleChange]:
     """The house rules in words. Their examples are played, so the page does not wait for them."""
-    settings = bench.settings
-
-    def work(run: Run) -> dict[str, RuleChange]:
-        run.pause(SETTLING_SECONDS)
-        return {as_typed(rule.changes): rule.change(settings) for rule in house_rules(settings)}
-
-    return bench.want("house rules", ("house rules", fingerprint(settings)), work, after)
+    return {as_typed(rule.changes): rule.change(settings) for rule in house_rules(settings)}
 
 
 def _frame(columns: list[Column]) -> tuple[float, float]:

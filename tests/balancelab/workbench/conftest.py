@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from balancelab.api.advice import check
-from balancelab.workbench import answers, decide, feel, measure, try_a_rule
+from balancelab.workbench import answers, bench, decide, feel, measure, try_a_rule
 from experiments.advice.finals import JudgedRuleSet
 from experiments.advice.house_rules import HouseRule
 
@@ -17,7 +17,7 @@ def short_runs(monkeypatch, brief_practice):
     """For tests of the pages, in which it does not matter how sharp a figure is."""
     monkeypatch.setattr(try_a_rule, "SHARPER_GAMES", (600, 1_000))
     monkeypatch.setattr(try_a_rule, "MOST_SECONDS", math.inf)
-    monkeypatch.setattr(try_a_rule, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(bench, "SETTLING_SECONDS", 0)
     monkeypatch.setattr(answers, "SOLVE_GAMES", 100)
     monkeypatch.setattr(feel, "DEALS", 1)
     monkeypatch.setattr(measure, "GAMES", 200)

@@ -243,6 +243,7 @@ def test_good_play_is_put_as_how_often_to_durdle_and_what_goes_unused():
     assert (
         habits(shares) == "Durdle about 1 round in 20, and leave Quick 1 to 3 and Durdle 1 unused"
     )
+    assert habits({"Q6": 0.99, "D1": 0.01}) == "spend nearly every round on Quick 6"
     assert habits({"Q1": 0.6, "D1": 0.4}) == "Durdle about 40 rounds in 100, and use every number"
 
 

@@ -46,7 +46,7 @@ def test_an_edit_on_disk_is_not_overwritten_unseen(folder):
     for act in (
         lambda: folder.change(seen, lambda settings: settings.changed({"penalty": 9})),
         lambda: folder.replace(seen, folder.blank),
-        lambda: folder.undo(seen),
+        lambda: folder.step(seen, "undo"),
     ):
         with pytest.raises(ConflictError):
             act()
@@ -59,12 +59,12 @@ def test_undo_and_redo_outlive_the_server_and_take_a_drag_as_one_step(folder):
     change(folder, penalty=5, joins=True)
     change(folder, penalty=5)  # no change, so no step
     again, seen = GameFolder(folder.root, folder.game), []
-    for step in (again.undo, again.undo, again.redo, again.redo):
-        step(again.read().revision)
+    for way in ("undo", "undo", "redo", "redo"):
+        again.step(again.read().revision, way)
         seen.append(penalty(again))
     assert seen == [3, 2, 3, 5]
     with pytest.raises(InputError, match="nothing to redo"):
-        again.redo(again.read().revision)
+        again.step(again.read().revision, "redo")
 
 
 def test_only_so_many_steps_are_kept(folder, monkeypatch):
@@ -81,7 +81,7 @@ def test_a_damaged_file_is_left_alone_and_comes_back_after_a_reset(folder, text)
     with pytest.raises(InputError, match=r"countermand\.toml"):
         change(folder, penalty=3)
     folder.replace(folder.read().revision, folder.blank)
-    folder.undo(folder.read().revision)
+    folder.step(folder.read().revision, "undo")
     assert folder.path.read_text() == text
 
 

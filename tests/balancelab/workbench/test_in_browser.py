@@ -200,7 +200,9 @@ def test_a_change_is_compared_with_the_designers_own_game(person, server):
     for label, text in {"Starting life": "15", "The Quick numbers": "1-6"}.items():
         person.type(label, text)
     person.sees("#own-game", re.compile(r"Starting life 15.*The Quick numbers 1-6|1-6.*life 15"))
-    person.sees("#answer", re.compile(r"In a duel, good players Durdle .* leave Quick 1"))
+    person.sees("#answer", "good players can stall for ever")  # since no Durdle can match a 6
+    person.type("The Durdle numbers", "1-6")
+    person.sees("#answer", re.compile(r"In a duel, good players Durdle .* leave Quick 1 to 3"))
     person.sees("#played-by", "2 random players")
     own = page_figure(person, column=0)
     person.unfold("House rules to pick from")
@@ -214,7 +216,8 @@ def test_a_change_is_compared_with_the_designers_own_game(person, server):
     assert page_figure(person, column=0) == own
     person.press("Reset")
     person.sees("#changes", "None yet")
-    assert server.saved("durdle").stated == {"life": 15, "quick": (1, 2, 3, 4, 5, 6)}
+    six = (1, 2, 3, 4, 5, 6)
+    assert server.saved("durdle").stated == {"life": 15, "quick": six, "durdle": six}
 
 
 def page_figure(person, column):
