@@ -154,7 +154,7 @@ def ladder(settings: Settings, sides: Sides, set_up: Aid, finely: bool = False) 
 
 
 SEARCH_TABLES, SEARCH_GAMES = 6, 480
-TABLES, GAMES = 24, 3_600
+TABLES, GAMES, OWN_TABLE_GAMES = 24, 3_600, 2_000
 SHORTEST, EVENEST, MOST_OFFERED = 2, 2, 2  # finalists of each kind, and those that are kept
 NEAR = 1.5  # times the `handicap` threshold: an aid that looks this near to even may be so
 FAR_SHORT = 0.25  # after a rung that wins less than this, the next is not worth playing
@@ -175,14 +175,15 @@ class WeakerSide:
 
 
 @dataclass(frozen=True)
-class TriedAid:
-    aid: Aid
-    weaker: WeakerSide
-    helps: bool  # the game is nearer to even, is no first-turn lottery, and does not drag
+class Remedy:
+    """An aid that was tried for one handicap, and how it did."""
 
-    @property
-    def works(self) -> bool:
-        return self.helps and self.weaker.even
+    sentence: str  # for players
+    changes: Changes
+    wins: Figure  # the weaker player's, at the designer's own table
+    works: bool  # over all the tables of `across`
+    across: WeakerSide
+    helps: bool  # the game is nearer to even, is no first-turn lottery, and does not drag
 
 
 def too_few_games(study: Study) -> bool:
@@ -212,28 +213,35 @@ class HandicapSearch:
             wins, holds, outcomes.first_turn_wins, near and holds.value >= thresholds.tables
         )
 
-    def remedies(
-        self, settings: Settings, unhelped: AcrossTables, equals: AcrossTables
-    ) -> list[TriedAid]:
+    def at_own_table(self, own: Settings, changes: Changes) -> Figure:
+        """The weaker player's wins."""
+        try:
+            cell = _aided(own, changes)
+        except InputError:  # the aid does not fit the designer's furniture
+            return Figure(None, style="share")
+        [result] = self.study.play([cell], OWN_TABLE_GAMES, ranges=not changes)
+        return of_decided(result, result.wins[self.sides.weaker])
+
+    def remedies(self, own: Settings, unhelped: AcrossTables, equals: AcrossTables) -> list[Remedy]:
         """Those that work, shortest first; or else the nearest. `equals` is the usual game."""
-        seat, failed = self.sides.weaker, []
-        offered: list[TriedAid] = []
-        for finalist in self._finalists(settings, equals):
+        seat, tried = self.sides.weaker, []
+        working: list[Aid] = []
+        for finalist in self._finalists(own, equals):
             # One that only adds to another is no choice.
-            if any(set(each.aid.sentences) < set(finalist.sentences) for each in offered):
+            if any(set(aid.sentences) < set(finalist.sentences) for aid in working):
                 continue
             for aid, outcomes in self._play(self.study, [finalist], TABLES, GAMES):
-                weaker, off_even = self.weaker_side(outcomes), outcomes.off_even(seat)
+                across, off_even = self.weaker_side(outcomes), outcomes.off_even(seat)
                 helps = off_even < unhelped.off_even(seat) and self._sound(outcomes, equals)
-                if helps and weaker.even:
-                    offered.append(TriedAid(aid, weaker, helps))
-                else:
-                    failed.append(((not helps, off_even), TriedAid(aid, weaker, helps)))
-            if len(offered) == MOST_OFFERED:
+                wins, works = self.at_own_table(own, aid.changes), helps and across.even
+                tried.append((off_even, Remedy(aid.text, aid.changes, wins, works, across, helps)))
+                if works:
+                    working.append(aid)
+            if len(working) == MOST_OFFERED:
                 break
-        if offered or not failed:
-            return offered
-        return [min(failed, key=lambda each: each[0])[1]]
+        if working or not tried:
+            return [remedy for _, remedy in tried if remedy.works]
+        return [min(tried, key=lambda each: (not each[1].helps, each[0]))[1]]
 
     def _finalists(self, settings: Settings, equals: AcrossTables) -> list[Aid]:
         """The shortest few that look even, and those that look most even."""
@@ -291,23 +299,10 @@ def _length(aid: Aid) -> int:
     return len(aid.text)
 
 
-OWN_TABLE_GAMES = 2_000
 SHORTER_BY = (10, 20)  # cm of reach: one hand's width, and two
 PAIR_CARE = 3  # a real pair has only its one row, so it gets a longer search
 LEAST_REACH = 1  # cm
 ABLE: Changes = {"hands": 2, "mobility": "walks"}
-
-
-@dataclass(frozen=True)
-class Remedy:
-    """An aid that was tried for one handicap, and how it did."""
-
-    sentence: str  # for players
-    changes: Changes
-    wins: Figure  # the weaker player's, at the designer's own table
-    works: bool  # over all the tables of `across`
-    across: WeakerSide
-    helps: bool  # though it may fall short of even
 
 
 @dataclass(frozen=True)
@@ -437,38 +432,16 @@ def _aided(table: Settings, changes: Changes, fits_furniture: bool = True) -> Se
 def _handicap(
     search: HandicapSearch, own: Settings, name: str, equals: AcrossTables, shorter_by: float = 0
 ) -> Handicap:
-    seat = search.sides.weaker
-
-    def at_own_table(changes: Changes) -> Figure:
-        try:
-            cell = _aided(own, changes)
-        except InputError:  # the aid does not fit the designer's furniture
-            return Figure(None, style="share")
-        [result] = search.study.play([cell], OWN_TABLE_GAMES, ranges=not changes)
-        return of_decided(result, result.wins[seat])
-
-    unhelped = search.unhelped()
+    seat, unhelped = search.sides.weaker, search.unhelped()
     across = search.weaker_side(unhelped)
-    tried = [] if across.even else search.remedies(own, unhelped, equals)
-    remedies = [
-        Remedy(
-            each.aid.text,
-            each.aid.changes,
-            at_own_table(each.aid.changes),
-            each.works,
-            each.weaker,
-            each.helps,
-        )
-        for each in tried
-    ]
     return Handicap(
         name=name,
         reach=own.of(seat, "reach"),
         hands=own.of(seat, "hands"),
         seated=own.of(seat, "mobility") == "seated",
-        wins=at_own_table({}),
+        wins=search.at_own_table(own, {}),
         needed=not across.even,
-        remedies=remedies,
+        remedies=[] if across.even else search.remedies(own, unhelped, equals),
         across=across,
         shorter_by=shorter_by,
     )

@@ -88,10 +88,6 @@ CHOICES = {
         "seated": "Stay in your seat.",
     },
 }
-TEMPLATES = {
-    "cards": "Play with {} cards.",
-    "table.card": "Use {}-size cards.",
-}
 # By the widest gap, in cm, that each stands for.
 GAPS = {
     0.9: "almost touching",
@@ -111,8 +107,6 @@ def text(settings: Settings, key: str) -> RuleText:
         return _formula_text(key, settings[key], settings["cards"])
     if key in _WRITERS:
         return RuleText(_WRITERS[key](settings))
-    if key in TEMPLATES:
-        return RuleText(TEMPLATES[key].format(settings[key]))
     return RuleText(CHOICES[key][settings[key]])
 
 
@@ -184,6 +178,8 @@ def _first_turn(settings: Settings) -> str:
 
 
 _WRITERS: dict[str, Callable[[Settings], str]] = {
+    "cards": lambda s: f"Play with {s['cards']} cards.",
+    "table.card": lambda s: f"Use {s['table.card']}-size cards.",
     "start": _start,
     "orientation": _orientation,
     "table.layout": _layout,
@@ -194,7 +190,7 @@ _WRITERS: dict[str, Callable[[Settings], str]] = {
     "win": _win,
     "first_turn": _first_turn,
 }
-KEYS = frozenset({*CHOICES, *TEMPLATES, *_WRITERS, *NAMES})
+KEYS = frozenset({*CHOICES, *_WRITERS, *NAMES})
 # A user's sentence for one of these may also speak of the others.
 TOPICS = (
     ("cards", "start", "win_at"),

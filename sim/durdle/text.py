@@ -29,8 +29,8 @@ from sim.config.values import typed
 from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, damage_table, duel_losses, outdraws_table
 from sim.durdle.settings import DURDLE, SAME_CASE, Numbers, Rule, quick_formula
 
-# Each has its sentence, and then its words for the card.
-CHOICES: dict[str, dict[Any, tuple[str, str]]] = {
+# Each has its sentence, and then its words for the card if they differ.
+CHOICES: dict[str, dict[Any, tuple[str, ...]]] = {
     "targeting": {
         "blind": (
             "Choose your target when you choose your number, before anyone reveals.",
@@ -57,8 +57,6 @@ CHOICES: dict[str, dict[Any, tuple[str, str]]] = {
             "your number, whatever theirs is.",
         ),
         "all_attackers": (
-            "If any Quick that points at you is one that your number would not hurt, your attack "
-            "deals nothing, even to a Durdle.",
             "If any Quick that points at you is one that your number would not hurt, your attack "
             "deals nothing, even to a Durdle.",
         ),
@@ -101,7 +99,7 @@ OPTIONAL = {
 def text(settings: Settings, key: str) -> RuleText:
     value = settings[key]
     if key in CHOICES:
-        return RuleText(*CHOICES[key][value])
+        return RuleText(CHOICES[key][value][0], CHOICES[key][value][-1])
     if key in OPTIONAL:
         off, on = OPTIONAL[key]
         return RuleText(off, "") if value is None else _as_it_is(on.format(value))

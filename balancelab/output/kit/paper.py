@@ -48,7 +48,6 @@ _STYLES = {
         _style("lead", 11, spaceAfter=6),
         _style("body", 9.5, spaceAfter=5),
         _style("point", 9.5, spaceAfter=2, leftIndent=11, bulletText="•"),
-        _style("under point", 9.5, spaceAfter=2, leftIndent=11),
         _style("fine", 8, spaceBefore=4, textColor=MUTED),
         _style("caption", 8, textColor=MUTED, alignment=TA_CENTER),
         _style("cell", 8.5),
@@ -74,25 +73,24 @@ def text(words: str, style: str = "body") -> Paragraph:
     return Paragraph(escape(words), _STYLES[style])
 
 
-def table(rows: Sequence[Sequence[str]], shares: Sequence[float], blank_rows: int = 0) -> Table:
-    """The first row heads it, and `shares` divide the width. Blank rows are ruled for writing.
+def table(rows: Sequence[Sequence[str]], shares: Sequence[float]) -> Table:
+    """The first row heads it, and `shares` divide the width.
 
     A row whose first cell is empty continues the one above.
     """
     head, *body = rows
-    cells: list[list[Paragraph | str]] = [[text(name, "column") for name in head]]
+    cells = [[text(name, "column") for name in head]]
     cells += [[text(_BRACKETS.sub(_unbroken, item), "cell") for item in row] for row in body]
     style = [
         ("FONTNAME", (0, 0), (-1, -1), PLAIN),
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
         ("BACKGROUND", (0, 0), (-1, 0), PALE),
-        ("GRID" if blank_rows else "LINEBELOW", (0, 0 if blank_rows else -1), (-1, -1), 0.5, RULE),
+        ("LINEBELOW", (0, -1), (-1, -1), 0.5, RULE),
     ]
     style += [("LINEABOVE", (0, n), (-1, n), 0.5, RULE) for n, row in enumerate(body, 1) if row[0]]
     return Table(
-        cells + [[""] * len(head)] * blank_rows,
+        cells,
         colWidths=[WIDTH * mm * share / sum(shares) for share in shares],
-        rowHeights=[None] * len(cells) + [7.5 * mm] * blank_rows,
         style=style,
         repeatRows=1,
         spaceBefore=4,

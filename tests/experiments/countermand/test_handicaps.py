@@ -89,8 +89,8 @@ def test_a_lottery_is_not_offered_though_it_is_even(monkeypatch):
     monkeypatch.setattr(search, "_finalists", lambda *_: [lottery])
     [equals] = play_across(lab, [[lab.settings]], 2000)
     [tried] = search.remedies(pair, search.unhelped(), equals)
-    assert tried.weaker.even
-    assert tried.weaker.first_turn_wins.value > 0.2
+    assert tried.across.even
+    assert tried.across.first_turn_wins.value > 0.2
     assert not tried.works
 
 
