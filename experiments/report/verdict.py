@@ -124,7 +124,7 @@ def _to_confirm(settings: Settings) -> list[str]:
 
 def summary_of(game: str, sections: Sequence[Section]) -> Summary:
     """The answers to the game's usual questions and to each remark, word for word."""
-    answers, remarks, questions = [], [], questions_of(game)
+    summary, questions = Summary([], []), questions_of(game)
     for each in sections:
         if each.key in SHARED or not questions[each.key].usual:
             continue
@@ -132,8 +132,8 @@ def summary_of(game: str, sections: Sequence[Section]) -> Summary:
         for question, answer in to_print.items():
             beside = _differences(given.get(question, ""), answer) if each.advised else ""
             short = ShortAnswer(question, answer, each.key, beside)
-            (remarks if each.finding.briefs else answers).append(short)
-    return Summary(answers, remarks)
+            (summary.remarks if each.finding.briefs else summary.answers).append(short)
+    return summary
 
 
 def _differences(text: str, other: str) -> str:

@@ -1,13 +1,10 @@
-"""Pictures as PNG files. `numbers` gives any of them as a table."""
+"""Pictures as PNG files."""
 
 import os
 from collections.abc import Sequence
 
-from balancelab.output.charts.numbers import numbers
 from experiments.core.findings import Picture
 from sim.jit.cache import cache_folder
-
-__all__ = ["numbers", "png"]
 
 
 def png(pictures: Sequence[Picture]) -> bytes:

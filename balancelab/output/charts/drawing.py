@@ -13,7 +13,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from PIL import Image
 
-from balancelab.output.charts.numbers import numbers
 from balancelab.output.charts.pictures import (
     card_footnote,
     draw_card_face,
@@ -34,7 +33,7 @@ from balancelab.output.charts.style import (
     past_cap,
     wrap,
 )
-from balancelab.output.figures import caption
+from balancelab.output.figures import caption, numbers
 from experiments.core.findings import CardFace, Chart, Picture, TableMap
 
 PIXELS_A_POINT = 3

@@ -13,7 +13,6 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle, Patch, Rectangle
 
-from balancelab.output.charts.numbers import ACCESS, SIDES
 from balancelab.output.charts.style import (
     INK,
     LINE,
@@ -32,6 +31,7 @@ from balancelab.output.charts.style import (
     look,
     wrap,
 )
+from balancelab.output.figures import ACCESS, SIDES
 from experiments.core.findings import CardFace, TableMap
 from experiments.fitting.records import FitResult, SpinFit
 from sim.countermand.coin import Coin

@@ -13,7 +13,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.typing import ColorType
 
-from balancelab.output.charts.numbers import label
 from balancelab.output.charts.style import (
     BAND,
     INK,
@@ -40,6 +39,7 @@ from balancelab.output.charts.style import (
     often_unfinished,
     wrap,
 )
+from balancelab.output.figures import label
 from experiments.core.findings import Chart, Figure, Series
 
 HEIGHT = 140

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from balancelab.output.charts import numbers, png
+from balancelab.output.charts import png
+from balancelab.output.figures import numbers
 from balancelab.output.pages import summary
 from balancelab.output.pages.summary import ADVISED, GIVEN, GameSummary, Item, Part, named
 from experiments.core.findings import Chart, Picture, ResultTable, Series

@@ -191,7 +191,8 @@ def stopping(study: Study) -> Finding:
     ]
     columns = ["Penalty", "Best strategy found", "Catches a game", "First player wins"]
     tables = [ResultTable("Players who adapt, at your table", columns, rows)]
-    if exact := [[cards, *level.even] for cards, level in levels.items() if level.even]:
+    exact: list[list[Cell]] = [[n, *level.even] for n, level in levels.items() if level.even]
+    if exact:
         columns = ["Penalty", "Gain from stopping", "Flips tried at first", *columns[2:]]
         tables.append(ResultTable("The even table, solved exactly", columns, exact))
     answer = "At your own table, stopping in time was not seen to pay at any penalty."

@@ -151,7 +151,7 @@ def set_layouts(study: Study) -> Finding:
     printed = listed([name for name, each in named.items() if each.printed]) or "no other"
     keys = [each.name if each.name in LAYOUTS_IN_WORDS else "your own" for each in found]
     return Finding(
-        f"Between equals at your table, going first is fair with {fair}. The kit offers {printed} "
+        f"Between equals at your table, {fair} makes going first fair. The kit offers {printed} "
         "as being about as fair and quick for buyers as the layout in the rules.",
         [Chart("bars", title, "layout", FIRST_PLAYER, list(named), lines, band)],
         [ResultTable("Layouts", columns, rows)],

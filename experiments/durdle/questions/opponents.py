@@ -162,7 +162,7 @@ def _table(best: dict[int, dict[str, BestHabit]]) -> ResultTable:
     return ResultTable("The best habit found", columns, rows)
 
 
-class Line(NamedTuple):
+class Brainless(NamedTuple):
     """A brainless strategy, and how it does as p1."""
 
     name: str
@@ -171,16 +171,16 @@ class Line(NamedTuple):
 
 
 def brainless(study: Study) -> Finding:
-    """The strongest line that needs no thought meets every ordinary opponent, to show who can
+    """The strongest strategy that needs no thought meets every ordinary opponent, to show who can
     stop it, and enters a tournament. Whether it wins too much is for `check` to say.
     """
-    # Equal lives, so that a head start cannot pass for a winning line.
+    # Equal lives, so that a head start cannot pass for a winning strategy.
     settings = study.settings.for_all({"life": study.settings.written("life"), "adapt": 1})
     sizes = sorted({*FEW_SIZES, settings.players if settings.players <= LARGEST_TABLE else 2})
-    lines = {players: _best_line(study, settings.seating(players)) for players in sizes}
-    own = settings.players if settings.players in lines else 2
+    by_size = {players: _strongest(study, settings.seating(players)) for players in sizes}
+    own = settings.players if settings.players in by_size else 2
     table = settings.seating(own)
-    roster = playable(study.session, table, [lines[own].name, *usual_strategies(table)])
+    roster = playable(study.session, table, [by_size[own].name, *usual_strategies(table)])
     played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
 
     standing = check_as_written(study).criteria["brainless"]
@@ -190,26 +190,26 @@ def brainless(study: Study) -> Finding:
         if group.passes.value < study.thresholds.tables
     ]
     notes = [
-        *(_in_words(players, line) for players, line in lines.items()),
-        "A brainless line is one move, or a coin toss between two. The answer is from buyers' "
+        *(_in_words(players, found) for players, found in by_size.items()),
+        "A brainless strategy is one move, or a coin toss between two. The answer is from buyers' "
         "tables. In the chart and the notes, casual players have the skill in your settings.",
         standings.survivors(played),
         *roster.notes,
     ]
     return Finding(
         f"{'No' if standing.passed else 'Yes'}. {standing.sentence}",
-        [_chart(lines), standings.matrix_chart(played)],
+        [_chart(by_size), standings.matrix_chart(played)],
         [standings.standings_table(played), *standings.undecided_table(played)],
         notes,
         data={
-            "lines": {str(players): line.name for players, line in lines.items()},
+            "lines": {str(players): found.name for players, found in by_size.items()},
             "winning_at": [int(who.split()[0]) for who in failing],
             "survivors": [each.strategy for each in played.standings if each.survives],
         },
     )
 
 
-def _best_line(study: Study, table: Settings) -> Line:
+def _strongest(study: Study, table: Settings) -> Brainless:
     """The strongest against the watchful, played again on fresh games against everyone."""
     watchful = with_watchful_players(table)
     screening = study.effort(SCREENING_GAMES // table.players).most_games
@@ -224,32 +224,32 @@ def _best_line(study: Study, table: Settings) -> Line:
         opponent: p1_wins(summarise(cell, session.seed, tally))
         for opponent, cell, tally in zip(tables, cells, tallies, strict=True)
     }
-    return Line(name, wins, even_share(tallies[0]))
+    return Brainless(name, wins, even_share(tallies[0]))
 
 
-def _in_words(players: int, line: Line) -> str:
+def _in_words(players: int, found: Brainless) -> str:
     where = "In a duel" if players == 2 else f"Among {players}"
     text = (
-        f"{where} the strongest line is {_habit(line)}. Against {WATCHFUL} it wins "
-        f"{in_100(value(line.wins[WATCHFUL]))}, where an even share is {in_100(line.even)}."
+        f"{where} the strongest is {_habit(found)}. Against {WATCHFUL} it wins "
+        f"{in_100(value(found.wins[WATCHFUL]))}, where an even share is {in_100(found.even)}."
     )
-    stopper = min(line.wins, key=lambda opponent: value(line.wins[opponent]))
+    stopper = min(found.wins, key=lambda opponent: value(found.wins[opponent]))
     if stopper != WATCHFUL:
-        text += f" Against {stopper} it wins {in_100(value(line.wins[stopper]))}."
+        text += f" Against {stopper} it wins {in_100(value(found.wins[stopper]))}."
     return text
 
 
-def _habit(line: Line) -> str:
-    if line.name.startswith("fixed"):
-        return f"always playing {moves_of(line.name)}"
-    return f"mixing {moves_of(line.name)} evenly"
+def _habit(found: Brainless) -> str:
+    if found.name.startswith("fixed"):
+        return f"always playing {moves_of(found.name)}"
+    return f"mixing {moves_of(found.name)} evenly"
 
 
-def _chart(lines: dict[int, Line]) -> Chart:
+def _chart(by_size: dict[int, Brainless]) -> Chart:
     kinds = [WATCHFUL, *map(players_of, ORDINARY)]
     series = [
-        Series(f"{_habit(line)}, among {players}", [line.wins.get(each) for each in kinds])
-        for players, line in lines.items()
+        Series(f"{_habit(found)}, among {players}", [found.wins.get(each) for each in kinds])
+        for players, found in by_size.items()
     ]
-    title = "The strongest brainless line, against a table of each ordinary opponent"
+    title = "The strongest brainless strategy, against a table of each ordinary opponent"
     return Chart("bars", title, "opponent", "wins (%)", kinds, series)

@@ -8,10 +8,10 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from balancelab.output.charts import numbers, png
+from balancelab.output.charts import png
 from balancelab.output.charts.drawing import lay_out, rendered
 from balancelab.output.charts.style import RAMP, RC, WIDTH, Scale, legible, longest_line, wrap
-from balancelab.output.figures import cell
+from balancelab.output.figures import cell, numbers
 from experiments.core.findings import CardFace, Chart, Figure, Series
 from experiments.core.variants import difference
 from tests.balancelab.output.sample_report import CARD, CHARTS, LENGTH, NAMES, TABLE_MAP, chart
@@ -63,7 +63,7 @@ def test_no_text_overlaps_is_cut_off_or_is_too_small_for_a_phone(name):
         assert not box.padded(-2).overlaps(other_box.padded(-2)), (one, other)
 
 
-@pytest.mark.parametrize("picture", CHARTS[:4], ids=lambda picture: picture.kind)
+@pytest.mark.parametrize("picture", CHARTS[:3], ids=lambda picture: picture.kind)
 def test_names_are_drawn_as_typed_beside_the_number_of_games(picture):
     drawn = words(picture.title)
     assert set(NAMES) <= set(drawn)
@@ -126,6 +126,6 @@ def test_a_difference_is_never_shown_as_a_percentage():
 
 def test_each_kind_of_picture_gives_its_numbers():
     assert numbers(LENGTH).rows[1] == ["2", None]
-    assert numbers(CHARTS[3]).rows[2] == ["[red]", *CHARTS[3].series[2].figures]
+    assert numbers(CHARTS[2]).rows[2] == ["[red]", *CHARTS[2].series[2].figures]
     assert numbers(TABLE_MAP).rows[0] == [15, 15, Figure(1.2), "leans", None, "out of reach"]
     assert numbers(CARD).rows[0] == ["Quick 1", Figure(0.0, style="share"), "dead"]

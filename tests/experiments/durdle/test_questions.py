@@ -91,7 +91,7 @@ def test_a_line_that_a_learner_punishes_is_not_and_a_head_start_does_not_count()
 
 
 @pytest.mark.usefixtures("brief_practice")
-def test_under_no_repeat_every_brainless_line_is_a_pair():
+def test_under_no_repeat_every_brainless_strategy_is_a_pair():
     finding = ask("brainless", {"quick": "1", "durdle": "1", "life": 2, "no_repeat": True})
     assert set(finding.data["lines"].values()) == {"mix:Q1=0.5,D1=0.5"}
 
