@@ -27,7 +27,7 @@ def _power(base: Fraction | int, exponent: Fraction | int) -> Fraction:
     if exponent.denominator != 1:
         raise ArithmeticError("has a power that is not a whole number")
     bits = (max(abs(base.numerator), base.denominator) - 1).bit_length()
-    if bits * abs(exponent) > MAX_POWER_BITS:
+    if bits * abs(exponent.numerator) > MAX_POWER_BITS:
         raise ArithmeticError("has a power that is too large to work out")
     return Fraction(base) ** int(exponent)
 
