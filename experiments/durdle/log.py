@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from experiments.core.measurement import LoggedGame
 from experiments.fitting import roles
@@ -11,18 +10,8 @@ from experiments.fitting.log import EVERY_LOG, Log, Record
 from experiments.fitting.records import DurdleGame, Play
 from sim.errors import quoted
 
-MOVE = re.compile(r"(q|quick|orange|d|durdle|green)[ -]?(?:(\d{1,4})(?:[.,]0+)?)?", re.IGNORECASE)
+MOVE = re.compile(r"(?i)(?:(q|quick|orange)|d|durdle|green)[ -]?0*([1-9]\d{0,3})(?:[.,]0+)?")
 TALLIED = ("low", "high", "durdles", "matches")
-
-
-@dataclass
-class _GameSoFar:
-    label: str
-    mark: str | None
-    rounds: dict[int, dict[str, Play]] = field(default_factory=dict)
-    intact: bool = True
-    finished: bool = False
-    minutes: float | None = None
 
 
 def is_own(log: Log) -> bool:
@@ -34,8 +23,8 @@ def _holds_moves(log: Log) -> bool:
     found = log.headed.keys()
     if "side" in found and found & {"number", "round", "target"}:
         return True
-    moves = (MOVE.fullmatch(cell) for row in log.body[:3] for cell in row.cells)
-    return "round" in found and "player" not in found and any(move and move[2] for move in moves)
+    has_moves = any(MOVE.fullmatch(cell) for row in log.rows[:3] for cell in row.cells)
+    return "round" in found and "player" not in found and has_moves
 
 
 def read(log: Log) -> tuple[str, int]:
@@ -47,19 +36,19 @@ def read(log: Log) -> tuple[str, int]:
 
 def _read_games(log: Log) -> int:
     """One line for each game. Where the log does not say how many played, that is 0."""
-    log.assign(*EVERY_LOG, "players", "round", *TALLIED)
+    log.assign(*EVERY_LOG, "minutes", "players", "round", *TALLIED)
     games = []
     for record in log.records("durdle", carried=("players",)):
         rounds = log.count(record, "round") or None
         minutes = log.minutes(record, rounds)
         if not (rounds or minutes):
-            log.sheet.skip(record.row, "neither rounds nor minutes")
+            log.skip(record.row, "neither rounds nor minutes")
             continue
-        seated = sum(bool(record.row.cell(seat["player"])) for seat in log.seats)
+        seated = sum(bool(seat["player"]) for seat in log.seated(record.row))
         players = log.count(record, "players") or seated
         low, high, durdles, matches = (log.count(record, role, blank=0) for role in TALLIED)
         moves = 2 * (rounds or 0) if players == 2 else 0
-        if log.columns.keys() >= {"low", "high", "durdles"}:
+        if log.taken.keys() >= {"low", "high", "durdles"}:
             low, high, durdles = low or 0, high or 0, durdles or 0
             moves = low + high + durdles
         counted = {"durdle_share": durdles, "low_quick_share": low}
@@ -68,7 +57,7 @@ def _read_games(log: Log) -> int:
             tallies["matches"] = (matches, 1)
         mark = record.cell("rules") or None
         games.append(LoggedGame(players, rounds, minutes, mark=mark, tallies=tallies))
-    if not games and log.filled(log.columns.get("winner")):
+    if not games and "winner" in log.taken and log.taken["winner"].cells:
         raise log.which_roles("no column says how many rounds or minutes a game took.")
     log.playtest.games += games
     return len(games)
@@ -76,88 +65,73 @@ def _read_games(log: Log) -> int:
 
 def _read_plays(log: Log) -> int:
     """One line for each play, or for each round with a column for each player."""
-    log.assign(*EVERY_LOG, "round", "player", "side", "number", "target")
-    if "side" in log.columns:
+    log.assign(*EVERY_LOG, "minutes", "round", "player", "side", "number", "target")
+    if "side" in log.taken:
         log.require("a log of Quick & Durdle", "round", "player")
-    games: list[_GameSoFar] = []
+    games: list[DurdleGame] = []
+    last_label, last_round = None, 0
     for record in log.records("durdle", carried=("game", "round", "player", "side")):
+        moves, label = list(_written_moves(log, record)), record.cell("game").casefold()
         try:
-            _add(log, games, record)
+            number = whole(re.sub(r"(?i)^r(ound)? ?", "", record.cell("round")), "round", least=1)
         except UnreadableError as reason:
-            log.unreadable(
-                record, record.cell("number") or record.row.cell(log.columns.get("side")), reason
-            )
-    plays = 0
+            log.skip(record.row, str(reason), is_lost=bool(moves))
+            continue
+        if label != last_label or (not label and number < last_round):
+            games.append(DurdleGame(log.name, mark=record.cell("rules") or None))
+        game, last_label, last_round = games[-1], label, number
+        game.minutes = log.minutes(record, number) or game.minutes
+        if yes_or_no(record.cell("winner")) is not False or not is_blank(record.cell("minutes")):
+            game.finished = True
+        elif not moves:
+            log.skip(record.row, "no side and number")
+        for player, move in moves:
+            _add_play(log, game, number, record, player, move)
     for game in games:
-        rounds = [list(round_.values()) for round_ in game.rounds.values()]
-        if not rounds:
-            continue
-        is_whole = game.intact and list(game.rounds) == list(range(1, len(rounds) + 1))
-        if is_whole:
-            _check_names(log, rounds)
-        ending = (game.finished, max(game.rounds), game.minutes, game.mark)
-        log.playtest.durdle_games.append(DurdleGame(log.sheet.name, rounds, is_whole, *ending))
-        plays += sum(map(len, rounds))
-    return plays
-
-
-def _check_names(log: Log, rounds: list[list[Play]]) -> None:
-    """Nobody joins a game under way, so a new name in place of an old one is a nickname."""
-    if log.options.names_are_settled:
-        return
-    starters = [play.player for play in rounds[0]]
-    for round_ in rounds:
-        absent = [who for who in starters if all(play.player != who for play in round_)]
-        for play in round_:
-            if absent and play.player not in starters:
-                why = f"{quoted(play.player)} did not play in round 1 of this game."
-                raise log.stranger(play.player, absent, why, play.line)
-
-
-def _add(log: Log, games: list[_GameSoFar], record: Record) -> None:
-    number = whole(re.sub(r"(?i)^r(ound)? ?", "", record.cell("round")), "round's number", least=1)
-    label = record.cell("game").casefold()
-    if not games or label != games[-1].label or (not label and _goes_back(games[-1], number)):
-        games.append(_GameSoFar(label, record.cell("rules") or None))
-    game = games[-1]
-    game.minutes = log.minutes(record, number) or game.minutes
-    result = yes_or_no(record.cell("winner")) is not False or not is_blank(record.cell("minutes"))
-    game.finished |= result
-    written = list(_written_moves(log, record))
-    if not written and not result:
-        raise UnreadableError("no side and number")
-    for player, text in written:
-        parts = MOVE.fullmatch(text)
-        if not parts or not int(parts[2] or 0) or not player:
-            game.intact = False
-            problem = f"{quoted(text)} is not a side and a number" if player else "no player"
-            log.sheet.lose(record.row, problem)
-            continue
-        move = int(parts[2]) if parts[1].lower() in ("q", "quick", "orange") else -int(parts[2])
-        round_ = game.rounds.setdefault(number, {})
-        if player in round_:
-            raise log.sheet.refusal(
-                f"{quoted(player)} plays twice in round {number}. Correct the name or the round, "
-                "or number the games in a Game column.",
-                record.row.line,
-            )
-        target = log.playtest.name(record.cell("target"))
-        round_[player] = Play(player, move, record.row.line, target)
-
-
-def _goes_back(game: _GameSoFar, number: int) -> bool:
-    return number < next(reversed(game.rounds), 0)
+        if game.rounds and game.is_whole and not log.options.names_are_settled:
+            _check_names(log, game)
+    log.playtest.durdle_games += [game for game in games if game.rounds]
+    return sum(len(game.plays) for game in games)
 
 
 def _written_moves(log: Log, record: Record) -> Iterator[tuple[str, str]]:
-    name = log.playtest.name
-    if "side" not in log.columns:
-        for column, heading in enumerate(log.header.cells):
-            cell = record.row.cell(column)
-            if heading and not roles.role(heading) and not is_blank(cell) and cell != "out":
-                log.taken[column] = "side"
-                yield name(heading), cell
+    """Each player on the line, with their move as it is written."""
+    if "side" not in log.taken:
+        for column in log.columns:
+            cell = record.row.cell(column.at)
+            is_a_name = column.heading and not roles.role(column.heading)
+            if is_a_name and not is_blank(cell) and cell != "out":
+                column.role = "side"
+                yield column.heading, cell
     elif not is_blank(record.cell("number")):
-        yield name(record.cell("player")), f"{record.cell('side')} {record.cell('number')}"
-    elif not is_blank(record.row.cell(log.columns["side"])):
-        yield name(record.cell("player")), record.cell("side")
+        yield record.cell("player"), f"{record.cell('side')} {record.cell('number')}"
+    elif not is_blank(record.row.cell(log.taken["side"].at)):
+        yield record.cell("player"), record.cell("side")
+
+
+def _add_play(log: Log, game: DurdleGame, number: int, record: Record, who: str, move: str) -> None:
+    player, parts = log.playtest.name(who), MOVE.fullmatch(move)
+    if not parts or not player:
+        game.intact = False
+        problem = f"{quoted(move)} is not a side and a number" if player else "no player"
+        log.skip(record.row, problem, is_lost=True)
+    elif player in game.rounds.setdefault(number, {}):
+        raise log.refusal(
+            f"{quoted(player)} plays twice in round {number}. Correct the name or the round, or "
+            "number the games in a Game column.",
+            record.row.line,
+        )
+    else:
+        signed = int(parts[2]) if parts[1] else -int(parts[2])
+        target = log.playtest.name(record.cell("target"))
+        game.rounds[number][player] = Play(player, signed, record.row.line, target)
+
+
+def _check_names(log: Log, game: DurdleGame) -> None:
+    """Nobody joins a game under way, so a new name in place of an old one is a nickname."""
+    for round_ in game.rounds.values():
+        absent = [who for who in game.rounds[1] if who not in round_]
+        for who, play in round_.items():
+            if absent and who not in game.rounds[1]:
+                why = f"{quoted(who)} did not play in round 1 of this game."
+                raise log.stranger(who, absent, why, play.line)

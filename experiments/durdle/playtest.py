@@ -86,28 +86,28 @@ def logged_games(playtest: Playtest, base: Settings) -> list[LoggedGame]:
     games = [game._replace(players=game.players or base.players) for game in playtest.games]
     low = low_quicks(base)
     for game in playtest.durdle_games:
-        plays = [play for round_ in game.rounds for play in round_]
+        plays = game.plays
         tallies = {
             "durdle_share": (sum(play.move < 0 for play in plays), len(plays)),
             "low_quick_share": (sum(play.move in low for play in plays), len(plays)),
         }
-        matches = list(map(_matches, game.rounds))
-        if game.whole and None not in matches:
+        matches = list(map(_matches, game.rounds.values()))
+        if game.is_whole and None not in matches:
             tallies["matches"] = (sum(filter(None, matches)), 1)
         players = len({play.player for play in plays})
         ending = (game.mark, game.finished, tallies)
-        games.append(LoggedGame(players, game.last_round, game.minutes, None, None, *ending))
+        games.append(LoggedGame(players, max(game.rounds), game.minutes, None, None, *ending))
     return games
 
 
-def _matches(round_: list[Play]) -> int | None:
+def _matches(round_: dict[str, Play]) -> int | None:
     """None if three or more play and a Quick has no known target."""
-    moves, quicks = {play.player: play.move for play in round_}, [p for p in round_ if p.move > 0]
     if len(round_) == 2:
-        return int(sum(moves.values()) == 0)
-    if any(play.target not in moves for play in quicks):
+        return int(sum(play.move for play in round_.values()) == 0)
+    quicks = [play for play in round_.values() if play.move > 0]
+    if any(play.target not in round_ for play in quicks):
         return None
-    return sum(moves[play.target] == -play.move for play in quicks)
+    return sum(round_[play.target].move == -play.move for play in quicks)
 
 
 def is_outdated(old: Entry, new: Entry) -> bool:
@@ -181,7 +181,7 @@ def _moves_of_each(games: list[DurdleGame], rules: Rules) -> dict[str, Counter[i
     moves: dict[str, Counter[int]] = defaultdict(Counter)
     printed = set(rules.moves)
     for game in games:
-        for play in (play for round_ in game.rounds for play in round_):
+        for play in game.plays:
             if play.move not in printed:
                 side = "quick" if play.move > 0 else "durdle"
                 numbers = ",".join(map(str, sorted({*getattr(rules, side), abs(play.move)})))
@@ -197,13 +197,7 @@ def _moves_of_each(games: list[DurdleGame], rules: Rules) -> dict[str, Counter[i
 def _duel_plays(
     games: list[DurdleGame], base: Settings, seats: list[str], notes: list[str]
 ) -> dict[str, list[DuelPlay]]:
-    duels = [
-        game
-        for game in games
-        if game.whole
-        and all(len(round_) == 2 for round_ in game.rounds)
-        and len({play.player for round_ in game.rounds for play in round_}) == 2
-    ]
+    duels = [game for game in games if game.is_whole and _is_duel(game)]
     plays: dict[str, list[DuelPlay]] = defaultdict(list)
     misfits = 0
     for duel in duels:
@@ -226,6 +220,10 @@ def _duel_plays(
     return plays
 
 
+def _is_duel(game: DurdleGame) -> bool:
+    return len({play.player for play in game.plays}) == 2 == min(map(len, game.rounds.values()))
+
+
 def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, list[DuelPlay]]:
     """Each play with the lives at which it was made; empty if the rules contradict the log."""
     from sim.durdle.solvers.duel_game import (
@@ -236,14 +234,14 @@ def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, lis
 
     rules = DuelRules.of(base)
     game, place = duel_game(rules), {move: at for at, move in enumerate(rules.damage.moves)}
-    first, second = names = [play.player for play in duel.rounds[0]]
+    first, second = names = list(duel.rounds[1])
     lives = [base.of(seats.index(who), "life") if who in seats else base["life"] for who in names]
     plays: dict[str, list[DuelPlay]] = {first: [], second: []}
     memory = 0
-    for round_ in duel.rounds:
+    for round_ in duel.rounds.values():
         if min(lives) <= 0:
             return {}
-        moves = {play.player: place[play.move] for play in round_}
+        moves = {who: place[play.move] for who, play in round_.items()}
         for who, seat, own_memory in ((first, 0, memory), (second, 1, game.mirror[memory])):
             barred = None if game.barred[own_memory] == NO_MOVE else int(game.barred[own_memory])
             plays[who].append(DuelPlay(lives[seat], lives[1 - seat], moves[who], barred))

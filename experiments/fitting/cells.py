@@ -1,8 +1,9 @@
-"""What one cell says: nothing, yes or no, a number, or a length of time such as 9,41 or 0:09."""
+"""What cells say: nothing, yes or no, a number, or a length of time such as 9,41 or 0:09."""
 
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from experiments.fitting.options import DoubtChoice, DoubtError
 from experiments.fitting.roles import SECONDS_IN
@@ -27,6 +28,7 @@ _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d)(?: [\d:]+)?",
     re.IGNORECASE,
 )
+_LAP = re.compile(r"(?i)(?:(?!player|coin|p ?\d)[^\W\d_]{1,12}\.? ?)?#? ?(\d{1,6})(?:[.):]|[.,]0+)?")
 _CONTROLS = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
 _LOOK_ALIKES = str.maketrans(
     "\N{RATIO}\N{PRIME}\N{DOUBLE PRIME}", ":'\"", "\N{VARIATION SELECTOR-16}"
@@ -140,10 +142,28 @@ def rough_seconds(text: str, colon: str | None = None) -> float | None:
     return seconds(text, colon=colon or "minutes")
 
 
+def lap_number(cell: str) -> int | None:
+    """The number in a cell such as 3, #3 or Lap 3."""
+    parts = _LAP.fullmatch(cell)
+    return int(parts[1]) if parts else None
+
+
+def counts_lines(column: list[str]) -> bool:
+    """Whether these cells number their lines: up or down, with a few gaps or fresh starts."""
+    numbers = [number for number in map(lap_number, column) if number is not None]
+    if not numbers or len(numbers) < 0.8 * len(column):
+        return False
+    steps = [after - before for before, after in pairwise(numbers)]
+    is_counted = max(steps.count(1) + numbers[1:].count(1), steps.count(-1)) >= 0.6 * len(steps)
+    if any(map(is_duration, column)):  # 7, 8, 9 may be spins
+        return is_counted and {1, 2} <= set(numbers)
+    return is_counted or len(set(numbers)) == len(numbers)
+
+
 def is_time_of_day(column: list[str]) -> bool:
     """Whether these cells read as a clock that moves on, such as 20:15, 20:16, 20:18."""
-    times = [rough_seconds(cell) or 0 for cell in column]
-    return len(column) > 2 and all(map(_TIME_OF_DAY.fullmatch, column)) and is_sorted(times)
+    is_clock = len(column) > 2 and all(map(_TIME_OF_DAY.fullmatch, column))
+    return is_clock and is_sorted([rough_seconds(cell) or 0 for cell in column])
 
 
 def is_sorted(times: list[float]) -> bool:

@@ -137,7 +137,7 @@ def _seats(
     playtest: Playtest, options: Options, earlier: MeasuredTable, count: int, notes: list[str]
 ) -> list[str]:
     """Who sits at p1, p2, ...: as asked, else as in the earlier fit, else as first named."""
-    plays = (play for game in playtest.durdle_games for round_ in game.rounds for play in round_)
+    plays = (play for game in playtest.durdle_games for play in game.plays)
     records: list[TimedRow | TimedSpin | LoggedTurn | Play]
     records = [*playtest.timed_rows, *playtest.spins, *playtest.turns, *plays]
     people = list(dict.fromkeys(record.player for record in records if record.player))

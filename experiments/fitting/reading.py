@@ -1,29 +1,26 @@
-"""Open each file, find its header, and hand it to the reader of that kind of log."""
+"""Open each file, hand each sheet to its game's reader, and try the answers to any doubt."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 from experiments.core.games import game_module
-from experiments.fitting import roles
-from experiments.fitting.cells import as_seen, is_date, is_duration
+from experiments.fitting.cells import as_seen, is_date
 from experiments.fitting.log import Log
 from experiments.fitting.options import PILED, DoubtError, Options, reworded
-from experiments.fitting.records import Playtest, Source
-from experiments.fitting.sheet import MAX_BYTES, Sheet, SheetRow
-from experiments.fitting.text_files import TITLE_ROWS, text_rows
+from experiments.fitting.records import Playtest, Source, grouped
+from experiments.fitting.sheet import Row
+from experiments.fitting.text_files import text_rows
 from experiments.fitting.workbooks import is_workbook, workbook_sheets
 from sim.errors import InputError, quoted
 from sim.files import decode, read_bytes
 from sim.games import GAMES
 
+MAX_BYTES = 5_000_000
 MOST_LOST = 0.25  # of the lines that were meant as records
 QUESTIONS_AHEAD = 3  # how many further doubts a choice is followed through
 USUAL_SPIN = (2, 40)  # seconds; an answer that gives another is not offered
-_OTHER_UNITS = ("-", "#", "%", "cm", "n", "y/n", "name", "text", "count", "cards")
 
 Files = dict[bytes, Path]
 
@@ -72,13 +69,10 @@ def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0)
 
 
 def _could_be_a_coin(playtest: Playtest) -> bool:
-    by_file = defaultdict(list)
-    for spin in playtest.spins:
-        by_file[spin.file].append(spin.seconds)
     return all(
-        USUAL_SPIN[0] <= median(times) <= USUAL_SPIN[1]
-        and (len(times) < 4 or max(times) > 1.1 * min(times))  # times of day hardly vary
-        for times in by_file.values()
+        USUAL_SPIN[0] <= median(spin.seconds for spin in spins) <= USUAL_SPIN[1]
+        and (len(spins) < 4 or max(spins).seconds > 1.1 * min(spins).seconds)  # else times of day
+        for spins in grouped(playtest.spins, "file").values()
     )
 
 
@@ -86,10 +80,10 @@ def _read_files(files: Files, options: Options, playtest: Playtest) -> None:
     for nickname, name in options.nicknames.items():
         playtest.add_nickname(as_seen(nickname), as_seen(name))
     for content, path in files.items():
-        sources = len(playtest.sources)
+        before = len(playtest.sources)
         for name, rows in _sheets(content, path, options):
-            _read_sheet(Sheet(name, rows, options, playtest))
-        if len(playtest.sources) == sources:
+            _read_sheet(name, rows, options, playtest)
+        if len(playtest.sources) == before:
             raise InputError(
                 f"{path} holds no times and no filled-in log. Write one spin time a line, such as "
                 "9.4, or fill in a sheet from `balancelab fit --templates FOLDER`."
@@ -111,7 +105,7 @@ def _refuse_unused_answers(files: str, options: Options, playtest: Playtest) -> 
         raise InputError(f"{files}: there is no record to strike out at {quoted(answer)}.")
 
 
-def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[SheetRow]]]:
+def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[Row]]]:
     if not is_workbook(content):
         yield str(path), text_rows(decode(content, path), str(path), options.comma)
         return
@@ -123,45 +117,23 @@ def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str,
         yield name, rows
 
 
-def _read_sheet(sheet: Sheet) -> None:
-    playtest, before = sheet.playtest, len(sheet.playtest.skipped)
-    _join_units_to_header(sheet)
-    game, log = _find_log(sheet)
+def _read_sheet(name: str, rows: list[Row], options: Options, playtest: Playtest) -> None:
+    before = len(playtest.skipped)
+    log = Log(name, rows, options, playtest)
     playtest.headings += log.header.filled
+    games = [game for game in GAMES if game_module(game, "log").is_own(log)]
+    # Winners and minutes alone would suit either game. What is left is a list of spins.
+    game = games[0] if games else (log.has_results and log.title) or "countermand"
     kind, records = game_module(game, "log").read(log)
     playtest.skipped[before:] = sorted(set(playtest.skipped[before:]))
-    _check_losses(sheet, records)
+    _check_losses(log, records)
     if records:
         playtest.played.add(game)
-        playtest.sources.append(Source(sheet.name, kind, records, log.all_shown()))
+        columns = [column.shown for column in log.columns if column.role or column.cells]
+        playtest.sources.append(Source(name, kind, records, columns))
 
 
-def _find_log(sheet: Sheet) -> tuple[str, Log]:
-    """Find the first header that a game knows. Without one, the sheet is a list of spins."""
-    for at, row in enumerate(sheet.rows[:TITLE_ROWS]):
-        if len(row.filled) < 2 or (sheet.options.role and any(map(is_duration, row.filled))):
-            continue
-        log = Log(sheet, at)
-        for game in GAMES:
-            if game_module(game, "log").is_own(log):
-                return game, log
-        if log.has_results:  # winners and minutes alone would suit either game
-            return log.title or "countermand", log
-    return "countermand", game_module("countermand", "spin_files").under_header(sheet)
-
-
-def _join_units_to_header(sheet: Sheet) -> None:
-    for at, (header, row) in enumerate(pairwise(sheet.rows[:TITLE_ROWS])):
-        units = [cell.lower().strip("()[]") for cell in row.cells]
-        if len(header.filled) > 1 and set(units) <= {"", *roles.SECONDS_IN, *_OTHER_UNITS}:
-            for column, (heading, unit) in enumerate(zip(header.cells, units, strict=False)):
-                if unit in roles.SECONDS_IN:
-                    header.cells[column] = f"{roles.label(heading)} ({unit})"
-            sheet.skip(sheet.rows.pop(at + 1), "the units of the header")
-            return
-
-
-def _check_losses(sheet: Sheet, records: int) -> None:
+def _check_losses(sheet: Log, records: int) -> None:
     """Refuse a sheet of which many lines could not be read, since the rest is no fair sample."""
     lost = len(sheet.lost)
     if lost <= MOST_LOST * (lost + records):

@@ -1,7 +1,9 @@
 """What a playtest recorded, whichever file it came in, and what `fit` found in it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 from experiments.core.findings import Figure, Finding
 from experiments.core.measurement import Estimate, LoggedGame
@@ -9,7 +11,16 @@ from sim.config.settings import Settings
 from sim.engine.estimates import Rate
 from sim.errors import quoted
 
+T = TypeVar("T")
 ABOVE_HEADER = "above the header"
+
+
+def grouped(records: Iterable[T], name: str) -> dict[str, list[T]]:
+    """The records by the value of one field, in the order in which those first come."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[getattr(record, name)].append(record)
+    return dict(groups)
 
 
 class Skipped(NamedTuple):
@@ -77,14 +88,23 @@ class Play(NamedTuple):
     target: str = ""
 
 
-class DurdleGame(NamedTuple):
+@dataclass
+class DurdleGame:
     file: str
-    rounds: list[list[Play]]
-    whole: bool  # whether every round from the first was read, so that lives can be worked out
-    finished: bool
-    last_round: int = 1
-    minutes: float | None = None
+    rounds: dict[int, dict[str, Play]] = field(default_factory=dict)  # by number, then by player
     mark: str | None = None
+    intact: bool = True  # every move could be read
+    finished: bool = False
+    minutes: float | None = None
+
+    @property
+    def plays(self) -> list[Play]:
+        return [play for round_ in self.rounds.values() for play in round_.values()]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every round from the first was read, so that lives can be worked out."""
+        return self.intact and list(self.rounds) == list(range(1, len(self.rounds) + 1))
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """What a column's heading says that it holds, and how surely."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 SECONDS_IN = (
@@ -65,11 +65,13 @@ _LOOSE = {
 ROLES = {role: names.split(", ")[0] for role, names in _NAMING.items()}  # for --role, in words
 _NAMES = {name: role for role, names in _NAMING.items() for name in names.split(", ")}
 _ALL_NAMES = _NAMES | {name: role for role, names in _LOOSE.items() for name in names.split(", ")}
+TIMES = ("spin", "seconds")  # the roles of stopwatch readings, the surest first
 
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _OTHER_UNIT = re.compile(r"(?:%|\b(?:cm|mm|inch|inches|g|grams|kg|rpm|hz))[)\]]?$", re.IGNORECASE)
 _QUESTION = re.compile(r"(?:who|how|what|which)\b|.*\?", re.IGNORECASE)
 _OF_ONE_PLAYER = re.compile(r"(?:player|p) ?(\d\d?)(?: (.+))?")
+_SEAT_ROLES = ("player", "order", "place", "winner")
 
 
 def words(text: str) -> list[str]:
@@ -106,38 +108,27 @@ def role(heading: str) -> str | None:
     return found
 
 
-def roles(headings: Sequence[str]) -> dict[str, int]:
-    """For each role, the first of the columns that are headed with it most surely."""
-    found = set(map(role, headings))
-    return {name: surest(headings, range(len(headings)), [name])[0] for name in found if name}
+def is_loose(heading: str) -> bool:
+    return not _meaning(heading)[1]
 
 
-def surest(headings: Sequence[str], columns: Iterable[int], wanted: Sequence[str]) -> list[int]:
-    """The columns with the earliest of the `wanted` roles. Naming it beats a loose heading."""
-    ranks = {
-        column: (wanted.index(found), not _meaning(headings[column])[1])
-        for column in columns
-        if column < len(headings) and (found := role(headings[column])) in wanted
-    }
-    return [column for column, rank in ranks.items() if rank == min(ranks.values())]
+def named(headings: Iterable[str]) -> set[str]:
+    """The roles in a line, by which a header is told from a title or a record."""
+    return {found for found in map(role, headings) if found and found != "aside"}
 
 
-def of_each_player(headings: Sequence[str]) -> list[dict[str, int]]:
-    """For headings such as 'Player 2 win': each player's columns, by role."""
-    players: dict[int, dict[str, int]] = {}
-    for column, heading in enumerate(headings):
-        if parts := _OF_ONE_PLAYER.fullmatch(" ".join(words(heading))):
-            found = role(parts[2] or "player")
-            if found in ("player", "order", "place", "winner"):
-                players.setdefault(int(parts[1]), {})[found] = column
-    return [players[number] for number in sorted(players) if "player" in players[number]]
+def seat_role(heading: str) -> tuple[int, str] | None:
+    """For a heading such as 'Player 2 win', the player's number and the role."""
+    parts = _OF_ONE_PLAYER.fullmatch(" ".join(words(heading)))
+    found = role(parts[2] or "player") if parts else None
+    return (int(parts[1]), found) if parts and found and found in _SEAT_ROLES else None
 
 
 def unit(heading: str) -> float | None:
     """The seconds that a bare number stands for, if the heading says."""
     said = words(heading)
-    named = role(heading) or len(said) > 1  # a player may be called Min
-    return SECONDS_IN.get(said[-1]) if said and named else None
+    is_name = len(said) < 2 and not role(heading)  # a player may be called Min
+    return None if is_name or not said else SECONDS_IN.get(said[-1])
 
 
 def is_called(heading: str, name: str) -> bool:

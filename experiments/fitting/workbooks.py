@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from experiments.fitting.sheet import MAX_CELLS, SheetRow, check_size, tidy_row
+from experiments.fitting.sheet import MAX_CELLS, Row, check_size, tidy_row
 from sim.errors import InputError
 
 MAX_UNPACKED_BYTES = 30_000_000
@@ -36,7 +36,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_OFFICE))
 
 
-def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[SheetRow]]]:
+def workbook_sheets(content: bytes, path: Path) -> Iterator[tuple[str, list[Row]]]:
     """The name and rows of each visible sheet."""
     try:
         if content.startswith(_ZIP):  # an xls sheet cannot be larger than 65,536 by 256

@@ -52,8 +52,8 @@ def test_values_without_their_data_are_refused(measured):
 
 
 def test_habits_are_drawn_from_the_dirichlet():
-    rounds = [[Play("A", 4 if n < 15 else -5, n)] for n in range(20)]
-    playtest = Playtest(durdle_games=[DurdleGame("log", rounds, whole=False, finished=False)])
+    rounds = {n: {"A": Play("A", 4 if n < 15 else -5, n)} for n in range(20)}
+    playtest = Playtest(durdle_games=[DurdleGame("log", rounds)])
     settings = fit_playtest(playtest, load_settings("durdle"), Options()).settings
     mixes = [each["p1.strategy"] for each in draw_inputs(settings, 256, seed=1)]
     shares = [float(mix.split("Q4=")[1].split(",")[0]) for mix in mixes]

@@ -206,7 +206,7 @@ def test_two_nicknames_are_settled_one_after_the_other(read):
 def test_a_nickname_in_quick_and_durdle(read):
     text = "Round,Player,Move\n1,Robin,Q4\n1,Kim,D3\n2,Rob,Q1\n2,Kim,D2\n"
     (game,) = read(text, **doubt(read, text).choices[0].options).durdle_games
-    assert [play.player for play in game.rounds[1]] == ["Robin", "Kim"]
+    assert list(game.rounds[2]) == ["Robin", "Kim"]
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_a_game_without_a_winner_is_not_a_whole_game(read):
 )
 def test_durdle_log(read, text):
     games = read(text).durdle_games
-    moves = [[[(p.player, p.move) for p in round_] for round_ in game.rounds] for game in games]
+    moves = [[[p[:2] for p in r.values()] for r in game.rounds.values()] for game in games]
     assert moves == [
         [[("A", 4), ("B", -3)], [("A", 5), ("B", 1)]],
         [[("A", -2), ("B", -2)]],
