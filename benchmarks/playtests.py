@@ -84,7 +84,7 @@ def _share(what: str, hits: list[bool], least: float | None, most: float | None)
 def measure() -> Iterator[Result]:
     session = Session(SEED, Runner(1))
     for name, (game, rules, differences, least, most) in CASES.items():
-        model = game_module(game, "playtest").as_planned(load_settings(game, rules))
+        model = game_module(game, "playtest").as_played(load_settings(game, rules))
         prediction = predict(session, model)
         played = evenings(model.changed(differences), EVENINGS)
         rejected = [judgement_of(prediction, games).call == "model is off" for games in played]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
@@ -20,7 +21,7 @@ from sim.files import read_text, user_path
 from sim.games import find_game
 
 if TYPE_CHECKING:
-    from experiments.fitting.records import FitResult
+    from experiments.fitting.results import FitResult
 
 MOST_EVENINGS = 2_000  # that a prediction plays, whatever --games asks
 MAKER = "balancelab fit"  # named inside each picture, which tells it from a user's own
@@ -97,13 +98,15 @@ def fit(
 
     from balancelab.output.settings_files import updated_text
 
-    result = _fit(start, set, paths, options, effort, bool(rules), running)
+    result = fit_onto(start, paths, options, bool(rules), set, effort, **running)
     if picture_path and not result.spins:
         raise InputError("--picture draws spin times, and these files hold none. Leave it out.")
     if settings_path:
         text = updated_text(old, result.settings, result.fitted)
         result.settings_file = str(write_file(settings_path, text, force=True))
-    _draw(result, picture_path, settings_path, force)
+        picture_path = picture_path or settings_path.with_name(f"{settings_path.stem}-spins.png")
+    if picture_path and result.spins:
+        _draw(result, picture_path, force)
     return result
 
 
@@ -139,26 +142,15 @@ def read_options(
 
 
 def fit_onto(
-    base: Settings,
+    start: GameOrFile | None,
     paths: Sequence[Path],
     options: Options,
     recheck: bool = False,
+    changes: Changes = None,
+    effort: Effort | None = None,
     **running: Unpack[Running],
 ) -> "FitResult":
-    """As `fit`, but onto settings that are already loaded, and with no file written."""
-    return _fit(base, None, paths, options, None, recheck, running)
-
-
-def _fit(
-    start: GameOrFile | None,
-    changes: Changes,
-    paths: Sequence[Path],
-    options: Options,
-    effort: Effort | None,
-    recheck: bool,
-    running: Running,
-) -> "FitResult":
-    """Without settings to `start` from, the log says which game it is."""
+    """As `fit`, with no file written. Without settings to `start` from, the log says the game."""
     from experiments.fitting.reading import read_playtest
 
     base = load_settings(start, changes or {}) if start else None
@@ -216,36 +208,25 @@ def _settings_to_update(path: Path, rules: Place | None, data: list[Path], force
         raise InputError(cause, remedy=Remedy("overwrite")) from None
 
 
-def _is_our_picture(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return MAKER.encode() in file.read(2_000)
-    except OSError:
-        return False
-
-
 def _check_picture(place: Place, force: bool) -> Path:
+    """A picture that the lab drew may be replaced unasked."""
     path = user_path(place)
     if path.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"--picture needs a name that ends in .png or .svg, and got {path}.")
-    return check_file(path, force or (path.is_file() and _is_our_picture(path)))
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            force = force or MAKER.encode() in file.read(2_000)
+    return check_file(path, force)
 
 
-def _draw(result: "FitResult", asked: Path | None, beside: Path | None, force: bool) -> None:
-    """Draw the spins where asked, or else beside the settings file."""
-    path = asked
-    if path is None and beside:
-        path = beside.with_name(f"{beside.stem}-spins.png")
-    if not path or not result.spins:
-        return
+def _draw(result: "FitResult", path: Path, force: bool) -> None:
+    from balancelab.output.charts import house_matplotlib
+
     try:
         _check_picture(path, force)
     except InputError:
         result.notes.append(f"No picture, because {path} is in the way. Add --picture NAME.png.")
         return
-
-    from balancelab.output.charts import house_matplotlib
-
     house_matplotlib()
     from balancelab.output.charts.pictures import draw_fit
 

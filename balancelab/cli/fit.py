@@ -1,25 +1,18 @@
 """The command `fit`: its flags, and its answer in words."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 from balancelab.api.fit import copy_templates, fit
 from balancelab.cli import flags, terminal
-from balancelab.output.figures import cell
-from experiments.core.findings import Figure
 from experiments.core.wording import listed, plural, quoted_for_shell
 from experiments.fitting.options import CHOICES, FAR_MOVE, PILED
 from sim.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.core.measurement import Estimate
-    from experiments.fitting.records import FitResult
-    from sim.engine.estimates import Rate
+    from experiments.fitting.results import FitResult
 
 MOST_TIMES_SHOWN = 200
 ENOUGH_SPINS = 30
@@ -75,142 +68,42 @@ def run_fit(args: Namespace) -> None:
 
 
 def describe(result: "FitResult") -> list[str]:
-    parts = (
-        _read,
-        _spins,
-        _flips,
-        _turns,
-        _games,
-        _habits,
-        _corrections,
-        _notes,
-        _next_step,
-        _call,
-    )
-    blocks = [block for part in parts if (block := list(part(result)))]
-    return [line for block in blocks for line in ("", *block)][1:]
+    """What was read, what it measures, and last the call."""
+    blocks = [list(_read(result)), list(_spins(result))]
+    if result.logged_games:
+        blocks += map(terminal.table, result.logged_games.tables)
+        blocks += map(terminal.paragraph, result.logged_games.notes)
+    blocks += map(terminal.table, result.tables)
+    if result.habits:
+        strategies = terminal.columns([[h.who, h.strategy] for h in result.habits], header=False)
+        blocks.append(["As strategies to play against:", *strategies])
+    blocks += map(terminal.paragraph, result.widened)
+    blocks.append([line for note in result.notes for line in terminal.paragraph(note, "Note: ")])
+    blocks += [list(_next_step(result)), _call(result)]
+    return [line for block in blocks if block for line in ("", *block)][1:]
 
 
 def _read(result: "FitResult") -> Iterator[str]:
-    for source in result.read:
-        yield f"Read {source.file}: {plural(source.records, source.kind)}."
-        yield from terminal.paragraph(source.columns_in_words, "  ")
-        yield from _skipped(result, source.file)
-    for file in dict.fromkeys(line.file for line in result.skipped):
-        if all(source.file != file for source in result.read):
+    sources = {source.file: source for source in result.read}
+    for file in dict.fromkeys([*sources, *(line.file for line in result.skipped)]):
+        if source := sources.get(file):
+            yield f"Read {file}: {plural(source.records, source.kind)}."
+            yield from terminal.paragraph(source.columns_in_words, "  ")
+        else:
             yield f"Found nothing in {file}."
-            yield from _skipped(result, file)
+        for line in (line for line in result.skipped if line.file == file):
+            yield f"  Skipped line {line.line} ({line.reason}): {line.text}"
     if any(len(source.columns) > 1 for source in result.read):
         yield "If a column was mistaken, add --role ROLE=COLUMN."
 
 
-def _skipped(result: "FitResult", file: str) -> Iterator[str]:
-    for line in result.skipped:
-        if line.file == file:
-            yield f"  Skipped line {line.line} ({line.reason}): {line.text}"
-
-
 def _spins(result: "FitResult") -> Iterator[str]:
-    if not (pooled := result.spins):
-        return
-    times = ", ".join(f"{time:g}" for time in pooled.times[:MOST_TIMES_SHOWN])
-    rest = "; --json lists the rest" if len(pooled.times) > MOST_TIMES_SHOWN else ""
-    yield from terminal.paragraph(f"Spins in seconds, in order: {times}{rest}.")
-    yield ""
-    yield "The coin, with 95% ranges. The median and the spread leave out the duds."
-    yield from terminal.columns(
-        [["", "seat", "spins", "shape", "median (s)", "spread", "duds"]]
-        + [
-            [
-                *(each.who, each.seat or "-", str(len(each.times)), each.distribution),
-                *(_number(each.median), _number(each.spread)),
-                f"{len(each.dud_times)}, or {_share(each.duds)}",
-            ]
-            for each in [*result.spinners, pooled]
-            if each.seat or each is not pooled
-        ]
-    )
-    if len(pooled.times) < ENOUGH_SPINS:
-        yield f"That is few spins: {ENOUGH_SPINS} or more would narrow every answer."
-
-
-def _flips(result: "FitResult") -> Iterator[str]:
-    if result.flips:
-        yield "Flipping, with 95% ranges."
-        header = ["", "seat", "rows", "flip time (s)", "two hands (x)", "distance (s a doubling)"]
-        yield from terminal.columns(
-            [header]
-            + [
-                [
-                    *(each.who, each.seat or "-", str(each.rows)),
-                    *map(_number, (each.flip_time, each.two_hands, each.distance_cost)),
-                ]
-                for each in result.flips
-            ]
-        )
-
-
-def _turns(result: "FitResult") -> Iterator[str]:
-    if any(each.caught or each.flips_a_turn is not None for each in result.turns):
-        yield "Logged turns, with 95% ranges."
-        yield from terminal.columns(
-            [["", "turns", "flips a turn", "caught"]]
-            + [
-                [
-                    *(each.who, str(each.turns)),
-                    "-" if each.flips_a_turn is None else f"{each.flips_a_turn:.1f}",
-                    _share(each.caught) if each.caught else "-",
-                ]
-                for each in result.turns
-            ]
-        )
-
-
-def _habits(result: "FitResult") -> Iterator[str]:
-    if not result.habits:
-        return
-    yield "Habits, with 95% ranges. Skill runs from 0 (random) to 1 (perfect)."
-    rows = [["", "seat", "plays", "Durdles", "favourites", "skill"]]
-    for each in result.habits:
-        ranked = sorted(each.mix.items(), key=lambda item: -item[1].value)[:3]
-        favourites = ", ".join(f"{move} {rate.value:.0%}" for move, rate in ranked if rate.value)
-        counts = [each.who, each.seat or "-", str(each.plays), _share(each.durdle_share)]
-        rows.append([*counts, favourites, _number(each.skill)])
-    yield from terminal.columns(rows)
-    yield "As strategies to play against:"
-    yield from terminal.columns([[each.who, each.strategy] for each in result.habits], header=False)
-
-
-def _games(result: "FitResult") -> Iterator[str]:
-    if result.logged_games:
-        lines = terminal.finding(replace(result.logged_games, answer=""))
-        yield from dropwhile(lambda line: not line, lines)
-
-
-def _corrections(result: "FitResult") -> Iterator[str]:
-    if result.corrections:
-        yield "Corrected from these counts, with 95% ranges."
-        rows = [
-            [f"{c.what} ({c.key})", f"{c.before:.3g}", _number(c.after)] for c in result.corrections
-        ]
-        yield from terminal.columns([["", "before", "after"], *rows])
-    for sentence in result.widened:
-        yield from terminal.paragraph(sentence)
-
-
-def _call(result: "FitResult") -> Iterator[str]:
-    call = [result.judgement.headline if result.judgement else None, result.advice]
-    if result.widened and not result.advice:
-        call.append(
-            "To see whether the advice still holds, run `balancelab check` on the new file."
-        )
-    if any(call):
-        yield from terminal.paragraph(" ".join(filter(None, call)))
-
-
-def _notes(result: "FitResult") -> Iterator[str]:
-    for note in result.notes:
-        yield from terminal.paragraph(note, "Note: ")
+    if times := result.spins and result.spins.times:
+        first = ", ".join(f"{time:g}" for time in times[:MOST_TIMES_SHOWN])
+        rest = "; --json lists the rest" if len(times) > MOST_TIMES_SHOWN else ""
+        yield from terminal.paragraph(f"Spins in seconds, in order: {first}{rest}.")
+        if len(times) < ENOUGH_SPINS:
+            yield f"That is few spins: {ENOUGH_SPINS} or more would narrow every answer."
 
 
 def _next_step(result: "FitResult") -> Iterator[str]:
@@ -222,13 +115,10 @@ def _next_step(result: "FitResult") -> Iterator[str]:
         yield "To use this, add --out mine.toml, then run: balancelab report mine.toml"
 
 
-def _number(estimate: "Estimate | None") -> str:
-    if estimate is None:
-        return "not measured"
-    # Two digits of the range's width, so that the value never rounds onto one of its ends.
-    places = min(max(1 - math.floor(math.log10(max(estimate.high - estimate.low, 1e-9))), 0), 3)
-    return f"{estimate.value:.{places}f} ({estimate.low:.{places}f} to {estimate.high:.{places}f})"
-
-
-def _share(share: "Estimate | Rate") -> str:
-    return cell(Figure(share.value, share.low, share.high, style="share"))
+def _call(result: "FitResult") -> list[str]:
+    call = [result.judgement.headline if result.judgement else None, result.advice]
+    if result.widened and not result.advice:
+        call.append(
+            "To see whether the advice still holds, run `balancelab check` on the new file."
+        )
+    return terminal.paragraph(" ".join(filter(None, call))) if any(call) else []

@@ -1,8 +1,9 @@
 """Measurements of the model's inputs, and the [measured] table that stores them with the games."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, NamedTuple, Self, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,21 +36,39 @@ class Estimate:
         return cls(value, min(rounded(low), value), max(rounded(high), value))
 
 
-class Measurement(Protocol):
-    """A frozen dataclass, stored field by field in the [measured] table of a settings file."""
+class Measurement(ABC):
+    """Data, and their posterior for some settings.
 
-    STORED: ClassVar[Mapping[str, Kind]]  # how each field is checked when it is read back
+    Each is a frozen dataclass, stored field by field in the [measured] table of a settings file.
+    A field is `Annotated` with the `Kind` that checks it when it is read back.
+    """
 
     @property
-    def dimensions(self) -> int: ...
+    def dimensions(self) -> int:
+        return 1
 
+    @abstractmethod
     def best(self) -> dict[str, Any]:
         """The fitted settings, under keys without a seat."""
 
-    def draw(
-        self, points: Floats, settings: Settings | None = None, seat: int | None = None
-    ) -> Draws:
+    @abstractmethod
+    def draw(self, points: Floats) -> Draws:
         """Plausible values of those settings, one for each of `points` in the unit cube."""
+
+    def as_edited(self, settings: Settings, seat: int | None) -> Self:
+        """What to draw from, given the keys that the user has set since the fit."""
+        return self
+
+    def estimates(self) -> dict[str, Estimate]:
+        """Each fitted number with its range."""
+        draws = self.draw(even_points(DRAWS_FOR_A_RANGE, self.dimensions))
+        numbers = {key: value for key, value in self.best().items() if isinstance(value, float)}
+        return {key: Estimate.around(value, draws[key]) for key, value in numbers.items()}
+
+    @classmethod
+    def stored_fields(cls) -> dict[str, Kind]:
+        hints = get_type_hints(cls, include_extras=True).items()
+        return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
 
 
 def even_points(count: int, dimensions: int, seed: int = 0) -> Floats:
@@ -58,13 +77,6 @@ def even_points(count: int, dimensions: int, seed: int = 0) -> Floats:
 
     sobol = qmc.Sobol(dimensions, rng=np.random.default_rng(seed))
     return np.clip(sobol.random_base2((count - 1).bit_length())[:count], 1e-9, 1 - 1e-9)
-
-
-def estimates(measurement: Measurement) -> dict[str, Estimate]:
-    """Each fitted number with its range."""
-    draws = measurement.draw(even_points(DRAWS_FOR_A_RANGE, measurement.dimensions))
-    numbers = {key: value for key, value in measurement.best().items() if isinstance(value, float)}
-    return {key: Estimate.around(value, draws[key]) for key, value in numbers.items()}
 
 
 def grid_quantiles(grid: Floats, log_density: Floats, shares: Floats) -> Floats:
@@ -145,7 +157,7 @@ class MeasuredTable:
             table["games"] = [game.stored() for game in self.games]
         table["values"] = dict(values)
         for kind, seat, measurement in self.entries:
-            stored = {name: getattr(measurement, name) for name in measurement.STORED}
+            stored = {name: getattr(measurement, name) for name in measurement.stored_fields()}
             table.setdefault(kind, []).append({"seat": seat_name(seat), **stored})
         return table
 
@@ -177,7 +189,8 @@ def evidence_of(settings: Settings) -> MeasuredTable:
         seats = table.get("seats", [])
         if not isinstance(seats, list) or not all(isinstance(name, str) for name in seats):
             raise InputError("seats must be a list of names.")
-        games = [_game(stored, game.TALLIES) for stored in _tables(table, "games", MAX_GAMES)]
+        tallied = [count.name for count in game.COUNTS]
+        games = [_game(stored, tallied) for stored in _tables(table, "games", MAX_GAMES)]
         return MeasuredTable(seats, entries, games)
     except InputError as error:
         raise damaged(error.cause) from None
@@ -246,11 +259,12 @@ def _read(kind: Kind, stored: Mapping[str, object], name: str) -> Any:
 
 
 def _entry(kind: str, stored: Mapping[str, object], make: type[Measurement]) -> Entry:
-    _check_keys(stored, f"[[measured.{kind}]]", {"seat", *make.STORED})
+    readers = make.stored_fields()
+    _check_keys(stored, f"[[measured.{kind}]]", {"seat", *readers})
     seats = {seat_name(seat): seat for seat in (None, *range(MAX_ENTRIES))}
     if word(stored.get("seat")) not in seats:
         raise InputError(f'each of the {kind} needs a seat, such as "all" or "p1".')
-    fields = {name: _read(reader, stored, name) for name, reader in make.STORED.items()}
+    fields = {name: _read(reader, stored, name) for name, reader in readers.items()}
     return Entry(kind, seats[word(stored["seat"])], make(**fields))
 
 

@@ -40,7 +40,7 @@ def draw_inputs(settings: Settings, count: int, seed: int) -> list[Settings]:
     columns = {
         seat_key(seat, key): values
         for (_, seat, measurement), own in zip(entries, points, strict=True)
-        for key, values in measurement.draw(own, settings, seat).items()
+        for key, values in measurement.as_edited(settings, seat).draw(own).items()
         if seat_key(seat, key) in measured
     }
     if not columns:

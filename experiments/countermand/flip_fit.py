@@ -5,19 +5,20 @@ two_hands if both are used. This is fitted to the logarithm of each row's time a
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
 from scipy import optimize, special
 
-from experiments.core.measurement import Draws, Floats, rounded
+from experiments.core.measurement import Draws, Floats, Measurement, rounded
 from experiments.fitting.options import NEAR_MOVE
+from experiments.fitting.records import grouped
+from experiments.fitting.results import Fitting, FlipFit
 from sim.config.settings import Settings
-from sim.config.values import Kind, Number, Several
-from sim.countermand.settings import COUNTERMAND
+from sim.config.values import Number, Several
+from sim.countermand.settings import CARD_SIZES, COUNTERMAND
 from sim.errors import InputError
 
 MAX_TIMED_ROWS = 5_000
@@ -30,35 +31,22 @@ _KINDS = {key: cast(Number, COUNTERMAND.declared[key].kind) for key in KEYS}
 
 
 @dataclass(frozen=True)
-class FlipSample:
+class FlipSample(Measurement):
     """The first three fields have one number for each timed row."""
 
-    moves: tuple[float, ...]
-    hands: tuple[float, ...]
-    seconds_a_card: tuple[float, ...]
-    card_width: float
+    moves: Annotated[tuple[float, ...], Several(Number(1, 300, "cm"), MAX_TIMED_ROWS)]
+    hands: Annotated[tuple[float, ...], Several(Number(1, 2), MAX_TIMED_ROWS)]
+    seconds_a_card: Annotated[tuple[float, ...], Several(Number(0.01, 60, "s"), MAX_TIMED_ROWS)]
+    card_width: Annotated[float, Number(1, 100, "cm")]
     # These stand in where the rows cannot tell them apart from the flip time.
-    usual_two_hands: float
-    usual_distance_cost: float
+    usual_two_hands: Annotated[float, _KINDS["two_hands"]]
+    usual_distance_cost: Annotated[float, _KINDS["distance_cost"]]
 
-    STORED: ClassVar[Mapping[str, Kind]] = {
-        "moves": Several(Number(1, 300, "cm"), MAX_TIMED_ROWS),
-        "hands": Several(Number(1, 2), MAX_TIMED_ROWS),
-        "seconds_a_card": Several(Number(0.01, 60, "s"), MAX_TIMED_ROWS),
-        "card_width": Number(1, 100, "cm"),
-        "usual_two_hands": _KINDS["two_hands"],
-        "usual_distance_cost": _KINDS["distance_cost"],
-    }
-    dimensions: ClassVar[int] = 4  # the three keys, and the scatter
+    dimensions = 4  # the three keys, and the scatter
 
     def __post_init__(self) -> None:
         if not len(self.moves) == len(self.hands) == len(self.seconds_a_card) > 0:
             raise InputError("moves, hands and seconds_a_card need one number for each row.")
-        if not 0.01 <= min(self.seconds_a_card) <= max(self.seconds_a_card) <= 60:
-            raise InputError(
-                "A timed row comes to under 0.01 or over 60 seconds a card. Check its Cards and "
-                "Seconds."
-            )
         if len(self.moves) > MAX_TIMED_ROWS:
             raise InputError(f"One player's timed rows are past the limit of {MAX_TIMED_ROWS:,}.")
 
@@ -66,9 +54,7 @@ class FlipSample:
         values = self._values(self._fit.x[np.newaxis])
         return {key: rounded(column[0]) for key, column in values.items()}
 
-    def draw(
-        self, points: Floats, settings: Settings | None = None, seat: int | None = None
-    ) -> Draws:
+    def draw(self, points: Floats) -> Draws:
         """Student's t around the least-squares fit."""
         fit, free = self._fit, len(self._free)
         freedom = len(self.moves) - free + WEIGHT_OF_GUESS
@@ -114,3 +100,37 @@ class FlipSample:
             return np.log(one_hand) - log_two_hands * both - logs
 
         return optimize.least_squares(errors, usual[self._free], bounds=(-30, 30))
+
+
+def fit_flips(fitting: Fitting) -> None:
+    """Fit each player's timed rows. A lone player's set both seats."""
+    base, rows = fitting.result.settings, fitting.playtest.timed_rows
+    people = grouped(rows, "player")
+    usual = Settings(
+        base.game, {k: v for k, v in base.given.items() if base.origin(k) != "measured"}
+    )
+    for who, own in people.items():
+        seat = fitting.seats.index(who) if who in fitting.seats else None
+        sample = FlipSample(
+            tuple(row.move for row in own),
+            tuple(row.hands for row in own),
+            tuple(round(row.seconds / row.cards, 4) for row in own),
+            CARD_SIZES[base["table.card"]][0],
+            usual.of(seat or 0, "two_hands"),
+            usual.of(seat or 0, "distance_cost"),
+        )
+        for_all = len(people) == 1 and (seat is None or len(fitting.seats) == 1)
+        used = fitting.use("flips", sample, None if for_all else who)
+        fitting.result.flips.append(
+            FlipFit(who or "everyone", used, len(own), **sample.estimates())
+        )
+    if far := sorted({row.move for row in rows} - {NEAR_MOVE}):
+        fitting.note(
+            f"In a far row the hand is taken to move {', '.join(f'{cm:g}' for cm in far[:5])} cm "
+            f"to each card, and in a near row {NEAR_MOVE:g} cm. --far CM changes the first."
+        )
+    if any(entry.seat is not None for entry in fitting.new) and not base.is_given("first"):
+        fitting.note(
+            "The players now differ, so the first player's wins also show who is quicker. "
+            "--set first=random parts the two."
+        )

@@ -5,30 +5,22 @@ curve is read backwards. The inputs bear on each other's counts, so they are fit
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from statistics import fmean
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy import special
 
-from experiments.core.measurement import (
-    DRAWS_FOR_A_RANGE,
-    Draws,
-    Entry,
-    Estimate,
-    Floats,
-    LoggedGame,
-    even_points,
-    rounded,
-)
+from experiments.core.measurement import Draws, Entry, Estimate, Floats, Measurement, rounded
 from experiments.core.measures import Games, measures_of
-from experiments.core.session import Session
-from experiments.fitting.records import Correction, FitResult
+from experiments.fitting.records import LoggedTurn, grouped
+from experiments.fitting.results import Correction, Fitting, TurnCounts
 from sim.config.annotations import BUYERS
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key
-from sim.config.values import Kind, Number, Several
+from sim.config.values import Number, Several
+from sim.engine.estimates import Z95, rate
 from sim.errors import InputError
 from strategies.countermand.stoppers import Listener
 
@@ -38,21 +30,14 @@ USUAL_NERVES = (0.5, 1.1)  # those that buyers' players settle on
 
 
 @dataclass(frozen=True)
-class _Calibration:
+class _Calibration(Measurement):
     """The count that the model gives at each value of one input, and the count that was logged."""
 
-    values: tuple[float, ...]
-    predicted: tuple[float, ...]
-    logged: float
-    error: float  # the standard error of `logged`
+    values: Annotated[tuple[float, ...], Several(Number(0, 60), 100)]
+    predicted: Annotated[tuple[float, ...], Several(Number(0, 1000), 100)]
+    logged: Annotated[float, Number(0, 1e12)]
+    error: Annotated[float, Number(0, 1e12)]  # the standard error of `logged`
 
-    STORED: ClassVar[Mapping[str, Kind]] = {
-        "values": Several(Number(0, 60), 100),
-        "predicted": Several(Number(0, 1000), 100),
-        "logged": Number(0, 1e12),
-        "error": Number(0, 1e12),
-    }
-    dimensions: ClassVar[int] = 1
     KIND: ClassVar[str]
     KEY: ClassVar[str]
     WHAT: ClassVar[str]
@@ -67,23 +52,20 @@ class _Calibration:
     def as_setting(value: float) -> Any:
         return rounded(value)
 
-    def value_for(self, counts: Floats | float) -> Floats:
-        return np.asarray(np.interp(counts, np.maximum.accumulate(self.predicted), self.values))
+    def value_at(self, errors: Floats | float) -> Any:
+        """The input that gives the logged count, once that is moved by so many standard errors."""
+        counts = self.logged + self.error * errors
+        return np.interp(counts, np.maximum.accumulate(self.predicted), self.values).tolist()
 
     def best(self) -> dict[str, Any]:
-        return {self.KEY: self.as_setting(float(self.value_for(self.logged)))}
+        return {self.KEY: self.as_setting(self.value_at(0))}
 
-    def _drawn(self, points: Floats) -> Floats:
-        return self.value_for(self.logged + self.error * special.ndtri(points[:, 0]))
+    def draw(self, points: Floats) -> Draws:
+        return {self.KEY: list(map(self.as_setting, self.value_at(special.ndtri(points[:, 0]))))}
 
-    def draw(
-        self, points: Floats, settings: Settings | None = None, seat: int | None = None
-    ) -> Draws:
-        return {self.KEY: list(map(self.as_setting, self._drawn(points).tolist()))}
-
-    def estimate(self) -> Estimate:
-        draws = self._drawn(even_points(DRAWS_FOR_A_RANGE, 1))
-        return Estimate.around(rounded(float(self.value_for(self.logged))), draws)
+    def estimates(self) -> dict[str, Estimate]:
+        low, value, high = sorted(rounded(self.value_at(z)) for z in (-Z95, 0, Z95))
+        return {self.KEY: Estimate(value, low, high)}
 
 
 class Pace(_Calibration):
@@ -106,17 +88,27 @@ class Catches(_Calibration):
         return f"listener:{round(value, 2):g}"
 
 
-def fit_counts(
-    session: Session, settings: Settings, games: list[LoggedGame], result: FitResult
-) -> list[Entry]:
-    """Add the corrections to `result`, and return the measurements that become settings."""
+def guessed_spin(settings: Settings) -> float | None:
+    """The seconds of a typical spin, if nobody has timed or set them."""
+    is_guessed = settings.origin("p1.spin.median") == "assumed" and not settings.of(0, "spin.times")
+    return settings["spin.median"] if is_guessed else None
+
+
+def fit_counts(fitting: Fitting) -> None:
+    """Count each player's turns, and correct the model by the games that have been judged."""
+    result, settings = fitting.result, fitting.as_played
+    result.turns = [_counted(*each) for each in grouped(fitting.playtest.turns, "player").items()]
+    if not fitting.session or not settings:
+        if fitting.playtest.spins and "pace" in result.settings.evidence:
+            fitting.note("The pace was fitted with the earlier coin. Give its log again too.")
+        return
     kinds: list[type[_Calibration]] = [Pace]
     strategies = {str(settings.of(seat, "strategy")) for seat in (0, 1)}
     is_own = any(settings.origin(f"p{seat}.strategy") == "set" for seat in (1, 2))
     if settings["table.model"] == "real":
         kinds += [SuddenStops] if is_own and strategies != {"listener"} else [SuddenStops, Catches]
-    logged = {kind: tally for kind in kinds if (tally := _logged(kind, games, result))}
-    entries: dict[type[_Calibration], list[Entry]] = {}
+    logged = {kind: tally for kind in kinds if (tally := _logged(kind, fitting))}
+    fits: dict[tuple[str, int | None], _Calibration] = {}
     trial = settings.changed({"max_turns": min(settings["max_turns"], MOST_TURNS)})
     for kind in [*logged, *logged, *logged.keys() & {Pace}]:
         grids = _grids(kind, settings)
@@ -126,37 +118,44 @@ def fit_counts(
         ]
         read = measures_of("countermand")[kind.COUNT].read
         assert read
-        played = map(Games, cells, session.tallies(cells, Effort(GAMES)))
+        played = map(Games, cells, fitting.session.tallies(cells, Effort(GAMES)))
         curve = tuple(rounded(read(each).value or 0) for each in played)
-        entries[kind] = [Entry(kind.KIND, s, kind(grids[s], curve, *logged[kind])) for s in grids]
-        trial = trial.changed({k: v for entry in entries[kind] for k, v in entry.best().items()})
-    for own in entries.values():
-        _describe(own, settings, result)
-    return [entry for own in entries.values() for entry in own]
+        for seat, grid in grids.items():
+            fits[kind.KIND, seat] = fit = kind(grid, curve, *logged[kind])
+            trial = trial.changed(Entry(kind.KIND, seat, fit).best())
+    for (name, seat), fit in fits.items():
+        fitting.new.append(Entry(name, seat, fit))
+        _describe(fitting, fit, seat_key(seat, fit.KEY), settings)
+    if Pace in logged and (spin := guessed_spin(settings)):
+        fitting.note(
+            f"The pace rests on a guess that the coin spins {spin:g} s: a longer spin gives as "
+            "many flips as a quicker hand. Time 30 spins, and give them with the log."
+        )
 
 
-def _logged(
-    kind: type[_Calibration], games: list[LoggedGame], result: FitResult
-) -> tuple[float, float] | None:
+def _counted(who: str, turns: list[LoggedTurn]) -> TurnCounts:
+    flips = [turn.flips for turn in turns if turn.flips is not None]
+    caught = [turn.caught for turn in turns if turn.caught is not None]
+    share = rate(sum(caught), len(caught)) if caught else None
+    return TurnCounts(who or "everyone", len(turns), fmean(flips) if flips else None, share)
+
+
+def _logged(kind: type[_Calibration], fitting: Fitting) -> tuple[float, float] | None:
     """The count and its standard error. None if too few turns were counted."""
-    tallies = [game.tallies[kind.COUNT] for game in games if kind.COUNT in game.tallies]
-    total, turns = sum(tally[0] for tally in tallies), sum(tally[1] for tally in tallies)
-    if turns < FEWEST_TURNS:
+    tallies = [game.tallies for game in fitting.games]
+    total, turns = (sum(t[kind.COUNT][at] for t in tallies if kind.COUNT in t) for at in (0, 1))
+    if turns < FEWEST_TURNS or not fitting.result.judgement:
         return None
     if kind is Pace:  # the model's own scatter, which includes what a timed coin leaves open
-        assert result.judgement
-        count = next(each for each in result.judgement.counts if each.name == kind.COUNT)
-        return rounded(total / turns), rounded(
-            total / turns * count.error / (count.predicted.value or 1)
-        )
-    # Where sudden stops are fitted apart, nerve answers only for the other catches.
-    own = total
-    if kind is Catches:
-        own -= min(sum(game.tallies.get(SuddenStops.COUNT, (0,))[0] for game in games), total)
-    share = (min(own, turns) + 2) / (
-        turns + 4
-    )  # Agresti and Coull's, which allows for a count of 0
-    return rounded(total / turns), rounded(math.sqrt(share * (1 - share) / (turns + 4)))
+        count = next(each for each in fitting.result.judgement.counts if each.name == kind.COUNT)
+        error = total / turns * count.error / (count.predicted.value or 1)
+    else:
+        # Where sudden stops are fitted apart, nerve answers only for the other catches.
+        sudden = sum(t.get(SuddenStops.COUNT, (0,))[0] for t in tallies) if kind is Catches else 0
+        # Agresti and Coull's share, which allows for a count of 0.
+        share = (min(max(total - sudden, 0), turns) + 2) / (turns + 4)
+        error = math.sqrt(share * (1 - share) / (turns + 4))
+    return rounded(total / turns), rounded(error)
 
 
 def _grids(kind: type[_Calibration], settings: Settings) -> dict[int | None, tuple[float, ...]]:
@@ -168,39 +167,18 @@ def _grids(kind: type[_Calibration], settings: Settings) -> dict[int | None, tup
     return {seat: tuple(map(rounded, own.clip(0.01, 60))) for seat, own in times.items()}
 
 
-def _describe(entries: list[Entry], before: Settings, result: FitResult) -> None:
-    for _, seat, fit in entries:
-        assert isinstance(fit, _Calibration)
-        key, after = seat_key(seat, fit.KEY), fit.estimate()
-        was = before[key]
-        if isinstance(fit, Catches):
-            was = float(str(was).partition(":")[2] or Listener.nerve)
-            _widen_nerves(after, result)
-        result.corrections.append(Correction(key, fit.WHAT, was, after))
-        if (
-            not min(fit.predicted) - 2 * fit.error
-            <= fit.logged
-            <= max(fit.predicted) + 2 * fit.error
-        ):
-            result.notes.append(f"No {key} gives the logged count. It is set as near as can be.")
-    if (
-        isinstance(fit, Pace)
-        and before.origin("p1.spin.median") == "assumed"
-        and not before.of(0, "spin.times")
-    ):
-        result.notes.append(
-            f"The pace rests on a guess that the coin spins {before['spin.median']:g} s: a longer "
-            "spin gives as many flips as a quicker hand. Time 30 spins, and give them with the log."
-        )
-
-
-def _widen_nerves(nerve: Estimate, result: FitResult) -> None:
-    """Buyers adapt their nerve to the rules. If these players clearly do not, half of them copy."""
-    if nerve.low > USUAL_NERVES[1] or nerve.high < USUAL_NERVES[0]:
-        habits = f"listener;{Catches.as_setting(nerve.value)}"
-        result.settings = result.settings.changed({BUYERS + "strategy": habits})
-        manner = "later" if nerve.low > USUAL_NERVES[1] else "sooner"
-        result.widened.append(
-            f"Your players stop far {manner} than buyers were taken to. Half of the buyers' "
-            "tables now stop as they do."
-        )
+def _describe(fitting: Fitting, fit: _Calibration, key: str, before: Settings) -> None:
+    result, was, after = fitting.result, before[key], fit.estimates()[fit.KEY]
+    if isinstance(fit, Catches):
+        was = float(str(was).partition(":")[2] or Listener.nerve)
+        # Buyers adapt their nerve to the rules. If these players clearly do not, half of them copy.
+        if after.low > USUAL_NERVES[1] or after.high < USUAL_NERVES[0]:
+            habits = f"listener;{fit.as_setting(after.value)}"
+            result.settings = result.settings.changed({BUYERS + "strategy": habits})
+            result.widened.append(
+                f"Your players stop far {'later' if after.low > USUAL_NERVES[1] else 'sooner'} "
+                "than buyers were taken to. Half of the buyers' tables now stop as they do."
+            )
+    result.corrections.append(Correction(key, fit.WHAT, was, after))
+    if max(min(fit.predicted) - fit.logged, fit.logged - max(fit.predicted)) > 2 * fit.error:
+        fitting.note(f"No {key} gives the logged count. It is set as near as can be.")

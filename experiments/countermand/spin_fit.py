@@ -8,30 +8,23 @@ shape), or 1 / Weibull's shape.
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from statistics import median
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
-from experiments.core.measurement import (
-    DRAWS_FOR_A_RANGE,
-    MAX_SPINS,
-    Draws,
-    Estimate,
-    Floats,
-    estimates,
-    even_points,
-    grid_quantiles,
-    rounded,
-)
-from experiments.fitting.options import CURVES
+from experiments.core import measurement
+from experiments.core.measurement import MAX_SPINS, Draws, Estimate, Floats, Measurement, rounded
+from experiments.fitting.options import CURVES, DoubtChoice, DoubtError
+from experiments.fitting.records import TimedSpin, grouped
+from experiments.fitting.results import Fitting, SpinFit
 from sim.config.settings import Settings, seat_key
-from sim.config.values import Choice, Kind, Number, Several
-from sim.errors import InputError
+from sim.config.values import Choice, Number, Several
+from sim.errors import InputError, quoted
 
 MAX_SPREAD = 2.0
 GRID_POINTS = 201
@@ -42,6 +35,11 @@ SPINS_TO_SEE_A_SHAPE, CLEARLY_LIKELIER = 20, 20
 # a few times in a thousand.
 SPINS_TO_REJECT_CURVES, NO_CURVE_FITS = 30, 1.2
 LEAST_VARIATION = 1e-3  # below this the times are as good as equal
+DIFFERENT_BY_CHANCE = 0.01  # spinners differ if equal ones would look so unlike this seldom
+SPINS_TO_COMPARE = 3  # from each
+ODDLY_LONG, ODDLY_SHORT = 4, 3  # times longer, and shorter, than the median
+MOST_LISTED = 8  # coins, or odd spins
+POOL_COINS = DoubtChoice("They are to count as one coin", {"coin": "all"})
 
 
 class Curve:
@@ -76,7 +74,7 @@ class Curve:
     def draw(self, for_median: Floats, for_spread: Floats) -> tuple[Floats, Floats]:
         """Medians and spreads at these quantiles of the posterior."""
         count = len(self.times)
-        width = np.exp(grid_quantiles(self._log_widths, self._log_density, for_spread))
+        width = np.exp(measurement.grid_quantiles(self._log_widths, self._log_density, for_spread))
         if self.family == "lognormal":
             shift = special.ndtri(for_median) * width / math.sqrt(count)
         else:
@@ -132,19 +130,14 @@ class TooFewSpinsError(InputError):
 
 
 @dataclass(frozen=True)
-class SpinSample:
+class SpinSample(Measurement):
     """The times in seconds, duds included. `distribution` "auto" leaves the curve to them."""
 
-    times: tuple[float, ...]
-    dud_time: float
-    distribution: str = "auto"
+    times: Annotated[tuple[float, ...], Several(Number(0.001, 3600, "s"), MAX_SPINS)]
+    dud_time: Annotated[float, Number(0.01, 60, "s")]
+    distribution: Annotated[str, Choice(("auto", *CURVES, "empirical"))] = "auto"
 
-    STORED: ClassVar[Mapping[str, Kind]] = {
-        "distribution": Choice(("auto", *CURVES, "empirical")),
-        "dud_time": Number(0.01, 60, "s"),
-        "times": Several(Number(0.001, 3600, "s"), MAX_SPINS),
-    }
-    dimensions: ClassVar[int] = 4  # median, spread, duds, curve
+    dimensions = 4  # median, spread, duds, curve
 
     def __post_init__(self) -> None:
         if len(self.times) > MAX_SPINS:
@@ -209,34 +202,35 @@ class SpinSample:
             "spin.duds": rounded(float(self.is_dud.mean())),
         }
 
-    def draw(
-        self, points: Floats, settings: Settings | None = None, seat: int | None = None
-    ) -> Draws:
+    def as_edited(self, settings: Settings, seat: int | None) -> Self:
+        key = seat_key(seat, "spin.distribution")
+        is_own_curve = settings.origin(key) != "measured" and settings[key] in CURVES
+        is_used = is_own_curve and self.chosen != "empirical"
+        return replace(self, distribution=settings[key]) if is_used else self
+
+    def draw(self, points: Floats) -> Draws:
         if self.chosen == "empirical":
             return {"spin.times": self._resampled(points)}
         for_median, for_spread, for_duds, for_curve = points.T
         odds = self.odds if self.distribution == "auto" else {self.chosen: 1.0}
-        key = seat_key(seat, "spin.distribution")
-        if settings and settings.origin(key) != "measured" and settings[key] in CURVES:
-            odds = {settings[key]: 1.0}
         ends = np.cumsum(list(odds.values()))[:-1]
         families = np.array(list(odds))[ends.searchsorted(for_curve)]
-        median, spread = np.empty((2, len(points)))
+        medians, spreads = np.empty((2, len(points)))
         for family in odds:
             own = families == family
-            median[own], spread[own] = self.curves[family].draw(for_median[own], for_spread[own])
+            medians[own], spreads[own] = self.curves[family].draw(for_median[own], for_spread[own])
         return {
             "spin.distribution": families,
-            "spin.median": median.clip(0.01, 3600),
-            "spin.spread": spread,
+            "spin.median": medians.clip(0.01, 3600),
+            "spin.spread": spreads,
             "spin.duds": self._duds(for_duds),
         }
 
-    def summary(self) -> dict[str, Estimate]:
+    def estimates(self) -> dict[str, Estimate]:
         """The median, the spread and the share of duds, even where no curve is used."""
         if self.chosen != "empirical":
-            return estimates(self)
-        shares = even_points(DRAWS_FOR_A_RANGE, 1)[:, 0]
+            return super().estimates()
+        shares = measurement.even_points(measurement.DRAWS_FOR_A_RANGE, 1)[:, 0]
         logs, half = np.log(self.proper), (len(self.proper) + 1) / 2
         medians = np.quantile(_unrounded(self.proper), special.betaincinv(half, half, shares))
         # The error of an SD grows with the weight of the tails.
@@ -269,3 +263,113 @@ def _unrounded(times: Floats) -> Floats:
     values, counts = np.unique(times, return_counts=True)
     offsets = [(np.arange(count) + 0.5) / count - 0.5 for count in counts]
     return np.repeat(values, counts) + np.concatenate(offsets)
+
+
+def fit_spins(fitting: Fitting) -> None:
+    """Fit one coin: for everyone together, and for each spinner if they differ."""
+    playtest, result = fitting.playtest, fitting.result
+    spins = _one_coin(fitting)
+    if not spins:
+        return
+
+    def sample(own: list[TimedSpin]) -> SpinSample:
+        times = tuple(spin.seconds for spin in own)
+        shape = fitting.options.distribution or "auto"
+        return SpinSample(times, result.settings["spin.dud_time"], shape)
+
+    try:
+        pooled = sample(spins)
+        proper = [spin for spin, dud in zip(spins, pooled.is_dud, strict=True) if not dud]
+        spinners = grouped(spins, "player")
+        samples = {who: sample(spinners[who]) for who in _that_differ(proper, "player")}
+    except TooFewSpinsError as error:
+        if not (playtest.timed_rows or playtest.games):
+            raise
+        fitting.note(f"The spins are not fitted. {error}")
+        return
+    if samples:
+        fitting.note("The spinners differ by more than chance, so each has their own fit.")
+    else:
+        _check_pooling(fitting, proper, pooled)
+    _note_odd_spins(fitting, proper, pooled.dud_time)
+    is_used = len(samples.keys() & fitting.seats) < 2
+    result.spins = _described(pooled, "everyone", fitting.use("spins", pooled) if is_used else None)
+    for who, own in samples.items():
+        result.spinners.append(_described(own, who, fitting.use("spins", own, who)))
+
+
+def _described(sample: SpinSample, who: str, seat: str | None) -> SpinFit:
+    numbers = {key.removeprefix("spin."): value for key, value in sample.estimates().items()}
+    duds = np.array(sample.times)[sample.is_dud].tolist()
+    return SpinFit(who, seat, list(sample.times), duds, sample.chosen, **numbers)
+
+
+def _one_coin(fitting: Fitting) -> list[TimedSpin]:
+    spins, wanted = fitting.playtest.spins, fitting.options.coin or ""
+    coins = {coin or "unnamed": own for coin, own in grouped(spins, "coin").items()}
+    for coin, own in coins.items():
+        if coin.casefold() == wanted.casefold():
+            if len(own) < len(spins):
+                fitting.note(f"{len(spins) - len(own)} spins of other coins are left out.")
+            return own
+    listed = _listed(coins)
+    if wanted.lower() not in ("", "all"):
+        raise InputError(f"No coin called {quoted(wanted)} was spun. There is: {listed or 'none'}.")
+    if len(coins) > 1 and not wanted:
+        varied = [coin for coin, own in coins.items() if len({spin.seconds for spin in own}) > 1]
+        choices = [DoubtChoice(f"You will play with {quoted(c)}", {"coin": c}) for c in varied]
+        question = f"The spins are of {len(coins)} coins: {listed}."
+        raise DoubtError(question, [*choices[:MOST_LISTED], POOL_COINS])
+    if len(coins) > 1:
+        fitting.note(f"These coins are pooled, as asked: {listed}.")
+    return spins
+
+
+def _listed(groups: dict[str, list[TimedSpin]]) -> str:
+    return ", ".join(
+        f"{quoted(name, 200)} ({len(own)} spins, about {median(s.seconds for s in own):.3g} s)"
+        for name, own in list(groups.items())[:MOST_LISTED]
+    )
+
+
+def _that_differ(spins: list[TimedSpin], field: str) -> list[str]:
+    """The players or files with enough spins to compare, if their log times differ; else none."""
+    groups = {name: [spin.seconds for spin in own] for name, own in grouped(spins, field).items()}
+    logs = {
+        name: np.log(times)
+        for name, times in groups.items()
+        if name and len(times) >= SPINS_TO_COMPARE and len(set(times)) > 1
+    }
+    differ = len(logs) > 1 and stats.f_oneway(*logs.values()).pvalue < DIFFERENT_BY_CHANCE
+    return list(logs) if differ else []
+
+
+def _check_pooling(fitting: Fitting, proper: list[TimedSpin], pooled: SpinSample) -> None:
+    files = grouped(proper, "file")
+    if len({spin.player for spin in proper}) > 1:
+        fitting.note("The spins do not show that the spinners differ, so they are pooled.")
+    if len(files) > 1 and not all(spin.coin for spin in proper):
+        if _that_differ(proper, "file") and fitting.options.coin != "all":
+            raise DoubtError(
+                f"The files' spins differ by more than chance: {_listed(files)}. They may be of "
+                "different coins. If so, fit one of the files alone.",
+                [POOL_COINS],
+            )
+        fitting.note(f"The spins of {len(files)} files or sheets are taken to be of one coin.")
+    if pooled.chosen == "empirical" and not fitting.options.distribution:
+        fitting.note("No curve fits these spins, so games draw from the times themselves.")
+
+
+def _note_odd_spins(fitting: Fitting, proper: list[TimedSpin], dud_time: float) -> None:
+    usual = median(spin.seconds for spin in proper)
+    odd = [s for s in proper if dud_time < s.seconds < usual / ODDLY_SHORT]
+    for spin in ([s for s in proper if s.seconds > ODDLY_LONG * usual] + odd)[:MOST_LISTED]:
+        remark = (
+            f"is over {ODDLY_LONG} times the usual spin. It is kept; correct it if it is a slip"
+        )
+        if spin.seconds < usual:
+            remark = (
+                f"is very short, but longer than a dud ({dud_time:g} s), so it widens the spread. "
+                f"If it was a dud, add --set spin.dud_time={math.ceil(spin.seconds)}"
+            )
+        fitting.note(f"{spin.file}, line {spin.line}: {spin.seconds:g} s {remark}.")

@@ -28,7 +28,9 @@ _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d)(?: [\d:]+)?",
     re.IGNORECASE,
 )
-_LAP = re.compile(r"(?i)(?:(?!player|coin|p ?\d)[^\W\d_]{1,12}\.? ?)?#? ?(\d{1,6})(?:[.):]|[.,]0+)?")
+_LAP = re.compile(
+    r"(?i)(?:(?!player|coin|p ?\d)[^\W\d_]{1,12}\.? ?)?#? ?(\d{1,6})(?:[.):]|[.,]0+)?"
+)
 _CONTROLS = re.compile(r"[\0-\x08\x0e-\x1b\x7f]")
 _LOOK_ALIKES = str.maketrans(
     "\N{RATIO}\N{PRIME}\N{DOUBLE PRIME}", ":'\"", "\N{VARIATION SELECTOR-16}"

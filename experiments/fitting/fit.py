@@ -1,7 +1,9 @@
 """From a playtest to corrected settings: measure the inputs, judge the games, and only then fit."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,6 @@ from experiments.core.games import game_module
 from experiments.core.measurement import (
     MAX_ENTRIES,
     MAX_GAMES,
-    Entry,
     LoggedGame,
     MeasuredTable,
     evidence_of,
@@ -24,7 +25,8 @@ from experiments.core.session import Session, Study
 from experiments.core.wording import listed
 from experiments.fitting.judge import compared, judge, where
 from experiments.fitting.options import Options, reworded
-from experiments.fitting.records import FitResult, LoggedTurn, Play, Playtest, TimedRow, TimedSpin
+from experiments.fitting.records import Playtest, grouped, spelling_key
+from experiments.fitting.results import FitResult, Fitting
 from sim.config.annotations import BUYERS, Span
 from sim.config.settings import Settings, split_key
 from sim.config.values import Number, typed
@@ -34,6 +36,7 @@ MAX_PEOPLE = 200
 MAX_RULE_SETS = 6
 # A measured value is outside a buyers' range if this share of its plausible values is.
 SURELY_OUTSIDE, DRAWS = 0.8, 32
+CHECK_THE_RULES = "So the advice is in doubt. Check that the settings give the rules you played by."
 
 
 def game_of(playtest: Playtest) -> str:
@@ -74,43 +77,49 @@ def _fitted(
     evenings: int | None,
 ) -> FitResult:
     game, earlier = game_module(base.game.name, "playtest"), evidence_of(base)
-    result = FitResult(base, playtest.sources, playtest.skipped, list(playtest.notes))
     every_game = _marked(game.logged_games(playtest, base), base)
     games = [each for each in every_game if each.mark == base.mark]
     sizes = Counter(each.players for each in games).most_common(1)
     if sizes and sizes[0][0] > 2 and "players" not in base.given:
         base = base.changed({"players": sizes[0][0]})
-    seats = _seats(playtest, options, earlier, min(base.players, MAX_ENTRIES - 1), result.notes)
     if any(each.tallies and each in earlier.games for each in games):
         base = uncorrected(base)  # these very games have corrected it before
-    result.settings = base
-
+    result = FitResult(base, playtest.sources, playtest.skipped, list(playtest.notes))
+    fitting = Fitting(playtest, options, session, result, games)
+    _seat_players(fitting, earlier)
     had = evidence_of(base).entries
-    table = MeasuredTable(seats, had, games or earlier.games)
-    _add(result, table, game.measure(playtest, base, options, seats, result))
-    if session and (judged := judge(session, result.settings, games, seats, evenings)):
+    table = MeasuredTable(fitting.seats, had, games or earlier.games)
+
+    _run(game.BEFORE_JUDGING, fitting, table)
+    if session and (judged := judge(session, result.settings, games, fitting.seats, evenings)):
         (result.judgement, result.logged_games), result.seed = judged, session.seed
+        fitting.as_played = game.as_played(result.settings, games, fitting.seats)
         if len(games) < len(every_game):
-            both = result.logged_games + compared(base, every_game, session.seed)
-            result.logged_games = replace(both, answer=result.logged_games.answer)
-    _add(result, table, game.correct(session, playtest, games, seats, result))
+            result.logged_games += compared(base, every_game, session.seed)
+    _run(game.AFTER_JUDGING, fitting, table)
     if not result.fitted and not games:
         raise InputError("There is nothing here to fit: no spin times, timed rows or whole games.")
 
     kept = [old for old in had if any(old is entry for entry in table.entries)]
-    if any(_moved(old.seat, earlier.seats, seats) for old in kept):
+    before, now = (dict(enumerate(map(spelling_key, t.seats))) for t in (earlier, table))
+    if any(old.seat in before and before[old.seat] != now.get(old.seat) for old in kept):
         raise InputError(
             f"The settings already hold measurements for {', '.join(map(quoted, earlier.seats))}, "
             "in that order. Keep that order in --players, or write to a new file."
         )
     if (games and earlier.games) or len(kept) < len(had):
-        result.notes.append(
+        fitting.note(
             "This replaces earlier measurements of the same kind. To use both evenings, give "
             "both files in one command."
         )
     _widen_buyers(result)
     if session and result.judgement and result.judgement.call == "model is off":
-        _say_what_is_left(session, result, games, seats, evenings)
+        # The corrected model is bound to meet the counts that were fitted, but not the others.
+        again = result.corrections and judge(session, result.settings, games, table.seats, evenings)
+        if not again:
+            result.advice = CHECK_THE_RULES
+        elif off := where(again[0].counts):
+            result.advice = f"The corrections do not explain it all. {off} {CHECK_THE_RULES}"
     return result
 
 
@@ -133,21 +142,19 @@ def _marked(games: list[LoggedGame], base: Settings) -> list[LoggedGame]:
     return games
 
 
-def _seats(
-    playtest: Playtest, options: Options, earlier: MeasuredTable, count: int, notes: list[str]
-) -> list[str]:
+def _seat_players(fitting: Fitting, earlier: MeasuredTable) -> None:
     """Who sits at p1, p2, ...: as asked, else as in the earlier fit, else as first named."""
+    playtest, count = fitting.playtest, min(fitting.result.settings.players, MAX_ENTRIES - 1)
     plays = (play for game in playtest.durdle_games for play in game.plays)
-    records: list[TimedRow | TimedSpin | LoggedTurn | Play]
-    records = [*playtest.timed_rows, *playtest.spins, *playtest.turns, *plays]
-    people = list(dict.fromkeys(record.player for record in records if record.player))
+    records: list[Any] = [*playtest.timed_rows, *playtest.spins, *playtest.turns, *plays]
+    people = list(filter(None, grouped(records, "player")))
     if len(people) > MAX_PEOPLE:
         raise InputError(
             f"{len(people):,} players are past the limit of {MAX_PEOPLE}. Check that the Player "
             "column holds names."
         )
     before = [playtest.name(who) for who in earlier.seats]
-    asked = [playtest.name(who) for who in options.players]
+    asked = [playtest.name(who) for who in fitting.options.players]
     for who in asked:
         if who not in (*people, *before):
             raise InputError(
@@ -156,39 +163,32 @@ def _seats(
             )
     if len(set(asked)) < len(asked) or len(asked) > count:
         raise InputError(f"--players takes up to {count} different names, parted by commas.")
-    measured_anew = {"spins": playtest.spins, "flips": playtest.timed_rows}
-    lasting = [
-        e for e in earlier.entries if e.seat is not None and not measured_anew.get(e.kind, True)
-    ]
-    if people and not set(before) & set(people) and not lasting:
+    anew = {"spins": playtest.spins, "flips": playtest.timed_rows}
+    is_kept = any(e.seat is not None and not anew.get(e.kind, True) for e in earlier.entries)
+    if people and not set(before) & set(people) and not is_kept:
         before = []
-    seats = list(dict.fromkeys([*asked, *before, *people]))[:count]
-    if set(people) - set(seats):
-        notes.append(
-            f"The seats go to {', '.join(map(quoted, seats))}. --players NAME,NAME picks others."
-        )
-    return seats
+    fitting.seats = list(dict.fromkeys([*asked, *before, *people]))[:count]
+    if set(people) - set(fitting.seats):
+        seated = ", ".join(map(quoted, fitting.seats))
+        fitting.note(f"The seats go to {seated}. --players NAME,NAME picks others.")
 
 
-def _moved(seat: int | None, before: list[str], now: list[str]) -> bool:
-    """Whether the seat had a player, and now has another."""
-    if seat is None or seat >= len(before):
-        return False
-    old, new = ("".join(seats[seat : seat + 1]).casefold().split() for seats in (before, now))
-    return "".join(old) != "".join(new)
-
-
-def _add(result: FitResult, table: MeasuredTable, new: list[Entry]) -> None:
-    """Put `new` measurements into `table` and the settings, and drop those that they outdate."""
-    settings = result.settings
+def _run(
+    steps: Iterable[Callable[[Fitting], None]], fitting: Fitting, table: MeasuredTable
+) -> None:
+    """Put what the steps measure into `table` and the settings, and drop what that outdates."""
+    fitting.new = []
+    for step in steps:
+        step(fitting)
+    result, settings, new = fitting.result, fitting.result.settings, fitting.new
     is_outdated = game_module(settings.game.name, "playtest").is_outdated
     kept = [old for old in table.entries if not any(is_outdated(old, entry) for entry in new)]
     fitted = {key: value for entry in new for key, value in entry.best().items()}
     for key, value in settings.given.items():
         if settings.origin(key) == "set" and key in fitted and value != fitted[key]:
-            result.notes.append(f"The fit replaces your own {key} = {typed(value)[:60]}.")
+            fitting.note(f"The fit replaces your own {key} = {typed(value)[:60]}.")
         elif settings.origin(key) == "set" and key not in fitted and split_key(key)[1] in fitted:
-            result.notes.append(f"Your own {key} still wins over the fit.")
+            fitting.note(f"Your own {key} still wins over the fit.")
     table.entries = kept + new
     result.fitted |= fitted
     result.settings = with_evidence(settings, table, fitted)
@@ -215,25 +215,6 @@ def _widen_buyers(result: FitResult) -> None:
                 f"outside the {span.low:g} to {setting.shown(span.high)} that buyers were "
                 f"taken to have. Their range is now {wide.low:g} to {setting.shown(wide.high)}."
             )
-
-
-def _say_what_is_left(
-    session: Session,
-    result: FitResult,
-    games: list[LoggedGame],
-    seats: list[str],
-    evenings: int | None,
-) -> None:
-    """Say which counts the corrected model still misses. It is bound to meet the fitted ones."""
-    judged = judge(session, result.settings, games, seats, evenings) if result.corrections else None
-    off = [count for count in judged[0].counts if count.call == "disagrees"] if judged else None
-    if off is None:
-        result.advice = "Check that the settings give the rules that you played by."
-    elif off:
-        result.advice = (
-            f"The corrections do not explain it all. {where(off)} So the advice is in doubt. "
-            "Check that the settings give the rules that you played by."
-        )
 
 
 def recheck(study: Study, result: FitResult) -> None:

@@ -1,12 +1,22 @@
 """Set each logged count beside its prediction, and make one call on the whole playtest."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, Style
+from experiments.core.findings import (
+    Cell,
+    Chart,
+    Figure,
+    Finding,
+    Picture,
+    ResultTable,
+    Series,
+    Style,
+)
 from experiments.core.games import game_module
 from experiments.core.measurement import Floats, LoggedGame, evidence_of, is_mark_of, uncorrected
 from experiments.core.measures import measures_of
@@ -21,10 +31,10 @@ from experiments.fitting.prediction import (
     predict,
     shown,
 )
-from experiments.fitting.records import CountCall, JudgedCount, Judgement
+from experiments.fitting.records import grouped
+from experiments.fitting.results import CountCall, JudgedCount, Judgement
 from sim.config.settings import Settings
 
-FEWEST_GAMES = 10  # for a count to agree, however little the model's games vary
 SHUFFLES = 2_000  # of a permutation test
 
 
@@ -75,10 +85,8 @@ def judgement_of(prediction: Prediction, games: Sequence[LoggedGame]) -> Judgeme
         if (tallied := [game for game in games if _tally(game, expected.count)])
     ]
     played = plural(sum(game.finished for game in games), "whole game")
-    if off := [count for count in counts if count.call == "disagrees"]:
-        return Judgement(
-            "model is off", f"Hold the print run: the model is off. {where(off)}", counts
-        )
+    if off := where(counts):
+        return Judgement("model is off", f"Hold the print run: the model is off. {off}", counts)
     by_name = {count.name: count for count in counts}
     needed = [each for each in prediction.counts.values() if each.count.is_needed]
     if missing := [each.count.label for each in needed if each.count.name not in by_name]:
@@ -87,7 +95,7 @@ def judgement_of(prediction: Prediction, games: Sequence[LoggedGame]) -> Judgeme
             "asks. Nothing in this log is at odds with the model, but it is too little to test it."
         )
         return Judgement("play more", headline, counts, EVENING)
-    more = max(_games_needed(each) - by_name[each.count.name].games for each in needed)
+    more = max(each.games_to_tell - by_name[each.count.name].games for each in needed)
     if more > 0:
         headline = (
             f"Play {plural(math.ceil(more), 'more game')}. Nothing so far is at odds with the "
@@ -101,17 +109,14 @@ def judgement_of(prediction: Prediction, games: Sequence[LoggedGame]) -> Judgeme
     return Judgement("go ahead", headline, counts)
 
 
-def where(off: Sequence[JudgedCount]) -> str:
+def where(counts: Sequence[JudgedCount]) -> str:
     """A sentence for each count that is beyond its limits."""
     return " ".join(
         f"{capitalised(count.what)}: {shown(count.logged)} logged, against "
         f"{shown(count.predicted)} expected."
-        for count in off
+        for count in counts
+        if count.call == "disagrees"
     )
-
-
-def _games_needed(expected: Expected) -> int:
-    return max(expected.games_to_tell, FEWEST_GAMES)
 
 
 def _tally(game: LoggedGame, count: Count) -> tuple[float, float] | None:
@@ -128,11 +133,11 @@ def _tally(game: LoggedGame, count: Count) -> tuple[float, float] | None:
     return game.tallies.get(count.name)
 
 
-def _value(tallies: Floats, count: Count) -> Floats:
-    """The count over games. `tallies` has the games on its last axis but one."""
+def _value(tallies: Floats, count: Count) -> float:
+    """The count over games, each of which has a row in `tallies`."""
     if count.name.endswith(".median"):
-        return np.asarray(np.median(tallies[..., 0], axis=-1))
-    return np.asarray(tallies[..., 0].sum(axis=-1) / tallies[..., 1].sum(axis=-1))
+        return float(np.median(tallies[:, 0]))
+    return float(tallies[:, 0].sum() / tallies[:, 1].sum())
 
 
 def _judged(expected: Expected, games: list[LoggedGame], usual_turns: float) -> JudgedCount:
@@ -143,27 +148,18 @@ def _judged(expected: Expected, games: list[LoggedGame], usual_turns: float) -> 
         turns = game.turns or 1
         share = 1 if count.is_a_game else min(out_of / turns, 1)
         worth += share if game.finished else share * turns / usual_turns
-    value, (low, high) = float(_value(tallies, count)), expected.limits(worth)
-    call: CountCall = "agrees" if worth >= _games_needed(expected) else "too few games to tell"
+    value, (low, high) = _value(tallies, count), expected.limits(worth)
+    call: CountCall = "agrees" if worth >= expected.games_to_tell else "too few games to tell"
     if not low <= round(value, 2 if measure.is_share else 1) <= high:
         call = "disagrees"
     logged = Figure(value, games=len(games), style=expected.figure.style)
-    return JudgedCount(
-        count.name,
-        count.label,
-        logged,
-        expected.figure,
-        low,
-        high,
-        worth,
-        expected.error(worth),
-        call,
-    )
+    limits = (low, high, worth, expected.error(worth))
+    return JudgedCount(count.name, count.label, logged, expected.figure, *limits, call)
 
 
 def _finding(judgement: Judgement, prediction: Prediction, mark: str) -> Finding:
     rows: list[list[Cell]] = []
-    charts = []
+    charts: list[Picture] = []
     for count in judgement.counts:
         expected, title = prediction.counts[count.name], capitalised(count.what)
         limits = expected.limits_in_words(count.games)
@@ -176,71 +172,49 @@ def _finding(judgement: Judgement, prediction: Prediction, mark: str) -> Finding
         charts.append(
             Chart("bars", f"{title}: {count.call}", "", count.what, x, series, band, "limits")
         )
-    settings, played = prediction.games.settings, prediction.games.tally.games
+    settings, notes = prediction.games.settings, [prediction.method]
     columns = ["", "logged", "games", "predicted", "limits", "the model"]
-    notes = [
-        f"The predictions are from {played:,} simulated games, and owe nothing to these counts. A "
-        f"true model leaves the limits on at most 1 evening in {1 / FALSE_ALARMS:g}. "
-        + game_module(settings.game.name, "playtest").ALLOWED_FOR
-    ]
     open_counts = [count for count in judgement.counts if count.call == "too few games to tell"]
     if open_counts:
-        needs = [f"{c.what} ({_games_needed(prediction.counts[c.name]):,})" for c in open_counts]
+        needs = [f"{c.what} ({prediction.counts[c.name].games_to_tell:,})" for c in open_counts]
         notes.append(f"It takes more games in all to test {listed(needs)}.")
     calls = {count.name.removesuffix(".median"): count.call for count in judgement.counts}
     plain = [m for m in measures_of(settings.game.name).values() if m.is_judged and not m.lineup]
     predicted = {m.name: m.read(prediction.games).value for m in plain if m.read}
+    table = ResultTable(f"Logged games of rule set {mark}", columns, rows)
     return Finding(
-        judgement.headline,
-        pictures=list(charts),
-        tables=[ResultTable(f"Logged games of rule set {mark}", columns, rows)],
-        notes=notes,
-        data=calls | {"predicted": predicted},
+        judgement.headline, charts, [table], notes, data=calls | {"predicted": predicted}
     )
 
 
 def compared(settings: Settings, games: Sequence[LoggedGame], seed: int) -> Finding:
     """Compare these rules' games with each other rule set's, by a permutation test a count."""
-    by_mark = defaultdict(list)
-    for game in games:
-        by_mark[game.mark].append(game)
-    own, rng = by_mark.pop(settings.mark), np.random.default_rng(seed)
-    counts, measures = (
-        game_module(settings.game.name, "playtest").COUNTS,
-        measures_of(settings.game.name),
-    )
-    tables, notes = [], []
+    by_mark, rng = grouped(games, "mark"), np.random.default_rng(seed)
+    own = by_mark.pop(settings.mark)
+    counts = game_module(settings.game.name, "playtest").COUNTS
+    finding = Finding("")
     for mark, others in by_mark.items():
         rows: list[list[Cell]] = []
         for count in counts:
             ours, theirs = ([t for g in side if (t := _tally(g, count))] for side in (own, others))
-            if not ours or not theirs:
-                continue
-            values = [float(_value(np.array(side), count)) for side in (ours, theirs)]
-            pool, order = np.array(ours + theirs), np.arange(len(ours) + len(theirs))
-            dealt = (np.split(pool[rng.permutation(order)], [len(ours)]) for _ in range(SHUFFLES))
-            gaps = np.array(
-                [abs(_value(one, count) - _value(other, count)) for one, other in dealt]
-            )
-            chance = (1 + (gaps >= abs(values[0] - values[1]) - 1e-9).sum()) / (1 + SHUFFLES)
-            style: Style = "share" if measures[count.name].is_share else "number"
-            differs = "yes" if chance <= FALSE_ALARMS / len(counts) else "not shown"
-            rows.append(
-                [
-                    capitalised(count.label),
-                    *(shown(Figure(v, style=style)) for v in values),
-                    differs,
-                ]
-            )
-        columns = [
-            "",
-            f"{settings.mark} ({plural(len(own), 'game')})",
-            f"{mark} ({plural(len(others), 'game')})",
-        ]
-        tables.append(ResultTable(f"Beside rule set {mark}", [*columns, "a real difference"], rows))
-        real = [str(row[0]).lower() for row in rows if row[-1] == "yes"]
-        found = (
-            f"differ by more than chance in {listed(real)}" if real else "show no sure difference"
-        )
-        notes.append(f"The games of rule sets {settings.mark} and {mark} {found}.")
-    return Finding("", tables=tables, notes=notes)
+            if ours and theirs:
+                is_share = measures_of(settings.game.name)[count.name].is_share
+                style: Style = "share" if is_share else "number"
+                figures = [Figure(_value(np.array(s), count), style=style) for s in (ours, theirs)]
+                chance = _chance_of_gap(np.array(ours + theirs), len(ours), count, rng)
+                differs = "yes" if chance <= FALSE_ALARMS / len(counts) else "not shown"
+                rows.append([capitalised(count.label), *map(shown, figures), differs])
+        sides = [f"{side[0].mark} ({plural(len(side), 'game')})" for side in (own, others)]
+        columns = ["", *sides, "a real difference"]
+        finding.tables.append(ResultTable(f"Beside rule set {mark}", columns, rows))
+        real = listed([str(row[0]).lower() for row in rows if row[-1] == "yes"])
+        found = f"differ by more than chance in {real}" if real else "show no sure difference"
+        finding.notes.append(f"The games of rule sets {settings.mark} and {mark} {found}.")
+    return finding
+
+
+def _chance_of_gap(pool: Floats, first: int, count: Count, rng: np.random.Generator) -> float:
+    """How often shuffled games differ as much as the `first` in the pool do from the rest."""
+    deals = chain([pool], (rng.permutation(pool) for _ in range(SHUFFLES)))
+    gaps = np.array([abs(_value(d[:first], count) - _value(d[first:], count)) for d in deals])
+    return float((gaps >= gaps[0] - 1e-9).mean())

@@ -21,6 +21,7 @@ from experiments.core.session import Session
 from sim.config.settings import Settings
 
 EVENING = 12  # games
+FEWEST_GAMES = 10  # for a count to agree, however little the model's games vary
 SEED = 1  # of the plan and of `fit`, so that the printed limits are those that judge the log
 DRAWS, EVENINGS_A_DRAW = 32, 8  # of measured inputs
 FALSE_ALARMS = 0.1  # the chance that any count of a true model leaves its limits, at most
@@ -91,9 +92,9 @@ class Expected:
         mean, _, within = self.cases[0]
         error = self.count.matters * (1 if self.measure.is_share else mean)
         if not error or math.isinf(within):
-            return MAX_GAMES if error else 1
+            return MAX_GAMES if error else FEWEST_GAMES
         z = special.ndtri(1 - self.tail) + special.ndtri(POWER)
-        games = max(math.ceil(within * (z / error) ** 2), 1)
+        games = max(math.ceil(within * (z / error) ** 2), FEWEST_GAMES)
         return round(games, -1) if games > 50 else games
 
 
@@ -101,6 +102,15 @@ class Expected:
 class Prediction:
     counts: dict[str, Expected]  # by name, without any that these players' games do not count
     games: Games  # all those played under the settings as they stand
+
+    @property
+    def method(self) -> str:
+        game = game_module(self.games.settings.game.name, "playtest")
+        return (
+            f"The predictions are from {self.games.tally.games:,} simulated games, and owe nothing "
+            f"to the logged counts. A true model leaves the limits on at most 1 evening in "
+            f"{1 / FALSE_ALARMS:g}. {game.ALLOWED_FOR}"
+        )
 
 
 def predict(session: Session, settings: Settings, evenings: int | None = None) -> Prediction:

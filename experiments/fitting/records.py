@@ -1,14 +1,11 @@
-"""What a playtest recorded, whichever file it came in, and what `fit` found in it."""
+"""What a playtest recorded, whichever file it came in."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from experiments.core.findings import Figure, Finding
-from experiments.core.measurement import Estimate, LoggedGame
-from sim.config.settings import Settings
-from sim.engine.estimates import Rate
+from experiments.core.measurement import LoggedGame
 from sim.errors import quoted
 
 T = TypeVar("T")
@@ -127,7 +124,7 @@ class Playtest:
     def name(self, written: str) -> str:
         """A player's or a coin's name as it was first spelt."""
         tidy = " ".join(written.split())[:60]
-        return self._spellings.setdefault(_spelling_key(tidy), tidy)
+        return self._spellings.setdefault(spelling_key(tidy), tidy)
 
     def add_nickname(self, nickname: str, name: str) -> None:
         old, new = self.name(nickname), self.name(name)
@@ -154,111 +151,5 @@ class Playtest:
             self.notes.append(text)
 
 
-def _spelling_key(name: str) -> str:
+def spelling_key(name: str) -> str:
     return name.casefold().replace(" ", "")
-
-
-@dataclass(frozen=True)
-class SpinFit:
-    """The median and the spread are those of the spins that were not duds."""
-
-    who: str
-    seat: str | None  # "all", "p1", ...; None if no setting was made from it
-    times: list[float]  # in the order they happened, duds included
-    dud_times: list[float]
-    distribution: str
-    median: Estimate
-    spread: Estimate
-    duds: Estimate
-
-
-@dataclass(frozen=True)
-class FlipFit:
-    """What the rows cannot tell is None."""
-
-    who: str
-    seat: str | None
-    rows: int
-    flip_time: Estimate
-    two_hands: Estimate | None = None
-    distance_cost: Estimate | None = None
-
-
-@dataclass(frozen=True)
-class HabitFit:
-    who: str
-    seat: str | None
-    plays: int
-    strategy: str
-    mix: dict[str, Rate]
-    durdle_share: Rate
-    duel_plays: int  # those that the skill rests on
-    skill: Estimate | None
-
-
-@dataclass(frozen=True)
-class TurnCounts:
-    who: str
-    turns: int
-    flips_a_turn: float | None
-    caught: Rate | None
-
-
-CountCall = Literal["agrees", "disagrees", "too few games to tell"]
-
-
-@dataclass(frozen=True)
-class JudgedCount:
-    name: str  # of the measure
-    what: str
-    logged: Figure
-    predicted: Figure
-    low: float  # the limits for so many games
-    high: float
-    games: float  # what the log is worth, in whole games
-    error: float  # the standard error of the count, by the model
-    call: CountCall
-
-
-@dataclass(frozen=True)
-class Judgement:
-    call: Literal["go ahead", "model is off", "play more"]
-    headline: str
-    counts: list[JudgedCount]
-    more_games: int = 0
-
-
-@dataclass(frozen=True)
-class Correction:
-    """An input that was fitted to the logged counts."""
-
-    key: str
-    what: str
-    before: float
-    after: Estimate
-
-
-@dataclass
-class FitResult:
-    """What was read, what it measures, and the files written. Parts without data stay empty."""
-
-    command: ClassVar[str] = "fit"
-
-    settings: Settings = field(repr=False)  # with the fit in them, once it is made
-    read: list[Source]
-    skipped: list[Skipped]
-    notes: list[str]
-    spins: SpinFit | None = None  # everyone's together
-    spinners: list[SpinFit] = field(default_factory=list)  # each one's, if they differ
-    flips: list[FlipFit] = field(default_factory=list)
-    turns: list[TurnCounts] = field(default_factory=list)
-    habits: list[HabitFit] = field(default_factory=list)
-    fitted: dict[str, object] = field(default_factory=dict)  # the settings that were measured
-    judgement: Judgement | None = None  # made before the corrections
-    logged_games: Finding | None = None  # that judgement, to show
-    corrections: list[Correction] = field(default_factory=list)
-    widened: list[str] = field(default_factory=list)  # a sentence on each buyers' range
-    advice: str | None = None  # whether it still holds
-    seed: int | None = None  # of the games simulated for that comparison
-    settings_file: str | None = None
-    picture: str | None = None

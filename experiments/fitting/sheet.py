@@ -70,7 +70,7 @@ class Sheet:
         check_size(name, len(rows), self.width)
         self._join_units_to_header(rows)
         self.header = _find_header(rows[:TITLE_ROWS])
-        self.above = [row for row in rows if row.line < self.header.line]
+        self.above = [row for row in rows if row.line <= self.header.line and row != self.header]
         for row in self.above:
             self.skip(row, ABOVE_HEADER)
         self.rows = list(self._body([row for row in rows if row.line > self.header.line]))
@@ -145,8 +145,7 @@ class Sheet:
 def _find_header(rows: list[Row]) -> Row:
     """The line that names most roles, or else best stands over the times. Empty if none does."""
     timed = {at for row in rows for at, cell in enumerate(row.cells) if is_duration(cell)}
-    if rows and _is_title(rows[0], timed):
-        rows = rows[1:]
+    title = rows.pop(0).line if rows and _is_title(rows[0], timed) else 0
     ranked: list[tuple[tuple[int, ...], Row]] = []
     records = 0
     for row in rows:
@@ -163,14 +162,15 @@ def _find_header(rows: list[Row]) -> Row:
         # A heading that names a role may have one line with a number above it.
         elif is_heading and records <= len(named) and 2 * covered >= len(timed):
             ranked.append(((0, covered, len(named), row.line if timed else -row.line), row))
-    return max(ranked)[1] if ranked else Row(0, [])
+    return max(ranked)[1] if ranked else Row(title, [])
 
 
 def _is_title(row: Row, timed: set[int]) -> bool:
     """Such as 'Coin:, Quarter, By:, Sam', or 'Session, 3' over two columns of times."""
     if len(row.filled) > 1 and all(cell.endswith(":") for cell in row.filled[::2]):
         return not row.filled[1].endswith(":")
-    return 0 in timed and row.cell(0).isalpha() and not roles.named(row.cells) and row.has_time
+    is_word = row.cell(0).isalpha() and not roles.named(row.cells)
+    return 0 in timed and is_word and any(map(is_duration, row.cells))
 
 
 def _summary_lines(rows: list[Row]) -> set[int]:

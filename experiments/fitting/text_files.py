@@ -72,7 +72,7 @@ def _parts_columns(delimiter: str, lines: list[str], name: str, comma: str | Non
     parted = [line for line in records if delimiter in line.strip(delimiter)]
     if 2 * sum(_is_one_list(line, delimiter, comma) for line in parted) > len(parted):
         return False
-    return len(parted) > 1 and 2 * len(parted) >= len(records)
+    return sum(delimiter in line for line in lines) > 1 and 2 * len(parted) >= len(records)
 
 
 def _is_one_list(line: str, delimiter: str, comma: str | None) -> bool:

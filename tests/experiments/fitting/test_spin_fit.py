@@ -24,7 +24,7 @@ def test_the_location_is_held_at_zero():
 
 
 def test_lognormal_ranges_are_students_and_chi_squared():
-    fit, logs = SpinSample(EIGHT, 2, "lognormal").summary(), np.log(EIGHT)
+    fit, logs = SpinSample(EIGHT, 2, "lognormal").estimates(), np.log(EIGHT)
     median = np.exp(stats.t.interval(0.95, 7, logs.mean(), stats.sem(logs)))
     spread = np.sqrt(8 * logs.var() / stats.chi2.ppf([0.975, 0.025], 7))
     assert [fit["spin.median"].low, fit["spin.median"].high] == pytest.approx(median, rel=0.004)
@@ -43,7 +43,7 @@ def test_the_posterior_matches_brute_force_over_the_simulators_own_coin(family):
     by_median = integrate.trapezoid([likelihood(s) for s in spreads], np.log(spreads), axis=0)
     below = integrate.cumulative_trapezoid(by_median, np.log(medians), initial=0)
     assert Curve(family, times).log_evidence == pytest.approx(np.log(below[-1]), abs=0.01)
-    fit = SpinSample(EIGHT, 2, family).summary()["spin.median"]
+    fit = SpinSample(EIGHT, 2, family).estimates()["spin.median"]
     expected = np.interp([0.025, 0.975], below / below[-1], medians)
     assert [fit.low, fit.high] == pytest.approx(expected, rel=0.005)
 
@@ -92,6 +92,6 @@ def test_too_little_gets_a_plain_message(times, message):
 
 def test_whole_seconds_do_not_make_the_median_exact():
     sample = SpinSample((7.0,) * 8 + (8.0,) * 24 + (9.0,) * 8, 2, "empirical")
-    median = sample.summary()["spin.median"]
+    median = sample.estimates()["spin.median"]
     # About six of forty ranks to either side, where 24 ranks span a second.
     assert (median.low, median.value, median.high) == pytest.approx((7.75, 8, 8.25), abs=0.02)
