@@ -21,7 +21,7 @@ from sim.files import read_text, user_path
 from sim.games import find_game
 
 if TYPE_CHECKING:
-    from experiments.fitting.results import FitResult
+    from experiments.fitting.records import FitResult
 
 MOST_EVENINGS = 2_000  # that a prediction plays, whatever --games asks
 MAKER = "balancelab fit"  # named inside each picture, which tells it from a user's own

@@ -12,7 +12,7 @@ from experiments.fitting.options import CHOICES, FAR_MOVE, PILED
 from sim.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.fitting.results import FitResult
+    from experiments.fitting.records import FitResult
 
 MOST_TIMES_SHOWN = 200
 ENOUGH_SPINS = 30

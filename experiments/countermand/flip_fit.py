@@ -14,8 +14,7 @@ from scipy import optimize, special
 
 from experiments.core.measurement import Draws, Floats, Measurement, rounded
 from experiments.fitting.options import NEAR_MOVE
-from experiments.fitting.records import grouped
-from experiments.fitting.results import Fitting, FlipFit
+from experiments.fitting.records import Fitting, FlipFit, grouped
 from sim.config.settings import Settings
 from sim.config.values import Number, Several
 from sim.countermand.settings import CARD_SIZES, COUNTERMAND

@@ -6,7 +6,7 @@ from itertools import groupby
 from experiments.core.measurement import LoggedGame
 from experiments.countermand.spin_files import check_spins, read_spins
 from experiments.fitting.cells import UnreadableError, is_blank, whole, yes_or_no
-from experiments.fitting.log import EVERY_LOG, OTHER_UNITS, Log, Record, likeness
+from experiments.fitting.log import EVERY_LOG, Log, Record, likeness
 from experiments.fitting.options import NEAR_MOVE, DoubtChoice
 from experiments.fitting.records import LoggedTurn, TimedRow, TimedSpin
 from sim.config.values import Number
@@ -72,8 +72,8 @@ def _read_timed_rows(log: Log) -> int:
             continue
         if not QUICKEST_CARD <= row.seconds / row.cards <= SLOWEST_CARD:
             problem = f"{row.cards} cards in {row.seconds:g} s is not a pace at which anyone flips."
-            remedy = "Write the seconds that the whole row took."
-            raise log.slip(problem, record.row.line, OTHER_UNITS, remedy)
+            units = log.taken["seconds"].other_units(record.cell("seconds"))
+            raise log.slip(problem, record.row.line, units, "Write the whole row's seconds.")
         rows.append(row)
     log.playtest.timed_rows += rows
     return len(rows)

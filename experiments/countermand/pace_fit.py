@@ -14,8 +14,7 @@ from scipy import special
 
 from experiments.core.measurement import Draws, Entry, Estimate, Floats, Measurement, rounded
 from experiments.core.measures import Games, measures_of
-from experiments.fitting.records import LoggedTurn, grouped
-from experiments.fitting.results import Correction, Fitting, TurnCounts
+from experiments.fitting.records import Correction, Fitting, LoggedTurn, TurnCounts, grouped
 from sim.config.annotations import BUYERS
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key

@@ -9,8 +9,7 @@ import numpy as np
 from scipy import interpolate, special
 
 from experiments.core.measurement import Draws, Floats, Measurement, grid_quantiles, is_mark_of
-from experiments.fitting.records import DurdleGame
-from experiments.fitting.results import Fitting, HabitFit
+from experiments.fitting.records import DurdleGame, Fitting, HabitFit
 from sim.config.settings import Settings
 from sim.config.values import Number, PrintedNumbers, Several
 from sim.durdle.rules import Rules, move_name

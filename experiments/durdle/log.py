@@ -51,6 +51,10 @@ def _read_games(log: Log) -> int:
         if log.taken.keys() >= {"low", "high", "durdles"}:
             low, high, durdles = low or 0, high or 0, durdles or 0
             moves = low + high + durdles
+        # One stroke under Rounds is easily missed, and does little harm.
+        if rounds and players and max(moves, durdles or 0) > players * (rounds + 1):
+            problem = f"more moves are counted than {players} players make in {rounds} rounds."
+            raise log.slip(problem, record.row.line)
         counted = {"durdle_share": durdles, "low_quick_share": low}
         tallies = {name: (n, moves) for name, n in counted.items() if n is not None and moves}
         if matches is not None:

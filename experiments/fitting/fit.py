@@ -25,8 +25,7 @@ from experiments.core.session import Session, Study
 from experiments.core.wording import listed
 from experiments.fitting.judge import compared, judge, where
 from experiments.fitting.options import Options, reworded
-from experiments.fitting.records import Playtest, grouped, spelling_key
-from experiments.fitting.results import FitResult, Fitting
+from experiments.fitting.records import FitResult, Fitting, Playtest, grouped, spelling_key
 from sim.config.annotations import BUYERS, Span
 from sim.config.settings import Settings, split_key
 from sim.config.values import Number, typed

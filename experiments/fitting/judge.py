@@ -31,8 +31,7 @@ from experiments.fitting.prediction import (
     predict,
     shown,
 )
-from experiments.fitting.records import grouped
-from experiments.fitting.results import CountCall, JudgedCount, Judgement
+from experiments.fitting.records import CountCall, JudgedCount, Judgement, grouped
 from sim.config.settings import Settings
 
 SHUFFLES = 2_000  # of a permutation test
@@ -174,14 +173,13 @@ def _finding(judgement: Judgement, prediction: Prediction, mark: str) -> Finding
         )
     settings, notes = prediction.games.settings, [prediction.method]
     columns = ["", "logged", "games", "predicted", "limits", "the model"]
-    open_counts = [count for count in judgement.counts if count.call == "too few games to tell"]
-    if open_counts:
-        needs = [f"{c.what} ({prediction.counts[c.name].games_to_tell:,})" for c in open_counts]
-        notes.append(f"It takes more games in all to test {listed(needs)}.")
+    untested = [prediction.counts[c.name] for c in judgement.counts if c.call.startswith("too few")]
+    if needs := listed([f"{e.count.label} ({e.games_to_tell:,} in all)" for e in untested]):
+        notes.append(f"Within their limits, but it takes more games to test them closely: {needs}.")
     calls = {count.name.removesuffix(".median"): count.call for count in judgement.counts}
     plain = [m for m in measures_of(settings.game.name).values() if m.is_judged and not m.lineup]
     predicted = {m.name: m.read(prediction.games).value for m in plain if m.read}
-    table = ResultTable(f"Logged games of rule set {mark}", columns, rows)
+    table = ResultTable(f"Your games of rule set {mark}, beside the model's", columns, rows)
     return Finding(
         judgement.headline, charts, [table], notes, data=calls | {"predicted": predicted}
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from experiments.fitting import cells, roles
@@ -54,6 +55,12 @@ class LogColumn:
     @property
     def holds_times(self) -> bool:
         return 2 * sum(map(is_duration, self.cells)) > len(self.cells)
+
+    def other_units(self, cell: str) -> list[DoubtChoice]:
+        """Offered for an absurd time only if it is a bare number, and the column's are like it."""
+        number = rough_seconds(cell) if re.fullmatch(r"[\d.,]+", cell) else None
+        usual = median(rough_seconds(each) or 0 for each in self.cells)
+        return OTHER_UNITS if number and usual / 4 <= number <= usual * 4 else []
 
 
 class Record(NamedTuple):
@@ -252,19 +259,21 @@ class Log(Sheet):
         if seconds == 0:  # as apps write for a game that nobody timed
             self.skip(record.row, "a length of 0; the game counts without it")
             return None
-        shortest = max(SHORTEST_GAME, SHORTEST_TURN * (turns or 0))
+        shortest = SHORTEST_TURN if turns == 1 else max(SHORTEST_GAME, SHORTEST_TURN * (turns or 0))
         if seconds is None or not shortest <= seconds <= LONGEST_GAME:
             reading = f" It reads as {seconds / 60:.3g} minutes." if seconds else ""
             problem = f"{quoted(cell)} is not the length of a game.{reading}"
-            choices = OTHER_UNITS if seconds and "spin" not in self.taken else []
+            choices = [] if "spin" in self.taken else self.taken["minutes"].other_units(cell)
             raise self.slip(problem, record.row.line, choices, "Write minutes, as 4.5 or 4:30.")
         return round(seconds / 60, 4)
 
     def count(self, record: Record, role: str, blank: int | None = None) -> int | None:
-        """A whole number, or a sum such as 12+9. An empty cell of a used column is `blank`."""
+        """A number, a sum such as 12+9, or strokes. An empty cell of a used column is `blank`."""
         cell = record.cell(role)
         if is_blank(cell):
             return blank if role in self.taken and self.taken[role].cells else None
+        if re.fullmatch(r"[|Il ]+", cell):
+            return len(cell.replace(" ", ""))
         try:
             return sum(cells.whole(part.strip(), "count") for part in cell.lstrip("=+").split("+"))
         except UnreadableError:

@@ -1,12 +1,19 @@
-"""What a playtest recorded, whichever file it came in."""
+"""What a playtest recorded, whichever file it came in, and what `fit` makes of it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeVar
 
-from experiments.core.measurement import LoggedGame
+from experiments.core.findings import Cell, Figure, Finding, ResultTable, Style
+from experiments.core.measurement import Entry, Estimate, LoggedGame, Measurement, seat_name
+from experiments.fitting.options import Options
+from sim.config.settings import Settings
+from sim.engine.estimates import Rate
 from sim.errors import quoted
+
+if TYPE_CHECKING:
+    from experiments.core.session import Session  # loads numba, which reading does not need
 
 T = TypeVar("T")
 ABOVE_HEADER = "above the header"
@@ -153,3 +160,192 @@ class Playtest:
 
 def spelling_key(name: str) -> str:
     return name.casefold().replace(" ", "")
+
+
+@dataclass(frozen=True)
+class SpinFit:
+    """The median and the spread are those of the spins that were not duds."""
+
+    who: str
+    seat: str | None  # "all", "p1", ...; None if no setting was made from it
+    times: list[float]  # in the order they happened, duds included
+    dud_times: list[float]
+    distribution: str
+    median: Estimate
+    spread: Estimate
+    duds: Estimate
+
+
+@dataclass(frozen=True)
+class FlipFit:
+    """What the rows cannot tell is None."""
+
+    who: str
+    seat: str | None
+    rows: int
+    flip_time: Estimate
+    two_hands: Estimate | None = None
+    distance_cost: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class HabitFit:
+    who: str
+    seat: str | None
+    plays: int
+    strategy: str
+    mix: dict[str, Rate]
+    durdle_share: Rate
+    duel_plays: int  # those that the skill rests on
+    skill: Estimate | None
+
+    @property
+    def favourites(self) -> str:
+        ranked = sorted(self.mix.items(), key=lambda item: -item[1].value)[:3]
+        return ", ".join(f"{move} {rate.value:.0%}" for move, rate in ranked if rate.value)
+
+
+@dataclass(frozen=True)
+class TurnCounts:
+    who: str
+    turns: int
+    flips_a_turn: float | None
+    caught: Rate | None
+
+
+CountCall = Literal["agrees", "disagrees", "too few games to tell"]
+
+
+@dataclass(frozen=True)
+class JudgedCount:
+    name: str  # of the measure
+    what: str
+    logged: Figure
+    predicted: Figure
+    low: float  # the limits for so many games
+    high: float
+    games: float  # what the log is worth, in whole games
+    error: float  # the standard error of the count, by the model
+    call: CountCall
+
+
+@dataclass(frozen=True)
+class Judgement:
+    call: Literal["go ahead", "model is off", "play more"]
+    headline: str
+    counts: list[JudgedCount]
+    more_games: int = 0
+
+
+@dataclass(frozen=True)
+class Correction:
+    """An input that was fitted to the logged counts."""
+
+    key: str
+    what: str
+    before: float
+    after: Estimate
+
+
+@dataclass
+class FitResult:
+    """What was read, what it measures, and the files written. Parts without data stay empty."""
+
+    command: ClassVar[str] = "fit"
+
+    settings: Settings = field(repr=False)  # with the fit in them, once it is made
+    read: list[Source]
+    skipped: list[Skipped]
+    notes: list[str]
+    spins: SpinFit | None = None  # everyone's together
+    spinners: list[SpinFit] = field(default_factory=list)  # each one's, if they differ
+    flips: list[FlipFit] = field(default_factory=list)
+    turns: list[TurnCounts] = field(default_factory=list)
+    habits: list[HabitFit] = field(default_factory=list)
+    fitted: dict[str, object] = field(default_factory=dict)  # the settings that were measured
+    judgement: Judgement | None = None  # made before the corrections
+    logged_games: Finding | None = None  # that judgement, to show
+    corrections: list[Correction] = field(default_factory=list)
+    widened: list[str] = field(default_factory=list)  # a sentence on each buyers' range
+    advice: str | None = None  # whether it still holds
+    seed: int | None = None  # of the games simulated for that comparison
+    settings_file: str | None = None
+    picture: str | None = None
+
+    @property
+    def tables(self) -> list[ResultTable]:
+        """What was measured, for the terminal and the page alike."""
+        pooled = [self.spins] if self.spins and self.spins.seat else []
+        turns = [each for each in self.turns if each.caught or each.flips_a_turn is not None]
+        parts = ([*self.spinners, *pooled], self.flips, turns, self.habits, self.corrections)
+        return [
+            ResultTable(title, list(columns.values()), [_row(fit, columns) for fit in fits])
+            for (title, columns), fits in zip(_LAYOUT.items(), parts, strict=True)
+            if fits
+        ]
+
+
+# Each table's title, and the heading of each field that it shows.
+# fmt: off
+_LAYOUT = {
+    "The coin, with 95% ranges. The median and the spread leave out the duds": {
+        "who": "", "seat": "seat", "times": "spins", "distribution": "shape",
+        "median": "median (s)", "spread": "spread", "dud_times": "duds", "duds": "share of duds",
+    },
+    "Flipping, with 95% ranges": {
+        "who": "", "seat": "seat", "rows": "rows", "flip_time": "flip time (s)",
+        "two_hands": "two hands (x)", "distance_cost": "distance (s a doubling)",
+    },
+    "Logged turns, with 95% ranges": {
+        "who": "", "turns": "turns", "flips_a_turn": "flips a turn", "caught": "caught",
+    },
+    "Habits, with 95% ranges. Skill runs from 0 (random) to 1 (perfect)": {
+        "who": "", "seat": "seat", "plays": "plays", "durdle_share": "Durdles",
+        "favourites": "favourites", "skill": "skill",
+    },
+    "Corrected from the games' counts, with 95% ranges": {
+        "what": "", "key": "setting", "before": "before", "after": "after",
+    },
+}
+# fmt: on
+
+
+def _row(fit: object, fields: Iterable[str]) -> list[Cell]:
+    row: list[Cell] = []
+    for name in fields:
+        match value := getattr(fit, name):
+            case Estimate() | Rate():
+                is_share = isinstance(value, Rate) or name == "duds"
+                style: Style = "share" if is_share else "number"
+                row.append(Figure(value.value, value.low, value.high, style=style))
+            case list():
+                row.append(len(value))
+            case float():
+                row.append(f"{value:.3g}")
+            case _:
+                row.append("-" if value is None else value)
+    return row
+
+
+@dataclass
+class Fitting:
+    """A fit under way. Each step of a game's fit adds to `result` and to `new`."""
+
+    playtest: Playtest
+    options: Options
+    session: "Session | None"  # without one, no games are simulated
+    result: FitResult
+    games: list[LoggedGame]  # those played by the rules that are being judged
+    seats: list[str] = field(default_factory=list)  # who p1, p2, ... are
+    new: list[Entry] = field(default_factory=list)  # measurements not yet in the settings
+    as_played: Settings | None = None  # those by which the games were judged
+
+    def note(self, text: str) -> None:
+        self.result.notes.append(text)
+
+    def use(self, kind: str, measurement: Measurement, who: str | None = None) -> str | None:
+        """Make settings of a player's measurement, or everyone's. Return its seat, if any."""
+        if who is not None and who not in self.seats:
+            return None
+        self.new.append(Entry(kind, None if who is None else self.seats.index(who), measurement))
+        return seat_name(self.new[-1].seat)

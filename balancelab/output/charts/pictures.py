@@ -33,7 +33,7 @@ from balancelab.output.charts.style import (
 )
 from balancelab.output.figures import ACCESS, SIDES
 from experiments.core.findings import CardFace, TableMap
-from experiments.fitting.results import FitResult, SpinFit
+from experiments.fitting.records import FitResult, SpinFit
 from sim.countermand.coin import Coin
 
 HEADING, ROW = 24, 46  # points, as is the y axis

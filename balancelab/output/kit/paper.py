@@ -73,8 +73,8 @@ def text(words: str, style: str = "body") -> Paragraph:
     return Paragraph(escape(words), _STYLES[style])
 
 
-def table(rows: Sequence[Sequence[str]], shares: Sequence[float]) -> Table:
-    """The first row heads it, and `shares` divide the width.
+def table(rows: Sequence[Sequence[str]], shares: Sequence[float], height: float = 0) -> Table:
+    """The first row heads it, and `shares` divide the width. A `height` in mm rules it for writing.
 
     A row whose first cell is empty continues the one above.
     """
@@ -88,9 +88,14 @@ def table(rows: Sequence[Sequence[str]], shares: Sequence[float]) -> Table:
         ("LINEBELOW", (0, -1), (-1, -1), 0.5, RULE),
     ]
     style += [("LINEABOVE", (0, n), (-1, n), 0.5, RULE) for n, row in enumerate(body, 1) if row[0]]
+    if height:
+        style.append(("GRID", (0, 0), (-1, -1), 0.5, RULE))
+        sides = ("LEFT", "RIGHT", "TOP", "BOTTOM")
+        style += [(f"{side}PADDING", (0, 0), (-1, -1), 2) for side in sides]
     return Table(
         cells,
         colWidths=[WIDTH * mm * share / sum(shares) for share in shares],
+        minRowHeights=[0, *(height * mm / len(body) for _ in body)],
         style=style,
         repeatRows=1,
         spaceBefore=4,

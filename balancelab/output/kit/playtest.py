@@ -2,18 +2,15 @@
 
 from collections.abc import Callable
 
-from reportlab.lib.units import mm
-from reportlab.platypus import Table
-
 from balancelab.output.kit.names import Names
-from balancelab.output.kit.paper import WIDTH, Story, one_page, table, text
-from balancelab.output.kit.pen import PALE, PLAIN, RULE
+from balancelab.output.kit.paper import Story, one_page, table, text
 from experiments.core.session import Study
 from experiments.fitting.plan import Plan, plan_playtest
 
 # Shares of the page's width. Tallies need room for their strokes, and flips for a number a turn.
 WIDTHS = {"Game": 0.95, "First": 0.8, "Turns": 1.6, "Flips": 4.6}
 GAMES_HEIGHT, REMARKS_HEIGHT = 88, 22  # mm
+REMARKS = ["Player", "Would you play again?", "Best moment, worst moment, other remarks"]
 
 
 def playtest_sheets(study: Study, names: Names) -> Callable[[], Story]:
@@ -25,19 +22,11 @@ def playtest_sheets(study: Study, names: Names) -> Callable[[], Story]:
 def _story(plan: Plan) -> Story:
     finding, (expected,) = plan.finding, plan.finding.tables
     rows = [expected.columns, *([str(cell) for cell in row] for row in expected.rows)]
+    widths = [WIDTHS.get(name, 1.25) for name in plan.columns]
     return [
         *(text(step, "point") for step in plan.steps),
-        _to_fill_in(
-            [plan.columns, *plan.rows],
-            [WIDTHS.get(name, 1.25) for name in plan.columns],
-            GAMES_HEIGHT,
-        ),
-        _to_fill_in(
-            [["Player", "Would you play again?", "Best moment, worst moment, other remarks"]]
-            + [["", "yes / maybe / no", ""]] * 2,
-            [1, 1.6, 4],
-            REMARKS_HEIGHT,
-        ),
+        table([plan.columns, *plan.rows], widths, GAMES_HEIGHT),
+        table([REMARKS, *[["", "yes / maybe / no", ""]] * 2], [1, 1.6, 4], REMARKS_HEIGHT),
         text(finding.answer, "column"),
         table(rows, [2.4, *[1.3] * (len(rows[0]) - 1)]),
         text(finding.notes[0], "cell"),
@@ -49,24 +38,3 @@ def _story(plan: Plan) -> Story:
         ),
         *(text(note, "fine") for note in finding.notes[1:]),
     ]
-
-
-def _to_fill_in(rows: list[list[str]], shares: list[float], height: float) -> Table:
-    style = [
-        ("FONTNAME", (0, 0), (-1, -1), PLAIN),
-        ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
-        ("BACKGROUND", (0, 0), (-1, 0), PALE),
-        ("GRID", (0, 0), (-1, -1), 0.5, RULE),
-        *((f"{side}PADDING", (0, 0), (-1, -1), 2) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")),
-    ]
-    cells = [
-        [text(cell, "cell" if at else "column") for cell in row] for at, row in enumerate(rows)
-    ]
-    return Table(
-        cells,
-        colWidths=[WIDTH * mm * share / sum(shares) for share in shares],
-        minRowHeights=[0] + [height * mm / (len(rows) - 1)] * (len(rows) - 1),
-        style=style,
-        spaceBefore=4,
-        spaceAfter=6,
-    )

@@ -5,6 +5,7 @@ import pytest
 
 import balancelab
 from balancelab.cli import main
+from experiments.countermand import pace_fit
 
 EIGHT = [10.2, 4.1, 8.9, 11.0, 9.6, 10.4, 10.9, 10.7]
 QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
@@ -13,6 +14,7 @@ QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pace_fit, "GAMES", 30)  # how well the counts are fitted is tested elsewhere
     Path("spins.txt").write_text("Friday\n" + "\n".join(map(str, EIGHT)))
 
 

@@ -44,6 +44,7 @@ def refusal(read, *contents, **options):
             "Player,Phone,Watch\n" + lines(lambda t: f"A,{t},{t + 0.1:.2f}"),
             [{"column": "Phone"}, {"column": "Watch"}, {"column": "all"}],
         ),
+        ("".join(f"{n + 40} {t}\n" for n, t in enumerate(SIX)), [{"column": "2"}]),
         ("Trial,Elapsed\n" + "".join(f"{n},{t}\n" for n, t in enumerate(SIX)), [{"times": "each"}]),
     ],
 )
@@ -220,7 +221,7 @@ def test_a_nickname_in_quick_and_durdle(read):
     ],
 )
 def test_a_slip_can_be_struck_out(read, text, kept):
-    strike = doubt(read, text).choices[-1]
+    (strike,) = doubt(read, text).choices  # no other unit would mend one line alone
     assert strike.label == "Line 7 is to be left out"
     for answer in (strike.options["strike"], "7", "file0:7"):
         playtest = read(text, strike=answer)

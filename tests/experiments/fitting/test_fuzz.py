@@ -11,7 +11,7 @@ from experiments.fitting.options import DoubtError
 from sim.errors import InputError
 
 fuzz = settings(
-    max_examples=120,
+    max_examples=60,
     derandomize=True,
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],

@@ -114,6 +114,7 @@ def test_durdle_log(read, text):
         ("Side,Number\nQ,4\n", "no column for round"),
         ("Player,Spin,Winner\nA,9,A\nB,8,A\nA,7,A\n", "where each game ends"),
         ("Player,Spin,Flips\nA,9,3\nPlayer,Row,Hands,Cards\n", "second table"),
+        ("Players,Rounds,Durdles\n2,5,3\n2,4,13\n", "line 3: more moves are counted"),
         ("First,Winner,Minutes\nA,A,long\n", "length of a game"),
     ],
 )
@@ -133,3 +134,8 @@ def test_a_games_flips_may_be_a_sum_or_grouped_in_thousands(read):
         {"flips_a_turn": (35, 3), "caught_share": (0, 3)},
         {"flips_a_turn": (1166, 90), "caught_share": (19, 90)},
     ]
+
+
+def test_strokes_are_counted_and_a_game_of_one_turn_may_be_brief(read):
+    first, second = read("First,Turns,Caught,Minutes\nA,|||| ||,II,1:30\nB,1,,0:09\n").games
+    assert (first.tallies, second.minutes) == ({"caught_share": (2, 6)}, 0.15)

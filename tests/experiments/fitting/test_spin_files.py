@@ -59,6 +59,10 @@ SAME_THREE_SPINS = {
     "time of day": "20:15 9.41\n20:16 4.10\n20:18 11.02\n",
     "a length in cm": "Time (s),Length (cm)\n9.41,8.5\n4.10,7.5\n11.02,9.5\n",
     "a count that is no tally": "Spin (s),Count\n9.41,12\n4.10,5\n11.02,14\n",
+    "numbered with a dash": "Try 1 - 9.41\nTry 2 - 4.10\nTry 3 - 11.02\n",
+    "title over bare numbers": "Playtest 3\n1 9.41\n2 4.10\n3 11.02\n",
+    "title over a table": "Session,3\n1,9.41\n2,4.10\n3,11.02\n",
+    "title that names roles": "Coin:,Quarter,Player:,Sam\nSpin\n9.41\n4.10\n11.02\n",
     "separator hint": "sep=;\nSpin;Note\n9,41;\n4,10;a, b\n11,02;\n",
 }
 
@@ -122,6 +126,10 @@ def test_lists_of_one_length_are_not_a_table(read, line):
     spins = read("\n".join(map(line.format, ["Ann", "Bob", "Cat"]))).spins
     assert [(s.player, s.seconds) for s in spins[:3]] == [("Ann", 9.4), ("Ann", 8.8), ("Ann", 7)]
     assert len(spins) == 9
+
+
+def test_a_name_before_whole_seconds_takes_none_of_them(read):
+    assert times(read("Sam 9, 8, 7\nKim 6, 7, 10\n")) == [9, 8, 7, 6, 7, 10]
 
 
 def test_a_grid_of_whole_seconds_holds_no_counter_and_no_total(read):
