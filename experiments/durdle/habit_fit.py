@@ -145,7 +145,8 @@ def _moves_of_each(games: list[DurdleGame], rules: Rules) -> dict[str, Counter[i
 
 
 def _duel_plays(games: list[DurdleGame], fitting: Fitting) -> dict[str, list[DuelPlay]]:
-    base, plays = fitting.result.settings, defaultdict(list)
+    base = fitting.result.settings
+    plays: dict[str, list[DuelPlay]] = defaultdict(list)
     duels = [_replay(game, base, fitting.seats) for game in games if _is_whole_duel(game)]
     for duel in duels:
         for who, own in duel.items():

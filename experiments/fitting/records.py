@@ -1,7 +1,7 @@
 """What a playtest recorded, whichever file it came in, and what `fit` makes of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeVar
 
@@ -277,6 +277,7 @@ class FitResult:
         """What was measured, for the terminal and the page alike."""
         pooled = [self.spins] if self.spins and self.spins.seat else []
         turns = [each for each in self.turns if each.caught or each.flips_a_turn is not None]
+        parts: tuple[Sequence[object], ...]
         parts = ([*self.spinners, *pooled], self.flips, turns, self.habits, self.corrections)
         return [
             ResultTable(title, list(columns.values()), [_row(fit, columns) for fit in fits])
