@@ -57,9 +57,10 @@ def with_problems(sections: Sequence[Section], game: str, verdict: Verdict) -> l
 def verdict_of(study: Study, advice: AdviseResult) -> Verdict:
     best = advice.candidates[0]
     given = advice.as_written if best.rules else best.result
-    notes = [study.thresholds.moved_in_words(study.settings.game.name)]
-    if best.rules and (best.fails or best.price):
-        notes[0] = advice.headline  # which also names moved thresholds
+    notes = []
+    if best.rules:  # else the summary opens with the headline, which names moved thresholds too
+        moved = study.thresholds.moved_in_words(study.settings.game.name)
+        notes.append(advice.headline if best.fails or best.price else moved)
     if advice.numbers:
         notes.append(f"Without a new rule, {advice.numbers[0].lower()}{advice.numbers[1:]}")
     if advice.tie:
