@@ -1,6 +1,5 @@
 """`advise` against judging every rule set that it considered in full, and the time of a check."""
 
-import statistics
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -18,7 +17,7 @@ def measure() -> Iterator[Result]:
         begun = time.perf_counter()
         advice = balancelab.advise(name, seed=1)
         spent = time.perf_counter() - begun
-        in_full = advice.searched * statistics.mean(each.result.games for each in advice.candidates)
+        in_full = advice.searched * advice.candidates[0].result.games
         yield Result(
             f"Games to judge every rule set in full, against advise, {game.title}",
             in_full / advice.games_played,

@@ -34,7 +34,8 @@ from sim.config.settings import Settings
 
 # The search always uses the same tables and games, so that its ranking owes nothing to the seed.
 SEARCH_SEED = 0
-SURVIVORS = {"quick": 2, "normal": 2, "thorough": 6}  # sets given a draft check in a step
+MOST_STEPS = 8
+SURVIVORS = {"quick": 1, "normal": 2, "thorough": 6}  # sets given a draft check in a step
 NAMES = ("Advised", "Second", "Third")
 TIE = (
     "It is a tie: a check lies so near its line that another run could well put another rule set "
@@ -125,25 +126,34 @@ def _search(
     """The candidates, and the best of each size."""
     screening = finals.screening
     game = game_module(finals.study.settings.game.name, "house_rules")
-    if own:
-        screening.play([(idea,) for idea in own], screening.stage_for(len(own)))
+    screening.play([], screening.last)
+    finals.check_in_full(())
+    screening.play([(idea,) for idea in own], screening.stage_for(len(own)))
     numbers = [rule for rule in catalogue if rule in finals.numbers]
     if len(numbers) < len(catalogue):
         Search(screening, numbers, survivors=1).run(game.NUMBER_STEPS)
 
     gentle = Search(screening, catalogue, SURVIVORS[depth])
+    gentle.run(MOST_STEPS)
     chosen = [finals.winner(gentle)]
-    if finals.results[chosen[0]].failed or gentle.scores[chosen[0]].missed:
-        harsh = replace(gentle, bounded=False, extended={(): gentle.scores[()]})
-        harsher = finals.winner(harsh)
-        if harsher != chosen[0] and not harsh.scores[harsher].failed:
-            # Having looked further, it may have found a set within the bounds after all.
-            chosen = [*chosen, harsher] if harsh.scores[harsher].missed else [harsher]
+    if finals.results[chosen[0]].failed and (harsher := _passing_at_any_price(finals, gentle)):
+        # Having looked further, the search may have found a set within the bounds after all.
+        chosen = [*chosen, harsher] if gentle.scores[harsher].missed else [harsher]
     shown = with_alternatives(gentle, chosen)
     if depth == "thorough":
         for rules in shown:
             finals.check_in_full(rules)
     return shown, finals.best_of_each_size(gentle, chosen[0])
+
+
+def _passing_at_any_price(finals: Finals, gentle: Search) -> RuleSet:
+    """Search on without the bounds on character or the designer's goals. Empty if none passes."""
+    harsh = replace(gentle, bounded=False, extended={(): gentle.scores[()]})
+    harsh.run(MOST_STEPS)
+    if harsh.scores[harsh.ranked[0]].failed:
+        return ()
+    winner = finals.winner(harsh)
+    return () if harsh.scores[winner].failed else winner
 
 
 def _headline(candidates: Sequence[JudgedRuleSet], written: CheckResult, had_rules: bool) -> str:

@@ -19,7 +19,7 @@ from experiments.core.measures import amount
 from experiments.core.session import Study
 from experiments.core.wording import in_100, plural
 
-MOST_STEPS, STEPS_AFTER_A_FAILURE = 8, 2
+STEPS_AFTER_A_FAILURE = 2
 MOST_FULL_CHECKS = 5  # in one search
 SHOWN = 3  # the best, and two alternatives
 SIZES = (
@@ -70,29 +70,22 @@ class Finals:
     numbers: frozenset[HouseRule] = frozenset()  # those that change only numbers
 
     def winner(self, search: Search) -> RuleSet:
-        """Search, check the leader in full, and go on for as long as that finds a new fault."""
-        self.screening.play([], self.screening.last)
-        self._tell_the_search(())
-        search.run(MOST_STEPS)
+        """Check the leader in full, and search on for as long as that finds a new fault."""
         for _ in range(MOST_FULL_CHECKS):
             leader = search.ranked[0]
-            if leader in self.results:
-                return leader
             expected = search.scores[leader]
             self.check_in_full(leader)
-            scores = search.scores
-            if scores[leader] != expected and any(search.faults(scores[search.ranked[0]])):
+            if search.scores[leader] == expected:
+                return leader
+            if any(search.faults(search.scores[search.ranked[0]])):
                 search.run(STEPS_AFTER_A_FAILURE)
         return next(rules for rules in search.ranked if rules in self.results)
 
     def check_in_full(self, rules: RuleSet) -> None:
+        """The search hears only of faults. So while full checks pass, their seed has no say."""
         if rules not in self.results:
             study = self.study.stage(0, 0, "Checking the best so far in full")
             self.results[rules] = check(study, applied(study.settings, rules))
-            self._tell_the_search(rules)
-
-    def _tell_the_search(self, rules: RuleSet) -> None:
-        """Only of faults. So while full checks pass, their seed has no say in the ranking."""
         result = self.results[rules]
         missed = missed_goals(self.results[()], result.middles, self.study.thresholds)
         names = [goal.name for goal in missed]

@@ -222,15 +222,15 @@ class Search:
         return sorted(scores, key=lambda rules: self._rank(rules, scores[rules]))
 
     def run(self, most_steps: int) -> None:
-        """Until a step finds no better set; two such steps, if the leader is faulty or harsh."""
-        idle_steps = 0
+        """Until a step finds no better set. Two such steps, if it has found none that passes."""
+        idle_steps, first_leader = 0, self.ranked[0]
         for _ in range(most_steps):
             leader, nearest, is_first = self.ranked[0], self._nearest(), not self.extended
             self._step()
             has_gained = self.ranked[0] != leader or self._nearest() < nearest - PROGRESS
             idle_steps = 0 if has_gained or is_first else idle_steps + 1
-            score = self.scores[leader]
-            if idle_steps >= (2 if any(self.faults(score)) or score.loss >= 1 else 1):
+            has_found = leader != first_leader and not any(self.faults(self.scores[leader]))
+            if idle_steps >= (1 if has_found else 2):
                 return
 
     def faults(self, score: Score) -> tuple[int, int, int]:
@@ -282,6 +282,12 @@ class Search:
         self.extended[parent] = scores[parent]
         sets = [rules for rules in self._neighbours(parent, scores[parent]) if rules not in scores]
         survivors = successive_halving(sets, partial(self._merits, parent), keep=self.survivors)
+        if not any(self.faults(scores[parent])):
+            # Draft checks are dear, and a set that passes is only replaced by a better one.
+            *merits, own = self._merits(parent, [*survivors, parent], 0)
+            survivors = [
+                rules for rules, merit in zip(survivors, merits, strict=True) if merit > own
+            ]
         self.screening.play(survivors, self.screening.last)
 
     def _neighbours(self, rules: RuleSet, score: Score) -> list[RuleSet]:
