@@ -64,7 +64,8 @@ def run_advise(args: Namespace) -> None:
     out = None if to_json else args.out
     ideas = [flags.pairs(words, "--with") for words in args.ideas]
     wishes = {"keep": args.keep, "only": args.only, "want": flags.pairs(args.want, "--want")}
-    options = judging(args) | wishes | {"ideas": ideas, "out": out, "force": args.force}
+    options: dict[str, Any] = judging(args) | wishes
+    options |= {"ideas": ideas, "out": out, "force": args.force}
     verb = partial(advise, args.game, **options)
     flags.answer(args, verb, partial(describe_advice, out=out), saves_json=to_json)
 

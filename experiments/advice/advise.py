@@ -251,8 +251,8 @@ def _finding(result: AdviseResult, notes: list[str]) -> Finding:
 
 
 def outcome(candidate: JudgedRuleSet) -> str:
-    """What it still fails, as a sentence."""
+    """What it still fails, or else what it costs."""
     draft = " (draft)" if candidate.result.draft else ""
     if candidate.fails or candidate.price:
         return f"Falls short{draft}: {_still_fails(candidate)}."
-    return f"Passes every check{draft}."
+    return f"Passes every check{draft}. {' '.join(candidate.costs)}"

@@ -17,7 +17,7 @@ from experiments.advice.results import Call, CriterionStanding, RuleChange, Shar
 from experiments.advice.search import Screening, Search, missed_goals
 from experiments.core.measures import amount
 from experiments.core.session import Study
-from experiments.core.wording import in_100, plural
+from experiments.core.wording import in_100, listed, plural
 
 STEPS_AFTER_A_FAILURE = 2
 MOST_FULL_CHECKS = 5  # in one search
@@ -124,6 +124,15 @@ class Finals:
             result = judged(self.study, applied(settings, rules), self.screening.drafts[rules])
             given = self.screening.baselines[self.screening.last].result
         gains, costs = _changes_in_checks(given, result)
+        # A draft's intervals are all wide, so its narrow passes are those that the search found.
+        narrow = [name for name, standing in result.criteria.items() if standing.close]
+        if rules not in self.results:
+            narrow = list(self.screening.scores[self.screening.last][rules].lacking)
+        narrow = [
+            f'"{result.criteria[name].title}"' for name in narrow if name not in result.failed
+        ]
+        if narrow:
+            costs.append(f"Passing only narrowly: {listed(narrow)}.")
         character = changes(settings.game.name, given.middles, result.middles)
         costs += character.costs
         if rules:
@@ -168,8 +177,6 @@ def _changes_in_checks(given: CheckResult, result: CheckResult) -> tuple[list[st
             gains.append(_change(before, now))
         elif now.passes.high < before.passes.low:
             costs.append(_change(before, now))
-        if now.passed and now.close and not result.draft:
-            costs.append(f'"{now.title}" passes only narrowly.')
     return gains, costs
 
 

@@ -161,7 +161,8 @@ def test_with_nothing_left_to_change_it_says_so(advised):
 def test_a_tie_is_called_if_another_seed_could_turn_a_full_check_over(advised, passing, tie):
     def script(rules, full):
         one_hand = (passing if full else 100) * (ONE_HAND in rules)
-        return {"going_first": max(one_hand, 100 * (START in rules)), "length": 100}
+        fair = max(one_hand, 100 * (START in rules))
+        return {"going_first": fair, "length": 100, "unwarned_cost": 2 + 2 * (START in rules)}
 
     advice = advised(script, [START, ONE_HAND])
     assert advice.tie == tie
