@@ -9,7 +9,7 @@ from experiments.core.session import Session
 from experiments.fitting.fit import fit_playtest
 from experiments.fitting.judge import judgement_of
 from experiments.fitting.options import Options
-from experiments.fitting.prediction import EVENING, SEED, predict
+from experiments.fitting.plan import EVENING, SEED, predict
 from experiments.fitting.records import Playtest
 from sim.config.effort import Effort
 from sim.config.settings import Settings

@@ -157,7 +157,7 @@ def fit_onto(
     playtest = read_playtest(paths, replace(options, game=base.game.name if base else None))
 
     from experiments.core.session import Study
-    from experiments.fitting import fit, prediction
+    from experiments.fitting import fit, plan
 
     game = fit.game_of(playtest)
     base = base or load_settings(game, changes or {})
@@ -167,9 +167,9 @@ def fit_onto(
             f"{which} for {base.game.title}, and this is a playtest of the other game. Fit it "
             "into other settings."
         )
-    evenings = min(effort.most_games // prediction.EVENING + 1, MOST_EVENINGS) if effort else None
+    evenings = min(effort.most_games // plan.EVENING + 1, MOST_EVENINGS) if effort else None
     if running.get("seed") is None:
-        running = running | {"seed": prediction.SEED}
+        running = running | {"seed": plan.SEED}
     with open_session(running) as session:
         result = fit.fit_playtest(playtest, base, options, session, evenings)
         if recheck:

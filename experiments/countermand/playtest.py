@@ -7,8 +7,7 @@ from experiments.core.measurement import Entry, LoggedGame, seat_name
 from experiments.countermand.flip_fit import FlipSample, fit_flips
 from experiments.countermand.pace_fit import Catches, Pace, SuddenStops, fit_counts, guessed_spin
 from experiments.countermand.spin_fit import SpinSample, fit_spins
-from experiments.fitting.plan import Scoresheet
-from experiments.fitting.prediction import Count
+from experiments.fitting.plan import Count, Scoresheet
 from experiments.fitting.records import Playtest
 from sim.config.settings import Settings
 from sim.config.values import Number

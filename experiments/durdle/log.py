@@ -15,8 +15,13 @@ TALLIED = ("low", "high", "durdles", "matches")
 
 
 def is_own(log: Log) -> bool:
-    """Whether the header is that of a log of moves, or of games with their moves tallied."""
-    return _holds_moves(log) or (len(log.headed) > 1 and bool(log.headed.keys() & TALLIED))
+    """Whether the header is that of a log of moves, or of games with their rounds or moves."""
+    found = log.headed.keys()
+    if _holds_moves(log) or {"players", "round"} <= found:
+        return True
+    if log.options.game == "durdle" and found & {"players", "round", "minutes"}:
+        return "spin" not in found
+    return len(found) > 1 and bool(found & TALLIED)
 
 
 def _holds_moves(log: Log) -> bool:
@@ -61,7 +66,7 @@ def _read_games(log: Log) -> int:
             tallies["matches"] = (matches, 1)
         mark = record.cell("rules") or None
         games.append(LoggedGame(players, rounds, minutes, mark=mark, tallies=tallies))
-    if not games and "winner" in log.taken and log.taken["winner"].cells:
+    if not games and any(column.cells for column in log.columns if column.says in (None, "winner")):
         raise log.which_roles("no column says how many rounds or minutes a game took.")
     log.playtest.games += games
     return len(games)

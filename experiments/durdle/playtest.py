@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from experiments.core.measurement import Entry, LoggedGame
 from experiments.durdle.habit_fit import HabitSample, SkillSample, fit_habits
-from experiments.fitting.plan import Scoresheet
-from experiments.fitting.prediction import Count
+from experiments.fitting.plan import Count, Scoresheet
 from experiments.fitting.records import Play, Playtest
 from sim.config.settings import Settings
 

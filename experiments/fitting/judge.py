@@ -22,7 +22,7 @@ from experiments.core.measurement import Floats, LoggedGame, evidence_of, is_mar
 from experiments.core.measures import measures_of
 from experiments.core.session import Session
 from experiments.core.wording import capitalised, listed, plural
-from experiments.fitting.prediction import (
+from experiments.fitting.plan import (
     EVENING,
     FALSE_ALARMS,
     Count,

@@ -14,7 +14,7 @@ from experiments.fitting.options import DoubtChoice, DoubtError, Options
 from experiments.fitting.records import Column, Playtest
 from experiments.fitting.roles import TIMES
 from experiments.fitting.sheet import Row, Sheet
-from sim.errors import quoted
+from sim.errors import InputError, Remedy, quoted
 from sim.games import GAMES
 
 MOST_OFFERED = 6  # columns in one question
@@ -161,11 +161,9 @@ class Log(Sheet):
     def require(self, kind: str, *needed: str) -> None:
         for role in needed:
             if role not in self.taken:
-                raise self.refusal(
-                    f"this looks like {kind}, but has no column for {role}. Head a column "
-                    f"{role.capitalize()}, or add --role {role}=COLUMN.",
-                    self.header.line,
-                )
+                problem = f"this looks like {kind}, but has no column for {role}."
+                remedy = Remedy("option", "To say which it is", "role", f"{role}=COLUMN")
+                raise InputError(self.refusal(problem, self.header.line).cause, remedy=remedy)
 
     def choice(self, role: str, column: LogColumn) -> DoubtChoice:
         """The answer that gives a role to a column. That for the times is --column."""

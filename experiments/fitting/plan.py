@@ -1,21 +1,175 @@
-"""The plan of one evening's playtest: what to do, what to tally, and what the lab expects."""
+"""The plan of a playtest: what the model expects of each count, and the limits of that.
+
+The lab plays made-up evenings, and takes the mean and variance of each count over them. Its limits
+for any number of games are the quantiles of a beta (for a share) or gamma with those moments.
+"""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import NamedTuple
 
+import numpy as np
+from scipy import special
+
 from experiments.core.baseline import baseline
-from experiments.core.findings import Cell, Finding, ResultTable
+from experiments.core.findings import Cell, Figure, Finding, ResultTable
 from experiments.core.games import game_module
-from experiments.core.measures import Games
+from experiments.core.measurement import MAX_GAMES
+from experiments.core.measures import Games, Measure, measures_of
+from experiments.core.plausible import draw_inputs
 from experiments.core.session import Session
 from experiments.core.wording import capitalised, listed
-from experiments.fitting.prediction import EVENING, SEED, predict, shown
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 
+EVENING = 12  # games
 MOST_GAMES = 24  # short games show less each, so the plan has more of them
+FEWEST_GAMES = 10  # for a count to agree, however little the model's games vary
+SEED = 1  # of the plan and of `fit`, so that the printed limits are those that judge the log
+DRAWS, EVENINGS_A_DRAW = 32, 8  # of measured inputs
+FALSE_ALARMS = 0.1  # the chance that any count of a true model leaves its limits, at most
+POWER = 0.9  # the chance of catching an error that matters
+TOLERANCE = 0.02  # of a count, as one more SD: so that many games do not reject a trifle
+
+
+class Count(NamedTuple):
+    """A measure that people can tally."""
+
+    name: str  # in the registry
+    label: str
+    matters: float  # the least error worth catching: points of a share, else a part of the figure
+    is_needed: bool = False  # no playtest is passed without it
+    is_a_game: bool = False  # one figure a game, as against so many a turn
+    is_tallied: Callable[[Games], bool] = lambda games: True  # by the kernel, for these players
+
+
+class Moments(NamedTuple):
+    mean: float
+    between: float  # the variance that the measured inputs leave
+    within: float  # the variance that one game adds
+
+
+@dataclass(frozen=True)
+class Expected:
+    """One count's prediction."""
+
+    count: Count
+    measure: Measure
+    figure: Figure  # under the settings as they stand
+    cases: list[Moments]  # for those settings, then for what one evening cannot control
+    tail: float  # the chance of a false alarm on each side
+    step: float  # the least by which one game can change it
+
+    def error(self, games: float) -> float:
+        """The standard error of the count over so many games."""
+        return math.sqrt(self.cases[0].between + self.cases[0].within / games)
+
+    def limits(self, games: float) -> tuple[float, float]:
+        """Rounded outwards to what a sheet shows, after a correction for continuity."""
+        ends = np.array([self._quantiles(case, games) for case in self.cases])
+        slack = self.step / 2 if self.count.name.endswith(".median") else self.step / 2 / games
+        low, high = max(ends[:, 0].min() - slack, 0), ends[:, 1].max() + slack
+        scale = 100 if self.measure.is_share else 10
+        low, high = np.floor(round(low * scale, 6)) / scale, np.ceil(round(high * scale, 6)) / scale
+        return float(low), float(min(high, 1) if self.measure.is_share else high)
+
+    def limits_in_words(self, games: float) -> str:
+        low, high = (shown(Figure(end, style=self.figure.style)) for end in self.limits(games))
+        return f"{low} to {high}"
+
+    def _quantiles(self, case: Moments, games: float) -> Sequence[float]:
+        mean, tails = case.mean, np.array([self.tail, 1 - self.tail])
+        if math.isinf(case.within) and math.isfinite(mean):  # some evenings outlast the cap
+            return 0, math.inf
+        if not 0 < mean < math.inf or (self.measure.is_share and mean >= 1):
+            return mean, mean
+        variance = case.between + case.within / games + (TOLERANCE * mean) ** 2
+        if self.measure.is_share:
+            size = max(mean * (1 - mean) / variance - 1, 0.01)
+            return list(special.betaincinv(mean * size, (1 - mean) * size, tails))
+        return list(special.gammaincinv(mean**2 / variance, tails) * variance / mean)
+
+    @property
+    def games_to_tell(self) -> int:
+        """How many games catch an error that matters, 9 times in 10."""
+        mean, _, within = self.cases[0]
+        error = self.count.matters * (1 if self.measure.is_share else mean)
+        if not error or math.isinf(within):
+            return MAX_GAMES if error else FEWEST_GAMES
+        z = special.ndtri(1 - self.tail) + special.ndtri(POWER)
+        games = max(math.ceil(within * (z / error) ** 2), FEWEST_GAMES)
+        return round(games, -1) if games > 50 else games
+
+
+@dataclass(frozen=True)
+class Prediction:
+    counts: dict[str, Expected]  # by name, without any that these players' games do not count
+    games: Games  # all those played under the settings as they stand
+
+    @property
+    def method(self) -> str:
+        game = game_module(self.games.settings.game.name, "playtest")
+        return (
+            f"The predictions are from {self.games.tally.games:,} simulated games, and owe nothing "
+            f"to the logged counts. A true model leaves the limits on at most 1 evening in "
+            f"{1 / FALSE_ALARMS:g}. {game.ALLOWED_FOR}"
+        )
+
+
+def predict(session: Session, settings: Settings, evenings: int | None = None) -> Prediction:
+    """`evenings` are played for each case. The settings must already seat those who played."""
+    game = game_module(settings.game.name, "playtest")
+    measures = measures_of(settings.game.name)
+    repeats = max(evenings // DRAWS, 2) if evenings else EVENINGS_A_DRAW
+    drawn = draw_inputs(settings, DRAWS, session.seed) or [settings] * DRAWS
+    values, pooled = [], []
+    for cases in zip(*map(game.cases, drawn), strict=True):
+        cells = [cell for cell in cases for _ in range(repeats)]
+        tallies = session.tallies_of(session.jobs_at(cells, EVENING))
+        played = list(map(Games, cells, tallies))
+        pooled.append(Games(cases[0], sum(tallies[1:], tallies[0])))
+        values.append({c: [_value(measures[c.name], each) for each in played] for c in game.COUNTS})
+    turns = pooled[0].result.turns.mean
+    counts = {}
+    for count in game.COUNTS:
+        measure = measures[count.name]
+        means = [_value(measure, games) for games in pooled]
+        if count.is_tallied(pooled[0]):
+            moments = [
+                _moments(mean, np.reshape(case[count], (DRAWS, repeats)), drawn[0] is not settings)
+                for mean, case in zip(means, values, strict=True)
+            ]
+            assert measure.read
+            tail, step = FALSE_ALARMS / 2 / len(game.COUNTS), 1 if count.is_a_game else 1 / turns
+            counts[count.name] = Expected(
+                count, measure, measure.read(pooled[0]), moments, tail, step
+            )
+    return Prediction(counts, pooled[0])
+
+
+def _value(measure: Measure, games: Games) -> float:
+    figure = measure.read(games) if measure.read else None
+    return math.inf if figure is None or figure.value is None else figure.value
+
+
+def _moments(mean: float, evenings: np.ndarray, inputs_differ: bool) -> Moments:
+    """A one-way analysis of variance, with a row of `evenings` for each draw of the inputs."""
+    if not np.isfinite(evenings).all():
+        return Moments(mean, 0, math.inf)
+    if not inputs_differ:
+        return Moments(mean, 0, EVENING * float(evenings.var(ddof=1)))
+    within = float(evenings.var(axis=1, ddof=1).mean())
+    between = float(evenings.mean(axis=1).var(ddof=1)) - within / evenings.shape[1]
+    return Moments(mean, max(between, 0), EVENING * within)
+
+
+def shown(figure: Figure) -> str:
+    """A count as a sheet shows it: '18%', '12.4'."""
+    if figure.value is None or math.isinf(figure.value):
+        return "no end"
+    return f"{figure.value:.0%}" if figure.style == "share" else f"{round(figure.value, 1):g}"
 
 
 class Scoresheet(NamedTuple):

@@ -289,13 +289,13 @@ class FitResult:
 # Each table's title, and the heading of each field that it shows.
 # fmt: off
 _LAYOUT = {
-    "The coin, with 95% ranges. The median and the spread leave out the duds": {
+    "The coin, with 95% ranges. Duds are counted apart": {
         "who": "", "seat": "seat", "times": "spins", "distribution": "shape",
-        "median": "median (s)", "spread": "spread", "dud_times": "duds", "duds": "share of duds",
+        "median": "typical spin (s)", "spread": "spread", "dud_times": "duds", "duds": "as a share",
     },
     "Flipping, with 95% ranges": {
-        "who": "", "seat": "seat", "rows": "rows", "flip_time": "flip time (s)",
-        "two_hands": "two hands (x)", "distance_cost": "distance (s a doubling)",
+        "who": "", "seat": "seat", "rows": "rows", "flip_time": "one flip (s)",
+        "two_hands": "two hands against one", "distance_cost": "twice as far adds (s)",
     },
     "Logged turns, with 95% ranges": {
         "who": "", "turns": "turns", "flips_a_turn": "flips a turn", "caught": "caught",

@@ -12,8 +12,7 @@ from experiments.countermand import pace_fit
 from experiments.fitting.fit import fit_playtest
 from experiments.fitting.judge import judgement_of, logged_games
 from experiments.fitting.options import Options
-from experiments.fitting.plan import plan_playtest
-from experiments.fitting.prediction import EVENING, SEED, predict
+from experiments.fitting.plan import EVENING, SEED, plan_playtest, predict
 from sim.config.settings_file import load_settings
 from sim.engine.runner import Runner
 from sim.errors import InputError

@@ -133,6 +133,8 @@ def test_a_game_that_was_not_timed_still_counts(read):
 
 def test_the_title_or_the_rules_say_which_game_it_was(read):
     assert read(EXPORT.replace("Countermand", "Quick & Durdle")).played == {"durdle"}
+    assert read("Game,Players,Rounds,Length of it\n1,3,7,2\n").played == {"durdle"}
+    assert read("Rounds,Minutes\n7,2.5\n", game="durdle").played == {"durdle"}
     assert read(FORMS["questions"], game="durdle").played == {"durdle"}
     with pytest.raises(InputError, match="several games"):
         read(FORMS["an export of a whole collection"].replace("Countermand", "Go"))
