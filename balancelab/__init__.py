@@ -9,7 +9,6 @@ The names in `__all__` are the whole public interface, with the fields of the re
 return. Each is imported on first use, so that the command line starts at once.
 """
 
-import pkgutil
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -58,24 +57,21 @@ if TYPE_CHECKING:
     from strategies.countermand.base import CountermandStrategy
     from strategies.durdle.base import DurdleStrategy
 
-_VERBS = {
-    "play": ("play", "replay", "solve", "tournament", "list_strategies"),
-    "explore": ("sweep", "compare", "tune", "sensitivity"),
-    "advice": ("check", "advise"),
-    "report": ("report",),
-    "fit": ("fit",),
-    "write": ("init", "print_kit"),
-}
-_HOMES = {
-    **{verb: f"balancelab.api.{module}" for module in _VERBS for verb in _VERBS[module]},
-    "to_json": "balancelab.output.serialise",
-    "PlayResult": "experiments.core.play_result",
-    "Rate": "sim.engine.estimates",
-    "InputError": "sim.errors",
-    "CountermandStrategy": "strategies.countermand.base",
-    "Turn": "sim.countermand.view",
-    "DurdleStrategy": "strategies.durdle.base",
-    **dict.fromkeys(("Table", "quick", "durdle"), "sim.durdle.view"),
+_EXPORTS = {
+    "balancelab.api.advice": ("advise", "check"),
+    "balancelab.api.explore": ("compare", "sensitivity", "sweep", "tune"),
+    "balancelab.api.fit": ("fit",),
+    "balancelab.api.play": ("list_strategies", "play", "replay", "solve", "tournament"),
+    "balancelab.api.report": ("report",),
+    "balancelab.api.write": ("init", "print_kit"),
+    "balancelab.output.serialise": ("to_json",),
+    "experiments.core.play_result": ("PlayResult",),
+    "sim.countermand.view": ("Turn",),
+    "sim.durdle.view": ("Table", "durdle", "quick"),
+    "sim.engine.estimates": ("Rate",),
+    "sim.errors": ("InputError",),
+    "strategies.countermand.base": ("CountermandStrategy",),
+    "strategies.durdle.base": ("DurdleStrategy",),
 }
 
 __all__ = [
@@ -109,9 +105,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'balancelab' has no attribute {name!r}")
-    return pkgutil.resolve_name(f"{_HOMES[name]}:{name}")
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'balancelab' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -191,14 +191,16 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
 
 
 def _own_change(first: Compared, row: Compared, matters: float) -> str:
-    """With the players whom the settings name."""
+    """A sentence on what changes at the designer's own table, with their own players."""
     before, after = leading_share(first.result), leading_share(row.result)
     share, length = difference(after, before), row.against_first["median minutes"]
     changes = []
     if is_clear(share) and share.value:
         who = "the first player" if row.result.first_player else "the first seat"
         way = "more" if share.value > 0 else "less"
-        changes.append(f"{who} wins {points(abs(share.value))} {way} often")
+        undecided = max(r.result.unfinished.value + r.result.draws.value for r in (first, row))
+        among = " in the games that are decided" if undecided >= LEADS_FROM else ""
+        changes.append(f"{who} wins {points(abs(share.value))} {way} often{among}")
     if is_clear(length) and length.value:
         way = "longer" if length.value > 0 else "shorter"
         changes.append(f"a typical game is {minutes(abs(length.value))} {way}")

@@ -13,12 +13,12 @@ import numpy as np
 
 from experiments.advice.influences import influences
 from experiments.advice.standing import guess_in_words
-from experiments.core import variants
 from experiments.core.charting import leading_share, median_minutes, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, guesses
 from experiments.core.measurement import even_points
-from experiments.core.measures import Games, Measure, measures_of, play
+from experiments.core.measures import Games, Measure, measures_of
 from experiments.core.session import Study
+from experiments.core.variants import difference, effect
 from experiments.core.wording import capitalised, listed, minutes, points
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
@@ -65,12 +65,13 @@ class SensitivityResult:
     finding: Finding
 
 
-def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
+def sensitivity(study: Study) -> SensitivityResult:
     """Rank the guesses by how far each can move the win share, and then the length."""
+    settings = study.settings
     (base,) = _play(study, [settings], 2 * GAMES)
     ends = [{setting.key: end} for setting in guesses(settings) for end in setting.plausible or ()]
     # A player's own value is no guess, so it stays.
-    cells = study.possible(ends, settings, keep_personal=True)
+    cells = study.possible(ends, keep_personal=True)
     results = _play(study, [cell for _, cell in cells], GAMES)
     effects = []
     for setting in guesses(settings):
@@ -78,15 +79,16 @@ def sensitivity(study: Study, settings: Settings) -> SensitivityResult:
         if own:
             shown = " to ".join(setting.shown(change[setting.key]) for change, _ in own)
             effects.append(_effect(study, setting, shown, [base, *(result for _, result in own)]))
-    effects.sort(key=lambda effect: (-_size(effect.share), -_size(effect.minutes)))
-    together = _pairs(study, settings)
-    finding = _finding(study, settings, effects, together)
+    effects.sort(key=lambda each: (-_size(each.share), -_size(each.minutes)))
+    together = _pairs(study)
+    finding = _finding(study, effects, together)
     return SensitivityResult(settings, study.session.seed, effects, together, finding)
 
 
 def _play(study: Study, cells: Sequence[Settings], games: int) -> list[Games]:
     """With measured inputs at their best estimates."""
-    return play(replace(study.session, draws=0), cells, study.efforts(cells, games))
+    jobs = list(map(study.session.job, cells, study.efforts(cells, games)))
+    return list(map(Games, cells, study.session.tallies_of(jobs)))
 
 
 def _other_measures(settings: Settings) -> list[Measure]:
@@ -127,25 +129,24 @@ def _effect(study: Study, setting: Setting, shown: str, played: Sequence[Games])
 
 def _is_real(gap: Figure) -> bool:
     """Whether it stands out from the noise, in enough games to tell."""
-    return variants.effect(gap, matters=0) == "clear"
+    return effect(gap, matters=0) == "clear"
 
 
 def _gap(figures: Sequence[Figure]) -> Figure:
     """From the lowest to the highest."""
     known = sorted((figure for figure in figures if figure.value is not None), key=value)
-    return variants.difference(known[-1], known[0]) if len(known) > 1 else Figure(None)
+    return difference(known[-1], known[0]) if len(known) > 1 else Figure(None)
 
 
-def _pairs(study: Study, settings: Settings) -> list[Pair]:
+def _pairs(study: Study) -> list[Pair]:
     """Each guess is at one of its ends or at its default, so that solvers are reused."""
-    levels = {
-        s.key: (s.plausible[0], s.default, s.plausible[1]) for s in guesses(settings) if s.plausible
-    }
+    guessed = guesses(study.settings)
+    levels = {s.key: (s.plausible[0], s.default, s.plausible[1]) for s in guessed if s.plausible}
     if len(levels) < 2:
         return []
     picks = (3 * even_points(JOINT_DRAWS, len(levels), study.session.seed)).astype(int)
     changes = [{key: levels[key][n] for key, n in zip(levels, row, strict=True)} for row in picks]
-    cells = study.possible(changes, settings, keep_personal=True)
+    cells = study.possible(changes, keep_personal=True)
     if study.fixed_effort and study.fixed_effort.most_games > JOINT_GAMES:
         study = replace(study, fixed_effort=None)
     # Each draw has its own luck. Shared, the noise of like draws would pass for an effect.
@@ -174,17 +175,13 @@ def _pairs(study: Study, settings: Settings) -> list[Pair]:
 
 
 def _size(figure: Figure | None) -> float:
-    if figure is None or figure.value is None:
-        return 0
-    return figure.value
+    return (figure.value or 0) if figure else 0
 
 
-def _finding(
-    study: Study, settings: Settings, effects: list[Effect], together: list[Pair]
-) -> Finding:
-    game = settings.game
+def _finding(study: Study, effects: list[Effect], together: list[Pair]) -> Finding:
+    game = study.settings.game
     who = "the first player" if game.name == "countermand" else "the first seat"
-    on_share = [effect for effect in effects if effect.share]
+    on_share = [each for each in effects if each.share]
     on_length = sorted((e for e in effects if e.minutes), key=lambda e: -_size(e.minutes))
     sentences = []
     if on_share:
@@ -193,7 +190,7 @@ def _finding(
             f"Of the guesses, {guess_in_words(game, top.key)} ({top.range}) moves {who}'s share "
             f"most, by {points(_size(top.share))}."
         )
-    elif any("share" in effect.blurred for effect in effects):
+    elif any("share" in each.blurred for each in effects):
         sentences.append("Too few games were played, or finished, to tell what moves who wins.")
     elif effects:
         sentences.append("No guess has a detectable effect on who wins.")
@@ -231,7 +228,7 @@ def _finding(
     return Finding(
         " ".join(sentences) or "Nothing is guessed: every input was set or measured.",
         pictures=[chart for chart in charts if chart.x],
-        tables=[each for each in (table, _other_effects(settings, effects)) if each.rows],
+        tables=[each for each in (table, _other_effects(study.settings, effects)) if each.rows],
         notes=notes,
         data={"measure_next": next_up},
     )
@@ -247,14 +244,12 @@ def _other_effects(settings: Settings, effects: list[Effect]) -> ResultTable:
     return ResultTable("What moves each other measure most", ["measure", "guess", "effect"], rows)
 
 
-def _cell(effect: Effect, on: str) -> Figure | str:
-    if figure := getattr(effect, on):
-        return figure
-    return UNKNOWN if on in effect.blurred else NO_EFFECT
+def _cell(of: Effect, on: str) -> Figure | str:
+    return getattr(of, on) or (UNKNOWN if on in of.blurred else NO_EFFECT)
 
 
 def _chart(what: str, unit: str, on: str, effects: list[Effect]) -> Chart:
     shown, label = effects[:MOST_DRAWN], f"effect ({unit})"
-    series = [Series(label, [getattr(effect, on) for effect in shown])]
-    keys = [effect.key for effect in shown]
+    series = [Series(label, [getattr(each, on) for each in shown])]
+    keys = [each.key for each in shown]
     return Chart("bars", f"How far each guess can move {what}", "guess", label, keys, series)

@@ -6,8 +6,11 @@ from typing import Any, ClassVar, Literal
 
 from experiments.core.findings import Cell, Chart, Figure, ResultTable, Series
 from experiments.core.grid import as_typed
-from experiments.core.play_result import PlayResult
+from experiments.core.play_result import LEADS_FROM, PlayResult
 from experiments.core.session import Session
+from experiments.core.thresholds import Thresholds
+from experiments.core.variants import difference, effect
+from experiments.core.wording import in_100, minutes
 from sim.config.effort import Effort
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
@@ -53,16 +56,43 @@ def sweep(
         raise Interrupted(gather(stop.gathered, True)) from None
 
 
-def main_share(result: PlayResult) -> tuple[str, Figure]:
+def _main_share(result: PlayResult) -> tuple[str, Figure]:
     """The win share that a sweep of this game is mostly about, with its name."""
     if result.first_player:
         return "first player wins", result.figure(result.first_player)
     return "p1 wins", result.figure(result.wins[0])
 
 
+def headline(result: SweepResult) -> str:
+    """The range of the win share and of the length, after any unfinished games."""
+    rows = sorted(result.rows, key=lambda row: _main_share(row.result)[1].value or 0)
+    (name, least), (_, most) = _main_share(rows[0].result), _main_share(rows[-1].result)
+    who = name.replace("first", "The first")
+    text = (
+        f"{who} from {in_100(least.value or 0)} ({as_typed(rows[0].set)}) to "
+        f"{in_100(most.value or 0)} ({as_typed(rows[-1].set)})."
+    )
+    if len(rows) == 1 or effect(difference(most, least), Thresholds().matters) == "small":
+        middle = ((least.value or 0) + (most.value or 0)) / 2
+        text = f"{who} about {in_100(middle)} throughout."
+    elif (least.high or 0) >= (most.low or 0):
+        text += " These games are too few to tell that difference from chance."
+    if lengths := [r.result.minutes.median for r in rows if r.result.minutes.median is not None]:
+        ends = dict.fromkeys(map(minutes, (min(lengths), max(lengths))))
+        text += f" A typical game takes {' to '.join(ends)}."
+    stuck = [row for row in rows if row.result.unfinished.value >= LEADS_FROM]
+    if not stuck:
+        return text
+    worst = max(stuck, key=lambda row: row.result.unfinished.value)
+    return (
+        f"Unfinished games in {len(stuck):,} of {len(rows):,} rule sets: at worst "
+        f"{in_100(worst.result.unfinished.value)} ({as_typed(worst.set)}). {text}"
+    )
+
+
 def key_figures(result: PlayResult) -> dict[str, Figure]:
     """The columns by which rule sets are set side by side."""
-    figures = dict([main_share(result)])
+    figures = dict([_main_share(result)])
     figures["p1 wins"] = result.figure(result.wins[0])
     figures["draws"] = result.figure(result.draws)
     figures["unfinished"] = result.figure(result.unfinished)
@@ -117,5 +147,5 @@ def sweep_charts(result: SweepResult) -> list[Chart]:
         title = f"{name.capitalize()}, by {key}{cut}"
         return Chart(kind, title, f"{key} ({unit})" if unit else key, y_label, labels, series)
 
-    share = main_share(result.rows[0].result)[0]
+    share = _main_share(result.rows[0].result)[0]
     return [chart(share, f"{share} (%)"), chart("median minutes", "minutes")]

@@ -34,7 +34,7 @@ Floats = NDArray[np.float64]
 
 FALSE_ALARM = 0.05  # the chance that noise passes for an edge anywhere in the matrix
 SURVIVES_FROM = 0.01  # share of players
-REMEMBERED = 1e-6  # no share falls lower, so a strategy comes back when its prey does
+LEAST_SHARE = 1e-6  # no share falls lower, so a strategy comes back when its prey does
 STEPS = 3_000  # the second half is averaged
 STEP = 0.5  # in log odds, for the largest edge
 REDRAWS = 80  # of the edges within their errors, for the intervals
@@ -59,7 +59,7 @@ def beyond_noise(edges: Floats, errors: Floats) -> NDArray[np.bool_]:
 def copy_winners(edges: Floats, errors: Floats, seed: int) -> Copying:
     """`edges[i, j]` is what i gains in a crowd of j, and `errors` its standard error.
 
-    Given time, the least edge wipes a rival out. So one that noise could explain counts as none.
+    Even a tiny edge wipes a rival out in the end, so one that noise could explain counts as none.
     """
     noise = np.random.default_rng(seed).standard_normal((1 + REDRAWS, *edges.shape))
     noise[0] = 0  # the edges as measured
@@ -82,7 +82,7 @@ def _evolve(edges: Floats) -> Floats:
 
     def grown(shares: Floats, crowd: Floats, time: float) -> Floats:
         following = shares * np.exp(time * (pace @ crowd))
-        return np.maximum(following / following.sum(axis=1, keepdims=True), REMEMBERED)
+        return np.maximum(following / following.sum(axis=1, keepdims=True), LEAST_SHARE)
 
     history = [np.full((*edges.shape[:2], 1), 1 / edges.shape[1])]
     for _ in range(STEPS):
@@ -124,7 +124,7 @@ def roster(session: Session, settings: Settings, named: Iterable[GivenStrategy] 
 
 
 def playable(session: Session, settings: Settings, strategies: Iterable[GivenStrategy]) -> Roster:
-    """Those that the rules allow and the solvers can provide. If none, the rules are at fault."""
+    """Those that the rules allow and the solvers can provide. If none can play, raise why."""
     named = _by_name(session, settings, strategies)
     refusals = {name: refusal(session, settings, strategy) for name, strategy in named.items()}
     left_out = {name: why for name, why in refusals.items() if why}

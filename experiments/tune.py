@@ -12,11 +12,11 @@ from experiments.advice.results import Call
 from experiments.core.findings import Cell, Figure, Finding, ResultTable
 from experiments.core.goals import EVERY_CHECK, Goal
 from experiments.core.grid import as_typed
-from experiments.core.measures import Budget, Games, Lineup, play
+from experiments.core.measures import Budget, Games, Lineup
 from experiments.core.plausible import spins_to_settle
-from experiments.core.play_result import PlayResult
+from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Study
-from experiments.core.variants import difference, rule_sentences
+from experiments.core.variants import CLEARLY, difference
 from experiments.core.wording import listed, plural
 from sim.config.annotations import BUYERS
 from sim.config.effort import Effort
@@ -102,8 +102,8 @@ class Contender:
             raise _does_not_apply(goal)
         return share_of_tables(criteria[goal.name.removeprefix(BUYERS)])
 
-    def is_hopeless(self, sureness: float) -> bool:
-        """Whether some goal is missed by more than `sureness` times the 95% interval."""
+    def is_hopeless(self) -> bool:
+        """Whether some goal is missed by more than `CLEARLY` times the 95% interval."""
         for goal in self.goals:
             if goal.name not in self.exact and not self.played:
                 continue
@@ -112,10 +112,10 @@ class Contender:
                 if goal.miss(shown.value) and shown.low is None:
                     return True
                 continue
-            low = shown.value - sureness * (shown.value - (shown.low or 0))
+            low = shown.value - CLEARLY * (shown.value - (shown.low or 0))
             high = math.inf
             if shown.high is not None:
-                high = shown.value + sureness * (shown.high - shown.value)
+                high = shown.value + CLEARLY * (shown.high - shown.value)
             if high < goal.low or low > goal.high:
                 return True
         return False
@@ -151,7 +151,7 @@ class Contender:
 
     @property
     def distance(self) -> float:
-        """How large those changes are."""
+        """The sum of the changes' relative sizes. A change that is not of a number counts 1."""
         pairs = [(value, self.written(key)) for key, value in self.changed.items()]
         numeric = [(a, b) for a, b in pairs if {type(a), type(b)} <= {int, float}]
         return len(pairs) - len(numeric) + sum(abs(a - b) / max(abs(a), abs(b)) for a, b in numeric)
@@ -165,7 +165,6 @@ FIRST_ROUND = 300  # games; each later round doubles the total
 LAST_ROUND_SHARE = 0.25  # of the games that a finalist gets
 FINALISTS = 6
 MOST_FINALISTS = 30  # while none has met the goals
-SURENESS = 1.5  # 95% half-widths, so about 2.9 standard errors, by which the hopeless miss
 # Enough to show most rule sets that fail a check, at a small part of its cost.
 SCREENING = Budget(tables=8, games=300, adapts=False, sizes=(), own=False)
 MOST_FULL_CHECKS = 3
@@ -212,9 +211,8 @@ class Race:
             if any(contender.misses):
                 continue
             try:
-                if not contender.checked:
-                    self._check(contender, SCREENING)
-                if _may_pass(contender.checked) and self.full_checks < MOST_FULL_CHECKS:
+                checked = contender.checked or self._check(contender, SCREENING)
+                if _may_pass(checked) and self.full_checks < MOST_FULL_CHECKS:
                     self.full_checks += 1
                     self._check(contender, None)
             except StrategyError:
@@ -225,13 +223,13 @@ class Race:
                 return
 
     def _rounds(self, contenders: Sequence[Contender]) -> list[Contender]:
-        hopeful = [each for each in contenders if not each.is_hopeless(SURENESS)]
+        hopeful = [each for each in contenders if not each.is_hopeless()]
         played, last = 0, self.effort.most_games * LAST_ROUND_SHARE
         while not played or (2 * played <= last and len(hopeful) > FINALISTS):
             games = played or FIRST_ROUND
             self._round(hopeful, games, played)
             played += games
-            hopeful = [each for each in hopeful if not each.is_hopeless(SURENESS)]
+            hopeful = [each for each in hopeful if not each.is_hopeless()]
         return hopeful
 
     def _round(self, contenders: Sequence[Contender], games: int, played: int) -> None:
@@ -252,33 +250,30 @@ class Race:
 
     def _final(self, contenders: Sequence[Contender]) -> list[Contender]:
         fresh = self.study.session.fresh("finalists")
-        # Only the user's own players' figures are quoted with plausible ranges.
-        for own, session in ((True, fresh), (False, replace(fresh, draws=0))):
-            seats = [
-                (c, lineup) for c in contenders for lineup in c.tables if own == (lineup is None)
-            ]
-            cells = [each.tables[lineup] for each, lineup in seats]
-            results = play(session, cells, [self.effort] * len(cells))
-            for (contender, lineup), games in zip(seats, results, strict=True):
-                contender.played[lineup] = games
-                self.games += games.tally.games
+        seats = [(each, lineup) for each in contenders for lineup in each.tables]
+        runs = fresh.runner.run([fresh.job(c.tables[lineup], self.effort) for c, lineup in seats])
+        for (contender, lineup), (tally, seconds) in zip(seats, runs, strict=True):
+            result = summarise(contender.tables[lineup], fresh.seed, tally, seconds)
+            if lineup is None:  # only the user's own players are quoted with plausible ranges
+                result = fresh.with_plausible_ranges(result)
+            contender.played[lineup] = Games(result.settings, tally, result)
+            self.games += tally.games
         for contender in contenders:
             if contender.aims_at_buyers and (not contender.checked or contender.checked.draft):
                 self._check(contender, None)
         return list(contenders)
 
-    def _check(self, contender: Contender, budget: Budget | None) -> None:
+    def _check(self, contender: Contender, budget: Budget | None) -> CheckResult:
         """No `budget` is a full check, which has tables of its own."""
         study = self.study if budget else self.study.fresh("finalists")
         contender.checked = check(study, contender.settings, budget)
         self.games += contender.checked.games
+        return contender.checked
 
 
-def _may_pass(checked: CheckResult | None) -> bool:
+def _may_pass(checked: CheckResult) -> bool:
     """Whether it is a draft that a full check could turn into a pass."""
-    if not checked or not checked.draft:
-        return False
-    return all(checked.criteria[name].close for name in checked.failed)
+    return checked.draft and all(checked.criteria[name].close for name in checked.failed)
 
 
 def trade_offs(contenders: Sequence[Contender]) -> list[Contender]:
@@ -295,12 +290,6 @@ def trade_offs(contenders: Sequence[Contender]) -> list[Contender]:
     return list(dict.fromkeys([nearest[0], *best_at, *front, *nearest]))[:FINALISTS]
 
 
-_GUARDS = {
-    "unfinished": "too many of its games never end",
-    "seat": "between equal players, counting only decided games, the first move is not fair",
-}
-
-
 @dataclass(frozen=True)
 class Finalist:
     """A contender as the result gives it: one of the JSON's `candidates`."""
@@ -313,120 +302,8 @@ class Finalist:
     goals: dict[str, Figure]
     missed: list[str]
     call: Call | None  # what `check` says of it; None if it was not checked
-    faults: list[str]  # that the check found
+    faults: list[str]  # that the check found, unless a full one might yet clear them
     result: PlayResult
-
-
-def answer_of(candidates: list[Finalist], goals: list[Goal], interrupted: bool) -> str:
-    best, wanted = candidates[0], listed([goal for goal in goals if not goal.guard])
-    if interrupted:
-        return f"Stopped early, so there is no verdict. The leader was {as_typed(best.set)}."
-    change = f'({as_typed(best.set)}). For the rule sheet: "{best.sentence}"'
-    if best.met and not best.changes:
-        met = f"The rules as written already meet {wanted} ({as_typed(best.set)})."
-        return f"{met} {_check_in_words(best)}"
-    if best.met:
-        met = f"{plural(best.changes, 'change').capitalize()} will meet {wanted} {change}"
-        return f"{met} {_check_in_words(best)}"
-    if best.open:
-        return (
-            f"Measure first: the best estimate meets {wanted}, but the data leave it open {change}"
-        )
-    return (
-        f"No rule set tried meets {wanted}. The nearest is {as_typed(best.set)}, which misses on "
-        f"{listed(best.missed)}."
-    )
-
-
-def _check_in_words(best: Finalist) -> str:
-    if best.call == "print":
-        return "It also passes every check at buyers' tables."
-    if best.faults:
-        return (
-            f"But it is not fit to print: at buyers' tables, {some_faults(best.faults)}. No other "
-            "that meets the goals was found to pass."
-        )
-    return "It has not had a full check at buyers' tables, so run one before you print."
-
-
-def table_of(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
-    shown = [g.name for g in goals if not g.guard or any(g.name in c.missed for c in candidates)]
-    rows: list[list[Cell]] = []
-    for each in candidates:
-        figures = {name: each.goals[name] for name in shown}
-        figures.setdefault("minutes.median", each.result.figure(each.result.minutes, "median"))
-        rows.append(
-            [*map(typed, each.set.values()), each.changes, *figures.values(), _status(each)]
-        )
-    return ResultTable("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
-
-
-def _status(finalist: Finalist) -> str:
-    if finalist.met:
-        return "met, but fails a check" if finalist.faults else "met"
-    if finalist.open:
-        return "open"
-    return f"misses {listed(finalist.missed)}"
-
-
-def notes_of(
-    candidates: list[Finalist], goals: list[Goal], tie: bool, edges: list[str]
-) -> list[str]:
-    best, notes = candidates[0], []
-    guards = {goal.name for goal in goals if goal.guard}
-    if tie:
-        notes.append(f"It ties with {as_typed(candidates[1].set)}: these games cannot part them.")
-    if edges:
-        notes.append(f"The best lies at the edge of the range for {listed(edges)}. Try beyond it.")
-    for goal in goals:
-        shown = best.goals[goal.name]
-        if best.open and any(map(goal.miss, shown.plausible or ())):
-            advice = _more_spins(best.result.settings, shown, goal.band)
-            notes.append(f"The measurements leave {goal} open. {advice}")
-        if best.met and shown.games and (goal.miss(shown.low) or goal.miss(shown.high)):
-            notes.append(f"Its interval crosses the edge of {goal}; more games would settle that.")
-    for each in candidates:
-        if each.missed and set(each.missed) <= guards:
-            why = listed([_GUARDS[name] for name in each.missed])
-            notes.append(f"{as_typed(each.set)} looks right but does not pass: {why}.")
-    if best.missed:
-        notes += [_trade_off(candidates, goal) for goal in goals if not goal.guard]
-    return notes
-
-
-def _trade_off(candidates: list[Finalist], goal: Goal) -> str:
-    for each in candidates:
-        if goal.name not in each.missed:
-            return (
-                f"Trade-off: {as_typed(each.set)} meets {goal}, "
-                f"but misses on {listed(each.missed)}."
-            )
-    return f"None of the finalists meets {goal}, even taken alone."
-
-
-def _more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -> str:
-    rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)
-    spins = spins_to_settle(settings, rate, band)
-    if not spins:
-        return "More spins alone would not settle it."
-    return f"About {plural(spins, 'more spin')} would settle it."
-
-
-def method_of(
-    contenders: list[Contender], race: Race, adapted: bool, strategies: set[str], stopped: bool
-) -> str:
-    how = (
-        "by exact calculation"
-        if all(each.is_exact for each in contenders)
-        else "on shared random numbers"
-    )
-    fresh = "" if stopped else ", and the finalists were measured again on fresh games"
-    players = "Players adapted to each rule set."
-    if not adapted:
-        played = listed(sorted(strategies))
-        players = f"Players did not adapt: they played {played} throughout. --adapt lets them."
-    searched = f"The search covered {plural(len(contenders), 'rule set')} {how}{fresh}"
-    return f"{searched} ({race.games:,} games in all). {players}"
 
 
 MOST_LISTED = 12
@@ -471,9 +348,8 @@ def tune(
         finalists, interrupted = [each for each in contenders if each.is_measured], True
         if not finalists:
             raise
-    finalists.sort(key=_rank)
-    finalists = finalists[:MOST_LISTED]
-    candidates = list(map(_candidate, finalists))
+    finalists = sorted(finalists, key=_rank)[:MOST_LISTED]
+    candidates = list(map(_finalist, finalists))
     best = finalists[0]
     tie = len(finalists) > 1 and _tied(best, finalists[1])
     edges = [key for key, values in axes.items() if _at_edge(best, key, values)]
@@ -481,12 +357,12 @@ def tune(
         typed(best.settings.of(seat, "strategy")) for seat in range(best.settings.players)
     }
     adapted = all(name.partition(":")[0] in ("optimal", "human") for name in strategies)
-    answer = answer_of(candidates, goals, interrupted)
-    notes = notes_of(candidates, goals, tie, edges)
+    answer = _answer(candidates, goals, interrupted)
+    notes = _notes(candidates, goals, tie, edges)
     if moved := study.thresholds.moved_in_words(settings.game.name):
         answer += f" {moved}"
-    notes.append(method_of(contenders, race, adapted, strategies, interrupted))
-    finding = Finding(answer, tables=[table_of(candidates, goals)], notes=notes)
+    notes.append(_method(contenders, race, adapted, strategies, interrupted))
+    finding = Finding(answer, tables=[_table(candidates, goals)], notes=notes)
     result = TuneResult(
         settings,
         session.seed,
@@ -529,23 +405,31 @@ def _rank(contender: Contender) -> tuple[float, ...]:
     )
 
 
-def _candidate(contender: Contender) -> Finalist:
-    missed = [
-        goal.name for goal, miss in zip(contender.goals, contender.misses, strict=True) if miss
-    ]
+def _finalist(contender: Contender) -> Finalist:
+    figures, checked = {g.name: contender.figure(g) for g in contender.goals}, contender.checked
+    missed = [goal.name for goal in contender.goals if goal.miss(figures[goal.name].value)]
     return Finalist(
         set=contender.changes,
         met=not missed and not _is_open(contender),
         open=_is_open(contender),
         changes=len(contender.changed),
-        sentence=" ".join(rule_sentences(contender.settings, contender.changed))
-        or "Keep the rules as written.",
-        goals={goal.name: contender.figure(goal) for goal in contender.goals},
+        sentence=_rule_sheet_text(contender),
+        goals=figures,
         missed=missed,
-        call=contender.checked.call if contender.checked else None,
-        faults=contender.checked.faults if contender.checked else [],
+        call=checked.call if checked else None,
+        faults=checked.faults if checked and not _may_pass(checked) else [],
         result=contender.played[None].result,
     )
+
+
+def _rule_sheet_text(contender: Contender) -> str:
+    """A sentence for each change, which for a key that is no rule says what to arrange."""
+    settings, sentences = contender.settings, []
+    for key, value in contender.changed.items():
+        setting = settings.game.declared[split_key(key)[1]]
+        arrange = f"Arrange for {key} to be {setting.shown(value)} ({setting.help})."
+        sentences.append(settings.sentence(key) or arrange)
+    return " ".join(dict.fromkeys(sentences)) or "Keep the rules as written."
 
 
 def _tied(best: Contender, other: Contender) -> bool:
@@ -578,3 +462,115 @@ def _at_edge(best: Contender, key: str, values: list[Any]) -> bool:
     except InputError:  # nothing lies beyond
         return False
     return True
+
+
+_GUARDS = {
+    "unfinished": "too many of its games never end",
+    "seat": "between equal players, counting only decided games, the first move is not fair",
+}
+
+
+def _answer(candidates: list[Finalist], goals: list[Goal], interrupted: bool) -> str:
+    best, wanted = candidates[0], listed([goal for goal in goals if not goal.guard])
+    if interrupted:
+        return f"Stopped early, so there is no verdict. The leader was {as_typed(best.set)}."
+    change = f'({as_typed(best.set)}). For the rule sheet: "{best.sentence}"'
+    if best.missed:
+        return (
+            f"No rule set tried meets {wanted}. The nearest is {as_typed(best.set)}, which misses "
+            f"on {listed(best.missed)}."
+        )
+    if best.open:
+        met = (
+            f"Measure first: the best estimate meets {wanted}, but the data leave it open {change}"
+        )
+    elif best.changes:
+        met = f"{plural(best.changes, 'change').capitalize()} will meet {wanted} {change}"
+    else:
+        met = f"The rules as written already meet {wanted} ({as_typed(best.set)})."
+    return f"{met} {_check_in_words(best)}"
+
+
+def _check_in_words(best: Finalist) -> str:
+    if best.call == "print":
+        return "It also passes every check at buyers' tables."
+    if best.faults:
+        return (
+            f"But it is not fit to print: at buyers' tables, {some_faults(best.faults)}. No other "
+            "that meets the goals was found to pass."
+        )
+    return "It has not had a full check at buyers' tables, so run one before you print."
+
+
+def _table(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
+    shown = [g.name for g in goals if not g.guard or any(g.name in c.missed for c in candidates)]
+    rows: list[list[Cell]] = []
+    for each in candidates:
+        figures = {name: each.goals[name] for name in shown}
+        figures.setdefault("minutes.median", each.result.figure(each.result.minutes, "median"))
+        rows.append(
+            [*map(typed, each.set.values()), each.changes, *figures.values(), _status(each)]
+        )
+    return ResultTable("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
+
+
+def _status(finalist: Finalist) -> str:
+    if finalist.missed:
+        return f"misses {listed(finalist.missed)}"
+    status = "open" if finalist.open else "met"
+    return f"{status}, but fails a check" if finalist.faults else status
+
+
+def _notes(candidates: list[Finalist], goals: list[Goal], tie: bool, edges: list[str]) -> list[str]:
+    best, notes = candidates[0], []
+    guards = {goal.name for goal in goals if goal.guard}
+    if tie:
+        notes.append(f"It ties with {as_typed(candidates[1].set)}: these games cannot part them.")
+    if edges:
+        notes.append(f"The best lies at the edge of the range for {listed(edges)}. Try beyond it.")
+    for goal in goals:
+        shown = best.goals[goal.name]
+        if best.open and any(map(goal.miss, shown.plausible or ())):
+            advice = _more_spins(best.result.settings, shown, goal.band)
+            notes.append(f"The measurements leave {goal} open. {advice}")
+        if best.met and shown.games and (goal.miss(shown.low) or goal.miss(shown.high)):
+            notes.append(f"Its interval crosses the edge of {goal}; more games would settle that.")
+    for each in candidates:
+        if each.missed and set(each.missed) <= guards:
+            why = listed([_GUARDS[name] for name in each.missed])
+            notes.append(f"{as_typed(each.set)} looks right but does not pass: {why}.")
+    if best.missed:
+        notes += [_trade_off(candidates, goal) for goal in goals if not goal.guard]
+    return notes
+
+
+def _trade_off(candidates: list[Finalist], goal: Goal) -> str:
+    for each in candidates:
+        if goal.name not in each.missed:
+            return (
+                f"Trade-off: {as_typed(each.set)} meets {goal}, "
+                f"but misses on {listed(each.missed)}."
+            )
+    return f"None of the finalists meets {goal}, even taken alone."
+
+
+def _more_spins(settings: Settings, figure: Figure, band: tuple[float, float]) -> str:
+    rate = Rate(figure.value or 0, figure.low or 0, figure.high or 0, figure.plausible)
+    spins = spins_to_settle(settings, rate, band)
+    if not spins:
+        return "More spins alone would not settle it."
+    return f"About {plural(spins, 'more spin')} would settle it."
+
+
+def _method(
+    contenders: list[Contender], race: Race, adapted: bool, strategies: set[str], stopped: bool
+) -> str:
+    exact = all(each.is_exact for each in contenders)
+    how = "by exact calculation" if exact else "on shared random numbers"
+    fresh = "" if stopped else ", and the finalists were measured again on fresh games"
+    players = "Players adapted to each rule set."
+    if not adapted:
+        played = listed(sorted(strategies))
+        players = f"Players did not adapt: they played {played} throughout. --adapt lets them."
+    searched = f"The search covered {plural(len(contenders), 'rule set')} {how}{fresh}"
+    return f"{searched} ({race.games:,} games in all). {players}"

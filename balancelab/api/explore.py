@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from balancelab.api.advice import open_study
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
 from balancelab.output.files import Folder, Place, check_file, csv_text, protecting, write_files
 from balancelab.output.serialise import Json, dumps, plain, to_json
 from experiments.core.grid import Vary, as_typed, cells_of, read_axes
 from experiments.core.thresholds import Thresholds
-from sim.config.effort import DEPTH, Effort
+from sim.config.effort import Effort
 from sim.config.settings_file import flatten, load_settings
 from sim.config.values import typed
 from sim.errors import InputError
@@ -68,7 +69,7 @@ def sweep(
 
 
 def _named_files(out: Path) -> list[Path]:
-    """None if `out` is a folder. A CSV file brings its chart with it."""
+    """Empty if `out` is a folder. A CSV file brings its chart with it."""
     if out.suffix.lower() == ".csv":
         return [out, out.with_suffix(".png")]
     return [out] if out.suffix.lower() in KINDS else []
@@ -132,17 +133,11 @@ def compare(
         )
     if len({settings.game for settings in rule_sets.values()}) > 1:
         raise InputError("Those are rule sets of different games. Compare one game at a time.")
-    effort, moved = Effort.read(games, precision), Thresholds.read(thresholds or {})
+    first, effort = rule_sets[str(of[0])], Effort.read(games, precision)
+    with open_study(first, thresholds, None, "normal", effort, running) as study:
+        from experiments.compare import compare
 
-    from experiments.compare import compare
-    from experiments.core.session import Study
-
-    with open_session(running) as session:
-        return compare(
-            Study(session, rule_sets[str(of[0])], thresholds=moved, fixed_effort=effort),
-            rule_sets,
-            effort,
-        )
+        return compare(study, rule_sets, effort)
 
 
 def tune(
@@ -189,14 +184,8 @@ def sensitivity(
     **running: Unpack[Running],
 ) -> "SensitivityResult":
     """Take each guessed input over its plausible range, and rank the guesses by their effect."""
-    settings, depth = load_settings(game, set or {}), DEPTH.read(depth, "depth")
-    effort = Effort.if_given(games, precision)
+    settings, effort = load_settings(game, set or {}), Effort.if_given(games, precision)
+    with open_study(settings, None, None, depth, effort, running, "sensitivity") as study:
+        from experiments.sensitivity import sensitivity
 
-    from experiments.core.session import Study
-    from experiments.sensitivity import sensitivity
-
-    with open_session(
-        running, resumable=("sensitivity", settings.flat(), depth, effort)
-    ) as session:
-        session.match(settings)
-        return sensitivity(Study(session, settings, depth, fixed_effort=effort), settings)
+        return sensitivity(study)

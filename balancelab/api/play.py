@@ -3,10 +3,10 @@
 import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
+from experiments.core.games import game_module
 from sim.config.declaration import Setting
 from sim.config.effort import MAX_GAMES, Effort
 from sim.config.settings import Settings
@@ -77,11 +77,8 @@ def solve(
     With `against`, a strategy, it is the best response to that strategy instead.
     """
     settings, effort = load_settings(game, set or {}), Effort.read(games, precision)
-    with open_session(
-        running, resumable=("solve", settings.flat(), str(against), effort)
-    ) as session:
-        solver = import_module(f"experiments.{settings.game.name}.solve")
-        return solver.solve(session, settings, effort, against)
+    with open_session(running, ("solve", settings.flat(), str(against), effort)) as session:
+        return game_module(settings.game.name, "solve").solve(session, settings, effort, against)
 
 
 USUAL_GAMES = 20_000  # for each pairing

@@ -10,8 +10,7 @@ from balancelab.cli import flags, terminal
 from balancelab.cli.flags import footer, with_footer
 from balancelab.output.files import check_file
 from balancelab.output.settings_files import save_settings
-from experiments.core.grid import as_typed
-from experiments.core.wording import in_100, listed, minutes
+from experiments.core.wording import listed
 
 if TYPE_CHECKING:
     from experiments.sweep import SweepResult
@@ -39,7 +38,7 @@ def run_sweep(args: Namespace) -> None:
 
 def describe(result: "SweepResult") -> list[str]:
     from experiments.core.play_result import caveats
-    from experiments.sweep import rows_table
+    from experiments.sweep import headline, rows_table
 
     resume = []
     if result.interrupted:
@@ -47,7 +46,7 @@ def describe(result: "SweepResult") -> list[str]:
     if not result.rows:
         return resume
     table = rows_table(result.settings.game.title, result.rows[:MOST_ROWS_SHOWN])
-    lines = [*terminal.paragraph(_headline(result)), *resume, "", *terminal.table(table)]
+    lines = [*terminal.paragraph(headline(result)), *resume, "", *terminal.table(table)]
     if len(result.rows) > MOST_ROWS_SHOWN:
         lines.append(f"  ... and {len(result.rows) - MOST_ROWS_SHOWN:,} more rows.")
     for caveat in caveats([row.result.settings for row in result.rows]):
@@ -55,37 +54,6 @@ def describe(result: "SweepResult") -> list[str]:
     if result.files:
         lines += ["", f"Wrote {listed(result.files)}."]
     return lines + footer(result.settings, result.seed, result.rows[0].set)
-
-
-def _headline(result: "SweepResult") -> str:
-    from experiments.core.play_result import LEADS_FROM
-    from experiments.core.thresholds import Thresholds
-    from experiments.core.variants import difference, effect
-    from experiments.sweep import main_share
-
-    rows = sorted(result.rows, key=lambda row: main_share(row.result)[1].value or 0)
-    (name, least), (_, most) = main_share(rows[0].result), main_share(rows[-1].result)
-    who = name.replace("first", "The first")
-    text = (
-        f"{who} from {in_100(least.value or 0)} ({as_typed(rows[0].set)}) to "
-        f"{in_100(most.value or 0)} ({as_typed(rows[-1].set)})."
-    )
-    if len(rows) == 1 or effect(difference(most, least), Thresholds().matters) == "small":
-        middle = ((least.value or 0) + (most.value or 0)) / 2
-        text = f"{who} about {in_100(middle)} throughout."
-    elif (least.high or 0) >= (most.low or 0):
-        text += " These games are too few to tell that difference from chance."
-    if lengths := [r.result.minutes.median for r in rows if r.result.minutes.median is not None]:
-        ends = dict.fromkeys(map(minutes, (min(lengths), max(lengths))))
-        text += f" A typical game takes {' to '.join(ends)}."
-    stuck = [row for row in rows if row.result.unfinished.value >= LEADS_FROM]
-    if not stuck:
-        return text
-    worst = max(stuck, key=lambda row: row.result.unfinished.value)
-    return (
-        f"Unfinished games in {len(stuck):,} of {len(rows):,} rule sets: at worst "
-        f"{in_100(worst.result.unfinished.value)} ({as_typed(worst.set)}). {text}"
-    )
 
 
 def add_compare_arguments(parser: ArgumentParser) -> None:

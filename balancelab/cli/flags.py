@@ -25,64 +25,6 @@ WRITE_SETTINGS = ("advise", "tune", "init")
 _STRATEGY_FILE = re.compile(r"[^=;,]+?\.py(?=:)", re.IGNORECASE)
 
 
-def input_files(args: Namespace) -> Iterator[str]:
-    for game in _words(args, "game", "of"):
-        updatable = args.command in WRITE_SETTINGS and game.lower().endswith(".toml")
-        if not updatable and not find_game(game):
-            yield game
-    # `fit` may update the settings file that it was given.
-    yield from (file for file in _words(args, "files") if not file.lower().endswith(".toml"))
-    yield from _words(args, "redraw")
-    for word in _words(args, "set", "vary", "variants", "strategy", "against"):
-        for file in _STRATEGY_FILE.findall(word):
-            yield file.strip()
-            yield from map(str, user_path(file.strip()).parent.glob("*.py"))  # which it may import
-
-
-def _words(args: Namespace, *names: str) -> Iterator[str]:
-    """All that was given for those arguments, of which a command has only some."""
-    pending = [getattr(args, name, None) for name in names]
-    for given in pending:
-        if isinstance(given, list):
-            pending.extend(given)
-        elif isinstance(given, str):
-            yield given
-
-
-class HasFinding(Protocol):
-    @property
-    def finding(self) -> "Finding": ...
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def seed(self) -> int: ...
-
-
-def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[str]:
-    """The `varied` keys are left out, since the answer itself shows their values."""
-    from experiments.core.findings import guesses, inputs
-
-    known = {item.key: item for item in inputs(settings) if item.key not in varied}
-    readings = [s.key for s in settings.game.declared.values() if s.reading or s.key == "strategy"]
-    groups = {
-        "Measured": [key for key, item in known.items() if item.origin == "measured"],
-        "Set by you": [key for key, item in known.items() if item.origin == "set"],
-        "Assumed, not measured": [s.key for s in guesses(settings) if s.key in known],
-        "Assumed readings and play": [
-            key for key in readings if key in known and known[key].origin == "assumed"
-        ],
-    }
-    lines = [""]
-    for title, keys in groups.items():
-        if keys:
-            lines += paragraph(f"{title}: {', '.join(f'{k}={known[k].value}' for k in keys)}.")
-    return [*lines, f"Repeat this run with --seed {seed}."]
-
-
-def with_footer(result: HasFinding, varied: Collection[str] = ()) -> list[str]:
-    return finding(result.finding) + footer(result.settings, result.seed, varied)
-
-
 GAME_HELP = "countermand, durdle, or a settings file"
 
 R = TypeVar("R", bound=VerbResult)
@@ -168,6 +110,31 @@ def changes(args: Namespace) -> dict[str, str]:
     return pairs(args.set, "--set", last_wins=True)
 
 
+def input_files(args: Namespace) -> Iterator[str]:
+    """The files that a command reads, which its results must not replace."""
+    for game in _words(args, "game", "of"):
+        updatable = args.command in WRITE_SETTINGS and game.lower().endswith(".toml")
+        if not updatable and not find_game(game):
+            yield game
+    # `fit` may update the settings file that it was given.
+    yield from (file for file in _words(args, "files") if not file.lower().endswith(".toml"))
+    yield from _words(args, "redraw")
+    for word in _words(args, "set", "vary", "variants", "strategy", "against"):
+        for file in _STRATEGY_FILE.findall(word):
+            yield file.strip()
+            yield from map(str, user_path(file.strip()).parent.glob("*.py"))  # which it may import
+
+
+def _words(args: Namespace, *names: str) -> Iterator[str]:
+    """Every word given for the named arguments, leaving out those that the command lacks."""
+    pending = [getattr(args, name, None) for name in names]
+    for given in pending:
+        if isinstance(given, list):
+            pending.extend(given)
+        elif isinstance(given, str):
+            yield given
+
+
 @contextlib.contextmanager
 def running(args: Namespace) -> Iterator[dict[str, Any]]:
     """The keyword arguments that `add_set` and `add_running` give to a verb."""
@@ -221,3 +188,37 @@ def show(args: Namespace, result: R, describe: Callable[[R], Iterable[str]]) -> 
         terminal.say_json(dumps(to_json(result)))
     else:
         terminal.say(describe(result))
+
+
+class HasFinding(Protocol):
+    @property
+    def finding(self) -> "Finding": ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def seed(self) -> int: ...
+
+
+def footer(settings: Settings, seed: int, varied: Collection[str] = ()) -> list[str]:
+    """The `varied` keys are left out, since the answer itself shows their values."""
+    from experiments.core.findings import guesses, inputs
+
+    known = {item.key: item for item in inputs(settings) if item.key not in varied}
+    readings = [s.key for s in settings.game.declared.values() if s.reading or s.key == "strategy"]
+    groups = {
+        "Measured": [key for key, item in known.items() if item.origin == "measured"],
+        "Set by you": [key for key, item in known.items() if item.origin == "set"],
+        "Assumed, not measured": [s.key for s in guesses(settings) if s.key in known],
+        "Assumed readings and play": [
+            key for key in readings if key in known and known[key].origin == "assumed"
+        ],
+    }
+    lines = [""]
+    for title, keys in groups.items():
+        if keys:
+            lines += paragraph(f"{title}: {', '.join(f'{k}={known[k].value}' for k in keys)}.")
+    return [*lines, f"Repeat this run with --seed {seed}."]
+
+
+def with_footer(result: HasFinding, varied: Collection[str] = ()) -> list[str]:
+    return finding(result.finding) + footer(result.settings, result.seed, varied)

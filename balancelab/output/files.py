@@ -14,6 +14,18 @@ from pathlib import Path
 from sim.errors import InputError, Remedy
 from sim.files import user_path, write_atomically, write_draft
 
+# Lists what the lab wrote in a folder, so that it can tell those files from the user's.
+MANIFEST = ".balancelab-files"
+
+Place = str | os.PathLike[str]
+
+_inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
+
+# A spreadsheet takes these for a formula, for a date or time (1-5, 3 / 4), or for one number (1,2).
+_NOT_LEFT_AS_TEXT = re.compile(
+    r"[=+\-@].*|\d[\d.]*(\s*[-/:]\s*[\d.]+)+|\d+,\d+|\d+(,\d{3})+", re.DOTALL
+)
+
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
@@ -29,91 +41,6 @@ def writing(path: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             cause += " Make room there, if you can."
         raise InputError(cause, remedy=Remedy("elsewhere")) from None
-
-
-def refuse_if_open(path: Path) -> None:
-    """Windows will not move a file that a program holds open, even to its own name."""
-    with writing(path), contextlib.suppress(FileNotFoundError):
-        path.replace(path)
-
-
-@contextlib.contextmanager
-def one_writer_at_a_time() -> Iterator[None]:
-    """Keeps two runs that end at once from each replacing half of a folder."""
-    from filelock import FileLock
-
-    from sim.jit.cache import cache_folder
-
-    locks = cache_folder("locks")
-    with FileLock(locks / "results") if locks else contextlib.nullcontext():
-        yield
-
-
-def replace_together(contents: Mapping[Path, bytes | None]) -> None:
-    """Give every file its new content, or on any failure leave all as they were. None removes one.
-
-    The old files all leave, last first, before a new one comes in. So even `kill -9` leaves no
-    mixture, and the first file is there whenever another is.
-    """
-    drafts: dict[Path, Path] = {}
-    try:
-        for path, content in contents.items():
-            refuse_if_open(path)
-            if content is not None:
-                with writing(path):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    drafts[path] = _beside(path, "part")
-                    drafts[path].unlink(missing_ok=True)
-                    write_draft(drafts[path], content, like=path)
-        with contextlib.ExitStack() as undo:
-            for path in reversed(list(contents)):
-                if path.exists():
-                    with writing(path):
-                        _move(path.resolve(), _beside(path, "old"), undo)
-            for path, draft in drafts.items():
-                with writing(path):
-                    _move(draft, path.resolve(), undo)
-            undo.pop_all()
-        for path in contents:
-            _discard(_beside(path, "old"))
-    finally:
-        for draft in drafts.values():
-            _discard(draft)
-
-
-def _beside(path: Path, suffix: str) -> Path:
-    """A hidden name that is the same in every run, so that the next clears up after a crash."""
-    target = path.resolve()
-    return target.with_name(
-        f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}.{suffix}"
-    )
-
-
-def _move(source: Path, target: Path, undo: contextlib.ExitStack) -> None:
-    def move_back() -> None:
-        if not source.exists():
-            target.replace(source)
-
-    undo.callback(move_back)  # first, since Ctrl-C may come straight after the move
-    source.replace(target)
-
-
-def _discard(path: Path) -> None:
-    with contextlib.suppress(OSError):
-        path.unlink()
-
-
-# Lists what the lab wrote in a folder, so that it can tell those files from the user's.
-MANIFEST = ".balancelab-files"
-
-Place = str | os.PathLike[str]
-
-_inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
-
-# A spreadsheet takes these for a formula, for a date or time (1-5, 3 / 4), or for one number (1,2).
-_NOT_LEFT_AS_TEXT = re.compile(
-    r"[=+\-@].*|\d[\d.]*(\s*[-/:]\s*[\d.]+)+|\d+,\d+|\d+(,\d{3})+", re.DOTALL
-)
 
 
 @contextlib.contextmanager
@@ -247,6 +174,78 @@ def _digest(content: bytes) -> str:
 
 def _encoded(content: str | bytes) -> bytes:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def refuse_if_open(path: Path) -> None:
+    """Windows will not move a file that a program holds open, even to its own name."""
+    with writing(path), contextlib.suppress(FileNotFoundError):
+        path.replace(path)
+
+
+@contextlib.contextmanager
+def one_writer_at_a_time() -> Iterator[None]:
+    """Keeps two runs that end at once from each replacing half of a folder."""
+    from filelock import FileLock
+
+    from sim.jit.cache import cache_folder
+
+    locks = cache_folder("locks")
+    with FileLock(locks / "results") if locks else contextlib.nullcontext():
+        yield
+
+
+def replace_together(contents: Mapping[Path, bytes | None]) -> None:
+    """Give every file its new content, or on any failure leave all as they were. None removes one.
+
+    The old files all leave, last first, before a new one comes in. So even `kill -9` leaves no
+    mixture, and the first file is there whenever another is.
+    """
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            refuse_if_open(path)
+            if content is not None:
+                with writing(path):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    drafts[path] = _beside(path, "part")
+                    drafts[path].unlink(missing_ok=True)
+                    write_draft(drafts[path], content, like=path)
+        with contextlib.ExitStack() as undo:
+            for path in reversed(list(contents)):
+                if path.exists():
+                    with writing(path):
+                        _move(path.resolve(), _beside(path, "old"), undo)
+            for path, draft in drafts.items():
+                with writing(path):
+                    _move(draft, path.resolve(), undo)
+            undo.pop_all()
+        for path in contents:
+            _discard(_beside(path, "old"))
+    finally:
+        for draft in drafts.values():
+            _discard(draft)
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    """A hidden name that is the same in every run, so that the next clears up after a crash."""
+    target = path.resolve()
+    return target.with_name(
+        f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}.{suffix}"
+    )
+
+
+def _move(source: Path, target: Path, undo: contextlib.ExitStack) -> None:
+    def move_back() -> None:
+        if not source.exists():
+            target.replace(source)
+
+    undo.callback(move_back)  # first, since Ctrl-C may come straight after the move
+    source.replace(target)
+
+
+def _discard(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -16,12 +16,12 @@ from experiments.advice.results import ShareOfTables
 from experiments.core.findings import Figure
 from experiments.core.measurement import Floats
 from experiments.core.measures import Band
-from experiments.core.variants import CLEARLY, lies_within
+from experiments.core.variants import CLEARLY
 from sim.engine.estimates import Z95, rate
 
 
 def inside(figure: Figure, band: Band) -> bool:
-    """A figure with no value is one that games which never end have put out of reach."""
+    """A figure has no value if too few games finished, and then it fails."""
     return figure.value is not None and band[0] <= figure.value <= band[1]
 
 
@@ -36,8 +36,10 @@ def standard_error(figure: Figure) -> float:
 def all_or_none(figure: Figure, band: Band) -> ShareOfTables:
     """For a figure that is the same at every table. In doubt if its interval crosses a line."""
     passes = float(inside(figure, band))
-    if figure.value is not None and lies_within(figure, band) is None:
-        return ShareOfTables(passes, 0.0, 1.0)
+    if figure.value is not None and figure.low is not None:
+        high = math.inf if figure.high is None else figure.high
+        if figure.low < band[0] <= high or figure.low <= band[1] < high:
+            return ShareOfTables(passes, 0.0, 1.0)
     return ShareOfTables(passes, passes, passes)
 
 

@@ -16,10 +16,9 @@ from experiments.core.charting import decided_share
 from experiments.core.findings import Figure
 from experiments.core.games import game_module
 from experiments.core.play_result import PlayResult, summarise
-from experiments.core.session import Session, Study
+from experiments.core.session import Study
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import in_100, minutes, plural, points
-from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.engine.estimates import Rate, rate
 from sim.engine.tally import FIRST_MOVER_WON, TURNS, UNFINISHED, Tally
@@ -65,7 +64,7 @@ class Games:
 
     settings: Settings
     tally: Tally
-    summary: PlayResult | None = None  # if it is already made
+    summary: PlayResult | None = None  # if one is already made, as with plausible ranges
 
     @cached_property
     def result(self) -> PlayResult:
@@ -82,17 +81,6 @@ def unfinished(tally: Tally) -> float:
 
 def share_of(tally: Tally, of: Rate) -> Figure:
     return Figure(of.value, of.low, of.high, tally.games, "share", of.plausible, unfinished(tally))
-
-
-def play(session: Session, cells: Sequence[Settings], efforts: Sequence[Effort]) -> list[Games]:
-    """Play each cell. Its figures have plausible ranges if the session draws measured inputs."""
-    runs = session.runner.run(list(map(session.job, cells, efforts)))
-    return [
-        Games(
-            cell, tally, session.with_plausible_ranges(summarise(cell, session.seed, tally, took))
-        )
-        for cell, (tally, took) in zip(cells, runs, strict=True)
-    ]
 
 
 @dataclass(frozen=True, eq=False)

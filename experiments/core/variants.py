@@ -1,19 +1,16 @@
-"""Versions of the user's settings, the differences between them, and their wording."""
+"""Variants of the user's settings, and whether a difference between two figures is real."""
 
-import math
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
 from experiments.core.findings import Figure
-from experiments.core.grid import as_typed
 from experiments.core.wording import gains_or_loses, points
 from sim.config.settings import Settings, split_key
 from sim.config.values import word
 from sim.engine import estimates
 
 # Reports make hundreds of comparisons, so one counts as real only well beyond its 95% interval.
-CLEARLY = 1.5
+CLEARLY = 1.5  # half-widths of that interval, or about 2.9 standard errors
 
 
 def between_equals(settings: Settings) -> Settings:
@@ -34,7 +31,7 @@ def between_equals(settings: Settings) -> Settings:
 
 
 def _p1s_for_all(entries: object) -> object:
-    """So that the copies keep the uncertainty of what was measured for p1."""
+    """Relabel p1's measurements as everyone's, so that the copies keep their uncertainty."""
     if not isinstance(entries, list) or not all(
         isinstance(e, dict) and "seat" in e for e in entries
     ):
@@ -88,20 +85,6 @@ def is_clear(change: Figure) -> bool:
     return abs(change.value) > CLEARLY * ((change.high or change.value) - change.value) + 1e-12
 
 
-def rule_sentences(settings: Settings, keys: Iterable[str]) -> list[str]:
-    """What the rule sheet says for each key, or for one that is no rule, what to arrange."""
-    sentences = []
-    for key in keys:
-        setting = settings.game.declared[split_key(key)[1]]
-        arrange = f"Arrange for {key} to be {setting.shown(settings[key])} ({setting.help})."
-        sentences.append(settings.sentence(key) or arrange)
-    return list(dict.fromkeys(sentences))
-
-
-def label(changes: Mapping[str, object]) -> str:
-    return as_typed(changes) or "as it stands"
-
-
 Effect = Literal["clear", "small", "unknown"]
 
 FEWEST_GAMES = 30  # fewer may all come out alike, which gives a mean an interval of no width
@@ -128,15 +111,3 @@ def effect_in_words(change: Figure, matters: float, up: str = "gains", down: str
     if found == "unknown" or change.value is None:
         return "cannot be judged from so few finished games"
     return gains_or_loses(change.value, up, down)
-
-
-def lies_within(figure: Figure, band: tuple[float, float]) -> bool | None:
-    """None if the figure has no value, or its interval reaches to both sides of an edge."""
-    if figure.value is None:
-        return None
-    low, high = figure.value, figure.value
-    if figure.low is not None:
-        low, high = figure.low, math.inf if figure.high is None else figure.high
-    if band[0] <= low and high <= band[1]:
-        return True
-    return False if high < band[0] or low > band[1] else None

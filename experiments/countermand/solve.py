@@ -14,16 +14,7 @@ from sim.config.settings import Settings
 from sim.config.values import typed
 from sim.countermand.rules import opening_stake
 from sim.countermand.settings import goal_for
-from sim.countermand.solvers.exact import (
-    Chain,
-    Quota,
-    best_quotas,
-    counter_gain,
-    is_solvable,
-    play_exactly,
-    row_for,
-)
-from sim.countermand.solvers.exact import solve as solve_even
+from sim.countermand.solvers import exact
 from sim.countermand.solvers.search import (
     DEAF,
     StoppingRule,
@@ -59,7 +50,7 @@ def solve(
 ) -> Solution:
     """Best play for both, or p1's best response if p2 plays `against`."""
     settings = settings.changed({}, forget=["strategy"])
-    if is_solvable(settings):
+    if exact.is_solvable(settings):
         return _exactly(session, settings, against)
     return _by_search(session, settings, effort, against)
 
@@ -67,9 +58,9 @@ def solve(
 def _exactly(
     session: Session, settings: Settings, against: GivenStrategy | None
 ) -> CountermandSolution:
-    chain = Chain.of(settings)
+    chain = exact.Chain.of(settings)
     if against is None:
-        quotas, gain = solve_even(chain)
+        quotas, gain = exact.solve(chain)
         opening = "With optimal play by both"
     else:
         theirs = session.cast.plans(settings.changed({"p2.strategy": against}))[1]
@@ -79,18 +70,18 @@ def _exactly(
                 "player.",
                 remedy=Remedy("command", "To try strategies against it", "tournament"),
             )
-        quotas = best_quotas(chain, (None, theirs.tries(settings, 1)))
-        gain = counter_gain(chain, quotas, 0)
+        quotas = exact.best_quotas(chain, (None, theirs.tries(settings, 1)))
+        gain = exact.counter_gain(chain, quotas, 0)
         opening = f"With p1's best response to {theirs.name}"
-    exact = play_exactly(chain, quotas)
+    played = exact.play_exactly(chain, quotas)
     changes = chain.is_limited or chain.changing_turns > 1
     turn = TURN_SHOWN if changes else max(map(len, quotas))
-    shown = [row_for(quota, turn) for quota in quotas]
-    if exact.unfinished > LEADS_FROM:
-        opening = f"Unfinished: {in_100(exact.unfinished)} go past the cap. {opening}"
-    winner = f"the first player wins {in_100(exact.first_player)} ({exact.first_player:.6f})"
+    shown = [exact.row_for(quota, turn) for quota in quotas]
+    if played.unfinished > LEADS_FROM:
+        opening = f"Unfinished: {in_100(played.unfinished)} go past the cap. {opening}"
+    winner = f"the first player wins {in_100(played.first_player)} ({played.first_player:.6f})"
     if against is not None:
-        winner = f"p1 wins {in_100(exact.p1)} ({exact.p1:.6f})"
+        winner = f"p1 wins {in_100(played.p1)} ({played.p1:.6f})"
     notes = [f"This is exact. The best counter-strategy gains {gain:.1e} in win chance."]
     if changes:
         notes.append(
@@ -100,8 +91,8 @@ def _exactly(
     if settings.measured:
         notes.append("It takes the measured inputs at their best estimates.")
     finding = Finding(
-        f"{opening}, {winner}, in {exact.turns:.1f} turns on average, with "
-        f"{exact.catches:.1f} catches a game.",
+        f"{opening}, {winner}, in {played.turns:.1f} turns on average, with "
+        f"{played.catches:.1f} catches a game.",
         tables=[_quota_table(settings, chain, turn, shown)],
         notes=notes,
     )
@@ -111,18 +102,20 @@ def _exactly(
         exact=True,
         exploitability=gain,
         finding=finding,
-        first_player=exact.first_player,
-        wins=[exact.p1, exact.p2],
-        unfinished=exact.unfinished,
-        turns=exact.turns,
-        catches=exact.catches,
+        first_player=played.first_player,
+        wins=[played.p1, played.p2],
+        unfinished=played.unfinished,
+        turns=played.turns,
+        catches=played.catches,
         quota=shown[0].tolist(),
         quotas=[quota.tolist() for quota in quotas],
     )
 
 
-def _quota_table(settings: Settings, chain: Chain, turn: int, quotas: list[Quota]) -> ResultTable:
-    cards, enough = settings["cards"], row_for(chain.stages.most_flips[1], turn)
+def _quota_table(
+    settings: Settings, chain: exact.Chain, turn: int, quotas: list[exact.Quota]
+) -> ResultTable:
+    cards, enough = settings["cards"], exact.row_for(chain.stages.most_flips[1], turn)
     win_at = goal_for(settings, turn)
 
     def advice(held: int) -> tuple[str, ...]:

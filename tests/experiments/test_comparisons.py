@@ -26,6 +26,12 @@ def test_compare_tells_a_change_from_none():
     assert "penalty_per=hand, nothing detectable" in result.finding.answer
 
 
+def test_compare_says_when_its_share_leaves_out_undecided_games():
+    variants = [{"start": 20, "max_turns": 20}]
+    result = balancelab.compare("countermand", variants=variants, set=EVEN, games=1_000, seed=1)
+    assert "less often in the games that are decided" in result.finding.answer
+
+
 def test_too_few_games_are_not_called_no_effect():
     result = balancelab.sensitivity("countermand", set=EVEN, games=5, seed=1)
     assert "Too few games" in result.finding.answer

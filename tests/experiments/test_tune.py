@@ -141,3 +141,4 @@ def test_with_few_measured_spins_a_goal_stays_open_and_more_are_asked_for(tmp_pa
     assert re.match(
         r"The measurements leave minutes.* About \d+ more spins", result.finding.notes[0]
     )
+    assert "buyers' tables" in result.finding.answer  # the check is told before spins are timed
