@@ -11,8 +11,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from experiments.advice.check import guess_in_words
 from experiments.advice.influences import influences
-from experiments.advice.standing import guess_in_words
 from experiments.core.charting import leading_share, median_minutes, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, guesses
 from experiments.core.measurement import even_points

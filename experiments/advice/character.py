@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from experiments.advice.evidence import HARSH, Evidence
+from experiments.advice.evidence import HARSH, PERCENTILES, Evidence
 from experiments.advice.results import Trait
-from experiments.advice.standing import PERCENTILES
 from experiments.core.findings import Cell, ResultTable
 from experiments.core.goals import LARGEST_MARGIN, Goal, wanted
 from experiments.core.measures import amount, at_most, bare, measures_of, spread

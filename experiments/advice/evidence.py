@@ -41,6 +41,7 @@ TRIAL_TABLES = 8  # at which rival strategies are tried
 TRIAL_WORTH = 0.5  # the games in each round of that search, as a share of a first look's
 OWN_TABLE_WORTH = 16  # buyers' tables, in games
 NO_CHANCE = 0.1  # of an even share; one of the designer's own players who wins less has no game
+PERCENTILES = (0.05, 0.5, 0.95)  # of the tables, at which a figure is reported
 HARSH, HARSH_PERCENTILE = ".harsh", 0.8  # a measure at the worst table in 5
 
 OWN_TABLE = Measure(

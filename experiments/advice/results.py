@@ -1,10 +1,12 @@
-"""What `check` and `advise` find, as plain values that a page can draw and JSON can hold."""
+"""What `check` and `advise` find, as plain values that a page can draw and JSON can hold.
+
+`report --help` imports these, so they need nothing slow to import.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from experiments.core.findings import Figure
-from experiments.core.measures import Unit
+from experiments.core.findings import Figure, Unit
 
 Call = Literal["print", "draft", "fix first", "measure first"]
 

@@ -11,6 +11,11 @@ from sim.config.settings import Settings, seat_key, split_key
 from sim.countermand.furniture import Furniture
 
 Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
+# Of a measure. Points are a difference of shares, and are stored as a share is.
+Unit = Literal[
+    "share", "move_share", "turn_share", "table_share", "points", "minutes", "turns", "cards",
+    "flips", "catches", "moves", "matches", "life", "times", "faults",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from experiments.core.charting import decided_share
-from experiments.core.findings import Figure
+from experiments.core.findings import Figure, Unit
 from experiments.core.games import game_module
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Study
@@ -23,11 +23,6 @@ from sim.config.settings import Settings
 from sim.engine.estimates import Rate, rate
 from sim.engine.tally import FIRST_MOVER_WON, TURNS, UNFINISHED, Tally
 
-# A share is stored from 0 to 1; so are points, which are a difference of shares.
-Unit = Literal[
-    "share", "move_share", "turn_share", "table_share", "points", "minutes", "turns", "cards",
-    "flips", "catches", "moves", "matches", "life", "times", "faults",
-]  # fmt: skip
 SHARE_OF = {"share": "game", "move_share": "move", "turn_share": "turn", "table_share": "table"}
 _SINGULAR = {"catches": "catch", "matches": "match"}
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from experiments.advice.check import groups_in_words, standings
 from experiments.advice.evidence import Evidence, PlayerGroup, Sample
 from experiments.advice.influences import Divide, divides, influences
 from experiments.advice.passing import all_or_none, share_passing
 from experiments.advice.results import ShareOfTables
-from experiments.advice.standing import groups_in_words, standings
 from experiments.core.findings import Figure
 from experiments.core.goals import Goal
 from experiments.core.measurement import even_points
