@@ -84,9 +84,8 @@ def settings_text(settings: Settings) -> str:
             lines.append("")
     lines.append(ANNOTATIONS)
     for key, value in settings.annotations.items():
-        lines.append(
-            f"{key} = {json.dumps(refuse_code(key, plain_value(value)), ensure_ascii=False)}"
-        )
+        refuse_code(key, plain_value(value))
+        lines.append(f"{key} = {_toml(find_key(game, key)[1], value)}")
     if settings.evidence:
         lines.append(tomlkit.dumps({"measured": settings.evidence}))
     return "\n".join(lines)

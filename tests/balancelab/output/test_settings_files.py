@@ -122,6 +122,17 @@ def test_saving_by_force_over_any_other_file_starts_afresh(tmp_path, old):
     assert load_settings(path).stated == {"penalty": 3}
 
 
+@pytest.mark.parametrize("old", [None, 'game = "durdle"\n'])
+def test_every_kind_of_annotation_is_saved_so_that_it_opens(tmp_path, old):
+    notes = {"baseline.life": None, "baseline.quick": "2,4", "buyers.players": "2,5"}
+    notes |= {"buyers.skill": "0.2..0.5", "keep": ["life"], "want": ["minutes=..5"]}
+    notes |= {"wording.life": 'Take "ten".', "kit.card_size": "eu", "kit.drift_down": 1.5}
+    path, settings = tmp_path / "mine.toml", load_settings("durdle", notes)
+    if old:
+        path.write_text(old)
+    assert load_settings(save_settings(path, settings, force=True)).stated == settings.stated
+
+
 def test_keys_come_and_go_without_a_trace(tmp_path):
     (path := tmp_path / "mine.toml").write_text('format = 1\ngame = "countermand"\n\n# Friday\n')
     before = path.read_text()
