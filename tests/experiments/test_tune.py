@@ -113,6 +113,15 @@ def test_a_card_that_check_rejects_is_passed_over_or_owned_up_to():
     assert "one attack can knock a fresh player out" in rejected.finding.answer
 
 
+def test_a_screening_that_is_too_close_to_call_condemns_nothing(monkeypatch):
+    monkeypatch.setattr("experiments.tune.MOST_FULL_CHECKS", 0)
+    rules = {"damage.miss": "abs(attack-defence)", "stall_rounds": 1, "buyers.players": 2}
+    short = {"durdle_minutes": 1.2}
+    result = tuned({"life": "10"}, {"turns": "..99"}, "durdle", set=rules, thresholds=short)
+    assert (result.candidates[0].call, result.candidates[0].faults) == ("measure first", [])
+    assert "has not had a full check" in result.finding.answer
+
+
 def test_live_numbers_come_from_the_solver():
     rules = {"quick": "1,9", "durdle": "9", "life": 1}
     result = tuned({"life": "1"}, {"live_numbers": "3.."}, "durdle", set=rules, games=100)
