@@ -134,7 +134,7 @@ class Finals:
         if narrow:
             costs.append(f"Passing only narrowly: {listed(narrow)}.")
         character = changes(settings.game.name, given.middles, result.middles)
-        costs += character.costs
+        costs += character.costs + _costs_at_the_extremes(given, result)
         if rules:
             costs.append(f"{plural(len(rules), 'sentence')} to learn.")
         worded = [rule.change(settings, rules) for rule in rules]
@@ -178,6 +178,21 @@ def _changes_in_checks(given: CheckResult, result: CheckResult) -> tuple[list[st
         elif now.passes.high < before.passes.low:
             costs.append(_change(before, now))
     return gains, costs
+
+
+def _costs_at_the_extremes(given: CheckResult, result: CheckResult) -> list[str]:
+    """Losses of character that the middle table hides, at the lowest or highest table in 20."""
+    game, costs = given.settings.game.name, []
+    for name, now in result.character.items():
+        before = given.character.get(name, now)
+        ends = (before.middle, now.middle), (before.low, now.low), (before.high, now.high)
+        middle, low, high = (changes(game, {name: old}, {name: new}).costs for old, new in ends)
+        if now.unit == "minutes":  # that the very quickest games grow longer is no loss
+            low = []
+        if (low or high) and not middle:
+            sentence = (high or low)[0]
+            costs.append(f"At some tables, {sentence[0].lower()}{sentence[1:]}")
+    return costs
 
 
 def _shortfall(standing: CriterionStanding) -> str:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -89,14 +90,21 @@ def _score(evidence: Evidence, baseline: Baseline, thresholds: Thresholds) -> Sc
 
 
 def _character_lost(before: Evidence, after: Evidence) -> float:
-    """In steps, at the mean table. The middle table would hide what short spins alone suffer."""
+    """In steps: half by all the tables, and half by the fifth of them that lose the most.
+
+    Tables are paired by rank, so that their noise is not taken for an uneven loss.
+    """
     lost, now = 0.0, after.by_measure()
     for name, (sample, *_) in before.by_measure().items():
         if (character := sample.measure.character) and name in now:
-            pairs = zip(sample.figures, now[name][0].figures, strict=False)
-            values = [(old.value, new.value) for old, new in pairs]
-            losses = [character.loss(a, b) for a, b in values if a is not None and b is not None]
-            steps = float(np.clip(np.mean(losses or 0), -LARGEST_MARGIN, LARGEST_MARGIN))
+            old, new = (
+                sorted(figure.value for figure in each.figures if figure.value is not None)
+                for each in (sample, now[name][0])
+            )
+            losses = sorted(map(character.loss, old, new)) or [0.0]
+            worst_fifth = losses[len(losses) * 4 // 5 :]
+            steps = (fmean(losses) + fmean(worst_fifth)) / 2
+            steps = min(max(steps, -LARGEST_MARGIN), LARGEST_MARGIN)
             lost += steps if steps > 0 else GAIN_WEIGHT * steps
     return lost
 

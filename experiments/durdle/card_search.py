@@ -65,10 +65,6 @@ class CardReview:
     def matches(self) -> float:
         return self.usage.matches
 
-    @property
-    def rounds(self) -> float:
-        return self.usage.rounds
-
     @cached_property
     def stalemate(self) -> bool:
         """Whether some best play never ends. Where nobody need attack, any move is as good."""

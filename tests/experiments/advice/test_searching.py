@@ -56,6 +56,8 @@ def advised(monkeypatch):
             for name in CHARACTER:
                 goal = Goal(MEASURES[name], *ANYTHING)
                 evidence.samples.append(Sample(goal, [Figure(found[name])] * 100))
+            if "at_short_spins" in found:
+                evidence.samples[-2].figures[:15] = [Figure(found["at_short_spins"])] * 15
             return evidence
 
         monkeypatch.setattr(check, "examine", examine)
@@ -77,6 +79,15 @@ def test_character_counts_before_letters(advised):
     assert (keys(best), best.call, best.price) == ({"start", "win_at"}, "print", [])
     assert (keys(second), second.call) == ({"start", "penalty"}, "draft")
     assert "A sudden stop costs 4 cards, not 2." in second.costs
+
+
+def test_a_harm_at_a_few_tables_is_weighed_and_told(advised):
+    def script(rules, full):
+        return usual(rules, full) | {"at_short_spins": 5 if STANCE in rules else 2}
+
+    best, second = advised(script, [START, STANCE, GOAL]).candidates[:2]
+    assert (keys(best), keys(second)) == ({"start", "win_at"}, {"start", "stance"})
+    assert "At some tables, a sudden stop costs 5 cards, not 2." in second.costs
 
 
 def test_a_harsher_set_comes_second_with_its_price(advised):
