@@ -3,6 +3,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from balancelab.cli.dispatch import parse
@@ -10,7 +11,7 @@ from docs import make_reference
 from sim.config.settings_file import load_settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_reference_is_what_the_code_declares():
@@ -44,6 +45,11 @@ def commands_in(page):
 def test_the_commands_work_in_order_for_a_reader_who_has_timed_a_coin(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("spins.txt").write_text(SPINS)
+    tallied = openpyxl.Workbook()
+    tallied.active.append(["Game", "First player", "Winner", "Minutes"])
+    for game in range(1, 7):
+        tallied.active.append([game, "p1", f"p{1 + game % 2}", 3 + game])
+    tallied.save("games.xlsx")
     shutil.copytree(ROOT / "examples", "examples")
     commands = [words for words in commands_in(ROOT / page) if words[0] != "test"]
     assert len(commands) >= 3
