@@ -14,7 +14,15 @@ from numpy.typing import NDArray
 from sim.config.coverage import Coverage
 from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.durdle.kernels.state import DURDLE_MARK, HIT, MATCH_MARK, NOBODY, Healing, RoundRules
+from sim.durdle.kernels.state import (
+    DURDLE_MARK,
+    HIT,
+    HURT_BITS,
+    MATCH_MARK,
+    NOBODY,
+    Healing,
+    RoundRules,
+)
 from sim.durdle.rules import (
     IN_DAMAGE_TABLE,
     Rules,
@@ -43,8 +51,10 @@ def round_rules(
     damage: Rules, heal: Rule, stall_rounds: int | None, players: int, life: int
 ) -> RoundRules:
     """For a table of at most so many players, with at most so much life each."""
+    hits, duel_hits = _hits(damage)
     return RoundRules(
-        hits=_hits(damage),
+        hits=hits,
+        duel_hits=duel_hits,
         outdraws=outdraws_table(damage),
         choices=len(damage.moves),
         aims_matter=aims_matter(damage),
@@ -54,13 +64,18 @@ def round_rules(
 
 
 @lru_cache(maxsize=64)
-def _hits(damage: Rules) -> NDArray[Any]:
+def _hits(damage: Rules) -> tuple[NDArray[Any], NDArray[Any]]:
     table = damage_table(damage)
     hits = np.zeros(table.shape[:-1], HIT)
     hits["to_target"], hits["to_attacker"] = table[..., 0], table[..., 1]
     durdles = np.less(damage.moves, 0)[:, None]
-    hits["marks"] = DURDLE_MARK * durdles + MATCH_MARK * matches_table(damage)
-    return hits.ravel()
+    marks = DURDLE_MARK * durdles + MATCH_MARK * matches_table(damage)
+    hits["marks"] = (marks << HURT_BITS) + table.any(axis=-1)
+    mine, theirs, both = hits[0, 0], hits[0, 0].T, hits[0, 0].copy()
+    both["to_target"] = mine["to_target"] + theirs["to_attacker"]
+    both["to_attacker"] = mine["to_attacker"] + theirs["to_target"]
+    both["marks"] = mine["marks"] + theirs["marks"]
+    return hits.ravel(), both.ravel()
 
 
 def counts_exchanges(heal: Rule) -> bool:
@@ -161,16 +176,17 @@ def hit_at(state: Any, choices: int, place: int, target: Any, by_aim: bool) -> A
 @step
 def _attack(rules: RoundRules, state: Any, alive: int, by_aim: bool) -> tuple[bool, bool, int]:
     """All attacks at once. Returns whether any hurt, whether anyone is out, and their marks."""
-    damage = signs = marks = 0
-    for place in range(alive):
-        target = np.uint64(state.target[place])
-        hit = rules.hits[hit_at(state, rules.choices, place, target, by_aim)]
+    signs = marks = 0
+    as_one = alive == 2 and not by_aim  # which halves a duel's look-ups
+    hits = rules.duel_hits if as_one else rules.hits
+    for place in range(1 if as_one else alive):
+        target = np.uint64(1 if as_one else state.target[place])
+        hit = hits[hit_at(state, rules.choices, place, target, by_aim)]
         theirs, mine = state.spare[target] - hit.to_target, state.spare[place] - hit.to_attacker
-        damage |= hit.to_target | hit.to_attacker
         signs |= theirs | mine  # negative if either is
         marks += hit.marks
         state.spare[target], state.spare[place] = theirs, mine
-    return damage != 0, signs < 0, marks
+    return marks % (1 << HURT_BITS) != 0, signs < 0, marks >> HURT_BITS
 
 
 @step
@@ -260,7 +276,7 @@ def _count_exchanges(hits: Any, returned: Any, state: Any, alive: int, by_aim: b
     for place in range(alive):
         target = state.target[place]
         at = hit_at(state, state.choices, place, target, by_aim)
-        state.matched[target] += hits[at].marks == MATCH_MARK
+        state.matched[target] += hits[at].marks >> HURT_BITS == MATCH_MARK
         state.dealt[place] += hits[at].to_target
         state.dealt[target] += returned[at]
         state.taken[target] += hits[at].to_target

@@ -114,9 +114,11 @@ class PolicyLayout(NamedTuple):
 
 
 LAYOUT = np.dtype([(name, "i8") for name in PolicyLayout._fields], align=True)
-# `marks` holds two counts, so that one addition in the hot loop keeps both.
+# `marks` holds three counts, so that one addition in the hot loop keeps them all. Its low HURT_BITS
+# count the attacks that hurt, and the rest counts Durdles and matches, by these marks.
 HIT = np.dtype([("to_target", "i4"), ("to_attacker", "i4"), ("marks", "i8")])
 DURDLE_MARK, MATCH_MARK = 1, 1 << 32
+HURT_BITS = MAX_PLAYERS.bit_length()
 
 
 class Healing(NamedTuple):
@@ -136,6 +138,7 @@ class RoundRules(NamedTuple):
     """All that `round.play_round` needs to know. `round.round_rules` makes one."""
 
     hits: NDArray[Any]  # of HIT: rules.damage_table, flat
+    duel_hits: NDArray[Any]  # [my move, theirs], flat: both attacks as one, if aims do not matter
     outdraws: NDArray[np.bool_]
     choices: int
     aims_matter: bool

@@ -8,9 +8,8 @@ The column player's problem is then to maximise sum(y) under payoffs @ y <= 1 an
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from sim.errors import BeyondSolverError, InputError
 from sim.jit.compiling import allocating_step, kernel, rare_step
 
 Floats = NDArray[np.float64]
@@ -24,31 +23,12 @@ TIE = 1e-9  # a mix that gives up less than this counts as optimal, in a range
 _SHARE, _VALUE = -2, -1
 
 
-class MatrixSolution(NamedTuple):
-    value: float
-    row: Floats
-    column: Floats
-
-
 class _Tableau(NamedTuple):
     """Variables are numbered: the columns' weights first, then the rows' slacks."""
 
     cells: Floats  # [row or objective, column or right-hand side]
     basic: NDArray[np.int64]  # the variable of each row
     free: NDArray[np.int64]  # the variable of each column
-
-
-def solve_matrix(payoffs: ArrayLike) -> MatrixSolution:
-    """The value, and one optimal mix for each player."""
-    matrix = np.array(payoffs, float, order="C")
-    if matrix.ndim != 2 or not matrix.size or not np.isfinite(matrix).all():
-        raise InputError("A matrix game needs a table of finite payoffs, with at least one cell.")
-    row, column = np.empty(matrix.shape[0]), np.empty(matrix.shape[1])
-    value = saddle_point(matrix, row, column)
-    above_least = matrix - matrix.min()
-    if not (above_least @ column).max() - (row @ above_least).min() <= TIE * above_least.max():
-        raise BeyondSolverError("The simplex method did not reach a solution of this matrix.")
-    return MatrixSolution(value, row, column)
 
 
 @kernel(allocates=True)

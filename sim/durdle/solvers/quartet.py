@@ -6,7 +6,6 @@ the slopes as they will be at its end (pseudo-transient continuation). That need
 game, so the best point seen is kept, and `best_response` says how good the whole is.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,19 +21,17 @@ from sim.durdle.solvers.outcomes import Ints
 from sim.durdle.solvers.small_table import (
     Outlook,
     TableGame,
-    count_actions,
     outlook,
     positions,
+    refuse_if_too_large,
     solve_positions,
     table_coverage,
     table_game,
 )
 from sim.engine.runner import with_progress
-from sim.errors import BeyondSolverError
 from sim.jit.compiling import allocating_step, kernel, rare_step
 
 PLAYERS = 4
-MAX_ACTIONS = 26
 MAX_POSITIONS, MAX_RESPONSE_POSITIONS = 3_100, 9_000  # 15 lives, and 20
 ROUND_GAIN = 0.001  # a position is done once nobody can gain this much there
 MOST_STEPS, MOST_SWEEPS = 30, 2  # at one position; and over all of them, with healing
@@ -59,22 +56,15 @@ class QuartetResponse(NamedTuple):
 def game_for(settings: Settings, name: str, most_positions: int) -> TableGame:
     """Refuses, in the `name` of its user, rules that it does not model and too many positions."""
     table_coverage(name, settings, PLAYERS, set()).require(settings)
-    rules, actions = DuelRules.of(settings), count_actions(settings, PLAYERS)
-    if actions > MAX_ACTIONS:
-        raise BeyondSolverError(f"{name} needs a shorter card.")
-    affordable = most_positions * min(20 / actions, 1) ** PLAYERS  # a smaller card is no quicker
-    most = max(life for life in range(100) if math.comb(life + 3, PLAYERS) <= affordable)
-    if rules.life > most:
-        raise BeyondSolverError(f"{name} goes up to {most} lives with this card.")
+    rules = DuelRules.of(settings)
+    refuse_if_too_large(name, rules, PLAYERS, most_positions)
     return table_game(rules.round, PLAYERS)
 
 
 def solve_quartet(settings: Settings, trio_values: Floats) -> Quartet:
     """`trio_values` are those of `solve_trio` under the same settings. Raises BeyondSolverError."""
-    game, patience = (
-        game_for(settings, "The four-player solver", MAX_POSITIONS),
-        settings["patience"],
-    )
+    game = game_for(settings, "The four-player solver", MAX_POSITIONS)
+    patience = settings["patience"]
     key = ("quartet", DuelRules.of(settings), patience)
     return Quartet(**cached_solution(key, lambda: _solve(game, trio_values, patience)))
 

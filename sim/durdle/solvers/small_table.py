@@ -9,6 +9,7 @@ endless play is worth. Here the table gets bored: a round without damage ends th
 winner one time in `patience`. Those who go out last share the win.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 from itertools import combinations_with_replacement, permutations
@@ -21,10 +22,13 @@ from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.durdle.rules import IN_DAMAGE_TABLE
 from sim.durdle.settings import NOT_RULES
+from sim.durdle.solvers.duel_game import DuelRules
 from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.outcomes import Ints, OneRound, heal_follows_moves, lives_after
 from sim.engine.runner import solver_threads, with_progress
+from sim.errors import BeyondSolverError
 
+MAX_ACTIONS = {3: 36, 4: 26}  # by the number of players
 # Healing can lead to positions that are not yet solved, so then all are gone through again.
 SOLVED_WITHIN = 0.001
 MOST_VALUING_SWEEPS, VALUED_WITHIN = 200, 1e-9
@@ -102,8 +106,21 @@ def table_coverage(name: str, settings: Settings, players: int, ignores: set[str
     return Coverage(name, IN_DAMAGE_TABLE | {"players", "life"}, NOT_RULES | ignores, partly)
 
 
-def count_actions(settings: Settings, players: int) -> int:
-    return (players - 1) * len(settings["quick"]) + len(settings["durdle"])
+def refuse_if_too_large(name: str, rules: DuelRules, players: int, most_positions: int) -> None:
+    """`most_positions` is for the default card. Work grows with each player's actions."""
+    actions = len(rules.damage.moves) + (players - 2) * len(rules.damage.quick)
+    if actions > MAX_ACTIONS[players]:
+        raise BeyondSolverError(
+            f"{name} takes {MAX_ACTIONS[players]} choices of move and target, and this card has "
+            f"{actions}. Print fewer numbers."
+        )
+    affordable = most_positions * min(5 * players / actions, 1) ** players
+    most = max(life for life in range(100) if math.comb(life + players - 1, players) <= affordable)
+    if rules.life > most:
+        raise BeyondSolverError(
+            f"{name} goes up to {most} lives with this card, not {rules.life:,}. Lower life, or "
+            "print fewer numbers."
+        )
 
 
 @lru_cache(maxsize=8)

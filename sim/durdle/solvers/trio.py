@@ -23,10 +23,10 @@ from sim.durdle.solvers.outcomes import Ints, lives_after
 from sim.durdle.solvers.small_table import (
     Outlook,
     TableGame,
-    count_actions,
     from_each_seat,
     outlook,
     positions,
+    refuse_if_too_large,
     solve_positions,
     table_coverage,
     table_game,
@@ -38,8 +38,8 @@ PROOF = 0.005  # the most exploitability that still counts as an equilibrium
 ROUND_GAIN = 1e-5  # a position is solved once nobody can gain this much there
 TRACE = 1e-7  # a smaller chance is only what a finite precision leaves behind
 MOST_SWEEPS = 6  # with healing
-MAX_ACTIONS = 36
-MAX_WORK = 10_000_000  # positions x triples of actions
+MAX_POSITIONS = 2_960  # 25 lives
+NAME = "The three-player solver"
 
 Lives = tuple[int, int, int]
 
@@ -107,7 +107,7 @@ def trio_coverage(settings: Settings, skill: float = 1.0) -> Coverage:
     """People do not plan around what `targeting` shows, nor around earlier rounds."""
     fallible = precision_of(skill) < math.inf
     ignores = {"targeting", "no_repeat", "stall_rounds"} if fallible else set()
-    return table_coverage("The three-player solver", settings, PLAYERS, ignores)
+    return table_coverage(NAME, settings, PLAYERS, ignores)
 
 
 def solve_trio(settings: Settings, skill: float = 1.0, *, quick_bias: float = 1.0) -> Trio:
@@ -118,30 +118,15 @@ def solve_trio(settings: Settings, skill: float = 1.0, *, quick_bias: float = 1.
     """
     trio_coverage(settings, skill).require(settings)
     rules = DuelRules.of(settings).without_memory()
-    _refuse_if_too_large(rules.life, count_actions(settings, PLAYERS))
+    refuse_if_too_large(NAME, rules, PLAYERS, MAX_POSITIONS)
     trio = _solve(rules, settings["patience"], skill, quick_bias)
     perfect = precision_of(skill) == math.inf
     if perfect and not trio.exploitability <= PROOF:
         raise BeyondSolverError(
-            f"The three-player solver found no equilibrium: a counter-strategy gains "
+            f"{NAME} found no equilibrium: a counter-strategy gains "
             f"{trio.exploitability:.3f}, and the limit is {PROOF}. Try a lower patience."
         )
     return trio
-
-
-def _refuse_if_too_large(life: int, actions: int) -> None:
-    if actions > MAX_ACTIONS:
-        raise BeyondSolverError(
-            f"The three-player solver takes {MAX_ACTIONS} choices of move and target, and this "
-            f"card has {actions}. Print fewer numbers."
-        )
-    work = max(actions, 15) ** 3  # a smaller card is hardly quicker
-    most = max(each for each in range(100) if math.comb(each + 2, 3) * work <= MAX_WORK)
-    if life > most:
-        raise BeyondSolverError(
-            f"With this card the three-player solver goes up to {most} lives, not "
-            f"{life:,}. Lower life, or print fewer numbers."
-        )
 
 
 @lru_cache(maxsize=16)

@@ -22,12 +22,12 @@ from sim.durdle.match import PLAIN
 from sim.durdle.settings import DURDLE, NOT_RULES
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_players import duel_play
-from sim.durdle.solvers.matrix import solve_matrix
 from sim.durdle.solvers.outcomes import lives_after
 from sim.durdle.solvers.quartet import game_for
 from sim.durdle.solvers.trio import solve_trio
 from sim.errors import BeyondSolverError, InputError
 from tests.reference.durdle import Position, Rules
+from tests.sim.durdle.solvers.matrices import solve_matrix
 
 SMALL = {"quick": (1, 2, 3), "durdle": (2, 3), "life": 4}
 SMALLER = {"quick": (1, 2), "durdle": (1, 2), "life": 3}

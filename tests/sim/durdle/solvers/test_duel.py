@@ -15,8 +15,8 @@ from sim.durdle.solvers.duel_analysis import can_stall, optimal_ranges
 from sim.durdle.solvers.duel_game import DuelRules, duel_game
 from sim.durdle.solvers.duel_players import duel_play
 from sim.durdle.solvers.duel_response import best_response
-from sim.durdle.solvers.matrix import solve_matrix
 from sim.errors import BeyondSolverError
+from tests.sim.durdle.solvers.matrices import solve_matrix
 
 
 def solved(**changes):
