@@ -171,7 +171,7 @@ def _score_the_ending(
 @step
 def _credit(lesson: Lesson, trace: Any, returns: Floats, sums: Sums) -> None:
     """Goes backwards through one game."""
-    end = len(trace)
+    end: Any = len(trace)
     while end:
         alive = np.int64(trace[end - 1].alive)
         played, end = trace[end - alive : end], end - alive

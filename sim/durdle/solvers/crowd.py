@@ -129,6 +129,7 @@ class Practice:
         own = Plan("", target=rules.target, policy=start, patience=rules.settings["patience"])
         plans = [own] + [replace(own, policy=others or start)] * (LARGEST_TABLE - 1)
         match = Match(rules.settings, plans)
+        assert match.policies  # every seat has one
         self.policies = match.policies
         self.setup = match.setup._replace(cells=Cells(*map(np.copy, match.setup.cells)))
 

@@ -146,7 +146,9 @@ def _solve(game: TableGame, trio_values: Floats, patience: float) -> Arrays:
         )
         twins = game.twins(lives)
         climb = _Climb(
-            *np.tile(start.ravel(), (3, 1)),
+            mix=start.flatten(),
+            best=start.flatten(),
+            edges=np.zeros(every),
             slopes=np.zeros((every, every)),
             in_play=np.zeros(every, bool),
             twins=twins,

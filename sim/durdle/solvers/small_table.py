@@ -146,7 +146,7 @@ def table_game(rules: OneRound, players: int) -> TableGame:
         others=others,
         losses=losses[first],
         gains=gains[first],
-        quiet=~losses[first].any(axis=1),
+        quiet=losses[first].sum(axis=1) == 0,
         outcome=by_seat.reshape(players, -1, len(move)).astype(np.uint32),
     )
 
