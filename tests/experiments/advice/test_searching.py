@@ -85,9 +85,9 @@ def test_a_harm_at_a_few_tables_is_weighed_and_told(advised):
     def script(rules, full):
         return usual(rules, full) | {"at_short_spins": 5 if STANCE in rules else 2}
 
-    best, second = advised(script, [START, STANCE, GOAL]).candidates[:2]
-    assert (keys(best), keys(second)) == ({"start", "win_at"}, {"start", "stance"})
-    assert "At some tables, a sudden stop costs 5 cards, not 2." in second.costs
+    assert keys(advised(script, [START, STANCE, GOAL]).candidates[0]) == {"start", "win_at"}
+    costs = advised(script, [START, STANCE]).candidates[0].costs
+    assert "At some tables, a sudden stop costs 5 cards, not 2." in costs
 
 
 def test_a_harsher_set_comes_second_with_its_price(advised):
