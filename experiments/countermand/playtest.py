@@ -65,7 +65,7 @@ def scoresheet(settings: Settings, names: tuple[str, str]) -> Scoresheet:
         "Make a stroke under Turns for each turn, and under Caught for each that ends in a catch. "
         "If the coin stopped without a rattle and caught the player, make one under Sudden too.",
         "Under Flips, jot down the cards flipped in each turn, before any penalty, as 12+9+14. At "
-        "the end, write who won (A or B) and how long it took, as 4:30.",
+        "the end, write who won (A or B) and the minutes, as 4.5.",
     ]
     if spin := guessed_spin(settings):
         steps.append(

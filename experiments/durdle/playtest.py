@@ -56,7 +56,7 @@ def scoresheet(settings: Settings, names: tuple[str, str]) -> Scoresheet:
         f"Make a stroke for each round, and one for each player's move: under Low Quicks ({low}), "
         "High Quicks (the others) or Durdles.",
         "When a Durdle has the number of the Quick that attacks it, make one under Matches too. "
-        "At the end, write who won and how long it took, as 1:20.",
+        "At the end, write who won and the minutes, as 1.5.",
     ]
     tallied = ["Rounds", "Low Quicks", "High Quicks", "Durdles", "Matches"]
     return Scoresheet(steps, ["Players", *tallied], ["2"])

@@ -315,6 +315,8 @@ def _row(fit: object, fields: Iterable[str]) -> list[Cell]:
     row: list[Cell] = []
     for name in fields:
         match value := getattr(fit, name):
+            case Estimate() if name == "after":  # finely enough to set beside `before`
+                row.append(f"{value.value:.2f} ({value.low:.2f} to {value.high:.2f})")
             case Estimate() | Rate():
                 is_share = isinstance(value, Rate) or name == "duds"
                 style: Style = "share" if is_share else "number"

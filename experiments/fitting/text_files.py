@@ -70,6 +70,8 @@ def _parts_columns(delimiter: str, lines: list[str], name: str, comma: str | Non
     if any(len(roles.named(line.split(delimiter))) > 1 for line in lines[:TITLE_ROWS]):
         return True
     parted = [line for line in records if delimiter in line.strip(delimiter)]
+    if len(lines) < 3 and all(line.count(delimiter) >= LONGEST_ROW for line in lines):
+        return False
     if 2 * sum(_is_one_list(line, delimiter, comma) for line in parted) > len(parted):
         return False
     return sum(delimiter in line for line in lines) > 1 and 2 * len(parted) >= len(records)
@@ -77,11 +79,9 @@ def _parts_columns(delimiter: str, lines: list[str], name: str, comma: str | Non
 
 def _is_one_list(line: str, delimiter: str, comma: str | None) -> bool:
     """Whether the line is free text, although it holds the delimiter."""
-    cells = [cell.strip() for cell in line.split(delimiter)]
-    if _NAME_AND_TIME.fullmatch(cells[0]) or re.fullmatch(r"\D+ \d+(?:, \d+){2,}", line):
+    first = line.split(delimiter)[0].strip()
+    if _NAME_AND_TIME.fullmatch(first) or re.fullmatch(r"\D+ \d+(?:, \d+){2,}", line):
         return True  # Sam: 9.4, 8.8; or Sam 9, 8, 7
-    if len(cells) > LONGEST_ROW and all(map(is_duration, cells)):
-        return True
     has_decimal_comma = re.search(r"\d,\d", line) and not re.search(r'\d\.\d|"|,\d+,', line)
     return delimiter == "," and comma != "separator" and bool(has_decimal_comma)
 
@@ -169,12 +169,13 @@ def _free_rows(lines: dict[int, str], comma: str | None) -> list[Row]:
     timed = _without_titles({n: line for n, line in read.items() if line})
     width = max((len(line.times) for line in timed.values()), default=0)
     start = 0 if any(line.label for line in timed.values()) else 1
+    is_list = width > LONGEST_ROW and not counts_lines([line.times[0] for line in timed.values()])
     first = min(timed, default=0)
     above = max((n for n in texts if n < first), default=None)
     rows = []
     for n, text in texts.items():
         if line := timed.get(n):
-            parts = [[time] for time in line.times] if width > LONGEST_ROW else [line.times]
+            parts = [[time] for time in line.times] if is_list else [line.times]
             rows += [tidy_row(n, [line.label, *times][start:]) for times in parts]
         elif n == above and len(headings := _headings(text, width)) == width:
             rows.append(tidy_row(n, ["", *headings][start:]))

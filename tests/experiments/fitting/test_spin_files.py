@@ -132,6 +132,13 @@ def test_a_name_before_whole_seconds_takes_none_of_them(read):
     assert times(read("Sam 9, 8, 7\nKim 6, 7, 10\n")) == [9, 8, 7, 6, 7, 10]
 
 
+@pytest.mark.parametrize("between", [",", " "])
+def test_long_numbered_lines_keep_their_numbers_out_of_the_spins(read, between):
+    lines = [[n, *(f"{7 + (n * at * 37) % 50 / 10}" for at in range(1, 15))] for n in (1, 2, 3)]
+    spins = times(read("\n".join(between.join(map(str, line)) for line in lines), laps="all"))
+    assert spins == [float(time) for line in lines for time in line[1:]]
+
+
 def test_a_grid_of_whole_seconds_holds_no_counter_and_no_total(read):
     assert sorted(times(read("10 5 10 10 8\n1 1 1 6 6\n3 5 6 5 7\n"))) == sorted(
         [10, 5, 10, 10, 8, 1, 1, 1, 6, 6, 3, 5, 6, 5, 7]
