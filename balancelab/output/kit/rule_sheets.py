@@ -178,7 +178,10 @@ def _getting_caught(settings: Settings, say: Wording) -> Part:
 def _winning(settings: Settings, say: Wording) -> Part:
     also = "Cards that you give up count for your opponent at once, and can win them the game."
     if isinstance(settings["win_at"], Formula):
-        also += " If the number to win falls so far that you begin a turn with enough, you win."
+        also += (
+            " If the number to win falls to what you already have, you must still have that many"
+            " when your own turn begins. Then you win."
+        )
     return [*say.rule("win_at"), say("win"), also, say.if_changed("turn_limit")]
 
 
