@@ -225,7 +225,7 @@ class Search:
 
     @property
     def ranked(self) -> list[RuleSet]:
-        """Best first: by faults, sure passes, character and sentences, and lastly letters."""
+        """Best first: by faults, then by burden and narrow passes, by character, and by letters."""
         scores = self.scores
         return sorted(scores, key=lambda rules: self._rank(rules, scores[rules]))
 
