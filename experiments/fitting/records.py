@@ -277,8 +277,8 @@ class FitResult:
         """What was measured, for the terminal and the page alike."""
         pooled = [self.spins] if self.spins and self.spins.seat else []
         turns = [each for each in self.turns if each.caught or each.flips_a_turn is not None]
-        parts: tuple[Sequence[object], ...]
-        parts = ([*self.spinners, *pooled], self.flips, turns, self.habits, self.corrections)
+        spins = [*self.spinners, *pooled]
+        parts: list[Sequence[object]] = [spins, self.flips, turns, self.habits, self.corrections]
         return [
             ResultTable(title, list(columns.values()), [_row(fit, columns) for fit in fits])
             for (title, columns), fits in zip(_LAYOUT.items(), parts, strict=True)
