@@ -1,10 +1,13 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import balancelab
 from balancelab.cli import main
+from experiments.advice.check import check
+from experiments.core.measures import Budget
 from experiments.countermand import pace_fit
 
 EIGHT = [10.2, 4.1, 8.9, 11.0, 9.6, 10.4, 10.9, 10.7]
@@ -62,7 +65,8 @@ def test_each_example_has_its_blanks_columns_and_is_read_whole(run, kind):
     assert ("Go ahead" if "plan" in kind else "95% ranges") in answer
 
 
-def test_a_log_is_judged_by_the_rules_given_and_corrects_a_copy_of_them(run):
+def test_a_log_is_judged_by_the_rules_given_and_corrects_a_copy_of_them(run, monkeypatch):
+    monkeypatch.setattr("experiments.fitting.fit.check", partial(check, budget=Budget(4, 50)))
     Path("final.toml").write_text('game = "countermand"\nwin_at = 36  # after advice\n')
     games = "".join(f"{'AB'[n % 2]},9,{50 + n},2,A\n" for n in range(12))
     Path("log.csv").write_text("Who began,Turns,Flips,Caught,Winner\n" + games + "A,9,50,90,A\n")

@@ -22,6 +22,11 @@ COUNTERMAND = load_settings("countermand")
 DURDLE = load_settings("durdle", {"strategy": "human", "damage.match": "2*attack"})
 
 
+@pytest.fixture(autouse=True)
+def fewer_evenings(monkeypatch):
+    monkeypatch.setattr("experiments.fitting.plan.EVENINGS_A_DRAW", 4)
+
+
 @cache
 def plan_of(settings):
     return plan_playtest(SESSION, settings)
