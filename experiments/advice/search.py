@@ -6,9 +6,10 @@ one rule away from it, by successive halving. The survivors get a draft check.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ SPARE = 0.1  # of the tables; a check that passes with less to spare may fail at
 NARROWEST_PASS = 1.5  # the steps that a check weighs if it has nothing to spare
 GAIN_WEIGHT = 0.1  # of a step of character gained; too little to earn a sentence by itself
 BURDEN_WEIGHT = 0.05  # where it weighs 1 that every table misses a check by one step
+HARSH = 5  # steps of character lost, from which a set that passes is worth a wider search
 PROGRESS = 0.02  # the least fall in distance for which the search takes another step
 
 
@@ -309,7 +311,17 @@ class Search:
             may_add = len(rules) < MOST_SENTENCES and (try_any or new.may_help(score.lacking))
             if len(kept) < len(rules) or may_add:
                 sets.append(tuple(sorted((*kept, new), key=self.catalogue.index)))
+        if score.loss >= HARSH and not any(self.faults(score)):
+            sets += self._exchanges(rules)
         return list(dict.fromkeys(sets))
+
+    def _exchanges(self, rules: RuleSet) -> Iterator[RuleSet]:
+        """With one rule exchanged for any on other keys that helps with nothing more."""
+        for old, new in product(rules, self.catalogue):
+            kept = [rule for rule in rules if rule is not old]
+            is_free = all(rule.changes.keys().isdisjoint(new.changes) for rule in rules)
+            if is_free and set(new.helps) <= set(old.helps):
+                yield tuple(sorted((*kept, new), key=self.catalogue.index))
 
     def _merits(self, parent: RuleSet, sets: list[RuleSet], _: int) -> list[tuple[bool, float]]:
         """Higher is better. At first only two of a kind count, so that the search stays broad."""

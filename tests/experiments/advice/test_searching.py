@@ -90,6 +90,18 @@ def test_a_harm_at_a_few_tables_is_weighed_and_told(advised):
     assert "At some tables, a sudden stop costs 5 cards, not 2." in costs
 
 
+def test_a_costly_rule_is_exchanged_for_a_gentler_kind(advised):
+    """The free stance cures nothing alone, so only an exchange leads to it."""
+
+    def script(rules, full):
+        short = FOUR in rules or {ONE_HAND, STANCE} <= rules
+        cost = {"unwarned_cost": 2 + 4 * (FOUR in rules), "unwarned_blows": 0.04 * (FOUR in rules)}
+        return {"going_first": 100 * (ONE_HAND in rules), "length": 100 * short} | cost
+
+    best = advised(script, [FOUR, ONE_HAND, STANCE], "quick").candidates[0]
+    assert keys(best) == {"turn_hands", "stance"}
+
+
 def test_a_harsher_set_comes_second_with_its_price(advised):
     advice = advised(catalogue=[START, GROWING])
     best, harsher = advice.candidates[:2]
