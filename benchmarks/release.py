@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,6 +51,8 @@ def both_versions() -> Iterator[list[Version]]:
         print(f"Skipped a comparison: this copy has no commit {RELEASE}.", file=sys.stderr)
         yield []
         return
+    if not find_spec("tqdm"):
+        sys.exit("Version 0.1 needs tqdm to run beside this one: pip install tqdm.")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from experiments.advice.evidence import HARSH, PERCENTILES, Evidence
 from experiments.advice.results import Trait
 from experiments.core.findings import Cell, ResultTable
-from experiments.core.goals import LARGEST_MARGIN, Goal, wanted
+from experiments.core.goals import Goal, wanted
 from experiments.core.measures import amount, at_most, bare, measures_of, spread
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import capitalised
@@ -58,7 +58,6 @@ class Changes(NamedTuple):
 
     gains: list[str]
     costs: list[str]  # the worst first
-    loss: float  # the costs added up, in steps
 
 
 def changes(game: str, before: Middles, after: Middles) -> Changes:
@@ -74,7 +73,6 @@ def changes(game: str, before: Middles, after: Middles) -> Changes:
     return Changes(
         [sentence for loss, sentence in sorted(told) if loss <= -1],
         [sentence for _, sentence in costs],
-        sum(min(loss, LARGEST_MARGIN) for loss, _ in costs),
     )
 
 
@@ -104,3 +102,23 @@ def character_table(columns: Mapping[str, Mapping[str, Trait]]) -> ResultTable:
         found = [each.get(name) for each in columns.values()]
         rows.append([title, *(amount(t.middle, t.unit) if t else "" for t in found)])
     return ResultTable("What the game is like, at the middle table", ["", *columns], rows)
+
+
+def nearer_to_failing(
+    given: "CheckResult", result: "CheckResult", thresholds: Thresholds
+) -> list[str]:
+    """A sentence for each check that still passes, but whose figure is noticeably worse."""
+    sentences = []
+    for measure in measures_of(result.settings.game.name).values():
+        check = measure.check
+        if not check or measure.character or not measure.is_share:
+            continue
+        was, now = given.criteria.get(check.name), result.criteria.get(check.name)
+        if was and now and now.passed and was.middle is not None and now.middle is not None:
+            goal = Goal(measure, *check.band(thresholds, result.settings))
+            if goal.margin(now.middle) - goal.margin(was.middle) >= 1:
+                before = bare(was.middle, measure.unit, beside=now.middle)
+                where = "at the worst size of table, " if now.groups else ""
+                told = f"{where}{measure.in_words(now.middle)}, where it was {before}."
+                sentences.append(capitalised(told))
+    return sentences

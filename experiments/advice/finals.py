@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.advice.character import changes
+from experiments.advice.character import changes, nearer_to_failing
 from experiments.advice.check import CheckResult, check, judged
 from experiments.advice.house_rules import (
     HouseRule,
@@ -134,6 +134,7 @@ class Finals:
         if narrow:
             costs.append(f"Passing only narrowly: {listed(narrow)}.")
         character = changes(settings.game.name, given.middles, result.middles)
+        costs += nearer_to_failing(given, result, thresholds)
         costs += character.costs + _costs_at_the_extremes(given, result)
         if rules:
             costs.append(f"{plural(len(rules), 'sentence')} to learn.")

@@ -119,11 +119,12 @@ def _advice(advice: Proposal, given: str, guessed: bool) -> list[Part]:
     title = RULES_TITLES.get(advice.call, NOT_ENOUGH) if advice.enough else NOT_ENOUGH
     if guessed:
         title = f"If so, {title.lower()}"
+    outcome = advice.outcome.removesuffix(" ".join(advice.costs)).strip()  # they stand just above
     return [
         Part(title, rules, opens=True),
         _points(f"What they gain over {given}", advice.gains),
         _points("What they cost", advice.costs),
-        Part("", [Item(advice.outcome, f"{named(ADVISED, advice.mark)}:")]),
+        Part("", [Item(outcome, f"{named(ADVISED, advice.mark)}:")]),
     ]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import balancelab
-from experiments.advice.character import bounds, changes
+from experiments.advice.character import bounds, changes, nearer_to_failing
 from experiments.core.thresholds import Thresholds
 from sim.config.settings_file import load_settings
 from sim.durdle.solvers.duel_analysis import duel_usage
@@ -39,7 +39,15 @@ def test_a_doubled_penalty_is_told_as_a_cost_and_its_undoing_as_a_gain(written):
     assert worse.costs[0] == "A sudden stop costs 4 cards, not 2."
     better = changes("countermand", doubled.middles, written.middles)
     assert "A sudden stop costs 2 cards, not 4." in better.gains
-    assert better.loss < 1 < worse.loss
+
+
+@pytest.mark.parametrize(
+    ("draws", "costs"), [(0.02, []), (0.06, ["6 games in 100 are drawn, where it was 0."])]
+)
+def test_noticeably_more_draws_are_a_cost_though_the_check_still_passes(written, draws, costs):
+    standing = replace(written.criteria["draws"], middle=draws)
+    changed = replace(written, criteria=written.criteria | {"draws": standing})
+    assert nearer_to_failing(written, changed, Thresholds()) == costs
 
 
 def test_a_harm_that_only_short_spins_show_breaks_a_bound(written):
