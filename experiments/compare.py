@@ -150,7 +150,7 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
     rows: list[Compared] = []
     for name, result, shown, played in zip(rule_sets, results, figures, evidence, strict=True):
         checked = judged(study, result.settings, played)
-        gains, costs, _ = changes(game, evidence[0].middles, checked.middles)
+        gains, costs = changes(game, evidence[0].middles, checked.middles)
         varied = {key: result.settings.written(key) for key in keys}
         against = {of: difference(shown[of], figures[0][of]) for of in shown if rows}
         judgement = checked.call, checked.criteria, checked.character

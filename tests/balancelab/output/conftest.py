@@ -43,7 +43,7 @@ def visit(browser, tmp_path):
         file.write_text(html, "utf-8")
         page = context.new_page()
         for event in ("console", "pageerror", "dialog"):
-            page.on(event, faults.append)
+            page.on(event, lambda fault: faults.append(fault))
         page.on("request", lambda sent: sent.url == file.as_uri() or faults.append(sent.url))
         page.clock.install()
         page.goto(file.as_uri())
