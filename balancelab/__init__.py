@@ -54,8 +54,8 @@ if TYPE_CHECKING:
     from sim.durdle.view import Table, durdle, quick
     from sim.engine.estimates import Rate
     from sim.errors import InputError
-    from strategies.countermand.base import CountermandStrategy
-    from strategies.durdle.base import DurdleStrategy
+    from strategies.countermand import CountermandStrategy
+    from strategies.durdle import DurdleStrategy
 
 _EXPORTS = {
     "balancelab.api.advice": ("advise", "check"),
@@ -70,8 +70,8 @@ _EXPORTS = {
     "sim.durdle.view": ("Table", "durdle", "quick"),
     "sim.engine.estimates": ("Rate",),
     "sim.errors": ("InputError",),
-    "strategies.countermand.base": ("CountermandStrategy",),
-    "strategies.durdle.base": ("DurdleStrategy",),
+    "strategies.countermand": ("CountermandStrategy",),
+    "strategies.durdle": ("DurdleStrategy",),
 }
 
 __all__ = [

@@ -19,28 +19,14 @@ from sim.errors import StrategyError, did_you_mean, quoted
 from sim.files import read_text, user_path
 from strategies.base import Strategy
 
-# Named as text, so that a run imports only the strategies that it plays.
+# Each is the class of that name in strategies/GAME.py, which only a run of that game imports.
 BUILT_IN = {
-    "countermand": {
-        "greedy": "stoppers:Greedy",
-        "quota": "stoppers:Quota",
-        "timer": "stoppers:Timer",
-        "listener": "stoppers:Listener",
-        "optimal": "optimal:Optimal",
-    },
-    "durdle": {
-        "random": "mixes:Random",
-        "fixed": "mixes:Fixed",
-        "mix": "mixes:Mix",
-        "habit": "mixes:Habit",
-        "wary": "reactive:Wary",
-        "avenger": "reactive:Avenger",
-        "learner": "reactive:Learner",
-        "schemer": "schemer:Schemer",
-        "human": "solved:Human",
-        "optimal": "solved:Optimal",
-    },
-}
+    "countermand": ("greedy", "quota", "timer", "listener", "optimal"),
+    "durdle": (
+        "random", "fixed", "mix", "habit", "wary", "avenger", "learner", "schemer", "human",
+        "optimal",
+    ),
+}  # fmt: skip
 _IN_A_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.IGNORECASE)
 SLOW_SECONDS = 10
 MAX_BYTES = 2_000_000
@@ -50,7 +36,7 @@ log = logging.getLogger("balancelab")
 
 
 def built_in(game: str, name: str) -> type[Strategy]:
-    return pkgutil.resolve_name(f"strategies.{game}.{BUILT_IN[game][name]}")
+    return pkgutil.resolve_name(f"strategies.{game}:{name.title()}")
 
 
 class Cast:

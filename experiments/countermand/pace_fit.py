@@ -21,7 +21,7 @@ from sim.config.settings import Settings, seat_key
 from sim.config.values import Number, Several
 from sim.engine.estimates import Z95, rate
 from sim.errors import InputError
-from strategies.countermand.stoppers import Listener
+from strategies.countermand import Listener
 
 FEWEST_TURNS = 20
 GAMES, MOST_TURNS = 300, 100  # at each point of a grid; longer games would add time and little else

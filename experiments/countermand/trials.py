@@ -18,7 +18,7 @@ from sim.countermand.match import describe_body
 from sim.countermand.reach import access, is_standing
 from sim.countermand.solvers.exact import Chain, best_quotas, is_solvable, play_exactly, solve
 from sim.countermand.solvers.search import StoppingSearch, without_opening
-from strategies.countermand.stoppers import Greedy
+from strategies.countermand import Greedy
 
 GAMES, MANY_GAMES = 5_000, 24_000
 SEARCH_GAMES = 300  # for each rule in the first round of the search for when to stop

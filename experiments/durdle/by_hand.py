@@ -24,7 +24,7 @@ from sim.durdle.view import Table
 from sim.engine import counting
 from sim.engine.estimates import Ending
 from sim.errors import InputError, StrategyError
-from strategies.durdle.base import DurdleStrategy
+from strategies.durdle import DurdleStrategy
 
 PERSON = "p1"
 MAX_DECISIONS = 300

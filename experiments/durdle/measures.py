@@ -42,7 +42,7 @@ from sim.durdle.solvers.duel_analysis import variety_of
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import trio_coverage
 from sim.engine.estimates import Z95, Rate, durdle_share, rate
-from strategies.durdle.solved import Optimal
+from strategies.durdle import Optimal
 
 FULL = Budget(tables=128, games=750)
 

@@ -21,7 +21,7 @@ from sim.durdle.solvers.duel_analysis import Die, variety_of
 from sim.durdle.solvers.solved_play import solved_play
 from sim.engine import counting
 from sim.engine.estimates import Rate
-from strategies.durdle.solved import Optimal
+from strategies.durdle import Optimal
 
 Mix = dict[str, float]
 WORTH_SAYING = 0.005

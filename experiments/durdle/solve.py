@@ -60,7 +60,7 @@ from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio, trio_shares
 from sim.errors import BeyondSolverError
-from strategies.durdle.solved import SolvedStrategy
+from strategies.durdle import SolvedStrategy
 
 SAME_VARIETY = 0.05  # moves
 STALEMATE = (

@@ -18,8 +18,7 @@ from sim.durdle.policy import Plan, Policy, crowd_shape
 from sim.durdle.settings import DURDLE
 from sim.engine.runner import Runner
 from sim.errors import BeyondSolverError, StrategyError
-from strategies.durdle.base import DurdleStrategy
-from strategies.durdle.solved import Optimal
+from strategies.durdle import DurdleStrategy, Optimal
 
 
 def solved(against=None, games=20_000, **changes):

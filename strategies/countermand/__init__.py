@@ -1,1 +1,0 @@
-"""Countermand players. They differ in when they stop."""
