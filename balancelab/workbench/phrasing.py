@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from experiments.core.thresholds import Thresholds
+from experiments.fitting.options import CHOICES, Note
 from sim.config.annotations import BUYERS, KIT_KEYS, WORDING, WRITTEN_FOR
 from sim.config.settings import Game, find_key, label_of
 from sim.config.values import UNITS
@@ -42,7 +43,7 @@ _COMMANDS = {
     "strategies": "How they play",
 }
 _COMMAND = re.compile(rf"(run )?`(?:balancelab )?({'|'.join(_COMMANDS)})\b[^`]*`")
-_OPTION = re.compile(rf"(add )?--({'|'.join(_OPTIONS)})\b(?: [A-Z,:=]+\b)?( each)?")
+_OPTION = re.compile(rf"(add )?--({'|'.join(_OPTIONS)})\b(?: [A-Z,:=]+\b)?")
 _NUMBER = r"\d+(?:\.\d+)?"
 _CONFIRMING = re.compile(rf'say so in your settings file with {WRITTEN_FOR}\S+ = "[^"]*"')
 _MOVED = re.compile(rf"\b({'|'.join(Thresholds.declared())}) from ({_NUMBER}) to ({_NUMBER})")
@@ -69,7 +70,7 @@ def in_range(limits: Limits, inches: bool) -> str:
 
 def in_page_words(message: InputError | str, game: Game, inches: bool) -> str:
     text = str(message)
-    if isinstance(message, InputError) and isinstance(message.remedy, Remedy):
+    if isinstance(message, InputError | Note) and isinstance(message.remedy, Remedy):
         text = f"{message.cause} {_remedy(message.remedy)}".strip()
     text = _COMMAND.sub(lambda found: f"{'use ' if found[1] else ''}“{_COMMANDS[found[2]]}”", text)
     text = _OPTION.sub(_option, text)
@@ -91,15 +92,15 @@ def _remedy(remedy: Remedy) -> str:
         return "Make room there or allow writing, then try again."
     if remedy.kind == "option" and remedy.name not in _OPTIONS:
         return ""  # the pages have no such control
+    if remedy.kind == "option" and remedy.name in CHOICES:
+        return f"{remedy.purpose}, set “{_OPTIONS[remedy.name]}” to {remedy.value}."
     if remedy.kind == "option":
         return f"{remedy.purpose}, use “{_OPTIONS[remedy.name]}”."
     return str(remedy)
 
 
 def _option(found: re.Match[str]) -> str:
-    verb, name, choice = found.groups()
-    if choice:
-        return f"set “{_OPTIONS[name]}” to{choice}"
+    verb, name = found.groups()
     return f"{'use ' if verb else ''}“{_OPTIONS[name]}”"
 
 

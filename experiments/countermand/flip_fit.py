@@ -18,7 +18,7 @@ from experiments.fitting.records import Fitting, FlipFit, grouped
 from sim.config.settings import Settings
 from sim.config.values import Number, Several
 from sim.countermand.settings import CARD_SIZES, COUNTERMAND
-from sim.errors import InputError
+from sim.errors import InputError, Remedy
 
 MAX_TIMED_ROWS = 5_000
 KEYS = ("flip_time", "two_hands", "distance_cost")
@@ -126,10 +126,11 @@ def fit_flips(fitting: Fitting) -> None:
     if far := sorted({row.move for row in rows} - {NEAR_MOVE}):
         fitting.note(
             f"In a far row the hand is taken to move {', '.join(f'{cm:g}' for cm in far[:5])} cm "
-            f"to each card, and in a near row {NEAR_MOVE:g} cm. --far CM changes the first."
+            f"to each card, and in a near row {NEAR_MOVE:g} cm.",
+            Remedy("option", "To change the first", "far", "CM"),
         )
     if any(entry.seat is not None for entry in fitting.new) and not base.is_given("first"):
         fitting.note(
-            "The players now differ, so the first player's wins also show who is quicker. "
-            "--set first=random parts the two."
+            "The players now differ, so the first player's wins also show who is quicker.",
+            Remedy("set", "To part the two", "first", "random"),
         )

@@ -15,7 +15,7 @@ from experiments.fitting.options import DoubtChoice
 from experiments.fitting.records import TimedSpin, grouped
 from experiments.fitting.roles import TIMES
 from experiments.fitting.sheet import MAX_ROWS, SECOND_TABLE, WRITE_SECONDS, Row
-from sim.errors import quoted
+from sim.errors import Remedy, quoted
 
 # In seconds.
 SHORTEST_USUAL_SPIN, LONGEST_DUD, LONGEST_COIN_SPIN, LONGEST_SPIN = 0.5, 2, 60, 600
@@ -92,7 +92,7 @@ def _find_names(log: Log) -> None:
 def _time_columns(log: Log) -> list[LogColumn]:
     """The column that is named or, if they are alike, a column for each player."""
     if asked := log.called(log.options.column):
-        asked.answer = "--column"
+        asked.answer = "the times"
         return [asked]
     # A column headed as times is taken even if they cannot be read, so that no other stands in.
     headed = [c for c in log.columns if c.says in TIMES and re.search(r"\d", "".join(c.cells))]
@@ -211,7 +211,8 @@ def _lists(
     are_coins = "coin" not in log.taken and _names_a_coin(log, loose)
     if len(loose) > 1 and "coin" not in log.taken and not are_coins:
         listed = ", ".join(map(quoted, sorted(loose)[:6]))
-        log.note(f"{listed} are read as players. If they are coins, pick one with --coin NAME.")
+        pick = Remedy("option", "If they are coins, to pick one", "coin", "NAME")
+        log.note(f"{listed} are read as players.", pick)
     lists = defaultdict(list)
     for row, above in (r for r in log.filled_down(("player", "coin")) if r.row.line in lines):
         filled = [column for column in columns if row.cell(column.at) not in ("", "-")]
@@ -279,8 +280,8 @@ def _tallied(log: Log, spins: list[TimedSpin]) -> list[TimedSpin]:
     if sum(counts.values()) > MAX_ROWS:
         raise log.refusal(f"the counts add up to over {MAX_ROWS:,} spins. Correct them.")
     log.note(
-        "this is read as a tally, where each line says how many spins lasted so long. If each "
-        "line is one spin, add --times each."
+        "this is read as a tally, where each line says how many spins lasted so long.",
+        Remedy("option", "If each line is one spin", "times", "each"),
     )
     return [spin for spin in spins for _ in range(counts[spin.line])]
 
@@ -312,7 +313,7 @@ def _without_pauses(log: Log, spins: list[TimedSpin]) -> list[TimedSpin]:
     halves = {"odd": spins[::2], "even": spins[1::2]}
     if kept := halves.pop(log.options.laps or "", None):
         for pause in halves.popitem()[1]:
-            log.skip(Row(pause.line, [f"{pause.seconds:g}"]), "a pause (--laps)")
+            log.skip(Row(pause.line, [f"{pause.seconds:g}"]), "a pause")
         return kept
     odd, even = ([spin.seconds for spin in spins[start::2]] for start in (0, 1))
     if log.options.laps is None and len(even) >= 3 and _alternate(odd, even):

@@ -23,7 +23,7 @@ from experiments.fitting.options import CURVES, DoubtChoice, DoubtError
 from experiments.fitting.records import Fitting, SpinFit, TimedSpin, grouped
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Choice, Number, Several
-from sim.errors import InputError, quoted
+from sim.errors import InputError, Remedy, quoted
 
 MAX_SPREAD = 2.0
 GRID_POINTS = 201
@@ -148,9 +148,9 @@ class SpinSample(Measurement):
         if np.log(self.proper).std() < LEAST_VARIATION:
             raise TooFewSpinsError(
                 f"The spins{', duds aside,' if self.is_dud.any() else ''} all last "
-                f"{self.proper[0]:g} s, and real spins vary. Check the times; or, for a timer in "
-                f"place of the coin, use --set spin.distribution=fixed --set "
-                f"spin.median={self.proper[0]:g} with any other command."
+                f"{self.proper[0]:g} s, and real spins vary. Check the times. A timer in place "
+                f"of the coin needs no fit: set spin.distribution=fixed and "
+                f"spin.median={self.proper[0]:g}."
             )
 
     @cached_property
@@ -361,14 +361,18 @@ def _check_pooling(fitting: Fitting, proper: list[TimedSpin], pooled: SpinSample
 
 def _note_odd_spins(fitting: Fitting, proper: list[TimedSpin], dud_time: float) -> None:
     usual = median(spin.seconds for spin in proper)
-    odd = [s for s in proper if dud_time < s.seconds < usual / ODDLY_SHORT]
-    for spin in ([s for s in proper if s.seconds > ODDLY_LONG * usual] + odd)[:MOST_LISTED]:
-        remark = (
-            f"is over {ODDLY_LONG} times the usual spin. It is kept; correct it if it is a slip"
-        )
-        if spin.seconds < usual:
-            remark = (
-                f"is very short, but longer than a dud ({dud_time:g} s), so it widens the spread. "
-                f"If it was a dud, add --set spin.dud_time={math.ceil(spin.seconds)}"
+    long = [spin for spin in proper if spin.seconds > ODDLY_LONG * usual]
+    short = [spin for spin in proper if dud_time < spin.seconds < usual / ODDLY_SHORT]
+    for spin in (long + short)[:MOST_LISTED]:
+        which = f"{spin.file}, line {spin.line}: {spin.seconds:g} s"
+        if spin.seconds > usual:
+            fitting.note(
+                f"{which} is over {ODDLY_LONG} times the usual spin. It is kept; correct it if it "
+                "is a slip."
             )
-        fitting.note(f"{spin.file}, line {spin.line}: {spin.seconds:g} s {remark}.")
+        else:
+            fitting.note(
+                f"{which} is very short, but longer than a dud ({dud_time:g} s), so it widens the "
+                "spread.",
+                Remedy("set", "If it was a dud", "spin.dud_time", str(math.ceil(spin.seconds))),
+            )

@@ -159,8 +159,8 @@ def _duel_plays(games: list[DurdleGame], fitting: Fitting) -> dict[str, list[Due
     if misfits := duels.count({}):
         fitting.note(
             f"{misfits} of {len(duels)} duels do not end where they would with life = "
-            f"{base['life']} and these rules, and are left out of the skill. Name what you "
-            "played with, as in --set life=15."
+            f"{base['life']} and these rules, and are left out of the skill.",
+            Remedy("set", "To name what you played with, such as 15 life", "life", "15"),
         )
     return plays
 

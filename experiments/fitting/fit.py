@@ -104,7 +104,8 @@ def _fitted(
     if any(old.seat in before and before[old.seat] != now.get(old.seat) for old in kept):
         raise InputError(
             f"The settings already hold measurements for {', '.join(map(quoted, earlier.seats))}, "
-            "in that order. Keep that order in --players, or write to a new file."
+            "in that order. Write to a new file, or keep that order.",
+            remedy=Remedy("option", "To keep it", "players", "NAME,NAME"),
         )
     if (games and earlier.games) or len(kept) < len(had):
         fitting.note(
@@ -157,11 +158,11 @@ def _seat_players(fitting: Fitting, earlier: MeasuredTable) -> None:
     for who in asked:
         if who not in (*people, *before):
             raise InputError(
-                f"--players names {quoted(who)}, who is not in the files."
+                f"{quoted(who)} is to have a seat, but is not in the files."
                 f"{did_you_mean(who, people)}"
             )
     if len(set(asked)) < len(asked) or len(asked) > count:
-        raise InputError(f"--players takes up to {count} different names, parted by commas.")
+        raise InputError(f"The seats take up to {count} different names, parted by commas.")
     anew = {"spins": playtest.spins, "flips": playtest.timed_rows}
     is_kept = any(e.seat is not None and not anew.get(e.kind, True) for e in earlier.entries)
     if people and not set(before) & set(people) and not is_kept:
@@ -169,7 +170,8 @@ def _seat_players(fitting: Fitting, earlier: MeasuredTable) -> None:
     fitting.seats = list(dict.fromkeys([*asked, *before, *people]))[:count]
     if set(people) - set(fitting.seats):
         seated = ", ".join(map(quoted, fitting.seats))
-        fitting.note(f"The seats go to {seated}. --players NAME,NAME picks others.")
+        others = Remedy("option", "To pick others", "players", "NAME,NAME")
+        fitting.note(f"The seats go to {seated}.", others)
 
 
 def _run(

@@ -36,7 +36,9 @@ OTHER_UNITS = [
     DoubtChoice("The numbers are seconds", {"unit": "s"}),
     DoubtChoice("The numbers are minutes", {"unit": "min"}),
 ]
-GIVE_A_ROLE = "To say what a column holds, such as winner or minutes, add --role ROLE=COLUMN."
+GIVE_A_ROLE = Remedy(
+    "option", "To say what a column holds, such as winner or minutes", "role", "ROLE=COLUMN"
+)
 
 
 @dataclass(eq=False)
@@ -109,7 +111,7 @@ class Log(Sheet):
     def _apply_answers(self) -> None:
         times = self.called(self.options.column)
         if times and times.says in (None, *TIMES, "total", "lap", "clock"):
-            times.says, times.answer = "seconds", "--column"
+            times.says, times.answer = "seconds", "the times"
         for role, name in self.options.roles.items():
             if name.lower() == "none":
                 for column in self.columns:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from experiments.core.wording import quoted_for_shell
 from experiments.fitting.roles import ROLES
-from sim.errors import InputError, did_you_mean, quoted
+from sim.errors import InputError, Remedy, did_you_mean, quoted
 
 # How far the hand moves to each card of a timed row, in cm.
 NEAR_MOVE = 10.0
@@ -17,6 +17,18 @@ FAR_MOVE = 40.0
 
 # The answers that pile up, one question after another, and what parts each from the next.
 PILED = {"same": ",", "role": "; ", "strike": "; "}
+
+
+class Note(str):
+    """A remark on a fit. Like an `InputError`, it keeps its remedy apart for the workbench."""
+
+    cause: str
+    remedy: Remedy | str
+
+    def __new__(cls, cause: str, remedy: Remedy | str = "") -> Self:
+        note = super().__new__(cls, f"{cause} {remedy}" if remedy else cause)
+        note.cause, note.remedy = cause, remedy
+        return note
 
 
 class DoubtChoice(NamedTuple):
@@ -43,9 +55,9 @@ class DoubtError(InputError):
     `remedy` is how to mend the file, for when no choice turns out to make sense.
     """
 
-    remedy: str
-
-    def __init__(self, question: str, choices: Sequence[DoubtChoice], remedy: str = "") -> None:
+    def __init__(
+        self, question: str, choices: Sequence[DoubtChoice], remedy: Remedy | str = ""
+    ) -> None:
         super().__init__(question, remedy=remedy)
         self.args = (question, choices, remedy)  # for pickling
         self.question = question
@@ -145,7 +157,7 @@ class Options:
             pairs.pop()
         for pair in pairs:
             if not (parts := re.fullmatch(r"\s*(.+?)=(.+)", pair)):
-                raise InputError(f"--same cannot be {quoted(pair)}: write Sam=Samantha, or none.")
+                raise InputError(f"{quoted(pair)} gives no nickname: write Sam=Samantha, or none.")
             names[parts[1]] = parts[2]
         return names
 

@@ -65,7 +65,7 @@ def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0)
             break
     if sensible:
         return DoubtError(doubt.question, sensible)
-    return InputError(f"{doubt.question} {remedy}".strip())
+    return InputError(doubt.question, remedy=remedy)
 
 
 def _could_be_a_coin(playtest: Playtest) -> bool:
@@ -94,7 +94,7 @@ def _read_files(files: Files, options: Options, playtest: Playtest) -> None:
 def _refuse_unused_answers(files: str, options: Options, playtest: Playtest) -> None:
     asked = {role: name for role, name in options.roles.items() if name.lower() != "none"}
     if options.column not in (None, "all"):
-        asked["--column"] = options.column
+        asked["the times"] = options.column
     for answer in asked.keys() - playtest.answers_used:
         known = ", ".join(map(quoted, list(dict.fromkeys(playtest.headings))[:24]))
         raise InputError(

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeVar
 
 from experiments.core.findings import Cell, Figure, Finding, ResultTable, Style
 from experiments.core.measurement import Entry, Estimate, LoggedGame, Measurement, seat_name
-from experiments.fitting.options import Options
+from experiments.fitting.options import Note, Options
 from sim.config.settings import Settings
 from sim.engine.estimates import Rate
-from sim.errors import quoted
+from sim.errors import Remedy, quoted
 
 if TYPE_CHECKING:
     from experiments.core.session import Session  # loads numba, which reading does not need
@@ -343,8 +343,8 @@ class Fitting:
     new: list[Entry] = field(default_factory=list)  # measurements not yet in the settings
     as_played: Settings | None = None  # those by which the games were judged
 
-    def note(self, text: str) -> None:
-        self.result.notes.append(text)
+    def note(self, text: str, remedy: Remedy | str = "") -> None:
+        self.result.notes.append(Note(text, remedy))
 
     def use(self, kind: str, measurement: Measurement, who: str | None = None) -> str | None:
         """Make settings of a player's measurement, or everyone's. Return its seat, if any."""

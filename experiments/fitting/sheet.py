@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from experiments.fitting import roles
 from experiments.fitting.cells import is_blank, is_duration, tidy_cell
-from experiments.fitting.options import DoubtChoice, DoubtError, Options
+from experiments.fitting.options import DoubtChoice, DoubtError, Note, Options
 from experiments.fitting.records import ABOVE_HEADER, Playtest, Skipped
-from sim.errors import InputError
+from sim.errors import InputError, Remedy
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
@@ -122,14 +122,18 @@ class Sheet:
                 return True
         return False
 
-    def note(self, text: str) -> None:
-        self.playtest.note(f"{self.name}: {text}")
+    def note(self, text: str, remedy: Remedy | str = "") -> None:
+        self.playtest.note(Note(f"{self.name}: {text}", remedy))
 
     def refusal(self, problem: str, line: int = 0) -> InputError:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
 
     def doubt(
-        self, question: str, choices: Sequence[DoubtChoice], line: int = 0, remedy: str = ""
+        self,
+        question: str,
+        choices: Sequence[DoubtChoice],
+        line: int = 0,
+        remedy: Remedy | str = "",
     ) -> DoubtError:
         return DoubtError(self.refusal(question, line).cause, choices, remedy or WRITE_SECONDS)
 

@@ -10,6 +10,7 @@ from balancelab.workbench.controls import (
     with_typed,
 )
 from balancelab.workbench.phrasing import in_page_words
+from experiments.fitting.options import Note
 from sim.config.declaration import Setting
 from sim.config.settings import Settings
 from sim.config.settings_file import load_settings
@@ -138,6 +139,10 @@ def test_putting_back_the_players_clears_the_seats_that_go():
             "It is slow. To go on, try “A typical spin” at 9 s.",
         ),
         (InputError("Too few.", remedy=Remedy("option", "For more", "games", "N")), "Too few."),
+        (
+            Note("It is a tally.", Remedy("option", "If not", "times", "each")),
+            "It is a tally. If not, set “Spins or running totals” to each.",
+        ),
     ],
 )
 def test_messages_are_put_in_the_pages_words(message, said):
