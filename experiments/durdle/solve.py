@@ -34,7 +34,7 @@ from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.values import typed
 from sim.durdle.policy import Plan
-from sim.durdle.solvers.duel import PROOF, solve_duel
+from sim.durdle.solvers.duel import PROOF, best_response, solve_duel
 from sim.durdle.solvers.duel_analysis import (
     DURDLE_SIDE,
     FACES,
@@ -55,7 +55,6 @@ from sim.durdle.solvers.duel_game import (
     without_barred_moves,
 )
 from sim.durdle.solvers.duel_players import duel_play
-from sim.durdle.solvers.duel_response import best_response
 from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio, trio_shares

@@ -6,7 +6,7 @@ from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_game import DuelRules
-from sim.durdle.solvers.duel_players import logit_duel
+from sim.durdle.solvers.duel_players import exact_play
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import StrategyError
@@ -97,7 +97,7 @@ def test_past_a_solvers_limit_it_says_why_and_still_beats_random_players(changes
 
 def test_simulated_humans_match_their_solved_value():
     settings = rules("human:0.6", **{"p2.life": 6})
-    solved = logit_duel(DuelRules.of(settings), 0.6).values[10, 6]
+    solved = exact_play(DuelRules.of(settings), 0.6).values[10, 6, 0]
     assert score(play(settings)) == pytest.approx(solved, abs=NOISE)
 
 

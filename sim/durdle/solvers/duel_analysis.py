@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, matches_table, move_name
-from sim.durdle.solvers.duel import PROOF, Duel, fill_payoffs, solve_duel
+from sim.durdle.solvers.duel import PROOF, Duel, best_response, fill_payoffs, solve_duel
 from sim.durdle.solvers.duel_game import (
     EVEN,
     MAX_SWEEPS,
@@ -25,7 +25,6 @@ from sim.durdle.solvers.duel_game import (
     without_barred_moves,
 )
 from sim.durdle.solvers.duel_players import exact_play
-from sim.durdle.solvers.duel_response import best_response
 from sim.durdle.solvers.matrix import Floats, column_ranges
 from sim.durdle.solvers.outcomes import Ints
 from sim.engine.runner import with_progress
@@ -58,7 +57,7 @@ class Ranges:
         return float(self.low[at]), float(self.high[at])
 
 
-def move_groups(rules: Rules) -> NDArray[np.bool_]:
+def move_groups(rules: Rules) -> Flags:
     """[group, move]: each move alone, and then the Durdle side."""
     moves = np.array(rules.moves)
     return np.vstack([np.eye(len(moves), dtype=bool), moves < 0])
@@ -73,7 +72,7 @@ def optimal_ranges(duel: Duel) -> Ranges:
         _find_ranges(duel.game, duel.values, batch, groups, low, high, scratch)
     if np.isnan(low).any() or np.isnan(high).any():
         raise BeyondSolverError("The simplex method could not range over the optimal mixes.")
-    # Where all is lost every move is as good as any other, which earns none of them its ink.
+    # Where all is lost every move is as good as any other, so those positions do not count.
     most = high[duel.values > PROOF].max(axis=0)[:DURDLE_SIDE]
     return Ranges(low, high, dict(zip(map(move_name, moves), most.tolist(), strict=True)))
 
@@ -99,7 +98,7 @@ def _find_ranges(
     game: DuelGame,
     values: Floats,
     positions: Ints,
-    groups: NDArray[np.bool_],
+    groups: Flags,
     low: Floats,
     high: Floats,
     mixes: Floats,
@@ -143,7 +142,7 @@ def can_get_stuck(game: DuelGame, my_moves: Flags, their_moves: Flags, start: St
         played = np.outer(my_moves[mine, other, memory], theirs[mine, other, memory])
         return bool(stuck[mine, other][game.following[memory][played]].all())
 
-    return _reaches(game, my_moves, their_moves, start, _whittle(stuck, lasts))
+    return _reaches(game, my_moves, their_moves, start, _prune(stuck, lasts))
 
 
 def _stalemates(duel: Duel, ranges: Ranges) -> Flags:
@@ -165,14 +164,14 @@ def _stalemates(duel: Duel, ranges: Ranges) -> Flags:
         onward = quiet[memory] & used & stalemates[mine, theirs][game.following[memory]]
         return any(onward[np.ix_(group, group)].any() for group in groups[both_keep_to[state]])
 
-    return _whittle(stalemates, lasts)
+    return _prune(stalemates, lasts)
 
 
 def _from_my_seat(game: DuelGame, theirs: NDArray[Any]) -> NDArray[Any]:
     return theirs.swapaxes(0, 1)[:, :, game.mirror]
 
 
-def _whittle(states: Flags, lasts: Callable[[int, int, int], bool]) -> Flags:
+def _prune(states: Flags, lasts: Callable[[int, int, int], bool]) -> Flags:
     """Strike out the states that do not last, until all that are left do."""
     while ending := [state for state in np.argwhere(states) if not lasts(*state)]:
         states[tuple(np.transpose(ending))] = False

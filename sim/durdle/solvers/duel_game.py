@@ -65,7 +65,7 @@ class DuelGame(NamedTuple):
 
 
 def duel_coverage(settings: Settings) -> Coverage:
-    """Two players have no target to choose, so `targeting` is nothing to them."""
+    """Two players have no target to choose, so `targeting` does not matter."""
     return Coverage(
         "The duel solver",
         IN_DAMAGE_TABLE | {"life", "no_repeat", "stall_rounds"},
@@ -91,7 +91,7 @@ class DuelRules(NamedTuple):
 
     @classmethod
     def nearest(cls, settings: Settings) -> "DuelRules":
-        """Unchecked, and so only for a stand-in that says what it is."""
+        """Ignores any rule that the solver does not model, so the caller must tell the user."""
         life = max(settings.of(seat, "life") for seat in range(settings.players))
         memory = settings["no_repeat"], settings["stall_rounds"]
         return cls(Rules.of(settings), *memory, life, settings["heal"])
@@ -188,9 +188,9 @@ def in_batches(game: DuelGame, positions: Ints, doing: str) -> Iterator[Ints]:
         yield np.ascontiguousarray(positions[start : start + size])
 
 
-def final_values(game: DuelGame, life: int) -> Floats:
+def final_values(life: int, memories: int) -> Floats:
     """Values with the ends of the game filled in. The rest start as even."""
-    values = np.full((life + 1, life + 1, len(game.barred)), EVEN)
+    values = np.full((life + 1, life + 1, memories), EVEN)
     values[0, 1:], values[1:, 0] = 0.0, 1.0
     return values
 

@@ -6,6 +6,7 @@ go on making mistakes (an agent quantal response equilibrium). They ignore earli
 
 import math
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.durdle.solvers.cache import Arrays, cached_solution
-from sim.durdle.solvers.duel import UnprovedError, solve_rules
+from sim.durdle.solvers.duel import Duel, UnprovedError, solve_rules
 from sim.durdle.solvers.duel_game import (
     EVEN,
     DuelRules,
@@ -36,10 +37,8 @@ MAX_WORK = 2_250_000  # positions x pairs of moves
 ENDLESS = 1e6  # quiet rounds after which a duel is taken for endless
 MOST_LOGIT_SWEEPS, SETTLED = 20, 1e-6  # with healing, positions are solved until no value moves
 
-
-class LogitDuel(NamedTuple):
-    values: Floats  # [my life, their life]
-    mixes: Floats  # [my life, their life, move]
+CLOSE_ENOUGH = 0.01  # what a counter may gain against an unproved answer that is still played
+FALL_BACK_SIZE = 1_000  # lives x moves, in a duel that stands in for a larger one
 
 
 def precision_of(skill: float, players: int = 2) -> float:
@@ -51,23 +50,46 @@ def precision_of(skill: float, players: int = 2) -> float:
     return MIDDLING_PRECISION * skill / (1 - skill) * players / 2
 
 
+def duel_play(settings: Settings, skill: float = 1.0) -> Duel:
+    """With a stand-in if the solvers refuse the rules. At a larger table, for the last two."""
+    try:
+        return exact_play(DuelRules.of(settings), skill)
+    except BeyondSolverError as error:
+        refusal = str(error)
+        if isinstance(error, UnprovedError) and error.found.exploitability <= CLOSE_ENOUGH:
+            return replace(
+                error.found, refusal=f"{refusal} Two players play that answer all the same."
+            )
+    rules = DuelRules.nearest(settings)
+    smallest = rules.without_memory()._replace(life=1)
+    if heal_follows_moves(settings, players=2) and not duel_game(smallest).heals:
+        life = min(rules.life, FALL_BACK_SIZE // len(rules.damage.moves))
+        play = exact_play(smallest._replace(life=life), skill)
+        stand_in = f"as in a duel of up to {life:,} lives, with no thought for earlier rounds"
+    else:
+        play = _healing_duel(rules, precision_of(skill))
+        stand_in = f"the best found with that healing, for up to {play.rules.life:,} lives"
+    return Duel(
+        play.rules, play.values, play.mixes, refusal=f"{refusal} Two players play {stand_in}."
+    )
+
+
+def exact_play(rules: DuelRules, skill: float) -> Duel:
+    """With no stand-in. People do not plan around earlier rounds."""
+    if precision_of(skill) == math.inf:
+        return solve_rules(rules)
+    return _logit_duel(rules.without_memory(), precision_of(skill))
+
+
 def logit_mixes(settings: Settings, skill: float) -> Floats:
     """[my life, their life, move]: the mix of a player of this skill, against an equal."""
-    return logit_duel(DuelRules.of(settings), skill).mixes
-
-
-def logit_duel(rules: DuelRules, skill: float) -> LogitDuel:
-    return _solve(rules.without_memory(), precision_of(skill))
+    return exact_play(DuelRules.of(settings).without_memory(), skill).mixes[:, :, 0]
 
 
 @lru_cache(maxsize=32)
-def _solve(rules: DuelRules, precision: float) -> LogitDuel:
-    if precision == math.inf:
-        perfect = solve_rules(rules)
-        return LogitDuel(perfect.values[:, :, 0], perfect.mixes[:, :, 0])
-    return LogitDuel(
-        **cached_solution(("logit duel", rules, precision), lambda: _follow(rules, precision))
-    )
+def _logit_duel(rules: DuelRules, precision: float) -> Duel:
+    found = cached_solution(("logit duel", rules, precision), lambda: _follow(rules, precision))
+    return Duel(rules, found["values"][:, :, None], found["mixes"][:, :, None])
 
 
 def _follow(rules: DuelRules, precision: float) -> Arrays:
@@ -78,7 +100,7 @@ def _follow(rules: DuelRules, precision: float) -> Arrays:
             "Lower life, or print fewer numbers."
         )
     quiet = game.my_loss[0] + game.their_loss[0] == 0
-    values = final_values(game, rules.life)[:, :, 0]
+    values = final_values(rules.life, 1)[:, :, 0]
     mixes = np.full((*values.shape, moves), 1 / moves)
     positions = [lives for lives in all_positions(rules.life).tolist() if lives[0] <= lives[1]]
     for _ in with_progress(range(MOST_LOGIT_SWEEPS if game.heals else 1), "Solving the duel"):
@@ -100,13 +122,6 @@ def _follow(rules: DuelRules, precision: float) -> Arrays:
     return {"values": values, "mixes": mixes}
 
 
-# The best play found for a duel whose `heal` is beyond `outcomes.heal_follows_moves`.
-#
-# Lives can rise, so there is no last position to work back from. Every position is solved again and
-# again, each time with the values from the time before (Shapley's value iteration). Nothing proves
-# the answer, and it rests on stand-ins: `round` is drawn afresh each round from the first twelve,
-# both players heal up to the same life, and nobody plans around `no_repeat`.
-
 STAND_IN_ROUNDS = range(1, 13)
 MAX_CELLS = 160_000  # positions x counts of quiet rounds x pairs of moves
 MOST_QUIET_ROUNDS = 10  # a longer `stall_rounds` is not planned around
@@ -120,27 +135,29 @@ class _Transitions(NamedTuple):
     weights: Floats  # [variant]: its share of the stand-in rounds
 
 
-def within_reach(rules: DuelRules, precision: float) -> DuelRules:
-    """As much of these rules as `solve_healing` takes."""
+@lru_cache(maxsize=32)
+def _healing_duel(rules: DuelRules, precision: float) -> Duel:
+    """The best play found where `heal` is beyond `outcomes.heal_follows_moves`.
+
+    Lives can rise, so there is no last position to work back from. Every position is solved again
+    and again, with the values from the time before (Shapley's value iteration). Nothing proves the
+    answer, and it rests on stand-ins: `round` is drawn afresh each round from the first twelve,
+    both players heal up to the same life, and nobody plans around `no_repeat`.
+    """
     stall_rounds = rules.stall_rounds
     if (stall_rounds or 0) > (MOST_QUIET_ROUNDS if precision == math.inf else 1):
         stall_rounds = None
     most = math.isqrt(MAX_CELLS // (stall_rounds or 1)) // len(rules.damage.moves)
     life = max(min(rules.life, most), 1)
-    return rules._replace(no_repeat=False, stall_rounds=stall_rounds, life=life)
-
-
-@lru_cache(maxsize=32)
-def solve_healing(rules: DuelRules, precision: float) -> tuple[Floats, Floats]:
-    """Values and mixes, laid out as the duel solver's. The memory is the count of quiet rounds."""
+    rules = rules._replace(no_repeat=False, stall_rounds=stall_rounds, life=life)
     found = cached_solution(("healing", rules, precision), lambda: _iterate(rules, precision))
-    return found["values"], found["mixes"]
+    # Without the heal, `duel_game` can lay out its memories, which are the counts of quiet rounds.
+    return Duel(rules._replace(heal=0), found["values"], found["mixes"])
 
 
 def _iterate(rules: DuelRules, precision: float) -> Arrays:
     transitions, moves = _transitions(rules), len(rules.damage.moves)
-    values = np.full((rules.life + 1, rules.life + 1, rules.stall_rounds or 1), EVEN)
-    values[0, 1:], values[1:, 0] = 0.0, 1.0
+    values = final_values(rules.life, rules.stall_rounds or 1)
     mixes = np.full((*values.shape, moves), 1 / moves)
     living, mine = values[1:, 1:], mixes[1:, 1:]
     states = [state for state in np.ndindex(living.shape) if state[0] <= state[1]]
@@ -196,45 +213,3 @@ def _leads_to(rules: DuelRules, number: int) -> Ints:
         flat = np.ravel_multi_index(where, (life + 1, life + 1, memories), mode="clip")
         tables.append(flat.reshape(life, life, moves, moves))
     return np.stack(tables, axis=2)
-
-
-CLOSE_ENOUGH = 0.01  # what a counter may gain against an unproved answer that is still played
-FALL_BACK_SIZE = 1_000  # lives x moves, in a duel that stands in for a larger one
-
-
-class DuelPlay(NamedTuple):
-    rules: DuelRules  # `duel_game(rules)` has its memories; any more life counts as `rules.life`
-    values: Floats  # [my life, their life, memory]
-    mixes: Floats  # [my life, their life, memory, move]
-    refusal: str | None = None  # why the solver could not take the true rules, and what stands in
-
-
-def duel_play(settings: Settings, skill: float = 1.0) -> DuelPlay:
-    """At a larger table, it is for the last two."""
-    try:
-        return exact_play(DuelRules.of(settings), skill)
-    except BeyondSolverError as error:
-        refusal = str(error)
-        if isinstance(error, UnprovedError) and error.found.exploitability <= CLOSE_ENOUGH:
-            found, stand_in = error.found, "Two players play that answer all the same."
-            return DuelPlay(found.rules, found.values, found.mixes, f"{refusal} {stand_in}")
-    rules = DuelRules.nearest(settings)
-    smallest = rules.without_memory()._replace(life=1)
-    if heal_follows_moves(settings, players=2) and not duel_game(smallest).heals:
-        life = min(rules.life, FALL_BACK_SIZE // len(rules.damage.moves))
-        play = exact_play(rules.without_memory()._replace(life=life), skill)
-        stand_in = f"as in a duel of up to {life:,} lives, with no thought for earlier rounds"
-    else:
-        rules = within_reach(rules, precision_of(skill))
-        play = DuelPlay(rules._replace(heal=0), *solve_healing(rules, precision_of(skill)))
-        stand_in = f"the best found with that healing, for up to {rules.life:,} lives"
-    return play._replace(refusal=f"{refusal} Two players play {stand_in}.")
-
-
-def exact_play(rules: DuelRules, skill: float) -> DuelPlay:
-    """With no stand-in. People do not plan around earlier rounds."""
-    if precision_of(skill) == math.inf:
-        perfect = solve_rules(rules)
-        return DuelPlay(rules, perfect.values, perfect.mixes)
-    values, mixes = logit_duel(rules, skill)
-    return DuelPlay(rules.without_memory(), values[:, :, None], mixes[:, :, None])

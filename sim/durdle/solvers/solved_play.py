@@ -18,8 +18,8 @@ from sim.durdle.settings import DURDLE, NOT_RULES
 from sim.durdle.solvers import crowd
 from sim.durdle.solvers.cache import Arrays, cached_solution
 from sim.durdle.solvers.crowd import PracticeRules
-from sim.durdle.solvers.duel_game import duel_game
-from sim.durdle.solvers.duel_players import DuelPlay, duel_play
+from sim.durdle.solvers.duel import Duel
+from sim.durdle.solvers.duel_players import duel_play
 from sim.durdle.solvers.outcomes import Ints
 from sim.durdle.solvers.quartet import QuartetResponse, best_response, solve_quartet
 from sim.durdle.solvers.trio import Trio, solve_trio
@@ -114,12 +114,12 @@ def _with_crowd(solved: SolvedPlay, skill: float, large: bool) -> SolvedPlay:
     return replace(solved, policy=policy, practice=practice)
 
 
-def _memory_of(duel: DuelPlay) -> Ints:
+def _memory_of(duel: Duel) -> Ints:
     """As `Policy` takes it."""
     memories = duel.mixes.shape[2]
     if memories == 1:
         return np.zeros((1, 1, 1), np.int64)
-    game = duel_game(duel.rules)
+    game = duel.game
     keys = (game.barred + 1, game.barred[game.mirror] + 1, game.quiet_rounds)
     memory_of = np.zeros([key.max() + 1 for key in keys], np.int64)
     memory_of[keys] = range(memories)

@@ -16,7 +16,7 @@ from sim.durdle.solvers.cache import Arrays, cached_solution
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_analysis import TRICKLE, usage
 from sim.durdle.solvers.duel_game import MAX_SWEEPS, DuelRules
-from sim.durdle.solvers.duel_players import logit_duel, precision_of
+from sim.durdle.solvers.duel_players import exact_play, precision_of
 from sim.durdle.solvers.logit_path import MAX_PRECISION, logit_equilibrium
 from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.outcomes import Ints, lives_after
@@ -131,7 +131,7 @@ def solve_trio(settings: Settings, skill: float = 1.0, *, quick_bias: float = 1.
 
 @lru_cache(maxsize=16)
 def _solve(rules: DuelRules, patience: float, skill: float, quick_bias: float) -> Trio:
-    game, duel_values = table_game(rules.round, PLAYERS), logit_duel(rules, skill).values
+    game, duel_values = table_game(rules.round, PLAYERS), exact_play(rules, skill).values[:, :, 0]
     found = cached_solution(
         ("trio", rules, patience, skill, quick_bias),
         lambda: follow_paths(game, duel_values, patience, skill, quick_bias),

@@ -3,9 +3,9 @@ import pytest
 
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
+from sim.durdle.solvers.duel import best_response
 from sim.durdle.solvers.duel_analysis import best_die
 from sim.durdle.solvers.duel_game import DuelRules, duel_game, without_barred_moves
-from sim.durdle.solvers.duel_response import best_response
 from sim.errors import BeyondSolverError
 
 

@@ -10,11 +10,10 @@ from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers import duel as duel_module
-from sim.durdle.solvers.duel import solve_and_prove, solve_duel
+from sim.durdle.solvers.duel import best_response, solve_and_prove, solve_duel
 from sim.durdle.solvers.duel_analysis import can_stall, optimal_ranges
 from sim.durdle.solvers.duel_game import DuelRules, duel_game
 from sim.durdle.solvers.duel_players import duel_play
-from sim.durdle.solvers.duel_response import best_response
 from sim.errors import BeyondSolverError
 from tests.sim.durdle.solvers.matrices import solve_matrix
 

@@ -5,14 +5,19 @@ from scipy.special import softmax
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
+from sim.durdle.solvers.duel import best_response
 from sim.durdle.solvers.duel_game import DuelRules, duel_game
-from sim.durdle.solvers.duel_players import logit_duel, logit_mixes, precision_of
-from sim.durdle.solvers.duel_response import best_response
+from sim.durdle.solvers.duel_players import exact_play, logit_mixes, precision_of
 from sim.durdle.solvers.logit_path import logit_equilibrium
 from sim.errors import BeyondSolverError, InputError
 
 DEFAULTS = Settings(DURDLE)
 OCHS = np.array([[[1.1141, 0], [0, 0.2785]], [[0, 1.1141], [1.1141, 0]]])
+
+
+def logit_duel(settings, skill):
+    duel = exact_play(DuelRules.of(settings), skill)
+    return duel.values[:, :, 0], duel.mixes[:, :, 0]
 
 
 def test_the_ochs_game_as_published_in_gambits_documentation():
@@ -56,7 +61,7 @@ def test_the_path_goes_straight_through_a_true_fork():
 
 @pytest.mark.parametrize(("mine", "theirs"), [(10, 10), (3, 7), (9, 1)])
 def test_each_mix_is_the_logit_answer_to_the_other(mine, theirs):
-    values, mixes = logit_duel(DuelRules.of(DEFAULTS), 0.7)
+    values, mixes = logit_duel(DEFAULTS, 0.7)
     losses = duel_losses(Rules.of(DEFAULTS))
     after = values[np.maximum(mine - losses, 0), np.maximum(theirs - losses.T, 0)]
     by_move = after @ mixes[theirs, mine]
@@ -75,7 +80,7 @@ def test_skill_runs_from_random_to_perfect():
 
 def test_a_card_that_stalls_is_no_obstacle():
     # As in best play, whoever is behind Durdles for ever, so that a lead is worth nothing.
-    values, mixes = logit_duel(DuelRules.of(DEFAULTS.changed({"quick": 5, "durdle": 5})), 0.99)
+    values, mixes = logit_duel(DEFAULTS.changed({"quick": 5, "durdle": 5}), 0.99)
     assert mixes[5, 10] == pytest.approx([0, 1], abs=1e-6)
     assert values[5, 10] == pytest.approx(0.5, abs=1e-6)
 
