@@ -42,12 +42,23 @@ _import_own_packages()
 from sim import VERSION as __version__  # noqa: E402
 
 if TYPE_CHECKING:
-    from balancelab.api.advice import advise, check
-    from balancelab.api.explore import compare, sensitivity, sweep, tune
     from balancelab.api.fit import fit
-    from balancelab.api.play import list_strategies, play, replay, solve, tournament
     from balancelab.api.report import report
-    from balancelab.api.write import init, print_kit
+    from balancelab.api.verbs import (
+        advise,
+        check,
+        compare,
+        init,
+        list_strategies,
+        play,
+        print_kit,
+        replay,
+        sensitivity,
+        solve,
+        sweep,
+        tournament,
+        tune,
+    )
     from balancelab.output.serialise import to_json
     from experiments.core.play_result import PlayResult
     from sim.countermand.view import Turn
@@ -57,13 +68,10 @@ if TYPE_CHECKING:
     from strategies.countermand import CountermandStrategy
     from strategies.durdle import DurdleStrategy
 
+# Any other name in `__all__` is in `balancelab.api.verbs`.
 _EXPORTS = {
-    "balancelab.api.advice": ("advise", "check"),
-    "balancelab.api.explore": ("compare", "sensitivity", "sweep", "tune"),
     "balancelab.api.fit": ("fit",),
-    "balancelab.api.play": ("list_strategies", "play", "replay", "solve", "tournament"),
     "balancelab.api.report": ("report",),
-    "balancelab.api.write": ("init", "print_kit"),
     "balancelab.output.serialise": ("to_json",),
     "experiments.core.play_result": ("PlayResult",),
     "sim.countermand.view": ("Turn",),
@@ -108,6 +116,8 @@ def __getattr__(name: str) -> Any:
     for module, names in _EXPORTS.items():
         if name in names:
             return getattr(import_module(module), name)
+    if name in __all__:
+        return getattr(import_module("balancelab.api.verbs"), name)
     raise AttributeError(f"module 'balancelab' has no attribute {name!r}")
 
 

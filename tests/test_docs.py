@@ -6,7 +6,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from balancelab.cli.dispatch import parse
+from balancelab.cli.commands import carry_out
+from balancelab.cli.flags import parse
 from docs import make_reference
 from sim.config.settings_file import load_settings
 
@@ -28,7 +29,7 @@ LAB = re.compile(r"(?:balancelab|(?:python3?|py) (?:run\.py|-m balancelab)) (.+)
 SPINS = "9.4 7.8 1.2 10.6 8.8 9.9 7.1 8.3 11.2 9.0 6.9 8.6".replace(" ", "\n")
 # Each goes only to the commands that have that flag. Whole reports are tested elsewhere.
 CHEAP = {"games": 50, "precision": None, "seed": 1, "threads": 1, "tables": 8, "depth": "quick"}
-CHEAP_TO_JUDGE = {"countermand": "table.model=even", "durdle": "buyers.players=2"}
+CHEAP_TO_JUDGE = {"countermand": {"table.model": "even"}, "durdle": {"buyers.players": "2"}}
 
 
 def commands_in(page):
@@ -62,8 +63,8 @@ def test_the_commands_work_in_order_for_a_reader_who_has_timed_a_coin(page, tmp_
             continue
         vars(args).update({flag: value for flag, value in CHEAP.items() if flag in args})
         if args.command == "report":
-            args.question = args.question or ["playtests"]
+            args.questions = args.questions or ["playtests"]
         if args.command in ("advise", "check", "compare"):
             game = load_settings(args.game if "game" in args else args.of[0]).game
-            args.set = [*args.set, CHEAP_TO_JUDGE[game.name]]
-        args.run(args)
+            args.set = args.set | CHEAP_TO_JUDGE[game.name]
+        carry_out(args)

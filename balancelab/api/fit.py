@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
-from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session, refuse_unknown
+from balancelab.api import Changes, Count, GameOrFile, Running, open_session, refuse_unknown
 from balancelab.output.files import Folder, Place, check_file, write_file
 from experiments.fitting.options import FAR_MOVE, Options
 from sim.config.declaration import Setting

@@ -1,20 +1,20 @@
 """The `report` verb."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-from balancelab.api.running import Changes, Count, GameOrFile, Running, open_session
+from balancelab.api import Changes, Count, GameOrFile, Running, open_study
+from balancelab.api.verbs import ReplayResult
 from balancelab.output.files import Folder, Place
 from balancelab.output.serialise import dumps, to_json
 from experiments.core.findings import inputs
-from experiments.core.thresholds import Thresholds
 from experiments.core.wording import quoted_for_shell
 from experiments.report.questions import questions_of
 from experiments.report.shapes import GameReport, Report, Section
-from sim.config.effort import DEPTH, TABLES, Effort
+from sim.config.effort import DEPTH, Effort
 from sim.config.settings import Settings, find_key
 from sim.config.settings_file import flatten, load_settings
 from sim.config.values import typed, word
@@ -29,6 +29,14 @@ MAIN_FILES = ("report.json", "report.md", "report.html")
 DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
 # The recorded game: the one of so many whose length is nearest to a few turns.
 REPLAY_TRIES, REPLAY_TURNS, REPLAY_MOST_TURNS, REPLAY_MOST_PLAYERS = 20, 9, 60, 12
+
+
+class Subject(NamedTuple):
+    """One game of a report."""
+
+    name: str  # of the game or its settings file, as given
+    settings: Settings
+    changes: dict[str, Any]
 
 
 def report(
@@ -50,34 +58,32 @@ def report(
     `questions` are answered alone and in depth, for the rules as given. With `out`, the pages and
     data are written there. The result names files without their folders, so that it can be sent.
     """
-    subjects = _subjects(of or tuple(GAMES), flatten(set or {}))
-    depth, limits = DEPTH.read(depth, "depth"), Thresholds.read(thresholds or {})
+    changes, depth = flatten(set or {}), DEPTH.read(depth, "depth")
+    subjects = _subjects(of or tuple(GAMES), changes)
     effort = Effort.if_given(games, precision)
-    count = None if tables is None else TABLES.read(tables, "tables")
-    wanted = list(map(word, questions))
-    asked = _asked([settings.game.name for _, settings, _ in subjects], wanted, depth)
-    files = _file_names([name for name, _, _ in subjects], [each for _, each, _ in subjects])
+    game_names = [subject.settings.game.name for subject in subjects]
+    asked, files = _asked(game_names, list(map(word, questions)), depth), _file_names(subjects)
     if out:
-        pages = [] if questions else [f"{each.game.name}-summary.pdf" for _, each, _ in subjects]
+        pages = [] if questions else [f"{name}-summary.pdf" for name in game_names]
         Folder(out, force, DRAWN_FILES).check([*MAIN_FILES, *pages])
 
-    from experiments.core.session import Study
-
-    described = ("report", [settings.flat() for _, settings, _ in subjects], depth, effort, asked)
-    with open_session(running, resumable=described, gathers="report") as session:
+    first, *others = (subject.settings for subject in subjects)
+    job = ("report", [settings.flat() for settings in others], asked)
+    with open_study(first, running, effort, thresholds, tables, depth, job, "report") as study:
+        session = study.session
+        for settings in others:
+            session.match(settings)  # refuses a faulty strategy before the long work
         flags = _flags(depth, seed=session.seed, games=games, precision=precision, tables=tables)
         flags += _pairs("--threshold", thresholds or {})
-        names = [name for name, _, _ in subjects] if of else []
-        names += _pairs("--set", flatten(set or {}))
+        names = [subject.name for subject in subjects] if of else []
+        names += _pairs("--set", changes)
         names += [part for key in questions for part in ("--question", key)]
         result = Report(session.seed, depth, _command(_renamed(names + flags, files)), [])
-        for _, settings, _ in subjects:
-            session.match(settings)  # a faulty strategy is better found at once
         try:
-            for (name, settings, changes), keys in zip(subjects, asked, strict=True):
-                study = Study(session, settings, depth, limits, effort, count)
-                words = _renamed([name, *_pairs("--set", changes), *flags], files)
-                _answer(result, study, keys, words, whole=not questions)
+            for subject, keys in zip(subjects, asked, strict=True):
+                own = replace(study, settings=subject.settings, known={})
+                words = _renamed([subject.name, *_pairs("--set", subject.changes), *flags], files)
+                _answer(result, own, keys, words, whole=not questions)
         except KeyboardInterrupt:
             from sim.engine.runner import Interrupted
 
@@ -148,29 +154,23 @@ def _at_stage(study: "Study", stage: str) -> "Study":
 
 def _recorded(study: "Study") -> dict[str, Any]:
     """A short game that still shows the rules at work."""
-    from balancelab.api.play import replay_at
     from sim.engine.estimates import amount
     from sim.engine.tally import TURNS
 
-    cap = f"max_{study.settings.game.turn}s"
+    session, cap = study.session, f"max_{study.settings.game.turn}s"
     settings = study.settings.changed({cap: min(study.settings[cap], REPLAY_MOST_TURNS)})
     if settings.players > REPLAY_MOST_PLAYERS:
         settings = settings.seating(REPLAY_MOST_PLAYERS)
-    tallies = [
-        study.session.tallies([settings], Effort(1), game)[0] for game in range(REPLAY_TRIES)
-    ]
-    game = min(
-        range(REPLAY_TRIES), key=lambda n: abs(amount(tallies[n], TURNS).mean - REPLAY_TURNS)
-    )
-    return to_json(replay_at(study.session, settings, game + 1))
+    tallies = [session.tallies([settings], Effort(1), game)[0] for game in range(REPLAY_TRIES)]
+    misses = [abs(amount(tally, TURNS).mean - REPLAY_TURNS) for tally in tallies]
+    game = misses.index(min(misses))
+    return to_json(ReplayResult(settings, session.seed, game + 1, session.replay(settings, game)))
 
 
-def _subjects(
-    of: Sequence[GameOrFile], changes: dict[str, Any]
-) -> list[tuple[str, Settings, dict[str, Any]]]:
-    """With several games, each --set goes to those that have its key."""
+def _subjects(of: Sequence[GameOrFile], changes: dict[str, Any]) -> list[Subject]:
+    """With several games, each change goes to those that have its key."""
     if len(of) == 1:
-        return [(_name(of[0]), load_settings(of[0], changes), changes)]
+        return [_subject(of[0], changes)]
     games = [load_settings(name).game for name in of]
     if len({game.name for game in games}) < len(games):
         remedy = Remedy("command", "To set two rule sets side by side", "compare")
@@ -186,22 +186,21 @@ def _subjects(
                 errors.append(error)
         if len(errors) == len(games):
             raise max(errors, key=lambda error: "Did you mean" in str(error))
-    return [
-        (_name(name), load_settings(name, kept), kept) for name, kept in zip(of, own, strict=True)
-    ]
+    return list(map(_subject, of, own))
 
 
-def _name(subject: GameOrFile) -> str:
-    return subject.game.name if isinstance(subject, Settings) else str(subject)
+def _subject(game: GameOrFile, changes: dict[str, Any]) -> Subject:
+    name = game.game.name if isinstance(game, Settings) else str(game)
+    return Subject(name, load_settings(game, changes), changes)
 
 
-def _file_names(given: Iterable[str], subjects: Iterable[Settings]) -> dict[str, str]:
+def _file_names(subjects: Sequence[Subject]) -> dict[str, str]:
     """The bare name of each settings or strategy file, by every spelling of its path."""
-    values = (str(value) for settings in subjects for value in settings.flat().values())
+    values = (str(value) for each in subjects for value in each.settings.flat().values())
     scripts = [file for value in values for file in re.findall(r"([^;]+?\.py):", value, re.I)]
     paths = {
         str(spelling)
-        for file in (*given, *scripts)
+        for file in (*(subject.name for subject in subjects), *scripts)
         for spelling in (file, user_path(file), user_path(file).resolve())
     }
     return {path: Path(path).name for path in sorted(paths, key=lambda path: (-len(path), path))}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from flask import g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.running import Running, open_session
+from balancelab.api import Running, open_session
 from balancelab.output.serialise import Json, plain
 from balancelab.workbench.folder import GameFolder, Saved
 from balancelab.workbench.phrasing import in_page_words

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from balancelab.api.play import list_strategies
+from balancelab.api.verbs import list_strategies
 from balancelab.workbench.phrasing import in_range, shown_unit
 from experiments.core.baseline import put_back
 from experiments.core.wording import capitalised, players_of

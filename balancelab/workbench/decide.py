@@ -5,7 +5,8 @@ from typing import Any
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.advice import MAX_IDEAS, advise, check, open_study
+from balancelab.api import open_study
+from balancelab.api.verbs import MAX_IDEAS, advise, check
 from balancelab.output.serialise import Json, plain
 from balancelab.output.settings_files import updated_text
 from balancelab.workbench import controls
@@ -307,7 +308,7 @@ def start_comparison() -> ResponseReturnValue:
             Effort(COMPARE_GAMES),
             {f"“{n}”": s for n, s in zip(names, sides, strict=True)},
         )
-        with open_study(sides[0], thresholds, None, "normal", effort, bench.running(run)) as study:
+        with open_study(sides[0], bench.running(run), effort, thresholds) as study:
             compared = compare(study, named, effort)
         estimates = [PlayEstimate(row.result) for row in compared.rows]
         return plain(compared) | {

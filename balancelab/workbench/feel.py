@@ -9,8 +9,8 @@ import secrets
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.play import replay
-from balancelab.api.running import open_session
+from balancelab.api import open_session
+from balancelab.api.verbs import replay
 from balancelab.output.pages import replay_page
 from balancelab.output.serialise import Json, to_json
 from balancelab.workbench.bench import Bench, current, fingerprint, restored, stored

@@ -10,7 +10,7 @@ from flask import Blueprint, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.report import report
-from balancelab.api.write import print_kit
+from balancelab.api.verbs import print_kit
 from balancelab.output.kit.names import MOST_SEATS, read_names
 from balancelab.output.serialise import Json
 from balancelab.workbench import controls

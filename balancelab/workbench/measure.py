@@ -12,7 +12,7 @@ from flask import Blueprint, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.fit import fit_onto, read_options
-from balancelab.api.play import play
+from balancelab.api.verbs import play
 from balancelab.workbench.answers import PlayEstimate
 from balancelab.workbench.bench import Bench, current, fingerprint
 from balancelab.workbench.folder import MEASUREMENTS, unused_name

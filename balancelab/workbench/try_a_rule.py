@@ -6,8 +6,8 @@ from typing import NamedTuple
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.play import play
-from balancelab.api.running import open_session
+from balancelab.api import open_session
+from balancelab.api.verbs import play
 from balancelab.workbench import controls
 from balancelab.workbench.answers import (
     CardInUse,

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import balancelab
-from balancelab.cli.dispatch import COMMANDS
+from balancelab.cli.flags import COMMANDS
 from balancelab.output.figures import cell
 from balancelab.output.files import csv_text
 from experiments.core.findings import Figure

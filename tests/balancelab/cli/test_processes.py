@@ -27,9 +27,9 @@ PATIENCE = 120  # seconds before a test gives up on a process; never a claim abo
 
 # The process signals itself once it has saved a cell, so the run cannot have ended first.
 BREAK_OFF = """
-from balancelab.cli import ctrl_c
+from balancelab import cli
 from sim.engine import saved
-ctrl_c.GRACE_SECONDS, saved.COMMIT_SECONDS = {patience}, -1
+cli.GRACE_SECONDS, saved.COMMIT_SECONDS = {patience}, -1
 put = saved.SavedCells.put
 def put_and_signal(self, cells):
     put(self, cells)
@@ -144,11 +144,11 @@ def test_two_runs_at_once_agree(machine):
 AT_EVERY_MOMENT = """
 import os, signal, sys
 import balancelab
-from balancelab.cli import ctrl_c, run
+from balancelab import cli
 signal.signal(signal.SIGINT, signal.default_int_handler)
-ctrl_c.GRACE_SECONDS = {patience}
+cli.GRACE_SECONDS = {patience}
 balancelab.sweep("durdle", dict(life="3,4"), games=10, threads=2)
-from balancelab.cli import explore
+from balancelab.cli import commands
 from balancelab.output import figures
 sys.argv = "balancelab sweep durdle --vary life=3,4 --games 10 --threads 2 --json".split()
 WATCHED = ("threading.py", "runner.py", "saved.py")
@@ -157,7 +157,7 @@ def signal_at(moment):
     calls = []
     def trace(frame, *_):
         code = frame.f_code
-        if code.co_name == "running" or (calls and code.co_filename.endswith(WATCHED)):
+        if code.co_name == "_running" or (calls and code.co_filename.endswith(WATCHED)):
             calls.append(frame)
             if len(calls) == moment:
                 signal.raise_signal(signal.SIGINT)
@@ -168,7 +168,7 @@ for moment in range(1, 81):
     if not os.fork():
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         signal_at(moment)
-        run()
+        cli.run()
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
 
@@ -262,7 +262,7 @@ def test_output_needs_neither_colour_nor_unicode(machine):
 def test_help_and_a_misspelt_key_import_nothing_heavy(machine, line):
     _, err, _ = machine.run(line, command=[sys.executable, "-X", "importtime", *COMMAND[1:]])
     imported = {entry.rpartition("|")[2].strip() for entry in err.splitlines()}
-    assert "balancelab.cli.dispatch" in imported
+    assert "balancelab.cli.flags" in imported
     assert not imported & {"numpy", "numba", "scipy", "matplotlib"}
 
 

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from balancelab.cli import ctrl_c, main, terminal
-from balancelab.cli.dispatch import COMMANDS
+from balancelab.cli import _being_handled, main, terminal
+from balancelab.cli.flags import COMMANDS
 
 
 @pytest.fixture
@@ -94,4 +94,4 @@ def test_ctrl_c_counts_as_answered_while_its_handler_catches_something_else(oute
         try:
             raise KeyError
         except KeyError:
-            assert ctrl_c._being_handled() is handled
+            assert _being_handled() is handled

@@ -140,6 +140,7 @@ def test_a_csv_file_and_its_chart_are_replaced_together(tmp_path, monkeypatch):
         "play durdle --set p1.strategy=bot.py:Sneaky --out bot.py",
         "tournament durdle --strategy bot.py:Sneaky --out bot.py",
         "compare durdle --with p1.strategy=bot.py:Sneaky --out bot.py",
+        "advise durdle --with p1.strategy=bot.py:Sneaky --out bot.py",
         "tune sweep.json --vary life=1,2 --want minutes=..5 --out sweep.json",
         "sweep sweep.json --vary life=1,2 --out .",
     ],

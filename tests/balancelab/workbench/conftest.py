@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from balancelab.api.advice import check
+from balancelab.api.verbs import check
 from balancelab.workbench import answers, bench, decide, feel, measure, try_a_rule
 from experiments.advice.finals import JudgedRuleSet
 from experiments.advice.house_rules import HouseRule

@@ -6,7 +6,7 @@ from pypdf import PdfReader
 
 import balancelab
 from balancelab import InputError, print_kit, to_json
-from balancelab.cli.write import describe
+from balancelab.cli.answers import describe_print
 from balancelab.output.kit.pen import can_print
 from tests.balancelab.output.kit.pdfs import INCH, page_words, pages, words
 
@@ -86,7 +86,7 @@ def test_only_what_works_is_printed(countermand):
 
 
 def test_print_leads_with_a_player_who_cannot_win(countermand):
-    assert describe(countermand)[0].startswith("p1 cannot reach")
+    assert describe_print(countermand)[0].startswith("p1 cannot reach")
 
 
 def test_the_released_fields_are_still_there(countermand):
@@ -157,7 +157,7 @@ def test_a_card_that_cannot_carry_its_rules_is_withdrawn_from_the_print_shop(tmp
     result = print_kit("durdle", out=tmp_path, set=SMALL | {"damage.miss": WILD})
     assert not list(tmp_path.glob("print-shop/*"))
     assert "no card for a print shop" in " ".join(result.kit.notes)
-    assert "print shop" not in " ".join(describe(result))
+    assert "print shop" not in " ".join(describe_print(result))
     assert "See the rule sheet" in sheet(result, "cards")
 
 
