@@ -29,6 +29,7 @@ class Goal:
     low: float
     high: float
     guard: bool = False  # added by the lab, so that a false kind of fairness cannot pass
+    unreported: float | None = None  # the value, where a check has no figure for the measure
 
     @property
     def name(self) -> str:
@@ -51,6 +52,7 @@ class Goal:
         return max([abs(end) for end in self.band if math.isfinite(end)] + [0.1]) / 4
 
     def _outside(self, value: float | None) -> float:
+        value = self.unreported if value is None else value
         if value is None:
             past_the_cap = self.measure.unit in ("minutes", "turns")
             return -math.inf if past_the_cap and self.high == math.inf else math.inf
@@ -111,6 +113,9 @@ def read_goals(settings: Settings, want: Mapping[str, object]) -> list[Goal]:
     known = goal_measures(settings.game.name)
     spellings = {m.check.name: m for m in known.values() if m.check}
     spellings |= {alias: m for m in known.values() for alias in m.aliases} | known
+    # A fault is reported only of rules that have it. Other rules pass that check at every table.
+    faults = {m.name: m.check.name for m in known.values() if m.check and m.unit == "faults"}
+    unreported = dict.fromkeys(faults, 0.0) | {BUYERS + check: 1.0 for check in faults.values()}
     goals = []
     for name, band in want.items():
         spelt = word(name).removesuffix(".value").replace("rounds", "turns")
@@ -119,7 +124,8 @@ def read_goals(settings: Settings, want: Mapping[str, object]) -> list[Goal]:
                 f"{settings.game.title} has no goal {quoted(name)}.{did_you_mean(spelt, known)} "
                 f"Goals: {', '.join(known)}."
             )
-        goals.append(Goal(spellings[spelt], *_band(spellings[spelt], band)))
+        measure = spellings[spelt]
+        goals.append(Goal(measure, *_band(measure, band), unreported=unreported.get(measure.name)))
     return goals
 
 

@@ -79,10 +79,12 @@ def _with_interval(figure: Figure) -> estimates.Rate | None:
 
 
 def is_clear(change: Figure) -> bool:
-    """Whether a difference stands out from the noise."""
+    """Whether a difference stands out from the noise. Its interval may be lopsided."""
     if change.value is None:
         return False
-    return abs(change.value) > CLEARLY * ((change.high or change.value) - change.value) + 1e-12
+    end_towards_zero = change.low if change.value > 0 else change.high
+    noise = 0 if end_towards_zero is None else abs(change.value - end_towards_zero)
+    return abs(change.value) > CLEARLY * noise + 1e-12
 
 
 Effect = Literal["clear", "small", "unknown"]

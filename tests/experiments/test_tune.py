@@ -4,6 +4,7 @@ import pytest
 
 import balancelab
 from experiments import tune
+from experiments.core.goals import read_goals
 
 EVEN = {"table.model": "even"}
 FAIR = {"first_player": "0.49..0.51"}
@@ -23,18 +24,40 @@ def test_the_fairest_start_on_the_even_table_is_22():
     assert not result.adapted
 
 
-def test_the_race_finds_the_same_answer_by_simulation():
+def test_the_search_finds_the_same_answer_by_simulation():
     vary, want = {"start": "16..26", "penalty": "0..4"}, FAIR | {"minutes.median": "..60"}
     result = tuned(vary, want, set=EVEN)
     assert result.candidates[0].set == {"start": 22, "penalty": 2}
 
 
-def test_the_race_drops_the_hopeless_and_measures_finalists_on_fresh_games():
+def test_the_search_drops_the_hopeless_and_measures_finalists_on_fresh_games():
     result = tuned({"life": "1..60"}, {"turns.mean": "8..8.5"}, "durdle", games=20_000)
     best = result.candidates[0]
     assert (best.set, best.changes, best.result.games) == ({"life": 10}, 0, 20_000)
     assert best.result.seed != result.seed
     assert result.games_played < (tune.FINALISTS + 2) * 20_000
+
+
+def test_halving_does_not_lose_the_rules_as_written_among_many_that_meet_the_goal():
+    vary = {"life": "9..11", "max_rounds": "100..2000:100"}
+    result = tuned(vary, {"turns.mean": "7..9.5"}, "durdle", set={"buyers.players": 2}, games=8_000)
+    assert (result.met, result.candidates[0].changes) == (True, 0)
+
+
+@pytest.mark.parametrize("want", [{"playable": "..0"}, {"buyers.playable": "0.8.."}], ids=str)
+def test_rules_that_lack_a_fault_meet_a_goal_against_it(want):
+    result = tuned({"first_turn": "0.5,1"}, want, set=EVEN | {"cards": 12}, games=100)
+    assert [(each.set["first_turn"], each.met) for each in result.candidates] == [
+        (1, True),
+        (0.5, False),
+    ]
+    [goal] = read_goals(result.settings, want)
+    assert not goal.miss(None)  # as `advise` asks, of a check that has no such figure
+
+
+def test_a_goal_that_has_no_meaning_is_refused():
+    with pytest.raises(balancelab.InputError, match="no meaning"):
+        tuned({"start": "22"}, {"shorter_player": "0.4.."}, set=EVEN)
 
 
 def test_fewest_changes_come_first():

@@ -11,7 +11,7 @@ import balancelab
 from experiments.core import wording
 from experiments.core.charting import first_player, first_wins
 from experiments.core.findings import Figure
-from experiments.core.variants import effect, effect_in_words
+from experiments.core.variants import difference, effect, effect_in_words, is_clear
 from experiments.core.wording import gains_or_loses, in_100, minutes, players_of, plural, points
 from tests.sentences import assert_reads_well
 
@@ -63,6 +63,13 @@ def test_an_effect_is_small_only_if_its_whole_interval_is(change, half):
         assert abs(change) + half <= 0.02
     if abs(change) < half and half > 0.02:
         assert "so few" in effect_in_words(figure, 0.02)
+
+
+def test_a_difference_is_as_clear_either_way_round():
+    all_of_few = Figure(1.0, 0.9, 1.0, 35, "share")  # its interval lies wholly on one side
+    line = Figure(0.95, style="share")
+    assert not is_clear(difference(all_of_few, line))
+    assert not is_clear(difference(line, all_of_few))
 
 
 def test_wins_are_shares_of_the_decided_games():
