@@ -12,8 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from sim.config.formula import Formula, value_of
-from sim.config.formula_parser import parts_of
+from sim.config.formula import Formula, parts_of, value_of
 from sim.errors import InputError
 
 MOST_CASES = 30_000

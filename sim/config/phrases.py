@@ -15,8 +15,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from sim.config.cases import Results, Table, numbers_in
-from sim.config.formula import Formula
-from sim.config.formula_parser import Operation, Tree, parse, parts_of
+from sim.config.formula import Formula, Operation, Tree, parse, parts_of
 
 
 class RuleText(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -131,24 +131,19 @@ def _broken(path: Path, text: str, problem: str) -> str:
     )
 
 
-def flatten(table: Mapping[str, Any]) -> dict[str, Any]:
+def flatten(table: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
     """Nested tables as dotted keys."""
-    flat: dict[str, Any] = {}
-    for key, value in _leaves(table, ()):
-        if key in flat:
-            raise InputError(f"{quoted(key)} is given twice. Keep one of them.")
-        flat[key] = value
-    return flat
-
-
-def _leaves(table: Mapping[str, Any], above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    if len(above) >= MAX_NESTING:
+    if depth >= MAX_NESTING:
         raise InputError(f"The settings are nested more than {MAX_NESTING} deep. Write plain keys.")
-    for key, value in table.items():
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        leaves = {str(name): value}
         if isinstance(value, Mapping):
-            yield from _leaves(value, (*above, str(key)))
-        else:
-            yield ".".join((*above, str(key))), value
+            leaves = {f"{name}.{key}": leaf for key, leaf in flatten(value, depth + 1).items()}
+        for key in leaves.keys() & flat.keys():
+            raise InputError(f"{quoted(key)} is given twice. Keep one of them.")
+        flat |= leaves
+    return flat
 
 
 def refuse_code(name: str, value: object) -> object:

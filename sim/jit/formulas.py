@@ -17,8 +17,7 @@ from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from sim.config.formula import LARGEST, Formula
-from sim.config.formula_parser import Tree
+from sim.config.formula import LARGEST, Formula, Tree
 from sim.errors import InputError
 
 _INT = ir.IntType(64)
