@@ -241,17 +241,13 @@ def _with_wishes(settings: Settings, keep: object, only: object, want: object) -
         added = settings.changed({KEEP: keep}).annotations[KEEP]
         settings = settings.changed({KEEP: (*settings.annotations.get(KEEP, ()), *added)})
     if want:
+        from balancelab.output.settings_files import with_aims
         from experiments.core.goals import read_goals, wanted
 
         if not isinstance(want, Mapping):
             want = wanted_ranges(Settings(settings.game, {WANT: want}).annotations)
-        goals = {goal.name: goal for goal in [*wanted(settings), *read_goals(settings, want)]}
-        texts = list(map(str, goals.values()))
-        if table := [key for key in settings.annotations if key.startswith(f"{WANT}.")]:
-            # TOML allows no list called `want` beside a file's [want] table.
-            lines = dict(f"{WANT}.{text}".split("=") for text in texts)
-            return settings.changed(lines, forget=table)
-        settings = settings.changed({WANT: texts})
+        goals = [*wanted(settings), *read_goals(settings, want)]
+        settings = with_aims(settings, dict(str(goal).split("=") for goal in goals))
     return settings
 
 

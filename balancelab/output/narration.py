@@ -1,11 +1,12 @@
 """A replay in sentences, one step for each turn or round. It reads the JSON of `replay`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from balancelab.output.serialise import Json
 from experiments.core.wording import listed, minutes, plural, spelt
+from sim.config.values import UNITS
 
 
 class Step(NamedTuple):
@@ -19,17 +20,35 @@ class Step(NamedTuple):
         return [*self.terms, *self.events, *self.outcome]
 
 
-def narrate(replay: Json) -> list[Step]:
+class Telling(NamedTuple):
+    """How a game of Countermand is worded: its players' names, by seat, and the unit of length."""
+
+    names: Mapping[str, str] = {}
+    unit: str = "cm"
+
+    def who(self, player: str) -> str:
+        return self.names.get(player, player)
+
+    def length(self, *sides: float, decimals: int = 0) -> str:
+        """From cm: '170 cm', or '48 by 24 in'."""
+        size = UNITS["cm"][self.unit]
+        return f"{' by '.join(f'{round(side / size, decimals):g}' for side in sides)} {self.unit}"
+
+
+USUAL = Telling()
+
+
+def narrate(replay: Json, telling: Telling = USUAL) -> list[Step]:
     """The set-up, each turn or round, and the ending."""
-    steps = _countermand(replay) if replay["game"] == "countermand" else _durdle(replay)
-    return [*steps, Step(_ending(replay), [], [])]
+    steps = _countermand(replay, telling) if replay["game"] == "countermand" else _durdle(replay)
+    return [*steps, Step(_ending(replay, telling), [], [])]
 
 
-def _ending(replay: Json) -> str:
+def _ending(replay: Json, telling: Telling) -> str:
     ending, word = replay["ending"], "turn" if "turns" in replay else "round"
     length = f"{plural(ending['turns'], word)} ({minutes(ending['minutes'])})"
     if ending["winner"]:
-        return f"{ending['winner']} wins after {length}."
+        return f"{telling.who(ending['winner'])} wins after {length}."
     if ending["result"] != "unfinished":
         return f"A draw, after {length}."
     if len(replay[f"{word}s"]) < ending["turns"]:
@@ -65,43 +84,45 @@ def _move(move: Json, moves: dict[str, Json]) -> str:
     )
 
 
-def _countermand(replay: Json) -> Iterator[Step]:
-    yield Step("The table", list(_set_up(replay)), [])
+def _countermand(replay: Json, telling: Telling) -> Iterator[Step]:
+    yield Step("The table", list(_set_up(replay, telling)), [])
     for turn in replay["turns"]:
-        heading = f"Turn {turn['number']}, {turn['player']}: {_coin(turn, replay)}"
-        events, outcome = list(_events(turn, replay)), list(_outcome(turn, replay))
+        heading = f"Turn {turn['number']}, {telling.who(turn['player'])}: {_coin(turn, replay)}"
+        events, outcome = list(_events(turn, replay)), list(_outcome(turn, replay, telling))
         yield Step(heading, events, outcome, tuple(_terms(turn, replay["settings"])))
 
 
-def _set_up(replay: Json) -> Iterator[str]:
+def _set_up(replay: Json, telling: Telling) -> Iterator[str]:
     layout = replay["layout"]
     for seat, (strategy, held) in enumerate(zip(replay["strategies"], replay["held"], strict=True)):
-        player = f"p{seat + 1} plays {strategy}, with {plural(held, 'card')}"
+        player = f"{telling.who(f'p{seat + 1}')} plays {strategy}, with {plural(held, 'card')}"
         if layout:
+            body = layout["people"][seat]
             player += (
-                "; {height:.0f} cm tall, reach {reach:.0f} cm, {strong_hand} hand leads, "
-                "{flip_time:.2f} s a flip"
-            ).format(**layout["people"][seat])
+                f"; {telling.length(body['height'])} tall, reach {telling.length(body['reach'])}, "
+                f"{body['strong_hand']} hand leads, {body['flip_time']:.2f} s a flip"
+            )
         yield player
     if layout:
-        yield from _furniture(layout)
+        yield from _furniture(layout, telling)
         rows: dict[int, str] = {}
         for (row, _), owner in zip(layout["places"], layout["owners"], strict=True):
             rows[row] = f"{rows.get(row, '')} {owner[1]}"
-        yield "who owns each card (row 1 is nearest p1, and r2c5 is row 2, card 5):"
+        near = telling.who("p1")
+        yield f"who owns each card (row 1 is nearest {near}, and r2c5 is row 2, card 5):"
         yield from (f"row {row + 1}:{owners}" for row, owners in reversed(rows.items()))
 
 
-def _furniture(layout: Json) -> Iterator[str]:
+def _furniture(layout: Json, telling: Telling) -> Iterator[str]:
     """Unless the cards are simply spread over the whole of it."""
     area, furniture = (layout["width"], layout["depth"]), layout["furniture"]
     if (furniture["width"], furniture["depth"]) != area:
-        table = "a table of {width:.0f} by {depth:.0f} cm".format(**furniture)
+        table = f"a table of {telling.length(furniture['width'], furniture['depth'])}"
         if furniture["shape"] == "round":
-            table = f"a round table {furniture['width']:.0f} cm across"
-        yield f"the cards cover {area[0]:.0f} by {area[1]:.0f} cm, in the middle of {table}"
+            table = f"a round table {telling.length(furniture['width'])} across"
+        yield f"the cards cover {telling.length(*area)}, in the middle of {table}"
     if layout["gap"] is not None:
-        yield f"the cards lie {layout['gap']:g} cm apart"
+        yield f"the cards lie {telling.length(layout['gap'], decimals=3)} apart"
 
 
 def _terms(turn: Json, settings: Json) -> Iterator[str]:
@@ -149,12 +170,13 @@ def _events(turn: Json, replay: Json) -> Iterator[str]:
         yield f"{action['start']:.2f} to {min(action['end'], turn['spin']):.2f} s: {what}"
 
 
-def _outcome(turn: Json, replay: Json) -> Iterator[str]:
+def _outcome(turn: Json, replay: Json, telling: Telling) -> Iterator[str]:
     if given_back := turn["given_back"]:
         yield f"gives back {_cards(given_back, replay)}"
     if turn["paid"]:
         yield f"pays {_cards(turn['paid'], replay)}"
-    yield "cards: p1 {}, p2 {}".format(*turn["held"])
+    first, second = turn["held"]
+    yield f"cards: {telling.who('p1')} {first}, {telling.who('p2')} {second}"
 
 
 def _card(index: int | None, replay: Json) -> str:

@@ -15,6 +15,7 @@ from tomlkit.items import AbstractTable, Item
 
 from balancelab.output.files import Place, check_file, write_file
 from sim import FORMAT
+from sim.config.annotations import WANT, wanted_ranges
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, find_key, plain_value
 from sim.config.settings_file import MAX_BYTES, read_toml, refuse_code
@@ -110,13 +111,23 @@ FITTED_PREAMBLE = (
     "# A key counts as measured while it has the value below. Your own keys go above this part.",
 )
 
+_EMPTIED_AIMS = re.compile(rf"""(?mi)^[ \t]*(\[\W*{WANT}\W*?\]|["']?{WANT}["' ]*= *{{[ ,]*}}) *""")
 _GONE = "this key goes, and the remark beside it stays"
 _TABLE = re.compile(r"""^[ \t]*\[\[?[ \t]*["']?([A-Za-z]\w*)""", re.MULTILINE)
+
+
+def with_aims(settings: Settings, ranges: Mapping[str, str]) -> Settings:
+    """With these as its `want` list, in place of the list or the table that it had."""
+    old = [key for key in settings.annotations if key.partition(".")[0] == WANT]
+    aims = [f"{measure}={ends}" for measure, ends in ranges.items()]
+    return settings.changed({WANT: aims} if aims else {}, forget=old)
 
 
 def updated_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
     """`old`, which may be empty, brought up to `settings`. The `fitted` keys are always written."""
     old = old.replace("\N{NO-BREAK SPACE}", " ")  # as when the file was loaded
+    if WANT in settings.annotations:  # TOML allows no [want] table beside the list
+        settings = with_aims(settings, wanted_ranges(settings.annotations))
     text = old or f'game = "{settings.game.name}"\n'
     try:
         document = tomlkit.parse(_without_evidence(text))
@@ -141,6 +152,8 @@ def updated_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
             table[name] = _GONE
         missing.pop(key, None)
     kept = re.sub(rf'(?m)^.*"{_GONE}"[ \t]*', "", tomlkit.dumps(document))
+    if WANT in missing:
+        kept = _EMPTIED_AIMS.sub("", kept)
     text = _with_new_keys(kept, missing, settings).rstrip() + "\n"
     if settings.evidence:
         text += "\n" + _evidence_text(settings.evidence)

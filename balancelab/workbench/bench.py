@@ -11,6 +11,7 @@ from flask import g, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api import Running, open_session
+from balancelab.output.kit.names import MOST_SEATS
 from balancelab.output.serialise import Json, plain
 from balancelab.workbench.folder import GameFolder, Saved
 from balancelab.workbench.phrasing import in_page_words
@@ -89,6 +90,17 @@ class Bench:
     @property
     def inches(self) -> bool:
         return request.cookies.get("units") == "in"
+
+    @property
+    def seats(self) -> list[str]:
+        """Those that can be given a name."""
+        return [f"p{seat + 1}" for seat in range(min(self.settings.players, MOST_SEATS))]
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Of the players who are at the table now, by seat."""
+        names = self.folder.recall("players").get("names", {})
+        return {seat: names[seat] for seat in self.seats if names.get(seat)}
 
     def running(self, run: Run) -> Running:
         """The options with which a run calls a verb."""

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from balancelab.api import open_study
 from balancelab.api.verbs import MAX_IDEAS, advise, check
 from balancelab.output.serialise import Json, plain
-from balancelab.output.settings_files import updated_text
+from balancelab.output.settings_files import updated_text, with_aims
 from balancelab.workbench import controls
 from balancelab.workbench.answers import PlayEstimate, side_by_side
 from balancelab.workbench.bench import (
@@ -34,7 +34,6 @@ from sim.config.annotations import (
     BUYERS,
     KEEP,
     ONLY,
-    WANT,
     WORDING,
     WRITTEN_FOR,
     is_for_advice,
@@ -221,9 +220,7 @@ def aim() -> ResponseReturnValue:
             raise InputError("Give numbers in the unit shown, the smaller one first.") from None
     elif aims.pop(name, None) is None:
         raise InputError("Give the least that you want, the most, or both.")
-    wanted = {WANT: [f"{name}={ends}" for name, ends in aims.items()]} if aims else {}
-    old = [key for key in bench.settings.annotations if key.partition(".")[0] == WANT]
-    bench.change(lambda settings: settings.changed(wanted, forget=old))
+    bench.change(lambda settings: with_aims(settings, aims))
     return bench.done("" if any(ends) else "Dropped. Undo brings it back.")
 
 

@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from balancelab.api import open_session
 from balancelab.api.verbs import replay
+from balancelab.output.narration import Telling
 from balancelab.output.pages import replay_page
 from balancelab.output.serialise import Json, to_json
 from balancelab.workbench.bench import Bench, current, fingerprint, restored, stored
@@ -41,7 +42,7 @@ def page() -> ResponseReturnValue:
     if bench.game.name == "countermand":
         run = _recording(bench, record)
         bench.await_briefly(run)
-        game = f"{record.get('deal', 1)}-{fingerprint(bench.settings)}"
+        game = f"{hash(run.key):x}"  # a new one reloads the frame
         return bench.page("watch.html", run=run, game=game, sentences=_sentences(bench.settings))
     return _play_page(bench, record)
 
@@ -124,8 +125,10 @@ def _playing(bench: Bench, table: Settings, record: Json) -> Run:
 
 def _recording(bench: Bench, record: Json) -> Run:
     settings, deal, seed = bench.settings, record.get("deal", 1), record.get("seed", bench.seed)
+    names = {"p1": "Player 1", "p2": "Player 2"} | bench.names
+    telling = Telling(names, "in" if bench.inches else "cm")
 
     def work(run: Run) -> str:
-        return replay_page(to_json(replay(settings, deal, seed=seed)))
+        return replay_page(to_json(replay(settings, deal, seed=seed)), telling)
 
-    return bench.want("game", ("replay", fingerprint(settings), deal), work)
+    return bench.want("game", ("replay", fingerprint(settings), deal, str(telling)), work)

@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from balancelab.api.report import report
 from balancelab.api.verbs import print_kit
-from balancelab.output.kit.names import MOST_SEATS, read_names
+from balancelab.output.kit.names import read_names
 from balancelab.output.serialise import Json
 from balancelab.workbench import controls
 from balancelab.workbench.bench import SETTINGS, Bench, Outcome, current, fingerprint
@@ -47,8 +47,8 @@ def page() -> ResponseReturnValue:
         kit=kit,
         sheets=_by_sheet(bench),
         details=[controls.control(bench.settings, key, bench.inches) for key in details],
-        names=_names(bench),
-        seats=[f"p{seat + 1}" for seat in range(min(bench.settings.players, MOST_SEATS))],
+        names=bench.names,
+        seats=bench.seats,
         sentences=own_sentences(bench.settings),
     )
 
@@ -87,7 +87,7 @@ def name_player() -> ResponseReturnValue:
 @routes.post("/kit")
 def make_kit() -> ResponseReturnValue:
     bench = current()
-    settings, names, out = bench.settings, _names(bench), _place(bench, "kit")
+    settings, names, out = bench.settings, bench.names, _place(bench, "kit")
 
     def work(run: Run) -> Json:
         kit = print_kit(settings, out=out, names=names, **bench.running(run)).kit
@@ -136,13 +136,6 @@ def _files(bench: Bench, what: str) -> dict[str, Path]:
     return {path.relative_to(top).as_posix(): path for path in found}
 
 
-def _names(bench: Bench) -> dict[str, str]:
-    """Of the players who are at the table now, by seat."""
-    names = bench.folder.recall("players").get("names", {})
-    seats = (f"p{seat + 1}" for seat in range(min(bench.settings.players, MOST_SEATS)))
-    return {seat: names[seat] for seat in seats if names.get(seat)}
-
-
 def _titles(bench: Bench) -> dict[str, str]:
     from balancelab.output.kit.sheets import SHEETS  # reportlab is slow to import
 
@@ -163,7 +156,7 @@ def _basis(bench: Bench, what: str) -> Json:
     if what == "report":
         return bench.basis(bench.settings, WORDING, WRITTEN_FOR, KEEP, ONLY, WANT)
     printed = fingerprint(bench.settings, BUYERS, WORDING, WRITTEN_FOR, KIT)
-    return {SETTINGS: printed, "the players' names": _names(bench)}
+    return {SETTINGS: printed, "the players' names": bench.names}
 
 
 def _made(bench: Bench, what: str) -> Outcome:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from balancelab.output.figures import caption, cell, value_and_range
 from balancelab.output.files import csv_text
+from balancelab.output.narration import USUAL, Telling
 from balancelab.output.pages.outline import outline
 from balancelab.output.pages.saved import checked_report
 from balancelab.output.pages.scenes import film
@@ -43,9 +44,9 @@ def _environment(**options: Any) -> Environment:
     return templates
 
 
-def replay_page(data: Json) -> str:
+def replay_page(data: Json, telling: Telling = USUAL) -> str:
     """A page that steps through one game, from the JSON of `balancelab replay --json`."""
-    told = film(data, MOST_LINES_ON_A_PAGE)
+    told = film(data, MOST_LINES_ON_A_PAGE, telling)
     title = GAMES[data["game"]].title
     return _render("replay.html", told=told, replay=data, title=title, version=data["version"])
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from balancelab.output.narration import narrate, wins_at_the_spin
+from balancelab.output.narration import USUAL, Telling, narrate, wins_at_the_spin
 from balancelab.output.serialise import Json
 from sim.countermand.furniture import Furniture
 from sim.countermand.settings import CARD_SIZES
@@ -14,7 +14,7 @@ EVEN_ROW = 13  # cards in a row of the even table's picture
 LASTING = ("owners", "held", "standing", "lives")  # what the ending keeps of the last scene
 
 
-def film(replay: Json, most_lines: int | None = None) -> Json:
+def film(replay: Json, most_lines: int | None = None, telling: Telling = USUAL) -> Json:
     """The fixed `stage`, and a scene for each step of the narration.
 
     Every scene stands alone, so the middle of a game that is too long can be left out.
@@ -22,6 +22,8 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
     states: list[Json]
     if replay["game"] == "countermand":
         stage, states = _table(replay), list(_countermand(replay))
+        stage["names"] = [telling.who("p1"), telling.who("p2")]
+        stage["badges"] = list(map(_badge, stage["names"]))
     else:
         stage, states = {"lives": list(map(int, replay["lives"]))}, list(_durdle(replay))
     states.append({key: value for key, value in states[-1].items() if key in LASTING})
@@ -32,10 +34,16 @@ def film(replay: Json, most_lines: int | None = None) -> Json:
             "outcome": [*step.terms, *step.outcome],
             **state,
         }
-        for step, state in zip(narrate(replay), states, strict=True)
+        for step, state in zip(narrate(replay, telling), states, strict=True)
     ]
     kept = _shortened(scenes, most_lines) if most_lines else scenes
     return {"game": replay["game"], "stage": stage, "scenes": kept}
+
+
+def _badge(name: str) -> str:
+    """As much of a name as fits on a player in the picture: 'Sam', or 'P1' for 'Player 1'."""
+    words = name.split()
+    return name[:3] if len(words) == 1 else words[0][0] + words[-1][0]
 
 
 def _shortened(scenes: list[Json], most_lines: int) -> list[Json]:

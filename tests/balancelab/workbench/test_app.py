@@ -2,6 +2,7 @@
 
 import html
 import io
+import json
 import re
 import tarfile
 import threading
@@ -16,6 +17,7 @@ from balancelab.workbench import hand_over, measure, try_a_rule
 from balancelab.workbench.answers import habits
 from balancelab.workbench.runs import Run, Runs
 from balancelab.workbench.server import create_app
+from sim.config.annotations import wanted_ranges
 from sim.config.settings_file import load_settings
 
 SEED = 7
@@ -318,6 +320,42 @@ def test_users_text_stays_text(visitor):
     for page in [*pages, visitor.read("/durdle/")]:
         assert "&lt;img" in page
         assert "<img" not in page
+
+
+def test_a_watched_game_has_the_players_names_and_the_chosen_unit(visitor):
+    def watched():
+        visitor.read("/countermand/feel/")
+        page = visitor.client.get("/countermand/feel/replay").text
+        film = json.loads(re.search(r'application/json">(.+?)</script>', page)[1])
+        scenes = ([each["heading"], *each["lines"], *each["outcome"]] for each in film["scenes"])
+        return film["stage"]["badges"], " ".join(map(" ".join, scenes))
+
+    visitor.set("countermand", {"cards": "12", "height": "177.8", "table.gap": "2.54"})
+    badges, told = watched()
+    assert (badges, "Player 2 plays" in told, "178 cm tall" in told) == (["P1", "P2"], True, True)
+    visitor.post("/countermand/hand-over/name", seat="p2", value="Samira")
+    visitor.client.set_cookie("units", "in")
+    badges, told = watched()
+    assert (badges, re.findall(r"\bp\d\b| cm\b|Player 2", told)) == (["P1", "Sam"], [])
+    assert all(text in told for text in ("Samira plays", "70 in tall", "lie 1 in apart"))
+
+
+@pytest.mark.parametrize(
+    "aims",
+    ['[want]\nminutes = "..5" # lunch', 'want = {minutes = "..5"}', 'want = ["minutes=..5"]'],
+)
+def test_an_aim_joins_those_of_the_file_in_any_form(visitor, aims):
+    def saved():
+        return wanted_ranges(load_settings(file).annotations)
+
+    visitor.read("/durdle/decide/")
+    (file := visitor.root / "durdle.toml").write_text(f'game = "durdle"\n{aims}\n')
+    visitor.post("/durdle/decide/keep", name="Old")
+    visitor.post("/durdle/decide/aim", measure="draws", most="5")
+    assert saved() == {"minutes": "..5", "draws": "..5%"}
+    assert ("lunch" in aims) == ("lunch" in file.read_text())
+    visitor.post("/durdle/decide/open", name="Old")
+    assert saved() == {"minutes": "..5", "draws": "..5%"}
 
 
 def test_the_kit_is_marked_once_the_rules_have_moved_on(visitor):

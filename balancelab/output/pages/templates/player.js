@@ -29,8 +29,8 @@ function drawCountermand(parent, stage, scene) {
   drawTable(parent, stage, scene);
   drawClock(parent, scene);
   const legend = html(parent, "p", "fine legend",
-    "Dark cards are p1's and pale cards p2's; each player shows how many. Numbers on cards: the order of this turn's flips. " +
-    "!: caught with it. ×: paid as the penalty.");
+    `Dark cards are ${stage.names[0]}'s and pale cards ${stage.names[1]}'s; each player shows how many. ` +
+    "Numbers on cards: the order of this turn's flips. !: caught with it. ×: paid as the penalty.");
   if (scene.givenBack?.length) legend.append(" ←: given back.");
   if (scene.walks?.length) legend.append(" A dashed ring: walked to there.");
   const [near, other] = rowLengths(stage);
@@ -61,7 +61,7 @@ function drawTable(parent, stage, scene) {
   const zoom = Math.min((WIDTH - 2 * MARGIN) / width, (stage.round ? 470 : 340) / depth);
   const height = depth * zoom + 2 * MARGIN;
   const at = ([x, y]) => [WIDTH / 2 + (x - stage.size[0] / 2) * zoom, height / 2 - (y - stage.size[1] / 2) * zoom];
-  const table = picture(parent, height, `p1 has ${scene.held[0]} cards and p2 has ${scene.held[1]}`);
+  const table = picture(parent, height, `${stage.names[0]} has ${scene.held[0]} cards and ${stage.names[1]} has ${scene.held[1]}`);
   const [across, down] = [width * zoom, depth * zoom];
   svg(table, "rect", { class: "cloth", x: (WIDTH - across) / 2, y: MARGIN, width: across, height: down, rx: stage.round ? across / 2 : 0 });
   if (stage.places.length) labelPlaces(table, stage, at);
@@ -99,7 +99,7 @@ function drawPlayers(table, stage, scene, at) {
   spots.forEach(([x, y], index) => {
     const player = svg(table, "g", { class: `person p${index + 1} ${scene.mover === index + 1 ? "mover" : ""}` });
     svg(player, "rect", { x: x - 21, y: y - 19, width: 42, height: 38, rx: 12 });
-    svg(player, "text", { x, y: y - 8 }, `p${index + 1}`);
+    svg(player, "text", { x, y: y - 8 }, stage.badges[index]);
     svg(player, "text", { class: "count", x, y: y + 9 }, scene.held[index]);
   });
 }
