@@ -9,7 +9,7 @@ long-run average.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement, product
 from statistics import NormalDist
@@ -24,13 +24,18 @@ from experiments.core.play_result import LEADS_FROM
 from experiments.core.session import GivenStrategy, Session
 from experiments.core.wording import in_100, listed, plural
 from sim.config.effort import Effort
-from sim.config.settings import Settings
+from sim.config.settings import Settings, seat_key
 from sim.engine.estimates import Z95, Rate, rate
 from sim.engine.runner import Interrupted
 from sim.engine.tally import DRAW, UNFINISHED, Tally
 from sim.errors import InputError
 
 Floats = NDArray[np.float64]
+
+MOST_STRATEGIES = 30
+TWO_HANDS = 1.5  # roughly the cards of two hands, for each of one
+FIRST_LAP = 10_000  # games x players, for each seating
+COLUMNS_AT_A_TIME = 4  # of the matrix, so that a table fits a terminal
 
 FALSE_ALARM = 0.05  # the chance that noise passes for an edge anywhere in the matrix
 SURVIVES_FROM = 0.01  # share of players
@@ -92,10 +97,6 @@ def _evolve(edges: Floats) -> Floats:
     return np.array(history[STEPS // 2 :])[..., 0]
 
 
-MOST_STRATEGIES = 30
-TWO_HANDS = 1.5  # roughly the cards of two hands, for each of one
-
-
 class Roster(NamedTuple):
     entrants: dict[str, GivenStrategy]  # each one's `strategy` setting, by name
     left_out: dict[str, str]  # and why
@@ -113,9 +114,8 @@ def roster(session: Session, settings: Settings, named: Iterable[GivenStrategy] 
             f"A tournament takes {MOST_STRATEGIES} strategies at most, not {len(chosen):,}. To "
             "try many values against one opponent, sweep p1.strategy instead."
         )
-    for strategy in chosen.values():
-        if why := refusal(session, settings, strategy):
-            raise InputError(why)
+    if chosen and (refused := playable(session, settings, chosen.values()).left_out):
+        raise InputError(next(iter(refused.values())))
     if len(chosen) > 1:
         return Roster(chosen, {})
     seated = [settings.of(seat, "strategy") for seat in range(settings.players)]
@@ -125,21 +125,16 @@ def roster(session: Session, settings: Settings, named: Iterable[GivenStrategy] 
 
 def playable(session: Session, settings: Settings, strategies: Iterable[GivenStrategy]) -> Roster:
     """Those that the rules allow and the solvers can provide. If none can play, raise why."""
-    named = _by_name(session, settings, strategies)
-    refusals = {name: refusal(session, settings, strategy) for name, strategy in named.items()}
-    left_out = {name: why for name, why in refusals.items() if why}
-    if len(left_out) == len(named):
+    entrants, left_out = {}, {}
+    for name, strategy in _by_name(session, settings, strategies).items():
+        try:
+            session.match(settings.for_all({"strategy": strategy}))
+            entrants[name] = strategy
+        except InputError as error:
+            left_out[name] = str(error).removeprefix("p1.strategy: ")
+    if not entrants:
         raise InputError(next(iter(left_out.values())))
-    return Roster({name: named[name] for name in named if name not in left_out}, left_out)
-
-
-def refusal(session: Session, settings: Settings, strategy: GivenStrategy) -> str | None:
-    """Why a table of this strategy cannot be played, if it cannot."""
-    try:
-        session.match(settings.for_all({"strategy": strategy}))
-    except InputError as error:
-        return str(error).removeprefix("p1.strategy: ")
-    return None
+    return Roster(entrants, left_out)
 
 
 def usual_strategies(settings: Settings) -> list[str]:
@@ -169,9 +164,6 @@ def _by_name(
             name += "'"
         named[name] = strategy
     return named
-
-
-FIRST_LAP = 10_000  # games x players, for each seating
 
 
 class Seating(NamedTuple):
@@ -227,31 +219,38 @@ def tournament(
     session: Session, settings: Settings, roster: Roster, effort: Effort
 ) -> TournamentResult:
     """All seatings advance together, in laps, so that Ctrl-C leaves a whole matrix."""
-    seatings = _seatings(list(roster.entrants), settings.players)
-    games = math.ceil(effort.most_games / _seats(settings))
+    if settings.players == 2:
+        pairs = combinations_with_replacement(roster.entrants, 2)
+        seatings = [Seating(one, other, seat) for one, other in pairs for seat in range(2)]
+        games = math.ceil(effort.most_games / 2)
+    else:
+        seatings = [Seating(one, rest, 0) for one, rest in product(roster.entrants, repeat=2)]
+        games = effort.most_games
     if games * len(seatings) > MAX_GAMES_IN_ALL:
         raise InputError(
             f"That tournament has {games * len(seatings):.2g} games, and the limit is "
             f"{MAX_GAMES_IN_ALL:.0e}. Ask for fewer games, or name fewer strategies."
         )
-    jobs = [
-        session.fresh(repr(seating)).job(_seated(settings, roster.entrants, seating), effort)
-        for seating in seatings
-    ]
+    jobs = []
+    for seating in seatings:
+        table = settings.for_all({"strategy": roster.entrants[seating.rest]})
+        table = table.changed({seat_key(seating.seat, "strategy"): roster.entrants[seating.one]})
+        jobs.append(session.fresh(repr(seating)).job(table, effort))
+
+    def progress(share: float) -> None:
+        session.runner.progress((lap.start + share * len(lap)) / games)
+
+    runner = replace(session.runner, progress=progress)
     tallies: dict[Seating, Tally] = {}
+    lap = range(min(math.ceil(FIRST_LAP / settings.players), games))
     try:
-        for lap in _laps(games, math.ceil(FIRST_LAP / settings.players)):
-
-            def progress(share: float, lap: range = lap) -> None:
-                session.runner.progress((lap.start + share * len(lap)) / games)
-
-            played = replace(session.runner, progress=progress).run(
-                [replace(job, effort=Effort(len(lap)), first_game=lap.start) for job in jobs]
-            )
+        while lap:
+            more = [replace(job, effort=Effort(len(lap)), first_game=lap.start) for job in jobs]
             tallies = {
-                seating: tallies[seating] + more.tally if tallies else more.tally
-                for seating, more in zip(seatings, played, strict=True)
+                seating: tallies[seating] + played.tally if tallies else played.tally
+                for seating, played in zip(seatings, runner.run(more), strict=True)
             }
+            lap = range(lap.stop, min(2 * lap.stop, games))  # which doubles the games played
     except KeyboardInterrupt:
         if not tallies:
             raise Interrupted(None) from None
@@ -260,37 +259,11 @@ def tournament(
     return _result(session, settings, roster, tallies)
 
 
-def _seats(settings: Settings) -> int:
-    return 2 if settings.players == 2 else 1
-
-
-def _seatings(names: list[str], players: int) -> list[Seating]:
-    if players > 2:
-        return [Seating(one, rest, 0) for one, rest in product(names, repeat=2)]
-    pairs = combinations_with_replacement(names, 2)
-    return [Seating(one, other, seat) for one, other in pairs for seat in range(2)]
-
-
-def _seated(
-    settings: Settings, entrants: Mapping[str, GivenStrategy], seating: Seating
-) -> Settings:
-    everyone = settings.for_all({"strategy": entrants[seating.rest]})
-    return everyone.changed({f"p{seating.seat + 1}.strategy": entrants[seating.one]})
-
-
-def _laps(games: int, first: int) -> Iterator[range]:
-    """Each lap doubles the games played."""
-    lap = range(min(first, games))
-    while lap:
-        yield lap
-        lap = range(lap.stop, min(2 * lap.stop, games))
-
-
 def _result(
     session: Session, settings: Settings, roster: Roster, tallies: Mapping[Seating, Tally]
 ) -> TournamentResult:
-    names = list(roster.entrants)
-    matrix = [[_pairing(tallies, one, rest, _seats(settings)) for rest in names] for one in names]
+    names, seats = list(roster.entrants), 2 if settings.players == 2 else 1
+    matrix = [[_pairing(tallies, one, rest, seats) for rest in names] for one in names]
     edges, errors = _edges(matrix, settings.players)
     beats = beyond_noise(edges, errors) & (edges > 0)
     copying = copy_winners(edges, errors, session.seed)
@@ -341,14 +314,11 @@ def _edges(matrix: list[list[Pairing]], players: int) -> tuple[Floats, Floats]:
     return wins - wins.diagonal(), np.hypot(spread, spread.diagonal())
 
 
-COLUMNS_AT_A_TIME = 4  # of the matrix, so that a table fits a terminal
-
-
 def finding(result: TournamentResult) -> Finding:
-    stuck = unfinished_pairings(result)
     answer = f"{_best_on_average(result)} {survivors(result)}"
-    if stuck and stuck[0].unfinished.value >= LEADS_FROM:
-        worst = stuck[0]
+    stuck = [pairing for pairing in _each_once(result) if pairing.unfinished.value]
+    worst = max(stuck, key=lambda pairing: pairing.unfinished.value, default=None)
+    if worst and worst.unfinished.value >= LEADS_FROM:
         answer = (
             f"Unfinished games in {plural(len(stuck), 'pairing')}: at worst "
             f"{in_100(worst.unfinished.value)} ({worst.strategy} against {worst.against}). {answer}"
@@ -385,34 +355,18 @@ def matrix_chart(result: TournamentResult) -> Chart:
 
 def standings_table(result: TournamentResult) -> ResultTable:
     seats = range(len(result.matrix[0][0].wins_by_seat))
-    rows: list[list[Cell]] = [
-        [
-            standing.strategy,
-            *(_average(result, standing.strategy, seat) for seat in seats),
-            len(standing.beats),
-            len(standing.beaten_by),
-            _share_after_copying(standing),
-        ]
-        for standing in result.standings
-    ]
+    rows: list[list[Cell]] = []
+    for each in result.standings:
+        share = Figure(each.share.value, each.share.low, each.share.high, style="share")
+        averages = [_average(result, each.strategy, seat) for seat in seats]
+        fate: Cell = share if each.survives else "dies out"
+        rows.append([each.strategy, *averages, len(each.beats), len(each.beaten_by), fate])
     wins = [f"wins as p{seat + 1}" for seat in seats]
     return ResultTable(
         f"Standings at {result.settings.players:,} players, against all the others",
         ["strategy", *wins, "beats", "beaten by", "share after copying"],
         rows,
     )
-
-
-def _share_after_copying(standing: StrategyStanding) -> Cell:
-    if not standing.survives:
-        return "dies out"
-    return Figure(standing.share.value, standing.share.low, standing.share.high, style="share")
-
-
-def unfinished_pairings(result: TournamentResult) -> list[Pairing]:
-    """The worst first."""
-    stuck = [pairing for pairing in _each_once(result) if pairing.unfinished.value]
-    return sorted(stuck, key=lambda pairing: -pairing.unfinished.value)
 
 
 def undecided_table(result: TournamentResult) -> list[ResultTable]:

@@ -3,8 +3,8 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from experiments.core.wording import duration
 from sim.config.annotations import is_annotation
@@ -24,34 +24,33 @@ _BETWEEN_STRATEGIES = r",(?!\s*(?:\.?\d[^,:]*(?:,|$)|[^,:]*=|(?:any|high|low|top
 _SPAN = re.compile(r"(.+?)\s*\.\.\s*([^:]+)(?::(.+))?")
 
 
-@dataclass(frozen=True)
-class _Steps:
-    """Evenly spaced values, counted without being listed."""
+class _Part(NamedTuple):
+    """Some of a key's values. They are not listed until the grid's size has been checked."""
 
-    first: float
-    step: float
-    count: int
-
-    def __iter__(self) -> Iterator[float]:
-        return (float(f"{self.first + n * self.step:.12g}") for n in range(self.count))
+    size: int
+    values: Iterable[object]
 
 
 def read_axes(settings: Settings, vary: Vary, effort: Effort) -> dict[str, list[object]]:
     """Each varied key in its standard spelling, with its values read and checked."""
     if not vary:
         raise InputError("Say what may change, as in --vary penalty=0..8 or --vary life=5,10.")
-    parts = {}
+    declared, parts = {}, {}
     for name, values in vary.items():
         key, setting = find_key(settings.game, name)
         if is_annotation(key):
             raise InputError(f"{key} does not change play, so it cannot be varied. Use --set.")
         if key in parts:
             raise InputError(f"{key} is varied twice. Give all its values at once.")
-        parts[key] = setting, _parts(key, setting, values)
-    _check_size(math.prod(sum(map(_count, given)) for _, given in parts.values()), effort)
+        declared[key], parts[key] = setting, _parts(key, setting, values)
+        if not any(part.size for part in parts[key]):
+            raise InputError(
+                f"{key} has no values to try. Write them as 0,2,4 or 0..6 or 100..160:20."
+            )
+    _check_size(math.prod(sum(part.size for part in axis) for axis in parts.values()), effort)
     return {
-        key: list(dict.fromkeys(setting.read(v, key) for part in given for v in _values(part)))
-        for key, (setting, given) in parts.items()
+        key: list(dict.fromkeys(declared[key].read(v, key) for p in axis for v in p.values))
+        for key, axis in parts.items()
     }
 
 
@@ -73,22 +72,12 @@ def as_typed(changes: Mapping[str, object]) -> str:
     return ", ".join(f"{key}={typed(value)}" for key, value in changes.items())
 
 
-def _parts(key: str, setting: Setting, values: object) -> list[object]:
-    """Single values and `_Steps`, which are not listed before the grid's size is checked."""
+def _parts(key: str, setting: Setting, values: object) -> list[_Part]:
     if isinstance(values, range):
-        return [_Steps(values.start, values.step, len(values))]
-    if isinstance(values, str):
-        parts = _typed_parts(key, setting, values)
-    elif isinstance(values, Iterable):
-        parts = list(values)
-    else:
-        parts = [values]
-    if not parts:
-        raise InputError(f"{key} has no values to try. Write them as 0,2,4 or 0..6 or 100..160:20.")
-    return parts
-
-
-def _typed_parts(key: str, setting: Setting, values: str) -> list[object]:
+        return [_Part(len(values), values)]
+    if not isinstance(values, str):
+        given = values if isinstance(values, Iterable) else [values]
+        return [_Part(1, [value]) for value in given]
     kind = getattr(setting.kind, "kind", setting.kind)
     calls_a_function = isinstance(setting.kind, OrFormula) and "(" in values
     if ";" in values or calls_a_function or isinstance(setting.kind, PrintedNumbers | Several):
@@ -99,8 +88,8 @@ def _typed_parts(key: str, setting: Setting, values: str) -> list[object]:
         texts = values.split(",")
     texts = [text.strip() for text in texts if text.strip()]
     if isinstance(kind, PrintedNumbers | Several | StrategyName):
-        return list(texts)
-    return [_steps(key, getattr(kind, "unit", ""), text) or text for text in texts]
+        return [_Part(len(texts), texts)]
+    return [_span(key, getattr(kind, "unit", ""), text) for text in texts]
 
 
 def _split_outside_brackets(values: str) -> list[str]:
@@ -116,11 +105,11 @@ def _split_outside_brackets(values: str) -> list[str]:
     return texts
 
 
-def _steps(key: str, unit: str, text: str) -> _Steps | None:
-    """None if the text is not of the form LOW..HIGH or LOW..HIGH:STEP."""
+def _span(key: str, unit: str, text: str) -> _Part:
+    """LOW..HIGH or LOW..HIGH:STEP. Any other text is one value."""
     ends = _SPAN.fullmatch(text)
     if not ends:
-        return None
+        return _Part(1, [text])
     # In 36..60in:12, the one unit that is written holds for all three.
     written = [re.sub(r"^[-+\d.,_ ]+(e[-+]?\d+)?", "", part) for part in ends.groups("1")]
     suffix = next(filter(None, written), "")
@@ -132,20 +121,14 @@ def _steps(key: str, unit: str, text: str) -> _Steps | None:
         steps = (last - first) / step
         if step < 0 or steps < 0 or (ends[3] is None and abs(steps - round(steps)) > 1e-6):
             raise ValueError
-        return _Steps(first, step, math.floor(steps + 1e-9) + 1)
+        count = math.floor(steps + 1e-9) + 1
     except (ValueError, ArithmeticError):
         raise InputError(
             f"Cannot read {quoted(text)} as values of {key}. Write LOW..HIGH for steps of 1, or "
             "LOW..HIGH:STEP, as in 0.5..1.2:0.1."
         ) from None
-
-
-def _count(part: object) -> int:
-    return part.count if isinstance(part, _Steps) else 1
-
-
-def _values(part: object) -> Iterable[object]:
-    return part if isinstance(part, _Steps) else [part]
+    numbers = (float(f"{first + n * step:.12g}") for n in range(count))
+    return _Part(count, (int(number) if number.is_integer() else number for number in numbers))
 
 
 def _check_size(cells: int, effort: Effort) -> None:

@@ -8,7 +8,7 @@ at once, and a short one wastes it.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from experiments.advice.buyers import COIN, draw_tables
@@ -17,7 +17,7 @@ from experiments.core.charting import of_decided, value
 from experiments.core.findings import Figure
 from experiments.core.session import Study
 from experiments.core.variants import are_equals, by_lot, on_real_table
-from experiments.countermand.across_tables import AcrossTables, play_across
+from experiments.countermand.trials import AcrossTables, play_across
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
 from sim.countermand.settings import smallest_play_area
@@ -166,7 +166,7 @@ Seating = Callable[[Changes, int, int], list[Settings]]
 
 @dataclass(frozen=True)
 class WeakerSide:
-    """The weaker player's fortunes over many tables."""
+    """How the weaker player does over many tables."""
 
     wins: Figure  # of decided games, at all the tables together
     holds: ShareOfTables  # where the game is within twice the `handicap` threshold of even
@@ -183,23 +183,64 @@ class Remedy:
     wins: Figure  # the weaker player's, at the designer's own table
     works: bool  # over all the tables of `across`
     across: WeakerSide
-    helps: bool  # the game is nearer to even, is no first-turn lottery, and does not drag
+    helps: bool  # the game is nearer to even, seldom ends in one turn, and does not drag
+
+
+@dataclass(frozen=True)
+class Handicap:
+    """The first move goes by lot, unless a remedy says otherwise."""
+
+    name: str
+    reach: float  # cm, at the designer's own table
+    hands: int
+    seated: bool
+    wins: Figure  # the weaker player's, with no help, at the designer's own table
+    needed: bool
+    remedies: list[Remedy]  # those that work, shortest first; else the nearest one
+    across: WeakerSide  # with no help: at buyers' tables, or for a real pair with buyers' coins
+    shorter_by: float = 0  # cm of reach
+
+    @property
+    def offered(self) -> list[Remedy]:
+        return [remedy for remedy in self.remedies if remedy.works]
+
+    @property
+    def nearest(self) -> Remedy | None:
+        """The best that was found, where nothing evens the game at enough tables."""
+        return None if self.offered else next((way for way in self.remedies if way.helps), None)
 
 
 def too_few_games(study: Study) -> bool:
-    """Whether a figure's own doubt fills more than half of the band that a handicap must hit."""
+    """Whether a figure's interval fills more than half of the band that a handicap must hit."""
     return Z95 / 2 / math.sqrt(study.effort(GAMES).most_games) > study.thresholds.handicap / 2
 
 
+@dataclass
 class HandicapSearch:
-    """For one kind of unequal pair, whom `seating` puts at each table.
+    """For one kind of unequal pair, whom `seating` puts at each table."""
 
-    `care` multiplies the tables and games of the screening, and the number of finalists.
-    """
+    study: Study
+    seating: Seating
+    sides: Sides
+    care: int = 1  # multiplies the screening's tables and games, and the number of finalists
 
-    def __init__(self, study: Study, seating: Seating, sides: Sides, care: int = 1) -> None:
-        self.study, self.seating = study, seating
-        self.sides, self.care = sides, care
+    def handicap(
+        self, own: Settings, name: str, equals: AcrossTables, shorter_by: float = 0
+    ) -> Handicap:
+        """`own` is the pair at the designer's table, and `equals` the usual game."""
+        seat, unhelped = self.sides.weaker, self.unhelped()
+        across = self.weaker_side(unhelped)
+        return Handicap(
+            name=name,
+            reach=own.of(seat, "reach"),
+            hands=own.of(seat, "hands"),
+            seated=own.of(seat, "mobility") == "seated",
+            wins=self.at_own_table(own, {}),
+            needed=not across.even,
+            remedies=[] if across.even else self.remedies(own, unhelped, equals),
+            across=across,
+            shorter_by=shorter_by,
+        )
 
     def unhelped(self) -> AcrossTables:
         tables = self.seating({}, TABLES, self.study.session.seed)
@@ -223,7 +264,7 @@ class HandicapSearch:
         return of_decided(result, result.wins[self.sides.weaker])
 
     def remedies(self, own: Settings, unhelped: AcrossTables, equals: AcrossTables) -> list[Remedy]:
-        """Those that work, shortest first; or else the nearest. `equals` is the usual game."""
+        """Those that work, shortest first; or else the nearest."""
         seat, tried = self.sides.weaker, []
         working: list[Aid] = []
         for finalist in self._finalists(own, equals):
@@ -232,7 +273,7 @@ class HandicapSearch:
                 continue
             for aid, outcomes in self._play(self.study, [finalist], TABLES, GAMES):
                 across, off_even = self.weaker_side(outcomes), outcomes.off_even(seat)
-                helps = off_even < unhelped.off_even(seat) and self._sound(outcomes, equals)
+                helps = off_even < unhelped.off_even(seat) and self._is_sound(outcomes, equals)
                 wins, works = self.at_own_table(own, aid.changes), helps and across.even
                 tried.append((off_even, Remedy(aid.text, aid.changes, wins, works, across, helps)))
                 if works:
@@ -252,7 +293,7 @@ class HandicapSearch:
             if set_up != NOTHING and 2 * value(equals.first_turn_wins) > thresholds.first_turn_wins:
                 set_up = set_up.plus(slow_opening(settings))
             screened += self._climb(ladder(settings, self.sides, set_up, finely=self.care > 1))
-        sound = [(aid, outcomes) for aid, outcomes in screened if self._sound(outcomes, equals)]
+        sound = [(aid, outcomes) for aid, outcomes in screened if self._is_sound(outcomes, equals)]
         ranked = sorted(sound or screened, key=lambda each: each[1].off_even(seat))
         near = [
             aid for aid, outcomes in ranked if outcomes.off_even(seat) < NEAR * thresholds.handicap
@@ -276,8 +317,8 @@ class HandicapSearch:
             place += 2 if far_short else 1
         return screened
 
-    def _sound(self, outcomes: AcrossTables, equals: AcrossTables) -> bool:
-        """Neither a lottery nor a slog, beyond what the rules make of any game."""
+    def _is_sound(self, outcomes: AcrossTables, equals: AcrossTables) -> bool:
+        """Whether first-turn wins and unfinished games are not much commoner than usual."""
         most = max(self.study.thresholds.first_turn_wins, value(equals.first_turn_wins))
         lottery = value(outcomes.first_turn_wins) > most
         return not lottery and outcomes.unfinished <= equals.unfinished + MORE_UNFINISHED
@@ -303,30 +344,6 @@ SHORTER_BY = (10, 20)  # cm of reach: one hand's width, and two
 PAIR_CARE = 3  # a real pair has only its one row, so it gets a longer search
 LEAST_REACH = 1  # cm
 ABLE: Changes = {"hands": 2, "mobility": "walks"}
-
-
-@dataclass(frozen=True)
-class Handicap:
-    """The first move goes by lot, unless a remedy says otherwise."""
-
-    name: str
-    reach: float  # cm, at the designer's own table
-    hands: int
-    seated: bool
-    wins: Figure  # the weaker player's, with no help, at the designer's own table
-    needed: bool
-    remedies: list[Remedy]  # those that work, shortest first; else the nearest one
-    across: WeakerSide  # with no help: at buyers' tables, or for a real pair with buyers' coins
-    shorter_by: float = 0  # cm of reach
-
-    @property
-    def offered(self) -> list[Remedy]:
-        return [remedy for remedy in self.remedies if remedy.works]
-
-    @property
-    def nearest(self) -> Remedy | None:
-        """The best that was found, where nothing evens the game at enough tables."""
-        return None if self.offered else next((way for way in self.remedies if way.helps), None)
 
 
 class Disadvantage(NamedTuple):
@@ -371,21 +388,20 @@ def handicaps(study: Study) -> list[Handicap]:
     def unequal(case: Disadvantage, gap: float | None, count: int, seed: int) -> list[Settings]:
         return [case.at(table) for table in buyers(gap, count, seed)]
 
-    def seating(case: Disadvantage) -> Seating:
+    def seating(case: Disadvantage, changes: Changes, count: int, seed: int) -> list[Settings]:
         # The gap goes first, since a buyer's furniture is drawn to hold the cards.
-        return lambda changes, count, seed: [
-            _aided(table, changes) for table in unequal(case, changes.get("table.gap"), count, seed)
-        ]
+        tables = unequal(case, changes.get("table.gap"), count, seed)
+        return [_aided(table, changes) for table in tables]
 
-    def search(case: Disadvantage, done: float) -> HandicapSearch:
-        return HandicapSearch(study.stage(done, done, "Trying handicaps"), seating(case), Sides())
+    def search(case: Disadvantage, step: int) -> HandicapSearch:
+        done = step / len(DISADVANTAGES)
+        stage = study.stage(done, done, "Trying handicaps")
+        return HandicapSearch(stage, partial(seating, case), Sides())
 
     equals = search(Disadvantage(), 0).unhelped()
     return [
-        _handicap(
-            search(case, n / len(DISADVANTAGES)), case.at(base), case.name, equals, case.shorter_by
-        )
-        for n, case in enumerate(DISADVANTAGES)
+        search(case, step).handicap(case.at(base), case.name, equals, case.shorter_by)
+        for step, case in enumerate(DISADVANTAGES)
     ]
 
 
@@ -402,18 +418,14 @@ def pair_handicap(study: Study, names: Sequence[str] = ("p1", "p2")) -> Handicap
     unhelped = HandicapSearch(study.fresh("weaker"), seating, Sides()).unhelped()
     weaker = 0 if (unhelped.wins(0).value or 0) <= 0.5 else 1
     sides = Sides(weaker, names[weaker], names[1 - weaker])
-    return _handicap(HandicapSearch(study, seating, sides, PAIR_CARE), pair, names[weaker], equals)
-
-
-def spin_differently(settings: Settings) -> bool:
-    """Then the coin is part of what tells the two apart, and no other is tried."""
-    return any(split_key(key)[0] is not None and ".spin." in key for key in settings.given)
+    return HandicapSearch(study, seating, sides, PAIR_CARE).handicap(pair, names[weaker], equals)
 
 
 def _with_buyers_coins(pair: Settings) -> Seating:
     @cache
     def tables(count: int, seed: int) -> list[Settings]:
-        if spin_differently(pair):
+        # If they spin differently, the coin is part of what tells them apart, so it stays.
+        if any(split_key(key)[0] is not None and ".spin." in key for key in pair.given):
             return [pair] * count
         drawn = draw_tables(pair, count, seed)
         coins = [{key: table.given[key] for key in COIN if key in table.given} for table in drawn]
@@ -427,21 +439,3 @@ def _aided(table: Settings, changes: Changes, fits_furniture: bool = True) -> Se
     if not fits_furniture:
         replaced += ["furniture.width", "furniture.depth"]
     return table.changed(changes, forget=replaced)
-
-
-def _handicap(
-    search: HandicapSearch, own: Settings, name: str, equals: AcrossTables, shorter_by: float = 0
-) -> Handicap:
-    seat, unhelped = search.sides.weaker, search.unhelped()
-    across = search.weaker_side(unhelped)
-    return Handicap(
-        name=name,
-        reach=own.of(seat, "reach"),
-        hands=own.of(seat, "hands"),
-        seated=own.of(seat, "mobility") == "seated",
-        wins=search.at_own_table(own, {}),
-        needed=not across.even,
-        remedies=[] if across.even else search.remedies(own, unhelped, equals),
-        across=across,
-        shorter_by=shorter_by,
-    )

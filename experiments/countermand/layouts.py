@@ -8,7 +8,7 @@ from experiments.core.charting import first_player, first_share, median_minutes
 from experiments.core.findings import Figure
 from experiments.core.session import Study
 from experiments.core.variants import between_equals, on_real_table
-from experiments.countermand.across_tables import AcrossTables, play_across
+from experiments.countermand.trials import AcrossTables, play_across
 from sim.config.settings import Settings
 from sim.countermand.settings import LAYOUTS, goal_for
 

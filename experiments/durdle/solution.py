@@ -18,7 +18,6 @@ from sim.durdle.policy import Floats, Plan, Policy, crowd_shape
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.solvers.crowd import LARGEST_TABLE, MOST_HITS
 from sim.durdle.solvers.duel_analysis import Die, variety_of
-from sim.durdle.solvers.solved_play import solved_play
 from sim.engine import counting
 from sim.engine.estimates import Rate
 from strategies.durdle import Optimal
@@ -26,6 +25,22 @@ from strategies.durdle import Optimal
 Mix = dict[str, float]
 WORTH_SAYING = 0.005
 MILLIONTH = 1e-6
+
+# For rules of thumb.
+SEED = 1  # fixed, so that the same rules always get the same sentences
+WATCHED_GAMES, WATCHED_ROUNDS = 400, 200
+TRIAL_GAMES = 10_000  # for each way of aiming
+MOST_LEVELS = 20
+MOST_MOVES = 5  # in one sentence
+PARTS = 10
+AIMS = {
+    lookup.ANYONE: "anyone",
+    lookup.STRONGEST: "whoever has the most life",
+    lookup.WEAKEST: "whoever has the least life",
+}
+
+Flags = NDArray[np.bool_]
+Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -149,30 +164,7 @@ def proof_in_words(exploitability: float) -> str:
     )
 
 
-# Best play in two or three sentences that a person can keep in mind.
-#
-# Games of best play are watched, and their moves are sorted by one plain test, such as "you have
-# 5 life or less". The test that tells the moves apart best is kept, and each side's mix is
-# rounded to tenths. The seed is fixed, so the same rules always get the same sentences.
-
-SEED = 1
-WATCHED_GAMES, WATCHED_ROUNDS = 400, 200
-TRIAL_GAMES = 10_000  # for each way of aiming
-MOST_LEVELS = 20
-MOST_MOVES = 5  # in one sentence
-PARTS = 10
-AIMS = {
-    lookup.ANYONE: "anyone",
-    lookup.STRONGEST: "whoever has the most life",
-    lookup.WEAKEST: "whoever has the least life",
-}
-
-Flags = NDArray[np.bool_]
-Ints = NDArray[np.int64]
-
-
 class RulesOfThumb(NamedTuple):
-    durdle_share: float  # of best play's first round
     sentences: list[str]
     plan: Plan  # a player who does just what they say
 
@@ -193,10 +185,13 @@ class _Test(NamedTuple):
 
 
 def rules_of_thumb(settings: Settings) -> RulesOfThumb:
-    """For a table of `settings.players`, on equal lives."""
+    """Best play in two or three sentences, for a table of `settings.players` on equal lives.
+
+    The moves of some games of best play are split by one plain test, such as "you have 5 life or
+    less". The test that tells them apart best is kept, and each side's mix is rounded to tenths.
+    """
     table = settings.for_all({"life": settings["life"]})
     best = Optimal().plan(table, 0)
-    opening = durdle_share(named(table, solved_play(table).opening(table)))
     life = min(table["life"], MOST_HITS * max(table["quick"]))
     short = table.seating(min(table.players, LARGEST_TABLE))
     short = short.for_all({"life": life, "max_rounds": WATCHED_ROUNDS, "target": "random"})
@@ -204,11 +199,11 @@ def rules_of_thumb(settings: Settings) -> RulesOfThumb:
     seen, moves = _watch(short, best), Rules.of(table).moves
     layout = Policy(crowd=np.zeros(crowd_shape(min(life, MOST_LEVELS), len(moves))), life=life)
 
-    sorted_out = seen.in_duel if table.players == 2 else ~seen.in_duel
-    test = max(_tests(seen, layout), key=lambda each: _telling(seen, sorted_out, each.passed))
+    to_split = seen.in_duel if table.players == 2 else ~seen.in_duel
+    test = max(_tests(seen, layout), key=lambda each: _log_likelihood(seen, to_split, each.passed))
     then, otherwise, last_two = (
         _in_tenths(seen.choice, among, len(moves))
-        for among in (sorted_out & test.passed, sorted_out & ~test.passed, seen.in_duel)
+        for among in (to_split & test.passed, to_split & ~test.passed, seen.in_duel)
     )
 
     def player(aim: int) -> Plan:
@@ -222,14 +217,14 @@ def rules_of_thumb(settings: Settings) -> RulesOfThumb:
     if (then != otherwise).any():
         sentences.append(f"But when {test.words}, play {_mix(moves, then)}.")
     if table.players == 2:
-        return RulesOfThumb(opening, sentences, player(lookup.ANYONE))
+        return RulesOfThumb(sentences, player(lookup.ANYONE))
     aim, whom = lookup.ANYONE, "whoever your number hurts most"
     if not best.target:
         aim = max(AIMS, key=lambda each: _wins(short, player(each), best))
         whom = AIMS[aim]
     sentences[0] = f"{sentences[0].removesuffix('.')}, and attack {whom}."
     sentences.append(f"Once only two are left, whatever the lives, play {_mix(moves, last_two)}.")
-    return RulesOfThumb(opening, sentences, player(aim))
+    return RulesOfThumb(sentences, player(aim))
 
 
 def _watch(table: Settings, best: Plan) -> _Seen:
@@ -268,8 +263,8 @@ def _tests(seen: _Seen, policy: Policy) -> list[_Test]:
     return tests
 
 
-def _telling(seen: _Seen, among: Flags, passed: Flags) -> float:
-    """The log likelihood of the moves, if each side of a test has a mix of its own."""
+def _log_likelihood(seen: _Seen, among: Flags, passed: Flags) -> float:
+    """Of the moves, if each side of a test has a mix of its own."""
     total = 0.0
     for side in (among & passed, among & ~passed):
         counts = np.unique(seen.choice[side], return_counts=True)[1]

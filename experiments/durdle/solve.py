@@ -62,10 +62,40 @@ from sim.errors import BeyondSolverError
 from strategies.durdle import SolvedStrategy
 
 SAME_VARIETY = 0.05  # moves
+MOST_LIVES_SHOWN = 12
+NEEDS_ODDS = "An exact best response needs fixed odds to counter"
 STALEMATE = (
     "Best play need never end: both players can keep to moves that do no damage, and neither "
     "gains by leaving them."
 )
+
+
+def solve(
+    session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None = None
+) -> DurdleSolution:
+    """Best play for everyone, or p1's best response if all the others play `against`."""
+    # Past the limit of the plainest duel, a simulated answer would rest on nothing: refuse.
+    refuse_if_too_large(settings)
+    settings = settings.for_all({"strategy": "optimal" if against is None else against})
+    if against is not None:
+        try:
+            return exact_counter(session, settings, against)
+        except BeyondSolverError as refusal:
+            return simulated_counter(session, settings, effort, against, str(refusal))
+    solution = _best_play(session, settings, effort)
+    brief = in_brief(best_players(session, settings, effort))
+    note = f"In brief: {' '.join(brief.sentences)} {cost_in_words(brief.gain)}"
+    finding = replace(solution.finding, notes=[*solution.finding.notes, note])
+    return replace(solution, finding=finding, in_brief=brief)
+
+
+def _best_play(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
+    with contextlib.suppress(BeyondSolverError):  # the simulated answer tells the reason
+        if settings.players == 2:
+            return solved_duel(settings, session.seed)
+        if settings.players == 3:
+            return solved_trio(settings, session.seed)
+    return simulated(session, settings, effort)
 
 
 def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
@@ -214,16 +244,11 @@ def _die_in_words(die: Die, no_repeat: bool) -> str:
     )
 
 
-MOST_LIVES_SHOWN = 12
-NEEDS_ODDS = "An exact best response needs fixed odds to counter"
-
-
 def exact_counter(session: Session, settings: Settings, against: GivenStrategy) -> DurdleSolution:
     """`settings` has everyone playing `against`."""
     if settings.players > 2:
         raise BeyondSolverError("An exact best response needs players=2.")
-    rules = DuelRules.of(settings)
-    game = duel_game(rules)
+    game = duel_game(DuelRules.of(settings))
     their_mixes = _duel_mixes(session, settings, game, against)
     response = best_response(game, their_mixes)
     mine, theirs = starting_lives(settings)
@@ -318,38 +343,3 @@ def _duel_mixes(
         raise BeyondSolverError(f"{NEEDS_ODDS}, and {typed(against)} decides in code.")
     mix = without_barred_moves(game, np.array(plan.odds))
     return np.broadcast_to(mix, (len(lives), len(lives), *mix.shape))
-
-
-EXACT = {2: solved_duel, 3: solved_trio}
-
-
-def solve(
-    session: Session, settings: Settings, effort: Effort, against: GivenStrategy | None = None
-) -> DurdleSolution:
-    """Best play for everyone, or p1's best response if all the others play `against`."""
-    # Past the limit of the plainest duel, a simulated answer would rest on nothing: refuse.
-    refuse_if_too_large(settings)
-    if against is not None:
-        return _counter(session, settings.for_all({"strategy": against}), effort, against)
-    settings = settings.for_all({"strategy": "optimal"})
-    solution = _best_play(session, settings, effort)
-    brief = in_brief(best_players(session, settings, effort))
-    note = f"In brief: {' '.join(brief.sentences)} {cost_in_words(brief.gain)}"
-    finding = replace(solution.finding, notes=[*solution.finding.notes, note])
-    return replace(solution, finding=finding, in_brief=brief)
-
-
-def _best_play(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
-    if settings.players in EXACT:
-        with contextlib.suppress(BeyondSolverError):  # the simulated answer tells the reason
-            return EXACT[settings.players](settings, session.seed)
-    return simulated(session, settings, effort)
-
-
-def _counter(
-    session: Session, settings: Settings, effort: Effort, against: GivenStrategy
-) -> DurdleSolution:
-    try:
-        return exact_counter(session, settings, against)
-    except BeyondSolverError as refusal:
-        return simulated_counter(session, settings, effort, against, str(refusal))

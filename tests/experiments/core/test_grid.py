@@ -47,3 +47,8 @@ def test_semicolons_inside_a_function_do_not_part_the_values():
     vary = {"penalty": "2; MAX(1;flips*0,5); 4"}
     two, half, four = read_axes(load_settings("countermand"), vary, Effort(1))["penalty"]
     assert (two, half(flips=7), four) == (2, 3, 4)
+
+
+def test_a_refused_value_of_a_range_is_quoted_as_it_would_be_typed():
+    with pytest.raises(InputError, match="upset cannot be 0:"):
+        values("durdle", "upset", "0..2")

@@ -5,7 +5,6 @@ import pytest
 
 from balancelab import play, replay
 from experiments.core.session import Session, Study
-from experiments.countermand.across_tables import AcrossTables, play_across
 from experiments.countermand.handicaps import (
     NOTHING,
     Aid,
@@ -16,6 +15,7 @@ from experiments.countermand.handicaps import (
     set_ups,
 )
 from experiments.countermand.layouts import layouts
+from experiments.countermand.trials import AcrossTables, play_across
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
 from sim.countermand.reach import out_of_reach
