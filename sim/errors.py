@@ -9,15 +9,6 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 
-class Limits(NamedTuple):
-    """The numbers that would have been accepted, both ends included."""
-
-    low: float
-    high: float
-    unit: str = ""  # "cm", "mm", "s", "share", or none
-    whole: bool = False
-
-
 class Remedy(NamedTuple):
     """What the user can do about an error, without saying where to click or what to type."""
 
@@ -41,21 +32,13 @@ class Remedy(NamedTuple):
 class InputError(ValueError):
     """Something that the user gave cannot be used.
 
-    `cause` is whole sentences that name no flag or command. `key` is the setting at fault, if one
-    is. `limits` are given when its value is a number out of range, and the cause states them too.
-    A `remedy` that is plain text reads the same everywhere.
+    `cause` is whole sentences that name no flag or command. A `remedy` that is plain text reads
+    the same everywhere.
     """
 
-    def __init__(
-        self,
-        cause: str,
-        *,
-        key: str = "",
-        limits: Limits | None = None,
-        remedy: Remedy | str = "",
-    ) -> None:
+    def __init__(self, cause: str, *, remedy: Remedy | str = "") -> None:
         super().__init__(f"{cause} {remedy}" if remedy else cause)
-        self.cause, self.key, self.limits, self.remedy = cause, key, limits, remedy
+        self.cause, self.remedy = cause, remedy
 
 
 class StrategyError(InputError):

@@ -221,7 +221,7 @@ def _workbench(args: Namespace) -> None:
         if not args.no_browser:  # a browser in a terminal would never return
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    from balancelab.workbench.server import serve
+    from balancelab.workbench import serve
 
     serve(root, args.game, port=port, seed=seed, threads=threads, ready=ready)
 

@@ -3,18 +3,16 @@
 import hashlib
 import json
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from flask import g, make_response, render_template, request
+from flask import Blueprint, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api import Running, open_session
 from balancelab.output.kit.names import MOST_SEATS
 from balancelab.output.serialise import Json, plain
-from balancelab.workbench.folder import GameFolder, Saved
-from balancelab.workbench.phrasing import in_page_words
+from balancelab.workbench.folder import GameFolder
 from balancelab.workbench.runs import Run, Runs, Work
 from experiments.core.session import Session
 from sim import VERSION
@@ -44,27 +42,24 @@ class Outcome(NamedTuple):
     cut_short: bool  # the last run had not finished when the workbench stopped
 
 
-@dataclass
 class Bench:
     """One request's view of a game: its settings as they were on arrival, and its runs.
 
     A request that only asks for news first waits here for some.
     """
 
-    folder: GameFolder
-    runs: Runs
-    seed: int
-    threads: int | None
-    _watched: list[Run] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
+    def __init__(self, folder: GameFolder, runs: Runs, seed: int, threads: int | None) -> None:
+        self.folder, self.runs, self.seed, self.threads = folder, runs, seed, threads
+        self.game = folder.game
+        self.seen = request.headers.get(REVISION, "")  # the settings that the page was showing
+        self.inches = request.cookies.get("units") == "in"
+        self._watched: list[Run] = []
         self._polling = NEWS in request.headers
         if request.headers.get(BUSY):
             seen = request.headers.get(NEWS, type=int)
             self.runs.wait(lambda: self.runs.news != seen, POLL_SECONDS)
         self._news = self.runs.news
-        self.game = self.folder.game
-        self.saved: Saved = self.folder.read()
+        self.saved = self.folder.read()
 
     @property
     def settings(self) -> Settings:
@@ -78,18 +73,9 @@ class Bench:
         return self.folder.thresholds()
 
     @property
-    def seen(self) -> str:
-        """The revision of the settings that the page was showing."""
-        return request.headers.get(REVISION, "")
-
-    @property
     def depth(self) -> str:
         """Of the long run that a form asks for."""
         return "quick" if "quick" in request.form else "normal"
-
-    @property
-    def inches(self) -> bool:
-        return request.cookies.get("units") == "in"
 
     @property
     def seats(self) -> list[str]:
@@ -125,7 +111,7 @@ class Bench:
 
         return self.want(lane, (lane, fingerprint(settings)), work, after)
 
-    def start(self, lane: str, basis: Json, work: Callable[[Run], object]) -> None:
+    def start(self, lane: str, basis: Json, work: Work) -> None:
         """Begin a long run, whose result is recorded in the folder with what it is based on."""
 
         def recorded(run: Run) -> None:
@@ -150,9 +136,9 @@ class Bench:
             changed.append("version")
         return Outcome(run, record.get("result"), changed, not run and record.get("begun", False))
 
-    def basis(self, settings: Settings, *annotations: str) -> Json:
+    def basis(self, *annotations: str) -> Json:
         """Of a verdict, by part. Of the annotations, only those with these prefixes count."""
-        marked = fingerprint(settings, BUYERS, *annotations)
+        marked = fingerprint(self.settings, BUYERS, *annotations)
         return {SETTINGS: marked, "the thresholds": self.thresholds}
 
     def earlier(self, lane: str) -> Any:
@@ -175,20 +161,28 @@ class Bench:
     def change(self, edit: Callable[[Settings], Settings], joins: bool = False) -> None:
         self.folder.change(self.seen, edit, joins)
 
-    def done(self, notice: str = "") -> ResponseReturnValue:
-        """The answer to a POST. The page then fetches itself again."""
-        return {"notice": notice, "revision": self.folder.read().revision}
-
-    def in_page_words(self, message: InputError | str) -> str:
-        return in_page_words(message, self.game, self.inches)
-
     def _lane(self, lane: str) -> str:
         return f"{self.game.name} {lane}"
 
 
-def current() -> Bench:
-    bench: Bench = g.bench
-    return bench
+View = Callable[..., str | None]
+
+
+class Page(Blueprint):
+    """One page's routes. Each view is given the request's `bench`."""
+
+    def action(self, rule: str) -> Callable[[View], object]:
+        """Route a form to a view, which returns any notice. The page then fetches itself again."""
+
+        def register(view: View) -> object:
+            def locked(bench: Bench, **parts: str) -> Json:
+                with bench.folder.lock:  # so that two tabs cannot undo each other's records
+                    notice = view(bench, **parts)
+                    return {"notice": notice or "", "revision": bench.folder.read().revision}
+
+            return self.post(rule, endpoint=view.__name__)(locked)
+
+        return register
 
 
 def stored(values: Mapping[str, object]) -> Json:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from balancelab.api.verbs import list_strategies
-from balancelab.workbench.phrasing import in_range, shown_unit
+from balancelab.workbench.phrasing import shown_unit
 from experiments.core.baseline import put_back
 from experiments.core.wording import capitalised, players_of
 from sim.config.annotations import BUYERS, WORDING, Span, is_the_same_for_all_buyers
@@ -16,7 +16,7 @@ from sim.config.declaration import Setting
 from sim.config.formula import OrFormula
 from sim.config.settings import Settings, find_key, seat_key, split_key
 from sim.config.settings_file import refuse_code
-from sim.config.values import Choice, Flag, Kind, Number, StrategyName, Whole, quantity, typed
+from sim.config.values import Choice, Flag, Number, StrategyName, Whole, quantity, typed
 from sim.config.wording import rule_keys
 from sim.errors import InputError, quoted
 from strategies.catalogue import Cast
@@ -65,12 +65,12 @@ class Control:
 
     key: str
     label: str
-    help: str
     text: str  # the value, in `unit`
-    placeholder: str
     unit: str
     origin: str
     stated: bool  # whether the file holds it
+    help: str = ""
+    placeholder: str = ""
     idle: bool = False  # plays no part, given the other settings
     slider: Slider | None = None
     options: dict[str, str] | None = None  # labels, by value
@@ -128,7 +128,8 @@ def folded_groups(settings: Settings, inches: bool) -> list[ControlGroup]:
     keys["Buyers' tables"] = [
         BUYERS + key
         for key, setting in game.declared.items()
-        if not is_the_same_for_all_buyers(setting) and not isinstance(_inner(setting), StrategyName)
+        if not is_the_same_for_all_buyers(setting)
+        and not isinstance(setting.bare_kind, StrategyName)
     ]
     abouts["Buyers' tables"] = (
         "How things vary among those who buy the game, for Decide. Give a range such as 6..10, "
@@ -146,7 +147,7 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
     if setting.key not in settings.game.declared:
         return _annotation(settings, setting, inches)
     seat, _ = split_key(key)
-    unit, scale = _unit(setting, inches)
+    unit, scale = shown_unit(setting, inches)
     value, stated = settings.written(key), key in settings.given
     text, placeholder = _shown(value, scale), getattr(setting.kind, "name", "")
     in_force = None
@@ -178,7 +179,7 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
         idle=not setting.matters(settings),
         slider=slider,
         options=options,
-        also_typed=bool(options) and not isinstance(_inner(setting), Choice | Flag),
+        also_typed=bool(options) and not isinstance(setting.bare_kind, Choice | Flag),
         names={name: settings.game.names[name] for name in formula.names} if formula else None,
         example=setting.idea if seat is None else None,
         sentence=settings.sentence(key) if setting.reading and seat is None else None,
@@ -190,13 +191,11 @@ def control(settings: Settings, key: str, inches: bool) -> Control:
 
 
 def threshold_control(key: str, setting: Setting, moved: Mapping[str, float]) -> Control:
-    unit, scale = _unit(setting, inches=False)
+    unit, scale = shown_unit(setting, inches=False)
     return Control(
         key=key,
         label=capitalised(setting.help),
-        help="",
         text=_shown(moved.get(key, setting.default), scale),
-        placeholder="",
         unit="min" if key.endswith("minutes") else unit,
         origin="set" if key in moved else "",
         stated=key in moved,
@@ -218,8 +217,11 @@ def read_typed(setting: Setting, text: str, unit: str) -> Any:
         return setting.read(given, "This")
     except InputError as error:
         cause = error.cause.replace(quoted(given), quoted(text), 1)
-        if error.limits:
-            cause = cause.replace(_inner(setting).wanted, in_range(error.limits, unit == "in"))
+        if isinstance(kind := setting.bare_kind, Number):
+            unit, scale = shown_unit(setting, inches=unit == "in")
+            low, high = (f"{round(end * scale, 3):,.10g}" for end in (kind.low, kind.high))
+            wanted = f"a number from {low} to {high} {unit}".replace(" %", "%").strip()
+            cause = cause.replace(kind.wanted, wanted)
         raise InputError(cause, remedy=error.remedy) from None
 
 
@@ -250,7 +252,7 @@ def with_typed(settings: Settings, key: str, text: str, unit: str) -> Settings:
             "command line."
         ) from None
     changed = settings.changed({key: read_typed(setting, text, unit)})
-    if key in changed.given and isinstance(_inner(setting), StrategyName):
+    if key in changed.given and isinstance(setting.bare_kind, StrategyName):
         Cast().strategy(settings.game.name, changed[key])  # or a bad name would wait for play
     return changed
 
@@ -283,13 +285,12 @@ def _movement_control(settings: Settings, stance: Control) -> Control:
 def _annotation(settings: Settings, setting: Setting, inches: bool) -> Control:
     """For a key that play ignores, such as `buyers.players` or `kit.studio`."""
     about = settings.game.declared.get(setting.key.removeprefix(BUYERS), setting)
-    unit, scale = _unit(about, inches)
+    unit, scale = shown_unit(about, inches)
     value = settings.annotations.get(setting.key)
     text = _shown(setting.default if value is None and setting.options else value, scale)
     return Control(
         key=setting.key,
         label=about.label,
-        help="",
         text=text,
         placeholder="" if about is setting else "as usual",
         unit=unit,
@@ -310,18 +311,6 @@ def _overruled_for(settings: Settings, key: str) -> tuple[int, ...]:
     return tuple(sorted(seat + 1 for seat, plain in owners if seat is not None and plain == key))
 
 
-def _inner(setting: Setting) -> Kind:
-    """The kind without its 'or none' and 'or a formula'."""
-    kind = setting.kind
-    while hasattr(kind, "kind"):
-        kind = kind.kind
-    return kind
-
-
-def _unit(setting: Setting, inches: bool) -> tuple[str, float]:
-    return shown_unit(setting.limits.unit if setting.limits else "", inches)
-
-
 def _shown(value: object, scale: float) -> str:
     if value is None:
         return ""
@@ -337,7 +326,7 @@ def _shown(value: object, scale: float) -> str:
 
 
 def _options(game: str, setting: Setting, text: str) -> dict[str, str] | None:
-    if isinstance(_inner(setting), StrategyName):
+    if isinstance(setting.bare_kind, StrategyName):
         options = dict(_strategies(game))
     elif setting.options:
         options = {typed(option): setting.option_label(option) for option in setting.options}
@@ -354,7 +343,7 @@ def _strategies(game: str) -> tuple[tuple[str, str], ...]:
 
 
 def _slider(settings: Settings, setting: Setting, scale: float) -> Slider | None:
-    kind = _inner(setting)
+    kind = setting.bare_kind
     if not isinstance(kind, Number | Whole) or isinstance(settings[setting.key], tuple):
         return None
     low: float

@@ -1,8 +1,8 @@
 """Decide: `check` and `advise`, named versions, and any two of them side by side."""
 
-from typing import Any
+from functools import partial
 
-from flask import Blueprint, abort, request
+from flask import abort, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api import open_study
@@ -11,15 +11,7 @@ from balancelab.output.serialise import Json, plain
 from balancelab.output.settings_files import updated_text, with_aims
 from balancelab.workbench import controls
 from balancelab.workbench.answers import PlayEstimate, side_by_side
-from balancelab.workbench.bench import (
-    SETTINGS,
-    Bench,
-    Outcome,
-    current,
-    fingerprint,
-    restored,
-    stored,
-)
+from balancelab.workbench.bench import SETTINGS, Bench, Outcome, Page, fingerprint, restored, stored
 from balancelab.workbench.folder import MAX_NAME, VERSIONS
 from balancelab.workbench.runs import Run
 from experiments.advice.finals import JudgedRuleSet
@@ -50,17 +42,16 @@ from sim.files import read_text
 COMPARE_GAMES = 50_000
 OWN, NOW, VERSION = "own", "now", "version "  # what a side of a comparison can be
 
-routes = Blueprint("decide", __name__, url_prefix="/decide")
+routes = Page("decide", __name__, url_prefix="/decide")
 
 
 @routes.get("/")
-def page() -> ResponseReturnValue:
-    bench = current()
+def page(bench: Bench) -> ResponseReturnValue:
     settings, comparison = bench.settings, _comparison(bench)
     thresholds = Thresholds.declared(bench.game.name).items()
     return bench.page(
         "decide.html",
-        check=bench.outcome("check", bench.basis(settings)),
+        check=bench.outcome("check", bench.basis()),
         advice=_advice(bench),
         now=fingerprint(settings, BUYERS),
         changeable=_changeable(settings),
@@ -78,37 +69,28 @@ def page() -> ResponseReturnValue:
     )
 
 
-@routes.post("/check")
-def start_check() -> ResponseReturnValue:
-    bench = current()
-    settings, options = bench.settings, _options(bench)
-    bench.start(
-        "check", bench.basis(settings), lambda run: check(settings, **options, **bench.running(run))
-    )
-    return bench.done()
+@routes.action("/check")
+def start_check(bench: Bench) -> None:
+    verb = partial(check, bench.settings, depth=bench.depth, thresholds=bench.thresholds)
+    bench.start("check", bench.basis(), lambda run: verb(**bench.running(run)))
 
 
-@routes.post("/threshold/<key>")
-def move_threshold(key: str) -> ResponseReturnValue:
-    bench, form = current(), request.form
+@routes.action("/threshold/<key>")
+def move_threshold(bench: Bench, key: str) -> None:
+    form = request.form
     setting = Thresholds.declared(bench.game.name).get(key) or abort(404)
     text = form["value"].strip()
     value = controls.read_typed(setting, text, form.get("unit", "")) if text else None
     bench.folder.move_threshold(key, value, form["seen"])
-    return bench.done()
 
 
-def _options(bench: Bench) -> dict[str, Any]:
-    return {"depth": bench.depth, "thresholds": bench.thresholds}
-
-
-@routes.post("/advise")
-def start_advice() -> ResponseReturnValue:
-    bench = current()
-    settings, options, ideas = bench.settings, _options(bench), _ideas_in_use(bench)
+@routes.action("/advise")
+def start_advice(bench: Bench) -> None:
+    settings, ideas = bench.settings, _ideas_in_use(bench)
+    verb = partial(advise, settings, ideas=ideas, depth=bench.depth, thresholds=bench.thresholds)
 
     def work(run: Run) -> Json:
-        advice = advise(settings, ideas=ideas, **options, **bench.running(run))
+        advice = verb(**bench.running(run))
         return {
             "asked_for": fingerprint(settings, BUYERS),
             "headline": advice.headline,
@@ -119,26 +101,22 @@ def start_advice() -> ResponseReturnValue:
         }
 
     bench.start("advice", _advice_basis(bench), work)
-    return bench.done()
 
 
 def _offer(rule_set: JudgedRuleSet) -> Json:
     """With its whole settings, so that adopting it undoes the last that was adopted."""
     settings = rule_set.result.settings
+    notes = settings.annotations.items()
+    sentences = {key: value for key, value in notes if key.startswith((WORDING, WRITTEN_FOR))}
     return plain(rule_set) | {
-        "settings": stored(settings.given | _sentences(settings)),
+        "settings": stored(settings.given | sentences),
         "fingerprint": fingerprint(settings, BUYERS),
     }
 
 
-def _sentences(settings: Settings) -> dict[str, Any]:
-    notes = settings.annotations.items()
-    return {key: value for key, value in notes if key.startswith((WORDING, WRITTEN_FOR))}
-
-
 def _advice_basis(bench: Bench) -> Json:
     asked = {key: value for key, value in bench.settings.annotations.items() if is_for_advice(key)}
-    return bench.basis(bench.settings) | {"what you ask for": [stored(asked), _ideas_in_use(bench)]}
+    return bench.basis() | {"what you ask for": [stored(asked), _ideas_in_use(bench)]}
 
 
 def _advice(bench: Bench) -> Outcome:
@@ -149,9 +127,8 @@ def _advice(bench: Bench) -> Outcome:
     return advice
 
 
-@routes.post("/adopt")
-def adopt() -> ResponseReturnValue:
-    bench = current()
+@routes.action("/adopt")
+def adopt(bench: Bench) -> str:
     advice = _advice(bench)
     offers = advice.result["offers"] if advice.result and not advice.changed else []
     offered = {offer["fingerprint"]: offer["settings"] for offer in offers}
@@ -160,12 +137,11 @@ def adopt() -> ResponseReturnValue:
     rules = restored(offered[request.form["offer"]])
 
     def adopted(now: Settings) -> Settings:
-        return with_baseline(
-            Settings(now.game, now.annotations | rules, now.evidence), baseline(now)
-        )
+        advised = Settings(now.game, now.annotations | rules, now.evidence)
+        return with_baseline(advised, baseline(now))
 
     bench.change(adopted)
-    return bench.done("Adopted. Feel it, then hand it over. Undo takes it back.")
+    return "Adopted. Feel it, then hand it over. Undo takes it back."
 
 
 def _is_printed(setting: Setting) -> bool:
@@ -183,12 +159,11 @@ def _changeable(settings: Settings) -> dict[str, str]:
     return {key: setting.label for key, setting in declared.items() if key in keys}
 
 
-@routes.post("/must-stay")
-def must_stay() -> ResponseReturnValue:
+@routes.action("/must-stay")
+def must_stay(bench: Bench) -> None:
     asked = {KEEP: request.form.getlist(KEEP), ONLY: request.form.get(ONLY)}
     stated = {key: value for key, value in asked.items() if value}
-    current().change(lambda settings: settings.changed(stated, forget=asked))
-    return current().done()
+    bench.change(lambda settings: settings.changed(stated, forget=asked))
 
 
 def _aims(settings: Settings) -> dict[str, str]:
@@ -203,10 +178,10 @@ def _aims(settings: Settings) -> dict[str, str]:
     return aims
 
 
-@routes.post("/aim")
-def aim() -> ResponseReturnValue:
+@routes.action("/aim")
+def aim(bench: Bench) -> str:
     """Set an aim, or drop the one that has neither end."""
-    bench, form = current(), request.form
+    form = request.form
     name, ends = form["measure"], [form.get(end, "").strip() for end in ("least", "most")]
     aims = wanted_ranges(bench.settings.annotations)
     if any(ends):
@@ -221,7 +196,7 @@ def aim() -> ResponseReturnValue:
     elif aims.pop(name, None) is None:
         raise InputError("Give the least that you want, the most, or both.")
     bench.change(lambda settings: with_aims(settings, aims))
-    return bench.done("" if any(ends) else "Dropped. Undo brings it back.")
+    return "" if any(ends) else "Dropped. Undo brings it back."
 
 
 def _ideas(bench: Bench) -> list[Json]:
@@ -233,9 +208,9 @@ def _ideas_in_use(bench: Bench) -> list[Json]:
     return [restored(idea["set"]) for idea in _ideas(bench) if idea["ticked"]]
 
 
-@routes.post("/idea")
-def add_idea() -> ResponseReturnValue:
-    bench, form = current(), request.form
+@routes.action("/idea")
+def add_idea(bench: Bench) -> None:
+    form = request.form
     key, setting = find_key(bench.game, form["key"])
     if key not in bench.game.declared or not _is_printed(setting):
         raise InputError("Choose a rule from the list.")
@@ -243,56 +218,52 @@ def add_idea() -> ResponseReturnValue:
     if words := form.get("sentence", "").strip():
         changes[WORDING + key] = words
     sentence = bench.settings.changed(changes).sentence(key)
-    with bench.folder.lock:
-        others = [idea for idea in _ideas(bench) if idea["set"] != changes]
-        if len(_ideas_in_use(bench)) >= MAX_IDEAS:
-            raise InputError(f"One search takes {MAX_IDEAS} ideas. Untick some first.")
-        idea = {"set": changes, "sentence": sentence, "ticked": True}
-        bench.folder.remember("ideas", ideas=[*others, idea])
-    return bench.done()
+    others = [idea for idea in _ideas(bench) if idea["set"] != changes]
+    if len(_ideas_in_use(bench)) >= MAX_IDEAS:
+        raise InputError(f"One search takes {MAX_IDEAS} ideas. Untick some first.")
+    idea = {"set": changes, "sentence": sentence, "ticked": True}
+    bench.folder.remember("ideas", ideas=[*others, idea])
 
 
-@routes.post("/ideas")
-def tick_ideas() -> ResponseReturnValue:
-    bench, ticked = current(), request.form.getlist("idea", int)
+@routes.action("/ideas")
+def tick_ideas(bench: Bench) -> None:
+    ticked = request.form.getlist("idea", int)
     ideas = [idea | {"ticked": place in ticked} for place, idea in enumerate(_ideas(bench))]
     bench.folder.remember("ideas", ideas=ideas)
-    return bench.done()
 
 
-@routes.post("/keep")
-def keep() -> ResponseReturnValue:
-    bench = current()
+@routes.action("/keep")
+def keep(bench: Bench) -> str:
     bench.folder.keep_version(request.form["name"], bench.folder.read_unchanged(bench.seen).content)
-    return bench.done("Kept.")
+    return "Kept."
 
 
-@routes.post("/open")
-def open_version() -> ResponseReturnValue:
-    bench, name = current(), request.form["name"]
+@routes.action("/open")
+def open_version(bench: Bench) -> str:
+    name = request.form["name"]
     text = read_text(bench.folder.version(name), MAX_BYTES)
     bench.folder.replace(bench.seen, updated_text(text, _side(bench, VERSION + name), ()).encode())
-    return bench.done(
+    return (
         f"Opened {name}, with your table, players and measurements. Undo goes back to what you had."
     )
 
 
-@routes.post("/remove")
-def remove() -> ResponseReturnValue:
-    bench, name = current(), request.form["name"]
+@routes.action("/remove")
+def remove(bench: Bench) -> str:
+    name = request.form["name"]
     bench.folder.remove(bench.folder.version(name))
-    return bench.done(f"Removed {name}. You can bring it back from the list below.")
+    return f"Removed {name}. You can bring it back from the list below."
 
 
-@routes.post("/bring-back")
-def bring_back() -> ResponseReturnValue:
-    current().folder.bring_back(VERSIONS, request.form["name"])
-    return current().done("Brought back.")
+@routes.action("/bring-back")
+def bring_back(bench: Bench) -> str:
+    bench.folder.bring_back(VERSIONS, request.form["name"])
+    return "Brought back."
 
 
-@routes.post("/compare")
-def start_comparison() -> ResponseReturnValue:
-    bench, chosen = current(), [request.form["one"], request.form["other"]]
+@routes.action("/compare")
+def start_comparison(bench: Bench) -> None:
+    chosen = [request.form["one"], request.form["other"]]
     if chosen[0] == chosen[1]:
         raise InputError("Choose two different versions.")
     sides, thresholds = [_side(bench, choice) for choice in chosen], bench.thresholds
@@ -301,10 +272,8 @@ def start_comparison() -> ResponseReturnValue:
         names[1] += " (2)"
 
     def work(run: Run) -> Json:
-        effort, named = (
-            Effort(COMPARE_GAMES),
-            {f"“{n}”": s for n, s in zip(names, sides, strict=True)},
-        )
+        effort = Effort(COMPARE_GAMES)
+        named = {f"“{name}”": side for name, side in zip(names, sides, strict=True)}
         with open_study(sides[0], bench.running(run), effort, thresholds) as study:
             compared = compare(study, named, effort)
         estimates = [PlayEstimate(row.result) for row in compared.rows]
@@ -316,7 +285,6 @@ def start_comparison() -> ResponseReturnValue:
         }
 
     bench.start("comparison", _comparison_basis(bench, chosen), work)
-    return bench.done()
 
 
 def _comparison(bench: Bench) -> Outcome:
@@ -331,7 +299,7 @@ def _comparison_basis(bench: Bench, chosen: list[str]) -> Json:
             marks.append(fingerprint(_side(bench, choice), BUYERS))
         except InputError:  # a version that has been removed
             marks.append("")
-    return bench.basis(bench.settings) | {SETTINGS: marks}
+    return bench.basis() | {SETTINGS: marks}
 
 
 def _choices(bench: Bench) -> dict[str, str]:

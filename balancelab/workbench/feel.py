@@ -6,7 +6,7 @@ A game is kept as a record of its rules, its number in the seed's run, and the p
 import re
 import secrets
 
-from flask import Blueprint, Response, request
+from flask import Response, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api import open_session
@@ -14,7 +14,7 @@ from balancelab.api.verbs import replay
 from balancelab.output.narration import Telling
 from balancelab.output.pages import replay_page
 from balancelab.output.serialise import Json, to_json
-from balancelab.workbench.bench import Bench, current, fingerprint, restored, stored
+from balancelab.workbench.bench import Bench, Page, fingerprint, restored, stored
 from balancelab.workbench.hand_over import PAGE_POLICY
 from balancelab.workbench.runs import Run
 from experiments.durdle.by_hand import Decision, GameByHand, RoundReview, play_by_hand, review
@@ -32,12 +32,11 @@ _BOTS = Setting("bots", 1, Whole(1, MOST_BOTS), "limit", "opponents")
 _LEVEL = Setting("level", "casual", Choice(tuple(LEVELS)), "limit", "how well they play")
 _DECISION = re.compile(r"([QD]\d{1,4})(?:-(p\d))?")
 
-routes = Blueprint("feel", __name__, url_prefix="/feel")
+routes = Page("feel", __name__, url_prefix="/feel")
 
 
 @routes.get("/")
-def page() -> ResponseReturnValue:
-    bench = current()
+def page(bench: Bench) -> ResponseReturnValue:
     record = bench.folder.recall("game")
     if bench.game.name == "countermand":
         run = _recording(bench, record)
@@ -70,34 +69,31 @@ def _play_page(bench: Bench, record: Json) -> ResponseReturnValue:
     )
 
 
-@routes.post("/new")
-def new_game() -> ResponseReturnValue:
-    bench, game = current(), {}
+@routes.action("/new")
+def new_game(bench: Bench) -> None:
+    game = {}
     if bench.game.name == "durdle":
         bots, level = (each.read(request.form[each.key], each.key) for each in (_BOTS, _LEVEL))
         table = bench.settings.seating(bots + 1).for_all({"strategy": LEVELS[level]})
         game = {"bots": bots, "level": level, "settings": stored(table.stated), "moves": []}
     bench.folder.remember("game", deal=1 + secrets.randbelow(DEALS), seed=bench.seed, **game)
-    return bench.done()
 
 
-@routes.post("/move")
-def move() -> ResponseReturnValue:
+@routes.action("/move")
+def move(bench: Bench) -> None:
     """A move with a target, as `Q4-p3`, completes the Quick that was waiting for one."""
-    bench, decision = current(), _DECISION.fullmatch(request.form["move"])
-    with bench.folder.lock:
-        record = bench.folder.recall("game")
-        moves = record.get("moves", [])
-        if not decision or request.form["after"] != " ".join([str(record.get("deal")), *moves]):
-            raise InputError("That game has moved on. The page now shows where it stands.")
-        earlier = moves[:-1] if decision[2] else moves
-        bench.folder.remember("game", moves=[*earlier, decision[0]])
-    return bench.done()
+    decision = _DECISION.fullmatch(request.form["move"])
+    record = bench.folder.recall("game")
+    moves = record.get("moves", [])
+    if not decision or request.form["after"] != " ".join([str(record.get("deal")), *moves]):
+        raise InputError("That game has moved on. The page now shows where it stands.")
+    earlier = moves[:-1] if decision[2] else moves
+    bench.folder.remember("game", moves=[*earlier, decision[0]])
 
 
 @routes.get("/replay")
-def recorded() -> ResponseReturnValue:
-    page = _recording(current(), current().folder.recall("game")).result
+def recorded(bench: Bench) -> ResponseReturnValue:
+    page = _recording(bench, bench.folder.recall("game")).result
     if page is None:
         raise InputError("That game is still being played. Try again in a moment.")
     return Response(page, headers={"Content-Security-Policy": PAGE_POLICY})

@@ -6,15 +6,15 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from flask import Blueprint, abort, request, send_file
+from flask import abort, request, send_file
 from flask.typing import ResponseReturnValue
 
 from balancelab.api.report import report
 from balancelab.api.verbs import print_kit
 from balancelab.output.kit.names import read_names
 from balancelab.output.serialise import Json
-from balancelab.workbench import controls
-from balancelab.workbench.bench import SETTINGS, Bench, Outcome, current, fingerprint
+from balancelab.workbench import Page, controls
+from balancelab.workbench.bench import SETTINGS, Bench, Outcome, fingerprint
 from balancelab.workbench.folder import RECORDS
 from balancelab.workbench.runs import Run
 from sim.config.annotations import BUYERS, KEEP, KIT, KIT_KEYS, ONLY, WANT, WORDING, WRITTEN_FOR
@@ -31,12 +31,11 @@ PAGE_POLICY = (
 
 _drawing = threading.Lock()  # matplotlib keeps one style for all threads
 
-routes = Blueprint("hand_over", __name__, url_prefix="/hand-over")
+routes = Page("hand_over", __name__, url_prefix="/hand-over")
 
 
 @routes.get("/")
-def page() -> ResponseReturnValue:
-    bench = current()
+def page(bench: Bench) -> ResponseReturnValue:
     report, kit = _made(bench, "report"), _made(bench, "kit")
     has_card = "card" in _titles(bench)
     details = [key for key in KIT_KEYS if has_card or key in ("kit.studio", "kit.address")]
@@ -53,9 +52,8 @@ def page() -> ResponseReturnValue:
     )
 
 
-@routes.post("/report")
-def make_report() -> ResponseReturnValue:
-    bench = current()
+@routes.action("/report")
+def make_report(bench: Bench) -> None:
     depth, thresholds, out = bench.depth, bench.thresholds, _place(bench, "report")
     # A copy, since the user may go on changing the rules. The report gives this name for them.
     copy = bench.folder.place(RECORDS, bench.game.name, bench.folder.path.name)
@@ -68,25 +66,21 @@ def make_report() -> ResponseReturnValue:
         return {"draft": depth == "quick"}
 
     bench.start("report", _basis(bench, "report"), work)
-    return bench.done()
 
 
-@routes.post("/name")
-def name_player() -> ResponseReturnValue:
-    bench, seat, name = current(), request.form["seat"], request.form["value"].strip()
+@routes.action("/name")
+def name_player(bench: Bench) -> None:
+    seat, name = request.form["seat"], request.form["value"].strip()
     try:
         read_names({seat: name} if name else {}, bench.settings.players)
     except InputError as error:
         raise InputError(error.cause) from None
-    with bench.folder.lock:
-        names = bench.folder.recall("players").get("names", {})
-        bench.folder.remember("players", names=names | {seat: name})
-    return bench.done()
+    names = bench.folder.recall("players").get("names", {})
+    bench.folder.remember("players", names=names | {seat: name})
 
 
-@routes.post("/kit")
-def make_kit() -> ResponseReturnValue:
-    bench = current()
+@routes.action("/kit")
+def make_kit(bench: Bench) -> None:
     settings, names, out = bench.settings, bench.names, _place(bench, "kit")
 
     def work(run: Run) -> Json:
@@ -95,12 +89,11 @@ def make_kit() -> ResponseReturnValue:
         return {"mark": kit.mark, "warnings": list(filter(None, [kit.cannot_win, *kit.notes]))}
 
     bench.start("kit", _basis(bench, "kit"), work)
-    return bench.done()
 
 
 @routes.get("/<any(report, kit):what>/<path:name>")
-def file(what: str, name: str) -> ResponseReturnValue:
-    path = _files(current(), what).get(name) or abort(404, "That file has not been made yet.")
+def file(bench: Bench, what: str, name: str) -> ResponseReturnValue:
+    path = _files(bench, what).get(name) or abort(404, "That file has not been made yet.")
     on_screen = name == "report.html" and "download" not in request.args
     response = send_file(path, as_attachment=not on_screen)
     response.headers["Content-Security-Policy"] = PAGE_POLICY
@@ -108,8 +101,8 @@ def file(what: str, name: str) -> ResponseReturnValue:
 
 
 @routes.get("/<any(report, kit):what>.zip")
-def whole(what: str) -> ResponseReturnValue:
-    bench, packed = current(), io.BytesIO()
+def whole(bench: Bench, what: str) -> ResponseReturnValue:
+    packed = io.BytesIO()
     files = _files(bench, what) or abort(404, f"The {what} has not been made yet.")
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, path in files.items():
@@ -119,8 +112,8 @@ def whole(what: str) -> ResponseReturnValue:
 
 
 @routes.get("/settings")
-def settings_file() -> ResponseReturnValue:
-    return send_file(current().folder.path, as_attachment=True)
+def settings_file(bench: Bench) -> ResponseReturnValue:
+    return send_file(bench.folder.path, as_attachment=True)
 
 
 def _place(bench: Bench, what: str) -> Path:
@@ -154,7 +147,7 @@ def _by_sheet(bench: Bench) -> dict[str, dict[str, str]]:
 
 def _basis(bench: Bench, what: str) -> Json:
     if what == "report":
-        return bench.basis(bench.settings, WORDING, WRITTEN_FOR, KEEP, ONLY, WANT)
+        return bench.basis(WORDING, WRITTEN_FOR, KEEP, ONLY, WANT)
     printed = fingerprint(bench.settings, BUYERS, WORDING, WRITTEN_FOR, KIT)
     return {SETTINGS: printed, "the players' names": bench.names}
 

@@ -6,10 +6,12 @@ from functools import cache
 from experiments.core.thresholds import Thresholds
 from experiments.fitting.options import CHOICES, Note
 from sim.config.annotations import BUYERS, KIT_KEYS, WORDING, WRITTEN_FOR
+from sim.config.declaration import Setting
 from sim.config.settings import Game, find_key, label_of
-from sim.config.values import UNITS
-from sim.errors import InputError, Limits, Remedy
+from sim.config.values import UNITS, Number
+from sim.errors import InputError, Remedy
 
+INCH = UNITS["cm"]["in"]
 # The options of `fit` that say how to read a file.
 READINGS = {
     "column": "Column of times",
@@ -50,22 +52,14 @@ _MOVED = re.compile(rf"\b({'|'.join(Thresholds.declared())}) from ({_NUMBER}) to
 _LENGTHS = re.compile(rf"(?<![\w.'])(?:{_NUMBER} (?:x|by|to) )?{_NUMBER} cm\b")
 
 
-def shown_unit(unit: str, inches: bool) -> tuple[str, float]:
+def shown_unit(setting: Setting, inches: bool) -> tuple[str, float]:
     """The unit that the page shows, and what to multiply a stored value by."""
+    unit = setting.bare_kind.unit if isinstance(setting.bare_kind, Number) else ""
     if unit == "share":
         return "%", 100
     if unit == "cm" and inches:
-        return "in", 1 / UNITS["cm"]["in"]
+        return "in", 1 / INCH
     return unit, 1
-
-
-def in_range(limits: Limits, inches: bool) -> str:
-    """'a number from 0 to 100%'."""
-    if limits.whole:
-        return f"a whole number from {limits.low:,} to {limits.high:,}"
-    unit, scale = shown_unit(limits.unit, inches)
-    low, high = (f"{round(end * scale, 3):,.10g}" for end in (limits.low, limits.high))
-    return f"a number from {low} to {high}{unit if unit == '%' else ' ' + unit}".strip()
 
 
 def in_page_words(message: InputError | str, game: Game, inches: bool) -> str:
@@ -108,7 +102,7 @@ def _moved_threshold(found: re.Match[str]) -> str:
     setting = Thresholds.declared()[found[1]]
     if float(found[2]) != setting.default or "You moved" not in found.string:
         return found[0]
-    unit, scale = shown_unit(setting.limits.unit if setting.limits else "", inches=False)
+    unit, scale = shown_unit(setting, inches=False)
     then, now = (f"{float(value) * scale:g}{unit}" for value in found.groups()[1:])
     return f"“{setting.help}” from {then} to {now}"
 
@@ -137,6 +131,5 @@ def _labelled(game: Game, key: str, value: str | None) -> str:
 
 
 def _in_inches(lengths: str) -> str:
-    unit, scale = shown_unit("cm", inches=True)
-    numbers = re.sub(_NUMBER, lambda found: f"{round(float(found[0]) * scale, 1):g}", lengths)
-    return numbers.removesuffix("cm") + unit
+    numbers = re.sub(_NUMBER, lambda found: f"{round(float(found[0]) / INCH, 1):g}", lengths)
+    return numbers.removesuffix("cm") + "in"

@@ -1,29 +1,15 @@
 """Try a rule: the controls, and beside them the designer's own game and the game as changed."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
 
-from flask import Blueprint, request
+from flask import request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api import open_session
 from balancelab.api.verbs import play
-from balancelab.workbench import controls
-from balancelab.workbench.answers import (
-    CardInUse,
-    PlayEstimate,
-    card_in_use,
-    side_by_side,
-    why_lopsided,
-)
-from balancelab.workbench.bench import (
-    SETTLING_SECONDS,
-    Bench,
-    current,
-    fingerprint,
-    restored,
-    stored,
-)
+from balancelab.workbench import answers, controls
+from balancelab.workbench.answers import CardInUse, PlayEstimate
+from balancelab.workbench.bench import SETTLING_SECONDS, Bench, Page, fingerprint, restored, stored
 from balancelab.workbench.runs import Run
 from experiments.advice.house_rules import house_rules
 from experiments.advice.results import RuleChange
@@ -46,58 +32,81 @@ HEAD_START_SECONDS = 0.15  # in which the first estimate is drawn, before the co
 # These work their play out before the first game, so the first estimate goes without them.
 SEARCHING = ("optimal", "human")
 
-routes = Blueprint("try", __name__)
+routes = Page("try", __name__)
 
 
-class ColumnRuns(NamedTuple):
-    """A rough estimate at once, a sharper one after it, and the table or the card."""
-
-    first: Run
-    sharp: Run
-    picture: Run
-
-
-@dataclass(frozen=True)
 class Column:
-    """One rule set's side of the page. While it is `stale`, it shows the last one's figures."""
+    """One rule set's side: a rough estimate at once, a sharper one, and the table or the card.
 
-    title: str
-    estimate: PlayEstimate | None
-    stale: bool
-    working: Run | None
-    stopped: bool  # by the user, so that the estimate stays rough
-    error: InputError | None
-    picture: Run
-    shown: TableMap | CardInUse | None
+    Making one begins its runs, and cancels what the column was working on before.
+    """
 
+    def __init__(self, bench: Bench, title: str, settings: Settings) -> None:
+        self.title, self._bench, self._settings = title, bench, settings
+        mark = fingerprint(settings)
+        self.first = bench.want(f"first {title}", ("first", mark), self._estimate)
+        self.picture = bench.want(f"picture {title}", ("picture", mark), self._draw, self.first)
+        self.sharp = bench.want(f"sharp {title}", ("sharp", mark), self._sharpen, self.first)
 
-class Line(NamedTuple):
-    """One setting in a list of what the user has changed or entered."""
+    def take_results(self) -> None:
+        """Note what the runs have now, so that it cannot change while the page is drawn."""
+        self.error = self.first.error or self.sharp.error
+        self.estimate: PlayEstimate | None = self.sharp.result or self.first.result
+        self.stale = self.estimate is None and self.error is None
+        if self.stale:  # the last rule set's figures stand in
+            self.estimate = self._bench.earlier(f"first {self.title}")
+        self.working = next((run for run in (self.first, self.sharp) if run.running), None)
+        self.stopped = self.sharp.state == "stopped"  # by the user, so the estimate stays rough
+        self.shown: TableMap | CardInUse | None = self.picture.result
+        if self.picture.running:
+            self.shown = self._bench.earlier(f"picture {self.title}")
 
-    key: str
-    label: str
-    value: str
-    sentence: str
+    def _estimate(self, run: Run) -> PlayEstimate:
+        slow = _searching(self._settings)
+        # Without the evidence there are no plausible ranges, which take far more games.
+        given = {key: value for key, value in self._settings.given.items() if key not in slow}
+        quick = Settings(self._settings.game, given)
+        return PlayEstimate(play(quick, games=FIRST_GAMES, **self._bench.running(run)), bool(slow))
+
+    def _sharpen(self, run: Run) -> PlayEstimate:
+        run.pause(SETTLING_SECONDS if _searching(self._settings) else HEAD_START_SECONDS)
+        fewer, more = SHARPER_GAMES
+        rough = PlayEstimate(play(self._settings, games=fewer, **self._bench.running(run)))
+        if rough.result.seconds * more / fewer > MOST_SECONDS:
+            return rough
+        run.publish(rough)
+        return PlayEstimate(play(self._settings, games=more, **self._bench.running(run)))
+
+    def _draw(self, run: Run) -> TableMap | CardInUse:
+        if self._settings.game.name == "countermand":
+            if self._settings["table.model"] == "even":
+                raise InputError("The even table has no bodies or distances to draw.")
+            return table_map(self._settings, self.title)
+        if self._settings.players > 2:
+            run.pause(SETTLING_SECONDS)
+        with open_session(self._bench.running(run)) as session:
+            return answers.card_in_use(session, self._settings)
 
 
 @routes.get("/")
-def page() -> ResponseReturnValue:
-    bench = current()
+def page(bench: Bench) -> ResponseReturnValue:
     settings, own = bench.settings, baseline(bench.settings)
-    sides = {"With your changes": settings, "Your game": own}
-    work = {title: _begin(bench, title, side) for title, side in sides.items()}
-    first = work["With your changes"].first
-    why = bench.work_out("why", why_lopsided, first) if bench.game.name == "countermand" else None
+    changed = Column(bench, "With your changes", settings)
+    unchanged, first = Column(bench, "Your game", own), changed.first
+    why = None
+    if bench.game.name == "countermand":
+        why = bench.work_out("why", answers.why_lopsided, first)
     offered = bench.work_out("house rules", _offered, first)
-    bench.await_briefly(*(runs.first for runs in work.values()))
-    changed, unchanged = (_column(bench, title, runs) for title, runs in work.items())
+    bench.await_briefly(first, unchanged.first)
+    changed.take_results()
+    unchanged.take_results()
     cards = [side.shown for side in (unchanged, changed) if isinstance(side.shown, CardInUse)]
     changes = changed_keys(settings)
     entered = [key for key in own.given if own.origin(key) == "set"]
     return bench.page(
         "try.html",
         columns=[unchanged, changed],
-        rows=side_by_side([unchanged.estimate, changed.estimate]),
+        rows=answers.side_by_side([unchanged.estimate, changed.estimate]),
         frame=_frame([unchanged, changed]),
         why=why.result if why else None,
         first=controls.first_controls(settings, bench.inches),
@@ -112,9 +121,9 @@ def page() -> ResponseReturnValue:
     )
 
 
-@routes.post("/set")
-def set_key() -> ResponseReturnValue:
-    form, bench = request.form, current()
+@routes.action("/set")
+def set_key(bench: Bench) -> str:
+    form = request.form
     key, text, unit, notices = form["key"], form["value"], form.get("unit", ""), []
     if "slid" in form and unit == "%":  # a slider's 1 is never meant as 100%
         text += unit
@@ -130,40 +139,38 @@ def set_key() -> ResponseReturnValue:
         return after
 
     bench.change(edit, joins="joins" in form)
-    return bench.done(" ".join(notices))
+    return " ".join(notices)
 
 
-@routes.post("/house-rule")
-def house_rule() -> ResponseReturnValue:
-    bench = current()
+@routes.action("/house-rule")
+def house_rule(bench: Bench) -> str:
     rules = {as_typed(rule.changes): rule for rule in house_rules(bench.settings)}
     rule = rules.get(request.form["rule"])
     if rule is None:
         raise InputError("That house rule is in play already, or clashes with one that is.")
     bench.change(lambda before: with_baseline(before.changed(rule.set), baseline(before)))
-    return bench.done(f"Now in play: {bench.settings.changed(rule.set).sentence(*rule.changes)}")
+    return f"Now in play: {bench.settings.changed(rule.set).sentence(*rule.changes)}"
 
 
-@routes.post("/make-mine")
-def make_mine() -> ResponseReturnValue:
-    current().change(lambda settings: with_baseline(settings, settings))
-    return current().done("This is your game now, and the next change is compared with it.")
+@routes.action("/make-mine")
+def make_mine(bench: Bench) -> str:
+    bench.change(lambda settings: with_baseline(settings, settings))
+    return "This is your game now, and the next change is compared with it."
 
 
-@routes.post("/<any(undo, redo):way>")
-def step(way: str) -> ResponseReturnValue:
-    current().folder.step(current().seen, way)
-    return current().done("Undone." if way == "undo" else "Redone.")
+@routes.action("/<any(undo, redo):way>")
+def step(bench: Bench, way: str) -> str:
+    bench.folder.step(bench.seen, way)
+    return "Undone." if way == "undo" else "Redone."
 
 
-@routes.post("/reset")
-def reset_changes() -> ResponseReturnValue:
-    bench = current()
+@routes.action("/reset")
+def reset_changes(bench: Bench) -> str:
     if bench.saved.settings is None:
         bench.folder.replace(bench.seen, bench.folder.blank)
     else:
         bench.change(reset)
-    return bench.done("Back to your own game. Undo brings your changes back.")
+    return "Back to your own game. Undo brings your changes back."
 
 
 def _reseated(bench: Bench, before: Settings, after: Settings) -> tuple[Settings, str]:
@@ -184,70 +191,16 @@ def _is_tried(settings: Settings, key: str) -> bool:
     return BASELINE + key in settings.annotations and not is_rule(settings.game, key)
 
 
-def _line(settings: Settings, key: str, inches: bool) -> Line:
-    value = controls.control(settings, key, inches).spoken
-    return Line(key, label_of(settings.game, key), value, settings.sentence(key))
+def _line(settings: Settings, key: str, inches: bool) -> controls.Control:
+    """One setting in a list of what the user has changed or entered."""
+    shown = controls.control(settings, key, inches)
+    return replace(shown, label=label_of(settings.game, key), sentence=settings.sentence(key))
 
 
 def _searching(settings: Settings) -> list[str]:
     """The keys that name players who need a solver."""
     named = [key for key in settings.given if split_key(key)[1] == "strategy"]
     return [key for key in named if str(settings.given[key]).lower().startswith(SEARCHING)]
-
-
-def _first_run(bench: Bench, title: str, settings: Settings) -> Run:
-    def work(run: Run) -> PlayEstimate:
-        slow = _searching(settings)
-        # Without the evidence there are no plausible ranges, which take far more games.
-        quick = {key: value for key, value in settings.given.items() if key not in slow}
-        result = play(Settings(settings.game, quick), games=FIRST_GAMES, **bench.running(run))
-        return PlayEstimate(result, with_stand_ins=bool(slow))
-
-    return bench.want(f"first {title}", ("first", fingerprint(settings)), work)
-
-
-def _begin(bench: Bench, title: str, settings: Settings) -> ColumnRuns:
-    """Also cancels what the column was working on."""
-
-    def sharpen(run: Run) -> PlayEstimate:
-        run.pause(SETTLING_SECONDS if _searching(settings) else HEAD_START_SECONDS)
-        fewer, more = SHARPER_GAMES
-        rough = PlayEstimate(play(settings, games=fewer, **bench.running(run)))
-        if rough.result.seconds * more / fewer > MOST_SECONDS:
-            return rough
-        run.publish(rough)
-        return PlayEstimate(play(settings, games=more, **bench.running(run)))
-
-    def draw(run: Run) -> object:
-        if settings.game.name == "countermand":
-            if settings["table.model"] == "even":
-                raise InputError("The even table has no bodies or distances to draw.")
-            return table_map(settings, title)
-        if settings.players > 2:
-            run.pause(SETTLING_SECONDS)
-        with open_session(bench.running(run)) as session:
-            return card_in_use(session, settings)
-
-    about, first = fingerprint(settings), _first_run(bench, title, settings)
-    picture = bench.want(f"picture {title}", ("picture", about), draw, after=first)
-    sharp = bench.want(f"sharp {title}", ("sharp", about), sharpen, after=first)
-    return ColumnRuns(first, sharp, picture)
-
-
-def _column(bench: Bench, title: str, runs: ColumnRuns) -> Column:
-    first, sharp, picture = runs
-    error, estimate = first.error or sharp.error, sharp.result or first.result
-    stale = estimate is None and error is None
-    return Column(
-        title,
-        bench.earlier(f"first {title}") if stale else estimate,
-        stale,
-        next((run for run in (first, sharp) if run.running), None),
-        sharp.state == "stopped",
-        error,
-        picture,
-        bench.earlier(f"picture {title}") if picture.running else picture.result,
-    )
 
 
 def _offered(session: Session, settings: Settings) -> dict[str, RuleChange]:

@@ -72,7 +72,7 @@ def reworded(error: InputError, before: str, after: str) -> InputError:
     """Return the same refusal or doubt, with more words around its cause."""
     if isinstance(error, DoubtError):
         return DoubtError(before + error.question + after, error.choices, error.remedy)
-    return InputError(before + error.cause + after, key=error.key, remedy=error.remedy)
+    return InputError(before + error.cause + after, remedy=error.remedy)
 
 
 CURVES = ("lognormal", "gamma", "weibull")

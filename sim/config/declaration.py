@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from sim.config.values import ExplainedError, Kind, Number, Whole, typed
-from sim.errors import InputError, Limits, did_you_mean, quoted
+from sim.config.values import ExplainedError, Kind, typed
+from sim.errors import InputError, did_you_mean, quoted
 
 Origin = Literal["rule", "published", "assumed", "set", "measured", "limit"]
 
@@ -59,28 +59,23 @@ class Setting:
         return getattr(self.kind, "options", ())
 
     @property
-    def limits(self) -> Limits | None:
-        """The range of a setting that takes numbers, perhaps among other things."""
+    def bare_kind(self) -> Kind:
+        """The kind without its 'or none' and 'or a formula'."""
         kind = self.kind
         while hasattr(kind, "kind"):
             kind = kind.kind
-        if isinstance(kind, Whole):
-            return Limits(kind.low, kind.high, whole=True)
-        return Limits(kind.low, kind.high, kind.unit) if isinstance(kind, Number) else None
+        return kind
 
     def read(self, given: object, name: str) -> Any:
         """The value that `given` stands for; `name` is the key as the user wrote it."""
         try:
             return self.kind.read(given)
         except ExplainedError as error:
-            raise InputError(f"{name} cannot be {quoted(given)}: {error}", key=name) from None
+            raise InputError(f"{name} cannot be {quoted(given)}: {error}") from None
         except (ValueError, OverflowError):
             hint = did_you_mean(str(given).lower(), map(str, self.options))
-            raise InputError(
-                f"{name} cannot be {quoted(given)}: give {self.kind.wanted}.{hint}",
-                key=name,
-                limits=self.limits,
-            ) from None
+            wanted = self.kind.wanted
+            raise InputError(f"{name} cannot be {quoted(given)}: give {wanted}.{hint}") from None
 
     def shown(self, value: object) -> str:
         return typed(value) if value is None else f"{typed(value)} {self.unit}".strip()

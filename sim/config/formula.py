@@ -111,7 +111,7 @@ class Formula:
                 remedy = "Guard the division with if, or divide by max(1, ...)."
             at = " and ".join(f"{name} is {values[name]}" for name in sorted(self.names))
             cause = f"{self.key} = {self.text} {fault}{f' when {at}' if at else ''}."
-            raise InputError(cause, key=self.key, remedy=remedy) from None
+            raise InputError(cause, remedy=remedy) from None
         return min(max(math.floor(exact), self.lowest), LARGEST)
 
     def check(self, cases: Mapping[str, Iterable[int]]) -> None:

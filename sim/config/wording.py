@@ -105,7 +105,6 @@ def refuse_stale_sentences(settings: "Settings") -> None:
                 f'Your sentence "{own.words}" was written for other rules: {changes} '
                 + (f'The rule is now: "{rule}" ' if rule else "")
                 + f"Rewrite or delete {WORDING}{key}.",
-                key=WORDING + key,
                 remedy=f"Once it is right, {own.how_to_confirm(key)}",
             )
 

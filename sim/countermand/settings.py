@@ -214,7 +214,6 @@ def _for_player(settings: Settings, seat: int, usual_strategy: object) -> dict[s
         if not settings.of(seat, "spin.times"):
             raise InputError(
                 "spin.distribution = empirical needs spin.times, such as 8.1,9.4,7.7.",
-                key="spin.times",
                 remedy=Remedy("command", "To take them from a stopwatch file", "fit FILE"),
             )
         if not settings.is_given(seat_key(seat, "spin.duds")):

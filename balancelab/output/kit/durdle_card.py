@@ -135,10 +135,7 @@ def design_card(settings: Settings) -> Card:
                 return card
         longest = max(range(len(topics)), key=lambda place: len(topics[place].rules))
         topics[longest] = topics[longest]._replace(rules=SEE_THE_SHEET)
-    raise InputError(
-        "kit.studio and kit.address leave the card no room for rules. Shorten them.",
-        key="kit.address",
-    )
+    raise InputError("kit.studio and kit.address leave the card no room for rules. Shorten them.")
 
 
 def _arrangements(topics: list[Topic]) -> Iterator[dict[str, list[Topic]]]:

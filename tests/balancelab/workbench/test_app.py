@@ -13,10 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from balancelab.workbench import hand_over, measure, try_a_rule
+from balancelab.workbench import answers, create_app, hand_over, measure
 from balancelab.workbench.answers import habits
 from balancelab.workbench.runs import Run, Runs
-from balancelab.workbench.server import create_app
 from sim.config.annotations import wanted_ranges
 from sim.config.settings_file import load_settings
 
@@ -202,7 +201,7 @@ def test_the_answer_to_a_question_about_a_slip_strikes_it_out(visitor):
 
 
 def test_a_solver_shows_its_stage_and_can_be_stopped_and_started_again(visitor, monkeypatch):
-    solving, card_in_use = threading.Event(), try_a_rule.card_in_use
+    solving, card_in_use = threading.Event(), answers.card_in_use
 
     def endless(session, settings):
         while True:
@@ -210,14 +209,14 @@ def test_a_solver_shows_its_stage_and_can_be_stopped_and_started_again(visitor, 
             solving.set()
             time.sleep(0.01)
 
-    monkeypatch.setattr(try_a_rule, "card_in_use", endless)
+    monkeypatch.setattr(answers, "card_in_use", endless)
     monkeypatch.setattr(Run, "seconds", 5)
     visitor.client.get("/durdle/")
     solving.wait()
     assert "Solving for two players" in visitor.client.get("/durdle/").text
     visitor.post("/durdle/stop/picture Your game")
     assert "Start again" in visitor.read("/durdle/")
-    monkeypatch.setattr(try_a_rule, "card_in_use", card_in_use)
+    monkeypatch.setattr(answers, "card_in_use", card_in_use)
     visitor.post("/durdle/stop/picture Your game", again=1)
     assert "In a duel, good players" in visitor.read("/durdle/")
 

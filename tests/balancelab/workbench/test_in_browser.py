@@ -13,8 +13,8 @@ import pytest
 from pypdf import PdfReader
 from werkzeug.serving import make_server
 
+from balancelab.workbench import create_app
 from balancelab.workbench.runs import Runs
-from balancelab.workbench.server import create_app
 from sim.config.settings_file import load_settings
 from tests.balancelab.output.conftest import browser  # noqa: F401
 
