@@ -1,10 +1,10 @@
 """Played results in the shapes that questions chart them in."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Any, TypeVar
 
-from experiments.core.findings import Chart, Figure, Series
+from experiments.core.findings import Chart, Figure
 from experiments.core.play_result import LEADS_FROM, PlayResult
 from experiments.core.session import Study
 from experiments.core.wording import in_100, minutes, plural
@@ -12,6 +12,8 @@ from sim.engine.estimates import Rate, rate
 
 FIRST_PLAYER = "first player wins (% of decided games)"
 ROUGH_FROM = 0.1  # the width of interval at which a sentence must own up to it
+
+Case = TypeVar("Case")
 
 
 def _decided(result: PlayResult) -> int:
@@ -73,12 +75,12 @@ def share_in_words(share: Figure, draws: float = 0.0) -> str:
     return f"{text} ({'; '.join(remarks)})" if remarks else text
 
 
-def wins_in_words(result: PlayResult, wins: Rate | None) -> str:
-    return share_in_words(of_decided(result, wins), result.draws.value)
-
-
 def first_wins(result: PlayResult) -> str:
-    return wins_in_words(result, result.first_player)
+    return share_in_words(first_player(result), result.draws.value)
+
+
+def p1_wins_in_words(result: PlayResult) -> str:
+    return share_in_words(p1_share(result), result.draws.value)
 
 
 def p1_wins(result: PlayResult) -> Figure:
@@ -102,18 +104,14 @@ def value(figure: Figure) -> float:
     return float("inf") if figure.value is None else figure.value
 
 
-def series(label: str, figures: Iterable[Figure | None]) -> Series:
-    return Series(label, list(figures))
+def figures(figure: Callable[[Case], Figure], cases: Mapping[Any, Case]) -> dict[Any, Figure]:
+    """One figure of each case, under the case's name: a line of a chart."""
+    return {name: figure(case) for name, case in cases.items()}
 
 
 def fairness_chart(
-    study: Study,
-    title: str,
-    x_label: str,
-    x: Sequence[float | str],
-    lines: Mapping[str, Iterable[PlayResult]],
+    study: Study, title: str, x_label: str, lines: Mapping[str, Mapping[Any, PlayResult]]
 ) -> Chart:
     """The first player's share, with the fair band."""
-    kind: Literal["bars", "lines"] = "bars" if any(isinstance(each, str) for each in x) else "lines"
-    drawn = [series(label, map(first_player, results)) for label, results in lines.items()]
-    return Chart(kind, title, x_label, FIRST_PLAYER, list(x), drawn, study.thresholds.fair_band)
+    shares = {label: figures(first_player, played) for label, played in lines.items()}
+    return Chart.of(title, x_label, FIRST_PLAYER, shares, band=study.thresholds.fair_band)

@@ -3,6 +3,7 @@
 A report is drawn from these alone, so they hold plain JSON values and read back whole.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
@@ -57,6 +58,23 @@ class Chart:
     series: list[Series]
     band: tuple[float, float] | None = None  # a range of y to shade
     band_label: str = "fair"
+
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        x_label: str,
+        y_label: str,
+        lines: Mapping[str, Mapping[Any, Figure | None]],
+        **fields: Any,
+    ) -> "Chart":
+        """From each series' figures by x. Unless `kind` is given, numbers get lines, names bars."""
+        x = list(dict.fromkeys(at for line in lines.values() for at in line))
+        if numeric := all(isinstance(at, int | float) for at in x):
+            x.sort()
+        series = [Series(label, list(map(line.get, x))) for label, line in lines.items()]
+        kind = fields.pop("kind", "lines" if numeric else "bars")
+        return cls(kind, title, x_label, y_label, x, series, **fields)
 
 
 @dataclass(frozen=True)

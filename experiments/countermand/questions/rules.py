@@ -2,20 +2,15 @@
 
 from collections.abc import Callable
 
-from experiments.advice.check import (
-    CheckResult,
-    check,
-    check_as_written,
-    share_of_tables,
-)
+from experiments.advice.check import CheckResult, check, check_as_written, share_of_tables
 from experiments.advice.evidence import within
 from experiments.core.charting import (
     fairness_chart,
+    figures,
     first_player,
     first_share,
     first_wins,
     median_minutes,
-    series,
     typical,
     value,
 )
@@ -46,10 +41,10 @@ def going_first(study: Study) -> Finding:
     call = "Yes" if standing.passed else "No"
     if standing.close:
         call = "Probably" if standing.passed else "Probably not"
-    title, lines = "Going first at your table, by coin", {"first player": played.values()}
+    title = "Going first at your table, by coin"
     return Finding(
         f"{call}. {standing.sentence}",
-        [fairness_chart(study, title, "typical spin (s)", list(played), lines)],
+        [fairness_chart(study, title, "typical spin (s)", {"first player": played})],
         data={"first_player": baseline(study).first_player},
     )
 
@@ -68,7 +63,7 @@ def head_starts(study: Study) -> Finding:
         f"With your own coin and table, it is nearest to even if the first player starts with "
         f"{plural(start, 'card')}.",
         [
-            fairness_chart(study, title, x_label, list(played), {"first player": played.values()})
+            fairness_chart(study, title, x_label, {"first player": played})
             for title, x_label, played in (
                 ("Going first, by starting cards", "the first player's cards", starts),
                 ("Going first, by length of the first turn", "share of the spin", turns),
@@ -90,30 +85,23 @@ def penalty(study: Study) -> Finding:
     """Each flat penalty is put to every check, with the other rules as they are."""
     checked, flat = check_as_written(study), _flat_penalties(study)
     good = [cards for cards, result in flat.items() if not result.failed]
-
-    matters = [share_of_tables(result.criteria["stopping"]) for result in flat.values()]
-    chart = Chart(
-        "lines",
+    matters = {n: share_of_tables(result.criteria["stopping"]) for n, result in flat.items()}
+    chart = Chart.of(
         "Where stopping in time is a real decision",
         "flat penalty (cards)",
         "buyers' tables (%)",
-        list(flat),
-        [series("tables", matters)],
-        (study.thresholds.tables, 1),
-        "enough",
+        {"tables": matters},
+        band=(study.thresholds.tables, 1),
+        band_label="enough",
     )
     rows: list[list[Cell]] = [
         [plural(cards, "card"), _worst_fault(result)] for cards, result in flat.items()
     ]
     share = in_100(checked.criteria["stopping"].passes.value, "table")
     own = study.settings["penalty"]
-    text = (
-        f"With {plural(own, 'card')},"
-        if isinstance(own, int)
-        else "With the penalty in these rules,"
-    )
+    cost = plural(own, "card") if isinstance(own, int) else "the penalty in these rules"
     return Finding(
-        f"{text} stopping in time is a real decision at {share}. {_gentlest(flat, good)}",
+        f"With {cost}, stopping in time is a real decision at {share}. {_gentlest(flat, good)}",
         [chart],
         [ResultTable("The worst fault with each flat penalty", ["Penalty", "Fault"], rows)],
         [
@@ -177,17 +165,11 @@ def stopping(study: Study) -> Finding:
     ]
 
     def chart(title: str, y_label: str, figure: Callable[[Adapted], Figure]) -> Chart:
-        line = series(y_label, map(figure, levels.values()))
-        return Chart("lines", title, "flat penalty (cards)", y_label, list(levels), [line])
+        return Chart.of(title, "flat penalty (cards)", y_label, {y_label: figures(figure, levels)})
 
     rows: list[list[Cell]] = [
-        [
-            cards,
-            level.strategy,
-            level.played.figure(level.played.catches),
-            first_player(level.played),
-        ]
-        for cards, level in levels.items()
+        [cards, strategy, played.figure(played.catches), first_player(played)]
+        for cards, (played, strategy, _, _) in levels.items()
     ]
     columns = ["Penalty", "Best strategy found", "Catches a game", "First player wins"]
     tables = [ResultTable("Players who adapt, at your table", columns, rows)]
@@ -238,10 +220,10 @@ def length(study: Study) -> Finding:
         sentences.append(
             "No ending rule tried was seen to shorten the long games and stay as fair."
         )
-    curve, title = series("games over", _over_by(study, base)), "How long games take at your table"
+    curve, title = {"games over": _over_by(study, base)}, "How long games take at your table"
     return Finding(
         " ".join(sentences),
-        [Chart("lines", title, "minutes", "games over by then (%)", list(MARKS), [curve])],
+        [Chart.of(title, "minutes", "games over by then (%)", curve)],
         [ResultTable("Ending rules, each tried alone", columns, rows)],
         data={"ending": options[best] if best else {}},
     )
@@ -267,10 +249,10 @@ def _most_helpful(study: Study, base: PlayResult, played: dict[str, PlayResult])
     return min(shorter, key=shorter.__getitem__, default=None)
 
 
-def _over_by(study: Study, result: PlayResult) -> list[Figure]:
+def _over_by(study: Study, result: PlayResult) -> dict[float, Figure]:
     """The first of the result's own games again, since a result keeps no histogram."""
     effort = Effort(min(result.games, study.effort(GAMES).most_games))
     [tally] = study.session.tallies([result.settings], effort)
     times, shown = tally.histogram(TIME), summarise(result.settings, result.seed, tally)
-    counts = (times.games[times.values <= mark * TICKS_PER_MINUTE].sum() for mark in MARKS)
-    return [shown.figure(rate(int(count), tally.games)) for count in counts]
+    over = {mark: times.games[times.values <= mark * TICKS_PER_MINUTE].sum() for mark in MARKS}
+    return {mark: shown.figure(rate(int(count), tally.games)) for mark, count in over.items()}

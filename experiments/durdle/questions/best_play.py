@@ -4,11 +4,12 @@ import contextlib
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from experiments.core.charting import p1_share, wins_in_words
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, in_points
+from experiments.core.charting import p1_share, p1_wins_in_words
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, in_points
 from experiments.core.session import Study
 from experiments.core.wording import BEYOND_SOLVER, in_100, listed, plural, points
 from experiments.durdle.best_found import (
+    BestFound,
     best_found,
     best_players,
     deviation_in_words,
@@ -78,22 +79,19 @@ def _share_by_lives(settings: Settings) -> Chart:
     solved = solve_duel(settings)
     ranges = optimal_ranges(solved)
     lives = range(solved.rules.life, 0, -1 - (solved.rules.life - 1) // MOST_LIVES_DRAWN)[::-1]
-    rows = [
-        Series(
-            f"you have {mine}",
-            [exact_share(sum(ranges.durdle_share(mine, theirs)) / 2) for theirs in lives],
-        )
+    rows = {
+        f"you have {mine}": {n: exact_share(sum(ranges.durdle_share(mine, n)) / 2) for n in lives}
         for mine in lives
-    ]
+    }
     title = "Durdle share in best play, midway between the least and the most"
-    return Chart("grid", title, "their life", "Durdle share (%)", list(lives), rows)
+    return Chart.of(title, "their life", "Durdle share (%)", rows, kind="grid")
 
 
 def _by_skill(study: Study, pair: Settings) -> tuple[ResultTable, dict[str, float]]:
     """How a player of each skill opens, and how they fare against best play."""
     cells = [_against_best_play(pair, f"human:{skill}") for skill in SKILLS.values()]
     results = study.play(cells, GAMES, ranges=False)
-    mixes = {name: named(pair, solved_play(pair, s).opening(pair)) for name, s in SKILLS.items()}
+    mixes = {name: _opening(pair, skill) for name, skill in SKILLS.items()}
     shares = {name: durdle_share(mix) for name, mix in mixes.items()}
     rows: list[list[Cell]] = [
         [name, skill, exact_share(shares[name]), _favourites(mixes[name]), p1_share(result)]
@@ -103,6 +101,10 @@ def _by_skill(study: Study, pair: Settings) -> tuple[ResultTable, dict[str, floa
     return ResultTable("Casual and sharp players", columns, rows), shares
 
 
+def _opening(table: Settings, skill: float) -> Mix:
+    return named(table, solved_play(table, skill).opening(table))
+
+
 def _die_against_best_play(study: Study, pair: Settings, die: Die) -> str:
     odds = ",".join(
         f"{move}={die.faces.count(move) / len(die.faces)}" for move in sorted(set(die.faces))
@@ -110,7 +112,7 @@ def _die_against_best_play(study: Study, pair: Settings, die: Die) -> str:
     if pair["no_repeat"] and len(set(die.faces)) == 1:
         return "The die has one move only, which may not be played twice running."
     [result] = study.play([_against_best_play(pair, f"mix:{odds}")], GAMES, ranges=False)
-    wins = wins_in_words(result, result.wins[0])
+    wins = p1_wins_in_words(result)
     return f"Against best play, which does not adapt to it, the die wins {wins}."
 
 
@@ -134,77 +136,70 @@ def _data(solution: DurdleSolution) -> dict[str, object]:
     }
 
 
-class Soundness(NamedTuple):
-    """How far the best play for one size of table is proved."""
+class BestPlay(NamedTuple):
+    """At one size of table, with how far it is proved."""
 
-    standing: str  # one of PROVED, or BEST_FOUND
-    gain: Figure  # of the best deviation; without an interval where it is worked out exactly
-    deviation: str | None = None  # in words, for play that is only the best found
-    unfinished: Figure | None = None
-    stalls: bool = False
-
-
-class TableSize(NamedTuple):
-    players: int
     mix: Mix
     share: ShareRange
     brief: InBrief
-    soundness: Soundness
+    standing: str  # one of PROVED, or BEST_FOUND
+    gain: Figure  # of the best deviation; without an interval where it is worked out exactly
+    found: BestFound | None = None  # for play that is not proved
 
 
 def by_players(study: Study) -> Finding:
     sizes = QUICK_SIZES if study.depth == "quick" else range(2, LARGEST_TABLE + 1)
-    tables = [study.settings.seating(players) for players in sizes]
-    rows = [_table_size(study, table) for table in tables]
-    pair, trio, largest = rows[0], rows[1], rows[-1]
-    shares = [row.share.low for row in rows[1:]]
-    found = ShareRange(min(shares), max(shares))
+    tables = {players: study.settings.seating(players) for players in sizes}
+    best = {players: _best_play(study, table) for players, table in tables.items()}
+    unproved = {players: play.found for players, play in best.items() if play.found}
+    shares = [play.share.low for players, play in best.items() if players > 2]
     sentence = (
-        f"Best play opens with a Durdle in {pair.share} of duels. At larger tables the share found "
-        f"is {found}: {trio.share} with three players and {largest.share} "
-        f"with {largest.players}."
+        f"Best play opens with a Durdle in {best[2].share} of duels. At larger tables the share "
+        f"found is {ShareRange(min(shares), max(shares))}: {best[3].share} with three players and "
+        f"{best[sizes[-1]].share} with {sizes[-1]}."
     )
-    if stalled := [row.players for row in rows if row.soundness.stalls]:
+    if stalled := [players for players, found in unproved.items() if stalls(found.field.baseline)]:
         sentence += f" With {listed(stalled)} players, most games of such play never finish."
-    casual = [named(table, solved_play(table, SKILLS["Casual"]).opening(table)) for table in tables]
-    chart = Chart(
-        "lines",
-        "Durdle share in the first round",
-        "Players",
-        "Durdle share",
-        list(sizes),
-        [
-            Series("best found", [exact_share(durdle_share(row.mix)) for row in rows]),
-            Series("casual play", [exact_share(durdle_share(mix)) for mix in casual]),
-        ],
-    )
-    data = {
-        str(row.players): {
-            "mix": row.mix,
-            "exact": row.soundness.standing != BEST_FOUND,
-            "gain": row.soundness.gain.value,
-            "sentences": row.brief.sentences,
-            "sentences_gain": row.brief.gain.value,
-        }
-        for row in rows
+    casual = {n: _opening(table, SKILLS["Casual"]) for n, table in tables.items()}
+    lines = {
+        "best found": {n: exact_share(durdle_share(play.mix)) for n, play in best.items()},
+        "casual play": {n: exact_share(durdle_share(mix)) for n, mix in casual.items()},
     }
-    return Finding(sentence, [chart], [_advice(rows), _soundness(rows)], _notes(rows), data=data)
+    notes = [
+        "The brief advice is measured against best play that does not adapt to it. Games that "
+        "three or more give up in a standoff count as lost. A gain without an interval is worked "
+        "out exactly; any other is that of the best deviation found, on fresh games. The chart "
+        "shows one of the duel's optimal mixes."
+    ]
+    if unproved:
+        worst = max(unproved, key=lambda players: best[players].gain.value or 0.0)
+        how = deviation_in_words(unproved[worst])
+        notes.insert(0, f"The play found is easiest to beat with {worst} players. {how}")
+    data = {
+        str(players): {
+            "mix": play.mix,
+            "exact": play.found is None,
+            "gain": play.gain.value,
+            "sentences": play.brief.sentences,
+            "sentences_gain": play.brief.gain.value,
+        }
+        for players, play in best.items()
+    }
+    chart = Chart.of("Durdle share in the first round", "Players", "Durdle share", lines)
+    return Finding(sentence, [chart], [_advice(best), _soundness(best)], notes, data=data)
 
 
-def _table_size(study: Study, settings: Settings) -> TableSize:
-    players, mix = settings.players, named(settings, solved_play(settings).opening(settings))
+def _best_play(study: Study, table: Settings) -> BestPlay:
+    mix = named(table, solved_play(table).opening(table))
     effort = study.fixed_effort or Effort(None, 0.98 / study.effort(GAMES).most_games ** 0.5)
     with contextlib.suppress(BeyondSolverError):
-        if players in PROVED:
-            share, gain = _proved(settings, mix)
-            brief = in_brief(best_players(study.session, settings, effort))
-            return TableSize(players, mix, share, brief, Soundness(PROVED[players], gain))
-    found = best_found(study.session, settings, effort)
-    baseline = found.field.baseline
+        if table.players in PROVED:
+            share, gain = _proved(table, mix)
+            brief = in_brief(best_players(study.session, table, effort))
+            return BestPlay(mix, share, brief, PROVED[table.players], gain)
+    found = best_found(study.session, table, effort)
     gain = found.deviation.gain if found.exact_gain is None else exact_share(found.exact_gain)
-    unfinished = baseline.figure(baseline.unfinished)
-    soundness = Soundness(BEST_FOUND, gain, deviation_in_words(found), unfinished, stalls(baseline))
-    return TableSize(players, mix, only_share(mix), in_brief(found.field), soundness)
+    return BestPlay(mix, only_share(mix), in_brief(found.field), BEST_FOUND, gain, found)
 
 
 def _proved(settings: Settings, mix: Mix) -> tuple[ShareRange, Figure]:
@@ -216,49 +211,29 @@ def _proved(settings: Settings, mix: Mix) -> tuple[ShareRange, Figure]:
     return share, exact_share(solved.exploitability)
 
 
-def _advice(rows: list[TableSize]) -> ResultTable:
-    return ResultTable(
-        "How to play well at each size of table",
-        ["Players", "Opening Durdle share", "In brief", "Change in win chance against best play"],
-        [
-            [row.players, str(row.share), " ".join(row.brief.sentences), in_points(row.brief.gain)]
-            for row in rows
-        ],
-    )
-
-
-def _soundness(rows: list[TableSize]) -> ResultTable:
-    return ResultTable(
-        "How far that play is proved",
-        ["Players", "First round", "It is", "The best deviation gains", "Given up"],
-        [
-            [
-                row.players,
-                ", ".join(f"{move} {percent(chance)}" for move, chance in said(row.mix).items()),
-                row.soundness.standing,
-                in_points(row.soundness.gain),
-                row.soundness.unfinished,
-            ]
-            for row in rows
-        ],
-    )
-
-
-def _notes(rows: list[TableSize]) -> list[str]:
-    notes = [
-        "The brief advice is measured against best play that does not adapt to it. Games that "
-        "three or more give up in a standoff count as lost. A gain without an interval is worked "
-        "out exactly; any other is that of the best deviation found, on fresh games. The chart "
-        "shows one of the duel's optimal mixes."
+def _advice(best: dict[int, BestPlay]) -> ResultTable:
+    rows: list[list[Cell]] = [
+        [players, str(play.share), " ".join(play.brief.sentences), in_points(play.brief.gain)]
+        for players, play in best.items()
     ]
-    if unproved := [row for row in rows if row.soundness.deviation]:
-        worst = max(unproved, key=lambda row: row.soundness.gain.value or 0.0)
-        notes.insert(
-            0,
-            f"The play found is easiest to beat with {worst.players} players. "
-            f"{worst.soundness.deviation}",
-        )
-    return notes
+    columns = [
+        "Players",
+        "Opening Durdle share",
+        "In brief",
+        "Change in win chance against best play",
+    ]
+    return ResultTable("How to play well at each size of table", columns, rows)
+
+
+def _soundness(best: dict[int, BestPlay]) -> ResultTable:
+    rows: list[list[Cell]] = []
+    for players, play in best.items():
+        moves = ", ".join(f"{move} {percent(chance)}" for move, chance in said(play.mix).items())
+        played = play.found and play.found.field.baseline
+        given_up = played and played.figure(played.unfinished)
+        rows.append([players, moves, play.standing, in_points(play.gain), given_up])
+    columns = ["Players", "First round", "It is", "The best deviation gains", "Given up"]
+    return ResultTable("How far that play is proved", columns, rows)
 
 
 class ThreeExperts(NamedTuple):
@@ -331,18 +306,22 @@ def _solved(settings: Settings, quick_bias: float = 1.0) -> ThreeExperts:
     )
 
 
-def _table(rows: list[ThreeExperts]) -> ResultTable:
-    return ResultTable(
-        "Three players, by patience",
-        ["Patience", "Abandoned", "First round", "Endless patience gains", "Best counter gains"],
+def _table(solved: list[ThreeExperts]) -> ResultTable:
+    rows: list[list[Cell]] = [
         [
-            [
-                f"{row.patience:,g}",
-                exact_share(row.abandoned),
-                mix_in_words(row.mix),
-                points(row.patient_gain),
-                f"{row.exploitability:.1e}",
-            ]
-            for row in rows
-        ],
-    )
+            f"{patience:,g}",
+            exact_share(abandoned),
+            mix_in_words(mix),
+            points(gain),
+            f"{counter:.1e}",
+        ]
+        for patience, mix, abandoned, gain, counter in solved
+    ]
+    columns = [
+        "Patience",
+        "Abandoned",
+        "First round",
+        "Endless patience gains",
+        "Best counter gains",
+    ]
+    return ResultTable("Three players, by patience", columns, rows)

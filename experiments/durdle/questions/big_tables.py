@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from experiments.advice.check import check_as_written
-from experiments.core.charting import median_minutes, series, typical, value
+from experiments.core.charting import figures, median_minutes, typical, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, remarks_finding
 from experiments.core.measures import spread
 from experiments.core.play_result import STALL, PlayResult
@@ -136,14 +136,8 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
     labels = {(players, name): f"{players} with {players_of(name)}" for players, name in tried}
     names = [tactic.name for tactic in TACTICS]
     gains = {name: [each[name].gain for each in tried.values()] for name in names}
-    chart = Chart(
-        "grid",
-        "What each tactic gains over plain attack",
-        "tactic",
-        "gain in wins (points)",
-        names,
-        [series(labels[at], (each[name].gain for name in names)) for at, each in tried.items()],
-    )
+    grid = {labels[at]: {name: each[name].gain for name in names} for at, each in tried.items()}
+    title = "What each tactic gains over plain attack"
     rows: list[list[Cell]] = [
         [name, labels[at], each[name].without, each[name].with_it]
         for name in names
@@ -162,7 +156,7 @@ def _tactics(study: Study, kinds: Roster) -> Finding:
     compared = f"Among {min(sizes)} to {max(sizes)}, compared with plain attack,"
     return Finding(
         _in_one_sentence(compared, effects),
-        [chart],
+        [Chart.of(title, "tactic", "gain in wins (points)", grid, kind="grid")],
         [ResultTable("Tactics", columns, rows)],
         [TACTICS_NOTE, note],
         data={"gains": by_table},
@@ -203,13 +197,13 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
     own = study.settings.players
     sizes = list(tables_of(study.settings, {*SIZES, own}))
     played = {
-        name: [_whole_table(study, size, strategy) for size in sizes]
+        name: {size: _whole_table(study, size, strategy) for size in sizes}
         for name, strategy in kinds.entrants.items()
     }
     usual = {
         f"a table of {size:,} ({players_of(name)})": result
         for name, results in played.items()
-        for size, result in zip(sizes, results, strict=True)
+        for size, result in results.items()
         if size <= USUAL_TABLE or size == own
     }
     stuck = max(usual, key=lambda table: usual[table].unfinished.value)
@@ -224,8 +218,11 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
         sentences.insert(0, f"At {stuck}, {in_100(share)} never finished.")
 
     def chart(title: str, y_label: str, figure: Callable[[PlayResult], Figure]) -> Chart:
-        lines = [series(players_of(name), map(figure, each)) for name, each in played.items()]
-        return Chart("lines", title, "players", y_label, sizes, lines)
+        lines = {players_of(name): figures(figure, each) for name, each in played.items()}
+        return Chart.of(title, "players", y_label, lines)
+
+    def values(figure: Callable[[PlayResult], Figure]) -> dict[str, list[float | None]]:
+        return {name: [figure(each[size]).value for size in sizes] for name, each in played.items()}
 
     return Finding(
         " ".join(sentences),
@@ -234,11 +231,7 @@ def _whole_tables(study: Study, kinds: Roster) -> Finding:
             chart("How long the first player out waits", "mean minutes", _wait),
             chart(f"Games with {STALL} rounds in a row without damage", "games (%)", _stalled),
         ],
-        data={
-            "sizes": sizes,
-            "wait": {name: [_wait(r).value for r in each] for name, each in played.items()},
-            "stalled": {name: [_stalled(r).value for r in each] for name, each in played.items()},
-        },
+        data={"sizes": sizes, "wait": values(_wait), "stalled": values(_stalled)},
     )
 
 

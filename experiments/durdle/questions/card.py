@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from experiments.advice.buyers import table_sizes
 from experiments.advice.house_rules import house_rules
-from experiments.core.charting import median_minutes, series
+from experiments.core.charting import figures, median_minutes
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Study
@@ -69,20 +69,10 @@ def how_often(study: Study) -> Finding:
     (fewest, first), *others = ((n, share.value or 0) for n, share in shares.items())
     clauses = [f"{plural(100 * first, 'round')} in 100 with {fewest} players"]
     clauses += [f"{100 * share:.0f} with {players}" for players, share in others]
-    line = series("good players", shares.values())
-    title = "Durdles over a whole game"
+    title, y_label = "Durdles over a whole game", "Durdles (% of good players' moves)"
     return Finding(
         f"Over a whole game, good players Durdle in {listed(clauses)}.",
-        [
-            Chart(
-                "lines",
-                title,
-                "players",
-                "Durdles (% of good players' moves)",
-                list(shares),
-                [line],
-            )
-        ],
+        [Chart.of(title, "players", y_label, {"good players": shares})],
         notes=[GOOD_PLAYERS],
         data={"durdle_share": {str(players): share.value for players, share in shares.items()}},
     )
@@ -101,11 +91,11 @@ def numbers(study: Study) -> Finding:
         answer = (
             f"{len(most) - len(idle)} of the {len(most)}. Good players hardly use {_runs(idle)}."
         )
-    title, line = "Each number, at the table that uses it most", series("moves", most.values())
-    moves = list(map(spelt, most))
+    title = "Each number, at the table that uses it most"
+    line = {spelt(move): share for move, share in most.items()}
     return Finding(
         answer,
-        [Chart("bars", title, "move", "good players' moves (%)", moves, [line])],
+        [Chart.of(title, "move", "good players' moves (%)", {"moves": line})],
         notes=[
             f"A number earns its place if it makes {percent(live)} of a game's moves at some size "
             "of table. The check on variety asks for more: an even spread, at every size."
@@ -134,14 +124,10 @@ def other_cards(study: Study) -> Finding:
     if cure:
         rule = settings.changed(cure).sentence(*cure)
         notes.append(f'One rule alone would give a duel some use for every number: "{rule}"')
-    rows: list[list[Cell]] = [
-        [
-            each.settings.sentence("quick", "durdle", "life"),
-            Figure(each.variety),
-            Figure(each.matches),
-        ]
-        for each in (found.own, *found.best[:MOST_CARDS])
-    ]
+    rows: list[list[Cell]] = []
+    for each in (found.own, *found.best[:MOST_CARDS]):
+        card = each.settings.sentence("quick", "durdle", "life")
+        rows.append([card, Figure(each.variety), Figure(each.matches)])
     columns = ["Card", "Moves really used", "Matches a game"]
     return Finding(
         found.in_words(study.thresholds),
@@ -179,12 +165,11 @@ def life(study: Study) -> Finding:
     quoted = [n for n in played if n in QUOTED_SIZES] or list(played)
     takes = [f"{minutes(played[n].minutes.median)} with {n}" for n in quoted]
     takes[0] += " players"
-    line = series("minutes", map(median_minutes, played.values()))
     title = "A typical game among good players"
     return Finding(
         f"{study.settings.sentence('life')} Among good players at your pace, a typical game then "
         f"takes {listed(takes)}.",
-        [Chart("lines", title, "players", "minutes", list(played), [line])],
+        [Chart.of(title, "players", "minutes", {"minutes": figures(median_minutes, played)})],
     )
 
 
@@ -192,10 +177,10 @@ def other_lives(study: Study) -> Finding:
     """Among random players, since good ones would need a solution for each life."""
     own = study.settings.seating(2).for_all({"strategy": "random"})
     lives = sorted({min(max(round(own["life"] * times), 1), MAX_LIFE) for times in LIVES})
-    lines = []
+    lines = {}
     for players in QUOTED_SIZES:
         cells = [own.for_all({"life": each}).seating(players) for each in lives]
         played = study.play(cells, DECISIONS // players, ranges=False)
-        lines.append(series(f"{players} players", map(median_minutes, played)))
+        lines[f"{players} players"] = dict(zip(lives, map(median_minutes, played), strict=True))
     title = "A typical game among random players, by starting life"
-    return Finding("", [Chart("lines", title, "starting life", "minutes", lives, lines)])
+    return Finding("", [Chart.of(title, "starting life", "minutes", lines)])

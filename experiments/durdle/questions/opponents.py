@@ -7,9 +7,9 @@ from typing import NamedTuple
 from experiments import tournament as standings
 from experiments.advice.check import check_as_written
 from experiments.core.charting import p1_wins, value
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
 from experiments.core.measures import even_share
-from experiments.core.play_result import PlayResult, summarise
+from experiments.core.play_result import summarise
 from experiments.core.session import Study
 from experiments.core.variants import difference, is_clear
 from experiments.core.wording import in_100, listed, moves_of, players_of, plural
@@ -37,15 +37,17 @@ class DurdleHabit(NamedTuple):
     def __str__(self) -> str:
         return f"habit:{self.share:g},{self.numbers}"
 
+    def with_each_share(self) -> dict[str, "DurdleHabit"]:
+        return {f"{share:.0%}": self._replace(share=share) for share in SHARES}
+
+    def with_each_choice_of_numbers(self) -> dict[str, "DurdleHabit"]:
+        return {words: self._replace(numbers=name) for name, words in NUMBERS.items()}
+
 
 class BestHabit(NamedTuple):
     habit: DurdleHabit
-    level: list[DurdleHabit]  # those that the screening could not tell from it, itself included
-    result: PlayResult  # on fresh games
-
-    @property
-    def shares(self) -> list[float]:
-        return sorted({habit.share for habit in self.level})
+    shares: list[float]  # of the habits that the screening could not tell from it, and its own
+    wins: Figure  # on fresh games
 
 
 def opponents(study: Study) -> Finding:
@@ -75,32 +77,29 @@ def opponents(study: Study) -> Finding:
         [*_habit_charts(study, own, best[own], habits)],
         [_table(best)],
         notes,
-        data={
-            "best": {
-                str(players): {name: str(found.habit) for name, found in by_name.items()}
-                for players, by_name in best.items()
-            }
-        },
+        data={"best": {str(n): {name: str(best[n][name].habit) for name in best[n]} for n in best}},
     )
 
 
-def _cell(settings: Settings, players: int, opponent: str, habit: DurdleHabit) -> Settings:
-    table = settings.seating(players).for_all({"strategy": opponent})
-    return table.changed({"p1.strategy": str(habit)})
+def _wins(
+    study: Study, players: int, opponent: str, habits: list[DurdleHabit], games: int
+) -> dict[DurdleHabit, Figure]:
+    """Of p1 with each habit, at a table where all the others play `opponent`."""
+    table = study.settings.seating(players).for_all({"strategy": opponent})
+    cells = [table.changed({"p1.strategy": str(habit)}) for habit in habits]
+    return dict(zip(habits, map(p1_wins, study.play(cells, games, ranges=False)), strict=True))
 
 
 def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) -> BestHabit:
-    cells = {habit: _cell(study.settings, players, opponent, habit) for habit in habits}
     level = habits
     for games in SCREENINGS:
-        played = study.play([cells[habit] for habit in level], games, ranges=False)
-        wins = dict(zip(level, map(p1_wins, played), strict=True))
+        wins = _wins(study, players, opponent, level, games)
         top = max(level, key=lambda habit: value(wins[habit]))
         level = [habit for habit in level if not is_clear(difference(wins[habit], wins[top]))]
         if len(level) == 1:
             break
-    fresh = study.fresh("opponents")
-    return BestHabit(top, level, fresh.play([cells[top]], HABIT_GAMES, ranges=False)[0])
+    fresh = _wins(study.fresh("opponents"), players, opponent, [top], HABIT_GAMES)
+    return BestHabit(top, sorted({habit.share for habit in level}), fresh[top])
 
 
 def _advice(players: int, best: dict[str, BestHabit]) -> str:
@@ -130,34 +129,31 @@ def _habit_charts(
     """Each half of the best habit is varied while the other is held."""
     fresh = study.fresh("habit charts")
 
-    def series(vary: Callable[[DurdleHabit], list[DurdleHabit]]) -> list[Series]:
-        rows = []
+    def grid(
+        title: str, x_label: str, vary: Callable[[DurdleHabit], dict[str, DurdleHabit]]
+    ) -> Chart:
+        rows = {}
         for name, found in best.items():
             varied = vary(found.habit)
-            cells = {h: _cell(study.settings, players, name, h) for h in varied if h in habits}
-            results = fresh.play(list(cells.values()), HABIT_GAMES, ranges=False)
-            wins = dict(zip(cells, map(p1_wins, results), strict=True))
-            rows.append(Series(players_of(name), [wins.get(habit) for habit in varied]))
-        return rows
+            allowed = [habit for habit in varied.values() if habit in habits]
+            wins = _wins(fresh, players, name, allowed, HABIT_GAMES)
+            rows[players_of(name)] = {column: wins.get(habit) for column, habit in varied.items()}
+        title = f"Wins by {title} at {players} players, against each opponent"
+        return Chart.of(title, x_label, "your wins (%)", rows, kind="grid")
 
-    at = f"at {players} players, against each opponent"
-    shares = [f"{share:.0%}" for share in SHARES]
-    by_share = series(lambda habit: [DurdleHabit(share, habit.numbers) for share in SHARES])
-    by_numbers = series(lambda habit: [DurdleHabit(habit.share, numbers) for numbers in NUMBERS])
-    wins, numbers = "your wins (%)", list(NUMBERS.values())
     return [
-        Chart("grid", f"Wins by Durdle share {at}", "rounds Durdled", wins, shares, by_share),
-        Chart("grid", f"Wins by choice of numbers {at}", "numbers", wins, numbers, by_numbers),
+        grid("Durdle share", "rounds Durdled", DurdleHabit.with_each_share),
+        grid("choice of numbers", "numbers", DurdleHabit.with_each_choice_of_numbers),
     ]
 
 
 def _table(best: dict[int, dict[str, BestHabit]]) -> ResultTable:
     rows: list[list[Cell]] = []
     for name, players in product(best[2], best):
-        habit, _, result = found = best[players][name]
-        close = [share for share in found.shares if share != habit.share]
-        shares = f"{habit.share:.0%}", ", ".join(f"{share:.0%}" for share in close)
-        rows.append([players_of(name), players, *shares, NUMBERS[habit.numbers], p1_wins(result)])
+        habit, shares, wins = best[players][name]
+        close = ", ".join(f"{share:.0%}" for share in shares if share != habit.share)
+        numbers = NUMBERS[habit.numbers]
+        rows.append([players_of(name), players, f"{habit.share:.0%}", close, numbers, wins])
     columns = ["Against", "Players", "Durdle", "Or, within noise", "Numbers", "Your wins"]
     return ResultTable("The best habit found", columns, rows)
 
@@ -184,11 +180,8 @@ def brainless(study: Study) -> Finding:
     played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
 
     standing = check_as_written(study).criteria["brainless"]
-    failing = [
-        who
-        for who, group in standing.groups.items()
-        if group.passes.value < study.thresholds.tables
-    ]
+    enough = study.thresholds.tables
+    failing = [who for who, group in standing.groups.items() if group.passes.value < enough]
     notes = [
         *(_in_words(players, found) for players, found in by_size.items()),
         "A brainless strategy is one move, or a coin toss between two. The answer is from buyers' "
@@ -247,9 +240,9 @@ def _habit(found: Brainless) -> str:
 
 def _chart(by_size: dict[int, Brainless]) -> Chart:
     kinds = [WATCHFUL, *map(players_of, ORDINARY)]
-    series = [
-        Series(f"{_habit(found)}, among {players}", [found.wins.get(each) for each in kinds])
+    lines = {
+        f"{_habit(found)}, among {players}": {kind: found.wins.get(kind) for kind in kinds}
         for players, found in by_size.items()
-    ]
+    }
     title = "The strongest brainless strategy, against a table of each ordinary opponent"
-    return Chart("bars", title, "opponent", "wins (%)", kinds, series)
+    return Chart.of(title, "opponent", "wins (%)", lines)
