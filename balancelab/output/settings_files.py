@@ -1,6 +1,5 @@
 """Settings files: a new one with every key, or the user's own brought up to date."""
 
-import json
 import re
 import textwrap
 import tomllib
@@ -17,9 +16,9 @@ from balancelab.output.files import Place, check_file, write_file
 from sim import FORMAT
 from sim.config.annotations import WANT, wanted_ranges
 from sim.config.declaration import Setting
-from sim.config.settings import Settings, find_key, plain_value
+from sim.config.settings import Settings, find_key, plain_value, split_key
 from sim.config.settings_file import MAX_BYTES, read_toml, refuse_code
-from sim.config.values import word
+from sim.config.values import OrNone, word
 from sim.errors import InputError
 from sim.files import read_text
 from sim.games import find_game
@@ -67,28 +66,23 @@ def _is_code(strategy: object) -> bool:
 
 
 def settings_text(settings: Settings) -> str:
+    """A new file. Every key is explained, and those at their defaults stand behind a #."""
+    _refuse_code(settings)
     game = settings.game
     lines = [PREAMBLE.format(title=game.title, format=FORMAT, game=game.name)]
     for title, group in game.sections.items():
         lines.append(f"# ===== {title} =====\n")
         for setting in group:
             lines += textwrap.wrap(_about(setting), 96, initial_indent="# ", subsequent_indent="# ")
-            keys = [key for key in settings.given if key.partition(".")[2] == setting.key]
-            keys = [key for key in keys if key not in game.declared]
             if setting.key not in settings.given:
-                lines.append(f"# {setting.key} = {_toml(setting, setting.default)}")
-            else:
-                keys.insert(0, setting.key)
-            for key in keys:
-                refuse_code(key, plain_value(settings.given[key]))
-                lines.append(f"{key} = {_toml(setting, settings.given[key])}")
-            lines.append("")
+                lines.append(f"# {_line(setting.key, setting.default, setting)}")
+            keys = [key for key in settings.given if split_key(key)[1] == setting.key]
+            keys.sort(key=lambda key: key != setting.key)  # everyone's value, then each player's
+            lines += [*(_line(key, settings.given[key], setting) for key in keys), ""]
     lines.append(ANNOTATIONS)
-    for key, value in settings.annotations.items():
-        refuse_code(key, plain_value(value))
-        lines.append(f"{key} = {_toml(find_key(game, key)[1], value)}")
+    lines += [_line(key, value) for key, value in settings.annotations.items()]
     if settings.evidence:
-        lines.append(tomlkit.dumps({"measured": settings.evidence}))
+        lines += ["", _evidence_text(settings.evidence)]
     return "\n".join(lines)
 
 
@@ -100,9 +94,9 @@ def _about(setting: Setting) -> str:
     return f"{meaning} ({origin}). Give {setting.kind.wanted}.{personal}"
 
 
-def _toml(setting: Setting, value: object) -> str:
-    nothing = getattr(setting.kind, "name", "none")
-    return json.dumps(nothing if value is None else plain_value(value), ensure_ascii=False)
+def _refuse_code(settings: Settings) -> None:
+    for key, value in settings.stated.items():
+        refuse_code(key, plain_value(value))
 
 
 MARK = "# measured"
@@ -133,8 +127,7 @@ def updated_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
         document = tomlkit.parse(_without_evidence(text))
     except TOMLKitError as error:
         raise InputError(f"The settings file cannot be updated: {error}. Use a new one.") from None
-    for key, value in settings.stated.items():
-        refuse_code(key, plain_value(value))
+    _refuse_code(settings)
     missing = dict(settings.stated)
     for table, name, item, spelt in list(_leaves(document, "")):
         if word(spelt) in ("format", "game"):
@@ -145,7 +138,7 @@ def updated_text(old: str, settings: Settings, fitted: Collection[str]) -> str:
             if remark == MARK and settings.origin(key) != "measured":
                 item.trivia.comment = item.trivia.comment_ws = ""
             if key in fitted or setting.read(item.unwrap(), key) != settings.stated[key]:
-                table[name] = _item(settings.stated[key])
+                table[name] = tomlkit.value(_toml(settings.stated[key]))
         elif remark in ("", MARK):
             del table[name]
         else:
@@ -221,20 +214,17 @@ def _evidence_text(table: Mapping[str, Any]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _line(key: str, value: object) -> str:
-    return f"{key} = {_written(value)}"
+def _line(key: str, value: object, setting: Setting | None = None) -> str:
+    """With its `setting`, no value is written in the setting's own word, such as "auto"."""
+    if value is None and setting and isinstance(setting.kind, OrNone):
+        value = setting.kind.name
+    return f"{key} = {_toml(value)}"
 
 
-def _item(value: object) -> Item:
-    return tomlkit.value(_written(value))
-
-
-def _written(value: object) -> str:
-    if isinstance(value, list):  # of names
-        return f"[{', '.join(map(_written, value))}]"
-    if not isinstance(value, tuple):
+def _toml(value: object) -> str:
+    if not isinstance(value, list | tuple):
         return tomlkit.item("none" if value is None else plain_value(value)).as_string()
-    numbers = ", ".join(repr(number).removesuffix(".0") for number in value)
-    if len(numbers) < 70:
-        return f"[{numbers}]"
-    return "[\n" + textwrap.indent(textwrap.fill(numbers, 90), "    ") + ",\n]"
+    items = ", ".join(_toml(item).removesuffix(".0") for item in value)
+    if len(items) < 70 or '"' in items:  # a line must not break inside a text
+        return f"[{items}]"
+    return "[\n" + textwrap.indent(textwrap.fill(items, 90), "    ") + ",\n]"

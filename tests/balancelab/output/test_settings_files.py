@@ -133,6 +133,19 @@ def test_every_kind_of_annotation_is_saved_so_that_it_opens(tmp_path, old):
     assert load_settings(save_settings(path, settings, force=True)).stated == settings.stated
 
 
+@pytest.mark.parametrize("old", [None, 'game = "countermand"\n'])
+def test_lists_that_hold_no_value_or_other_lists_are_saved_so_that_they_open(tmp_path, old):
+    lists = {
+        "buyers.table.gap": "none,2",
+        "buyers.reach": "auto,60",
+        "buyers.spin.times": "3,4;5,6",
+    }
+    path, settings = tmp_path / "mine.toml", load_settings("countermand", lists)
+    if old:
+        path.write_text(old)
+    assert load_settings(save_settings(path, settings, force=True)).stated == settings.stated
+
+
 def test_keys_come_and_go_without_a_trace(tmp_path):
     (path := tmp_path / "mine.toml").write_text('format = 1\ngame = "countermand"\n\n# Friday\n')
     before = path.read_text()
