@@ -220,14 +220,11 @@ def _check_picture(place: Place, force: bool) -> Path:
 
 
 def _draw(result: "FitResult", path: Path, force: bool) -> None:
-    from balancelab.output.charts import house_matplotlib
-
     try:
         _check_picture(path, force)
     except InputError:
         result.notes.append(f"No picture, because {path} is in the way. Add --picture NAME.png.")
         return
-    house_matplotlib()
     from balancelab.output.charts.pictures import draw_fit
 
     content = draw_fit(result, path.suffix.lower()[1:], MAKER)

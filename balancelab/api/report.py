@@ -97,7 +97,7 @@ def report(
 
 def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool = False) -> None:
     """Draw a report's JSON into a folder. `keep_json` leaves the folder's report.json as it is."""
-    from balancelab.output.pages import report_files
+    from balancelab.output.pages.report import report_files
 
     saved = {} if keep_json else {"report.json": dumps(data) + "\n"}
     Folder(out, force, DRAWN_FILES).write({**saved, **report_files(data)})

@@ -382,7 +382,7 @@ def _sweep_file(result: "SweepResult", suffix: str) -> str | bytes:
     if suffix.lower() == ".json":
         return dumps(to_json(result)) + "\n"
     if suffix.lower() == ".png":
-        from balancelab.output.charts import png
+        from balancelab.output.charts.pictures import png
         from experiments.sweep import sweep_charts
 
         return png(sweep_charts(result))

@@ -155,7 +155,7 @@ def _report(args: Namespace) -> None:
 
 def _redraw(args: Namespace) -> None:
     from balancelab.api.report import write_report
-    from balancelab.output.pages import read_report
+    from balancelab.output.pages.saved import read_report
 
     if args.of or args.set:
         raise InputError("--redraw draws saved results as they are. Leave out GAME and --set.")

@@ -18,7 +18,7 @@ from sim.config.annotations import WANT, wanted_ranges
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, find_key, plain_value, split_key
 from sim.config.settings_file import MAX_BYTES, read_toml, refuse_code
-from sim.config.values import OrNone, word
+from sim.config.values import word
 from sim.errors import InputError
 from sim.files import read_text
 from sim.games import find_game
@@ -216,8 +216,8 @@ def _evidence_text(table: Mapping[str, Any]) -> str:
 
 def _line(key: str, value: object, setting: Setting | None = None) -> str:
     """With its `setting`, no value is written in the setting's own word, such as "auto"."""
-    if value is None and setting and isinstance(setting.kind, OrNone):
-        value = setting.kind.name
+    if value is None and setting:
+        value = getattr(setting.kind, "name", None)
     return f"{key} = {_toml(value)}"
 
 

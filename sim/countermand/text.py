@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sim.config.cases import Axis, Case, Results, names_in
 from sim.config.formula import Formula, value_of
 from sim.config.phrases import (
     Amounts,
+    Axis,
+    Case,
+    Results,
     RuleText,
     amounts,
     capitalised,
     line_through,
     listed,
+    names_in,
     plural,
     unrecognised,
     working,

@@ -9,16 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from sim.config.cases import Axis, Case, Results, names_in
 from sim.config.formula import Formula
 from sim.config.phrases import (
     Amounts,
+    Axis,
+    Case,
+    Results,
     RuleText,
     amount,
     amounts,
     capitalised,
     line_through,
     listed,
+    names_in,
     plural,
     split,
     unrecognised,

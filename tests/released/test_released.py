@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import balancelab
-from balancelab.output.pages import outline
+from balancelab.output.pages import report
 from tests.released import surface
 
 HERE = Path(__file__).parent
@@ -68,8 +68,8 @@ def test_settings_files_open_with_their_measurements(file):
 
 @pytest.mark.parametrize("file", SAVED_REPORTS, ids=lambda file: file.name)
 def test_a_saved_report_is_drawn_whole(command, tmp_path, monkeypatch, file):
-    real = outline.png  # only a table's map has changed, and charts are slow to draw
-    monkeypatch.setattr(outline, "png", lambda p: real(p) if p[0].kind == "table_map" else b"png")
+    real = report.png  # only a table's map has changed, and charts are slow to draw
+    monkeypatch.setattr(report, "png", lambda p: real(p) if p[0].kind == "table_map" else b"png")
     saved = gzip.decompress(file.read_bytes())
     (tmp_path / "report.json").write_bytes(saved)
     assert command("report --redraw report.json --out again").status == 0

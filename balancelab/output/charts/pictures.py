@@ -1,50 +1,112 @@
-"""Pictures of things: the card's faces, the table to scale, and a coin's spins."""
+"""Pictures as small PNG files: charts, the card's faces and the table to scale; and a coin's spins.
+
+Each kind's function fills a panel and returns the height that it needs. matplotlib's constrained
+layout then places the title, the panel's parts and the footnote.
+"""
 
 import io
 import math
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
+import matplotlib.style
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle, Patch, Rectangle
+from PIL import Image
 
-from balancelab.output.charts.style import (
+from balancelab.output.charts.plots import (
+    GREEN,
     INK,
+    LETTERS_ACROSS,
     LINE,
     MUTED,
+    ORANGE,
     PALE,
     RAMP,
+    RC,
     RULE,
-    SIDE_COLOURS,
     SIZE,
     WIDTH,
     Scale,
     add_key,
     add_shading_key,
+    draw_chart,
     ink_on,
     line_count,
     look,
     wrap,
 )
 from balancelab.output.figures import ACCESS, SIDES
-from experiments.core.findings import CardFace, TableMap
+from experiments.core.findings import CardFace, Picture, TableMap
 from experiments.fitting.records import FitResult, SpinFit
 from sim.countermand.coin import Coin
+
+PIXELS_A_POINT = 3
+TITLE_LETTERS, TITLE_LINE = 45, 14
+
+
+def png(pictures: Sequence[Picture]) -> bytes:
+    """The pictures one below the other. The same pictures give the same bytes."""
+    with matplotlib.style.context(RC, after_reset=True):  # whatever the user's matplotlibrc says
+        images = [rendered(lay_out(picture)) for picture in pictures]
+    sheet, top = Image.new("RGB", (images[0].width, sum(i.height for i in images))), 0
+    for image in images:
+        sheet.paste(image, (0, top))
+        top += image.height
+    _with_palette(sheet).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def lay_out(picture: Picture) -> Figure:
+    figure = Figure(dpi=72 * PIXELS_A_POINT, layout="constrained")
+    height, note = _draw(figure.add_subfigure(figure.add_gridspec()[0]), picture)
+    title, note = wrap(picture.title, TITLE_LETTERS), wrap(note, LETTERS_ACROSS, 8)
+    figure.suptitle(title, x=0.015, ha="left", wrap=True)
+    figure.supxlabel(note, x=0.015, ha="left", color=MUTED)
+    height += TITLE_LINE * line_count(title) + LINE * line_count(note) + 24
+    figure.set_size_inches(WIDTH / 72, math.ceil(height) / 72)
+    return figure
+
+
+def rendered(figure: Figure) -> Image.Image:
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    return Image.frombuffer("RGBA", size, pixels).convert("RGB")
+
+
+def _draw(panel: SubFigure, picture: Picture) -> tuple[float, str]:
+    """The panel's height in points, and the footnote."""
+    if isinstance(picture, TableMap):
+        return _draw_table_map(panel, picture), _table_footnote(picture)
+    if isinstance(picture, CardFace):
+        return _draw_card_face(panel, picture), _card_footnote(picture)
+    return draw_chart(panel, picture)
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """A third of the size. The octree averages near colours, so the paper is made white again."""
+    indexed = image.quantize(256, Image.Quantize.FASTOCTREE)
+    palette, paper = indexed.getpalette() or [], indexed.tobytes()[0]
+    palette[3 * paper : 3 * paper + 3] = 255, 255, 255
+    indexed.putpalette(palette)
+    return indexed
+
 
 HEADING, ROW = 24, 46  # points, as is the y axis
 MOST_IN_A_ROW = 5
 GREYED = "#aab1bb"
 
 
-def draw_card_face(panel: SubFigure, card: CardFace) -> float:
+def _draw_card_face(panel: SubFigure, card: CardFace) -> float:
     sides = [[move for move in card.use if move.startswith(side)] for side in SIDES]
     height = HEADING + 14 + ROW * math.ceil(max(map(len, sides)) / MOST_IN_A_ROW)
-    faces = zip(panel.subplots(1, 2), SIDES.values(), SIDE_COLOURS, sides, strict=True)
+    faces = zip(panel.subplots(1, 2), SIDES.values(), (ORANGE, GREEN), sides, strict=True)
     for axes, name, colour, moves in faces:
         axes.set(xlim=(0, 1), ylim=(height, 0))
         axes.set_axis_off()
@@ -58,7 +120,7 @@ def draw_card_face(panel: SubFigure, card: CardFace) -> float:
     return height
 
 
-def card_footnote(card: CardFace) -> str:
+def _card_footnote(card: CardFace) -> str:
     note = "Under each number: the most that any best play uses it."
     return f"{note} Grey and struck out: dead numbers." if card.dead else note
 
@@ -84,12 +146,12 @@ LABELLED_FROM = 15  # the width of a card that has room for its time
 EDGES: dict[str, dict[str, Any]] = {
     "easy": {"edgecolor": MUTED, "linewidth": 0.4},
     "lean": {"edgecolor": INK, "linewidth": 1.1, "linestyle": (0, (1.5, 1.2))},
-    "walk": {"edgecolor": "#c85400", "linewidth": 1.8},
+    "walk": {"edgecolor": ORANGE, "linewidth": 1.8},
     "out": {"edgecolor": MUTED, "linewidth": 0.5, "hatch": "xxxx"},
 }
 
 
-def draw_table_map(panel: SubFigure, table: TableMap) -> float:
+def _draw_table_map(panel: SubFigure, table: TableMap) -> float:
     times = [time for seconds in table.seconds for time in seconds if time is not None] or [0]
     scale = Scale(min(times), max(*times, min(times) + 0.1), share=False, log=False)
     shading = Normalize(scale.low, scale.high)
@@ -103,7 +165,7 @@ def draw_table_map(panel: SubFigure, table: TableMap) -> float:
     return height + shading_key + add_key(panel, key)
 
 
-def table_footnote(table: TableMap) -> str:
+def _table_footnote(table: TableMap) -> str:
     furniture = table.furniture
     note = f"To scale: the play area is {table.width:.0f} by {table.depth:.0f} cm"
     if furniture.shape == "round":

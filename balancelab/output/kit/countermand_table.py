@@ -7,10 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 from reportlab.platypus import KeepTogether, Spacer
 
-from balancelab.output.kit.names import Names, who
-from balancelab.output.kit.paper import WIDTH, Story, table, text
-from balancelab.output.kit.pen import CUT, INK, MUTED, NAVY, PALE, RULE, WHITE, Pen, Sketch
-from balancelab.output.kit.tracks import track_story
+from balancelab.output.kit.aids import track_story
+from balancelab.output.kit.names import Names, player_name, who
+from balancelab.output.kit.paper import (
+    BOLD,
+    CUT,
+    INK,
+    MUTED,
+    NAVY,
+    PALE,
+    RULE,
+    WHITE,
+    WIDTH,
+    Pen,
+    Sketch,
+    Story,
+    table,
+    text,
+)
 from experiments.core.wording import capitalised, listed
 from experiments.countermand.handicaps import Handicap
 from experiments.countermand.layouts import SetLayout
@@ -23,23 +37,18 @@ HEART = "#b3261e"
 
 
 def markers(settings: Settings, names: Names) -> Story:
-    story = [
-        text(
-            "Cut along the dashes, fold along the solid line with the print outside, and glue. "
-            "Keep your marker near you, away from the cards, with your side showing."
-        )
-    ]
+    how = (
+        "Cut along the dashes, fold along the solid line with the print outside, and glue. "
+        "Keep your marker near you, away from the cards, with your side showing."
+    )
+    story = [text(how)]
     for seat in (0, 1):
-        story += [
-            Spacer(0, 10),
-            Sketch(
-                WIDTH, MARKER_HEIGHT, partial(_marker, owner=names.get(seat, f"Player {seat + 1}"))
-            ),
-        ]
+        marker = partial(_marker, owner=player_name(names, seat))
+        story += [Spacer(0, 10), Sketch(MARKER_HEIGHT, marker)]
     return story + track_story(settings)
 
 
-def playing_card(pen: Pen, x: float, y: float, size: tuple[float, float], face_up: bool) -> None:
+def _playing_card(pen: Pen, x: float, y: float, size: tuple[float, float], face_up: bool) -> None:
     """Centred on x and y."""
     wide, tall = size
     fill = WHITE if face_up else NAVY
@@ -56,11 +65,11 @@ def _marker(pen: Pen, owner: str) -> None:
     for left, face_up in ((0, True), (half, False)):
         side, other = ("UP", "down") if face_up else ("DOWN", "up")
         pen.box(left + 4, 4, half - 8, MARKER_HEIGHT - 8, 3, edge=NAVY, weight=1 if face_up else 5)
-        pen.text(left + half / 2, 12, owner, 11, bold=True, room=half - 16)
-        playing_card(pen, left + 23, 36, (24, 33), face_up)
+        pen.text(left + half / 2, 12, owner, 11, font=BOLD, room=half - 16)
+        _playing_card(pen, left + 23, 36, (24, 33), face_up)
         pen.text(left + 40, 25, "My cards are", 10, colour=MUTED, align=0)
-        pen.text(left + 40, 35, "FACE", 25, bold=True, colour=NAVY, align=0)
-        pen.text(left + 40, 45, side, 25, bold=True, colour=NAVY, align=0)
+        pen.text(left + 40, 35, "FACE", 25, font=BOLD, colour=NAVY, align=0)
+        pen.text(left + 40, 45, side, 25, font=BOLD, colour=NAVY, align=0)
         pen.text(left + half / 2, 59, f"I flip the cards that lie face {other}.", 9, colour=INK)
     pen.box(0, 0, WIDTH, MARKER_HEIGHT, edge=RULE, dashes=CUT)
     pen.line(half, 0, half, MARKER_HEIGHT, edge=RULE)
@@ -99,16 +108,16 @@ def table_plan(
         else:
             pen.box(-width / 2, -depth / 2, width, depth, fill=PALE, edge=RULE)
         for (x, y), is_up in zip(on_paper(geometry.cards), face_up, strict=True):
-            playing_card(pen, x, y, (wide, tall), is_up)
+            _playing_card(pen, x, y, (wide, tall), is_up)
         if any(standing):
             for x, y in on_paper(geometry.stands):
                 pen.disc(*outside(x, y, 1.6), 0.6, fill=MUTED)
         for seat, (x, y) in enumerate(on_paper(geometry.seats)):
             if not standing[seat]:
                 to_left = geometry.seating == "beside" and seat == 0
-                _seat(pen, *outside(x, y, 4.5), seat, who(names, seat), to_left)
+                _seat(pen.moved(*outside(x, y, 4.5)), seat, who(names, seat), to_left)
 
-    return Sketch(WIDTH, depth + 2 * SEAT_ROOM, draw)
+    return Sketch(depth + 2 * SEAT_ROOM, draw)
 
 
 def first_players_cards(settings: Settings) -> NDArray[np.bool_]:
@@ -118,13 +127,11 @@ def first_players_cards(settings: Settings) -> NDArray[np.bool_]:
     return Geometry.of(settings).owners(first=0) == 0
 
 
-def _seat(pen: Pen, x: float, y: float, seat: int, name: str, name_to_left: bool) -> None:
-    pen.disc(x, y, 2.9, fill=NAVY)
-    pen.text(x, y, str(seat + 1), 9, bold=True, colour=WHITE)
-    if name_to_left:
-        pen.text(x - 4.5, y, name, 8, align=1, room=SIDE_ROOM - 10)
-    else:
-        pen.text(x + 4.5, y, name, 8, align=0, room=SIDE_ROOM - 10)
+def _seat(pen: Pen, seat: int, name: str, name_to_left: bool) -> None:
+    pen.disc(0, 0, 2.9, fill=NAVY)
+    pen.text(0, 0, str(seat + 1), 9, font=BOLD, colour=WHITE)
+    x, align = (-4.5, 1) if name_to_left else (4.5, 0)
+    pen.text(x, 0, name, 8, align=align, room=SIDE_ROOM - 10)
 
 
 def own_table(settings: Settings, names: Names) -> Story:
@@ -203,7 +210,7 @@ ALIKE = "You two are evenly matched as far as we know. If not, use the table abo
 
 
 def handicap_table(
-    handicaps: Sequence[Handicap], pair: Handicap | None = None, pair_names: Sequence[str] = ()
+    handicaps: Sequence[Handicap], pair: Handicap | None, pair_names: Sequence[str]
 ) -> Story:
     """With `pair_names`, it ends with the designer's own two. `pair` is None if they are alike."""
     story = [

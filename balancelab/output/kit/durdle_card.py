@@ -10,11 +10,21 @@ from xml.sax.saxutils import escape
 from reportlab.lib.colors import CMYKColor
 from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import stringWidth
-from reportlab.pdfgen.canvas import Canvas
 
 from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
-from balancelab.output.kit.paper import Heading, Size, file_options
-from balancelab.output.kit.pen import BOLD, DISPLAY, GREEN, ORANGE, PLAIN, WHITE, Pen, SvgPen
+from balancelab.output.kit.paper import (
+    BOLD,
+    DISPLAY,
+    GREEN,
+    ORANGE,
+    PLAIN,
+    WHITE,
+    Heading,
+    Pen,
+    Size,
+    SvgPen,
+    new_canvas,
+)
 from balancelab.output.kit.rule_sheets import own_lives
 from sim.config.settings import Settings
 from sim.config.wording import own_sentence, rule_keys
@@ -249,8 +259,7 @@ def single_card(card: Card, heading: Heading) -> bytes:
     size = (width + 2 * bleed, height + 2 * bleed)
     trim = (bleed, bleed, bleed + width, bleed + height)
     file = io.BytesIO()
-    canvas = Canvas(file, trimBox=trim, bleedBox=(0, 0, *size), **file_options(size))
-    canvas.setTitle(heading.title)
+    canvas = new_canvas(file, heading.title, size, trimBox=trim, bleedBox=(0, 0, *size))
     for side in SIDES:
         draw_face(Pen(canvas, trim[0], trim[3]), card, side)
         canvas.showPage()
@@ -262,33 +271,27 @@ COLUMNS, DEEPEST_BLOCK = 2, 230  # which leaves room on both papers for the note
 GAUGE_BELOW, GAUGE_REACH = 12.5, 4
 
 
-class Block(NamedTuple):
-    """Where the cards on one sheet are cut, from the top left corner of the first."""
+def _cuts(size: CardSize) -> tuple[list[float], list[float]]:
+    """Both edges of each column of cards on a sheet, and of each row, from the first's corner."""
 
-    across: list[float]  # each column's left and right edges in turn
-    down: list[float]
+    def edges(length: float, count: int) -> list[float]:
+        starts = (place * (length + 2 * size.bleed) for place in range(count))
+        return [start + edge for start in starts for edge in (0, length)]
 
-    @classmethod
-    def of(cls, size: CardSize) -> "Block":
-        def cuts(length: float, count: int) -> list[float]:
-            starts = (place * (length + 2 * size.bleed) for place in range(count))
-            return [start + edge for start in starts for edge in (0, length)]
-
-        rows = int(DEEPEST_BLOCK // (size.height + 2 * size.bleed))
-        return cls(cuts(size.width, COLUMNS), cuts(size.height, rows))
+    rows = int(DEEPEST_BLOCK // (size.height + 2 * size.bleed))
+    return edges(size.width, COLUMNS), edges(size.height, rows)
 
 
 def card_sheets(
     card: Card, settings: Settings, names: Names, heading: Heading, size: Size
 ) -> bytes:
     """Front and back in turn, for printing on both sides."""
-    canvas = Canvas(file := io.BytesIO(), **file_options(size))
-    canvas.setTitle(heading.title)
+    canvas = new_canvas(file := io.BytesIO(), heading.title, size)
     canvas.setViewerPreference("PrintScaling", "None")
     canvas.setViewerPreference("Duplex", "DuplexFlipLongEdge")
     right, down = (settings.annotations.get(f"kit.drift_{way}", 0.0) for way in ("right", "down"))
-    block = Block.of(card.size)
-    width, height, count = block.across[-1], block.down[-1], COLUMNS * len(block.down) // 2
+    columns, rows = _cuts(card.size)
+    width, height, count = columns[-1], rows[-1], COLUMNS * len(rows) // 2
     # The block is centred, so that turning the sheet over leaves it, and the gauge, in place.
     front = Pen(canvas, (size[0] - width * mm) / 2, (size[1] + height * mm) / 2)
     back, gauge = front.moved(right, down), (width / 2, height + GAUGE_BELOW)
@@ -308,7 +311,7 @@ def card_sheets(
 
 
 def _draw_block(pen: Pen, card: Card, side: str, owners: list[str | None]) -> None:
-    across, down = Block.of(card.size)
+    across, down = _cuts(card.size)
     for place, owner in enumerate(owners):
         row, column = divmod(place, COLUMNS)
         if side == "durdle":  # the back is mirrored

@@ -32,6 +32,10 @@ def read_names(given: Mapping[str, object], players: int) -> dict[int, str]:
     return names
 
 
+def player_name(names: Names, seat: int) -> str:
+    return names.get(seat, f"Player {seat + 1}")
+
+
 def who(names: Names, seat: int) -> str:
     return f"{names[seat]} (seat {seat + 1})" if seat in names else f"Seat {seat + 1}"
 

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping
 
 from reportlab.platypus import Flowable
 
+from balancelab.output.kit.aids import round_boxes
 from balancelab.output.kit.countermand_table import first_players_cards, table_plan
 from balancelab.output.kit.names import Names, who
 from balancelab.output.kit.paper import Story, number_table, one_page, text
-from balancelab.output.kit.tracks import round_boxes
-from sim.config.cases import Table
 from sim.config.formula import Formula
+from sim.config.phrases import Table
 from sim.config.settings import Settings
 from sim.config.wording import own_sentences, rule_keys
 from sim.countermand.settings import NAMES

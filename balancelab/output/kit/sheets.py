@@ -1,17 +1,23 @@
 """Each game's kit: what has to be measured or solved for it, and its PDF files."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
+from balancelab.output.kit.aids import crib, life_trackers
 from balancelab.output.kit.countermand_table import handicap_table, markers, own_table, set_layouts
-from balancelab.output.kit.durdle_aids import crib, life_trackers
-from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card, svg_face
-from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
-from balancelab.output.kit.paper import PAPERS, Heading, Size, Story, document
-from balancelab.output.kit.pen import can_print
-from balancelab.output.kit.playtest import playtest_sheets
+from balancelab.output.kit.durdle_card import Card, card_sheets, design_card, single_card, svg_face
+from balancelab.output.kit.names import MOST_SEATS, Names, player_name, studio_line
+from balancelab.output.kit.paper import (
+    PAPERS,
+    Heading,
+    Size,
+    Story,
+    can_print,
+    document,
+    one_page,
+    table,
+    text,
+)
 from balancelab.output.kit.rule_sheets import countermand_rules, durdle_rules
 from experiments.advice.buyers import table_sizes
 from experiments.core.session import Study
@@ -20,6 +26,7 @@ from experiments.core.wording import listed
 from experiments.countermand.handicaps import Handicap, handicaps, pair_handicap, too_few_games
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.durdle.solution import rules_of_thumb
+from experiments.fitting.plan import plan_playtest
 from sim.config.annotations import KIT, WORDING
 from sim.config.settings import Settings
 from sim.config.wording import own_sentences
@@ -51,7 +58,7 @@ MOST_MOVES = 16  # on a card whose crib goes past three players
 BLANK = "_" * 14  # to write a name on
 PRINTABLE = "Latin, Greek and Cyrillic letters can be printed."
 
-Maker = Callable[[Heading, Size], bytes]  # of one PDF file
+Contents = dict[str, Story | Card]  # by sheet
 
 log = logging.getLogger("balancelab")
 
@@ -92,28 +99,24 @@ def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
     names = _printable_names(names, kit)
     study = replace(study, settings=_printable_words(study.settings, kit))
     _note_wording(study.settings, kit)
-    if game.name == "countermand":
-        makers = _countermand(study, names, kit)
-    else:
-        makers = _durdle(study, names, kit)
-    makers["playtest"] = _pages(playtest_sheets(study, names))
-    kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in makers}
-    files: dict[str, bytes] = {}
+    own_sheets = _countermand if game.name == "countermand" else _durdle
+    contents = own_sheets(study, names, kit) | {"playtest": _playtest(study, names)}
+    kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in contents}
+    files = {}
     for sheet, title in kit.sheets.items():
-        heading = Heading(game.title, title, kit.mark)
-        if studio := studio_line(study.settings):
-            heading = heading._replace(foot=studio)
+        heading = Heading(game.title, title, kit.mark, studio_line(study.settings))
+        content = contents[sheet]
         for name, size in file_names(game.name, sheet).items():
-            if name.endswith(".svg"):
+            if not isinstance(content, Card):
+                files[name] = document(heading, size, content)
+            elif sheet == "cards":
+                files[name] = card_sheets(content, study.settings, names, heading, size)
+            elif name.endswith(".svg"):
                 side = name.removesuffix(".svg").rpartition("-")[2]
-                files[name] = svg_face(design_card(study.settings), side, heading)
+                files[name] = svg_face(content, side, heading)
             else:
-                files[name] = makers[sheet](heading, size)
+                files[name] = single_card(content, heading)
     return kit, files
-
-
-def _pages(story: Callable[[], Story]) -> Maker:
-    return lambda heading, size: document(heading, size, story())
 
 
 def _printable_names(names: Names, kit: Kit) -> Names:
@@ -156,14 +159,14 @@ def _note_wording(settings: Settings, kit: Kit) -> None:
             )
 
 
-def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
+def _countermand(study: Study, names: Names, kit: Kit) -> Contents:
     settings = study.settings
-    makers = {
-        "rules": _pages(partial(countermand_rules, settings, names)),
-        "markers": _pages(partial(markers, settings, names)),
+    contents: Contents = {
+        "rules": countermand_rules(settings, names),
+        "markers": markers(settings, names),
     }
     if settings["table.model"] == "real":
-        makers["table"] = _pages(partial(own_table, settings, names))
+        contents["table"] = own_table(settings, names)
     if settings["first_turn"] < 1:
         kit.note(
             "Nobody can flip for a share of a spin, as first_turn asks, since nobody knows how "
@@ -173,7 +176,7 @@ def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
         on_real_table(settings)
     except InputError as error:
         kit.note(f"There are no layouts or handicaps, which need a real table. {error}")
-        return makers
+        return contents
     if too_few_games(study):
         kit.note(
             "These are too few games to choose layouts and handicaps for a print run. Print again "
@@ -182,25 +185,24 @@ def _countermand(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     kit.layouts = layouts(study.stage(0, 0, "Trying layouts"))
     kit.fairest_starts = {layout.name: layout.fairest["start"] for layout in kit.layouts}
     if printed := [layout for layout in kit.layouts if layout.printed]:
-        makers["layouts"] = _pages(partial(set_layouts, printed, names))
+        contents["layouts"] = set_layouts(printed, names)
     else:
         kit.note("There is no sheet of layouts: none is as fair and quick as the one in the rules.")
     kit.handicaps = handicaps(study.stage(0.15, 0.9, "Trying handicaps"))
-    pair = [names.get(seat, f"Player {seat + 1}") for seat in (0, 1)]
+    pair = [player_name(names, seat) for seat in (0, 1)]
     kit.pair = pair_handicap(study.stage(0.9, 0.9, "Trying handicaps"), pair)
-    if names or kit.pair:
-        makers["handicaps"] = _pages(partial(handicap_table, kit.handicaps, kit.pair, pair))
-    else:
-        makers["handicaps"] = _pages(partial(handicap_table, kit.handicaps))
-    return makers
+    contents["handicaps"] = handicap_table(
+        kit.handicaps, kit.pair, pair if names or kit.pair else ()
+    )
+    return contents
 
 
-def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
+def _durdle(study: Study, names: Names, kit: Kit) -> Contents:
     settings, card = study.settings, design_card(study.settings)
-    makers: dict[str, Maker] = {
-        "rules": _pages(partial(durdle_rules, settings, names)),
-        "cards": partial(card_sheets, card, settings, names),
-        "life": _pages(partial(life_trackers, settings, names)),
+    contents: Contents = {
+        "rules": durdle_rules(settings, names),
+        "cards": card,
+        "life": life_trackers(settings, names),
     }
     if card.left_off:
         topics = listed([quoted(topic.rstrip(":"), 60) for topic in card.left_off])
@@ -210,7 +212,7 @@ def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
             "rules, or give them short sentences of your own."
         )
     else:
-        makers["card"] = lambda heading, _: single_card(card, heading)
+        contents["card"] = card
     if settings.players > MOST_SEATS:
         kit.note(
             f"There are cards and life trackers for {MOST_SEATS} of the {settings.players:,} "
@@ -223,8 +225,8 @@ def _durdle(study: Study, names: Names, kit: Kit) -> dict[str, Maker]:
     except BeyondSolverError as limit:
         kit.note(f"There is no one-die crib. {limit}")
     if kit.rules_of_thumb or kit.die:
-        makers["crib"] = _pages(partial(crib, kit.rules_of_thumb, duel, kit.die))
-    return makers
+        contents["crib"] = crib(kit.rules_of_thumb, duel, kit.die)
+    return contents
 
 
 def _advice(study: Study, kit: Kit) -> dict[int, list[str]]:
@@ -244,3 +246,33 @@ def _advice(study: Study, kit: Kit) -> dict[int, list[str]]:
         except InputError as error:
             kit.note(f"The crib has nothing for {players:,} players. {error}")
     return advice
+
+
+# Shares of the page's width. Tallies need room for their strokes, and flips for a number a turn.
+LOG_WIDTHS = {"Game": 0.95, "First": 0.8, "Turns": 1.6, "Flips": 4.6}
+GAMES_HEIGHT, REMARKS_HEIGHT = 88, 22  # mm
+REMARKS = ["Player", "Would you play again?", "Best moment, worst moment, other remarks"]
+
+
+def _playtest(study: Study, names: Names) -> Story:
+    """One page for one evening, headed with the columns that `fit` reads."""
+    plan = plan_playtest(study.session, study.settings, (names.get(0, ""), names.get(1, "")))
+    finding, (expected,) = plan.finding, plan.finding.tables
+    rows = [expected.columns, *([str(cell) for cell in row] for row in expected.rows)]
+    widths = [LOG_WIDTHS.get(name, 1.25) for name in plan.columns]
+    story = [
+        *(text(step, "point") for step in plan.steps),
+        table([plan.columns, *plan.rows], widths, GAMES_HEIGHT),
+        table([REMARKS, *[["", "yes / maybe / no", ""]] * 2], [1, 1.6, 4], REMARKS_HEIGHT),
+        text(finding.answer, "column"),
+        table(rows, [2.4, *[1.3] * (len(rows[0]) - 1)]),
+        text(finding.notes[0], "cell"),
+        text(
+            "Afterwards, type the games into a spreadsheet under the same headings, and run "
+            '"balancelab fit RULES.toml LOG" with the settings file that you printed this '
+            "from. Or drop it into the workbench, with these rules open.",
+            "cell",
+        ),
+        *(text(note, "fine") for note in finding.notes[1:]),
+    ]
+    return one_page(story)

@@ -5,8 +5,10 @@ import json
 import re
 from collections.abc import Sequence
 
+from pydantic import TypeAdapter, ValidationError
+
 from balancelab.output.files import Place
-from balancelab.output.pages.scenes import film
+from balancelab.output.narration import film
 from balancelab.output.serialise import Json
 from experiments.core.findings import Chart, Finding, Picture, TableMap
 from experiments.core.wording import capitalised, listed
@@ -115,8 +117,6 @@ def checked_report(data: Json, name: str = "The report") -> Report:
 
 
 def _rebuilt(data: Json) -> Report:
-    from pydantic import TypeAdapter, ValidationError  # slow to import, and a replay has no need
-
     try:
         return TypeAdapter(Report).validate_python(data)
     except ValidationError as error:

@@ -1,8 +1,26 @@
-"""A game's summary, laid out once. The page, the Markdown, the PDF and the terminal all draw it."""
+"""A game's summary, laid out once for the page, the Markdown and the terminal; and as a PDF."""
 
+import io
+import textwrap
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+from xml.sax.saxutils import escape
 
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.platypus import Frame, Paragraph
+
+from balancelab.output.kit.paper import (
+    BOLD,
+    DISPLAY,
+    INK,
+    MUTED,
+    NAVY,
+    PLAIN,
+    can_print,
+    new_canvas,
+)
 from experiments.advice.results import Call, CriterionStanding
 from experiments.core.findings import Cell, Figure, ResultTable
 from experiments.core.wording import plural, quoted_for_shell
@@ -74,13 +92,12 @@ def game_summary(game: GameReport) -> GameSummary | None:
     if not (advice and advice.gains):  # which give the same faults, each with its cure
         parts.append(_points(f"How {given} stand", verdict.reasons))
     rules = named(f"the {ADVISED.lower()}", advice.mark) if advice else given
+    settle = [" ".join(verdict.settle)] if verdict.settle else []
     parts += [
         _points("Also note", verdict.notes),
         _answers(f"Your questions, for {rules}", summary.answers),
         _answers(f"What was said of the game, for {rules}", summary.remarks),
-        _points(
-            "Print these too, since the rules can be read another way", _joined(verdict.settle)
-        ),
+        _points("Print these too, since the rules can be read another way", settle),
     ]
     parts = [part for part in parts if part.items]
     return GameSummary(game.title, verdict.call, CALLS[verdict.call], parts, _basis(game, verdict))
@@ -130,10 +147,6 @@ def _advice(advice: Proposal, given: str, guessed: bool) -> list[Part]:
 
 def _points(title: str, sentences: Iterable[str]) -> Part:
     return Part(title, list(map(Item, sentences)))
-
-
-def _joined(sentences: list[str]) -> list[str]:
-    return [" ".join(sentences)] if sentences else []
 
 
 def _answers(title: str, answers: Iterable[ShortAnswer]) -> Part:
@@ -205,3 +218,79 @@ def checks_table(game: GameReport, verdict: Verdict, in_full: bool = False) -> R
     )
     cells = [[row, *map(shares.get, columns)] for row, shares in rows.items()]
     return ResultTable(title, ["Check", *columns], cells)
+
+
+# The summary as one sheet of A4. It is also within US Letter, which is 18 mm shorter.
+MARGIN, HEIGHT = 13 * mm, 262 * mm
+WIDTH = A4[0] - 2 * MARGIN
+# The type shrinks to fit one page. These limits keep it readable; the report has everything.
+MOST_LETTERS, MOST_ITEMS = 900, 12
+CALL_COLOURS = {"print": "#23633f", "fix first": "#b84d00"}
+OTHER_CALLS = "#7d5a00"
+
+
+def _style(size: float, face: str = PLAIN, colour: str = INK, **more: object) -> ParagraphStyle:
+    return ParagraphStyle(
+        "", fontName=face, fontSize=size, leading=1.28 * size, textColor=colour, **more
+    )
+
+
+TITLE, FINE = _style(19, DISPLAY, NAVY, spaceAfter=3), _style(7.5, colour=MUTED, spaceBefore=7)
+HEADING = _style(11, DISPLAY, NAVY, spaceBefore=7, spaceAfter=2)
+LONE = _style(9, spaceBefore=4)
+POINT = _style(9, leftIndent=9, bulletText="•", bulletFontName=PLAIN, spaceAfter=2)
+
+
+def summary_pdf(page: GameSummary, footer: str) -> bytes:
+    """In the largest type that fits. The same summary gives the same bytes."""
+    scale = 1.0
+    while (pdf := _at_scale(page, footer, scale)) is None:
+        scale *= 0.95 if scale > 0.75 else 0.7
+    return pdf
+
+
+def _at_scale(page: GameSummary, footer: str, scale: float) -> bytes | None:
+    """None if it does not fit."""
+    canvas = new_canvas(file := io.BytesIO(), f"{_printable(page.title)}: summary", A4)
+    canvas.setAuthor("")
+    canvas.setSubject("")
+    canvas.translate(MARGIN, A4[1] - MARGIN - HEIGHT)
+    canvas.scale(scale, scale)
+    unplaced = [*_paragraphs(page), Paragraph(_text(f"{page.basis} {footer}"), FINE)]
+    Frame(0, 0, WIDTH / scale, HEIGHT / scale, 0, 0, 0, 0).addFromList(unplaced, canvas)
+    if unplaced:
+        return None
+    canvas.save()
+    return file.getvalue()
+
+
+def _paragraphs(page: GameSummary) -> list[Paragraph]:
+    call = _style(13, BOLD, CALL_COLOURS.get(page.call, OTHER_CALLS), spaceAfter=3)
+    paragraphs = [Paragraph(_text(page.title), TITLE), Paragraph(page.plain_call, call)]
+    for part in page.parts:
+        items = part.items[:MOST_ITEMS]
+        if more := len(part.items) - len(items):
+            items.append(Item("", f"The report has {more:,} more."))
+        if part.title:
+            paragraphs.append(Paragraph(_text(part.title), HEADING))
+        paragraphs += [Paragraph(_marked_up(item), POINT if part.title else LONE) for item in items]
+    return paragraphs
+
+
+def _marked_up(item: Item) -> str:
+    label, text, aside = map(_text, (item.label, item.text, item.aside))
+    return f'<font face="{BOLD}">{label}</font> {text} <font color="{MUTED}">{aside}</font>'
+
+
+def _text(words: str) -> str:
+    cut = textwrap.shorten(
+        words[: 2 * MOST_LETTERS], MOST_LETTERS, placeholder=" … (see the report)"
+    )
+    return escape(_printable(cut))
+
+
+def _printable(text: str) -> str:
+    """With the letters that the type lacks spelt out, as in the charts."""
+    if can_print(text):
+        return text
+    return "".join(letter if can_print(letter) else f"\\u{ord(letter):04x}" for letter in text)

@@ -229,8 +229,8 @@ def _soundness(best: dict[int, BestPlay]) -> ResultTable:
     rows: list[list[Cell]] = []
     for players, play in best.items():
         moves = ", ".join(f"{move} {percent(chance)}" for move, chance in said(play.mix).items())
-        played = play.found and play.found.field.baseline
-        given_up = played and played.figure(played.unfinished)
+        played = play.found.field.baseline if play.found else None
+        given_up = played.figure(played.unfinished) if played else None
         rows.append([players, moves, play.standing, in_points(play.gain), given_up])
     columns = ["Players", "First round", "It is", "The best deviation gains", "Given up"]
     return ResultTable("How far that play is proved", columns, rows)

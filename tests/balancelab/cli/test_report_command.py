@@ -8,7 +8,8 @@ import pypdf
 import pytest
 
 import balancelab
-from balancelab.output.pages import read_report, report_files
+from balancelab.output.pages.report import report_files
+from balancelab.output.pages.saved import read_report
 from tests.sentences import assert_reads_well
 
 RULES = """\

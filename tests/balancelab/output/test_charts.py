@@ -8,9 +8,8 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from balancelab.output.charts import png
-from balancelab.output.charts.drawing import lay_out, rendered
-from balancelab.output.charts.style import RAMP, RC, WIDTH, Scale, legible, longest_line, wrap
+from balancelab.output.charts.pictures import lay_out, png, rendered
+from balancelab.output.charts.plots import RAMP, RC, WIDTH, Scale, legible, longest_line, wrap
 from balancelab.output.figures import cell, numbers
 from experiments.core.findings import CardFace, Chart, Figure, Series
 from experiments.core.variants import difference

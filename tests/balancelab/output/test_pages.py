@@ -7,9 +7,10 @@ import re
 import pytest
 
 from balancelab import InputError, replay, to_json
-from balancelab.output.pages import read_report, report_files, saved
-from balancelab.output.pages.rendering import code, escaped
-from balancelab.output.pages.scenes import film
+from balancelab.output.narration import film
+from balancelab.output.pages import saved
+from balancelab.output.pages.report import code, escaped, report_files
+from balancelab.output.pages.saved import read_report
 from tests.balancelab.output.sample_report import report_json
 
 FINDING = ("reports", 0, "sections", 0, "finding")

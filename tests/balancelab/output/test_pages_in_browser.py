@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from balancelab.output.pages import report_files
+from balancelab.output.pages.report import report_files
 from tests.balancelab.output.sample_report import BREAKOUT, NAMES, VERDICT, report_json
 
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from balancelab import replay, to_json
-from balancelab.output.narration import narrate
-from balancelab.output.pages import read_report, replay_page, report_files
-from balancelab.output.pages.scenes import film
+from balancelab.output.narration import film, narrate
+from balancelab.output.pages import replay_page
+from balancelab.output.pages.report import report_files
+from balancelab.output.pages.saved import read_report
 from tests.balancelab.output.sample_report import report_json
 
 SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"

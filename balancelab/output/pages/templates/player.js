@@ -1,5 +1,5 @@
 "use strict";
-// Steps through the scenes that scenes.py prepares. Text only ever goes in as text.
+// Steps through the scenes that narration.py prepares. Text only ever goes in as text.
 
 const WIDTH = 600;
 const MARGIN = 72; // round the furniture, for labels and players

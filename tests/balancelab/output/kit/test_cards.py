@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from balancelab import InputError
-from balancelab.output.kit.durdle_aids import life_rows, life_trackers
+from balancelab.output.kit.aids import life_rows, life_trackers
 from balancelab.output.kit.durdle_card import card_sheets, design_card, single_card, svg_face
 from balancelab.output.kit.paper import PAPERS, document
 from sim.config.settings_file import load_settings

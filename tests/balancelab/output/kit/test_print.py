@@ -7,7 +7,7 @@ from pypdf import PdfReader
 import balancelab
 from balancelab import InputError, print_kit, to_json
 from balancelab.cli.answers import describe_print
-from balancelab.output.kit.pen import can_print
+from balancelab.output.kit.paper import can_print
 from tests.balancelab.output.kit.pdfs import INCH, page_words, pages, words
 
 NAMES = {"p1": '<b>Al & "Bo"</b>', "p2": "$x^$ [red] =1+1 Жанна"}

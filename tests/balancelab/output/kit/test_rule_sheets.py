@@ -6,11 +6,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from balancelab.output.kit.durdle_aids import starting_lives
+from balancelab.output.kit.aids import starting_lives, tracks
 from balancelab.output.kit.durdle_card import design_card, rules_in_brief
 from balancelab.output.kit.paper import PAPERS, document
 from balancelab.output.kit.rule_sheets import countermand_rules, durdle_rules
-from balancelab.output.kit.tracks import tracks
 from experiments.advice.house_rules import house_rules
 from sim.config.settings import Settings
 from sim.config.settings_file import load_settings

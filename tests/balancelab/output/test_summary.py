@@ -4,8 +4,7 @@ from dataclasses import replace
 import pypdf
 import pytest
 
-from balancelab.output.pages.summary import game_summary
-from balancelab.output.pages.summary_pdf import summary_pdf
+from balancelab.output.pages.summary import game_summary, summary_pdf
 from experiments.advice.results import RuleChange
 from experiments.report.shapes import GameReport, ShortAnswer, Summary
 from tests.balancelab.output.sample_report import ADVICE, BREAKOUT, RULE, SUMMARY, VERDICT

@@ -1,0 +1,237 @@
+"""Play aids: tracks for whatever a rule makes players count, life trackers, and a crib."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from reportlab.platypus import KeepTogether, Spacer
+
+from balancelab.output.kit.names import MOST_SEATS, Names, player_name
+from balancelab.output.kit.paper import (
+    BOLD,
+    CUT,
+    GREEN,
+    INK,
+    MUTED,
+    NAVY,
+    ORANGE,
+    PALE,
+    RULE,
+    WHITE,
+    WIDTH,
+    Pen,
+    Sketch,
+    Story,
+    one_page,
+    text,
+)
+from experiments.core.wording import in_100, spelt
+from sim.config.phrases import Results, names_in
+from sim.config.settings import Settings
+from sim.durdle.solvers.duel_analysis import Die
+from sim.durdle.text import results
+
+IN_A_ROW = 13  # boxes, of a track or a life tracker
+MOST_BOXES, BOX_DEPTH = 104, 15
+# What a box says under the rule's result, where one count alone decides that.
+CAPTIONS = {"win_at": "to win", "penalty": "if caught", "give_back": "to turn back"}
+CAPTIONS |= {"turn_hands": "hands", "heal": "life"}
+
+
+class Box(NamedTuple):
+    name: str
+    number: str
+    caption: str = ""
+
+
+class Track(NamedTuple):
+    how: str
+    boxes: list[Box]
+
+
+def tracks(settings: Settings) -> list[Track]:
+    found = []
+    if rounds := round_boxes(settings):
+        found.append(
+            Track("Put a counter on the first box, and move it on after each round.", rounds)
+        )
+    if catches := _boxes(settings, "caught_before", "{} so far"):
+        how = "Put a counter each on the first box. Move yours on each time that you get caught."
+        found.append(Track(how, catches))
+    if "stall_rounds" in settings.game.declared and (settings["stall_rounds"] or 0) > 1:
+        last = settings["stall_rounds"]
+        counts = range(min(last, MOST_BOXES) + 1)
+        boxes = [Box("Quiet", str(n), "all lose 1" if n == last else "") for n in counts]
+        how = (
+            "Put a counter on 0, and move it on after each round in which nobody is hurt. It goes "
+            "back to 0 whenever anyone loses life."
+        )
+        found.append(Track(how, boxes))
+    return found
+
+
+def round_boxes(settings: Settings) -> list[Box]:
+    limit = settings["turn_limit"] if "turn_limit" in settings.game.declared else None
+    return _boxes(settings, "round", "Round {}", limit and math.ceil(limit / 2))
+
+
+def _boxes(settings: Settings, count: str, label: str, limit: int | None = None) -> list[Box]:
+    """Up to the `limit`, or else as far as any rule changes with the count."""
+    rules: dict[str, Results] = {}
+    for key in CAPTIONS:
+        if key in settings.game.declared and names_in(settings[key]):
+            found = settings.game.text.results(settings, key)
+            if count in (found.changes if found.cases else found.axes):
+                rules[key] = found
+    ends = [
+        found.changes[count][-1] if found.cases and found.settles else math.inf
+        for found in rules.values()
+    ]
+    first, end = int(count == "round"), max(ends, default=0)
+    if not limit and (not rules or (first and end == 2)):  # nobody loses track of the first round
+        return []
+    last = limit or (first + 2 * IN_A_ROW - 1 if end == math.inf else int(end))
+    boxes = []
+    for number in range(first, min(last, MOST_BOXES) + 1):
+        counted = f"{number}+" if number == end and not limit else str(number)
+        box = _box(rules, count, number, label.format(counted)) or Box(label.format(""), counted)
+        boxes.append(box._replace(name="Last round") if number == limit else box)
+    return boxes
+
+
+def _box(rules: dict[str, Results], count: str, number: int, name: str) -> Box | None:
+    """Where a round's two turns differ, the first player's result stands first."""
+    for key, found in rules.items():
+        results = dict.fromkeys(str(n) for case, n in found.cases if case[count] == number)
+        if results and set(found.changes) <= {count, "second"}:
+            return Box(name, "/".join(results), CAPTIONS[key])
+    return None
+
+
+def track_story(settings: Settings) -> Story:
+    story: Story = []
+    for how, boxes in tracks(settings):
+        depth = BOX_DEPTH * math.ceil(len(boxes) / IN_A_ROW)
+        drawing = Sketch(depth, partial(_draw_track, boxes=boxes))
+        story.append(KeepTogether([Spacer(0, 10), text(how), drawing]))
+    return story
+
+
+def _draw_track(pen: Pen, boxes: list[Box]) -> None:
+    step = WIDTH / IN_A_ROW
+    for place, (name, number, caption) in enumerate(boxes):
+        row, column = divmod(place, IN_A_ROW)
+        box = pen.moved((column + 0.5) * step, row * BOX_DEPTH)
+        box.box(0.4 - step / 2, 0.4, step - 0.8, BOX_DEPTH - 0.8, 1.5, fill=PALE)
+        box.text(0, 3, name, 6.5, colour=MUTED, room=step - 2)
+        box.text(0, 7.8, number, 13, font=BOLD, colour=NAVY, room=step - 2)
+        box.text(0, 12, caption, 6, colour=MUTED, room=step - 2)
+
+
+FEWEST_STRIPS = 8
+MOST_COUNTED = 3 * IN_A_ROW - 1  # more life than this gets a track for each digit
+ROW = 14  # mm
+
+Row = list[tuple[str, bool]]  # each box's text, and whether the marker starts there
+
+
+def life_trackers(settings: Settings, names: Names) -> Story:
+    seats = range(min(max(settings.players, FEWEST_STRIPS), MOST_SEATS))
+    starts = [starting_lives(settings, seat) for seat in seats]
+    start = "the dark box" if max(map(len, starts)) == 1 else "your starting life"
+    how = f"Cut out a strip each. Put a coin on {start}, and move it as your life changes."
+    if max(map(max, starts)) > MOST_COUNTED:
+        how += " On a strip of units, tens and so on, use a coin for each row and add them up."
+    story = [text(how)]
+    for seat, lives in enumerate(starts):
+        rows = life_rows(max(lives), marked=len(lives) == 1)
+        owner = player_name(names, seat)
+        story.append(Sketch(12 + ROW * len(rows), partial(_strip, owner=owner, rows=rows)))
+    return story + track_story(settings)
+
+
+def starting_lives(settings: Settings, seat: int) -> set[int]:
+    """At this table, and at any other that a sheet of trackers could serve."""
+    cases = results(settings, f"p{seat + 1}.life").cases
+    lives = {life for case, life in cases if case.get("players", 2) <= MOST_SEATS}
+    return lives | {settings.of(seat, "life")}
+
+
+def life_rows(life: int, marked: bool = True) -> list[Row]:
+    """The rows of a strip that counts down from `life`."""
+    if life > MOST_COUNTED:
+        return [
+            [(f"{n * 10**power:,}", marked and n == life // 10**power % 10) for n in range(10)]
+            for power in reversed(range(len(str(life))))
+        ]
+    boxes = [(str(left or "out"), marked and left == life) for left in range(life, -1, -1)]
+    in_a_row = math.ceil(len(boxes) / math.ceil(len(boxes) / IN_A_ROW))
+    return [boxes[start : start + in_a_row] for start in range(0, len(boxes), in_a_row)]
+
+
+def _strip(pen: Pen, owner: str, rows: list[Row]) -> None:
+    pen.box(0, 0, WIDTH, 12 + ROW * len(rows), edge=RULE, dashes=CUT)
+    pen.text(5, 5, owner, 10, font=BOLD, align=0, room=150)
+    pen.text(WIDTH - 5, 5, "LIFE", 8, font=BOLD, colour=MUTED, align=1)
+    step = min((WIDTH - 8) / len(rows[0]), 20)
+    for row, boxes in enumerate(rows):
+        for place, (number, start) in enumerate(boxes):
+            x, y = 4 + place * step, 9 + row * ROW
+            pen.box(x + 0.6, y, step - 1.2, ROW - 1.2, 1.5, fill=NAVY if start else PALE)
+            ink = WHITE if start else NAVY
+            pen.text(x + step / 2, y + 6.4, number, 14, font=BOLD, colour=ink, room=step - 4)
+
+
+DIE_HEIGHT = 52  # mm
+LOOKS = {"Q": (ORANGE, ORANGE, WHITE), "D": (GREEN, WHITE, GREEN)}  # edge, fill and ink
+# The pips of each face, on a grid of three by three.
+PIPS = ((4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
+
+
+def crib(advice: Mapping[int, list[str]], duel: Settings, die: Die | None) -> Story:
+    """`advice` has the sentences for each number of players."""
+    story = [
+        text("How to play well, in a few rules of thumb.", "lead"),
+        text("Go by the nearest number of players. Above all, do not fall into a pattern."),
+    ]
+    for players, sentences in advice.items():
+        story.append(text(f"{players:,} players", "heading"))
+        story += [text(sentence, "point") for sentence in sentences]
+    if die:
+        story += [text("Or let a die play a duel", "heading"), *_die(duel, die)]
+    return one_page(story)
+
+
+def _die(duel: Settings, die: Die) -> Story:
+    lives = [duel.of(seat, "life") for seat in (0, 1)]
+    title = f"One die, for a duel at {lives[0]} life"
+    if lives[0] != lives[1]:
+        title += f", against {lives[1]}"
+    how = "Roll in secret each round, and play what the die says."
+    if duel["no_repeat"]:
+        how += " If that repeats your last move, roll again."
+    worth = (
+        f"{'No die does better' if die.proven else 'This is the best die found'}. Against a "
+        f"perfect opponent who knows your die, you win {in_100(die.wins, 'duel')}. A draw counts "
+        "as half a win."
+    )
+    return [
+        text(worth),
+        Sketch(DIE_HEIGHT, partial(_die_strip, title=title, how=how, faces=die.faces)),
+    ]
+
+
+def _die_strip(pen: Pen, title: str, how: str, faces: tuple[str, ...]) -> None:
+    pen.box(0, 0, WIDTH, DIE_HEIGHT, edge=RULE, dashes=CUT)
+    pen.text(WIDTH / 2, 7, title, 11, font=BOLD)
+    step = (WIDTH - 8) / len(faces)
+    for place, (move, pips) in enumerate(zip(faces, PIPS, strict=True)):
+        x = 4 + (place + 0.5) * step
+        pen.box(x - 8, 14, 16, 16, 2.5, edge=INK, weight=1.2)
+        for pip in pips:
+            pen.disc(x + 4.3 * (pip % 3 - 1), 22 + 4.3 * (pip // 3 - 1), 1.5, fill=INK)
+        colour, fill, ink = LOOKS[move[0]]
+        pen.box(x - 12.5, 33, 25, 8, 4, fill=fill, edge=colour, weight=1.2)
+        pen.text(x, 37, spelt(move), 11, font=BOLD, colour=ink, room=21)
+    pen.text(WIDTH / 2, 46.5, how, 8, colour=MUTED)
