@@ -13,8 +13,8 @@ from balancelab.api.report import report
 from balancelab.api.verbs import print_kit
 from balancelab.output.kit.names import read_names
 from balancelab.output.serialise import Json
-from balancelab.workbench import Page, controls
-from balancelab.workbench.bench import SETTINGS, Bench, Outcome, fingerprint
+from balancelab.workbench import controls
+from balancelab.workbench.bench import SETTINGS, Bench, Outcome, Page, fingerprint
 from balancelab.workbench.folder import RECORDS
 from balancelab.workbench.runs import Run
 from sim.config.annotations import BUYERS, KEEP, KIT, KIT_KEYS, ONLY, WANT, WORDING, WRITTEN_FOR
