@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog
 
+from sim.arrays import Floats
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import solve_and_prove
-from sim.durdle.solvers.duel_game import EVEN, DuelRules, duel_game
-from sim.durdle.solvers.matrix import Floats
+from sim.durdle.solvers.duel import EVEN, DuelRules, solve_and_prove
 
 LIFE = 30
 REPEATS = 5  # the solver takes milliseconds, so its best time of several is used
@@ -55,7 +54,7 @@ def race(life: int = LIFE) -> SolverTimes:
     times = []
     for _ in range(1 + REPEATS):  # the first compiles
         begun = time.perf_counter()
-        values = solve_and_prove(duel_game(rules), rules)["values"]
+        values = solve_and_prove(rules)["values"]
         times.append(time.perf_counter() - begun)
     begun = time.perf_counter()
     plain = linprog_values(rules.damage, life)

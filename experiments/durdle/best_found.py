@@ -29,12 +29,13 @@ from experiments.durdle.solution import (
     only_share,
     rules_of_thumb,
 )
+from sim.arrays import Floats
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.kernels import lookup
-from sim.durdle.policy import Floats, Plan, Policy, crowd_shape
+from sim.durdle.policy import Plan, Policy, crowd_shape
 from sim.durdle.rules import Rules, move_name
-from sim.durdle.settings import TARGETS
+from sim.durdle.settings import TARGETS, starting_lives
 from sim.durdle.solvers.duel_analysis import variety_of
 from sim.durdle.solvers.solved_play import (
     SolvedPlay,
@@ -180,7 +181,7 @@ def best_found(session: Session, settings: Settings, effort: Effort) -> BestFoun
             base = replace(base, quartet=response.mixes)
             if len(seats) == 4 and all(settings.of(seat, "target") == "random" for seat in seats):
                 best = field.best_of({"the exact best response": replace(usual, policy=base)})
-                gain = response.outlook.gain(tuple(settings.of(seat, "life") for seat in seats))
+                gain = response.outlook.gain(starting_lives(settings))
                 return BestFound(mix, field, best, gain)
     policies = _habits(settings, base if play.practice else Policy())
     policies["moves and targets learnt for all lives"] = replace(
@@ -269,8 +270,7 @@ def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSol
     solution = replace(solution, exploitability=found.gain, variety=variety)
     if found.exact_gain is None:
         return solution
-    lives = tuple(settings.of(seat, "life") for seat in range(settings.players))
-    patient_gain = response_among_four(play, bored=False).outlook.gain(lives)
+    patient_gain = response_among_four(play, bored=False).outlook.gain(starting_lives(settings))
     patient = f"At a table that never gives up, the best response gains {points(patient_gain)}."
     finding = replace(solution.finding, notes=[*notes, patient])
     return replace(solution, finding=finding, patient_gain=patient_gain)

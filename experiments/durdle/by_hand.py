@@ -19,6 +19,7 @@ from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import NOBODY, USUAL_TARGET
 from sim.durdle.replay import Replay, Round
 from sim.durdle.rules import Rules, move_name
+from sim.durdle.settings import starting_lives
 from sim.durdle.solvers.solved_play import own_target_rule, solved_play
 from sim.durdle.view import Table
 from sim.engine import counting
@@ -75,7 +76,7 @@ def play_by_hand(
     """Game number `game`, from 0, as far as the person's decisions take it."""
     most = min(settings["max_rounds"], MAX_DECISIONS)
     decisions = decisions[:most]
-    start = {f"p{seat + 1}": settings.of(seat, "life") for seat in range(settings.players)}
+    start = {f"p{seat + 1}": life for seat, life in enumerate(starting_lives(settings))}
     told = _replay(session, settings, decisions, game, len(decisions))
     rounds = [played for played in told.rounds if played.moves[0].player == PERSON]
 

@@ -18,9 +18,9 @@ from experiments.core.wording import listed, plural
 from sim.config.annotations import KEEP
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, damage_table, move_name
-from sim.durdle.solvers.duel import PROOF, solve_duel
+from sim.durdle.settings import starting_lives
+from sim.durdle.solvers.duel import PROOF, DuelRules, duel_game, solve_duel
 from sim.durdle.solvers.duel_analysis import Usage, can_stall, duel_usage, optimal_ranges
-from sim.durdle.solvers.duel_game import DuelRules, duel_game, starting_lives
 from sim.errors import BeyondSolverError, InputError
 
 DIGITS = range(1, 10)

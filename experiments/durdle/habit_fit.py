@@ -172,7 +172,7 @@ def _is_whole_duel(game: DurdleGame) -> bool:
 
 def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, list[DuelPlay]]:
     """Each play with the lives at which it was made; empty if the rules contradict the log."""
-    from sim.durdle.solvers.duel_game import NO_MOVE, DuelRules, duel_game  # loads numba
+    from sim.durdle.solvers.duel import NO_MOVE, DuelRules, duel_game  # loads numba
 
     rules = DuelRules.of(base)
     game, place = duel_game(rules), {move: at for at, move in enumerate(rules.damage.moves)}

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from experiments.core.findings import Figure, Solution
 from experiments.core.wording import listed, spelt
+from sim.arrays import Flags, Floats, Ints
 from sim.config.settings import Settings
 from sim.durdle.kernels import lookup
 from sim.durdle.kernels.state import ENTRY
 from sim.durdle.match import Match
-from sim.durdle.policy import Floats, Plan, Policy, crowd_shape
+from sim.durdle.policy import Plan, Policy, crowd_shape
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.solvers.crowd import LARGEST_TABLE, MOST_HITS
 from sim.durdle.solvers.duel_analysis import Die, variety_of
@@ -38,9 +38,6 @@ AIMS = {
     lookup.STRONGEST: "whoever has the most life",
     lookup.WEAKEST: "whoever has the least life",
 }
-
-Flags = NDArray[np.bool_]
-Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True)

@@ -30,11 +30,21 @@ from experiments.durdle.solution import (
     proof_in_words,
     spelt_out,
 )
+from sim.arrays import Floats
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.values import typed
 from sim.durdle.policy import Plan
-from sim.durdle.solvers.duel import PROOF, best_response, solve_duel
+from sim.durdle.settings import starting_lives
+from sim.durdle.solvers.duel import (
+    PROOF,
+    DuelGame,
+    DuelRules,
+    best_response,
+    duel_game,
+    refuse_if_too_large,
+    solve_duel,
+)
 from sim.durdle.solvers.duel_analysis import (
     DURDLE_SIDE,
     FACES,
@@ -46,16 +56,7 @@ from sim.durdle.solvers.duel_analysis import (
     optimal_ranges,
     variety_span,
 )
-from sim.durdle.solvers.duel_game import (
-    DuelGame,
-    DuelRules,
-    duel_game,
-    refuse_if_too_large,
-    starting_lives,
-    without_barred_moves,
-)
 from sim.durdle.solvers.duel_players import duel_play
-from sim.durdle.solvers.matrix import Floats
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio, trio_shares
 from sim.errors import BeyondSolverError
@@ -338,8 +339,8 @@ def _duel_mixes(
         solved = duel_play(settings, strategy.skill_of(settings, 1)).mixes
         known = np.minimum(lives, len(solved) - 1)
         mixes = solved[np.ix_(known, known)]
-        return mixes if mixes.shape[2] > 1 else without_barred_moves(game, mixes[:, :, 0])
+        return mixes if mixes.shape[2] > 1 else game.without_barred_moves(mixes[:, :, 0])
     if plan.script and "choose" in plan.script.methods:
         raise BeyondSolverError(f"{NEEDS_ODDS}, and {typed(against)} decides in code.")
-    mix = without_barred_moves(game, np.array(plan.odds))
+    mix = game.without_barred_moves(np.array(plan.odds))
     return np.broadcast_to(mix, (len(lives), len(lives), *mix.shape))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Floats, Ints
 from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.config.values import typed
@@ -185,7 +186,7 @@ def _address(plan: Plan, method: str) -> int:
 
 
 @lru_cache(maxsize=64)
-def duel_edges(rules: Rules) -> NDArray[np.int64]:
+def duel_edges(rules: Rules) -> Ints:
     """[my move, their move] -> the damage dealt less the damage taken, face to face."""
     losses = duel_losses(rules)
     return np.ascontiguousarray(losses.T - losses)
@@ -205,7 +206,7 @@ def _choice_of(moves: tuple[int, ...]) -> NDArray[np.int16]:
 
 
 @lru_cache(maxsize=64)
-def target_gains(rules: Rules) -> NDArray[np.float64]:
+def target_gains(rules: Rules) -> Floats:
     """Damage dealt less damage taken: averaged over the target's side, then for its number."""
     hits = damage_table(rules)[0, 0].astype(float)
     by_number = hits[..., 0] - hits[..., 1]

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Floats, Ints
 from sim.durdle.kernels import lookup
 from sim.durdle.kernels.alias import Cells, alias_cells, joined
 from sim.durdle.kernels.state import LAYOUT, PolicyLayout
 from sim.durdle.settings import MAX_PLAYERS
 from sim.jit.script import Script
-
-Floats = NDArray[np.float64]
 
 MOST_CROWD_CELLS = 700_000
 
@@ -45,7 +44,7 @@ class Policy:
     crowd: Floats = field(default_factory=_no_mixes)  # by [situation, my level, the leader's]
     life: int = 1  # the crowd's levels divide this evenly, and any more is the top level
     # [my last choice + 1, theirs + 1, rounds without damage] -> the duel's memory
-    memory_of: NDArray[np.int64] = field(default_factory=lambda: np.zeros((1, 1, 1), np.int64))
+    memory_of: Ints = field(default_factory=lambda: np.zeros((1, 1, 1), np.int64))
 
     @cached_property
     def cells(self) -> Cells:
@@ -149,7 +148,7 @@ class PackedPolicies(NamedTuple):
 
     cells: Cells
     layouts: NDArray[Any]
-    memory_of: NDArray[np.int64]
+    memory_of: Ints
 
 
 @lru_cache(maxsize=16)
@@ -177,7 +176,7 @@ class Plan:
     odds: tuple[float, ...] | None = None  # in the order of `Rules.moves`
     target: str | None = None  # one of TARGETS; None leaves it to the setting
     script: Script | None = None
-    book: NDArray[np.float64] | None = None  # for `table.book(index)`; shared and never copied
+    book: Floats | None = None  # for `table.book(index)`; shared and never copied
     policy: Policy | None = None  # it aims too, unless the target rule is other than `random`
     # These two are for a plan with a policy.
     adapt: float = 0.0  # the chance that it answers a habit that it has noticed

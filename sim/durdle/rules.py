@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Flags, Ints
 from sim.config.settings import Settings
 from sim.durdle.settings import (
     ByPair,
@@ -127,7 +128,7 @@ def damage_table(rules: Rules) -> NDArray[np.int32]:
 
 
 @lru_cache(maxsize=64)
-def outdraws_table(rules: Rules) -> NDArray[np.bool_]:
+def outdraws_table(rules: Rules) -> Flags:
     """[move, defence]: whether pointing `move` at a player leaves their `defence` outdrawn."""
     moves, beats = rules.moves, _Attacks(rules).on_quick
     return np.array([[a > 0 and b > 0 and not beats[b, a] for b in moves] for a in moves])
@@ -140,7 +141,7 @@ def aims_matter(rules: Rules) -> bool:
     return bool((table != table[0, 0]).any())
 
 
-def matches_table(rules: Rules) -> NDArray[np.bool_]:
+def matches_table(rules: Rules) -> Flags:
     """[move, defence]: whether the move is a Quick that the defence matches."""
     moves = np.array(rules.moves)
     return (moves[:, None] > 0) & (moves[:, None] == -moves)
@@ -151,7 +152,7 @@ def hardest_quick(rules: Rules) -> float:
     return float(damage_table(rules)[..., 0].max() / max(rules.quick))
 
 
-def duel_losses(rules: Rules) -> NDArray[np.int64]:
+def duel_losses(rules: Rules) -> Ints:
     """[my move, their move] -> the life that attacks cost me in a duel. Theirs is the transpose."""
     mine, theirs = np.indices((len(rules.moves),) * 2)
     outdrawn = outdraws_table(rules).T.astype(int)

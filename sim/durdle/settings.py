@@ -106,6 +106,10 @@ def _life(key: str, rule: Rule, players: int) -> int:
     return life
 
 
+def starting_lives(settings: Settings) -> tuple[int, ...]:
+    return tuple(settings.of(seat, "life") for seat in range(settings.players))
+
+
 def quick_formula(settings: Settings) -> Rule:
     """`damage.quick`, or the formula that `better_quick` and `upset` stand for."""
     if settings["better_quick"] == "higher" and not settings["upset"]:

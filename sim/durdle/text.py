@@ -30,7 +30,7 @@ from sim.config.phrases import (
 from sim.config.settings import Settings, split_key
 from sim.config.values import typed
 from sim.durdle.rules import IN_DAMAGE_TABLE, Rules, damage_table, duel_losses, outdraws_table
-from sim.durdle.settings import DURDLE, SAME_CASE, Numbers, Rule, quick_formula
+from sim.durdle.settings import DURDLE, SAME_CASE, Numbers, Rule, quick_formula, starting_lives
 
 # Each has its sentence, and then its words for the card if they differ.
 CHOICES: dict[str, dict[Any, tuple[str, ...]]] = {
@@ -254,8 +254,7 @@ def _formula_and_limits(settings: Settings, key: str) -> tuple[Rule, Numbers, Nu
     if key == "damage.quick":
         rule = quick_formula(settings.changed({"upset": None}) if settings["upset"] else settings)
     if key == "heal" and "life" in names_in(rule):
-        own = (settings.of(seat, "life") for seat in range(settings.players))
-        life = min(max(*results(settings, "life").values, *own), MOST_LIFE)
+        life = min(max(*results(settings, "life").values, *starting_lives(settings)), MOST_LIFE)
     return rule, settings["quick"], settings["durdle"], life
 
 

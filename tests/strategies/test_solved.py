@@ -4,8 +4,7 @@ from experiments.core.session import Session
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import solve_duel
-from sim.durdle.solvers.duel_game import DuelRules
+from sim.durdle.solvers.duel import DuelRules, solve_duel
 from sim.durdle.solvers.duel_players import exact_play
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio

@@ -32,10 +32,10 @@ from experiments.durdle.solution import (
 from experiments.durdle.solve import solve
 from sim.config.effort import Effort
 from sim.config.settings import Settings
+from sim.durdle.settings import starting_lives
 from sim.durdle.solvers.crowd import LARGEST_TABLE
 from sim.durdle.solvers.duel import solve_duel
 from sim.durdle.solvers.duel_analysis import Die, optimal_ranges
-from sim.durdle.solvers.duel_game import starting_lives
 from sim.durdle.solvers.solved_play import solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio
 from sim.errors import BeyondSolverError

@@ -1,5 +1,11 @@
 """The whole duel, solved backwards from the last life, for the chance to win, and then proved.
 
+A *position* is both lives. A *memory* is what else the rules carry from round to round: the last
+moves under `no_repeat`, and the rounds without damage under `stall_rounds`. Memory 0 opens the
+game, and without those rules it is the only one. A round without damage is *quiet*.
+
+Mixes are indexed [my life, their life, memory, move], and values [my life, their life, memory].
+
 Each position is a matrix game whose payoffs are the values of later positions, except that a
 quiet round leads back to the position itself: a recursive game, in Everett's sense. Healing
 can lead to any position, so then all are solved again until no value moves.
@@ -15,31 +21,31 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sim.arrays import Flags, Floats, Ints
+from sim.config.coverage import Coverage
 from sim.config.settings import Settings
+from sim.durdle.kernels.round import barred_choice
+from sim.durdle.kernels.state import NOBODY
+from sim.durdle.rules import IN_DAMAGE_TABLE, Rules
+from sim.durdle.settings import NOT_RULES, Rule, starting_lives
 from sim.durdle.solvers.cache import Arrays, cached_solution
-from sim.durdle.solvers.duel_game import (
-    EVEN,
-    MAX_SWEEPS,
-    NO_MOVE,
-    DuelGame,
-    DuelRules,
-    all_positions,
-    duel_game,
-    final_values,
-    in_batches,
-    is_quiet,
-    value_after,
-)
-from sim.durdle.solvers.matrix import Floats, find_saddle
-from sim.durdle.solvers.outcomes import Ints
+from sim.durdle.solvers.matrix import find_saddle
+from sim.durdle.solvers.outcomes import OneRound, heal_follows_moves, lives_after
 from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import allocating_step, kernel, rare_step, step
+
+EVEN = 0.5  # what a draw is worth, and so is endless play
+NO_MOVE = NOBODY
+MAX_MEMORIES = 500
+MAX_WORK = 150_000_000  # positions x memories x pairs of moves
+WORK_AT_A_TIME = 200_000  # compiled code returns this often, so that it can be stopped
+MAX_SWEEPS = 1_000  # over positions that can lead to each other
+HEALING_WORK = 40  # times as much, for the sweeps that healing usually needs
 
 PROOF = 1e-6  # the most exploitability that still counts as solved
 SETTLED = 1e-13  # as a share of the value
@@ -55,6 +61,179 @@ BOUNDS_MEET = 1e-9
 BETTER = 1e-14  # the least gain for which a best response changes a move
 MAX_IMPROVEMENTS = 200
 _WAIT = -1  # in place of a move: keep every round quiet, for ever
+
+
+class Memory(NamedTuple):
+    my_last: int = NO_MOVE
+    their_last: int = NO_MOVE
+    quiet_rounds: int = 0
+
+
+class DuelGame(NamedTuple):
+    my_loss: Ints  # [memory, my move, their move]
+    their_loss: Ints
+    my_gain: Ints  # see `outcomes.Effects`
+    their_gain: Ints
+    quiet: Flags  # nobody is hurt
+    following: Ints  # the next memory
+    barred: Ints  # [memory]: the move that I may not play
+    mirror: Ints  # [memory]: the same memory from the other seat
+    quiet_rounds: Ints  # [memory]
+    heals: bool  # lives can rise
+
+    @property
+    def work(self) -> int:
+        """For each position."""
+        return self.following.size * (HEALING_WORK if self.heals else 1)
+
+    def lives_after(self, mine: Any, theirs: Any, played: Any, life: int) -> tuple[Any, Any]:
+        """`played` indexes [memory, my move, their move]. Both heal up to `life`."""
+        return (
+            lives_after(mine, self.my_loss[played], self.my_gain[played], life),
+            lives_after(theirs, self.their_loss[played], self.their_gain[played], life),
+        )
+
+    def in_batches(self, positions: Ints, doing: str) -> Iterator[Ints]:
+        size = max(1, WORK_AT_A_TIME // self.following.size)
+        for start in with_progress(range(0, len(positions), size), doing):
+            yield np.ascontiguousarray(positions[start : start + size])
+
+    def without_barred_moves(self, mixes: Floats) -> Floats:
+        """Mixes [..., move] as played under each memory, [..., memory, move].
+
+        A player whose move is barred picks again, and at random if they know no other.
+        """
+        allowed = np.arange(mixes.shape[-1]) != self.barred[:, None]
+        weights = mixes[..., None, :] * allowed
+        weights = np.where(weights.any(axis=-1, keepdims=True), weights, allowed)
+        return weights / weights.sum(axis=-1, keepdims=True)
+
+
+class DuelRules(NamedTuple):
+    """Everything that a duel's solution depends on."""
+
+    damage: Rules
+    no_repeat: bool
+    stall_rounds: int | None
+    life: int  # the most that any player starts with
+    heal: Rule = 0
+
+    @classmethod
+    def of(cls, settings: Settings) -> "DuelRules":
+        """Raises BeyondSolverError, which names any rule that the duel solver does not model."""
+        Coverage(
+            "The duel solver",
+            IN_DAMAGE_TABLE | {"life", "no_repeat", "stall_rounds"},
+            NOT_RULES | {"players", "targeting"},  # two players have no target to choose
+            {"heal": lambda _: heal_follows_moves(settings, players=2)},
+        ).require(settings)
+        return cls.nearest(settings)
+
+    @classmethod
+    def nearest(cls, settings: Settings) -> "DuelRules":
+        """Ignores any rule that the solver does not model, so the caller must tell the user."""
+        memory = settings["no_repeat"], settings["stall_rounds"]
+        return cls(Rules.of(settings), *memory, max(starting_lives(settings)), settings["heal"])
+
+    @property
+    def round(self) -> OneRound:
+        return OneRound(self.damage, self.heal, self.stall_rounds)
+
+    @property
+    def quiet_rounds_circle(self) -> bool:
+        """They can lead from memory to memory and back: last moves matter, and nothing counts."""
+        return self.no_repeat and not self.stall_rounds
+
+    def without_memory(self) -> "DuelRules":
+        """`stall_rounds=1` stays, since it has nothing to count."""
+        return self._replace(no_repeat=False, stall_rounds=1 if self.stall_rounds == 1 else None)
+
+
+@lru_cache(maxsize=8)
+def duel_game(rules: DuelRules) -> DuelGame:
+    """Lay the rules out as arrays, or refuse a duel that is too large to solve."""
+    moves = len(rules.damage.moves)
+    pairs = pairs_of_moves(moves)
+    memories = [Memory()]
+    place = {Memory(): 0}
+    tables = []
+    for memory in memories:  # grows as new ones are reached
+        losses, gains, counts = rules.round.effects(pairs, (1, 0), memory.quiet_rounds)
+        next_places = []
+        for (i, j), quiet in zip(pairs.tolist(), counts.tolist(), strict=True):
+            barred = barred_choice(rules.no_repeat, i), barred_choice(rules.no_repeat, j)
+            after = Memory(*barred, quiet if rules.stall_rounds else 0)
+            if after not in place:
+                place[after] = len(memories)
+                memories.append(after)
+            next_places.append(place[after])
+        tables.append(np.vstack([losses.T, gains.T, next_places]).reshape(-1, moves, moves))
+        work = moves**2 * (HEALING_WORK if gains.any() else 1)
+        _refuse_if_too_large(rules.life, max(len(memories), rules.stall_rounds or 0), work)
+    my_loss, their_loss, my_gain, their_gain, following = np.ascontiguousarray(
+        np.stack(tables, axis=1)
+    )
+    return DuelGame(
+        my_loss,
+        their_loss,
+        my_gain,
+        their_gain,
+        quiet=my_loss + their_loss == 0,
+        following=following,
+        barred=np.array([memory.my_last for memory in memories]),
+        mirror=np.array([place[Memory(theirs, mine, quiet)] for mine, theirs, quiet in memories]),
+        quiet_rounds=np.array([memory.quiet_rounds for memory in memories]),
+        heals=bool(my_gain.any()),
+    )
+
+
+def pairs_of_moves(moves: int) -> Ints:
+    """[pair] -> (my move, their move), by their places in `Rules.moves`."""
+    return np.argwhere(np.ones((moves, moves), bool))
+
+
+def refuse_if_too_large(settings: Settings) -> None:
+    """For lives and a card that are past the solver even under the plainest rules."""
+    rules = DuelRules.nearest(settings)
+    _refuse_if_too_large(rules.life, 1, len(rules.damage.moves) ** 2)
+
+
+def _refuse_if_too_large(life: int, memories: int, work: int) -> None:
+    if memories > MAX_MEMORIES:
+        raise BeyondSolverError(
+            f"The duel solver can tell apart {MAX_MEMORIES} combinations of last moves and rounds "
+            "without damage, and these rules have more. Lower stall_rounds, print fewer numbers "
+            "or set no_repeat=false."
+        )
+    most = int((MAX_WORK / (memories * work)) ** 0.5)
+    if life > most:
+        raise BeyondSolverError(
+            f"With this card and these rules the duel solver goes up to {most:,} lives at most, "
+            f"not {life:,}. Lower life, or print fewer numbers."
+        )
+
+
+def all_positions(life: int) -> Ints:
+    """[position] -> (my life, their life). Without healing, each leads only to earlier ones."""
+    return np.argwhere(np.ones((life, life), bool)) + 1
+
+
+def final_values(life: int, memories: int) -> Floats:
+    """Values with the ends of the game filled in. The rest start as even."""
+    values = np.full((life + 1, life + 1, memories), EVEN)
+    values[0, 1:], values[1:, 0] = 0.0, 1.0
+    return values
+
+
+@step
+def value_after(
+    game: DuelGame, values: Floats, mine: int, theirs: int, memory: int, i: int, j: int
+) -> float:
+    """What it is worth to me that I play move `i` and they play `j`."""
+    at, life = (memory, i, j), len(values) - 1
+    mine = lives_after(mine, game.my_loss[at], game.my_gain[at], life)
+    theirs = lives_after(theirs, game.their_loss[at], game.their_gain[at], life)
+    return values[mine, theirs, game.following[at]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,29 +270,24 @@ def solve_duel(settings: Settings) -> Duel:
 
 @lru_cache(maxsize=8)
 def solve_rules(rules: DuelRules) -> Duel:
-    found = cached_solution(("duel", rules), lambda: solve_and_prove(duel_game(rules), rules))
+    found = cached_solution(("duel", rules), lambda: solve_and_prove(rules))
     return Duel(rules, found["values"], found["mixes"], float(found["exploitability"]))
 
 
-def solve_and_prove(game: DuelGame, rules: DuelRules) -> Arrays:
-    """The work behind `solve_rules`, with nothing kept."""
-    for values, mixes in _attempts(game, rules):
+def solve_and_prove(rules: DuelRules) -> Arrays:
+    """The work behind `solve_rules`. Standoffs that go round in a circle may take two attempts."""
+    game = duel_game(rules)
+    for haste in (0.0, HASTE) if rules.quiet_rounds_circle else (0.0,):
+        values, mixes = _work_backwards(game, rules, haste)
+        if haste:
+            # Haste is only for the leader. It leaves a trace of risky moves in the other's mixes,
+            # which a leader with no haste could wait for.
+            mixes[(values <= EVEN + SLACK)[..., None] & (mixes < TRACE)] = 0.0
+            mixes[1:, 1:] /= mixes[1:, 1:].sum(axis=-1, keepdims=True)
         exploitability = float((best_response(game, mixes).values - values).max())
         if exploitability <= PROOF:
             return {"values": values, "mixes": mixes, "exploitability": np.array(exploitability)}
     raise UnprovedError(Duel(rules, values, mixes, exploitability))
-
-
-def _attempts(game: DuelGame, rules: DuelRules) -> Iterator[tuple[Floats, Floats]]:
-    """Values and mixes. Standoffs that go round in a circle may take a second attempt."""
-    yield _work_backwards(game, rules, 0.0)
-    if rules.quiet_rounds_circle:
-        values, mixes = _work_backwards(game, rules, HASTE)
-        # Haste is only for the leader. It leaves a trace of risky moves in the other's mixes,
-        # which a leader with no haste could wait for.
-        mixes[(values <= EVEN + SLACK)[..., None] & (mixes < TRACE)] = 0.0
-        mixes[1:, 1:] /= mixes[1:, 1:].sum(axis=-1, keepdims=True)
-        yield values, mixes
 
 
 def _work_backwards(game: DuelGame, rules: DuelRules, haste: float) -> tuple[Floats, Floats]:
@@ -129,7 +303,7 @@ def _work_backwards(game: DuelGame, rules: DuelRules, haste: float) -> tuple[Flo
         groups = list(positions[:, None])
     for group in with_progress(groups, DOING):
         for _ in with_progress(range(sweeps), DOING):
-            batches = in_batches(game, group, DOING)
+            batches = game.in_batches(group, DOING)
             settled = [_sweep(game, batch, order, haste, values, mixes) for batch in batches]
             if all(settled):
                 break
@@ -186,7 +360,7 @@ def fill_payoffs(
 def _hasten(game: DuelGame, memory: int, haste: float, payoffs: Floats) -> None:
     for i in range(len(payoffs)):
         for j in range(len(payoffs)):
-            if is_quiet(game, memory, i, j):
+            if game.quiet[memory, i, j]:
                 payoffs[i, j] += haste * (EVEN - payoffs[i, j])
 
 
@@ -206,7 +380,7 @@ def _solve_repeating(
     for _ in range(MAX_GUESSES):
         for i in range(moves):
             for j in range(moves):
-                if is_quiet(game, 0, i, j):
+                if game.quiet[0, i, j]:
                     payoffs[i, j] = guess
         find_saddle(payoffs, mine, theirs)
         width = ceiling - floor
@@ -237,7 +411,7 @@ def _outcomes(
     for k in range(len(payoffs)):
         down = down_ends = across = across_ends = 0.0
         for other in range(len(payoffs)):
-            if not is_quiet(game, 0, k, other):
+            if not game.quiet[0, k, other]:
                 down += row[other] * payoffs[other, k]
                 down_ends += row[other]
                 across += column[other] * payoffs[k, other]
@@ -293,7 +467,7 @@ def best_response(game: DuelGame, their_mixes: Floats) -> DuelResponse:
     bounds[0][1:, 1:], bounds[-1][1:, 1:] = 0.0, 1.0
     for _ in with_progress(range(MAX_SWEEPS), doing):
         for values in bounds:
-            for batch in in_batches(game, positions, doing):
+            for batch in game.in_batches(positions, doing):
                 _respond(game, mixes, batch, values, moves)
         if not (bounds[-1] - bounds[0]).max() > BOUNDS_MEET:
             return DuelResponse(bounds[-1], moves)
@@ -337,7 +511,7 @@ def _list_choices(
     for memory in range(len(ends)):
         for j, chance in enumerate(mixes[game.mirror[memory]]):
             for i in range(ends.shape[1] if chance else 0):
-                if is_quiet(game, memory, i, j):
+                if game.quiet[memory, i, j]:
                     leads_to[memory, i, game.following[memory, i, j]] += chance
                 else:
                     after = value_after(game, values, mine, theirs, memory, i, j)
@@ -348,9 +522,7 @@ def _list_choices(
 
 
 @rare_step
-def _find_waits(
-    game: DuelGame, choices: _Choices, can_wait: NDArray[np.bool_], waiting: Ints
-) -> None:
+def _find_waits(game: DuelGame, choices: _Choices, can_wait: Flags, waiting: Ints) -> None:
     """The memories from which I can avoid all damage for ever, and a move that does it."""
     can_wait[:] = shrinking = True
     while shrinking:

@@ -10,23 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Flags, Floats, Ints
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, matches_table, move_name
-from sim.durdle.solvers.duel import PROOF, Duel, best_response, fill_payoffs, solve_duel
-from sim.durdle.solvers.duel_game import (
+from sim.durdle.settings import starting_lives
+from sim.durdle.solvers.duel import (
     EVEN,
     MAX_SWEEPS,
+    PROOF,
+    Duel,
     DuelGame,
     DuelRules,
     all_positions,
+    best_response,
     duel_game,
-    in_batches,
-    starting_lives,
-    without_barred_moves,
+    fill_payoffs,
+    solve_duel,
 )
 from sim.durdle.solvers.duel_players import exact_play
-from sim.durdle.solvers.matrix import Floats, column_ranges
-from sim.durdle.solvers.outcomes import Ints
+from sim.durdle.solvers.matrix import column_ranges
 from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError
 from sim.jit.compiling import kernel
@@ -34,7 +36,6 @@ from sim.jit.compiling import kernel
 DURDLE_SIDE = -1  # the last group, after one for each move
 MOST_EXTREMES = 1_000_000  # numbers held by `extreme_mixes`
 
-Flags = NDArray[np.bool_]
 State = tuple[int, int, int]  # my life, their life, memory
 
 
@@ -68,7 +69,7 @@ def optimal_ranges(duel: Duel) -> Ranges:
     moves, groups = duel.rules.damage.moves, move_groups(duel.rules.damage)
     low, high = np.zeros((2, *duel.values.shape, len(groups)))
     scratch = np.empty((1, 1, 1, len(groups), 2, len(moves)))
-    for batch in in_batches(duel.game, all_positions(duel.rules.life), "Finding every best mix"):
+    for batch in duel.game.in_batches(all_positions(duel.rules.life), "Finding every best mix"):
         _find_ranges(duel.game, duel.values, batch, groups, low, high, scratch)
     if np.isnan(low).any() or np.isnan(high).any():
         raise BeyondSolverError("The simplex method could not range over the optimal mixes.")
@@ -134,8 +135,7 @@ def can_get_stuck(game: DuelGame, my_moves: Flags, their_moves: Flags, start: St
     Each is shaped like a duel's mixes, and marks the moves that it may play.
     """
     theirs = _from_my_seat(game, their_moves)
-    hurts = game.my_loss + game.their_loss > 0
-    stuck = ~np.einsum("abmi,mij,abmj->abm", my_moves, hurts, theirs)
+    stuck = ~np.einsum("abmi,mij,abmj->abm", my_moves, ~game.quiet, theirs)
     stuck[0] = stuck[:, 0] = False
 
     def lasts(mine: int, other: int, memory: int) -> bool:
@@ -151,7 +151,6 @@ def _stalemates(duel: Duel, ranges: Ranges) -> Flags:
     Endless play is even, so a player who is ahead never agrees to it.
     """
     game = duel.game
-    quiet = game.my_loss + game.their_loss == 0
     my_most = ranges.high
     their_most = _from_my_seat(game, my_most)
     both_keep_to = np.minimum(my_most, their_most) >= 1 - PROOF
@@ -161,7 +160,7 @@ def _stalemates(duel: Duel, ranges: Ranges) -> Flags:
     def lasts(mine: int, theirs: int, memory: int) -> bool:
         state = (mine, theirs, memory)
         used = np.outer(my_most[state][:DURDLE_SIDE], their_most[state][:DURDLE_SIDE]) > 0
-        onward = quiet[memory] & used & stalemates[mine, theirs][game.following[memory]]
+        onward = game.quiet[memory] & used & stalemates[mine, theirs][game.following[memory]]
         return any(onward[np.ix_(group, group)].any() for group in groups[both_keep_to[state]])
 
     return _prune(stalemates, lasts)
@@ -234,7 +233,7 @@ def duel_usage(settings: Settings, skill: float = 1.0) -> Usage:
     game, play = duel_game(rules), exact_play(rules, skill)
     mixes = play.mixes
     if play.rules != rules:  # people keep to `no_repeat` without planning around it
-        mixes = without_barred_moves(game, mixes[:, :, 0])
+        mixes = game.without_barred_moves(mixes[:, :, 0])
     return usage(rules, mixes, _start(mixes, settings), settings["max_rounds"])
 
 
@@ -263,19 +262,18 @@ def usage(rules: DuelRules, mixes: Floats, arrivals: Floats, max_rounds: int) ->
     game = duel_game(rules)
     life, (memories, moves, _) = len(mixes) - 1, game.following.shape
     arrivals, met, endless = np.array(arrivals), np.zeros((moves, moves)), 0.0
-    quiet = game.my_loss + game.their_loss == 0
     for mine, theirs in _downwards(arrivals):
         my_mix, their_mix = mixes[mine, theirs], mixes[theirs, mine][:, game.mirror]
         pairs = my_mix[..., :, None] * their_mix[..., None, :]
         # Quiet rounds come back to these lives, so the rounds spent here solve a linear system.
-        position, memory, i, j = np.nonzero(pairs * quiet)
+        position, memory, i, j = np.nonzero(pairs * game.quiet)
         leaves = np.tile(np.eye(memories) * (1 + LEAK), (len(mine), 1, 1))
         returns = (position, game.following[memory, i, j], memory)
         np.subtract.at(leaves, returns, pairs[position, memory, i, j])
         arrived, arrivals[mine, theirs] = arrivals[mine, theirs], 0.0
         rounds = np.linalg.solve(leaves, arrived[..., None])[..., 0]
 
-        position, memory, i, j = np.nonzero(pairs * ~quiet)
+        position, memory, i, j = np.nonzero(pairs * ~game.quiet)
         onward = rounds[position, memory] * pairs[position, memory, i, j]
         left = game.lives_after(mine[position], theirs[position], (memory, i, j), life)
         np.add.at(arrivals, (*left, game.following[memory, i, j]), onward)
@@ -308,7 +306,7 @@ def _downwards(arrivals: Floats) -> Iterator[tuple[Ints, Ints]]:
 
 def _start(mixes: Floats, settings: Settings) -> Floats:
     arrivals = np.zeros(mixes.shape[:-1])
-    arrivals[(*starting_lives(settings), 0)] = 1
+    arrivals[(*starting_lives(settings)[:2], 0)] = 1
     return arrivals
 
 
@@ -332,7 +330,7 @@ def best_die(settings: Settings) -> Die:
     """For p1, in a duel from the first two seats' starting lives."""
     duel = solve_duel(settings)
     game, moves = duel.game, duel.rules.damage.moves
-    mine, theirs = starting_lives(settings)
+    mine, theirs = starting_lives(settings)[:2]
     work = duel.rules.life**2 * game.work
     if work > MOST_WORK_FOR_ONE:
         most = math.isqrt(MOST_WORK_FOR_ONE // game.work)
@@ -343,7 +341,7 @@ def best_die(settings: Settings) -> Die:
 
     @cache
     def wins(faces: Faces) -> float:
-        mix = without_barred_moves(game, np.bincount(faces, minlength=len(moves)) / FACES)
+        mix = game.without_barred_moves(np.bincount(faces, minlength=len(moves)) / FACES)
         counter = best_response(game, np.broadcast_to(mix, duel.mixes.shape))
         return 1 - float(counter.values[theirs, mine, 0])
 

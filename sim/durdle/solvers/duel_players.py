@@ -12,21 +12,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.arrays import Floats, Ints
 from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.durdle.solvers.cache import Arrays, cached_solution
-from sim.durdle.solvers.duel import Duel, UnprovedError, solve_rules
-from sim.durdle.solvers.duel_game import (
+from sim.durdle.solvers.duel import (
     EVEN,
+    Duel,
     DuelRules,
+    UnprovedError,
     all_positions,
     duel_game,
     final_values,
     pairs_of_moves,
+    solve_rules,
 )
 from sim.durdle.solvers.logit_path import logit_equilibrium
-from sim.durdle.solvers.matrix import Floats, saddle_point
-from sim.durdle.solvers.outcomes import Ints, heal_follows_moves
+from sim.durdle.solvers.matrix import saddle_point
+from sim.durdle.solvers.outcomes import heal_follows_moves
 from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError, InputError
 
@@ -99,7 +102,7 @@ def _follow(rules: DuelRules, precision: float) -> Arrays:
             f"With this card the logit solver goes up to {most} lives, not {rules.life:,}. "
             "Lower life, or print fewer numbers."
         )
-    quiet = game.my_loss[0] + game.their_loss[0] == 0
+    quiet = game.quiet[0]
     values = final_values(rules.life, 1)[:, :, 0]
     mixes = np.full((*values.shape, moves), 1 / moves)
     positions = [lives for lives in all_positions(rules.life).tolist() if lives[0] <= lives[1]]

@@ -16,9 +16,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim.durdle.solvers.matrix import Floats
+from sim.arrays import Flags, Floats, Ints
 from sim.jit.compiling import allocating_step, kernel, rare_step
 
 PLAYERS = 3  # a game for two gets an onlooker with one action
@@ -57,9 +56,9 @@ class _Game(NamedTuple):
     payoffs: Floats  # [player, cell]; 0 where quiet
     leaves: Floats  # [cell]: the chance that the round is not played again
     strides: tuple[int, ...]  # how far each player's action moves the cell
-    first: NDArray[np.int64]  # where each player's log chances start, and where the last end
+    first: Ints  # where each player's log chances start, and where the last end
     log_weight: Floats  # the log chances at precision 0
-    twin: NDArray[np.int64]  # for each log chance, the one that it must equal; else itself
+    twin: Ints  # for each log chance, the one that it must equal; else itself
 
 
 class _Corrected(NamedTuple):
@@ -74,10 +73,10 @@ def logit_equilibrium(
     payoffs: Floats,
     precision: float = MAX_PRECISION,
     *,
-    quiet: NDArray[np.bool_] | None = None,
+    quiet: Flags | None = None,
     patience: float = 1.0,
     weights: Floats | None = None,
-    twins: NDArray[np.int64] | None = None,
+    twins: Ints | None = None,
     enough: float = 0.0,
     pace: float = 1.0,
 ) -> LogitEquilibrium:

@@ -8,11 +8,9 @@ The column player's problem is then to maximise sum(y) under payoffs @ y <= 1 an
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sim.arrays import Flags, Floats, Ints
 from sim.jit.compiling import allocating_step, kernel, rare_step
-
-Floats = NDArray[np.float64]
 
 # Each of these is a share of the distance between the matrix's least and greatest payoff.
 ROUNDING = 1e-14  # a smaller gain or weight is noise
@@ -27,8 +25,8 @@ class _Tableau(NamedTuple):
     """Variables are numbered: the columns' weights first, then the rows' slacks."""
 
     cells: Floats  # [row or objective, column or right-hand side]
-    basic: NDArray[np.int64]  # the variable of each row
-    free: NDArray[np.int64]  # the variable of each column
+    basic: Ints  # the variable of each row
+    free: Ints  # the variable of each column
 
 
 @kernel(allocates=True)
@@ -52,9 +50,7 @@ def find_saddle(payoffs: Floats, row: Floats, column: Floats) -> float:
 
 
 @allocating_step
-def column_ranges(
-    payoffs: Floats, groups: NDArray[np.bool_], low: Floats, high: Floats, mixes: Floats
-) -> None:
+def column_ranges(payoffs: Floats, groups: Flags, low: Floats, high: Floats, mixes: Floats) -> None:
     """The least and most weight that any optimal column mix gives to each of `groups` of columns.
 
     Overwrites `low` and `high`, and `mixes` [group, low or high, column] with mixes that get there.

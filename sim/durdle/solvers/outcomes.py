@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sim.arrays import Ints
 from sim.config.formula import Formula, value_of
 from sim.config.settings import Settings
 from sim.durdle.kernels.round import counts_exchanges, play_round, round_rules
 from sim.durdle.kernels.state import STATE, RoundRules
 from sim.durdle.rules import Rules, damage_table, matches_table
-from sim.durdle.settings import Rule
+from sim.durdle.settings import Rule, starting_lives
 from sim.jit.compiling import kernel, step
 from sim.jit.formulas import raise_any_fault
-
-Ints = NDArray[np.int64]
 
 AMPLE_LIFE = 1 << 30  # more than any round can take
 
@@ -90,9 +89,8 @@ def heal_follows_moves(settings: Settings, players: int) -> bool:
     heal, rules = settings["heal"], Rules.of(settings)
     if isinstance(heal, Formula) and heal.names & {"life", "round"}:
         return False
-    starting_lives = {settings.of(seat, "life") for seat in range(settings.players)}
-    if counts_exchanges(heal) and len(starting_lives) > 1:  # each heals up to their own
-        return False
+    if counts_exchanges(heal) and len(set(starting_lives(settings))) > 1:
+        return False  # each heals up to their own
     harmless_match = not damage_table(rules)[:, :, matches_table(rules)].any(axis=-1).all()
     for move, attackers in itertools.product(rules.moves, range(players)):
         case = {"durdled": int(move < 0), "number": abs(move), "attackers": attackers}

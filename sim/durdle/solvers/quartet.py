@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Flags, Floats, Ints
 from sim.config.settings import Settings
 from sim.durdle.kernels import lookup
-from sim.durdle.policy import Floats, Policy
+from sim.durdle.policy import Policy
 from sim.durdle.solvers.cache import Arrays, cached_solution
-from sim.durdle.solvers.duel_game import DuelRules
+from sim.durdle.solvers.duel import DuelRules
 from sim.durdle.solvers.logit_path import eliminate
-from sim.durdle.solvers.outcomes import Ints
 from sim.durdle.solvers.small_table import (
     Outlook,
     TableGame,
@@ -105,7 +105,7 @@ class _Payoffs(NamedTuple):
     rows: Singles
     filled: Ints  # [row]: for how many of the third's actions
     thirds: Ints  # those actions, in the order that they came; then how many they are
-    listed: NDArray[np.bool_]  # [action]: whether it is among them
+    listed: Flags  # [action]: whether it is among them
     # The rest is for one seat at a time.
     # [first or second opponent, their action]: the rows, summed over the other one's mix.
     sums: Singles
@@ -121,7 +121,7 @@ class _Climb(NamedTuple):
     best: Floats
     edges: Floats  # an action's worth, less that of its player's mix
     slopes: Floats  # [action, action]: how the first one's chance changes the second one's edge
-    in_play: NDArray[np.bool_]  # it has a chance, or may get one in the next step
+    in_play: Flags  # it has a chance, or may get one in the next step
     twins: Ints  # a policy cannot tell twins apart, so they share their odds
     shares: Floats  # of that action among its twins
     values: Floats  # [now or at the best point, seat]
@@ -206,11 +206,9 @@ def _weigh_actions(
 ) -> None:
     """Overwrites `payoffs.against`, for the opponents' actions that are in play."""
     actions, mix, in_play, thirds = outcome.shape[2], climb.mix, climb.in_play, payoffs.thirds[seat]
-    first, second, third = (
-        (seat < 1) * actions,
-        (1 + (seat < 2)) * actions,
-        (2 + (seat < 3)) * actions,
-    )
+    first = (seat < 1) * actions
+    second = (1 + (seat < 2)) * actions
+    third = (2 + (seat < 3)) * actions
     for action in range(actions):
         if in_play[third + action] and not payoffs.listed[seat, action]:
             payoffs.listed[seat, action], thirds[thirds[-1]] = True, action

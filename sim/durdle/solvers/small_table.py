@@ -18,13 +18,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Flags, Floats, Ints
 from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.durdle.rules import IN_DAMAGE_TABLE
 from sim.durdle.settings import NOT_RULES
-from sim.durdle.solvers.duel_game import DuelRules
-from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.outcomes import Ints, OneRound, heal_follows_moves, lives_after
+from sim.durdle.solvers.duel import DuelRules
+from sim.durdle.solvers.outcomes import OneRound, heal_follows_moves, lives_after
 from sim.engine.runner import solver_threads, with_progress
 from sim.errors import BeyondSolverError
 
@@ -49,7 +49,7 @@ class TableGame(NamedTuple):
     others: Ints  # [seat, aim]: the seat attacked
     losses: Ints  # [outcome, seat]; see `outcomes.Effects`
     gains: Ints
-    quiet: NDArray[np.bool_]  # [outcome]: nobody is hurt
+    quiet: Flags  # [outcome]: nobody is hurt
     outcome: NDArray[np.uint32]  # [seat, the others' actions as one number, that seat's action]
 
     @property

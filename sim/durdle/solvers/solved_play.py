@@ -11,16 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from sim.arrays import Floats, Ints
 from sim.config.settings import Settings, split_key
-from sim.durdle.kernels.practice import Endings
-from sim.durdle.policy import Floats, Policy
-from sim.durdle.settings import DURDLE, NOT_RULES
+from sim.durdle.policy import Policy
+from sim.durdle.settings import DURDLE, NOT_RULES, starting_lives
 from sim.durdle.solvers import crowd
 from sim.durdle.solvers.cache import Arrays, cached_solution
-from sim.durdle.solvers.crowd import PracticeRules
+from sim.durdle.solvers.crowd import Endings, PracticeRules
 from sim.durdle.solvers.duel import Duel
 from sim.durdle.solvers.duel_players import duel_play
-from sim.durdle.solvers.outcomes import Ints
 from sim.durdle.solvers.quartet import QuartetResponse, best_response, solve_quartet
 from sim.durdle.solvers.trio import Trio, solve_trio
 from sim.errors import BeyondSolverError
@@ -45,17 +44,15 @@ class SolvedPlay:
     def opening(self, settings: Settings) -> Floats:
         """p1's odds over the card in the first round."""
         odds = np.zeros(len(settings["quick"]) + len(settings["durdle"]))
-        lives = [settings.of(seat, "life") for seat in range(settings.players)]
-        for action in self.policy.actions(lives, 0, len(settings["quick"])):
+        for action in self.policy.actions(starting_lives(settings), 0, len(settings["quick"])):
             odds[action.choice] += action.chance
         return odds
 
 
 @lru_cache(maxsize=16)  # by the very same settings, which each of up to 2,000 seats asks about
 def solved_play(settings: Settings, skill: float = 1.0) -> SolvedPlay:
-    life = max(settings.of(seat, "life") for seat in range(settings.players))
     rules = {key: value for key, value in settings.given.items() if _is_rule(key, value)}
-    rules |= {"life": life, "patience": settings["patience"]}
+    rules |= {"life": max(starting_lives(settings)), "patience": settings["patience"]}
     solved = _solved(tuple(sorted(rules.items())), min(settings.players, 4), skill)
     if settings.players <= solved.endings.players:
         return solved

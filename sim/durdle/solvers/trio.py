@@ -10,16 +10,15 @@ from itertools import permutations
 
 import numpy as np
 
+from sim.arrays import Floats, Ints
 from sim.config.coverage import Coverage
 from sim.config.settings import Settings
 from sim.durdle.solvers.cache import Arrays, cached_solution
-from sim.durdle.solvers.duel import solve_duel
+from sim.durdle.solvers.duel import MAX_SWEEPS, DuelRules, solve_duel
 from sim.durdle.solvers.duel_analysis import TRICKLE, usage
-from sim.durdle.solvers.duel_game import MAX_SWEEPS, DuelRules
 from sim.durdle.solvers.duel_players import exact_play, precision_of
 from sim.durdle.solvers.logit_path import MAX_PRECISION, logit_equilibrium
-from sim.durdle.solvers.matrix import Floats
-from sim.durdle.solvers.outcomes import Ints, lives_after
+from sim.durdle.solvers.outcomes import lives_after
 from sim.durdle.solvers.small_table import (
     Outlook,
     TableGame,

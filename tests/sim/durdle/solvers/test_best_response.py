@@ -3,15 +3,14 @@ import pytest
 
 from sim.config.settings import Settings
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import best_response
+from sim.durdle.solvers.duel import DuelRules, best_response, duel_game
 from sim.durdle.solvers.duel_analysis import best_die
-from sim.durdle.solvers.duel_game import DuelRules, duel_game, without_barred_moves
 from sim.errors import BeyondSolverError
 
 
 def counter(odds, life=1, **changes):
     game = duel_game(DuelRules.of(Settings(DURDLE, {"life": life, **changes})))
-    mix = without_barred_moves(game, np.array(odds, float))
+    mix = game.without_barred_moves(np.array(odds, float))
     return best_response(game, np.broadcast_to(mix, (life + 1, life + 1, *mix.shape)))
 
 

@@ -10,9 +10,8 @@ from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
 from sim.durdle.solvers import duel as duel_module
-from sim.durdle.solvers.duel import best_response, solve_and_prove, solve_duel
+from sim.durdle.solvers.duel import DuelRules, best_response, duel_game, solve_and_prove, solve_duel
 from sim.durdle.solvers.duel_analysis import can_stall, optimal_ranges
-from sim.durdle.solvers.duel_game import DuelRules, duel_game
 from sim.durdle.solvers.duel_players import duel_play
 from sim.errors import BeyondSolverError
 from tests.sim.durdle.solvers.matrices import solve_matrix
@@ -156,7 +155,7 @@ def test_a_solver_that_stops_early_gives_no_verdict(monkeypatch):
     monkeypatch.setattr(duel_module, "MAX_SWEEPS", 1)
     rules = DuelRules.of(Settings(DURDLE, {"no_repeat": True, "life": 3}))
     with pytest.raises(BeyondSolverError, match="could not prove"):
-        solve_and_prove(duel_game(rules), rules)
+        solve_and_prove(rules)
 
 
 @pytest.mark.parametrize(

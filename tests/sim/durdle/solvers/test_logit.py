@@ -5,8 +5,7 @@ from scipy.special import softmax
 from sim.config.settings import Settings
 from sim.durdle.rules import Rules, duel_losses
 from sim.durdle.settings import DURDLE
-from sim.durdle.solvers.duel import best_response
-from sim.durdle.solvers.duel_game import DuelRules, duel_game
+from sim.durdle.solvers.duel import DuelRules, best_response, duel_game
 from sim.durdle.solvers.duel_players import exact_play, logit_mixes, precision_of
 from sim.durdle.solvers.logit_path import logit_equilibrium
 from sim.errors import BeyondSolverError, InputError
