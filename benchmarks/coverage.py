@@ -10,7 +10,6 @@ import numpy as np
 
 from experiments.core.session import Session
 from experiments.fitting.fit import fit_playtest
-from experiments.fitting.options import Options
 from experiments.fitting.records import Playtest, TimedSpin
 from sim.config.effort import Effort
 from sim.config.settings import Settings
@@ -59,7 +58,7 @@ def main() -> None:
         rng = np.random.default_rng([args.seed, count])
         medians, spreads, plausible, simulated = [], [], [], []
         for number in range(args.evenings):
-            result = fit_playtest(evening(truth, count, rng), truth, Options())
+            result = fit_playtest(evening(truth, count, rng), truth)
             assert result.spins
             medians.append((result.spins.median.low, result.spins.median.high))
             spreads.append((result.spins.spread.low, result.spins.spread.high))

@@ -7,9 +7,7 @@ from experiments.core.games import game_module
 from experiments.core.measurement import LoggedGame
 from experiments.core.session import Session
 from experiments.fitting.fit import fit_playtest
-from experiments.fitting.judge import judgement_of
-from experiments.fitting.options import Options
-from experiments.fitting.plan import EVENING, SEED, predict
+from experiments.fitting.judge import EVENING, SEED, judgement_of, predict
 from experiments.fitting.records import Playtest
 from sim.config.effort import Effort
 from sim.config.settings import Settings
@@ -94,7 +92,7 @@ def measure() -> Iterator[Result]:
     truth = {"flip_time": 1.0, "spin.abrupt": 0.25, "strategy": 1.0}
     covered: dict[str, list[bool]] = {key: [] for key in truth}
     for games in evenings(model.changed(truth | {"strategy": "listener:1"}), FITTED_EVENINGS):
-        result = fit_playtest(Playtest(games=games), model, Options(), session, evenings=1)
+        result = fit_playtest(Playtest(games=games), model, session, evenings=1)
         for each in result.corrections:
             covered[each.key].append(each.after.low <= truth[each.key] <= each.after.high)
     for key, hits in covered.items():

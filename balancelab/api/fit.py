@@ -11,11 +11,9 @@ from typing import TYPE_CHECKING, ClassVar, Unpack
 from balancelab.api import Changes, Count, GameOrFile, Running, open_session, refuse_unknown
 from balancelab.output.files import Folder, Place, check_file, write_file
 from experiments.fitting.options import FAR_MOVE, Options
-from sim.config.declaration import Setting
 from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.config.settings_file import MAX_BYTES, load_settings
-from sim.config.values import Number
 from sim.errors import InputError, Remedy
 from sim.files import read_text, user_path
 from sim.games import find_game
@@ -25,8 +23,6 @@ if TYPE_CHECKING:
 
 MOST_EVENINGS = 2_000  # that a prediction plays, whatever --games asks
 MAKER = "balancelab fit"  # named inside each picture, which tells it from a user's own
-
-_FAR = Setting("far", FAR_MOVE, Number(15, 300, "cm"), "assumed", "the move to a far card")
 
 
 @dataclass(frozen=True)
@@ -75,16 +71,16 @@ def fit(
             "Name a file of spin times or a playtest log, as in `balancelab fit spins.txt`. "
             "`balancelab fit --templates FOLDER` writes blank sheets and examples."
         )
-    options = read_options(
+    options = Options(
         colon=colon,
         comma=comma,
         times=times,
         laps=laps,
-        column=column,
+        column=None if column is None else str(column),
         unit=unit,
         same=same,
-        role=role,
-        strike=strike,
+        role=_joined(role),
+        strike=_joined(strike),
         distribution=distribution,
         coin=coin,
         players=players,
@@ -115,30 +111,13 @@ def _names_rules(file: Place) -> bool:
     return path.suffix.lower() == ".toml" or bool(find_game(str(file)) and not path.exists())
 
 
-def read_options(
-    *,
-    players: str | Sequence[str] = (),
-    far: float | str = FAR_MOVE,
-    column: str | int | None = None,
-    role: str | Sequence[str] | Mapping[str, object] | None = None,
-    strike: str | int | Sequence[str | int] | None = None,
-    **words: str | None,
-) -> Options:
-    """Make options from the keywords of `fit`, as a user gives them."""
-    names = players.split(",") if isinstance(players, str) else players
-    if isinstance(role, Mapping):
-        role = [f"{name}={column}" for name, column in role.items()]
-    piled = {
-        name: str(given) if isinstance(given, str | int) else "; ".join(map(str, given))
-        for name, given in (("role", role), ("strike", strike))
-        if given
-    }
-    return Options(
-        players=tuple(filter(str.strip, names)),
-        far=_FAR.read(far, "--far"),
-        column=None if column is None else str(column),
-        **words | piled,
-    )
+def _joined(answers: str | int | Sequence[str | int] | Mapping[str, object] | None) -> str | None:
+    """The answers to --role or --strike as one text, however Python's caller gave them."""
+    if isinstance(answers, Mapping):
+        answers = [f"{role}={column}" for role, column in answers.items()]
+    if not answers:
+        return None
+    return str(answers) if isinstance(answers, str | int) else "; ".join(map(str, answers))
 
 
 def fit_onto(
@@ -157,9 +136,9 @@ def fit_onto(
     playtest = read_playtest(paths, replace(options, game=base.game.name if base else None))
 
     from experiments.core.session import Study
-    from experiments.fitting import fit, plan
+    from experiments.fitting import fit, judge
 
-    game = fit.game_of(playtest)
+    (game,) = playtest.played
     base = base or load_settings(game, changes or {})
     if base.game.name != game:
         which = "The settings are" if isinstance(start, Settings) else f"{start} is"
@@ -167,11 +146,11 @@ def fit_onto(
             f"{which} for {base.game.title}, and this is a playtest of the other game. Fit it "
             "into other settings."
         )
-    evenings = min(effort.most_games // plan.EVENING + 1, MOST_EVENINGS) if effort else None
+    evenings = min(effort.most_games // judge.EVENING + 1, MOST_EVENINGS) if effort else None
     if running.get("seed") is None:
-        running = running | {"seed": plan.SEED}
+        running = running | {"seed": judge.SEED}
     with open_session(running) as session:
-        result = fit.fit_playtest(playtest, base, options, session, evenings)
+        result = fit.fit_playtest(playtest, base, session, evenings)
         if recheck:
             fit.recheck(Study(session, result.settings), result)
     if result.judgement and not start and not changes:

@@ -6,12 +6,12 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import request, send_from_directory
 from flask.typing import ResponseReturnValue
 
-from balancelab.api.fit import fit_onto, read_options
+from balancelab.api.fit import fit_onto
 from balancelab.api.verbs import play
 from balancelab.workbench.answers import PlayEstimate
 from balancelab.workbench.bench import Bench, Page, fingerprint
@@ -20,8 +20,8 @@ from balancelab.workbench.phrasing import READINGS
 from balancelab.workbench.runs import Run
 from experiments.core.findings import Figure
 from experiments.core.measurement import evidence_of
+from experiments.fitting.judge import plan_playtest
 from experiments.fitting.options import CHOICES, DoubtError, Options
-from experiments.fitting.plan import plan_playtest
 from experiments.fitting.records import FitResult
 from experiments.fitting.roles import ROLES
 from sim.config.declaration import Setting
@@ -292,12 +292,12 @@ def _fitting(bench: Bench, reading: Reading) -> Run:
     """The run that fits these files, and then plays the game with the fit."""
     settings, files = bench.settings, reading.files
     lane = "stopwatch" if reading.is_stopwatch else "files"
-    given = (STOPWATCH_ANSWERS if reading.is_stopwatch else {}) | reading.answers
+    given: dict[str, Any] = (STOPWATCH_ANSWERS if reading.is_stopwatch else {}) | reading.answers
     lines = [f"{name}:{line}" for name, out in reading.struck.items() for line in out]
     given = given | {"strike": "; ".join(lines)}
 
     def work(run: Run) -> Measured:
-        fit = fit_onto(settings, list(files.values()), read_options(**given), **bench.running(run))
+        fit = fit_onto(settings, list(files.values()), Options(**given), **bench.running(run))
         before: Measured | None = bench.earlier(lane) if reading.is_stopwatch else None
         count = len(fit.spins.times) if fit.spins else 0
         trail = before.trail if before else ()

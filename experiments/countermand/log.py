@@ -62,7 +62,7 @@ def _read_timed_rows(log: Log) -> int:
         try:
             row = TimedRow(
                 log.playtest.name(record.cell("player")),
-                _move(record.cells.get("row", "near"), log.options.far),
+                _move(record.cells.get("row", "near"), log.options.far_move),
                 _hands(record.cells.get("hands", "one")),
                 whole(record.cell("cards"), "number of cards", least=1),
                 log.seconds(record.row, log.taken["seconds"]),

@@ -10,11 +10,11 @@ import numpy as np
 
 from experiments.fitting import cells, roles
 from experiments.fitting.cells import UnreadableError, is_duration, is_sorted, rough_seconds
-from experiments.fitting.log import OTHER_UNITS, Log, LogColumn, surest
+from experiments.fitting.log import OTHER_UNITS, SECOND_TABLE, Log, LogColumn, surest
 from experiments.fitting.options import DoubtChoice
 from experiments.fitting.records import TimedSpin, grouped
 from experiments.fitting.roles import TIMES
-from experiments.fitting.sheet import MAX_ROWS, SECOND_TABLE, WRITE_SECONDS, Row
+from experiments.fitting.rows import MAX_ROWS, WRITE_SECONDS, Row
 from sim.errors import Remedy, quoted
 
 # In seconds.
@@ -137,7 +137,7 @@ def _find_tally(log: Log, column: LogColumn) -> None:
     if is_sorted(times) or all(time % 0.5 == 0 for time in times) or "count" in log.options.roles:
         log.assign("count")
     others = [c for c in log.columns if c.cells and not c.role and c.says != "lap"]
-    counts = [other for other in others if all(map(cells.is_whole, other.cells))]
+    counts = [other for other in others if all(map(cells.WHOLE.fullmatch, other.cells))]
     if counts and _steps_evenly(times) and "count" not in log.taken:
         raise log.which_column("count", counts, EACH_IS_A_SPIN)
 

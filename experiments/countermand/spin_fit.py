@@ -273,7 +273,7 @@ def fit_spins(fitting: Fitting) -> None:
 
     def sample(own: list[TimedSpin]) -> SpinSample:
         times = tuple(spin.seconds for spin in own)
-        shape = fitting.options.distribution or "auto"
+        shape = playtest.options.distribution or "auto"
         return SpinSample(times, result.settings["spin.dud_time"], shape)
 
     try:
@@ -304,7 +304,7 @@ def _described(sample: SpinSample, who: str, seat: str | None) -> SpinFit:
 
 
 def _one_coin(fitting: Fitting) -> list[TimedSpin]:
-    spins, wanted = fitting.playtest.spins, fitting.options.coin or ""
+    spins, wanted = fitting.playtest.spins, fitting.playtest.options.coin or ""
     coins = {coin or "unnamed": own for coin, own in grouped(spins, "coin").items()}
     for coin, own in coins.items():
         if coin.casefold() == wanted.casefold():
@@ -348,14 +348,14 @@ def _check_pooling(fitting: Fitting, proper: list[TimedSpin], pooled: SpinSample
     if len({spin.player for spin in proper}) > 1:
         fitting.note("The spins do not show that the spinners differ, so they are pooled.")
     if len(files) > 1 and not all(spin.coin for spin in proper):
-        if _that_differ(proper, "file") and fitting.options.coin != "all":
+        if _that_differ(proper, "file") and fitting.playtest.options.coin != "all":
             raise DoubtError(
                 f"The files' spins differ by more than chance: {_listed(files)}. They may be of "
                 "different coins. If so, fit one of the files alone.",
                 [POOL_COINS],
             )
         fitting.note(f"The spins of {len(files)} files or sheets are taken to be of one coin.")
-    if pooled.chosen == "empirical" and not fitting.options.distribution:
+    if pooled.chosen == "empirical" and not fitting.playtest.options.distribution:
         fitting.note("No curve fits these spins, so games draw from the times themselves.")
 
 

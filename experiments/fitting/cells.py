@@ -11,7 +11,7 @@ from sim.errors import quoted
 
 _CACHED = 2**14  # cells; each is parsed many times over
 
-_DITTO = ("", "ditto", "same", "^", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
+DITTO = ("", "ditto", "same", "^", "\N{DITTO MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}")
 _DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
 _ERRORS = ("#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?")  # of a spreadsheet
 _NOTHING = ("", *_DASHES, *_ERRORS, "n/a", "na", "nan", "none", "null", "?")
@@ -28,6 +28,7 @@ _DATE = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d)(?: [\d:]+)?",
     re.IGNORECASE,
 )
+WHOLE = re.compile(r"\d{1,6}(?:[.,]0{1,9})?")
 _LAP = re.compile(
     r"(?i)(?:(?!player|coin|p ?\d)[^\W\d_]{1,12}\.? ?)?#? ?(\d{1,6})(?:[.):]|[.,]0+)?"
 )
@@ -50,28 +51,12 @@ def as_seen(text: str) -> str:
     return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
 
 
-@lru_cache(maxsize=_CACHED)
-def tidy_cell(cell: str) -> str:
-    text = " ".join(as_seen(cell).split())
-    # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
-    text = re.sub(r'^=(?="|[\d.,]+$)', "", text).strip("'\" ")
-    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
-
-
 def is_blank(cell: str) -> bool:
     return cell.lower() in _NOTHING
 
 
-def is_ditto(cell: str) -> bool:
-    return cell.lower() in _DITTO
-
-
 def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(cell))
-
-
-def is_whole(cell: str) -> bool:
-    return bool(re.fullmatch(r"\d{1,6}(?:[.,]0{1,9})?", cell))
 
 
 def yes_or_no(cell: str) -> bool | None:

@@ -1,8 +1,8 @@
 """From a playtest to corrected settings: measure the inputs, judge the games, and only then fit."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,7 @@ from experiments.core.measurement import (
 from experiments.core.plausible import draw_inputs
 from experiments.core.session import Session, Study
 from experiments.core.wording import listed
-from experiments.fitting.judge import compared, judge, where
-from experiments.fitting.options import Options, reworded
+from experiments.fitting.judge import compared, disagreements, judge
 from experiments.fitting.records import FitResult, Fitting, Playtest, grouped, spelling_key
 from sim.config.annotations import BUYERS, Span
 from sim.config.settings import Settings, split_key
@@ -38,53 +37,34 @@ SURELY_OUTSIDE, DRAWS = 0.8, 32
 CHECK_THE_RULES = "So the advice is in doubt. Check that the settings give the rules you played by."
 
 
-def game_of(playtest: Playtest) -> str:
-    """The name of the game that was played."""
-    if len(playtest.played) > 1:
-        raise InputError(
-            f"{', '.join(source.file for source in playtest.sources)} hold both Countermand and "
-            "Quick & Durdle, and a settings file is for one game. Fit each game's files or sheets "
-            "in a command of their own."
-        )
-    return min(playtest.played)
-
-
 def fit_playtest(
-    playtest: Playtest,
-    base: Settings,
-    options: Options,
-    session: Session | None = None,
-    evenings: int | None = None,
+    playtest: Playtest, base: Settings, session: Session | None = None, evenings: int | None = None
 ) -> FitResult:
     """Measurements of other kinds in `base` are kept, and those of the same kind replaced.
 
     Without a `session` no games are simulated, so none are judged and no pace is fitted.
     """
     try:
-        return _fitted(playtest, base, options, session, evenings)
+        return _fitted(playtest, base, session, evenings)
     except InputError as error:
         files = [source.file for source in playtest.sources]
         named = "" if any(file in str(error) for file in files) else f"{', '.join(files)}: "
-        raise reworded(error, named, playtest.skipped_in_words()) from None
+        raise playtest.with_skipped_lines(error, named) from None
 
 
 def _fitted(
-    playtest: Playtest,
-    base: Settings,
-    options: Options,
-    session: Session | None,
-    evenings: int | None,
+    playtest: Playtest, base: Settings, session: Session | None, evenings: int | None
 ) -> FitResult:
     game, earlier = game_module(base.game.name, "playtest"), evidence_of(base)
     every_game = _marked(game.logged_games(playtest, base), base)
     games = [each for each in every_game if each.mark == base.mark]
-    sizes = Counter(each.players for each in games).most_common(1)
-    if sizes and sizes[0][0] > 2 and "players" not in base.given:
-        base = base.changed({"players": sizes[0][0]})
+    players = mode(each.players for each in games) if games else 0
+    if players > 2 and "players" not in base.given:
+        base = base.changed({"players": players})
     if any(each.tallies and each in earlier.games for each in games):
         base = uncorrected(base)  # these very games have corrected it before
     result = FitResult(base, playtest.sources, playtest.skipped, list(playtest.notes))
-    fitting = Fitting(playtest, options, session, result, games)
+    fitting = Fitting(playtest, session, result, games)
     _seat_players(fitting, earlier)
     had = evidence_of(base).entries
     table = MeasuredTable(fitting.seats, had, games or earlier.games)
@@ -92,7 +72,6 @@ def _fitted(
     _run(game.BEFORE_JUDGING, fitting, table)
     if session and (judged := judge(session, result.settings, games, fitting.seats, evenings)):
         (result.judgement, result.logged_games), result.seed = judged, session.seed
-        fitting.as_played = game.as_played(result.settings, games, fitting.seats)
         if len(games) < len(every_game):
             result.logged_games += compared(base, every_game, session.seed)
     _run(game.AFTER_JUDGING, fitting, table)
@@ -118,7 +97,7 @@ def _fitted(
         again = result.corrections and judge(session, result.settings, games, table.seats, evenings)
         if not again:
             result.advice = CHECK_THE_RULES
-        elif off := where(again[0].counts):
+        elif off := disagreements(again[0].counts):
             result.advice = f"The corrections do not explain it all. {off} {CHECK_THE_RULES}"
     return result
 
@@ -154,7 +133,10 @@ def _seat_players(fitting: Fitting, earlier: MeasuredTable) -> None:
             "column holds names."
         )
     before = [playtest.name(who) for who in earlier.seats]
-    asked = [playtest.name(who) for who in fitting.options.players]
+    typed_names = playtest.options.players
+    if isinstance(typed_names, str):
+        typed_names = typed_names.split(",")
+    asked = [playtest.name(who) for who in typed_names if who.strip()]
     for who in asked:
         if who not in (*people, *before):
             raise InputError(

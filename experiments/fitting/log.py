@@ -1,19 +1,20 @@
-"""The one step that gives each column of a sheet its role, and the records that are then read."""
+"""A sheet's header, the one step that gives each column its role, and the records then read."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
+from pathlib import PurePath
 from statistics import median
 from typing import NamedTuple
 
 from experiments.fitting import cells, roles
 from experiments.fitting.cells import UnreadableError, is_blank, is_duration, rough_seconds
-from experiments.fitting.options import DoubtChoice, DoubtError, Options
-from experiments.fitting.records import Column, Playtest
+from experiments.fitting.options import DoubtChoice, DoubtError, Note
+from experiments.fitting.records import ABOVE_HEADER, Column, Playtest, Skipped
 from experiments.fitting.roles import TIMES
-from experiments.fitting.sheet import Row, Sheet
+from experiments.fitting.rows import TITLE_ROWS, WRITE_SECONDS, Row, check_size
 from sim.errors import InputError, Remedy, quoted
 from sim.games import GAMES
 
@@ -38,6 +39,14 @@ OTHER_UNITS = [
 ]
 GIVE_A_ROLE = Remedy(
     "option", "To say what a column holds, such as winner or minutes", "role", "ROLE=COLUMN"
+)
+SECOND_TABLE = "a second table starts here. Give each its own file or sheet."
+
+_UNITS = {"", *roles.SECONDS_IN, "-", "#", "%", "cm", "n", "y/n", "name", "text", "count", "cards"}
+_SUMMARY = re.compile(
+    r"(?:(?:overall|grand) )?(average|avg|mean|median|total|sum|subtotal|count|sd|stdev|std dev|"
+    r"standard deviation|mittelwert|durchschnitt|summe|gesamt|moyenne|promedio|min|max|minimum|"
+    r"maximum|shortest|longest|fastest|slowest|best|worst)s?(?: (?:spin|time|lap)s?)*(?: \d.*)?"
 )
 
 
@@ -76,16 +85,29 @@ class Record(NamedTuple):
         return self.cells.get(role, "")
 
 
-class Log(Sheet):
-    """A reader tells the kind of log from `headed`, `assign`s its roles, and reads `records`."""
+class Log:
+    """One sheet. A reader tells its kind from `headed`, `assign`s its roles, and reads `records`.
 
-    def __init__(self, name: str, rows: list[Row], options: Options, playtest: Playtest) -> None:
-        super().__init__(name, rows, options, playtest)
+    `rows` are those that may hold records. The others are listed in `playtest` as skipped.
+    """
+
+    def __init__(self, name: str, rows: list[Row], playtest: Playtest) -> None:
+        self.name, self.playtest, self.options = name, playtest, playtest.options
+        self.lost: list[Row] = []  # skipped, though meant as records
+        rows = [row for row in rows if row.cells]
+        width = max((len(row.cells) for row in rows), default=0)
+        check_size(name, len(rows), width)
+        self._join_units_to_header(rows)
+        self.header = _find_header(rows[:TITLE_ROWS])
+        self.above = [row for row in rows if row.line <= self.header.line and row != self.header]
+        for row in self.above:
+            self.skip(row, ABOVE_HEADER)
+        self.rows = list(self._body([row for row in rows if row.line > self.header.line]))
         lines = [row for row in self.rows if len(row.cells) > 1 or row.has_time]
         self.columns: list[LogColumn] = []
         self.taken: dict[str, LogColumn] = {}  # by role
         self.seats: dict[int, dict[str, LogColumn]] = {}  # columns such as 'Player 2 win'
-        for at in range(self.width):
+        for at in range(width):
             filled = [row.cell(at) for row in lines if not is_blank(row.cell(at))]
             heading = self.header.cell(at)
             self.columns.append(LogColumn(at, heading, filled, _claim(heading, filled)))
@@ -96,6 +118,38 @@ class Log(Sheet):
         self._apply_answers()
         claims = {column.says for column in self.columns}
         self.headed = {says: surest(self.columns, [says])[0] for says in claims if says}
+
+    def _join_units_to_header(self, rows: list[Row]) -> None:
+        for at, (header, row) in enumerate(pairwise(rows[:TITLE_ROWS])):
+            units = [cell.lower().strip("()[]") for cell in row.cells]
+            if len(header.filled) > 1 and set(units) <= _UNITS:
+                for column, (heading, unit) in enumerate(zip(header.cells, units, strict=False)):
+                    if unit in roles.SECONDS_IN:
+                        header.cells[column] = f"{roles.label(heading)} ({unit})"
+                self.skip(rows.pop(at + 1), "the units of the header")
+                return
+
+    def _body(self, rows: list[Row]) -> Iterator[Row]:
+        summaries, last = _summary_lines(rows), len(self.header.cells) - 1
+        for row in rows:
+            alone = row.cell(0) if len(row.filled) == 1 else ""
+            if row.line in summaries:
+                self.skip(row, "a summary of the other lines")
+            elif [c.casefold() for c in row.cells] == [c.casefold() for c in self.header.cells]:
+                self.skip(row, "the header again")
+            elif len(roles.named(row.cells)) > 2:
+                raise self.refusal(SECOND_TABLE, row.line)
+            elif (alone.startswith("#") and not is_blank(alone)) or len(alone) > 24:
+                self.skip(row, "a remark")
+            elif last > 0 and row.cell(last).isdigit() and row.cell(last + 1).isdigit():
+                raise self.refusal(  # an unquoted 9,41 in a file of commas
+                    "there are more cells than headings. If a number has a decimal comma, write it "
+                    "with a point, or part the columns with semicolons; else give the last column "
+                    "a heading.",
+                    row.line,
+                )
+            else:
+                yield row
 
     def _find_totals(self, lines: list[Row]) -> None:
         """Mark each column that adds up its neighbour, downwards or upwards."""
@@ -165,34 +219,7 @@ class Log(Sheet):
             if role not in self.taken:
                 problem = f"this looks like {kind}, but has no column for {role}."
                 remedy = Remedy("option", "To say which it is", "role", f"{role}=COLUMN")
-                raise InputError(self.refusal(problem, self.header.line).cause, remedy=remedy)
-
-    def choice(self, role: str, column: LogColumn) -> DoubtChoice:
-        """The answer that gives a role to a column. That for the times is --column."""
-        heading, shown = column.heading, column.shown
-        is_word = heading[:1].isalpha() and heading.lower() not in ("all", "none")
-        if not is_word or sum(roles.is_called(c.heading, heading) for c in self.columns) > 1:
-            shown = shown._replace(heading="")
-        answer = shown.heading or str(shown.number)
-        if role in TIMES:
-            return DoubtChoice(f"The times are in {shown.name}", {"column": answer})
-        options = self.options.adding("role", f"{role}={answer}")
-        return DoubtChoice(f"The column for {role} is {shown.name}", options)
-
-    def which_column(self, role: str, columns: list[LogColumn], *more: DoubtChoice) -> DoubtError:
-        choices = [*(self.choice(role, column) for column in columns[:MOST_OFFERED]), *more]
-        options = " or ".join(map(_with_samples, columns[:MOST_OFFERED]))
-        if role in TIMES:
-            return self.doubt(f"the times could be in {options}.", choices)
-        return self.doubt(f"the column for {role} could be {options}.", choices, remedy=GIVE_A_ROLE)
-
-    def which_roles(self, problem: str, *more: DoubtChoice) -> DoubtError:
-        """Show every column and ask. Words are offered as the winners, and numbers as minutes."""
-        columns = [column for column in self.columns if column.cells][: 4 * MOST_OFFERED]
-        offers = [("minutes" if c.holds_times else "winner", c) for c in columns if not c.says]
-        choices = [self.choice(role, column) for role, column in offers if role not in self.taken]
-        question = f"{problem} The columns are {'; '.join(map(_with_samples, columns))}."
-        return self.doubt(question, [*choices[:MOST_OFFERED], *more], remedy=GIVE_A_ROLE)
+                raise self.refusal(problem, self.header.line, remedy)
 
     def filled_down(self, carried: Collection[str]) -> Iterator[Record]:
         """Every row by role. In the `carried` columns a blank means 'as above'."""
@@ -201,7 +228,7 @@ class Log(Sheet):
         for row in self.rows:
             found = {"rules": ""} | {role: row.cell(c.at) for role, c in self.taken.items()}
             for role in found.keys() & carried:
-                if cells.is_ditto(found[role]):
+                if found[role].lower() in cells.DITTO:
                     found[role] = above.get(role, "")
                 above[role] = found[role]
             yield Record(row, found)
@@ -280,6 +307,68 @@ class Log(Sheet):
             self.skip(record.row, f"{quoted(cell)} is not a count of {role}; the rest counts")
             return None
 
+    def skip(self, row: Row, reason: str, is_lost: bool = False) -> None:
+        text = " | ".join(row.filled)[:80]
+        self.playtest.skipped.append(Skipped(self.name, row.line, text, reason))
+        if is_lost:
+            self.lost.append(row)
+
+    def strikes(self, row: Row) -> bool:
+        """Whether the user struck this row out. If so, it is listed as skipped."""
+        for answer, (file, line) in self.options.struck.items():
+            if line == row.line and (not file or PurePath(self.name).parts[-len(file) :] == file):
+                self.playtest.answers_used.add(answer)
+                self.skip(row, "struck out")
+                return True
+        return False
+
+    def note(self, text: str, remedy: Remedy | str = "") -> None:
+        self.playtest.note(Note(f"{self.name}: {text}", remedy))
+
+    def refusal(self, problem: str, line: int = 0, remedy: Remedy | str = "") -> InputError:
+        place = f"{self.name}, line {line}" if line else self.name
+        return InputError(f"{place}: {problem}", remedy=remedy)
+
+    def doubt(
+        self, question: str, choices: list[DoubtChoice], line: int = 0, remedy: Remedy | str = ""
+    ) -> DoubtError:
+        return DoubtError(self.refusal(question, line).cause, choices, remedy or WRITE_SECONDS)
+
+    def slip(
+        self, problem: str, line: int, choices: Sequence[DoubtChoice] = (), remedy: str = ""
+    ) -> DoubtError:
+        """A doubt about one line, whose last choice is to strike that line out."""
+        answer = self.options.adding("strike", f"{self.name}:{line}")
+        strike = DoubtChoice(f"Line {line} is to be left out", answer)
+        return self.doubt(problem, [*choices, strike], line, remedy or "Correct that line.")
+
+    def choice(self, role: str, column: LogColumn) -> DoubtChoice:
+        """The answer that gives a role to a column. That for the times is --column."""
+        heading, shown = column.heading, column.shown
+        is_word = heading[:1].isalpha() and heading.lower() not in ("all", "none")
+        if not is_word or sum(roles.is_called(c.heading, heading) for c in self.columns) > 1:
+            shown = shown._replace(heading="")
+        answer = shown.heading or str(shown.number)
+        if role in TIMES:
+            return DoubtChoice(f"The times are in {shown.name}", {"column": answer})
+        options = self.options.adding("role", f"{role}={answer}")
+        return DoubtChoice(f"The column for {role} is {shown.name}", options)
+
+    def which_column(self, role: str, columns: list[LogColumn], *more: DoubtChoice) -> DoubtError:
+        choices = [*(self.choice(role, column) for column in columns[:MOST_OFFERED]), *more]
+        options = " or ".join(map(_with_samples, columns[:MOST_OFFERED]))
+        if role in TIMES:
+            return self.doubt(f"the times could be in {options}.", choices)
+        return self.doubt(f"the column for {role} could be {options}.", choices, remedy=GIVE_A_ROLE)
+
+    def which_roles(self, problem: str, *more: DoubtChoice) -> DoubtError:
+        """Show every column and ask. Words are offered as the winners, and numbers as minutes."""
+        columns = [column for column in self.columns if column.cells][: 4 * MOST_OFFERED]
+        offers = [("minutes" if c.holds_times else "winner", c) for c in columns if not c.says]
+        choices = [self.choice(role, column) for role, column in offers if role not in self.taken]
+        question = f"{problem} The columns are {'; '.join(map(_with_samples, columns))}."
+        return self.doubt(question, [*choices[:MOST_OFFERED], *more], remedy=GIVE_A_ROLE)
+
     def stranger(self, name: str, players: Collection[str], why: str, line: int) -> DoubtError:
         """Ask whether a name is a nickname of one of the `players`, or one person more."""
         likeliest = sorted(players, key=lambda player: -likeness(name, player))[:3]
@@ -290,6 +379,54 @@ class Log(Sheet):
         ]
         others = DoubtChoice("Each name is a different person", self.options.adding("same", "none"))
         return self.doubt(why, [*choices, others], line, remedy="Give each player one name.")
+
+
+def _find_header(rows: list[Row]) -> Row:
+    """The line that names most roles, or else best stands over the times. Empty if none does."""
+    timed = {at for row in rows for at, cell in enumerate(row.cells) if is_duration(cell)}
+    title = rows.pop(0).line if rows and _is_title(rows[0], timed) else 0
+    ranked: list[tuple[tuple[int, ...], Row]] = []
+    records = 0
+    for row in rows:
+        named, numbers = roles.named(row.cells), list(filter(is_duration, row.cells))
+        counts_columns = numbers == [str(n) for n in range(1, len(numbers) + 1)]  # Player, 1, 2
+        is_heading = len(row.cells) > 1 or (timed <= {0} and not named.isdisjoint(roles.TIMES))
+        covered = sum(not is_blank(row.cell(at)) for at in timed)
+        if len(named) > 1:
+            ranked.append(((len(named), -row.line), row))
+        elif row.has_time and not (named and counts_columns and len(numbers) != 1):
+            records += 1
+            if ranked and max(ranked)[0][0]:
+                break
+        # A heading that names a role may have one line with a number above it.
+        elif is_heading and records <= len(named) and 2 * covered >= len(timed):
+            ranked.append(((0, covered, len(named), row.line if timed else -row.line), row))
+    return max(ranked)[1] if ranked else Row(title, [])
+
+
+def _is_title(row: Row, timed: set[int]) -> bool:
+    """Such as 'Coin:, Quarter, By:, Sam', or 'Session, 3' over two columns of times."""
+    if len(row.filled) > 1 and all(cell.endswith(":") for cell in row.filled[::2]):
+        return not row.filled[1].endswith(":")
+    is_word = row.cell(0).isalpha() and not roles.named(row.cells)
+    return 0 in timed and is_word and any(map(is_duration, row.cells))
+
+
+def _summary_lines(rows: list[Row]) -> set[int]:
+    """The lines that hold an average or the like, and no record."""
+    found = {}
+    for row in rows:
+        for cell in row.filled[:3]:
+            said = " ".join(roles.words(roles.label(cell))) if len(cell) < 40 else ""
+            if word := _SUMMARY.fullmatch(said):
+                found[row.line] = word[1]
+                break
+            if not cell[0].isdigit() and len(row.filled) > 2:
+                break  # a record, perhaps with a remark such as "best" beside it
+    words = list(found.values())
+    # Max is a player, unless he turns up once and in the company of other summaries.
+    players = {w for w in ("min", "max", "best") if words.count(w) > 1 or len(set(words)) == 1}
+    return {line for line, word in found.items() if word not in players}
 
 
 def _claim(heading: str, filled: list[str]) -> str | None:

@@ -9,11 +9,14 @@ from typing import NamedTuple, Self
 
 from experiments.core.wording import quoted_for_shell
 from experiments.fitting.roles import ROLES
+from sim.config.declaration import Setting
+from sim.config.values import Number
 from sim.errors import InputError, Remedy, did_you_mean, quoted
 
 # How far the hand moves to each card of a timed row, in cm.
 NEAR_MOVE = 10.0
 FAR_MOVE = 40.0
+_FAR = Setting("far", FAR_MOVE, Number(15, 300, "cm"), "assumed", "the move to a far card")
 
 # The answers that pile up, one question after another, and what parts each from the next.
 PILED = {"same": ",", "role": "; ", "strike": "; "}
@@ -68,13 +71,6 @@ class DoubtError(InputError):
         return " ".join([self.question, *answers])
 
 
-def reworded(error: InputError, before: str, after: str) -> InputError:
-    """Return the same refusal or doubt, with more words around its cause."""
-    if isinstance(error, DoubtError):
-        return DoubtError(before + error.question + after, error.choices, error.remedy)
-    return InputError(before + error.cause + after, remedy=error.remedy)
-
-
 CURVES = ("lognormal", "gamma", "weibull")
 CHOICES = {
     "colon": ("minutes", "decimal"),
@@ -102,8 +98,8 @@ class Options:
     game: str | None = None  # for a log whose columns would suit either game
     distribution: str | None = None
     coin: str | None = None
-    players: tuple[str, ...] = ()
-    far: float = FAR_MOVE
+    players: str | Sequence[str] = ()  # "Sam,Alex"
+    far: float | str = FAR_MOVE
 
     def __post_init__(self) -> None:
         for flag, choices in CHOICES.items():
@@ -112,11 +108,15 @@ class Options:
                     f"--{flag} cannot be {quoted(getattr(self, flag))}: give "
                     f"{' or '.join(choices)}."
                 )
-        _ = self.nicknames, self.roles, self.struck  # each refuses what it cannot read
+        _ = self.far_move, self.nicknames, self.roles, self.struck  # each refuses a bad answer
 
     def adding(self, name: str, answer: str) -> dict[str, str]:
         """A choice's options: `answer`, after the earlier answers of the same flag."""
         return {name: PILED[name].join(filter(None, [getattr(self, name), answer]))}
+
+    @cached_property
+    def far_move(self) -> float:
+        return _FAR.read(self.far, "--far")
 
     @cached_property
     def roles(self) -> dict[str, str]:

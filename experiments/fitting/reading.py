@@ -1,20 +1,18 @@
 """Open each file, hand each sheet to its game's reader, and try the answers to any doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 from experiments.core.games import game_module
-from experiments.fitting.cells import as_seen, is_date
+from experiments.fitting.cells import is_date
 from experiments.fitting.log import Log
-from experiments.fitting.options import PILED, DoubtError, Options, reworded
+from experiments.fitting.options import PILED, DoubtError, Options
 from experiments.fitting.records import Playtest, Source, grouped
-from experiments.fitting.sheet import Row
-from experiments.fitting.text_files import text_rows
-from experiments.fitting.workbooks import is_workbook, workbook_sheets
+from experiments.fitting.rows import Row, sheets
 from sim.errors import InputError, quoted
-from sim.files import decode, read_bytes
+from sim.files import read_bytes
 from sim.games import GAMES
 
 MAX_BYTES = 5_000_000
@@ -33,12 +31,18 @@ def read_playtest(paths: Sequence[Path], options: Options) -> Playtest:
         if content in files:
             raise InputError(f"{path} is the same as {files[content]}. Give each file once.")
         files[content] = path
-    playtest = Playtest()
+    playtest = Playtest(options)
     try:
-        _read_files(files, options, playtest)
+        _read_files(files, playtest)
     except InputError as error:
         problem = _narrowed(error, files, options) if isinstance(error, DoubtError) else error
-        raise reworded(problem, "", playtest.skipped_in_words()) from None
+        raise playtest.with_skipped_lines(problem) from None
+    if len(playtest.played) > 1:
+        raise InputError(
+            f"{', '.join(source.file for source in playtest.sources)} hold both "
+            f"{' and '.join(game.title for game in GAMES.values())}, and a settings file is for "
+            "one game. Fit each game's files or sheets in a command of their own."
+        )
     return playtest
 
 
@@ -48,14 +52,14 @@ def _narrowed(doubt: DoubtError, files: Files, options: Options, ahead: int = 0)
     for choice in doubt.choices:
         if any(name not in PILED and getattr(options, name) for name in choice.options):
             continue  # it would overturn an earlier answer
-        answered, playtest = replace(options, **choice.options), Playtest()  # type: ignore[arg-type]
+        playtest = Playtest(replace(options, **choice.options))
         try:
-            _read_files(files, answered, playtest)
+            _read_files(files, playtest)
             if _could_be_a_coin(playtest):
                 sensible.append(choice)
         except DoubtError as further:
             if ahead == QUESTIONS_AHEAD or isinstance(
-                _narrowed(further, files, answered, ahead + 1), DoubtError
+                _narrowed(further, files, playtest.options, ahead + 1), DoubtError
             ):
                 sensible.append(choice)
         except InputError as refusal:
@@ -76,22 +80,21 @@ def _could_be_a_coin(playtest: Playtest) -> bool:
     )
 
 
-def _read_files(files: Files, options: Options, playtest: Playtest) -> None:
-    for nickname, name in options.nicknames.items():
-        playtest.add_nickname(as_seen(nickname), as_seen(name))
+def _read_files(files: Files, playtest: Playtest) -> None:
     for content, path in files.items():
         before = len(playtest.sources)
-        for name, rows in _sheets(content, path, options):
-            _read_sheet(name, rows, options, playtest)
+        for name, rows in sheets(content, path, playtest.options.comma):
+            _read_sheet(name, rows, playtest)
         if len(playtest.sources) == before:
             raise InputError(
                 f"{path} holds no times and no filled-in log. Write one spin time a line, such as "
                 "9.4, or fill in a sheet from `balancelab fit --templates FOLDER`."
             )
-    _refuse_unused_answers(", ".join(map(str, files.values())), options, playtest)
+    _refuse_unused_answers(", ".join(map(str, files.values())), playtest)
 
 
-def _refuse_unused_answers(files: str, options: Options, playtest: Playtest) -> None:
+def _refuse_unused_answers(files: str, playtest: Playtest) -> None:
+    options = playtest.options
     asked = {role: name for role, name in options.roles.items() if name.lower() != "none"}
     if options.column not in (None, "all"):
         asked["the times"] = options.column
@@ -105,21 +108,9 @@ def _refuse_unused_answers(files: str, options: Options, playtest: Playtest) -> 
         raise InputError(f"{files}: there is no record to strike out at {quoted(answer)}.")
 
 
-def _sheets(content: bytes, path: Path, options: Options) -> Iterator[tuple[str, list[Row]]]:
-    if not is_workbook(content):
-        yield str(path), text_rows(decode(content, path), str(path), options.comma)
-        return
-    for name, rows in workbook_sheets(content, path):
-        if all(len(row.filled) <= 1 for row in rows) and len({len(r.cells) for r in rows}) <= 2:
-            # One column may be a stopwatch's text, pasted in.
-            text = "\n".join("".join(row.cells) for row in rows)
-            rows = text_rows(text, name, options.comma)
-        yield name, rows
-
-
-def _read_sheet(name: str, rows: list[Row], options: Options, playtest: Playtest) -> None:
+def _read_sheet(name: str, rows: list[Row], playtest: Playtest) -> None:
     before = len(playtest.skipped)
-    log = Log(name, rows, options, playtest)
+    log = Log(name, rows, playtest)
     playtest.headings += log.header.filled
     games = [game for game in GAMES if game_module(game, "log").is_own(log)]
     # Winners and minutes alone would suit either game. What is left is a list of spins.

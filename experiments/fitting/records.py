@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, TypeVar
 
 from experiments.core.findings import Cell, Figure, Finding, ResultTable, Style
 from experiments.core.measurement import Entry, Estimate, LoggedGame, Measurement, seat_name
-from experiments.fitting.options import Note, Options
+from experiments.fitting.cells import as_seen
+from experiments.fitting.options import DoubtError, Note, Options
 from sim.config.settings import Settings
 from sim.engine.estimates import Rate
-from sim.errors import Remedy, quoted
+from sim.errors import InputError, Remedy, quoted
 
 if TYPE_CHECKING:
     from experiments.core.session import Session  # loads numba, which reading does not need
@@ -115,6 +116,7 @@ class DurdleGame:
 class Playtest:
     """The records of all the files, with what was skipped and noted on the way."""
 
+    options: Options = field(default_factory=Options)  # by which they are read and fitted
     spins: list[TimedSpin] = field(default_factory=list)
     timed_rows: list[TimedRow] = field(default_factory=list)
     turns: list[LoggedTurn] = field(default_factory=list)
@@ -128,30 +130,32 @@ class Playtest:
     answers_used: set[str] = field(default_factory=set)  # of --column, --role and --strike
     _spellings: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for nickname, name in self.options.nicknames.items():
+            old, new = self.name(as_seen(nickname)), self.name(as_seen(name))
+            self._spellings |= {key: new for key, was in self._spellings.items() if was == old}
+
     def name(self, written: str) -> str:
         """A player's or a coin's name as it was first spelt."""
         tidy = " ".join(written.split())[:60]
         return self._spellings.setdefault(spelling_key(tidy), tidy)
 
-    def add_nickname(self, nickname: str, name: str) -> None:
-        old, new = self.name(nickname), self.name(name)
-        for key, spelling in self._spellings.items():
-            if spelling == old:
-                self._spellings[key] = new
-
-    def skipped_in_words(self) -> str:
-        """A sentence to append to a refusal; empty if no line was skipped."""
-        if not self.skipped:
-            return ""
-        count = len({(each.file, each.line) for each in self.skipped})
-        shown = min(
-            self.skipped,
-            key=lambda each: (each.reason == ABOVE_HEADER, not any(map(str.isdigit, each.text))),
-        )
-        how_many = "One line was skipped:" if count == 1 else f"{count} lines were skipped, such as"
-        is_plain = all(source.file == shown.file for source in self.sources)
-        where = f"line {shown.line}" if is_plain else f"line {shown.line} of {shown.file}"
-        return f" {how_many} {where}, {quoted(shown.text)} ({shown.reason})."
+    def with_skipped_lines(self, error: InputError, prefix: str = "") -> InputError:
+        """The same refusal or doubt, with a sentence on any skipped lines after its cause."""
+        cause = prefix + error.cause
+        if self.skipped:
+            count = len({(each.file, each.line) for each in self.skipped})
+            shown = min(
+                self.skipped,
+                key=lambda s: (s.reason == ABOVE_HEADER, not any(map(str.isdigit, s.text))),
+            )
+            many = "One line was skipped:" if count == 1 else f"{count} lines were skipped, such as"
+            is_plain = all(source.file == shown.file for source in self.sources)
+            where = f"line {shown.line}" if is_plain else f"line {shown.line} of {shown.file}"
+            cause += f" {many} {where}, {quoted(shown.text)} ({shown.reason})."
+        if isinstance(error, DoubtError):
+            return DoubtError(cause, error.choices, error.remedy)
+        return InputError(cause, remedy=error.remedy)
 
     def note(self, text: str) -> None:
         if text not in self.notes[-20:]:
@@ -335,13 +339,11 @@ class Fitting:
     """A fit under way. Each step of a game's fit adds to `result` and to `new`."""
 
     playtest: Playtest
-    options: Options
     session: "Session | None"  # without one, no games are simulated
     result: FitResult
     games: list[LoggedGame]  # those played by the rules that are being judged
     seats: list[str] = field(default_factory=list)  # who p1, p2, ... are
     new: list[Entry] = field(default_factory=list)  # measurements not yet in the settings
-    as_played: Settings | None = None  # those by which the games were judged
 
     def note(self, text: str, remedy: Remedy | str = "") -> None:
         self.result.notes.append(Note(text, remedy))

@@ -26,7 +26,7 @@ from experiments.core.wording import listed
 from experiments.countermand.handicaps import Handicap, handicaps, pair_handicap, too_few_games
 from experiments.countermand.layouts import SetLayout, layouts
 from experiments.durdle.solution import rules_of_thumb
-from experiments.fitting.plan import plan_playtest
+from experiments.fitting.judge import plan_playtest
 from sim.config.annotations import KIT, WORDING
 from sim.config.settings import Settings
 from sim.config.wording import own_sentences

@@ -8,7 +8,7 @@ import balancelab
 from balancelab.cli import main
 from experiments.advice.check import check
 from experiments.core.measures import Budget
-from experiments.countermand import pace_fit
+from experiments.countermand import playtest
 
 EIGHT = [10.2, 4.1, 8.9, 11.0, 9.6, 10.4, 10.9, 10.7]
 QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
@@ -17,7 +17,7 @@ QUICKLY = ["--games", "2000", "--threads", "1", "--seed", "1"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pace_fit, "GAMES", 30)  # how well the counts are fitted is tested elsewhere
+    monkeypatch.setattr(playtest, "GAMES", 30)  # how well the counts are fitted is tested elsewhere
     Path("spins.txt").write_text("Friday\n" + "\n".join(map(str, EIGHT)))
 
 

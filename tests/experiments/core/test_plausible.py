@@ -20,9 +20,8 @@ EVENLY = (np.arange(128) + 0.5) / 128
 
 @pytest.fixture(scope="module")
 def measured():
-    playtest = Playtest(spins=[TimedSpin(time) for time in TEN])
-    options = Options(distribution="lognormal")
-    return fit_playtest(playtest, load_settings("countermand"), options).settings
+    playtest = Playtest(Options(distribution="lognormal"), [TimedSpin(time) for time in TEN])
+    return fit_playtest(playtest, load_settings("countermand")).settings
 
 
 def test_nothing_measured_nothing_drawn():
@@ -54,7 +53,7 @@ def test_values_without_their_data_are_refused(measured):
 def test_habits_are_drawn_from_the_dirichlet():
     rounds = {n: {"A": Play("A", 4 if n < 15 else -5, n)} for n in range(20)}
     playtest = Playtest(durdle_games=[DurdleGame("log", rounds)])
-    settings = fit_playtest(playtest, load_settings("durdle"), Options()).settings
+    settings = fit_playtest(playtest, load_settings("durdle")).settings
     mixes = [each["p1.strategy"] for each in draw_inputs(settings, 256, seed=1)]
     shares = [float(mix.split("Q4=")[1].split(",")[0]) for mix in mixes]
     assert np.quantile(shares, [0.1, 0.9]) == pytest.approx(

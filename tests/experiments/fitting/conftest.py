@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.fitting.fit import fit_playtest, game_of
+from experiments.fitting.fit import fit_playtest
 from experiments.fitting.options import Options
 from experiments.fitting.reading import read_playtest
 from sim.config.settings_file import load_settings
@@ -25,8 +25,8 @@ def fitted(read):
 
     def fitted(*contents, base=None, **options):
         playtest = read(*contents, **options)
-        base = base or load_settings(game_of(playtest))
-        result = fit_playtest(playtest, base, Options(**options))
+        base = base or load_settings(min(playtest.played))
+        result = fit_playtest(playtest, base)
         return result, result.settings
 
     return fitted

@@ -8,11 +8,16 @@ import pytest
 
 from experiments.core.measurement import LoggedGame, evidence_of
 from experiments.core.session import Session
-from experiments.countermand import pace_fit
+from experiments.countermand import playtest
 from experiments.fitting.fit import fit_playtest
-from experiments.fitting.judge import judgement_of, logged_games
-from experiments.fitting.options import Options
-from experiments.fitting.plan import EVENING, SEED, plan_playtest, predict
+from experiments.fitting.judge import (
+    EVENING,
+    SEED,
+    judgement_of,
+    logged_games,
+    plan_playtest,
+    predict,
+)
 from sim.config.settings_file import load_settings
 from sim.engine.runner import Runner
 from sim.errors import InputError
@@ -24,7 +29,7 @@ DURDLE = load_settings("durdle", {"strategy": "human", "damage.match": "2*attack
 
 @pytest.fixture(autouse=True)
 def fewer_evenings(monkeypatch):
-    monkeypatch.setattr("experiments.fitting.plan.EVENINGS_A_DRAW", 4)
+    monkeypatch.setattr("experiments.fitting.judge.EVENINGS_A_DRAW", 4)
 
 
 @cache
@@ -77,14 +82,12 @@ def filled_in(plan, truth):
 
 @pytest.fixture
 def judged(read):
-    return lambda text, base, evenings=64: fit_playtest(
-        read(text), base, Options(), SESSION, evenings
-    )
+    return lambda text, base, evenings=64: fit_playtest(read(text), base, SESSION, evenings)
 
 
 @pytest.mark.parametrize("settings", [COUNTERMAND, DURDLE], ids=["countermand", "durdle"])
 def test_the_sheet_is_read_back_whole_and_judged_by_its_own_limits(judged, settings, monkeypatch):
-    monkeypatch.setattr(pace_fit, "GAMES", 60)
+    monkeypatch.setattr(playtest, "GAMES", 60)
     plan = plan_of(settings)
     result = judged(filled_in(plan, settings), settings, evenings=None)
     assert [(c.heading, bool(c.role)) for c in result.read[0].columns] == [
@@ -143,7 +146,7 @@ def test_too_few_games_or_no_tallies_ask_for_more():
 
 
 def test_the_fit_finds_the_truth_but_never_judges_itself(judged, monkeypatch):
-    monkeypatch.setattr(pace_fit, "GAMES", 100)
+    monkeypatch.setattr(playtest, "GAMES", 100)
     truth = COUNTERMAND.changed({"flip_time": 1.6, "strategy": "listener:1.3", "win_at": 36})
     rules = COUNTERMAND.changed({"win_at": 36})
     text = filled_in(plan_of(COUNTERMAND), truth).replace(COUNTERMAND.mark, rules.mark)

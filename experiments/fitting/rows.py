@@ -1,20 +1,37 @@
-"""The rows of a text file, whatever parts its columns."""
+"""From a file's bytes to rows of text cells, be it a table, free text or a workbook."""
 
 import csv
+import datetime
 import io
 import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
+from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
+from xml.parsers import expat
+
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from experiments.fitting import roles
 from experiments.fitting.cells import as_seen, counts_lines, is_date, is_duration, lap_number
 from experiments.fitting.options import DoubtChoice, DoubtError
-from experiments.fitting.sheet import TITLE_ROWS, WRITE_SECONDS, Row, check_size, tidy_row
 from sim.errors import InputError, quoted
+from sim.files import decode
 
+MAX_ROWS = 50_000
+MAX_COLUMNS = 200
+MAX_CELLS = 1_000_000
 MAX_LINE = 100_000
+MAX_UNPACKED_BYTES = 30_000_000
+MAX_SHEETS = 20
+MAX_TEXT_BYTES = 300_000_000  # of cells that all point at the longest shared string
+TITLE_ROWS = 30  # how far down a header may stand
 LONGEST_ROW = 12  # times; a line with more is a list, and not that many columns
+
+WRITE_SECONDS = "Write each time in seconds, such as 9.4, under the heading Spin (s)."
 ONE_NUMBER_OR_TWO = [
     DoubtChoice("It is one number, with a decimal comma", {"comma": "decimal"}),
     DoubtChoice("It is two numbers", {"comma": "separator"}),
@@ -38,10 +55,68 @@ _BETWEEN_CLOCKS = re.compile(
 )
 _TIMES_OVER = re.compile(r"\(?(?:[x\xd7] ?\d+|\d+ ?[x\xd7])\)?")
 _DECIMAL = re.compile(r"\d[.,:]\d")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PLACE = re.compile(r"([A-Z]{0,9})([0-9]{1,12})")
 
 
-def text_rows(text: str, name: str, comma: str | None) -> list[Row]:
-    """`comma` is the answer to --comma, and `name` is the file's, for messages."""
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, at: int) -> str:
+        return self.cells[at] if at < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def has_time(self) -> bool:
+        return any(is_duration(cell) or cell.lower() == "dud" for cell in self.cells)
+
+
+@lru_cache(maxsize=2**14)
+def _tidy_cell(cell: str) -> str:
+    text = " ".join(as_seen(cell).split())
+    # A spreadsheet marks a number that it is to treat as text with an apostrophe or as ="9.4".
+    text = re.sub(r'^=(?="|[\d.,]+$)', "", text).strip("'\" ")
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def _tidy_row(line: int, cells: list[str]) -> Row:
+    tidy = list(map(_tidy_cell, cells))
+    while tidy and not tidy[-1]:
+        tidy.pop()
+    return Row(line, tidy)
+
+
+def check_size(name: str, rows: int, columns: int, cells: int = 0) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(cells, rows * columns) > MAX_CELLS:
+        raise InputError(
+            f"{name} is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS} columns or "
+            f"{MAX_CELLS:,} cells. Copy the playtest alone into a new file, one record a line."
+        )
+
+
+def sheets(content: bytes, path: Path, comma: str | None) -> Iterator[tuple[str, list[Row]]]:
+    """The name and rows of a text, or of each visible sheet. `comma` is the answer to --comma."""
+    if not content.startswith((_ZIP, _OLD_OFFICE)):
+        yield str(path), _text_rows(decode(content, path), str(path), comma)
+        return
+    grids = _workbook_grids(content, path)
+    for title, grid in grids.items():
+        name = f"{path} [{title}]" if len(grids) > 1 else str(path)
+        columns = map(_column_as_text, zip(*grid, strict=True))
+        lines = enumerate(zip(*columns, strict=True), 1)
+        rows = [_tidy_row(line, list(cells)) for line, cells in lines]
+        if all(len(row.filled) <= 1 for row in rows) and len({len(r.cells) for r in rows}) <= 2:
+            # One column may be a stopwatch's text, pasted in.
+            rows = _text_rows("\n".join("".join(row.cells) for row in rows), name, comma)
+        yield name, rows
+
+
+def _text_rows(text: str, name: str, comma: str | None) -> list[Row]:
+    """Split at the delimiter, else by columns of spaces, else line by line."""
     if _JSON.match(text):
         raise InputError(
             f"{name} is JSON, such as an app's backup, which the lab does not read. Export the "
@@ -89,7 +164,7 @@ def _is_one_list(line: str, delimiter: str, comma: str | None) -> bool:
 def _are_two_numbers(unclear: list[re.Match[str]], lines: list[str], name: str) -> bool:
     """Lines such as 9,41 and Sam,9,41 end in a time with a decimal comma, or in two numbers."""
     at = lines.index(unclear[0][0])
-    headings = len(tidy_row(0, lines[at - 1].split(",")).filled) if at else 0
+    headings = len(_tidy_row(0, lines[at - 1].split(",")).filled) if at else 0
     if unclear[0]["name"]:
         if headings > 1:
             return True
@@ -110,7 +185,7 @@ def _split(lines: list[str], delimiter: str, name: str) -> list[Row]:
             for part in (part for cell in cells for part in cell.split("\n")[1:]):
                 if part.count(delimiter) > 1 or re.search(rf"[{delimiter}]\d", part):
                     raise csv.Error
-            rows.append(tidy_row(line, cells))
+            rows.append(_tidy_row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(
@@ -133,12 +208,12 @@ def _aligned(lines: dict[int, str]) -> list[Row]:
 def _under(headings: list[re.Match[str]], cell: str, number: int, line: str) -> Row:
     found = list(re.finditer(cell, line))
     if len(found) >= len(headings) or "  " not in line:
-        return tidy_row(number, [each[0] for each in found])
+        return _tidy_row(number, [each[0] for each in found])
     cells = [""] * len(headings)
     for each in found:  # some cells are blank, so go by which heading each stands under
         overlaps = [min(each.end(), h.end()) - max(each.start(), h.start()) for h in headings]
         cells[overlaps.index(max(overlaps))] += " " + each[0]
-    return tidy_row(number, cells)
+    return _tidy_row(number, cells)
 
 
 class _TimedLine(NamedTuple):
@@ -176,11 +251,11 @@ def _free_rows(lines: dict[int, str], comma: str | None) -> list[Row]:
     for n, text in texts.items():
         if line := timed.get(n):
             parts = [[time] for time in line.times] if is_list else [line.times]
-            rows += [tidy_row(n, [line.label, *times][start:]) for times in parts]
+            rows += [_tidy_row(n, [line.label, *times][start:]) for times in parts]
         elif n == above and len(headings := _headings(text, width)) == width:
-            rows.append(tidy_row(n, ["", *headings][start:]))
+            rows.append(_tidy_row(n, ["", *headings][start:]))
         else:
-            rows.append(tidy_row(n, [text]))
+            rows.append(_tidy_row(n, [text]))
     return rows
 
 
@@ -246,3 +321,133 @@ def _headings(text: str, width: int) -> list[str]:
     if words and roles.role(words[0]) == "lap":
         del words[0]
     return [] if "spin" in roles.named(words) or any(map(is_duration, words)) else words
+
+
+def _workbook_grids(content: bytes, path: Path) -> dict[str, Sequence[Sequence[object]]]:
+    """The values in each visible sheet of an xlsx, ods or xls workbook, by its title."""
+    try:
+        if content.startswith(_ZIP):  # an xls sheet cannot be larger than 65,536 by 256
+            _check_unpacked_size(content, path)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        if len(titles) > MAX_SHEETS:
+            raise _too_large(path)
+        grids: dict[str, Sequence[Sequence[object]]] = {}
+        for sheet in map(book.get_sheet_by_name, titles):
+            last_row, last_column = sheet.end or (0, 0)
+            check_size(str(path), last_row + 1, last_column + 1)
+            grids[sheet.name] = sheet.to_python(skip_empty_area=False)
+        return grids
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # a panic in calamine, as over an impossible date, is no `Exception`
+        raise InputError(
+            f"{path} is damaged, has a password, or is not an xlsx, ods or xls workbook. Open it "
+            "in a spreadsheet and save it as xlsx or CSV."
+        ) from None
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(
+        f"{path} is past the limit of {MAX_SHEETS} sheets, {MAX_CELLS:,} cells or "
+        f"{MAX_UNPACKED_BYTES / 1e6:g} MB unpacked. Save the playtest's sheet alone, as CSV."
+    )
+
+
+def _check_unpacked_size(content: bytes, path: Path) -> None:
+    """calamine builds each sheet as a full rectangle, so one far-off cell could fill memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = archive.infolist()
+        if not {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
+            raise zipfile.BadZipFile  # such as xlsb, whose sheets are not measured below
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            raise _too_large(path)
+        area = longest_string = 0
+        for member in members:
+            with archive.open(member) as file:
+                xml = file.read(member.file_size + 1)  # fails if the stated size is untrue
+            if re.search(rb"sheetData|[<:]sst|table-row", xml):
+                size = _Size(xml)
+                check_size(str(path), size.rows, size.columns)
+                area += max(size.rows * size.columns, size.values)
+                longest_string = max(longest_string, size.longest_string)
+    if area > MAX_CELLS or area * longest_string > MAX_TEXT_BYTES:
+        raise _too_large(path)
+
+
+class _Size:
+    """Measures the XML of sheets or shared strings. Blank cells take no memory, and are ignored."""
+
+    def __init__(self, xml: bytes) -> None:
+        self.rows = self.columns = self.values = self.longest_string = 0
+        self._row = self._column = self._string_start = 0
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler = self._start
+        self._parser.EndElementHandler = self._end
+        self._parser.Parse(xml, True)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        match tag.rpartition(":")[2]:
+            case "row":
+                self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+            case "c":
+                self._move_to(attributes.get("r"))
+            case "v" | "is":
+                self._count_value()
+            case "table":  # this and the next two are those of ods, whose sheets share one file
+                self.values, self._row = self.values + self.rows * self.columns, 0
+            case "table-row":
+                self._row += int(attributes.get("table:number-rows-repeated", 1))
+                self._column = 0
+            case "table-cell" | "covered-table-cell":
+                self._column += int(attributes.get("table:number-columns-repeated", 1))
+                if any(name.endswith(("value", "value-type", "formula")) for name in attributes):
+                    self._count_value()
+            case "si" | "p":
+                self._string_start = self._parser.CurrentByteIndex
+            case "sst":  # a count that a reader may set memory aside for
+                self.values = int(attributes.get("uniqueCount", 0))
+
+    def _count_value(self) -> None:
+        self.rows, self.columns = max(self.rows, self._row), max(self.columns, self._column)
+        self.values += 1
+
+    def _end(self, tag: str) -> None:
+        if tag.rpartition(":")[2] in ("si", "p"):
+            length = self._parser.CurrentByteIndex - self._string_start
+            self.longest_string = max(self.longest_string, length)
+
+    def _move_to(self, place: str | None) -> None:
+        if place is None:
+            self._column += 1
+        elif parts := _PLACE.fullmatch(place.upper()):
+            letters = enumerate(reversed(parts[1]))
+            self._column = sum((ord(letter) - ord("A") + 1) * 26**at for at, letter in letters)
+            self._row = int(parts[2])
+        else:
+            raise ValueError(place)
+
+
+def _column_as_text(values: Sequence[object]) -> list[str]:
+    """Write each cell as it was typed, so that a workbook is read as the same text would be."""
+    clocks = {at: time for at, value in enumerate(values) if (time := _seconds(value)) is not None}
+    texts = [f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]
+    has_decimals = any(time % 1 for time in clocks.values())
+    # A spreadsheet takes a typed 9:41 for hours and minutes.
+    is_short = (
+        all(time % 60 == 0 for time in clocks.values()) and max([0, *clocks.values()]) >= 3600
+    )
+    for at, time in clocks.items():
+        texts[at] = f"{time // 3600:.0f}:{time // 60 % 60:02.0f}"
+        if not is_short:
+            texts[at] += f":{time % 60:06.3f}" if has_decimals else f":{time % 60:02.0f}"
+    return texts
+
+
+def _seconds(value: object) -> float | None:
+    """The length of a cell that is typed as a time or a duration."""
+    if isinstance(value, datetime.datetime) and value.year <= 1904:  # a time on day zero
+        value = value.time()
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    return round(value.total_seconds(), 3) if isinstance(value, datetime.timedelta) else None
