@@ -380,6 +380,7 @@ def _describe(fitting: Fitting, fit: _Calibration, key: str, before: Settings) -
         fitting.note(f"No {key} gives the logged count. It is set as near as can be.")
 
 
+# Each kind of measurement by its name in a settings file, and the steps that make them.
 MEASUREMENTS = {"spins": SpinSample, "flips": FlipSample}
 MEASUREMENTS |= {"pace": Pace, "sudden": SuddenStops, "catches": Catches}
 FROM_COUNTS = ("pace", "sudden", "catches")

@@ -301,6 +301,7 @@ def _skill(plays: list[DuelPlay], mixes: Floats) -> SkillSample:
     return SkillSample(tuple(np.minimum(log_likelihoods, 0).round(3).tolist()))
 
 
+# Each kind of measurement by its name in a settings file, and the steps that make them.
 MEASUREMENTS = {"habits": HabitSample, "skills": SkillSample}
 FROM_COUNTS = tuple(MEASUREMENTS)
 BEFORE_JUDGING, AFTER_JUDGING = (), (fit_habits,)  # nothing is timed in this game

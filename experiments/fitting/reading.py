@@ -124,22 +124,22 @@ def _read_sheet(name: str, rows: list[Row], playtest: Playtest) -> None:
         playtest.sources.append(Source(name, kind, records, columns))
 
 
-def _check_losses(sheet: Log, records: int) -> None:
+def _check_losses(log: Log, records: int) -> None:
     """Refuse a sheet of which many lines could not be read, since the rest is no fair sample."""
-    lost = len(sheet.lost)
+    lost = len(log.lost)
     if lost <= MOST_LOST * (lost + records):
         return
-    dates = [(row.line, cell) for row in sheet.lost for cell in row.cells if is_date(cell)]
+    dates = [(row.line, cell) for row in log.lost for cell in row.cells if is_date(cell)]
     if len(dates) > max(1, lost / 2):
         line, date = dates[-1]
-        raise sheet.refusal(
+        raise log.refusal(
             f"{quoted(date)} is a date, where a time should be. A spreadsheet makes dates of "
             "times such as 9.4, and the digits are then lost. Format the column as text, and "
             "type the times again.",
             line,
         )
     if records and lost > 2:
-        raise sheet.refusal(
+        raise log.refusal(
             f"only {records} of {lost + records} records could be read, which would not be a "
             "fair sample. Correct the other lines or take them out."
         )
