@@ -12,10 +12,9 @@ from experiments.advice.check import APPROXIMATE, draft_budget, judged, side_by_
 from experiments.advice.evidence import Evidence, PlayerGroup, Sample, examine
 from experiments.advice.passing import standard_error
 from experiments.advice.results import Call, CriterionStanding, Trait
-from experiments.core.charting import leading_share
 from experiments.core.findings import Cell, Figure, Finding, ResultTable
 from experiments.core.measures import Measure
-from experiments.core.play_result import LEADS_FROM, PlayResult
+from experiments.core.play_result import LEADS_FROM, PlayResult, first_player
 from experiments.core.session import Study
 from experiments.core.thresholds import Thresholds
 from experiments.core.variants import difference, effect, is_clear
@@ -192,7 +191,7 @@ def compare(study: Study, rule_sets: Mapping[str, Settings], effort: Effort) -> 
 
 def _own_change(first: Compared, row: Compared, matters: float) -> str:
     """A sentence on what changes at the designer's own table, with their own players."""
-    before, after = leading_share(first.result), leading_share(row.result)
+    before, after = first_player(first.result), first_player(row.result)
     share, length = difference(after, before), row.against_first["median minutes"]
     changes = []
     if is_clear(share) and share.value:

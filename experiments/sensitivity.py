@@ -13,10 +13,10 @@ import numpy as np
 
 from experiments.advice.check import guess_in_words
 from experiments.advice.influences import influences
-from experiments.core.charting import leading_share, median_minutes, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, guesses
 from experiments.core.measurement import even_points
 from experiments.core.measures import Games, Measure, measures_of
+from experiments.core.play_result import first_player, median_minutes, value
 from experiments.core.session import Study
 from experiments.core.variants import difference, effect
 from experiments.core.wording import capitalised, listed, minutes, points
@@ -105,7 +105,7 @@ def _effect(study: Study, setting: Setting, shown: str, played: Sequence[Games])
     ended = [result for result in results if result.unfinished.value <= MOST_UNFINISHED] or results
     thresholds, typical = study.thresholds, results[0].minutes.median or 0
     gaps = {
-        "share": (_gap([leading_share(result) for result in ended]), thresholds.matters),
+        "share": (_gap([first_player(result) for result in ended]), thresholds.matters),
         "minutes": (
             _gap([median_minutes(result) for result in results]),
             thresholds.longer * typical,
@@ -157,12 +157,12 @@ def _pairs(study: Study) -> list[Pair]:
     ended = [
         (change, result)
         for (change, _), result in zip(cells, results, strict=True)
-        if result.unfinished.value <= MOST_UNFINISHED and leading_share(result).value is not None
+        if result.unfinished.value <= MOST_UNFINISHED and first_player(result).value is not None
     ]
     causes = {key: np.array([levels[key].index(c[key]) for c, _ in ended], float) for key in levels}
     causes = {key: column for key, column in causes.items() if len(set(column)) > 1}
     figures = {
-        "share": [value(leading_share(result)) for _, result in ended],
+        "share": [value(first_player(result)) for _, result in ended],
         "minutes": [math.log(value(median_minutes(result)) + 1e-3) for _, result in ended],
     }
     noticeable = {"share": study.thresholds.matters, "minutes": study.thresholds.longer}

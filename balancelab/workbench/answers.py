@@ -6,9 +6,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from balancelab.output.figures import cell
-from experiments.core.charting import of_decided
 from experiments.core.findings import Figure
-from experiments.core.play_result import LEADS_FROM, STALL, PlayResult, headline, unfinished
+from experiments.core.play_result import (
+    LEADS_FROM,
+    STALL,
+    PlayResult,
+    headline,
+    of_decided,
+    unfinished,
+)
 from experiments.core.session import Session
 from experiments.core.wording import in_100, listed, minutes, players_of, plural, spelt
 from experiments.durdle.best_found import best_players, played_variety

@@ -1,39 +1,23 @@
-"""What a game is like: its figures, what advice must keep of them, and what a change costs."""
+"""What advice must keep of a game's character, and what a change of rules does to it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from experiments.advice.evidence import HARSH, PERCENTILES, Evidence
+from experiments.advice.check import CheckResult
+from experiments.advice.evidence import HARSH
 from experiments.advice.results import Trait
 from experiments.core.findings import Cell, ResultTable
 from experiments.core.goals import Goal, wanted
-from experiments.core.measures import amount, at_most, bare, measures_of, spread
+from experiments.core.measures import amount, at_most, bare, measures_of
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import capitalised
-
-if TYPE_CHECKING:
-    from experiments.advice.check import CheckResult
 
 Middles = Mapping[str, float | None]  # as `Evidence.middles`
 HARSH_ALLOWANCE = 2  # times the middle table's bound, at the worst table in 5
 
 
-def traits(evidence: Evidence) -> dict[str, Trait]:
-    """For the fewest players that buyers have."""
-    found = {}
-    for name, (sample, *_) in evidence.by_measure().items():
-        if (measure := sample.measure).character:
-            low, middle, high = map(sample.percentile, PERCENTILES)
-            title, sentence = capitalised(measure.about), capitalised(measure.in_words(middle))
-            own = evidence.own.get(name)
-            found[name] = Trait(
-                title, measure.unit, low, middle, high, sample.games, f"{sentence}.", own
-            )
-    return found
-
-
-def bounds(given: "CheckResult", thresholds: Thresholds) -> list[Goal]:
+def bounds(given: CheckResult, thresholds: Thresholds) -> list[Goal]:
     """What advice must keep of the rules as `given`, and the goals that their settings want.
 
     Such a goal replaces the bound on its measure.
@@ -76,24 +60,6 @@ def changes(game: str, before: Middles, after: Middles) -> Changes:
     )
 
 
-def character_of_one(character: Mapping[str, Trait]) -> ResultTable:
-    rows: list[list[Cell]] = [
-        [
-            trait.sentence,
-            _spread_if_any(trait),
-            amount(trait.own.value, trait.unit) if trait.own else "",
-        ]
-        for trait in character.values()
-    ]
-    columns = ["At the middle table", "At 9 tables in 10", "At yours"]
-    return ResultTable("What the game is like", columns, rows)
-
-
-def _spread_if_any(trait: Trait) -> str:
-    ends = spread(trait.low, trait.high, trait.unit)
-    return "the same" if ends == amount(trait.middle, trait.unit) else ends
-
-
 def character_table(columns: Mapping[str, Mapping[str, Trait]]) -> ResultTable:
     """The character of each named rule set, side by side."""
     titles = {name: trait.title for each in columns.values() for name, trait in each.items()}
@@ -104,9 +70,7 @@ def character_table(columns: Mapping[str, Mapping[str, Trait]]) -> ResultTable:
     return ResultTable("What the game is like, at the middle table", ["", *columns], rows)
 
 
-def nearer_to_failing(
-    given: "CheckResult", result: "CheckResult", thresholds: Thresholds
-) -> list[str]:
+def nearer_to_failing(given: CheckResult, result: CheckResult, thresholds: Thresholds) -> list[str]:
     """A sentence for each check that still passes, but whose figure is noticeably worse."""
     sentences = []
     for measure in measures_of(result.settings.game.name).values():

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from experiments.advice.buyers import marked_mine, variations
-from experiments.advice.character import character_of_one, traits
 from experiments.advice.evidence import PERCENTILES, Evidence, PlayerGroup, Sample, examine, within
 from experiments.advice.influences import Divide, divides, influences, numbers_of
 from experiments.advice.results import Call, CriterionStanding, GroupStanding, RankedGuess, Trait
@@ -116,7 +115,7 @@ def judged(study: Study, settings: Settings, evidence: Evidence) -> CheckResult:
         tables=len(evidence.tables),
         games=evidence.games,
         criteria=criteria,
-        character=traits(evidence),
+        character=_traits(evidence),
         middles=evidence.middles,
         faults=[fault_of[name] for name in failed],
         measure=measure,
@@ -150,6 +149,20 @@ def still_guessed(settings: Settings) -> list[str]:
     if {"spin.times", "spin.distribution"} & set(mine):  # either stands for the whole coin
         mine.append("spin.median")
     return [key for key in guessed if key in THE_CARD or key in mine]
+
+
+def _traits(evidence: Evidence) -> dict[str, Trait]:
+    """For the fewest players that buyers have."""
+    found = {}
+    for name, (sample, *_) in evidence.by_measure().items():
+        if (measure := sample.measure).character:
+            low, middle, high = map(sample.percentile, PERCENTILES)
+            title, sentence = capitalised(measure.about), capitalised(measure.in_words(middle))
+            own = evidence.own.get(name)
+            found[name] = Trait(
+                title, measure.unit, low, middle, high, sample.games, f"{sentence}.", own
+            )
+    return found
 
 
 def _ranked_guesses(
@@ -372,7 +385,7 @@ def _finding(headline: str, result: CheckResult, evidence: Evidence, needed: flo
     ]
     if any(standing.approximate for standing in result.criteria.values()):
         method.append(APPROXIMATE)
-    tables = [_checks_table(result), character_of_one(result.character)]
+    tables = [_checks_table(result), _character_table(result)]
     return Finding(headline, tables=tables, notes=[*notes, " ".join(method)])
 
 
@@ -391,6 +404,18 @@ def _checks_table(result: CheckResult) -> ResultTable:
         )
     columns = ["Check", "Result", "Tables that pass", "At 9 tables in 10", "At yours"]
     return ResultTable("Every check", columns, rows)
+
+
+def _character_table(result: CheckResult) -> ResultTable:
+    rows: list[list[Cell]] = []
+    for trait in result.character.values():
+        ends = spread(trait.low, trait.high, trait.unit)
+        if ends == amount(trait.middle, trait.unit):
+            ends = "the same"
+        own = amount(trait.own.value, trait.unit) if trait.own else ""
+        rows.append([trait.sentence, ends, own])
+    columns = ["At the middle table", "At 9 tables in 10", "At yours"]
+    return ResultTable("What the game is like", columns, rows)
 
 
 def _outcome(standing: CriterionStanding, draft: bool) -> str:

@@ -12,10 +12,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from experiments.core.charting import decided_share
 from experiments.core.findings import Figure, Unit
 from experiments.core.games import game_module
-from experiments.core.play_result import PlayResult, summarise
+from experiments.core.play_result import PlayResult, decided_share, summarise
 from experiments.core.session import Study
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import in_100, minutes, plural, points

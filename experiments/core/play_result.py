@@ -1,8 +1,8 @@
-"""The typed result of playing one set of rules, and that result in a sentence."""
+"""The typed result of playing one set of rules, its figures, and that result in a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from experiments.core.findings import Figure
 from experiments.core.wording import in_100, listed, minutes, plural
@@ -35,6 +35,10 @@ from sim.engine.tally import (
 )
 
 STALL = 5  # rounds in a row without damage that count as a stalled table
+LEADS_FROM = 0.005  # share of unfinished games from which the answer begins with them
+ROUGH_FROM = 0.1  # the width of interval at which a sentence must own up to it
+
+Case = TypeVar("Case")
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,84 @@ def summarise(settings: Settings, seed: int, tally: Tally, seconds: float = 0.0)
     )
 
 
-LEADS_FROM = 0.005  # share of unfinished games from which the answer begins with them
+def decided_share(won: int, decided: int, games: int, unfinished: float) -> Figure:
+    """A share of the games that somebody won. It has no value if there were none."""
+    if not decided:
+        return Figure(None, games=games, style="share", unfinished=unfinished)
+    share = rate(won, decided)
+    return Figure(share.value, share.low, share.high, games, "share", unfinished=unfinished)
+
+
+def of_decided(result: PlayResult, wins: Rate | None) -> Figure:
+    """One of a result's win rates as a `decided_share`, with its plausible range."""
+    of_all, games = result.figure(wins), result.games
+    decided = round(sum(seat.value for seat in result.wins) * games)
+    share = decided_share(round(value(of_all) * games), decided, games, of_all.unfinished)
+    if decided and of_all.plausible:
+        low, high = (min(end * games / decided, 1) for end in of_all.plausible)
+        return replace(share, plausible=(low, high))
+    return share
+
+
+def p1_share(result: PlayResult) -> Figure:
+    """p1's share of the decided games."""
+    return of_decided(result, result.wins[0])
+
+
+def first_player(result: PlayResult) -> Figure:
+    """The first mover's share of the decided games, or p1's where nobody moves first."""
+    return of_decided(result, result.first_player or result.wins[0])
+
+
+def first_share(result: PlayResult) -> float:
+    """For searches: the first mover's share of the decided games, or a half if there were none."""
+    share = first_player(result).value
+    return 0.5 if share is None else share
+
+
+def median_minutes(result: PlayResult) -> Figure:
+    return result.figure(result.minutes, "median")
+
+
+def value(figure: Figure) -> float:
+    """For ranking and wording. What lies past the cap ranks last."""
+    return float("inf") if figure.value is None else figure.value
+
+
+def figures(figure: Callable[[Case], Figure], cases: Mapping[Any, Case]) -> dict[Any, Figure]:
+    """One figure of each case, under the case's name: a line of a chart."""
+    return {name: figure(case) for name, case in cases.items()}
+
+
+def share_in_words(share: Figure, draws: float = 0.0) -> str:
+    """To follow 'wins': '59 games in 100', or '51 decided games in 100 (24% never finish)'."""
+    if share.value is None:
+        return "no game (none has a winner)"
+    remarks, stuck = [], share.unfinished >= LEADS_FROM
+    if share.plausible:
+        remarks.append("plausibly {:.0f} to {:.0f}".format(*(100 * end for end in share.plausible)))
+    if (share.high or 0) - (share.low or 0) > ROUGH_FROM:
+        decided = (share.games or 0) * (1 - share.unfinished - draws)
+        remarks.append(f"roughly, from {plural(decided, 'result')}")
+    if stuck:
+        remarks.append(f"{min(max(share.unfinished, 0.01), 0.99):.0%} never finish")
+    text = in_100(share.value, "decided game" if stuck or draws >= LEADS_FROM else "game")
+    return f"{text} ({'; '.join(remarks)})" if remarks else text
+
+
+def first_wins(result: PlayResult) -> str:
+    return share_in_words(first_player(result), result.draws.value)
+
+
+def p1_wins_in_words(result: PlayResult) -> str:
+    return share_in_words(p1_share(result), result.draws.value)
+
+
+def typical(result: PlayResult) -> str:
+    """A clause: 'a typical game takes 3.8 minutes'."""
+    if result.minutes.median is None:
+        return "most games never finish"
+    return f"a typical game takes {minutes(result.minutes.median)}"
 
 
 def share_of_games(rate: Rate) -> str:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from experiments.advice.buyers import COIN, draw_tables
 from experiments.advice.results import ShareOfTables
-from experiments.core.charting import of_decided, value
 from experiments.core.findings import Figure
+from experiments.core.play_result import of_decided, value
 from experiments.core.session import Study
 from experiments.core.variants import are_equals, by_lot, on_real_table
 from experiments.countermand.trials import AcrossTables, play_across

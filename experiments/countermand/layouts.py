@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from experiments.advice.buyers import draw_tables
 from experiments.advice.results import ShareOfTables
-from experiments.core.charting import first_player, first_share, median_minutes
 from experiments.core.findings import Figure
+from experiments.core.play_result import first_player, first_share, median_minutes
 from experiments.core.session import Study
 from experiments.core.variants import between_equals, on_real_table
 from experiments.countermand.trials import AcrossTables, play_across

@@ -12,10 +12,9 @@ import numpy as np
 
 from experiments.advice.passing import share_passing
 from experiments.advice.results import ShareOfTables
-from experiments.core.charting import p1_share
 from experiments.core.findings import Figure, TableMap
 from experiments.core.measures import first_turn_wins, share_won, unfinished
-from experiments.core.play_result import PlayResult
+from experiments.core.play_result import PlayResult, p1_share
 from experiments.core.session import Study
 from experiments.core.variants import between_equals, by_lot, difference
 from sim.config.settings import Settings

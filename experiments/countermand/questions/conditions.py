@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from experiments.advice.check import check_as_written
-from experiments.core.charting import (
-    FIRST_PLAYER,
-    fairness_chart,
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, remarks_finding
+from experiments.core.measures import spread
+from experiments.core.play_result import (
+    PlayResult,
     figures,
     first_player,
     first_wins,
@@ -20,9 +21,6 @@ from experiments.core.charting import (
     share_in_words,
     typical,
 )
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, remarks_finding
-from experiments.core.measures import spread
-from experiments.core.play_result import PlayResult
 from experiments.core.session import Study
 from experiments.core.variants import (
     between_equals,
@@ -34,6 +32,7 @@ from experiments.core.variants import (
 from experiments.core.wording import in_100, listed, minutes, plural, points
 from experiments.countermand.handicaps import TABLES, Handicap, handicaps, too_few_games
 from experiments.countermand.layouts import layouts
+from experiments.countermand.questions.rules import FIRST_PLAYER, fairness_chart
 from experiments.countermand.trials import MANY_GAMES, SPINS, by_spin, table_map, try_each
 from sim.config.formula import Formula
 from sim.config.settings import Settings

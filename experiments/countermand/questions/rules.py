@@ -1,22 +1,24 @@
 """Questions about Countermand's rules: going first, the penalty, and how the game ends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from experiments.advice.check import CheckResult, check, check_as_written, share_of_tables
 from experiments.advice.evidence import within
-from experiments.core.charting import (
-    fairness_chart,
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
+from experiments.core.measures import Budget
+from experiments.core.play_result import (
+    PlayResult,
     figures,
     first_player,
     first_share,
     first_wins,
     median_minutes,
+    summarise,
     typical,
+    unfinished,
     value,
 )
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
-from experiments.core.measures import Budget
-from experiments.core.play_result import PlayResult, summarise, unfinished
 from experiments.core.session import Study
 from experiments.core.variants import between_equals, difference, effect, is_clear
 from experiments.core.wording import capitalised, in_100, minutes, plural
@@ -26,6 +28,7 @@ from sim.config.effort import Effort
 from sim.engine.estimates import TICKS_PER_MINUTE, rate
 from sim.engine.tally import TIME
 
+FIRST_PLAYER = "first player wins (% of decided games)"
 FIRST_TURNS = (0.2, 0.4, 0.6, 0.8, 1.0)  # shares of the first spin
 MOST_STARTS = 8  # on the chart
 PENALTIES = (1, 2, 3, 4, 5, 6)
@@ -34,6 +37,14 @@ LEAST_GAIN = 0.005  # that is worth calling one
 MARKS = (0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30)  # minutes
 GOALS = (0.92, 0.85, 0.77)  # of the cards
 TURN_LIMITS = (20, 21, 40)
+
+
+def fairness_chart(
+    study: Study, title: str, x_label: str, lines: Mapping[str, Mapping[Any, PlayResult]]
+) -> Chart:
+    """The first player's share, with the fair band."""
+    shares = {label: figures(first_player, played) for label, played in lines.items()}
+    return Chart.of(title, x_label, FIRST_PLAYER, shares, band=study.thresholds.fair_band)
 
 
 def going_first(study: Study) -> Finding:

@@ -4,8 +4,8 @@ import contextlib
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from experiments.core.charting import p1_share, p1_wins_in_words
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, in_points
+from experiments.core.play_result import p1_share, p1_wins_in_words
 from experiments.core.session import Study
 from experiments.core.wording import BEYOND_SOLVER, in_100, listed, plural, points
 from experiments.durdle.best_found import (

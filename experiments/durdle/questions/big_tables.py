@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from experiments.advice.check import check_as_written
-from experiments.core.charting import figures, median_minutes, typical, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, remarks_finding
 from experiments.core.measures import spread
-from experiments.core.play_result import STALL, PlayResult
+from experiments.core.play_result import STALL, PlayResult, figures, median_minutes, typical, value
 from experiments.core.session import Study
 from experiments.core.variants import difference, effect
 from experiments.core.wording import in_100, listed, minutes, players_of, points

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from experiments.advice.buyers import table_sizes
 from experiments.advice.house_rules import house_rules
-from experiments.core.charting import figures, median_minutes
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
-from experiments.core.play_result import PlayResult, summarise
+from experiments.core.play_result import PlayResult, figures, median_minutes, summarise
 from experiments.core.session import Study
 from experiments.core.wording import BEYOND_SOLVER, listed, minutes, plural, spelt
 from experiments.durdle.card_search import review, search_cards

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from experiments import tournament as standings
 from experiments.advice.check import check_as_written
-from experiments.core.charting import p1_wins, value
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
-from experiments.core.measures import even_share
-from experiments.core.play_result import summarise
+from experiments.core.measures import even_share, share_of
+from experiments.core.play_result import value
 from experiments.core.session import Study
 from experiments.core.variants import difference, is_clear
 from experiments.core.wording import in_100, listed, moves_of, players_of, plural
 from experiments.durdle.measures import strongest_brainless, with_watchful_players
 from experiments.tournament import playable, tournament, usual_strategies
 from sim.config.settings import Settings
+from sim.engine.estimates import rate
 
 ORDINARY = ("random", "habit", "wary", "avenger", "learner")
 SIZES, FEW_SIZES = range(2, 9), (2, 4, 8)
@@ -87,7 +87,8 @@ def _wins(
     """Of p1 with each habit, at a table where all the others play `opponent`."""
     table = study.settings.seating(players).for_all({"strategy": opponent})
     cells = [table.changed({"p1.strategy": str(habit)}) for habit in habits]
-    return dict(zip(habits, map(p1_wins, study.play(cells, games, ranges=False)), strict=True))
+    results = study.play(cells, games, ranges=False)
+    return {habit: r.figure(r.wins[0]) for habit, r in zip(habits, results, strict=True)}
 
 
 def _best(study: Study, players: int, opponent: str, habits: list[DurdleHabit]) -> BestHabit:
@@ -211,13 +212,10 @@ def _strongest(study: Study, table: Settings) -> Brainless:
     others = playable(study.session, table, ORDINARY).entrants
     tables = {WATCHFUL: watchful} | {players_of(o): table.for_all({"strategy": o}) for o in others}
     cells = [each.changed({"p1.strategy": name}) for each in tables.values()]
-    session = study.session.fresh("brainless")
-    tallies = session.tallies(cells, study.effort(FINAL_GAMES // table.players))
-    wins = {
-        opponent: p1_wins(summarise(cell, session.seed, tally))
-        for opponent, cell, tally in zip(tables, cells, tallies, strict=True)
-    }
-    return Brainless(name, wins, even_share(tallies[0]))
+    effort = study.effort(FINAL_GAMES // table.players)
+    tallies = study.session.fresh("brainless").tallies(cells, effort)
+    wins = [share_of(tally, rate(int(tally.wins[0]), tally.games)) for tally in tallies]
+    return Brainless(name, dict(zip(tables, wins, strict=True)), even_share(tallies[0]))
 
 
 def _in_words(players: int, found: Brainless) -> str:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import balancelab
 from experiments.core import wording
-from experiments.core.charting import first_player, first_wins
 from experiments.core.findings import Figure
+from experiments.core.play_result import first_player, first_wins
 from experiments.core.variants import difference, effect, effect_in_words, is_clear
 from experiments.core.wording import gains_or_loses, in_100, minutes, players_of, plural, points
 from tests.sentences import assert_reads_well
