@@ -13,7 +13,7 @@ import numpy as np
 
 from experiments.advice.check import guess_in_words
 from experiments.advice.influences import influences
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, Series, guesses
+from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, guesses
 from experiments.core.measurement import even_points
 from experiments.core.measures import Games, Measure, measures_of
 from experiments.core.play_result import first_player, median_minutes, value
@@ -103,19 +103,17 @@ def _other_measures(settings: Settings) -> list[Measure]:
 def _effect(study: Study, setting: Setting, shown: str, played: Sequence[Games]) -> Effect:
     results = [games.result for games in played]
     ended = [result for result in results if result.unfinished.value <= MOST_UNFINISHED] or results
-    thresholds, typical = study.thresholds, results[0].minutes.median or 0
     gaps = {
-        "share": (_gap([first_player(result) for result in ended]), thresholds.matters),
-        "minutes": (
-            _gap([median_minutes(result) for result in results]),
-            thresholds.longer * typical,
-        ),
+        "share": _gap(list(map(first_player, ended))),
+        "minutes": _gap(list(map(median_minutes, results))),
     }
-    clear = {name: gap for name, (gap, _) in gaps.items() if _is_real(gap)}
+    typical = results[0].minutes.median or 0
+    noticeable = {"share": study.thresholds.matters, "minutes": study.thresholds.longer * typical}
+    clear = {name: gap for name, gap in gaps.items() if _is_real(gap)}
     blurred = [
         name
-        for name, (gap, matters) in gaps.items()
-        if name not in clear and (gap.high is None or gap.high > matters)
+        for name, gap in gaps.items()
+        if name not in clear and (gap.high is None or gap.high > noticeable[name])
     ]
     unfinished = max(result.unfinished.value for result in results)
     others = {
@@ -222,8 +220,8 @@ def _finding(study: Study, effects: list[Effect], together: list[Pair]) -> Findi
         [[e.key, e.range, _cell(e, "share"), _cell(e, "minutes")] for e in effects],
     )
     charts = [
-        _chart("the win share", "points", "share", on_share),
-        _chart("the length", "minutes", "minutes", on_length),
+        _chart("the win share", "points", {e.key: e.share for e in on_share[:MOST_DRAWN]}),
+        _chart("the length", "minutes", {e.key: e.minutes for e in on_length[:MOST_DRAWN]}),
     ]
     return Finding(
         " ".join(sentences) or "Nothing is guessed: every input was set or measured.",
@@ -248,8 +246,6 @@ def _cell(of: Effect, on: str) -> Figure | str:
     return getattr(of, on) or (UNKNOWN if on in of.blurred else NO_EFFECT)
 
 
-def _chart(what: str, unit: str, on: str, effects: list[Effect]) -> Chart:
-    shown, label = effects[:MOST_DRAWN], f"effect ({unit})"
-    series = [Series(label, [getattr(each, on) for each in shown])]
-    keys = [each.key for each in shown]
-    return Chart("bars", f"How far each guess can move {what}", "guess", label, keys, series)
+def _chart(what: str, unit: str, gaps: dict[str, Figure | None]) -> Chart:
+    label = f"effect ({unit})"
+    return Chart.of(f"How far each guess can move {what}", "guess", label, {label: gaps})

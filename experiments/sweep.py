@@ -124,9 +124,10 @@ def sweep_charts(result: SweepResult) -> list[Chart]:
     """The win share and the length against the first key, with a line for each of the others."""
     key, *others = result.rows[0].set
     x = list(dict.fromkeys(row.set[key] for row in result.rows))
-    groups: dict[str, dict[object, PlayResult]] = {}
+    groups: dict[str, dict[object, dict[str, Figure]]] = {}
     for row in result.rows:
-        groups.setdefault(as_typed({k: row.set[k] for k in others}), {})[row.set[key]] = row.result
+        label = as_typed({other: row.set[other] for other in others})
+        groups.setdefault(label, {})[row.set[key]] = key_figures(row.result)
     numeric = len(x) > 1 and all(type(value) in (int, float) for value in x)
     kind: Literal["grid", "lines", "bars"] = "lines" if numeric else "bars"
     if len(groups) > MOST_LINES:
@@ -138,9 +139,7 @@ def sweep_charts(result: SweepResult) -> list[Chart]:
 
     def chart(name: str, y_label: str) -> Chart:
         series = [
-            Series(
-                label or name, [key_figures(by_x[v])[name] if v in by_x else None for v in shown_x]
-            )
+            Series(label or name, [by_x[v][name] if v in by_x else None for v in shown_x])
             for label, by_x in list(groups.items())[:MOST_DRAWN]
         ]
         labels = shown_x if kind == "lines" else list(map(typed, shown_x))

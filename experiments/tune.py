@@ -16,7 +16,7 @@ from experiments.core.goals import EVERY_CHECK, Goal
 from experiments.core.grid import as_typed
 from experiments.core.measures import Budget, Games, Lineup
 from experiments.core.plausible import spins_to_settle
-from experiments.core.play_result import PlayResult, summarise
+from experiments.core.play_result import PlayResult, median_minutes, summarise
 from experiments.core.session import Study
 from experiments.core.variants import difference, is_clear
 from experiments.core.wording import listed, plural
@@ -71,12 +71,10 @@ class Contender:
                 rival, _ = strongest_rival(study.session, seated, rivals, [RIVAL_GAMES])
             self.tables[lineup] = with_rival(seated[0], rival)
         exact = measure.exact(study, self.tables[lineup]) if measure.exact else None
-        if exact is not None:
-            self.figures[goal] = Figure(exact, style="share" if measure.is_share else "number")
-        elif measure.read or goal.is_at_buyers:
+        if exact is None and (measure.read or goal.is_at_buyers):
             self.simulated[goal] = lineup
         else:
-            self.figures[goal] = _unreported(goal)
+            self.figures[goal] = _exact_figure(goal, exact)
 
     def take_games(self, lineup: Lineup | None, games: Games) -> None:
         self.played[lineup] = games
@@ -92,7 +90,7 @@ class Contender:
             if goal.name in standings:
                 self.figures[goal] = share_of_tables(standings[goal.name])
             elif goal.is_at_buyers:
-                self.figures[goal] = _unreported(goal)
+                self.figures[goal] = _exact_figure(goal, None)
 
     def misses(self, goal: Goal) -> float:
         """By how many of the goal's steps. 0 if it meets the goal, or has no figure yet."""
@@ -142,10 +140,12 @@ def _does_not_apply(goal: Goal) -> InputError:
     return InputError(f"{goal.name} has no meaning with these settings. Leave that goal out.")
 
 
-def _unreported(goal: Goal) -> Figure:
-    if goal.unreported is None:
+def _exact_figure(goal: Goal, value: float | None) -> Figure:
+    """Without a value, it is what the goal takes a missing figure to mean."""
+    value = goal.unreported if value is None else value
+    if value is None:
         raise _does_not_apply(goal)
-    return Figure(goal.unreported, style="share" if goal.measure.is_share else "number")
+    return Figure(value, style="share" if goal.measure.is_share else "number")
 
 
 def _clearly_misses(goal: Goal, figure: Figure) -> bool:
@@ -251,7 +251,7 @@ class Search:
         for each in [each for each in queue if not each.total_miss][:MOST_FINALISTS]:
             try:
                 checked = each.checked or self._check(each, SCREENING)
-                if _may_pass(checked) and full_checks < MOST_FULL_CHECKS:
+                if checked.draft and checked.may_pass and full_checks < MOST_FULL_CHECKS:
                     if each not in self.finalists:
                         self._final([each])
                     if each.checked is checked and not each.total_miss:
@@ -271,11 +271,6 @@ class Search:
         contender.take_check(checked)
         self.games += checked.games
         return checked
-
-
-def _may_pass(checked: CheckResult) -> bool:
-    """Whether it is a draft that a full check could turn into a pass."""
-    return checked.draft and all(checked.criteria[name].close for name in checked.failed)
 
 
 def _trade_offs(contenders: Sequence[Contender]) -> list[Contender]:
@@ -340,9 +335,7 @@ def tune(
     try:
         search.run()
     except KeyboardInterrupt:
-        measured = [
-            each for each in contenders if each.played and each.figures.keys() == set(goals)
-        ]
+        measured = [c for c in contenders if c.played and c.figures.keys() == set(goals)]
         if not measured:
             raise
         raise Interrupted(_result(search, measured, axes, interrupted=True)) from None
@@ -389,7 +382,9 @@ def _result(
 
 
 def _finalist(contender: Contender) -> Finalist:
-    checked = contender.checked
+    checked, faults = contender.checked, []
+    if checked and not (checked.draft and checked.may_pass):
+        faults = checked.faults
     return Finalist(
         set=contender.changes,
         met=not contender.total_miss and not contender.open_goals,
@@ -399,7 +394,7 @@ def _finalist(contender: Contender) -> Finalist:
         goals={goal.name: contender.figures[goal] for goal in contender.goals},
         missed=[goal.name for goal in contender.goals if contender.misses(goal)],
         call=checked.call if checked else None,
-        faults=checked.faults if checked and not _may_pass(checked) else [],
+        faults=faults,
         result=contender.played[None].result,
     )
 
@@ -489,10 +484,9 @@ def _table(candidates: list[Finalist], goals: list[Goal]) -> ResultTable:
     rows: list[list[Cell]] = []
     for each in candidates:
         figures = {name: each.goals[name] for name in shown}
-        figures.setdefault("minutes.median", each.result.figure(each.result.minutes, "median"))
-        rows.append(
-            [*map(typed, each.set.values()), each.changes, *figures.values(), _status(each)]
-        )
+        figures.setdefault("minutes.median", median_minutes(each.result))
+        varied = map(typed, each.set.values())
+        rows.append([*varied, each.changes, *figures.values(), _status(each)])
     return ResultTable("Best first", [*candidates[0].set, "changes", *figures, "goals"], rows)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from experiments.core.measurement import Floats, even_points
+from experiments.core.measurement import even_points
 from experiments.core.plausible import draw_inputs
 from experiments.core.variants import between_equals
 from sim.config.annotations import BUYERS, MINE, Span
@@ -103,14 +103,10 @@ def draw_tables(settings: Settings, count: int, seed: int) -> list[Settings]:
     """One Settings for each buyer's table, where all the players are copies of one person."""
     varied, places = variations(settings), _dimensions(settings.game)
     shared = _shared(settings, varied)
+    points = _points(count, len(places), seed).tolist()
     tables = []
-    for own, point in zip(
-        _measured(settings, count, seed), _points(count, len(places), seed), strict=True
-    ):
-        drawn = {
-            key: _draw(settings.game, key, how, float(point[places[key]]))
-            for key, how in varied.items()
-        }
+    for own, point in zip(_measured(settings, count, seed), points, strict=True):
+        drawn = {key: _draw(settings.game, key, varied[key], point[places[key]]) for key in varied}
         given = shared | {key: own[key] for key in own if key in shared} | drawn
         if settings.game.name == "countermand" and settings["table.model"] == "real":
             given |= _fitted(settings, given, varied)
@@ -182,16 +178,13 @@ def _least_area(game: Game, grid: tuple[tuple[str, Any], ...]) -> list[float]:
 @lru_cache(maxsize=2)
 def _dimensions(game: Game) -> dict[str, int]:
     """Each key's place in a Sobol point, whether or not it varies under one rule set."""
-    guesses = [key for key, setting in game.declared.items() if setting.plausible]
-    keys = dict.fromkeys(
-        key for key in (*BROUGHT, *guesses, *game.declared) if key in game.declared
-    )
+    declared = game.declared
+    guesses = [key for key, setting in declared.items() if setting.plausible]
+    keys = [key for key in dict.fromkeys([*BROUGHT, *guesses, *declared]) if key in declared]
     return {key: place for place, key in enumerate(keys)}
 
 
-@lru_cache(maxsize=8)
-def _points(count: int, dimensions: int, seed: int) -> Floats:
-    return even_points(count, dimensions, seed)
+_points = lru_cache(maxsize=8)(even_points)  # a search draws the same tables again and again
 
 
 def _draw(game: Game, key: str, how: Variation, place: float) -> Any:

@@ -53,11 +53,9 @@ def changes(game: str, before: Middles, after: Middles) -> Changes:
             both = f"{amount(now, measure.unit)}, not {bare(was, measure.unit, beside=now)}"
             sentence = capitalised(f"{measure.says.format(both)}.")
             told.append((measure.character.loss(was, now), sentence))
-    costs = sorted((each for each in told if each[0] >= 1), reverse=True)
-    return Changes(
-        [sentence for loss, sentence in sorted(told) if loss <= -1],
-        [sentence for _, sentence in costs],
-    )
+    gains = [sentence for loss, sentence in sorted(told) if loss <= -1]
+    costs = [sentence for loss, sentence in sorted(told, reverse=True) if loss >= 1]
+    return Changes(gains, costs)
 
 
 def character_table(columns: Mapping[str, Mapping[str, Trait]]) -> ResultTable:

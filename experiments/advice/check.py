@@ -56,6 +56,11 @@ class CheckResult:
     def failed(self) -> list[str]:
         return [name for name, standing in self.criteria.items() if not standing.passed]
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether more games or tables could turn over every check that it fails."""
+        return all(self.criteria[name].close for name in self.failed)
+
 
 def check(study: Study, settings: Settings, budget: Budget | None = None) -> CheckResult:
     """Play `settings`, which need not be the study's own, and judge them."""
@@ -97,9 +102,7 @@ def judged(study: Study, settings: Settings, evidence: Evidence) -> CheckResult:
     failed = [name for name, standing in criteria.items() if not standing.passed]
     failed.sort(key=lambda name: (criteria[name].close, round(criteria[name].passes.value, 1)))
     fault_of = {c.name: c.fault for sample in evidence.samples if (c := sample.measure.check)}
-    unknown = (
-        THE_CARD.get(key) or guess_in_words(settings.game, key) for key in still_guessed(settings)
-    )
+    unknown = [THE_CARD.get(k) or guess_in_words(settings.game, k) for k in still_guessed(settings)]
     measure = list(dict.fromkeys(unknown))
     draft = _is_draft(study, settings, evidence.budget, criteria)
     call: Call = "draft" if draft else "print"
@@ -211,14 +214,18 @@ def _standing(
     sentences = [] if measure.unit == "faults" else _standing_in_words(worst, passed, fails_with)
     if worst.detail:
         sentences.append(worst.detail)
-    if others := [
-        s.group for s in samples if s.group and s is not worst and s.passes.value < needed
-    ]:
+    failing = [sample for sample in samples if sample.passes.value < needed]
+    if others := [sample.group for sample in failing if sample.group and sample is not worst]:
         sentences.append(f"It also fails with {groups_in_words(others)}.")
     if own and passed and worst.goal.miss(own.value):
         sentences.append("But it fails at your own table.")
     least, most = (min(getattr(s.passes, end) for s in samples) for end in ("low", "high"))
     low, middle, high = map(worst.percentile, PERCENTILES)
+    groups = {
+        str(sample.group): GroupStanding(sample.passes, sample.percentile(0.5), sample.approximate)
+        for sample in samples
+        if sample.group
+    }
     return CriterionStanding(
         title=measure.check.title if measure.check else measure.about,
         passed=passed,
@@ -233,13 +240,7 @@ def _standing(
         fails_with=fails_with,
         close=least < needed <= most,
         approximate=any(sample.approximate for sample in samples),
-        groups={
-            str(sample.group): GroupStanding(
-                sample.passes, sample.percentile(0.5), sample.approximate
-            )
-            for sample in samples
-            if sample.group
-        },
+        groups=groups,
         unfinished=max(float(np.mean([f.unfinished for f in s.figures])) for s in samples),
     )
 
@@ -377,7 +378,8 @@ def _finding(headline: str, result: CheckResult, evidence: Evidence, needed: flo
         if not standing.passed or standing.close or "your own table" in standing.sentence
     ]
     if result.guesses:
-        notes.append(guesses_in_words(result.guesses))
+        named = [" together with ".join(guess.about) for guess in result.guesses[:MOST_GUESSES]]
+        notes.append(f"Of all that differs between tables, these matter most: {'; '.join(named)}.")
     method = [
         f"A check passes if it holds at {in_100(needed, 'table')}.",
         f"We drew {result.tables:,} buyers' tables, and played {result.games:,} games.",
@@ -392,16 +394,12 @@ def _finding(headline: str, result: CheckResult, evidence: Evidence, needed: flo
 def _checks_table(result: CheckResult) -> ResultTable:
     rows: list[list[Cell]] = []
     for standing in result.criteria.values():
-        measured = standing.unit != "faults"
-        rows.append(
-            [
-                standing.title,
-                _outcome(standing, result.draft),
-                share_of_tables(standing) if measured else "",
-                spread(standing.low, standing.high, standing.unit) if measured else "",
-                amount(standing.own.value, standing.unit) if standing.own else "",
-            ]
-        )
+        passing: Cell = share_of_tables(standing)
+        ends = spread(standing.low, standing.high, standing.unit)
+        if standing.unit == "faults":
+            passing = ends = ""
+        own = amount(standing.own.value, standing.unit) if standing.own else ""
+        rows.append([standing.title, _outcome(standing, result.draft), passing, ends, own])
     columns = ["Check", "Result", "Tables that pass", "At 9 tables in 10", "At yours"]
     return ResultTable("Every check", columns, rows)
 
@@ -457,8 +455,3 @@ def _brief(standing: CriterionStanding | None) -> str:
     if not standing.passed:
         text += " x"
     return f"{text} ~" if standing.approximate else text
-
-
-def guesses_in_words(guesses: Sequence[RankedGuess]) -> str:
-    named = [" together with ".join(guess.about) for guess in guesses[:MOST_GUESSES]]
-    return f"Of all that differs between tables, these matter most: {'; '.join(named)}."

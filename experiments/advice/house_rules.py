@@ -111,10 +111,8 @@ def own_idea(settings: Settings, idea: Mapping[str, Any]) -> HouseRule:
 
 def why_barred(settings: Settings, rule: HouseRule) -> str:
     """Empty if the designer's `keep` and `only` allow the rule."""
-    kept = [
-        key for key in _altered_keys(settings, rule) if key in settings.annotations.get(KEEP, ())
-    ]
-    if kept:
+    keep = settings.annotations.get(KEEP, ())
+    if kept := [key for key in _altered_keys(settings, rule) if key in keep]:
         return f"changes {listed(kept)}, which you asked to keep"
     if settings.annotations.get(ONLY) == "numbers" and not is_a_number(settings, rule):
         return "adds a rule, and you asked for only numbers"

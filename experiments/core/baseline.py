@@ -5,7 +5,6 @@ exceptions are saved in the settings as `baseline.KEY`: the starting life that a
 rule that they have made their own. So they follow an undo, and go into a version.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 from sim.config.annotations import BASELINE, WORDING, WRITTEN_FOR, is_the_same_for_all_buyers
@@ -35,8 +34,8 @@ def baseline(settings: Settings) -> Settings:
     }
     # Trying a value for everyone replaces what was measured for each player.
     own = {key: value for key, value in settings.measured.items() if split_key(key)[1] in saved}
+    own |= _without_rules(settings)
     own = {key: value for key, value in own.items() if key not in saved}
-    own |= {key: value for key, value in _without_rules(settings).items() if key not in saved}
     own |= {key: value for key, value in saved.items() if value is not None}
     # A table may be too small for the usual deck, and then the designer's own deck stays.
     for deck in ((), ("cards", "table.layout")):
@@ -76,19 +75,14 @@ def put_back(settings: Settings, key: str) -> Settings:
     """A change goes back to the baseline, and anything else to its measurement or its default."""
     own = baseline(settings)
     is_change = settings.given.get(key) != own.given.get(key)
-    back: Mapping[str, Any] = {}
-    if is_change:
-        back = {
-            each: value for each, value in own.given.items() if key in (each, split_key(each)[1])
-        }
-    elif key in settings.measured and settings.origin(key) != "measured":
-        back = {key: settings.measured[key]}
     kept = {each: value for each, value in settings.stated.items() if each != key}
-    if not is_change:
+    if is_change:
+        kept |= {each: v for each, v in own.given.items() if key in (each, split_key(each)[1])}
+    else:
         kept.pop(BASELINE + key, None)
-    after = _without_sentences_for(
-        [key], Settings(settings.game, {**kept, **back}, settings.evidence)
-    )
+        if key in settings.measured and settings.origin(key) != "measured":
+            kept[key] = settings.measured[key]
+    after = _without_sentences_for([key], Settings(settings.game, kept, settings.evidence))
     return with_baseline(after, own) if is_change else after
 
 

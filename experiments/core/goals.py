@@ -5,8 +5,9 @@ character are goals too.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from experiments.core.measures import Band, Measure, amount, bare, measures_of
 from experiments.core.thresholds import Thresholds
@@ -152,10 +153,12 @@ def with_guards(settings: Settings, goals: list[Goal]) -> list[Goal]:
     return goals + guards
 
 
-def _band(measure: Measure, given: object) -> Band:
+def _band(measure: Measure, given: Any) -> Band:
+    """From "3..5" or from (3, 5). An open end is empty or None."""
     share = measure.is_share
     try:
-        ends = _ends(given)
+        parts = given.split("..") if isinstance(given, str) else given
+        ends = ["" if end is None else str(end).strip().removesuffix("min") for end in parts]
         if len(ends) == 1 and not (measure.read or share):  # an exact figure can be met exactly
             ends *= 2
         first, last = ends
@@ -171,12 +174,3 @@ def _band(measure: Measure, given: object) -> Band:
             f"{measure.name} cannot be {quoted(given)}: give a range like {like}"
         ) from None
     return low, high
-
-
-def _ends(given: object) -> list[str]:
-    """From "3..5" or from (3, 5). An open end is empty."""
-    if isinstance(given, str):
-        given = given.split("..")
-    if not isinstance(given, Iterable):
-        raise TypeError
-    return ["" if end is None else str(end).strip().removesuffix("min") for end in given]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from experiments.core.findings import Figure, Unit
+from experiments.core.findings import Figure, Style, Unit
 from experiments.core.games import game_module
 from experiments.core.play_result import PlayResult, decided_share, summarise
 from experiments.core.session import Study
@@ -67,6 +67,11 @@ class Games:
     def share(self, of: Rate) -> Figure:
         """A rate over these games, as a figure."""
         return share_of(self.tally, of)
+
+    def estimate(self, value: float, half: float, style: Style = "number") -> Figure:
+        """A figure that is never negative, from its value and the half-width of its interval."""
+        low, high = max(value - half, 0), value + half
+        return Figure(value, low, high, self.tally.games, style, unfinished=unfinished(self.tally))
 
 
 def unfinished(tally: Tally) -> float:
@@ -249,13 +254,8 @@ def _loss_of_pace(before: float, after: float) -> float:
     return abs(longer) if after < BRIEF_MINUTES else max(longer, 0)
 
 
-def shared_measures(game: str, turn: str) -> list[Measure]:
-    """Those that both games have. `turn` is the game's own word for one."""
-
-    def longest(thresholds: Thresholds) -> float:
-        limit: float = getattr(thresholds, f"{game}_minutes")
-        return limit
-
+def shared_measures(turn: str, longest: Callable[[Thresholds], float]) -> list[Measure]:
+    """Those that both games have, given the game's word for a turn and its limit in minutes."""
     # fmt: off
     return [
         Measure("unfinished", "share", "the share of unfinished games", "{} never end",

@@ -190,10 +190,8 @@ def spins_to_settle(settings: Settings, rate: Rate, band: tuple[float, float]) -
     if not counts or any(rate.low <= edge <= rate.high for edge in edges):
         return None
     # The share of its present length to which the range must shrink, on its worse side.
-    ends = [high if edge > rate.value else low for edge in edges]
-    share = min(
-        (edge - rate.value) / (end - rate.value) for edge, end in zip(edges, ends, strict=True)
-    )
+    ends = {edge: high if edge > rate.value else low for edge in edges}
+    share = min((edge - rate.value) / (end - rate.value) for edge, end in ends.items())
     have = min(counts)
     totals = range(have, MAX_SPINS + 1)
     more = bisect.bisect_left(totals, True, key=lambda n: _width(n) <= share * _width(have))

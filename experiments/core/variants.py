@@ -32,9 +32,9 @@ def between_equals(settings: Settings) -> Settings:
 
 def _p1s_for_all(entries: object) -> object:
     """Relabel p1's measurements as everyone's, so that the copies keep their uncertainty."""
-    if not isinstance(entries, list) or not all(
-        isinstance(e, dict) and "seat" in e for e in entries
-    ):
+    if not isinstance(entries, list):
+        return entries
+    if not all(isinstance(entry, dict) and "seat" in entry for entry in entries):
         return entries
     by_seat = {word(entry["seat"]): entry for entry in entries}
     kept = by_seat.get("p1") or by_seat.get("all")
@@ -105,11 +105,11 @@ def effect(change: Figure, matters: float) -> Effect:
     return "small" if max(map(abs, ends)) <= matters else "unknown"
 
 
-def effect_in_words(change: Figure, matters: float, up: str = "gains", down: str = "loses") -> str:
+def effect_in_words(change: Figure, matters: float) -> str:
     """A change in a share, to follow its cause: 'Being left-handed ' + 'loses 3 points'."""
     found = effect(change, matters)
     if found == "small":
         return f"changes the result by {points(matters)} at most"
     if found == "unknown" or change.value is None:
         return "cannot be judged from so few finished games"
-    return gains_or_loses(change.value, up, down)
+    return gains_or_loses(change.value)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from experiments.core.findings import Figure
+from experiments.core.findings import Figure, Style
 from experiments.core.measures import (
     USUAL_FLIPS,
     Band,
@@ -22,7 +22,6 @@ from experiments.core.measures import (
     p1_share,
     share_won,
     shared_measures,
-    unfinished,
 )
 from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
@@ -139,23 +138,17 @@ def _reach_gap(games: Games) -> Figure:
     short, tall = (games.tally.wins / count).tolist()
     gap = abs(tall - short)
     half = Z95 * math.sqrt((tall + short - gap**2 + 1 / count) / count)
-    return Figure(
-        gap, max(gap - half, 0), gap + half, count, "share", None, unfinished(games.tally)
-    )
+    return games.estimate(gap, half, "share")
 
 
-def _ratio(count: int, per: int, share: bool = False) -> Callable[[Games], Figure]:
+def _ratio(count: int, per: int, style: Style = "number") -> Callable[[Games], Figure]:
     """A `read` for one count of the tally over another. They rise together, so it errs wide."""
 
     def read(games: Games) -> Figure:
         above, below = amount(games.tally, count), amount(games.tally, per)
         value = above.mean / below.mean if below.mean else 0.0
         errors = [(a.mean_interval[1] or 0) / a.mean - 1 for a in (above, below) if a.mean]
-        half = value * math.hypot(*errors)
-        figure = Figure(value, max(value - half, 0), value + half, games.tally.games)
-        return replace(
-            figure, style="share" if share else "number", unfinished=unfinished(games.tally)
-        )
+        return games.estimate(value, value * math.hypot(*errors), style)
 
     return read
 
@@ -211,7 +204,8 @@ def _more_games(before: float, after: float) -> float:
     return (after - before) / 0.03
 
 
-# What the even table's solver knows of the shared measures.
+_SHARED = shared_measures("turn", lambda t: t.countermand_minutes)
+# What the even table's solver knows of them.
 _SOLVED = {
     "unfinished": _exactly(lambda played: played.unfinished),
     "draws": _exactly(lambda played: played.draws),
@@ -222,7 +216,7 @@ _SOLVED = {
 
 # fmt: off
 MEASURES = [
-    *(replace(m, exact=_SOLVED.get(m.name)) for m in shared_measures("countermand", "turn")),
+    *(replace(m, exact=_SOLVED.get(m.name)) for m in _SHARED),
     Measure("first_player", "share", "the first player's share of all games",
             "the first player wins {}", field_of("first_player"),
             exact=_exactly(lambda played: played.first_player)),
@@ -286,9 +280,9 @@ MEASURES = [
     Measure("flips_a_turn", "flips", "the flips in a turn", "a turn has {}",
             _ratio(FLIPS, per=TURNS)),
     Measure("caught_share", "turn_share", "the turns that end in a catch",
-            "players are caught in {}", _ratio(CATCHES, per=TURNS, share=True)),
+            "players are caught in {}", _ratio(CATCHES, per=TURNS, style="share")),
     Measure("unwarned_share", "turn_share", "the turns that end in a catch by a sudden stop",
             "a sudden stop catches a player in {}",
-            _ratio(UNWARNED_CATCHES, per=TURNS, share=True)),
+            _ratio(UNWARNED_CATCHES, per=TURNS, style="share")),
 ]
 # fmt: on

@@ -10,7 +10,6 @@ from typing import ClassVar
 import numpy as np
 
 from experiments.advice.buyers import table_sizes
-from experiments.advice.evidence import strongest_rival
 from experiments.core.findings import Figure
 from experiments.core.measures import (
     Band,
@@ -27,7 +26,6 @@ from experiments.core.measures import (
     gain_of,
     p1_share,
     shared_measures,
-    unfinished,
 )
 from experiments.core.play_result import STALL
 from experiments.core.session import Session
@@ -109,10 +107,6 @@ def _watchful(tables: Sequence[Settings]) -> list[Settings]:
     return _seated(tables, strategy="human", adapt=1)
 
 
-def with_watchful_players(table: Settings) -> Settings:
-    return _watchful([table])[0]
-
-
 def brainless_strategies(settings: Settings, every_pair: bool) -> list[str]:
     """Strategies that need no thought: one move, or a coin toss between two.
 
@@ -130,11 +124,6 @@ def brainless_strategies(settings: Settings, every_pair: bool) -> list[str]:
     if settings["no_repeat"]:
         return tosses
     return [f"fixed:{move}" for move in quicks + durdles] + tosses
-
-
-def strongest_brainless(session: Session, table: Settings, games: int) -> str:
-    """For p1, by the search that `check` makes. Each round of it plays so many `games`."""
-    return str(strongest_rival(session, [table], brainless_strategies(table, True), [games])[0])
 
 
 def _smallest(sizes: list[int], budget: Budget) -> list[int]:
@@ -172,10 +161,7 @@ def _variety(games: Games) -> Figure:
     half = Z95 * variety * math.sqrt(surprise / games.tally.games)
     if solved_play(games.settings).practice:
         half = math.hypot(half, PRACTICE_DOUBT * variety)
-    count = games.tally.games
-    return Figure(
-        variety, variety - half, variety + half, count, unfinished=unfinished(games.tally)
-    )
+    return games.estimate(variety, half)
 
 
 def _enough_variety(thresholds: Thresholds, settings: Settings) -> Band:
@@ -216,7 +202,7 @@ def _fewer(before: float, after: float) -> float:
 
 # fmt: off
 MEASURES = [
-    *shared_measures("durdle", "round"),
+    *shared_measures("round", lambda t: t.durdle_minutes),
     Measure("stalled", "share", "the share of stalled games",
             f"{{}} go {STALL} rounds without damage", field_of("stalled"),
             check=Check("stalls", "It seldom stalls", "games stall",

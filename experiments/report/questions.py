@@ -59,9 +59,8 @@ def ask(study: "Study", question: Question, in_depth: bool) -> Finding | None:
 def _answer(study: "Study", part: str) -> Finding | None:
     folder = "report" if part.startswith("shared:") else f"{study.settings.game.name}.questions"
     try:
-        finding: Finding | None = pkgutil.resolve_name(f"experiments.{folder}.{part}")(study)
+        return pkgutil.resolve_name(f"experiments.{folder}.{part}")(study)
     except StrategyError:
         raise
     except InputError as obstacle:  # one question that cannot be put must not cost the others
         return Finding(NO_ANSWER, notes=[obstacle.cause])
-    return finding

@@ -9,7 +9,7 @@ from experiments.advice.check import CheckResult, still_guessed
 from experiments.advice.finals import JudgedRuleSet
 from experiments.core.findings import FailedCheck, Finding
 from experiments.core.session import Study
-from experiments.report.questions import SHARED, Question, ask, questions_of
+from experiments.report.questions import SHARED, ask, questions_of
 from experiments.report.shapes import Proposal, Section, ShortAnswer, Summary, Verdict
 from experiments.report.shared import unclear_rules
 from sim.config.settings import Settings
@@ -39,19 +39,15 @@ def section(
 
 def with_problems(sections: Sequence[Section], game: str, verdict: Verdict) -> list[Section]:
     """Each finding for the user's rules names the checks on its subject that they fail."""
-
-    def problems(question: Question) -> list[FailedCheck]:
-        return [
-            FailedCheck(standing.sentence, name, " ".join(verdict.wording), verdict.changes)
+    questions, wording, marked = questions_of(game), " ".join(verdict.wording), []
+    for each in sections:
+        problems = [
+            FailedCheck(standing.sentence, name, wording, verdict.changes)
             for name, standing in verdict.criteria.items()
-            if name in question.checks and not standing.passed
+            if name in questions[each.key].checks and not standing.passed
         ]
-
-    questions = questions_of(game)
-    return [
-        replace(each, finding=replace(each.finding, problems=problems(questions[each.key])))
-        for each in sections
-    ]
+        marked.append(replace(each, finding=replace(each.finding, problems=problems)))
+    return marked
 
 
 def verdict_of(study: Study, advice: AdviseResult) -> Verdict:

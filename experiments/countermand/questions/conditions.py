@@ -133,12 +133,9 @@ def _seatings(study: Study) -> Finding:
     options = {words: {"table.seating": way, "first": "random"} for way, words in SEATINGS.items()}
     played = try_each(study, between_equals(on_real_table(study.settings)), options)
     shares = [f"{p1_wins_in_words(result)} {way}" for way, result in played.items()]
-    title, band = (
-        "The first seat's share, with a toss for the first move",
-        study.thresholds.fair_band,
-    )
+    title = "The first seat's share, with a toss for the first move"
     line = {"first seat": figures(p1_share, played)}
-    chart = Chart.of(title, "seating", f"first seat {WINS}", line, band=band)
+    chart = Chart.of(title, "seating", f"first seat {WINS}", line, band=study.thresholds.fair_band)
     return Finding(f"The first seat wins {listed(shares)}.", [chart])
 
 
@@ -146,9 +143,7 @@ def set_layouts(study: Study) -> Finding:
     named = {LAYOUTS_IN_WORDS.get(each.name, "your own grid"): each for each in layouts(study)}
     lines = {
         "at your table": {name: each.first_player for name, each in named.items()},
-        "there, with the fairest start": {
-            n: each.fairest_first_player for n, each in named.items()
-        },
+        "there, with the fairest start": {n: e.fairest_first_player for n, e in named.items()},
         "at buyers' tables": {name: each.buyers_first_player for name, each in named.items()},
     }
     title, band = "Going first, by layout", study.thresholds.fair_band

@@ -139,19 +139,15 @@ def _flat_penalties(study: Study) -> dict[int, CheckResult]:
         return not flat[cards].failed
 
     cards = next((n for n in flat if not flat[n].failed and passes_in_full(n)), 0)
-    while cards - 1 in flat and _may_pass(flat[cards - 1]) and passes_in_full(cards - 1):
+    while cards - 1 in flat and flat[cards - 1].may_pass and passes_in_full(cards - 1):
         cards -= 1
     return flat
-
-
-def _may_pass(checked: CheckResult) -> bool:
-    return all(checked.criteria[name].close for name in checked.failed)
 
 
 def _worst_fault(checked: CheckResult) -> str:
     if not checked.failed:
         return "none"
-    if _may_pass(checked):
+    if checked.may_pass:
         return f"{checked.faults[0]} (a near miss)"
     return checked.faults[0]
 

@@ -17,7 +17,6 @@ from experiments.durdle.best_found import (
     stalls,
 )
 from experiments.durdle.solution import (
-    DurdleSolution,
     InBrief,
     Mix,
     ShareRange,
@@ -66,12 +65,22 @@ def duel(study: Study) -> Finding:
     ]
     if solution.die:
         notes.append(_die_against_best_play(study, pair, solution.die))
+    data = {
+        "exact": solution.exact,
+        "mix": solution.mix,
+        "durdle_share": asdict(solution.durdle_share),
+        "exploitability": solution.exploitability,
+        "stalemate": solution.stalemate,
+        "dead": solution.dead,
+        "die": solution.die and asdict(solution.die) | {"faces": list(solution.die.faces)},
+        "durdle_share_by_skill": shares,
+    }
     return replace(
         finding,
         pictures=[_share_by_lives(pair), *finding.pictures] if solution.exact else [],
         tables=[*finding.tables, by_skill],
         notes=[*finding.notes, *notes],
-        data=_data(solution) | {"durdle_share_by_skill": shares},
+        data=data,
     )
 
 
@@ -122,18 +131,6 @@ def _against_best_play(pair: Settings, strategy: str) -> Settings:
 
 def _favourites(mix: dict[str, float]) -> str:
     return mix_in_words(dict(sorted(mix.items(), key=lambda item: -item[1])[:3]))
-
-
-def _data(solution: DurdleSolution) -> dict[str, object]:
-    return {
-        "exact": solution.exact,
-        "mix": solution.mix,
-        "durdle_share": asdict(solution.durdle_share),
-        "exploitability": solution.exploitability,
-        "stalemate": solution.stalemate,
-        "dead": solution.dead,
-        "die": solution.die and asdict(solution.die) | {"faces": list(solution.die.faces)},
-    }
 
 
 class BestPlay(NamedTuple):
@@ -307,21 +304,10 @@ def _solved(settings: Settings, quick_bias: float = 1.0) -> ThreeExperts:
 
 
 def _table(solved: list[ThreeExperts]) -> ResultTable:
-    rows: list[list[Cell]] = [
-        [
-            f"{patience:,g}",
-            exact_share(abandoned),
-            mix_in_words(mix),
-            points(gain),
-            f"{counter:.1e}",
-        ]
-        for patience, mix, abandoned, gain, counter in solved
-    ]
-    columns = [
-        "Patience",
-        "Abandoned",
-        "First round",
-        "Endless patience gains",
-        "Best counter gains",
-    ]
+    rows: list[list[Cell]] = []
+    for patience, mix, abandoned, gain, counter in solved:
+        gains = [points(gain), f"{counter:.1e}"]
+        rows.append([f"{patience:,g}", exact_share(abandoned), mix_in_words(mix), *gains])
+    columns = ["Patience", "Abandoned", "First round"]
+    columns += ["Endless patience gains", "Best counter gains"]
     return ResultTable("Three players, by patience", columns, rows)

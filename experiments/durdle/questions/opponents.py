@@ -1,19 +1,19 @@
 """Questions about beating ordinary Quick & Durdle players, by habit or with no thought."""
 
-from collections.abc import Callable
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from experiments import tournament as standings
+from experiments import tournament
 from experiments.advice.check import check_as_written
-from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable
+from experiments.advice.evidence import strongest_rival
+from experiments.core.findings import Cell, Chart, Figure, Finding, Picture, ResultTable
 from experiments.core.measures import even_share, share_of
 from experiments.core.play_result import value
 from experiments.core.session import Study
 from experiments.core.variants import difference, is_clear
 from experiments.core.wording import in_100, listed, moves_of, players_of, plural
-from experiments.durdle.measures import strongest_brainless, with_watchful_players
-from experiments.tournament import playable, tournament, usual_strategies
+from experiments.durdle import measures
+from experiments.tournament import playable, usual_strategies
 from sim.config.settings import Settings
 from sim.engine.estimates import rate
 
@@ -36,12 +36,6 @@ class DurdleHabit(NamedTuple):
 
     def __str__(self) -> str:
         return f"habit:{self.share:g},{self.numbers}"
-
-    def with_each_share(self) -> dict[str, "DurdleHabit"]:
-        return {f"{share:.0%}": self._replace(share=share) for share in SHARES}
-
-    def with_each_choice_of_numbers(self) -> dict[str, "DurdleHabit"]:
-        return {words: self._replace(numbers=name) for name, words in NUMBERS.items()}
 
 
 class BestHabit(NamedTuple):
@@ -74,7 +68,7 @@ def opponents(study: Study) -> Finding:
     ]
     return Finding(
         _advice(own, best[own]),
-        [*_habit_charts(study, own, best[own], habits)],
+        _habit_charts(study, own, best[own], habits),
         [_table(best)],
         notes,
         data={"best": {str(n): {name: str(best[n][name].habit) for name in best[n]} for n in best}},
@@ -126,16 +120,14 @@ def _how_much(found: BestHabit) -> str:
 
 def _habit_charts(
     study: Study, players: int, best: dict[str, BestHabit], habits: list[DurdleHabit]
-) -> list[Chart]:
+) -> list[Picture]:
     """Each half of the best habit is varied while the other is held."""
     fresh = study.fresh("habit charts")
 
-    def grid(
-        title: str, x_label: str, vary: Callable[[DurdleHabit], dict[str, DurdleHabit]]
-    ) -> Chart:
+    def grid(title: str, x_label: str, part: str, columns: dict[Any, str]) -> Chart:
         rows = {}
         for name, found in best.items():
-            varied = vary(found.habit)
+            varied = {words: found.habit._replace(**{part: v}) for v, words in columns.items()}
             allowed = [habit for habit in varied.values() if habit in habits]
             wins = _wins(fresh, players, name, allowed, HABIT_GAMES)
             rows[players_of(name)] = {column: wins.get(habit) for column, habit in varied.items()}
@@ -143,8 +135,8 @@ def _habit_charts(
         return Chart.of(title, x_label, "your wins (%)", rows, kind="grid")
 
     return [
-        grid("Durdle share", "rounds Durdled", DurdleHabit.with_each_share),
-        grid("choice of numbers", "numbers", DurdleHabit.with_each_choice_of_numbers),
+        grid("Durdle share", "rounds Durdled", "share", {s: f"{s:.0%}" for s in SHARES}),
+        grid("choice of numbers", "numbers", "numbers", NUMBERS),
     ]
 
 
@@ -178,7 +170,8 @@ def brainless(study: Study) -> Finding:
     own = settings.players if settings.players in by_size else 2
     table = settings.seating(own)
     roster = playable(study.session, table, [by_size[own].name, *usual_strategies(table)])
-    played = tournament(study.session, table, roster, study.effort(TOURNAMENT_GAMES // own))
+    effort = study.effort(TOURNAMENT_GAMES // own)
+    played = tournament.tournament(study.session, table, roster, effort)
 
     standing = check_as_written(study).criteria["brainless"]
     enough = study.thresholds.tables
@@ -187,13 +180,19 @@ def brainless(study: Study) -> Finding:
         *(_in_words(players, found) for players, found in by_size.items()),
         "A brainless strategy is one move, or a coin toss between two. The answer is from buyers' "
         "tables. In the chart and the notes, casual players have the skill in your settings.",
-        standings.survivors(played),
+        tournament.survivors(played),
         *roster.notes,
     ]
+    kinds = [WATCHFUL, *map(players_of, ORDINARY)]
+    lines = {
+        f"{_habit(found)}, among {players}": {kind: found.wins.get(kind) for kind in kinds}
+        for players, found in by_size.items()
+    }
+    title = "The strongest brainless strategy, against a table of each ordinary opponent"
     return Finding(
         f"{'No' if standing.passed else 'Yes'}. {standing.sentence}",
-        [_chart(by_size), standings.matrix_chart(played)],
-        [standings.standings_table(played), *standings.undecided_table(played)],
+        [Chart.of(title, "opponent", "wins (%)", lines), tournament.matrix_chart(played)],
+        [tournament.standings_table(played), *tournament.undecided_table(played)],
         notes,
         data={
             "lines": {str(players): found.name for players, found in by_size.items()},
@@ -205,9 +204,10 @@ def brainless(study: Study) -> Finding:
 
 def _strongest(study: Study, table: Settings) -> Brainless:
     """The strongest against the watchful, played again on fresh games against everyone."""
-    watchful = with_watchful_players(table)
+    [watchful] = measures.WATCHFUL.seat([table])
+    rivals = measures.brainless_strategies(watchful, every_pair=True)
     screening = study.effort(SCREENING_GAMES // table.players).most_games
-    name = strongest_brainless(study.session, watchful, screening)
+    name = str(strongest_rival(study.session, [watchful], rivals, [screening])[0])
 
     others = playable(study.session, table, ORDINARY).entrants
     tables = {WATCHFUL: watchful} | {players_of(o): table.for_all({"strategy": o}) for o in others}
@@ -234,13 +234,3 @@ def _habit(found: Brainless) -> str:
     if found.name.startswith("fixed"):
         return f"always playing {moves_of(found.name)}"
     return f"mixing {moves_of(found.name)} evenly"
-
-
-def _chart(by_size: dict[int, Brainless]) -> Chart:
-    kinds = [WATCHFUL, *map(players_of, ORDINARY)]
-    lines = {
-        f"{_habit(found)}, among {players}": {kind: found.wins.get(kind) for kind in kinds}
-        for players, found in by_size.items()
-    }
-    title = "The strongest brainless strategy, against a table of each ordinary opponent"
-    return Chart.of(title, "opponent", "wins (%)", lines)
