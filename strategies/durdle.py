@@ -240,28 +240,23 @@ class Schemer(DurdleStrategy):
         return USUAL_TARGET if victim == NOBODY else victim
 
 
-class SolvedStrategy(DurdleStrategy):
+def _solved_plan(name: str, settings: Settings, seat: int, skill: float) -> Plan:
     """It picks its own targets. Among four or more, a `target` other than `random` overrules it."""
+    from sim.durdle.solvers.solved_play import own_target_rule, solved_play  # slow to import
 
-    def skill_of(self, settings: Settings, seat: int) -> float:
-        raise NotImplementedError
-
-    def plan(self, settings: Settings, seat: int) -> Plan:
-        from sim.durdle.solvers.solved_play import own_target_rule, solved_play  # slow to import
-
-        skill, told = self.skill_of(settings, seat), settings.is_given(seat_key(seat, "target"))
-        target = None if told else own_target_rule(settings, skill)
-        return Plan(str(self), target=target, policy=solved_play(settings, skill).policy)
+    told = settings.is_given(seat_key(seat, "target"))
+    target = None if told else own_target_rule(settings, skill)
+    return Plan(name, target=target, policy=solved_play(settings, skill).policy)
 
 
-class Optimal(SolvedStrategy):
+class Optimal(DurdleStrategy):
     """Plays the solved duel, the equilibrium among three, and the best play found among more."""
 
-    def skill_of(self, settings: Settings, seat: int) -> float:
-        return 1.0
+    def plan(self, settings: Settings, seat: int) -> Plan:
+        return _solved_plan(str(self), settings, seat, skill=1.0)
 
 
-class Human(SolvedStrategy):
+class Human(DurdleStrategy):
     """Picks better moves more often, by a skill from 0 (random) to 1 (perfect), as in human:0.7.
     With `adapt`, it also answers an opponent who keeps to one or two moves.
     """
@@ -271,9 +266,7 @@ class Human(SolvedStrategy):
     skill: float | None = None
     adapt: float | None = None
 
-    def skill_of(self, settings: Settings, seat: int) -> float:
-        return settings.of(seat, "skill") if self.skill is None else self.skill
-
     def plan(self, settings: Settings, seat: int) -> Plan:
+        skill = settings.of(seat, "skill") if self.skill is None else self.skill
         adapt = settings.of(seat, "adapt") if self.adapt is None else self.adapt
-        return replace(super().plan(settings, seat), adapt=adapt)
+        return replace(_solved_plan(str(self), settings, seat, skill), adapt=adapt)

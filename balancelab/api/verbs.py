@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from experiments.tournament import TournamentResult
     from experiments.tune import TuneResult
     from sim.countermand.replay import Replay as CountermandReplay
-    from sim.durdle.replay import Replay as DurdleReplay
+    from sim.durdle.match import Replay as DurdleReplay
 
 GRID_PRECISION = 0.005  # the default of `sweep` and `tune`
 PAIRING_GAMES = 20_000  # the default of `tournament`

@@ -13,22 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.core.findings import Figure, Finding, ResultTable, in_points
+from experiments.core.findings import Figure
 from experiments.core.play_result import PlayResult, summarise
 from experiments.core.session import Session
-from experiments.core.wording import gains_or_loses, in_100, points, spelt
-from experiments.durdle.solution import (
-    DurdleSolution,
-    InBrief,
-    Mix,
-    ShareRange,
-    Variety,
-    exact_share,
-    mix_in_words,
-    named,
-    only_share,
-    rules_of_thumb,
-)
+from experiments.core.wording import gains_or_loses, points, spelt
+from experiments.durdle.solution import InBrief, Mix, Variety, named, rules_of_thumb
 from sim.arrays import Floats
 from sim.config.effort import Effort
 from sim.config.settings import Settings
@@ -37,12 +26,7 @@ from sim.durdle.policy import Plan, Policy, crowd_shape
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.settings import TARGETS, starting_lives
 from sim.durdle.solvers.duel_analysis import variety_of
-from sim.durdle.solvers.solved_play import (
-    SolvedPlay,
-    learnt_counter,
-    response_among_four,
-    solved_play,
-)
+from sim.durdle.solvers.solved_play import learnt_counter, response_among_four, solved_play
 from sim.engine.budget import affordable, successive_halving
 from sim.engine.estimates import Rate, amount, difference, rate
 from sim.engine.jobs import Job
@@ -87,7 +71,8 @@ class Deviations:
         effort = self.effort
         if effort.games is None:
             jobs = self._jobs([self.plans[0]], "pilot", effort)
-            [games] = affordable(self.session.runner, jobs, LONG_GAME, _mean_moves)
+            runner = self.session.runner
+            [games] = affordable(runner, jobs, LONG_GAME, lambda tally: amount(tally, MOVES).mean)
             if games < effort.most_games:
                 effort = Effort(games)
         return self._measure(self.plans[0], "baseline", effort)
@@ -146,21 +131,11 @@ class Deviations:
         return Rate(won.value / players, won.low / players, won.high / players)
 
 
-def _mean_moves(tally: Tally) -> float:
-    return amount(tally, MOVES).mean
-
-
 class BestFound(NamedTuple):
     mix: Mix  # p1's first round
     field: Deviations
     deviation: Deviation  # the best found
     exact_gain: float | None  # among four, of the best response
-
-    @property
-    def gain(self) -> float:
-        if self.exact_gain is not None:
-            return self.exact_gain
-        return max(self.deviation.gain.value or 0.0, 0.0)
 
 
 def best_players(session: Session, settings: Settings, effort: Effort) -> Deviations:
@@ -235,47 +210,6 @@ def in_brief(field: Deviations) -> InBrief:
     return InBrief(thumb.sentences, field.best_of({"rules of thumb": thumb.plan}).gain)
 
 
-def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
-    """`solve`'s answer where there is no proof."""
-    found, play = best_found(session, settings, effort), solved_play(settings)
-    baseline, best, variety = found.field.baseline, found.deviation, played_variety(found.field)
-    answer = (
-        f"The best play found for {settings.players:,} players opens with "
-        f"{mix_in_words(found.mix)}, and then follows the lives. {deviation_in_words(found)}"
-    )
-    if stalls(baseline):
-        answer += f" But such a table stalls: {in_100(baseline.unfinished.value)} never finished."
-    notes = [f"{refusal} So this answer is simulated." for refusal in play.refusals]
-    notes.append(
-        f"{variety} (95% interval {variety.low:.2f} to {variety.high:.2f}, {variety.games:,} "
-        "games). Other play that is as good may use more or fewer."
-    )
-    notes += _method(settings, play, found)
-    tables = [
-        ResultTable(
-            "The best play found",
-            ["Move", "p1's first round", "Whole game"],
-            [
-                [spelt(move), exact_share(chance), exact_share(variety.shares[move])]
-                for move, chance in found.mix.items()
-            ],
-        ),
-        ResultTable(
-            "What p1 gains by deviating, on fresh games",
-            ["Deviation", "Wins", "Gain"],
-            [[best.name, best.result.figure(best.result.wins[0]), in_points(best.gain)]],
-        ),
-    ]
-    solution = measured(baseline, found.mix, best, Finding(answer, tables=tables, notes=notes))
-    solution = replace(solution, exploitability=found.gain, variety=variety)
-    if found.exact_gain is None:
-        return solution
-    patient_gain = response_among_four(play, bored=False).outlook.gain(starting_lives(settings))
-    patient = f"At a table that never gives up, the best response gains {points(patient_gain)}."
-    finding = replace(solution.finding, notes=[*notes, patient])
-    return replace(solution, finding=finding, patient_gain=patient_gain)
-
-
 def deviation_in_words(found: BestFound) -> str:
     if found.exact_gain is not None:
         return (
@@ -284,51 +218,6 @@ def deviation_in_words(found: BestFound) -> str:
         )
     best = found.deviation
     return f"The best deviation found ({best.name}) {gain_in_words(best.gain)}."
-
-
-def _method(settings: Settings, play: SolvedPlay, found: BestFound) -> list[str]:
-    baseline, notes = found.field.baseline, []
-    if settings.players > 2:
-        notes.append(
-            "The table is taken to get bored: while three or more live, a round without damage "
-            f"ends the game with no winner one time in {settings['patience']:,g} (`patience`)."
-        )
-    notes.append(
-        f"Games with no end count as lost: {in_100(baseline.unfinished.value)}, of "
-        f"{baseline.games:,} played."
-    )
-    if play.practice:
-        left = {2: "two", 3: "three", 4: "four"}[play.endings.players]
-        notes.append(
-            f"Until {left} are left, moves and targets were learnt in practice games. They depend "
-            "on a player's own life, the leader's, and how many are in."
-        )
-    if found.exact_gain is None:
-        notes.append(
-            "Only p1 deviated, and by a search that is not exhaustive, so a cleverer deviation may "
-            "gain more."
-        )
-    return notes
-
-
-def measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) -> DurdleSolution:
-    """A solution whose every figure comes from played games."""
-    return DurdleSolution(
-        settings=result.settings,
-        seed=result.seed,
-        exact=False,
-        exploitability=max(best.gain.value or 0.0, 0.0),
-        finding=finding,
-        wins=[wins.value for wins in result.wins],
-        mix=mix,
-        durdle_share=only_share(mix),
-        stalemate=stalls(result),
-        games=result.games,
-        wins_intervals=[ShareRange(wins.low, wins.high) for wins in result.wins],
-        unfinished=result.unfinished,
-        gain=best.gain,
-        deviation=best.name,
-    )
 
 
 def stalls(result: PlayResult) -> bool:

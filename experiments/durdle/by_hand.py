@@ -17,7 +17,7 @@ from sim.config.effort import Effort
 from sim.config.settings import Settings
 from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import NOBODY, USUAL_TARGET
-from sim.durdle.replay import Replay, Round
+from sim.durdle.match import Replay, Round
 from sim.durdle.rules import Rules, move_name
 from sim.durdle.settings import starting_lives
 from sim.durdle.solvers.solved_play import own_target_rule, solved_play

@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 from experiments.core.measures import amount, measures_of
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import listed, plural
+from experiments.durdle.solution import named
 from sim.config.annotations import KEEP
 from sim.config.settings import Settings
-from sim.durdle.rules import Rules, damage_table, move_name
+from sim.durdle.rules import Rules, damage_table
 from sim.durdle.settings import starting_lives
 from sim.durdle.solvers.duel import PROOF, DuelRules, duel_game, solve_duel
 from sim.durdle.solvers.duel_analysis import Usage, can_stall, duel_usage, optimal_ranges
@@ -54,8 +55,7 @@ class CardReview:
     @property
     def use(self) -> dict[str, float]:
         """Each move's share of all the moves of a game, by one optimal mix."""
-        moves = map(move_name, Rules.of(self.settings).moves)
-        return dict(zip(moves, self.usage.shares.tolist(), strict=True))
+        return named(self.settings, self.usage.shares)
 
     @property
     def variety(self) -> float:
@@ -70,12 +70,10 @@ class CardReview:
         """Whether some best play never ends. Where nobody need attack, any move is as good."""
         return can_stall(solve_duel(self.settings), *starting_lives(self.settings))
 
-    def most_use(self) -> dict[str, float]:
-        """The most that any optimal mix gives each move, at any lives."""
-        return optimal_ranges(solve_duel(self.settings)).most_use
-
     def dead(self, live: float) -> list[str]:
-        return [move for move, use in self.most_use().items() if use < live or use == 0]
+        """The moves to which no optimal mix gives a share of `live`, at any lives."""
+        most_use = optimal_ranges(solve_duel(self.settings)).most_use
+        return [move for move, use in most_use.items() if use < live or use == 0]
 
 
 def review(settings: Settings) -> CardReview:

@@ -6,21 +6,27 @@ from itertools import groupby
 
 import numpy as np
 
-from experiments.core.findings import CardFace, Finding, ResultTable
+from experiments.core.findings import CardFace, Finding, ResultTable, in_points
+from experiments.core.play_result import PlayResult
 from experiments.core.session import GivenStrategy, Session
 from experiments.core.wording import in_100, listed, points, spelt
 from experiments.durdle.best_found import (
+    BestFound,
+    Deviation,
     Deviations,
+    best_found,
     best_players,
     cost_in_words,
+    deviation_in_words,
     gain_in_words,
     in_brief,
-    measured,
-    simulated,
+    played_variety,
     single_moves,
+    stalls,
 )
 from experiments.durdle.solution import (
     DurdleSolution,
+    Mix,
     ShareRange,
     Variety,
     exact_share,
@@ -38,7 +44,6 @@ from sim.durdle.policy import Plan
 from sim.durdle.settings import starting_lives
 from sim.durdle.solvers.duel import (
     PROOF,
-    DuelGame,
     DuelRules,
     best_response,
     duel_game,
@@ -56,11 +61,9 @@ from sim.durdle.solvers.duel_analysis import (
     optimal_ranges,
     variety_span,
 )
-from sim.durdle.solvers.duel_players import duel_play
-from sim.durdle.solvers.solved_play import solved_play
+from sim.durdle.solvers.solved_play import SolvedPlay, response_among_four, solved_play
 from sim.durdle.solvers.trio import solve_trio, starting_trio, trio_shares
 from sim.errors import BeyondSolverError
-from strategies.durdle import SolvedStrategy
 
 SAME_VARIETY = 0.05  # moves
 MOST_LIVES_SHOWN = 12
@@ -110,7 +113,7 @@ def solved_duel(settings: Settings, seed: int) -> DurdleSolution:
     stalemate = can_stall(duel, mine, theirs)
 
     variety = Variety.of(named(settings, duel_usage(settings).shares))
-    if span := variety_span(duel, settings):
+    if span := variety_span(settings):
         variety = replace(variety, least=span[0], most=span[1])
 
     opening = f"At {_lives(mine)} against {theirs}, best play Durdles in {share} of first rounds"
@@ -215,6 +218,94 @@ def solved_trio(settings: Settings, seed: int) -> DurdleSolution:
     )
 
 
+def simulated(session: Session, settings: Settings, effort: Effort) -> DurdleSolution:
+    """`solve`'s answer where there is no proof."""
+    found, play = best_found(session, settings, effort), solved_play(settings)
+    baseline, best, variety = found.field.baseline, found.deviation, played_variety(found.field)
+    answer = (
+        f"The best play found for {settings.players:,} players opens with "
+        f"{mix_in_words(found.mix)}, and then follows the lives. {deviation_in_words(found)}"
+    )
+    if stalls(baseline):
+        answer += f" But such a table stalls: {in_100(baseline.unfinished.value)} never finished."
+    notes = [f"{refusal} So this answer is simulated." for refusal in play.refusals]
+    notes.append(
+        f"{variety} (95% interval {variety.low:.2f} to {variety.high:.2f}, {variety.games:,} "
+        "games). Other play that is as good may use more or fewer."
+    )
+    notes += _method(settings, play, found)
+    tables = [
+        ResultTable(
+            "The best play found",
+            ["Move", "p1's first round", "Whole game"],
+            [
+                [spelt(move), exact_share(chance), exact_share(variety.shares[move])]
+                for move, chance in found.mix.items()
+            ],
+        ),
+        ResultTable(
+            "What p1 gains by deviating, on fresh games",
+            ["Deviation", "Wins", "Gain"],
+            [[best.name, best.result.figure(best.result.wins[0]), in_points(best.gain)]],
+        ),
+    ]
+    patient_gain = None
+    if found.exact_gain is not None:
+        patient_gain = response_among_four(play, bored=False).outlook.gain(starting_lives(settings))
+        notes.append(
+            f"At a table that never gives up, the best response gains {points(patient_gain)}."
+        )
+    solution = _measured(baseline, found.mix, best, Finding(answer, tables=tables, notes=notes))
+    if found.exact_gain is not None:
+        solution = replace(solution, exploitability=found.exact_gain)
+    return replace(solution, variety=variety, patient_gain=patient_gain)
+
+
+def _method(settings: Settings, play: SolvedPlay, found: BestFound) -> list[str]:
+    baseline, notes = found.field.baseline, []
+    if settings.players > 2:
+        notes.append(
+            "The table is taken to get bored: while three or more live, a round without damage "
+            f"ends the game with no winner one time in {settings['patience']:,g} (`patience`)."
+        )
+    notes.append(
+        f"Games with no end count as lost: {in_100(baseline.unfinished.value)}, of "
+        f"{baseline.games:,} played."
+    )
+    if play.practice:
+        left = {2: "two", 3: "three", 4: "four"}[play.endings.players]
+        notes.append(
+            f"Until {left} are left, moves and targets were learnt in practice games. They depend "
+            "on a player's own life, the leader's, and how many are in."
+        )
+    if found.exact_gain is None:
+        notes.append(
+            "Only p1 deviated, and by a search that is not exhaustive, so a cleverer deviation may "
+            "gain more."
+        )
+    return notes
+
+
+def _measured(result: PlayResult, mix: Mix, best: Deviation, finding: Finding) -> DurdleSolution:
+    """A solution whose every figure comes from played games."""
+    return DurdleSolution(
+        settings=result.settings,
+        seed=result.seed,
+        exact=False,
+        exploitability=max(best.gain.value or 0.0, 0.0),
+        finding=finding,
+        wins=[wins.value for wins in result.wins],
+        mix=mix,
+        durdle_share=only_share(mix),
+        stalemate=stalls(result),
+        games=result.games,
+        wins_intervals=[ShareRange(wins.low, wins.high) for wins in result.wins],
+        unfinished=result.unfinished,
+        gain=best.gain,
+        deviation=best.name,
+    )
+
+
 def _duel_variety_in_words(variety: Variety) -> str:
     if variety.least is None or variety.most is None:
         return f"{variety}. Another optimal mix may use more or fewer."
@@ -250,7 +341,7 @@ def exact_counter(session: Session, settings: Settings, against: GivenStrategy) 
     if settings.players > 2:
         raise BeyondSolverError("An exact best response needs players=2.")
     game = duel_game(DuelRules.of(settings))
-    their_mixes = _duel_mixes(session, settings, game, against)
+    their_mixes = _duel_mixes(session, settings, against)
     response = best_response(game, their_mixes)
     mine, theirs = starting_lives(settings)
     value = float(response.values[mine, theirs, 0])
@@ -320,25 +411,21 @@ def simulated_counter(
         ],
     )
     return replace(
-        measured(best.result, mix, best, Finding(answer, [], [table], notes)),
+        _measured(best.result, mix, best, Finding(answer, [], [table], notes)),
         against=typed(against),
     )
 
 
-def _duel_mixes(
-    session: Session, settings: Settings, game: DuelGame, against: GivenStrategy
-) -> Floats:
+def _duel_mixes(session: Session, settings: Settings, against: GivenStrategy) -> Floats:
     """The strategy in p2's seat, as the solvers write one."""
     session.match(settings)  # refuses a strategy that the rules forbid
-    strategy = session.cast.strategy("durdle", against)
-    lives = np.arange(DuelRules.of(settings).life + 1)
-    plan = strategy.plan(settings, 1)
+    plan, rules = session.cast.plans(settings)[1], DuelRules.of(settings)
+    game, lives = duel_game(rules), np.arange(rules.life + 1)
     if plan.adapt:
         raise BeyondSolverError(f"{NEEDS_ODDS}, and {typed(against)} adapts.")
-    if isinstance(strategy, SolvedStrategy):
-        solved = duel_play(settings, strategy.skill_of(settings, 1)).mixes
-        known = np.minimum(lives, len(solved) - 1)
-        mixes = solved[np.ix_(known, known)]
+    if plan.policy:
+        known = np.clip(lives - 1, 0, len(plan.policy.duel) - 1)
+        mixes = plan.policy.duel[np.ix_(known, known)].squeeze(axis=3)  # a duel has one aim
         return mixes if mixes.shape[2] > 1 else game.without_barred_moves(mixes[:, :, 0])
     if plan.script and "choose" in plan.script.methods:
         raise BeyondSolverError(f"{NEEDS_ODDS}, and {typed(against)} decides in code.")

@@ -1,7 +1,9 @@
-"""Settings and plans, flattened for the kernel."""
+"""Settings and plans, flattened for the kernel, and one game told from the kernel's log."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -16,8 +18,7 @@ from sim.durdle.kernels.alias import Cells, alias_cells
 from sim.durdle.kernels.decisions import IllegalMove, IllegalTarget
 from sim.durdle.kernels.round import counts_exchanges, round_rules, waiting_may_hurt
 from sim.durdle.kernels.state import ANYWHERE, ENTRY, LAST_ATTACKER, NOBODY, STATE, Policies, Setup
-from sim.durdle.policy import PackedPolicies, Plan, Policy, pack_policies
-from sim.durdle.replay import Replay, tell
+from sim.durdle.policy import Plan, Policy, pack_policies
 from sim.durdle.rules import (
     IN_DAMAGE_TABLE,
     Rules,
@@ -26,8 +27,9 @@ from sim.durdle.rules import (
     duel_losses,
     move_name,
 )
-from sim.durdle.settings import NOT_RULES, TARGETS
+from sim.durdle.settings import NOT_RULES, TARGETS, starting_lives
 from sim.engine.counting import Batch, Counts, Log
+from sim.engine.estimates import Ending, ending_of
 from sim.engine.tally import FIRST_MOVE, Tally
 from sim.errors import StrategyError
 from sim.jit.script_calls import new_memories
@@ -40,6 +42,32 @@ NO_MEMORIES, _ = new_memories([None])
 Odds = tuple[tuple[float, ...], ...]
 
 
+@dataclass(frozen=True)
+class Move:
+    player: str  # "p1", "p2", ...
+    move: str  # "Q4", "D2"
+    target: str | None
+    dealt: int  # by this attack, to the target
+    suffered: int  # from this attack, by the attacker
+    life: int  # after the whole round; 0 is out
+    healed: int = 0  # by `heal`, after the attacks; below 0 for damage
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    moves: list[Move]
+    stalled: bool  # everyone lost 1 life to `stall_rounds`
+
+
+@dataclass(frozen=True)
+class Replay:
+    strategies: list[str]
+    lives: list[int]  # at the start
+    rounds: list[Round]  # stops early once a game is certain never to end
+    ending: Ending
+
+
 class Match:
     entry, measures = ENTRY, 8
 
@@ -49,13 +77,21 @@ class Match:
         uniform = (1 / len(self.rules.moves),) * len(self.rules.moves)
         self.odds = [plan.odds or uniform for plan in plans]
         policies = tuple(dict.fromkeys(plan.policy for plan in plans if plan.policy))
-        packed, fixed = pack_policies(policies), tuple(dict.fromkeys(self.odds))
+        fixed = tuple(dict.fromkeys(self.odds))
         self.state = self._seat_everyone(fixed, policies)
-        self.policies = self._policies(packed, policies) if policies else None
-        self.setup = self._setup(packed.cells, _fixed_cells(fixed))
-
-    def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
-        return tell(self.settings, [plan.name for plan in self.plans], tally, entries)
+        cells, layouts, memory_of = pack_policies(policies)
+        self.policies = None
+        if policies:
+            self.policies = Policies(
+                layouts=layouts,
+                first=policies[0].layout,
+                memory_of=memory_of,
+                crowd_from=min(policy.crowd_from for policy in policies),
+                adapting=any(plan.adapt for plan in plans),
+                edges=duel_edges(self.rules),
+                boredom=1 / min(plan.patience for plan in plans),
+            )
+        self.setup = self._setup(cells, _fixed_cells(fixed))
 
     def _seat_everyone(self, fixed: Odds, policies: tuple[Policy, ...]) -> NDArray[Any]:
         settings, moves, seats = self.settings, self.rules.moves, slice(len(self.plans))
@@ -86,17 +122,6 @@ class Match:
                 )
         return states
 
-    def _policies(self, packed: PackedPolicies, policies: tuple[Policy, ...]) -> Policies:
-        return Policies(
-            layouts=packed.layouts,
-            first=policies[0].layout,
-            memory_of=packed.memory_of,
-            crowd_from=min(policy.crowd_from for policy in policies),
-            adapting=any(plan.adapt for plan in self.plans),
-            edges=duel_edges(self.rules),
-            boredom=1 / min(plan.patience for plan in self.plans),
-        )
-
     def _policies_are_plain(self) -> bool:
         if self.policies is None:
             return True
@@ -109,12 +134,10 @@ class Match:
         settings, state = self.settings, self.state[0]
         rules = state["target_rule"][: len(self.plans)]
         scripted = any(plan.script for plan in self.plans)
-        passes = {
-            "aimed": bool(rules.any() or (scripted and state["target_at"].any())),
-            "remembered": bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules),
-        }
-        needs_more = aims_matter(self.rules) or counts_exchanges(settings["heal"])
-        needs_more |= any(passes.values())
+        aimed = bool(rules.any() or (scripted and state["target_at"].any()))
+        remembered = bool(scripted or settings["no_repeat"] or LAST_ATTACKER in rules)
+        needs_more = aimed or remembered or aims_matter(self.rules)
+        needs_more |= counts_exchanges(settings["heal"])
         plain = PLAIN.covers(settings) and self._policies_are_plain() and not needs_more
         life = int(state["start_life"].max())
         return Setup(
@@ -131,8 +154,9 @@ class Match:
             max_rounds=settings["max_rounds"],
             round_seconds=settings["round_seconds"],
             player_seconds=settings["player_seconds"],
+            aimed=aimed,
+            remembered=remembered,
             plain=plain,
-            **passes,
         )
 
     def new_states(self) -> NDArray[Any]:
@@ -176,6 +200,26 @@ class Match:
             f"not on the card. It has Quick {typed(self.rules.quick)} and Durdle "
             f"{typed(self.rules.durdle)}."
         )
+
+    def tell(self, tally: Tally, entries: NDArray[Any]) -> Replay:
+        rounds = []
+        for number, group in groupby(entries, key=lambda entry: int(entry["round"])):
+            played = list(group)
+            rounds.append(Round(number, list(map(_move, played)), bool(played[0]["stall"])))
+        strategies = [plan.name for plan in self.plans]
+        return Replay(strategies, list(starting_lives(self.settings)), rounds, ending_of(tally))
+
+
+def _move(entry: np.void) -> Move:
+    return Move(
+        player=f"p{entry['seat'] + 1}",
+        move=move_name(int(entry["move"])),
+        target=f"p{entry['target'] + 1}" if entry["move"] > 0 else None,
+        dealt=int(entry["dealt"]),
+        suffered=int(entry["suffered"]),
+        life=max(int(entry["life"]), 0),
+        healed=int(entry["healed"]),
+    )
 
 
 def _address(plan: Plan, method: str) -> int:

@@ -124,10 +124,8 @@ class Policy:
         most, least = max(theirs), min(theirs)
         number = lookup.crowd_position(layout, alive, mine, most, least, theirs.count(most))
         aims = np.ones((lookup.CROWD_AIMS, len(theirs)))
-        aims[lookup.WEAKEST], aims[lookup.STRONGEST] = (
-            np.equal(theirs, least),
-            np.equal(theirs, most),
-        )
+        aims[lookup.WEAKEST] = np.equal(theirs, least)
+        aims[lookup.STRONGEST] = np.equal(theirs, most)
         return _numbered(self.crowd, number), aims / aims.sum(axis=1, keepdims=True)
 
 
@@ -143,16 +141,9 @@ def _numbered(part: Floats, number: int) -> Floats:
     return part.reshape(-1, *part.shape[-2:])[number]
 
 
-class PackedPolicies(NamedTuple):
-    """All the policies at one table, end to end."""
-
-    cells: Cells
-    layouts: NDArray[Any]
-    memory_of: Ints
-
-
 @lru_cache(maxsize=16)
-def pack_policies(policies: tuple[Policy, ...]) -> PackedPolicies:
+def pack_policies(policies: tuple[Policy, ...]) -> tuple[Cells, NDArray[Any], Ints]:
+    """All the policies at one table, end to end: their cells, layouts and `memory_of`."""
     layouts, cells, memories = np.zeros(len(policies), LAYOUT), 0, [np.zeros(0, np.int64)]
     for index, policy in enumerate(policies):
         layouts[index] = tuple(policy.layout)
@@ -162,7 +153,7 @@ def pack_policies(policies: tuple[Policy, ...]) -> PackedPolicies:
         memories.append(policy.memory_of.ravel())
         cells += len(policy.cells.odds)
     every = joined([Policy().cells, *(policy.cells for policy in policies)])
-    return PackedPolicies(every, layouts, np.concatenate(memories))
+    return every, layouts, np.concatenate(memories)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.config.declaration import Setting, Values
 from sim.config.formula import Formula, Operation, OrFormula, parse, value_of
@@ -50,13 +50,6 @@ Numbers = tuple[int, ...]
 ByPair = dict[tuple[int, int], int]  # [attack, defence]
 
 
-class HealRange(NamedTuple):
-    """What `heal` may do. Both are true if there are too many cases to try."""
-
-    hurts: bool
-    helps: bool
-
-
 def complete(settings: Settings) -> dict[str, Any]:
     """Refuse formulas that cannot be played, and give each `life` formula's number."""
     for key in SAME_CASE:
@@ -80,7 +73,7 @@ def complete(settings: Settings) -> dict[str, Any]:
     if isinstance(settings["heal"], Formula):
         most_life = max([lives.get("life", settings["life"]), *lives.values()])
         limits = (settings.players, most_life, settings["max_rounds"])
-        heal_range(settings["heal"], quick, durdle, *limits)
+        heal_may_hurt(settings["heal"], quick, durdle, *limits)
     return lives
 
 
@@ -151,15 +144,16 @@ def against_durdles(miss: Rule, match: Rule, quick: Numbers, durdle: Numbers) ->
 
 
 @lru_cache(maxsize=64)
-def heal_range(
+def heal_may_hurt(
     heal: Rule, quick: Numbers, durdle: Numbers, players: int, life: int, rounds: int
-) -> HealRange:
+) -> bool:
     """Tries the formula up to these limits, and so refuses a division by zero among them.
 
-    `dealt` and `taken` are tried as far as they go under the written rules.
+    True also if there are too many cases to try. `dealt` and `taken` are tried as far as they go
+    under the written rules.
     """
     if not isinstance(heal, Formula):
-        return HealRange(hurts=heal < 0, helps=heal > 0)
+        return heal < 0
     damage = range(players * max(quick) + 1)
     spans = {"attackers": range(players), "matched": range(players), "dealt": damage}
     spans |= {"taken": damage, "life": range(1, life + 1), "round": range(1, rounds + 1)}
@@ -168,9 +162,8 @@ def heal_range(
     if "number" not in heal.names:
         moves = [moves[0], moves[-1]]
     cases = itertools.islice(_heal_cases(moves, spans), MAX_HEAL_CASES)
-    results = {heal(**case) for case in cases}
-    unsure = len(moves) * math.prod(map(len, spans.values())) > MAX_HEAL_CASES
-    return HealRange(hurts=unsure or min(results) < 0, helps=unsure or max(results) > 0)
+    least = min(heal(**case) for case in cases)
+    return least < 0 or len(moves) * math.prod(map(len, spans.values())) > MAX_HEAL_CASES
 
 
 def _heal_cases(moves: list[tuple[int, int]], spans: dict[str, range]) -> Iterator[dict[str, int]]:

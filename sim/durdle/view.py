@@ -1,7 +1,5 @@
 """What a Quick & Durdle strategy may see, and the moves that it may return."""
 
-from typing import Any
-
 from sim.durdle.kernels import targets
 from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import EVERYTHING, HIGH, LOW, NOBODY, NOTHING, STATE
@@ -23,8 +21,8 @@ def durdle(number: int) -> int:
 
 
 @step
-def _seat(state: Any, seat: int) -> int:
-    if not 0 <= seat < state.players:
+def _seat(table: "Table", seat: int) -> int:
+    if not 0 <= seat < behind(table).players:
         raise IndexError("there is no such seat (they count from 0, and -1 means nobody)")
     return seat
 
@@ -84,61 +82,53 @@ class Table(View):
 
     def life(self, seat: int) -> int:
         """A player's life; 0 once they are out."""
-        state = behind(self)
-        return max(state.seat_life[_seat(state, seat)], 0)
+        return max(behind(self).seat_life[_seat(self, seat)], 0)
 
     def starting_life(self, seat: int) -> int:
         """The life that a player began with, which healing cannot pass."""
-        state = behind(self)
-        return state.start_life[_seat(state, seat)]
+        return behind(self).start_life[_seat(self, seat)]
 
     def last_move(self, seat: int) -> int:
         """What a player revealed in the last round that they played."""
         state = behind(self)
-        choice = state.last_choice[_seat(state, seat)]
+        choice = state.last_choice[_seat(self, seat)]
         return 0 if choice == NOBODY else state.moves[choice]
 
     def last_index(self, seat: int) -> int:
         """The same move as an index for `printed`; -1 in the first round."""
-        state = behind(self)
-        return state.last_choice[_seat(state, seat)]
+        return behind(self).last_choice[_seat(self, seat)]
 
     def last_target(self, seat: int) -> int:
         """Whom that move attacked."""
-        state = behind(self)
-        return state.last_target[_seat(state, seat)]
+        return behind(self).last_target[_seat(self, seat)]
 
     def attackers(self, seat: int) -> int:
         """How many attacked a player last round."""
-        state = behind(self)
-        return state.attackers[_seat(state, seat)]
+        return behind(self).attackers[_seat(self, seat)]
 
     def last_attacker(self, seat: int) -> int:
         """Who attacked a player most recently, in any round; one at random if several did."""
-        state = behind(self)
-        return targets.latest_attacker(state, _seat(state, seat))
+        return targets.latest_attacker(behind(self), _seat(self, seat))
 
     def damage_taken(self, seat: int) -> int:
         """The life that a player lost last round, before any was healed."""
-        state = behind(self)
-        return state.damage_taken[_seat(state, seat)]
+        return behind(self).damage_taken[_seat(self, seat)]
 
     def healed(self, seat: int) -> int:
         """The life that `heal` gave a player last round; below 0 if it took some."""
-        state = behind(self)
-        return state.healed[_seat(state, seat)]
+        return behind(self).healed[_seat(self, seat)]
 
     def side(self, seat: int) -> int:
         """In `target`, unless targeting is blind: 1 for a Quick and -1 for a Durdle."""
         state = behind(self)
-        if state.seat_life[_seat(state, seat)] <= 0 or state.revealed == NOTHING:
+        if state.seat_life[_seat(self, seat)] <= 0 or state.revealed == NOTHING:
             return 0
         return 1 if state.choice[state.place[seat]] < state.quicks else -1
 
     def move(self, seat: int) -> int:
         """In `target`, if targeting is open: a player's move in this round."""
         state = behind(self)
-        if state.seat_life[_seat(state, seat)] <= 0 or state.revealed != EVERYTHING:
+        if state.seat_life[_seat(self, seat)] <= 0 or state.revealed != EVERYTHING:
             return 0
         return state.moves[state.choice[state.place[seat]]]
 

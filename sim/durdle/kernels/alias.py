@@ -44,7 +44,6 @@ def joined(parts: Sequence[Cells]) -> Cells:
     return Cells(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-@step
 def _fill(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> None:
     """Tops up each short cell from one that is over. Overwrites `filled` and `stacks`."""
     for mix in range(len(filled)):
@@ -64,9 +63,7 @@ def _fill(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> Non
                 stacks[0, short], short, over = giver, short + 1, over - 1
 
 
-@kernel
-def _fill_compiled(filled: Any, actions: Any, stacks: Any, keeps: Any, gives: Any) -> None:
-    _fill(filled, actions, stacks, keeps, gives)
+_fill_compiled = kernel(_fill)
 
 
 @step

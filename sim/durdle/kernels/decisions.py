@@ -81,11 +81,6 @@ def from_mix(
 
 
 @step
-def odds_of(setup: Setup, state: Any, seat: int, choice: int) -> float:
-    return setup.fixed.odds[state.first_cell[seat] + choice]
-
-
-@step
 def choose_moves(
     setup: Setup, policies: Policies | None, state: Any, alive: int, plain: bool, dice: Stream
 ) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.durdle.kernels import decisions, lookup, targets
-from sim.durdle.kernels.decisions import choose_by_policy, choose_moves, choose_targets, odds_of
+from sim.durdle.kernels.decisions import choose_by_policy, choose_moves, choose_targets
 from sim.durdle.kernels.round import hit_at, play_round
 from sim.durdle.kernels.state import HIGH, LOW, MATCH_MARK, NOBODY, Policies, Setup
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
@@ -225,7 +225,7 @@ def _cannot_end(setup: Setup, state: Any, alive: int) -> bool:
         if state.choose_at[seat]:
             return False
         for choice in range(setup.choices):
-            state.possible[choice] |= odds_of(setup, state, seat, choice) > 0
+            state.possible[choice] |= setup.fixed.odds[state.first_cell[seat] + choice] > 0
     return _all_harmless(setup.rules.hits, state, alive)
 
 

@@ -119,11 +119,9 @@ def quartet_position(layout: Any, mine: int, low: int, middle: int, high: int) -
 @step
 def other_three(state: Any, place: int) -> tuple[int, int, int]:
     """Each as `spare << 2 | place`, in rising order."""
-    a, b, c = (
-        _among_four(state, place + 1),
-        _among_four(state, place + 2),
-        _among_four(state, place + 3),
-    )
+    a = _among_four(state, place + 1)
+    b = _among_four(state, place + 2)
+    c = _among_four(state, place + 3)
     low, high = min(a, b, c), max(a, b, c)
     return low, a + b + c - low - high, high
 

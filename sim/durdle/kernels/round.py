@@ -31,7 +31,7 @@ from sim.durdle.rules import (
     matches_table,
     outdraws_table,
 )
-from sim.durdle.settings import HEAL_NAMES, NOT_RULES, Rule, heal_range
+from sim.durdle.settings import HEAL_NAMES, NOT_RULES, Rule, heal_may_hurt
 from sim.jit.branchless import seldom
 from sim.jit.compiling import rare_step, step
 from sim.jit.formulas import address_of, evaluate
@@ -117,7 +117,7 @@ def waiting_may_hurt(settings: Settings, life: int) -> bool:
         "The test for an endless game",
         IN_DAMAGE_TABLE | {"players", "life", "targeting", "no_repeat"},
         NOT_RULES,
-        {"heal": lambda heal: not heal_range(heal, *card, *limits).hurts},
+        {"heal": lambda heal: not heal_may_hurt(heal, *card, *limits)},
     )
     return not only_attacks_hurt.covers(settings)
 

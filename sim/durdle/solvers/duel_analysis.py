@@ -27,7 +27,6 @@ from sim.durdle.solvers.duel import (
     fill_payoffs,
     solve_duel,
 )
-from sim.durdle.solvers.duel_players import exact_play
 from sim.durdle.solvers.matrix import column_ranges
 from sim.engine.runner import with_progress
 from sim.errors import BeyondSolverError
@@ -201,14 +200,7 @@ TRICKLE = 1e-12  # of games: so few that healing has led back up the lives are l
 class Usage(NamedTuple):
     plays: Floats  # [move]: how often the players together make it, in a game
     endless: float  # the share of games that never end; each counts for `max_rounds` rounds
-    draws: float  # the share of games in which both go out together
     matches: float  # Quicks matched by a Durdle, in a game
-    durdle_share: float  # of all moves
-
-    @property
-    def rounds(self) -> float:
-        """The mean length of a duel."""
-        return float(self.plays.sum() / 2)
 
     @property
     def shares(self) -> Floats:
@@ -224,34 +216,28 @@ def variety_of(shares: Iterable[float]) -> float:
     return math.exp(-sum(share * math.log(share) for share in shares if share > 0))
 
 
-def duel_usage(settings: Settings, skill: float = 1.0) -> Usage:
-    """Between the first two seats, who play as `optimal` does, or as `human` at this skill.
+def duel_usage(settings: Settings, mixes: Floats | None = None) -> Usage:
+    """Between the first two seats, who play `mixes`, or else as `optimal` does.
 
     Raises BeyondSolverError for rules that have no solved duel.
     """
-    rules = DuelRules.of(settings)
-    game, play = duel_game(rules), exact_play(rules, skill)
-    mixes = play.mixes
-    if play.rules != rules:  # people keep to `no_repeat` without planning around it
-        mixes = game.without_barred_moves(mixes[:, :, 0])
-    return usage(rules, mixes, _start(mixes, settings), settings["max_rounds"])
+    duel = solve_duel(settings)
+    start = np.zeros(duel.values.shape)
+    start[*starting_lives(settings)[:2], 0] = 1
+    return usage(duel.rules, duel.mixes if mixes is None else mixes, start, settings["max_rounds"])
 
 
-def variety_span(duel: Duel, settings: Settings) -> tuple[float, float] | None:
+def variety_span(settings: Settings) -> tuple[float, float] | None:
     """The least and most variety found among optimal ways to play; None for too large a duel.
 
     Those tried are the duel's own mixes, the mixes that make the most and the least of each move
     at all lives, and the mean of them all. Others may reach further.
     """
-    extremes = extreme_mixes(duel)
+    extremes = extreme_mixes(solve_duel(settings))
     if extremes is None:
         return None
-    start, most_rounds = _start(duel.mixes, settings), settings["max_rounds"]
-    own = usage(duel.rules, duel.mixes, start, most_rounds)
-    others = [
-        usage(duel.rules, each, start, most_rounds)
-        for each in with_progress([*extremes, extremes.mean(0)], "Following best play")
-    ]
+    own, ways = duel_usage(settings), [*extremes, extremes.mean(0)]
+    others = [duel_usage(settings, way) for way in with_progress(ways, "Following best play")]
     # A leader who puts the win off for ever is best in every round, but not in the game.
     found = [each.variety for each in (own, *others) if each.endless <= own.endless + PROOF]
     return min(found), max(found)
@@ -281,14 +267,8 @@ def usage(rules: DuelRules, mixes: Floats, arrivals: Floats, max_rounds: int) ->
         counted = np.minimum(max_rounds * arrived.sum(axis=1) / rounds.sum(axis=1), 1)
         met += np.einsum("pm,pmij->ij", counted[:, None] * rounds, pairs)
     met += met.T  # [a player's move, the other's], for both players
-    plays = met.sum(axis=1)
-    return Usage(
-        plays,
-        endless=float(np.clip(endless + arrivals[1:, 1:].sum(), 0, 1)),
-        draws=float(arrivals[0, 0].sum()),
-        matches=float(met[matches_table(rules.damage)].sum()),
-        durdle_share=float(plays[len(rules.damage.quick) :].sum() / plays.sum()),
-    )
+    endless = float(np.clip(endless + arrivals[1:, 1:].sum(), 0, 1))
+    return Usage(met.sum(axis=1), endless, matches=float(met[matches_table(rules.damage)].sum()))
 
 
 def _downwards(arrivals: Floats) -> Iterator[tuple[Ints, Ints]]:
@@ -302,12 +282,6 @@ def _downwards(arrivals: Floats) -> Iterator[tuple[Ints, Ints]]:
                 yield mine, total - mine
         if arrivals[1:, 1:].sum() < TRICKLE:
             break
-
-
-def _start(mixes: Floats, settings: Settings) -> Floats:
-    arrivals = np.zeros(mixes.shape[:-1])
-    arrivals[(*starting_lives(settings)[:2], 0)] = 1
-    return arrivals
 
 
 FACES = 6

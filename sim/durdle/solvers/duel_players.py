@@ -8,7 +8,6 @@ import math
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -133,11 +132,6 @@ MOST_MATRICES = 400_000  # solved in all, for perfect players
 LOGIT_EVALUATIONS = 25  # a logit solution is dear, so each is played out for so many rounds
 
 
-class _Transitions(NamedTuple):
-    leads_to: Ints  # [variant, my life - 1, theirs - 1, memory, my move, theirs]: a flat index
-    weights: Floats  # [variant]: its share of the stand-in rounds
-
-
 @lru_cache(maxsize=32)
 def _healing_duel(rules: DuelRules, precision: float) -> Duel:
     """The best play found where `heal` is beyond `outcomes.heal_follows_moves`.
@@ -159,53 +153,51 @@ def _healing_duel(rules: DuelRules, precision: float) -> Duel:
 
 
 def _iterate(rules: DuelRules, precision: float) -> Arrays:
-    transitions, moves = _transitions(rules), len(rules.damage.moves)
+    (leads_to, weights), moves = _transitions(rules), len(rules.damage.moves)
     values = final_values(rules.life, rules.stall_rounds or 1)
     mixes = np.full((*values.shape, moves), 1 / moves)
     living, mine = values[1:, 1:], mixes[1:, 1:]
     states = [state for state in np.ndindex(living.shape) if state[0] <= state[1]]
     perfect = precision == math.inf
     sweeps = MOST_MATRICES // len(states) if perfect else MOST_LOGIT_SWEEPS
+
+    def payoffs_now() -> Floats:
+        hastened = values.copy()
+        hastened[1:, 1:] += HASTE * (EVEN - living)
+        return np.tensordot(weights, hastened.take(leads_to), 1)
+
     for _ in with_progress(range(sweeps), "Solving the duel with healing"):
-        before, payoffs = living.copy(), _payoffs(transitions, values)
+        before, payoffs = living.copy(), payoffs_now()
         for me, them, memory in states:
             row, column = mine[me, them, memory], mine[them, me, memory]
             if me == them:  # the game is the same from both seats, so one mix serves both
                 column = np.empty(moves)
-            _solve_round(payoffs[me, them, memory], precision, row, column)
+            game = payoffs[me, them, memory]
+            if perfect:
+                saddle_point(game, row, column)
+            else:
+                row[:], column[:] = logit_equilibrium(np.stack([game, 1 - game]), precision).mixes
         for _ in range(1 if perfect else LOGIT_EVALUATIONS):
             living[:] = np.einsum("abmi,abmij,bamj->abm", mine, payoffs, mine)
             if not perfect:
-                payoffs = _payoffs(transitions, values)
+                payoffs = payoffs_now()
         if abs(living - before).max() < SETTLED:
             break
     return {"values": values, "mixes": mixes}
 
 
-def _solve_round(payoffs: Floats, precision: float, row: Floats, column: Floats) -> None:
-    """Overwrites `row` and `column` with the two players' mixes."""
-    if precision == math.inf:
-        saddle_point(payoffs, row, column)
-    else:
-        row[:], column[:] = logit_equilibrium(np.stack([payoffs, 1 - payoffs]), precision).mixes
-
-
-def _payoffs(transitions: _Transitions, values: Floats) -> Floats:
-    hastened = values.copy()
-    hastened[1:, 1:] += HASTE * (EVEN - values[1:, 1:])
-    return np.tensordot(transitions.weights, hastened.take(transitions.leads_to), 1)
-
-
-def _transitions(rules: DuelRules) -> _Transitions:
+def _transitions(rules: DuelRules) -> tuple[Ints, Floats]:
+    """The different tables that `_leads_to` gives over the stand-in rounds, and their shares."""
     by_round = isinstance(rules.heal, Formula) and "round" in rules.heal.names
     tables = [_leads_to(rules, number) for number in (STAND_IN_ROUNDS if by_round else [1])]
     variants = {table.tobytes(): table for table in tables}
     counts = Counter(table.tobytes() for table in tables)
     weights = np.array([counts[variant] for variant in variants]) / len(tables)
-    return _Transitions(np.stack(list(variants.values())), weights)
+    return np.stack(list(variants.values())), weights
 
 
 def _leads_to(rules: DuelRules, number: int) -> Ints:
+    """[my life - 1, theirs - 1, memory, my move, theirs] -> the next state, as a flat index."""
     life, moves, memories = rules.life, len(rules.damage.moves), rules.stall_rounds or 1
     choices = np.tile(pairs_of_moves(moves), (life**2, 1))
     lives = np.repeat(all_positions(life), moves**2, axis=0)

@@ -42,7 +42,6 @@ NEVER = -30.0  # a log chance that is as good as no chance
 class LogitEquilibrium(NamedTuple):
     mixes: list[Floats]
     values: Floats
-    gain: float  # the most that anyone gains by changing this round's mix, repeats included
     reached: bool  # False if the path was lost; then this is the best point seen on it
 
 
@@ -63,7 +62,7 @@ class _Game(NamedTuple):
 
 class _Corrected(NamedTuple):
     converged: bool
-    gain: float
+    gain: float  # the most that anyone gains by changing this round's mix, repeats included
     sign: float  # of the determinant of the Jacobian with the tangent
     drift: float  # the length of the first correction
     contraction: float
@@ -106,17 +105,15 @@ def logit_equilibrium(
         twin=twin,
     )
     point = np.zeros(first[-1] + 2 * PLAYERS + 1)
-    gain, reached = _follow(game, float(precision), enough, pace, point)
+    reached = _follow(game, float(precision), enough, pace, point)
     chances = [np.exp(point[first[player] : first[player + 1]]) for player in range(players)]
     mixes = [mix / mix.sum() for mix in chances]
-    return LogitEquilibrium(mixes, point[-1 - PLAYERS : -1][:players], gain, reached)
+    return LogitEquilibrium(mixes, point[-1 - PLAYERS : -1][:players], reached)
 
 
 @kernel(allocates=True)
-def _follow(
-    game: _Game, precision: float, enough: float, pace: float, best: Floats
-) -> tuple[float, bool]:
-    """Fills in `best`, since numba garbles a Ctrl-C that comes while it returns an array."""
+def _follow(game: _Game, precision: float, enough: float, pace: float, best: Floats) -> bool:
+    """Whether it arrived. Fills in `best`, as numba garbles a Ctrl-C while it returns an array."""
     size = len(best)
     room = np.empty((5, size))
     room[:] = 0.0
@@ -150,12 +147,12 @@ def _follow(
             least_gain = found.gain
             _move(point, 0.0, heading, best)
         if done:
-            return least_gain, True
+            return True
         if arriving:
             stop = min(10 * stop, precision)
         else:
             stride = min(stride / max(strain, 0.5), LONGEST_STEP * pace)
-    return least_gain, least_gain < enough
+    return least_gain < enough
 
 
 @rare_step

@@ -29,15 +29,9 @@ class _Tableau(NamedTuple):
     free: Ints  # the variable of each column
 
 
-@kernel(allocates=True)
-def saddle_point(payoffs: Floats, row: Floats, column: Floats) -> float:
-    """Fill in both mixes and return the value. Unchecked: the caller must certify the mixes."""
-    return find_saddle(payoffs, row, column)
-
-
 @allocating_step
 def find_saddle(payoffs: Floats, row: Floats, column: Floats) -> float:
-    """`saddle_point`, for compiled code."""
+    """Fill in both mixes and return the value. Unchecked: the caller must certify the mixes."""
     columns = payoffs.shape[1]
     tableau, least, spread = _solved(payoffs)
     _read_column_mix(tableau, column)
@@ -47,6 +41,9 @@ def find_saddle(payoffs: Floats, row: Floats, column: Floats) -> float:
             row[tableau.free[j] - columns] = tableau.cells[_VALUE, j]
     _normalise(row)
     return least + spread * (1 / tableau.cells[_VALUE, -1] - 1)
+
+
+saddle_point = kernel(allocates=True)(find_saddle)  # for Python to call
 
 
 @allocating_step

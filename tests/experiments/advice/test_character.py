@@ -28,7 +28,7 @@ def test_a_duels_character_agrees_with_its_exact_solution():
     character = balancelab.check("durdle", set=rules, tables=16, games=2_000, seed=1).character
     exact = duel_usage(load_settings("durdle", rules))
     assert character["matches"].middle == pytest.approx(exact.matches, abs=0.02)
-    assert character["durdle_share"].own.value == pytest.approx(exact.durdle_share, abs=0.01)
+    assert character["durdle_share"].own.value == pytest.approx(exact.shares[5:].sum(), abs=0.01)
     assert character["hardest_quick"].middle == 7 / 5
     assert character["skill_edge"].middle > 0.6
 

@@ -13,7 +13,8 @@ def test_at_one_life_three_moves_are_rock_paper_scissors():
     # Q2 beats Q1 beats D2 beats Q2. A third of rounds are ties, so a game has 1.5 rounds.
     card = review(durdle(quick="1,2", durdle="2", life=1))
     assert card.use == pytest.approx(dict.fromkeys(("Q1", "Q2", "D2"), 1 / 3))
-    assert (card.variety, card.usage.rounds, card.matches) == pytest.approx((3, 1.5, 1 / 3))
+    assert (card.variety, card.matches) == pytest.approx((3, 1 / 3))
+    assert card.usage.plays.sum() == pytest.approx(2 * 1.5)
     assert live_numbers(card.settings, 0.02) == 3
 
 
