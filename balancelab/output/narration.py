@@ -12,8 +12,7 @@ from typing import NamedTuple
 from balancelab.output.serialise import Json
 from experiments.core.wording import listed, minutes, plural, spelt
 from sim.config.values import UNITS
-from sim.countermand.furniture import Furniture
-from sim.countermand.settings import CARD_SIZES
+from sim.countermand.settings import CARD_SIZES, Furniture
 
 
 class Step(NamedTuple):

@@ -21,7 +21,7 @@ from experiments.durdle.best_found import best_players, played_variety
 from experiments.durdle.solve import solve
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key, split_key
-from sim.countermand.reach import access
+from sim.countermand.geometry import access
 from sim.countermand.rules import first_movers
 from sim.durdle.solvers.duel_analysis import duel_usage
 from sim.errors import InputError

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 from sim.config.declaration import Setting
 from sim.config.settings import Settings, seat_key, split_key
-from sim.countermand.furniture import Furniture
+from sim.countermand.settings import Furniture
 
 Style = Literal["share", "number"]  # a share is stored from 0 to 1 and shown out of 100
 # Of a measure. Points are a difference of shares, and are stored as a share is.

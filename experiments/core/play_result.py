@@ -221,7 +221,7 @@ def barred_from_winning(settings: Settings) -> str | None:
     """What any answer must begin with, if a player cannot reach enough cards to win."""
     if settings.game.name != "countermand":
         return None
-    from sim.countermand.reach import cannot_win  # Quick & Durdle need not wait for it
+    from sim.countermand.geometry import cannot_win  # Quick & Durdle need not wait for it
 
     return cannot_win(settings)
 

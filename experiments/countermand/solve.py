@@ -22,7 +22,6 @@ from sim.countermand.solvers.search import (
     usual_rule,
     without_opening,
 )
-from sim.countermand.solvers.stages import why_not_staged
 from sim.errors import BeyondSolverError, Remedy
 
 TURN_SHOWN = 2  # where best play changes from turn to turn
@@ -216,7 +215,7 @@ def _by_search(
         [f"gain from the best counter found ({counter.name})", gain_figure],
     ]
     left = f"gains {points(gain.value)}" if gain.low > 0 else "makes no detectable gain"
-    reason = why_not_staged(settings)
+    reason = exact.why_not_staged(settings)
     note = (
         "The search covers simple stopping rules, and on fresh games the best counter among them "
         f"{left}."

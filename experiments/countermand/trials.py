@@ -18,11 +18,10 @@ from experiments.core.play_result import PlayResult, p1_share
 from experiments.core.session import Study
 from experiments.core.variants import between_equals, by_lot, difference
 from sim.config.settings import Settings
-from sim.countermand.geometry import Geometry, lay_table
+from sim.countermand.geometry import Geometry, access, is_standing, lay_table
 from sim.countermand.kernels.body import NEVER, seat_both
 from sim.countermand.kernels.state import HAND, PLAYER
 from sim.countermand.match import describe_body
-from sim.countermand.reach import access, is_standing
 from sim.countermand.solvers.exact import Chain, best_quotas, is_solvable, play_exactly, solve
 from sim.countermand.solvers.search import StoppingSearch, without_opening
 from sim.engine.estimates import amount

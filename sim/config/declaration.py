@@ -6,22 +6,15 @@ Validation, `init`, the docs' tables, the list of guesses and the workbench all 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 from sim.config.values import ExplainedError, Kind, typed
 from sim.errors import InputError, did_you_mean, quoted
 
+if TYPE_CHECKING:
+    from sim.config.settings import Settings
+
 Origin = Literal["rule", "published", "assumed", "set", "measured", "limit"]
-
-
-class Values(Protocol):
-    """As much of a set of settings as a declaration may ask about."""
-
-    players: int
-
-    def __getitem__(self, key: str) -> Any: ...
-
-    def of(self, seat: int, key: str) -> Any: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +31,7 @@ class Setting:
     option_labels: Mapping[Any, str] = field(default_factory=dict)  # where the name will not do
     idea: str = ""  # a formula to show as an example
     # Whether the setting plays any part, given the others.
-    matters: Callable[[Values], bool] = lambda settings: True
+    matters: Callable[["Settings"], bool] = lambda settings: True
 
     def __post_init__(self) -> None:
         start = re.split(r" \(|;", self.help)[0]

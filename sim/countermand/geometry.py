@@ -1,18 +1,20 @@
-"""Where the cards lie and the players sit or stand, and the arrays of it that the kernel reads.
+"""Where the cards lie and the players sit or stand, and who can get to which cards.
 
 Places are in cm, from the corner of the play area at p1's left. The furniture has the same middle.
-The arrays are filled by compiled code, since a study of buyers' tables lays thousands of them.
+The kernel's arrays of them are filled by compiled code, since a study lays thousands of tables.
 """
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.config.formula import Formula
 from sim.config.settings import Settings
-from sim.countermand.furniture import Furniture
+from sim.countermand.kernels.body import REACH_SLACK
 from sim.countermand.kernels.state import (
     ARMS,
     LEFT,
@@ -25,14 +27,16 @@ from sim.countermand.kernels.state import (
     TICKS_PER_DOUBLING,
     aligned,
 )
-from sim.countermand.settings import CARD_SIZES, LAYOUTS, row_lengths
+from sim.countermand.settings import CARD_SIZES, LAYOUTS, Cases, Furniture, goal_for, row_lengths
+from sim.jit.branchless import BLOCK, OUT_OF_RANGE
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import BLOCK, OUT_OF_RANGE
 
 DECIMALS = 6  # distances are rounded before they are ranked, so that true ties stay ties
 NEAR_MOVE = 10.0  # cm: the short move that `flip_time` includes
 NOWHERE = 1e6  # cm: the distance to a lane that holds no card
+MOST_GOALS_TRIED = 2_000  # turns in which to look for a formula's lowest goal
 
+Access = Literal["easy", "lean", "walk", "out"]
 Floats = NDArray[np.float64]
 Points = NDArray[np.float64]  # [..., (x, y)]
 
@@ -160,11 +164,6 @@ def _to_the_right(outwards: Points) -> Points:
     return np.column_stack([-outwards[:, 1], outwards[:, 0]])
 
 
-def shoulder_distances(geometry: Geometry) -> Floats:
-    """In cm: [spot, arm, card]."""
-    return _from_shoulders(geometry, *geometry.spots, geometry.cards)
-
-
 @lru_cache(maxsize=160)  # enough for a study of buyers' tables, at about 0.5 MB each
 def lay_table(geometry: Geometry) -> NDArray[Any]:
     """One TABLE record, holding all that does not depend on who plays."""
@@ -182,6 +181,7 @@ def lay_table(geometry: Geometry) -> NDArray[Any]:
 
 
 def _from_shoulders(geometry: Geometry, spots: Points, rights: Points, cards: Points) -> Floats:
+    """In cm: [spot, arm, card]."""
     aside = _TO_THE_RIGHT[:, None] * geometry.shoulders * rights[:, None]
     return _distances(spots[:, None] + aside, cards)
 
@@ -267,13 +267,83 @@ def _rank(nearness: Any, card: int) -> int:
 def _lay_stands(table: Any, card: int, hands: int, arm: int, other_arm: int) -> None:
     from_edge = np.float32(NOWHERE)
     for stand in range(STANDS):
-        one, other = (
-            (stand * ARMS + arm) * table.stride + card,
-            (stand * ARMS + other_arm) * table.stride + card,
-        )
+        one = (stand * ARMS + arm) * table.stride + card
+        other = (stand * ARMS + other_arm) * table.stride + card
         nearer = one if table.distance[one] < table.distance[other] else other
         ticks = table.move_key[table.cards * table.stride + nearer] // 256
         table.stand_distance[hands - 1, card * STANDS + stand] = table.distance[nearer]
         table.stand_ticks[hands - 1, card * STANDS + stand] = ticks
         from_edge = min(from_edge, table.distance[nearer])
     table.from_edge[hands - 1, card] = from_edge
+
+
+# Who can get to which cards, and who therefore cannot win.
+
+
+@dataclass(frozen=True)
+class OutOfReach:
+    seat: int
+    cards: list[int]  # indexes into `Geometry.cards`
+    bars_win: bool  # the rest are too few for any goal, or for a majority at the turn limit
+
+
+def is_standing(settings: Settings, seat: int) -> bool:
+    """Whether the player chooses where to stand before each spin."""
+    return bool(settings["stance"] == "free" and settings.of(seat, "mobility") == "walks")
+
+
+def hands_in_use(settings: Settings, seat: int) -> int:
+    """The most that the player flips with. A formula may allow fewer in some turns."""
+    allowed = settings["turn_hands"]
+    return min(settings.of(seat, "hands"), 2 if isinstance(allowed, Formula) else allowed)
+
+
+def access(settings: Settings, seat: int) -> list[Access]:
+    """How a player whose reach is not drawn gets to each card, from the seat or the best stand."""
+    arms = [RIGHT, LEFT] if hands_in_use(settings, seat) == 2 else [RIGHT_ALONE]
+    geometry = Geometry.of(settings)
+    distances = _from_shoulders(geometry, *geometry.spots, geometry.cards)[:, arms].min(axis=1)
+    from_edge = distances[:STANDS].min(axis=0)
+    at_spin = from_edge if is_standing(settings, seat) else distances[STANDS + seat]
+    reach = settings.of(seat, "reach")
+    farthest = reach + settings.of(seat, "lean") + REACH_SLACK
+    by_walking = (from_edge <= farthest) & (settings.of(seat, "mobility") == "walks")
+    ways = {"easy": at_spin <= reach, "lean": at_spin <= farthest, "walk": by_walking}
+    return np.select(list(ways.values()), list(ways), "out").tolist()
+
+
+def out_of_reach(settings: Settings) -> list[OutOfReach]:
+    """Each player who cannot flip some cards at all. `population` is ignored."""
+    if settings["table.model"] != "real":
+        return []
+    settings, found = settings.changed({}, forget=["population"]), []
+    for seat in (0, 1):
+        cards = [card for card, way in enumerate(access(settings, seat)) if way == "out"]
+        if cards:
+            found.append(
+                OutOfReach(seat, cards, _is_too_few(settings, settings["cards"] - len(cards)))
+            )
+    return found
+
+
+def _is_too_few(settings: Settings, held: int) -> bool:
+    turns = Cases.of(settings, "win_at", settings["cards"]).turns
+    if turns == settings["turn_limit"] and 2 * held > settings["cards"]:
+        return False
+    tried = min(turns, MOST_GOALS_TRIED) if isinstance(settings["win_at"], Formula) else 1
+    return all(held < goal_for(settings, turn) for turn in range(1, tried + 1))
+
+
+def cannot_win(settings: Settings) -> str | None:
+    """A warning to put before any result, if a player's reach keeps them from winning."""
+    barred = [player for player in out_of_reach(settings) if player.bars_win]
+    if not barred:
+        return None
+    first, cards = barred[0], settings["cards"]
+    who = f"p{first.seat + 1} cannot reach {len(first.cards)} of the {cards} cards"
+    if len(barred) == 1:
+        return f"{who}, and so cannot win unless the deal or the opponent hands them over."
+    return (
+        f"{who} and p2 cannot reach {len(barred[1].cards)}, so neither can win unless the deal or "
+        "the opponent hands them over."
+    )

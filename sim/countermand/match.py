@@ -11,22 +11,21 @@ from numpy.typing import NDArray
 from sim.config.settings import Settings, seat_key
 from sim.countermand.coin import CELL, Coin, long_spin, noise_table, spin_table
 from sim.countermand.coverage import EARLY_STOP
-from sim.countermand.geometry import Geometry, lay_table
+from sim.countermand.geometry import Geometry, hands_in_use, is_standing, lay_table
 from sim.countermand.kernels import even, real, state
 from sim.countermand.kernels.body import Crowd
 from sim.countermand.kernels.even import TurnCache
-from sim.countermand.kernels.flipping import Sounds
+from sim.countermand.kernels.real import Sounds
 from sim.countermand.kernels.state import GAME, GAMES_AT_ONCE, NOISE_STEPS, PLAYER, aligned
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.plan import Plan
-from sim.countermand.reach import hands_in_use, is_standing
 from sim.countermand.replay import Replay, tell
 from sim.countermand.rules import Rules
 from sim.countermand.settings import MAX_CARDS
 from sim.engine.counting import Batch, Counts, Log, watched
 from sim.engine.tally import PENALTY_ENDING, Tally
 from sim.errors import StrategyError
-from sim.jit.script_calls import Memories, new_memories
+from sim.jit.script import Memories, new_memories
 
 _WOMEN = {"none": 0.0, "adults": 0.5, "women": 1.0, "men": 0.0}
 # Looking at cards one by one, the first of n comes in 2 / (n + 1) of the time that a lone one does.

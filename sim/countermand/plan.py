@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from sim.config.settings import Settings
 from sim.countermand.coin import Coin, typical_spins
 from sim.countermand.coverage import has_no_memory
-from sim.countermand.reach import hands_in_use
+from sim.countermand.geometry import hands_in_use
 from sim.countermand.rules import flips_begun_by
-from sim.countermand.solvers.stages import Stages
+from sim.countermand.solvers.exact import Stages
 from sim.jit.script import Script
 
 # Where the penalty counts earlier catches, one more catch also makes each later one dearer.

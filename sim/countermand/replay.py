@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.config.settings import Settings
-from sim.countermand.furniture import Furniture
-from sim.countermand.geometry import Geometry
+from sim.countermand.geometry import Geometry, is_standing
 from sim.countermand.kernels import state
-from sim.countermand.reach import is_standing
+from sim.countermand.settings import Furniture
 from sim.engine.estimates import Ending, ending_of
 from sim.engine.tally import Tally
 

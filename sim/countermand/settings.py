@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sim.config.declaration import Setting, Values
+from sim.config.declaration import Setting
 from sim.config.formula import MAX_CASES_CHECKED, Formula, OrFormula, value_of
 from sim.config.settings import Game, Settings, seat_key
 from sim.config.values import Choice, Kind, Number, OrNone, Several, StrategyName, Whole, word
-from sim.countermand.furniture import check_area_fits, furniture_sizes, usual_reach
 from sim.errors import InputError, Remedy
 
 ALL_NAMES = ("turn", "round", "cards", "held", "flips", "caught_before", "warned", "dud")
@@ -95,6 +94,8 @@ def _values(names: frozenset[str], cases: Cases) -> Iterator[dict[str, int]]:
 
 CARD_SIZES = {"poker": (6.35, 8.89), "bridge": (5.72, 8.89), "mini": (4.4, 6.3)}  # cm
 SMALLEST_GAP = 0.1  # cm
+REACH_PER_HEIGHT = 0.486
+REACH_AT_NO_HEIGHT = -4.5  # cm
 LAYOUTS = ("shuffled", "checker", "rows", "columns", "near", "far")
 
 
@@ -120,16 +121,39 @@ class LayoutName:
         raise ValueError
 
 
+@dataclass(frozen=True)
+class Furniture:
+    """In cm. A round table is as deep as it is wide."""
+
+    shape: Literal["rectangle", "round"]
+    width: float
+    depth: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Furniture":
+        return cls(*(settings[f"furniture.{key}"] for key in ("shape", "width", "depth")))
+
+    def outward(self, x: float, y: float) -> tuple[float, float]:
+        """The direction away from the table at a place on its edge, given from its middle."""
+        if self.shape == "round":
+            angle = math.atan2(y, x)
+            return math.cos(angle), math.sin(angle)
+        if abs(x) * self.depth > abs(y) * self.width:
+            return math.copysign(1, x), 0
+        return 0, math.copysign(1, y)
+
+
+def usual_reach(height: float, body_depth: float) -> float:
+    """Thumbtip reach from the table's edge, which is `body_depth` in front of the back."""
+    return REACH_PER_HEIGHT * height + REACH_AT_NO_HEIGHT - body_depth
+
+
 def row_lengths(settings: Settings) -> list[int]:
     """Cards in each row from p1's side. Longer rows are placed to favour neither side."""
     if settings["table.layout"] not in LAYOUTS:
         return [len(row) for row in reversed(settings["table.layout"].split("/"))]
-    return _even_rows(settings["cards"], settings["table.rows"])
-
-
-def _even_rows(cards: int, rows: int) -> list[int]:
-    rows = min(rows, cards)
-    each, spare = divmod(cards, rows)
+    rows = min(settings["table.rows"], settings["cards"])
+    each, spare = divmod(settings["cards"], rows)
     inner_first = sorted(range(rows), key=lambda row: abs(2 * row - rows + 1))
     if rows % 2 and not spare % 2:
         del inner_first[0]
@@ -150,13 +174,14 @@ def complete(settings: Settings) -> dict[str, Any]:
             f"give {most + 1} to {cards}."
         )
     check_formulas(settings, cards)
-    width, depth = _play_area(settings)
+    width, depth = settings["table.width"], settings["table.depth"]
+    if settings["table.gap"] is not None:
+        width, depth = smallest_play_area(settings, settings["table.gap"])
     follows |= {"table.width": width, "table.depth": depth}
-    follows |= furniture_sizes(settings, width, depth)
     real = settings["table.model"] == "real"
     if real:
         _check_cards_fit(settings, cards, width, depth)
-        check_area_fits(settings, width, depth)
+    follows |= _furniture_sizes(settings, width, depth)
     follows["strategy"] = settings["strategy"] or ("listener" if real else "greedy")
     for seat in (0, 1):
         follows |= _for_player(settings, seat, follows["strategy"])
@@ -186,12 +211,6 @@ def smallest_play_area(settings: Settings, gap: float = SMALLEST_GAP) -> tuple[f
     return round(max(rows) * (width + gap), 9), round(len(rows) * (length + gap), 9)
 
 
-def _play_area(settings: Settings) -> tuple[float, float]:
-    if settings["table.gap"] is None:
-        return settings["table.width"], settings["table.depth"]
-    return smallest_play_area(settings, settings["table.gap"])
-
-
 def _check_cards_fit(settings: Settings, cards: int, width: float, depth: float) -> None:
     sizes = {"table.width": width, "table.depth": depth}
     needed = dict(zip(sizes, smallest_play_area(settings, gap=0), strict=True))
@@ -203,6 +222,30 @@ def _check_cards_fit(settings: Settings, cards: int, width: float, depth: float)
             f"fit, without touching, on {width:g} x {depth:g} cm. "
             f"{fix} (cm) or more would do; so might another table.rows or table.card."
         )
+
+
+def _furniture_sizes(settings: Settings, width: float, depth: float) -> dict[str, float]:
+    """The sizes as set, and for `auto` the least that hold a play area so wide and deep.
+
+    A real table that is too small for that area is refused.
+    """
+    needed = {"furniture.width": width, "furniture.depth": depth}
+    if settings["furniture.shape"] == "round":
+        needed = {"furniture.width": round(math.hypot(width, depth), 9)}
+    sizes = {key: settings[key] or size for key, size in needed.items()}
+    sizes.setdefault("furniture.depth", sizes["furniture.width"])
+    short = [key for key, size in needed.items() if sizes[key] < size - 1e-6]
+    if not short or not _on_real_table(settings):
+        return sizes
+    table = f"a table of {sizes['furniture.width']:g} x {sizes['furniture.depth']:g} cm"
+    if settings["furniture.shape"] == "round":
+        table = f"a round table {sizes['furniture.width']:g} cm across"
+    smaller = "table.width or table.depth" if settings["table.gap"] is None else "table.gap"
+    fix = " and ".join(f"{key}={math.ceil(needed[key])}" for key in short)
+    raise InputError(
+        f"A play area of {width:g} x {depth:g} cm does not fit on {table}. {fix} (cm) or more "
+        f"would do; so might a smaller {smaller}."
+    )
 
 
 def _for_player(settings: Settings, seat: int, usual_strategy: object) -> dict[str, Any]:
@@ -227,19 +270,19 @@ MAX_SPIN_SECONDS = 3_600
 MAX_SPIN_TIMES = 100_000
 
 
-def _on_real_table(settings: Values) -> bool:
+def _on_real_table(settings: Settings) -> bool:
     return settings["table.model"] == "real"
 
 
-def _either(settings: Values, key: str, *values: str) -> bool:
+def _either(settings: Settings, key: str, *values: str) -> bool:
     return any(settings.of(seat, key) in values for seat in (0, 1))
 
 
-def _drawn(settings: Values) -> bool:
+def _drawn(settings: Settings) -> bool:
     return _on_real_table(settings) and _either(settings, "population", "adults", "women", "men")
 
 
-def _spread_out(settings: Values) -> bool:
+def _spread_out(settings: Settings) -> bool:
     return _on_real_table(settings) and settings["table.gap"] is None
 
 

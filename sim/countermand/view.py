@@ -3,7 +3,7 @@
 import math
 
 from sim.countermand.kernels.state import SIGHT
-from sim.jit.script_calls import View, ViewType, behind, expose
+from sim.jit.script import View, ViewType, behind, expose
 
 
 class Turn(View):

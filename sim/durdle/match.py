@@ -32,7 +32,7 @@ from sim.engine.counting import Batch, Counts, Log
 from sim.engine.estimates import Ending, ending_of
 from sim.engine.tally import FIRST_MOVE, Tally
 from sim.errors import StrategyError
-from sim.jit.script_calls import new_memories
+from sim.jit.script import new_memories
 
 PLAIN = Coverage(
     "The kernel's plain path", IN_DAMAGE_TABLE | {"players", "life", "heal", "targeting"}, NOT_RULES

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from sim.config.declaration import Setting, Values
+from sim.config.declaration import Setting
 from sim.config.formula import Formula, Operation, OrFormula, parse, value_of
 from sim.config.settings import Game, Settings, split_key
 from sim.config.values import (
@@ -186,7 +186,7 @@ TARGETS = ("random", "weakest", "strongest", "last_attacker", "neighbour", "expo
 _NUMBERS = PrintedNumbers(MAX_NUMBER, MAX_NUMBERS_A_SIDE)
 
 
-def _has_a_human(settings: Values) -> bool:
+def _has_a_human(settings: Settings) -> bool:
     seats = range(settings.players)
     return any(str(settings.of(seat, "strategy")).lower() == "human" for seat in seats)
 

@@ -4,7 +4,7 @@ from sim.durdle.kernels import targets
 from sim.durdle.kernels.round import barred_choice
 from sim.durdle.kernels.state import EVERYTHING, HIGH, LOW, NOBODY, NOTHING, STATE
 from sim.jit.compiling import step
-from sim.jit.script_calls import View, ViewType, behind, expose, floats_at
+from sim.jit.script import View, ViewType, behind, expose, floats_at
 from sim.jit.streams import draw
 
 

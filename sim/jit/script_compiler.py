@@ -25,8 +25,7 @@ from numba.extending import intrinsic, overload_method, register_model
 
 from sim.errors import StrategyError, did_you_mean
 from sim.jit.compiling import cached
-from sim.jit.script import Script, helpers_of, rebuilt
-from sim.jit.script_calls import View, ViewType, for_any_types
+from sim.jit.script import Script, View, ViewType, for_any_types, helpers_of, rebuilt
 
 MOST_SECONDS = 5  # of the processor's time, in one loop of one decision
 LAPS_A_LOOK = 2**16  # between looks at the clock, so that an ordinary loop never takes one
@@ -64,10 +63,8 @@ def _lap_counter(place: str) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         # Both are zeroed when the function begins, and not when the loop does.
-        laps_at, begun_at = (
-            cgutils.alloca_once(builder, _WHOLE),
-            cgutils.alloca_once(builder, _REAL),
-        )
+        laps_at = cgutils.alloca_once(builder, _WHOLE)
+        begun_at = cgutils.alloca_once(builder, _REAL)
         laps = builder.add(builder.load(laps_at), _WHOLE(1))
         builder.store(laps, laps_at)
         look = builder.icmp_unsigned("==", builder.urem(laps, _WHOLE(LAPS_A_LOOK)), _WHOLE(0))

@@ -12,8 +12,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
+from sim.jit.branchless import instruction
 from sim.jit.compiling import step
 
 Stream = Any  # a pointer to, or a one-item array of, the generator's 64 bits
@@ -39,26 +39,18 @@ def stream_key(seed: int, game: int, purpose: int) -> np.uint64:
     return _mix(_mix(np.uint64(seed) + _GOLDEN) + np.uint64(4 * game + purpose) * _GOLDEN)
 
 
-@intrinsic
-def open_stream(_: Any, key: Any) -> Any:
+@instruction(types.CPointer(types.uint64)(types.uint64))
+def open_stream(builder: Any, key: Any) -> Any:
     """A stream for the calling function's own use. It lives on the stack, so in a register."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.alloca_once_value(builder, arguments[0])
-
-    return types.CPointer(key)(key), build
+    return cgutils.alloca_once_value(builder, key)
 
 
-@intrinsic
-def _folded_product(_: Any, one: Any, other: Any) -> Any:
+@instruction(types.uint64(types.uint64, types.uint64))
+def _folded_product(builder: Any, one: Any, other: Any) -> Any:
     """The two halves of a 128-bit product, xor-ed."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(factor, wide) for factor in arguments))
-        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), ir.IntType(64))
-
-    return types.uint64(types.uint64, types.uint64), build
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(one, wide), builder.zext(other, wide))
+    return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), ir.IntType(64))
 
 
 @step

@@ -29,8 +29,7 @@ from experiments.core.wording import capitalised, listed
 from experiments.countermand.handicaps import Handicap
 from experiments.countermand.layouts import SetLayout
 from sim.config.settings import Settings
-from sim.countermand.geometry import Geometry
-from sim.countermand.reach import cannot_win, is_standing, out_of_reach
+from sim.countermand.geometry import Geometry, cannot_win, is_standing, out_of_reach
 
 MARKER_HEIGHT = 70  # mm
 HEART = "#b3261e"

@@ -30,7 +30,7 @@ from experiments.fitting.judge import plan_playtest
 from sim.config.annotations import KIT, WORDING
 from sim.config.settings import Settings
 from sim.config.wording import own_sentences
-from sim.countermand.reach import cannot_win
+from sim.countermand.geometry import cannot_win
 from sim.durdle.solvers.duel_analysis import Die, best_die
 from sim.errors import BeyondSolverError, InputError, quoted
 

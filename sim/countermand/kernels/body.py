@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand import furniture as adults
 from sim.countermand.kernels.state import (
     ARMS,
     LEFT,
@@ -23,14 +22,21 @@ from sim.countermand.kernels.state import (
     WEAK,
     WORDS,
 )
+from sim.countermand.settings import usual_reach
+from sim.jit.branchless import OUT_OF_RANGE, first_from, greatest_total, toggle
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import OUT_OF_RANGE, first_from, greatest_total, toggle
 from sim.jit.streams import Stream, draw, normal, unit
 
 NEVER = 1e4  # the effort, in seconds, of a card that cannot be flipped at all
 REACH_SLACK = 1e-4  # cm: a card at the very end of a reach is within it, however it is rounded
+
+# Adults' bodies, in cm.
+REACH_SD = 3.2  # among people of one height
+WOMEN_HEIGHT, WOMEN_HEIGHT_SD = 162.8, 6.4
+MEN_HEIGHT, MEN_HEIGHT_SD = 175.6, 6.9
+
 ZERO = np.float32(0)
-_usual_reach = step(adults.usual_reach)
+_usual_reach = step(usual_reach)
 
 
 class Crowd(NamedTuple):
@@ -50,12 +56,12 @@ def draw_person(player: Any, crowd: Crowd, stream: Stream) -> None:
     for_sex, for_hand = draw(stream)
     tall, long_armed, slow = normal(stream), normal(stream), normal(stream)
     if player.draws_height and unit(for_sex) < player.women:
-        player.height = adults.WOMEN_HEIGHT + adults.WOMEN_HEIGHT_SD * tall
+        player.height = WOMEN_HEIGHT + WOMEN_HEIGHT_SD * tall
     elif player.draws_height:
-        player.height = adults.MEN_HEIGHT + adults.MEN_HEIGHT_SD * tall
+        player.height = MEN_HEIGHT + MEN_HEIGHT_SD * tall
     if player.draws_reach:
         usual = _usual_reach(player.height, crowd.body_depth)
-        player.reach = max(usual + adults.REACH_SD * long_armed, 1.0)
+        player.reach = max(usual + REACH_SD * long_armed, 1.0)
     if player.draws_hand:
         player.left_handed = unit(for_hand) < crowd.left_handed
     if player.draws_speed:

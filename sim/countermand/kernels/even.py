@@ -40,11 +40,11 @@ from sim.countermand.rules import (
     wins_at_spin,
 )
 from sim.countermand.settings import NAMES
-from sim.countermand.solvers.stages import steady_from
+from sim.countermand.solvers.exact import steady_from
 from sim.engine.counting import Batch, Counts, Log, watched
 from sim.jit.branchless import kept_whole, seldom
 from sim.jit.compiling import kernel, step
-from sim.jit.script_calls import Memories, forget_everything
+from sim.jit.script import Memories, forget_everything
 from sim.jit.streams import ALL_BITS, COIN, SCRIPTS, Bits, Stream, draw, open_stream, stream_key
 
 CHECK_EVERY = 256  # turns between looks for a game that cannot end

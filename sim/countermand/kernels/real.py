@@ -2,7 +2,8 @@
 
 Each flip must wait for the one before it, which would leave the processor mostly idle. So several
 games are in progress at once, each in a *slot*, and they take one flip each in rotation. They
-share no state, so a game comes out the same whichever others are played beside it.
+share no state, so a game comes out the same whichever others are played beside it. `game` is
+always a GAME record, which also holds the turn in progress.
 """
 
 import math
@@ -11,12 +12,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.countermand.kernels import body, flipping, state, turns
+from sim.countermand.kernels import body, state, turns
 from sim.countermand.kernels.body import NEVER, Crowd
-from sim.countermand.kernels.flipping import Sounds
-from sim.countermand.kernels.state import GAMES_AT_ONCE, STANDS, STRONG, WEAK, WORDS
+from sim.countermand.kernels.state import (
+    GAMES_AT_ONCE,
+    NO_CARD,
+    NOISE_STEPS,
+    STANDS,
+    STRONG,
+    WEAK,
+    WORDS,
+)
 from sim.countermand.kernels.turns import Spins
 from sim.countermand.rules import (
+    ABRUPT,
     AT_RANDOM,
     DUD,
     MOVER_WINS,
@@ -41,10 +50,19 @@ from sim.countermand.rules import (
     wins_at_spin,
 )
 from sim.engine.counting import Batch, Counts, Log, next_entry, watched
-from sim.jit.branchless import stack_array
+from sim.jit.branchless import (
+    BLOCK,
+    OUT_OF_RANGE,
+    bit_count,
+    choose,
+    contains,
+    least_key,
+    prefetch,
+    stack_array,
+    toggle,
+)
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.lanes import BLOCK, OUT_OF_RANGE, bit_count, contains, least_key, toggle
-from sim.jit.script_calls import Memories, forget_everything
+from sim.jit.script import Memories, forget_everything
 from sim.jit.streams import (
     COIN,
     PLAYERS,
@@ -59,6 +77,13 @@ from sim.jit.streams import (
 )
 
 CHECK_EVERY = 32  # turns between looks for a game that cannot end
+AT_SHOULDER = -math.inf  # as a hand's `touch`, so that it moves before any hand with a card
+
+
+class Sounds(NamedTuple):
+    dud_time: float
+    rattle: float
+    abrupt: float
 
 
 class RealSetup(NamedTuple):
@@ -97,8 +122,8 @@ def play_games(
             slot = _flip_in_rotation(setup, games, moments, slot, False, log)
         game, now, walked = games[np.uint64(slot)], moments[np.uint64(slot)], False
         if game.in_progress:
-            flipping.release_claims(game)
-            walked = flipping.walk_on(table, game, log)
+            _release_claims(game)
+            walked = _walk_on(table, game, log)
         if game.in_progress and not walked:
             outcome = _end_turn(rules, table, game, now, log)
             _count_if_over(setup, game, now, outcome, counts)
@@ -115,7 +140,7 @@ def play_games(
         if not walked:
             moments[np.uint64(slot)] = now
             _begin_turn(setup, game, now)
-        flipping.start_hands(table, game)
+        _start_hands(table, game)
 
 
 @step
@@ -131,11 +156,11 @@ def _flip_in_rotation(
     while True:
         while slot < len(games):
             game, now = games[np.uint64(slot)], moments[np.uint64(slot)]
-            if not flipping.flip(rules, table, game, now, plain, log):
+            if not _flip(rules, table, game, now, plain, log):
                 return slot
             slot += 1
         for slot in range(len(games)):
-            flipping.reach_out(table, setup.lookups, games[slot], plain)
+            _reach_out(table, setup.lookups, games[slot], plain)
         slot = 0
 
 
@@ -163,7 +188,7 @@ def _set_up(setup: RealSetup, game: Any, seed: int, number: int, log: Log) -> No
     _lay_cards(rules, table, game, stream)
     if rules.second_chooses and 2 * rules.start == rules.cards:
         _choose_orientation(rules, game, 1 - first)
-    flipping.draw_next_spin(setup.spins, game, first)
+    _draw_next_spin(setup.spins, game, first)
     if watched(log):
         _note_set_up(log, rules, game)
 
@@ -219,7 +244,7 @@ def _begin_turn(setup: RealSetup, game: Any, now: Moment) -> None:
         game.tries, game.too_late = 0, math.inf
         return
     share = rules.first_turn if now.turn == 1 else 1.0
-    flipping.spin_coin(setup.spins, setup.sounds, setup.lookups, game, share)
+    _spin_coin(setup, game, share)
     game.forgot = player.forget > 0 and unit(draw(game.dice)[0]) < player.forget
     _free_cards(game, game.seat if game.forgot else 1 - game.seat)
     _take_place(table, game, min(int(player.hands), hands_allowed(rules, now)))
@@ -231,7 +256,7 @@ def _begin_turn(setup: RealSetup, game: Any, now: Moment) -> None:
     game.tries = turns.planned_tries(rules, setup.quotas, player, believed, goal, daring)
     deadline = turns.planned_deadline(rules, player, believed, daring)
     if player.nerve >= 0 and not daring:
-        deadline = min(deadline, flipping.listeners_deadline(game))
+        deadline = min(deadline, _listeners_deadline(game))
     game.too_late = min(game.stop, deadline) - SAME_MOMENT
     if player.keep_going_at:
         turns.show_turn(game.sight, rules, game.seat, player, now, goal)
@@ -356,3 +381,137 @@ def _cannot_end(rules: Rules, quotas: Any, game: Any, turn: int) -> bool:
         idle &= (stuck or never_starts or never_tries) and held < goal
         shut_out &= rules.penalty.number == 0 and rules.cards - past_reach < goal
     return idle or shut_out
+
+
+# The coin spins, and two hands race it. Flips are taken in the order in which their cards are
+# touched. That is the last safe moment to stop, so it is when the strategy decides.
+
+
+@step
+def _draw_next_spin(spins: Spins, game: Any, seat: int) -> None:
+    """Draw a spin's bits a turn early and fetch its cell, so that its turn need not wait for it."""
+    game.spin_bits, game.dud_bits = draw(game.coin)
+    prefetch(spins.cells, turns.spin(spins, seat, game.spin_bits)[0])
+
+
+@step
+def _spin_coin(setup: RealSetup, game: Any, share: float) -> None:
+    """Fill in the game's spin, of which the mover may use `share`."""
+    spins, sounds, player = setup.spins, setup.sounds, game.players[game.seat]
+    warning_bits, judgement_bits = draw(game.coin)
+    dud = unit(game.dud_bits) < player.duds
+    if dud:
+        game.whole_spin = unit(game.spin_bits) * sounds.dud_time
+    else:
+        game.whole_spin = turns.spin(spins, game.seat, game.spin_bits)[1]
+    game.stop = game.whole_spin * share
+    silent = dud | (unit(warning_bits) < sounds.abrupt)
+    game.rattle_from = math.inf if silent else game.stop - sounds.rattle
+    game.stop_kind = choose(dud, DUD, choose(game.rattle_from < game.stop, WARNED, ABRUPT))
+    judgement = setup.lookups[game.seat].judgement[below(judgement_bits, NOISE_STEPS)]
+    game.judged_rattle = sounds.rattle * judgement
+    _draw_next_spin(spins, game, 1 - game.seat)
+
+
+@step
+def _listeners_deadline(game: Any) -> float:
+    """A listener touches a card only if they expect to let go within their share of the rattle."""
+    strong = game.hands[2 * game.seat + STRONG]
+    spare = game.players[game.seat].nerve * game.judged_rattle - strong.handling
+    return game.rattle_from + max(spare, 0.0)
+
+
+@step
+def _start_hands(table: Any, game: Any) -> None:
+    """Put both hands at their shoulders, as a turn begins or after a walk.
+
+    `_flip` sends each to its first card, as if it had just flipped one there.
+    """
+    for which in (STRONG, WEAK):
+        hand = game.hands[2 * game.seat + which]
+        hand.card, hand.touch, hand.release = table.cards + hand.shoulder, AT_SHOULDER, game.clock
+    game.next_hand, game.tried = 2 * game.seat + STRONG, game.tried - 2
+
+
+@step
+def _flip(rules: Rules, table: Any, game: Any, now: Moment, plain: bool, log: Log) -> bool:
+    """Flip the next card that a hand touches, and pick another for `_reach_out` to send it to.
+
+    False if the mover has stopped, or the coin has. A `plain` game has no script, no log and one
+    block of cards.
+    """
+    player, hand = game.players[game.seat], game.hands[game.next_hand]
+    card, touch, release = hand.card, hand.touch, hand.release
+    if touch >= game.too_late or game.tried == game.tries:
+        return False
+    if not plain and player.keep_going_at and touch != AT_SHOULDER:
+        heard_for = touch - game.rattle_from
+        time_left = game.judged_rattle - heard_for if heard_for >= 0 else math.inf
+        if not turns.keeps_going(rules, player, game.sight, now, game.tried, touch, time_left):
+            return False
+    game.tried += 1
+    game.clock = max(game.clock, release)
+    if release <= game.stop + SAME_MOMENT or touch == AT_SHOULDER:
+        kind, stride = state.FLIPPED, BLOCK if plain else table.stride
+        game.picked = least_key(table.move_key, card * stride, hand.key, game.free, stride)
+    else:
+        exposed = touch + player.grasp * (release - touch) < game.stop
+        kind, game.picked = state.CAUGHT if exposed else state.LET_GO, OUT_OF_RANGE
+        game.late += 1
+        game.caught += exposed
+        if not (exposed and rules.caught_card_counts):
+            toggle(game.targets, card)  # it goes back as it was, and no hand may claim it
+    if not plain and watched(log) and touch != AT_SHOULDER:
+        turns.note_flip(log, kind, card, hand.shoulder % state.ARMS, touch, release)
+    return True
+
+
+@step
+def _reach_out(table: Any, lookups: Any, game: Any, plain: bool) -> None:
+    """Send the hand that has just flipped to the card that it picked, and claim that card."""
+    which, lookup = game.next_hand, lookups[game.seat]
+    hand, other_touch = game.hands[which], game.hands[np.uint64(which ^ 1)].touch
+    if game.picked == OUT_OF_RANGE:
+        hand.card, hand.touch, game.next_hand = NO_CARD, math.inf, which ^ 1
+        return
+    card: Any = np.int64(hand.card_ranked[game.picked & 255])
+    row = hand.card * (BLOCK if plain else table.stride)
+    found = hand.release + lookup.search[np.uint64(game.free_count)]
+    factor = lookup.flip_noise[below(draw(game.dice)[0], NOISE_STEPS)]
+    move = hand.per_doubling * table.doublings[np.uint64(row + card)]
+    touch = found + factor * (move + hand.lean[np.uint64(card)])
+    hand.card, hand.touch, hand.release = card, touch, touch + factor * hand.handling
+    toggle(game.free, card & 63 if plain else card)  # so that LLVM knows which word
+    game.free_count -= 1
+    game.next_hand = which ^ (other_touch < touch)  # a branch here would often mispredict
+
+
+@step
+def _release_claims(game: Any) -> None:
+    """Free the cards that the hands had claimed and did not flip."""
+    for which in (STRONG, WEAK):
+        hand = game.hands[2 * game.seat + which]
+        if hand.card != NO_CARD:
+            toggle(game.free, hand.card)
+
+
+@step
+def _walk_on(table: Any, game: Any, log: Log) -> bool:
+    """If both hands ran out of cards in time, walk to the best stand for the rest, if any."""
+    player = game.players[game.seat]
+    strong, weak = game.hands[2 * game.seat + STRONG], game.hands[2 * game.seat + WEAK]
+    idle = min(strong.touch, weak.touch) == math.inf
+    if not (idle and game.tried < game.tries and game.clock < game.too_late and player.walks):
+        return False
+    stand, ease = body.best_stand(table, game.free, game.seat, player, player.hands_in_use)
+    if not ease:
+        return False
+    body.move_to(table, player, stand, player.hands_in_use, strong, weak)
+    arrival = game.clock + player.walk_time
+    if watched(log):
+        row = strong.shoulder * table.stride
+        key = least_key(table.easiest_key, row, table.no_move, game.free, table.stride)
+        entry = turns.note_flip(log, state.WALKED, key & 255, 0, game.clock, arrival)
+        entry.spot = stand
+    game.clock = arrival
+    return True

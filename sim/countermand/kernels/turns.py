@@ -31,7 +31,7 @@ from sim.countermand.rules import (
 from sim.engine.counting import Counts, Log, count_game, next_entry, ticks
 from sim.engine.tally import DRAW, FIRST_MOVER_WON, UNFINISHED
 from sim.jit.compiling import step
-from sim.jit.script_calls import call
+from sim.jit.script import call
 from sim.jit.streams import Bits, split
 
 

@@ -4,9 +4,12 @@ Players move in turn and hide nothing, and within a turn they learn only that th
 So a *quota*, the flips to try by [turn][held], is as good as any strategy. Its last row holds for
 all later turns. A value is the mover's wins less losses, so endless play is half a win each.
 
-[held] and [tries] run from 0 to `cards`, and [outcome] is as in `stages`.
+The rules are first tabulated, turn by turn until they stop changing. Each such turn is a *stage*.
+[held] and [tries] run from 0 to `cards`. A turn's [outcome] is 2 * the flips that landed, plus 1
+if a hand was caught.
 """
 
+import contextlib
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,22 +17,37 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.coin import Coin
+from sim.countermand.coverage import CHAIN
 from sim.countermand.rules import (
+    ABRUPT,
     MOVER_LOSES,
     MOVER_WINS,
     PLAY_ON,
     TIE,
+    NumberOrFormula,
+    Played,
     Rules,
     by_majority,
     even_flips,
     first_movers,
+    fresh_moment,
+    goal_in,
     last_turn,
+    most_flips,
+    penalty_at_spin,
+    settle,
+    stake_at,
+    value_of_rule,
+    wins_at_spin,
 )
-from sim.countermand.solvers.stages import Stages, why_not_staged
+from sim.countermand.settings import Cases
 from sim.engine.runner import with_progress
-from sim.errors import BeyondSolverError, Remedy
+from sim.errors import BeyondSolverError, InputError, Remedy
+from sim.jit.compiling import kernel
+from sim.jit.formulas import raise_any_fault
 
 Floats = NDArray[np.float64]
 Quota = NDArray[np.int64]
@@ -43,6 +61,131 @@ WORTH_CHANGING = 1e-13  # a smaller gain is rounding
 MOST_STEPS = 2_000  # of policy iteration
 MOST_TURNS = 2_000  # of a turn limit, and of a counter-strategy's look ahead
 CERTIFIED = 1e-6  # the most that a counter-strategy may gain against a solution
+MOST_STAGES = 250
+MOST_COMPARISONS = 30_000_000  # of a formula's values, to learn when it stops changing
+_TABULATED = ("penalty", "give_back", "win_at")
+
+
+class Stages(NamedTuple):
+    """The rules as tables. The last stage holds for all later turns."""
+
+    passed: NDArray[np.int16]  # [stage, held, outcome] -> the cards that the next mover holds
+    ending: NDArray[np.int8]  # [stage, held, outcome]
+    most_flips: NDArray[np.int64]  # [stops when winning, stage, held]
+    penalty: NDArray[np.int64]  # [stage, held], at the spin
+    stake: NDArray[np.int64]  # [stage, held]
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Stages":
+        if refusal := why_not_staged(settings):
+            raise BeyondSolverError(refusal)
+        cases = Cases.of(settings, "give_back", settings["cards"])
+        rules = Rules.of(settings)._replace(start=0, first_turn=1.0)  # so that more sets share one
+        return _stages(rules, steady_from(settings), range(cases.fewest_held, cases.most_held + 1))
+
+
+def is_solvable(settings: Settings) -> bool:
+    """Whether these rules have an exact answer."""
+    return settings["table.model"] == "even" and why_not_staged(settings) is None
+
+
+def why_not_staged(settings: Settings) -> str | None:
+    """A sentence naming the rule that cannot be tabulated, or None if all can be."""
+    try:
+        CHAIN.require(settings)
+    except BeyondSolverError as refusal:
+        return str(refusal)
+    for key in _TABULATED:
+        if _steady_from(settings, key) > MOST_STAGES:
+            return (
+                f"{CHAIN.name} does not model {key}={settings[key]}, which may still change after "
+                f"turn {MOST_STAGES}."
+            )
+    return None
+
+
+def steady_from(settings: Settings) -> int:
+    """The first turn from which the rules do not depend on the turn's number."""
+    return max(_steady_from(settings, key) for key in _TABULATED)
+
+
+def _steady_from(settings: Settings, key: str) -> int:
+    rule = settings[key]
+    if not isinstance(rule, Formula) or rule.names.isdisjoint(("turn", "round")):
+        return 1
+    turn = _formula_steady_from(rule, Cases.of(settings, key, settings["cards"]))
+    return turn + 2 if key == "win_at" else turn  # a win at the spin looks two turns back
+
+
+@lru_cache(maxsize=256)
+def _formula_steady_from(formula: Formula, cases: Cases) -> int:
+    if "held" not in formula.names:
+        cases = cases._replace(most_held=cases.fewest_held)
+    most_flips = cases.cards if "flips" in formula.names else 0
+    if (
+        cases.turns * (cases.most_held - cases.fewest_held + 1) * (most_flips + 1)
+        > MOST_COMPARISONS
+    ):
+        return cases.turns
+    turn: int = _last_change(NumberOrFormula.of(formula), cases, most_flips)
+    raise_any_fault()
+    return turn
+
+
+@kernel
+def _last_change(rule: NumberOrFormula, cases: Cases, most_flips: int) -> int:
+    """The last turn in which the rule differs from the turn before, or 1. No game can tell apart
+    two values that are both at least the number of cards.
+    """
+    cards = cases.cards
+    for turn in range(cases.turns, 1, -1):
+        for held in range(cases.fewest_held, cases.most_held + 1):
+            for flips in range(min(most_flips, cards - held - cases.unflipped) + 1):
+                now = value_of_rule(rule, cards, fresh_moment(turn, held), flips, ABRUPT)
+                before = value_of_rule(rule, cards, fresh_moment(turn - 1, held), flips, ABRUPT)
+                if min(now, cards) != min(before, cards):
+                    return turn
+    return 1
+
+
+@lru_cache(maxsize=4)
+def _stages(rules: Rules, count: int, possible: range) -> Stages:
+    """`possible` are the counts that a mover can hold. At others, a division by zero is ignored."""
+    by_held = (count, rules.cards + 1)
+    by_outcome = (*by_held, 2 * rules.cards + 2)
+    stages = Stages(
+        np.zeros(by_outcome, np.int16),
+        np.zeros(by_outcome, np.int8),
+        np.zeros((2, *by_held), np.int64),
+        np.zeros(by_held, np.int64),
+        np.zeros(by_held, np.int64),
+    )
+    _fill(stages, rules, 0, possible.start)
+    _fill(stages, rules, possible.stop, rules.cards + 1)
+    with contextlib.suppress(InputError):
+        raise_any_fault()
+    _fill(stages, rules, possible.start, possible.stop)
+    raise_any_fault()
+    return stages
+
+
+@kernel
+def _fill(stages: Stages, rules: Rules, first_held: int, past_held: int) -> None:
+    for stage in range(len(stages.penalty)):
+        goal = goal_in(rules, stage + 1)
+        for held in range(first_held, past_held):
+            now = fresh_moment(stage + 1, held)
+            if wins_at_spin(rules, now, goal):
+                stages.ending[stage, held, 0] = MOVER_WINS  # and no flip is tried
+                continue
+            for stops in range(2):
+                stages.most_flips[stops, stage, held] = most_flips(rules, now, goal, stops == 1)
+            stages.penalty[stage, held] = penalty_at_spin(rules, now)
+            stages.stake[stage, held] = stake_at(rules, now)
+            for outcome in range(2 * stages.most_flips[0, stage, held] + 1):
+                settled = settle(rules, now, goal, Played(outcome // 2, outcome % 2, ABRUPT, False))
+                stages.passed[stage, held, outcome] = rules.cards - settled.held
+                stages.ending[stage, held, outcome] = settled.ending
 
 
 class Exact(NamedTuple):
@@ -122,11 +265,6 @@ class Transition(NamedTuple):
     caught: Floats
 
 
-def is_solvable(settings: Settings) -> bool:
-    """Whether these rules have an exact answer."""
-    return settings["table.model"] == "even" and why_not_staged(settings) is None
-
-
 def score(ending: NDArray[Any]) -> Floats:
     return (ending == MOVER_WINS).astype(float) - (ending == MOVER_LOSES)
 
@@ -140,8 +278,8 @@ def _turn_odds(coin: Coin, flips_per_second: float, cards: int) -> Floats:
     """[tries, outcome] -> chance. Spins that allow the same flips are taken together."""
     if coin.atoms or not flips_per_second:
         spins = np.multiply(coin.atoms or 0.0, flips_per_second).reshape(-1).tolist()
-        groups = {even_flips(cards + 1, spin): spin for spin in spins}
         counted = [even_flips(cards + 1, spin) for spin in spins]
+        groups = dict(zip(counted, spins, strict=True))
         lengths = list(groups.values())
         shares = [counted.count(group) / len(spins) for group in groups]
     else:
@@ -207,13 +345,12 @@ def best_quotas(chain: Chain, fixed: tuple[Quota | None, Quota | None]) -> tuple
             f"The solver follows a turn_limit of at most {MOST_TURNS:,}. Lower it, or leave it out."
         )
     if chain.is_limited:
-        steady, values = [], np.array([score(chain.at_the_limit)] * 2)
+        rows, values = [], np.array([score(chain.at_the_limit)] * 2)
         early = chain.rules.turn_limit
     else:
         last_rows, values = _policy_iteration(chain, fixed)
-        steady = [last_rows]
+        rows = [last_rows]
         early = max([chain.changing_turns, *(len(quota) for quota in fixed if quota is not None)])
-    rows = steady
     # Backward induction over the turns that differ.
     for turn in with_progress(range(early, 0, -1), "Solving the even table"):
         worth = [_allowed(chain, chain.worth(s, values[1 - s], turn), turn) for s in (0, 1)]
@@ -282,20 +419,17 @@ def counter_gain(chain: Chain, quotas: tuple[Quota, Quota], seat: int) -> float:
     This is plain backward induction, so it shares no search with the solver that it checks.
     """
     if chain.is_limited:
-        turns, kept = chain.rules.turn_limit, np.array([score(chain.at_the_limit)] * 2)
+        turn, kept = chain.rules.turn_limit, np.array([score(chain.at_the_limit)] * 2)
     else:
-        turns, kept = MOST_TURNS, _values(chain, np.array([quota[-1] for quota in quotas]))
-    countered, turn = kept, turns
+        turn, kept = MOST_TURNS, _values(chain, np.array([quota[-1] for quota in quotas]))
+    countered = kept
     while turn:
-        before, after = (kept, countered), []
-        for values, counters in zip(before, (False, True), strict=True):
-            worth = [chain.worth(s, values[1 - s], turn) for s in (0, 1)]
-            now = np.array([_at(worth[s], row_for(quotas[s], turn)) for s in (0, 1)])
-            if counters:
-                now[seat] = _allowed(chain, worth[seat], turn).max(1)
-            after.append(now)
-        kept, countered = after
-        still = np.abs((countered - kept) - (before[1] - before[0])).max() < WORTH_CHANGING
+        worth, gain_before = [chain.worth(s, kept[1 - s], turn) for s in (0, 1)], countered - kept
+        kept = np.array([_at(worth[s], row_for(quotas[s], turn)) for s in (0, 1)])
+        worth = [chain.worth(s, countered[1 - s], turn) for s in (0, 1)]
+        countered = np.array([_at(worth[s], row_for(quotas[s], turn)) for s in (0, 1)])
+        countered[seat] = _allowed(chain, worth[seat], turn).max(1)
+        still = np.abs(countered - kept - gain_before).max() < WORTH_CHANGING
         # Once the gain stops growing, the turns in between would add nothing.
         turn = min(turn - 1, max(chain.changing_turns, *map(len, quotas))) if still else turn - 1
     gains = [abs((countered - kept)[first, chain.rules.start]) / 2 for first in chain.firsts]

@@ -29,7 +29,7 @@ from sim.durdle.kernels.state import (
 )
 from sim.jit.branchless import choose, seldom
 from sim.jit.compiling import rare_step, step
-from sim.jit.script_calls import call
+from sim.jit.script import call
 from sim.jit.streams import Bits, Stream, draw, split, unit
 
 RECALLED = 6  # moves, kept in one word: a byte each, the latest lowest

@@ -16,7 +16,7 @@ from sim.durdle.kernels.state import HIGH, LOW, MATCH_MARK, NOBODY, Policies, Se
 from sim.engine.counting import Batch, Counts, Log, count_game, next_entry, ticks, watched
 from sim.engine.tally import DRAW, UNFINISHED
 from sim.jit.compiling import kernel, rare_step, step
-from sim.jit.script_calls import Memories, forget_everything
+from sim.jit.script import Memories, forget_everything
 from sim.jit.streams import PLAYERS, SCRIPTS, Stream, draw, open_stream, stream_key, unit
 
 QUIET_BEFORE_CHECK = 16  # rounds without damage before asking whether any is still possible

@@ -24,7 +24,7 @@ from experiments.report.shapes import (
     Summary,
     Verdict,
 )
-from sim.countermand.furniture import Furniture
+from sim.countermand.settings import Furniture
 
 NAMES = ['<b>Al & "Bo"</b>', "$x^$", "[red]", "=1+1"]
 BREAKOUT = "</script><img src=x onerror=alert(1)> | ![a](http://example.invalid/a.png) `*_x_*`"

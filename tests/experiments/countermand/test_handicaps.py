@@ -18,7 +18,7 @@ from experiments.countermand.layouts import layouts
 from experiments.countermand.trials import AcrossTables, play_across
 from sim.config.effort import Effort
 from sim.config.settings_file import load_settings
-from sim.countermand.reach import out_of_reach
+from sim.countermand.geometry import out_of_reach
 
 BRISK = {"table.gap": 2, "stance": "free", "win_at": "max(53-round, 27)"}
 BRISK |= {"give_back": "if(turn=1, flips/2, 0)"}

@@ -9,7 +9,7 @@ import pytest
 import balancelab
 from experiments.countermand.trials import table_map
 from sim.config.settings_file import load_settings
-from sim.countermand.reach import out_of_reach
+from sim.countermand.geometry import out_of_reach
 from sim.countermand.settings import smallest_play_area
 from tests.checks import assert_rate
 from tests.sim.countermand.test_turns import SMALL, told
