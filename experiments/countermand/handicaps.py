@@ -215,6 +215,10 @@ def too_few_games(study: Study) -> bool:
     return Z95 / 2 / math.sqrt(study.effort(GAMES).most_games) > study.thresholds.handicap / 2
 
 
+def play_unhelped(study: Study, seating: Seating) -> AcrossTables:
+    return play_across(study, [seating({}, TABLES, study.session.seed)], GAMES)[0]
+
+
 @dataclass
 class HandicapSearch:
     """For one kind of unequal pair, whom `seating` puts at each table."""
@@ -228,7 +232,7 @@ class HandicapSearch:
         self, own: Settings, name: str, equals: AcrossTables, shorter_by: float = 0
     ) -> Handicap:
         """`own` is the pair at the designer's table, and `equals` the usual game."""
-        seat, unhelped = self.sides.weaker, self.unhelped()
+        seat, unhelped = self.sides.weaker, play_unhelped(self.study, self.seating)
         across = self.weaker_side(unhelped)
         return Handicap(
             name=name,
@@ -241,10 +245,6 @@ class HandicapSearch:
             across=across,
             shorter_by=shorter_by,
         )
-
-    def unhelped(self) -> AcrossTables:
-        tables = self.seating({}, TABLES, self.study.session.seed)
-        return play_across(self.study, [tables], GAMES)[0]
 
     def weaker_side(self, outcomes: AcrossTables) -> WeakerSide:
         thresholds, seat = self.study.thresholds, self.sides.weaker
@@ -344,6 +344,8 @@ SHORTER_BY = (10, 20)  # cm of reach: one hand's width, and two
 PAIR_CARE = 3  # a real pair has only its one row, so it gets a longer search
 LEAST_REACH = 1  # cm
 ABLE: Changes = {"hands": 2, "mobility": "walks"}
+PLAY_AREA = ("table.width", "table.depth")
+SIZES = (*PLAY_AREA, "furniture.width", "furniture.depth")
 
 
 class Disadvantage(NamedTuple):
@@ -381,7 +383,7 @@ def handicaps(study: Study) -> list[Handicap]:
 
     @cache
     def buyers(gap: float | None, count: int, seed: int) -> list[Settings]:
-        rules = base if gap is None else _aided(base, {"table.gap": gap}, fits_furniture=False)
+        rules = base if gap is None else base.changed({"table.gap": gap}, forget=SIZES)
         return [table.for_all(ABLE) for table in draw_tables(rules, count, seed)]
 
     @cache
@@ -393,16 +395,14 @@ def handicaps(study: Study) -> list[Handicap]:
         tables = unequal(case, changes.get("table.gap"), count, seed)
         return [_aided(table, changes) for table in tables]
 
-    def search(case: Disadvantage, step: int) -> HandicapSearch:
+    equals = play_unhelped(study.stage(0, 0, "Trying handicaps"), partial(seating, Disadvantage()))
+    found = []
+    for step, case in enumerate(DISADVANTAGES):
         done = step / len(DISADVANTAGES)
         stage = study.stage(done, done, "Trying handicaps")
-        return HandicapSearch(stage, partial(seating, case), Sides())
-
-    equals = search(Disadvantage(), 0).unhelped()
-    return [
-        search(case, step).handicap(case.at(base), case.name, equals, case.shorter_by)
-        for step, case in enumerate(DISADVANTAGES)
-    ]
+        search = HandicapSearch(stage, partial(seating, case), Sides())
+        found.append(search.handicap(case.at(base), case.name, equals, case.shorter_by))
+    return found
 
 
 def pair_handicap(study: Study, names: Sequence[str] = ("p1", "p2")) -> Handicap | None:
@@ -413,9 +413,9 @@ def pair_handicap(study: Study, names: Sequence[str] = ("p1", "p2")) -> Handicap
     if are_equals(study.settings):
         return None
     pair = on_real_table(study.settings).changed({"first": "random"}, forget=["population"])
-    equals = HandicapSearch(study, _with_buyers_coins(by_lot(pair)), Sides()).unhelped()
+    equals = play_unhelped(study, _with_buyers_coins(by_lot(pair)))
     seating = _with_buyers_coins(pair)
-    unhelped = HandicapSearch(study.fresh("weaker"), seating, Sides()).unhelped()
+    unhelped = play_unhelped(study.fresh("weaker"), seating)
     weaker = 0 if (unhelped.wins(0).value or 0) <= 0.5 else 1
     sides = Sides(weaker, names[weaker], names[1 - weaker])
     return HandicapSearch(study, seating, sides, PAIR_CARE).handicap(pair, names[weaker], equals)
@@ -434,8 +434,5 @@ def _with_buyers_coins(pair: Settings) -> Seating:
     return lambda changes, count, seed: [_aided(table, changes) for table in tables(count, seed)]
 
 
-def _aided(table: Settings, changes: Changes, fits_furniture: bool = True) -> Settings:
-    replaced = ["table.width", "table.depth"] if "table.gap" in changes else []
-    if not fits_furniture:
-        replaced += ["furniture.width", "furniture.depth"]
-    return table.changed(changes, forget=replaced)
+def _aided(table: Settings, changes: Changes) -> Settings:
+    return table.changed(changes, forget=PLAY_AREA if "table.gap" in changes else ())

@@ -41,9 +41,8 @@ def layouts(study: Study) -> list[SetLayout]:
     # A drawn grid sets these, and the named layouts keep them.
     sized = {key: base[key] for key in ("cards", "start", "table.rows")}
     names = dict.fromkeys([base["table.layout"], *LAYOUTS])
-    cells = [
-        cell for _, cell in study.possible(({**sized, "table.layout": n} for n in names), base)
-    ]
+    changes = [{**sized, "table.layout": name} for name in names]
+    cells = [cell for _, cell in study.possible(changes, base)]
     results = study.play(cells, GAMES)
     starts = [fairest_start(study, cell, SEARCH_GAMES) for cell in cells]
     fairest = study.fresh("layouts").play(starts, GAMES)
@@ -78,11 +77,9 @@ def _worth_printing(study: Study, cells: list[Settings], across: list[AcrossTabl
         name = cell["table.layout"]
         as_fair = outcomes.off_even(None) <= own.off_even(None) + AS_FAIR
         as_quick = outcomes.length <= own.length * (1 + thresholds.longer)
-        ends = (
-            outcomes.unfinished <= own.unfinished + thresholds.unfinished
-            and outcomes.unfinished < 0.5
-        )
-        if name != "shuffled" and as_fair and as_quick and ends:
+        as_sure_to_end = outcomes.unfinished <= own.unfinished + thresholds.unfinished
+        mostly_ends = outcomes.unfinished < 0.5
+        if name != "shuffled" and as_fair and as_quick and as_sure_to_end and mostly_ends:
             off_even[name] = outcomes.off_even(None)
     rules = cells[0]
     if rules["orientation"] == "second_chooses" and 2 * rules["start"] == rules["cards"]:

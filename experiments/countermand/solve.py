@@ -136,10 +136,10 @@ def in_words(rule: StoppingRule, settings: Settings, seat: int) -> str:
         parts.append(counting)
     if not parts:
         return "never stop"
+    stopping = ", and ".join(parts)
     if rule.dares is None:
-        return ", and ".join(parts)
-    otherwise = ", and ".join(parts)
-    return f"never stop while the penalty is {rule.dares} or less, and otherwise {otherwise}"
+        return stopping
+    return f"never stop while the penalty is {rule.dares} or less, and otherwise {stopping}"
 
 
 def _listening(nerve: float) -> str:
@@ -154,7 +154,7 @@ def _counting(rule: StoppingRule, settings: Settings, seat: int) -> str:
     penalty, stakes = settings["penalty"], [opening_stake(settings)]
     if isinstance(penalty, Formula) and penalty.names - {"warned", "dud", "cards"}:
         stakes = list(STAKES_SHOWN)
-    first, *later = (rule.plan.deadline_at(settings, seat, stake) for stake in stakes)
+    first, *later = rule.plan.deadlines(settings, seat).take(stakes, mode="clip")
     if first == math.inf:
         return ""
     if not later:
@@ -192,11 +192,9 @@ def _by_search(
     assert result.first_player and result.catches
 
     ways = [f"{in_words(rule, settings, seat)} ({rule.name})" for seat, rule in enumerate(rules)]
-    advice = (
-        ways[0]
-        if against is not None or ways[0] == ways[1]
-        else f"for p1, {ways[0]}; for p2, {ways[1]}"
-    )
+    advice = ways[0]
+    if against is None and ways[0] != ways[1]:
+        advice = f"for p1, {ways[0]}; for p2, {ways[1]}"
     outcome = f"the first player wins {share_of_games(result.first_player)}"
     if against is not None:
         outcome = f"p1 wins {share_of_games(result.wins[0])} against {theirs[0].name}"

@@ -43,11 +43,6 @@ class Setting:
         return "" if unit == "share" else unit
 
     @property
-    def in_words(self) -> str:
-        """For a sentence: 'how much spins vary (spin.spread)'."""
-        return f"{self.help.partition(' (')[0]} ({self.key})"
-
-    @property
     def options(self) -> tuple[Any, ...]:
         return getattr(self.kind, "options", ())
 

@@ -8,11 +8,11 @@ to know.
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import islice, product
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sim.config.values import ExplainedError, Kind
@@ -24,7 +24,6 @@ MAX_DIGITS = 12
 MAX_PARTS = 2_000  # of a tree. `mod` and the roundings repeat a value, so nesting them doubles it.
 # A result stops here. No game has as many cards or as much life, so play cannot tell.
 LARGEST = 1_000_000
-MAX_CASES_CHECKED = 5_000
 MAX_POWER_BITS = 20_000
 
 
@@ -48,6 +47,16 @@ def parts_of(tree: Tree) -> Iterator[Tree]:
         yield part
         if isinstance(part, Operation):
             waiting.extend(part.operands)
+
+
+def uses(tree: Tree, *operations: str) -> bool:
+    return any(isinstance(part, Operation) and part.name in operations for part in parts_of(tree))
+
+
+def is_whole(tree: Tree) -> bool:
+    """Whether its value is sure to be a whole number."""
+    numbers = (part for part in parts_of(tree) if isinstance(part, Fraction))
+    return not uses(tree, "/", "^") and all(number.denominator == 1 for number in numbers)
 
 
 def _power(base: Fraction | int, exponent: Fraction | int) -> Fraction:
@@ -98,6 +107,7 @@ class Formula:
 
     @cached_property
     def may_fail(self) -> bool:
+        """Whether it may divide by zero, or have a power that is refused."""
         return any(isinstance(part, Operation) and _may_fail(part) for part in parts_of(self.tree))
 
     def __call__(self, **values: int) -> int:
@@ -113,18 +123,6 @@ class Formula:
             cause = f"{self.key} = {self.text} {fault}{f' when {at}' if at else ''}."
             raise InputError(cause, remedy=remedy) from None
         return min(max(math.floor(exact), self.lowest), LARGEST)
-
-    def check(self, cases: Mapping[str, Iterable[int]]) -> None:
-        """Refuse a division by zero or a bad power at any combination of these values.
-
-        Only the first MAX_CASES_CHECKED are tried. Play refuses any other that it meets.
-        """
-        if not self.may_fail:
-            return
-        names = sorted(self.names)
-        lists = [islice(cases[name], MAX_CASES_CHECKED) for name in names]
-        for values in islice(product(*lists), MAX_CASES_CHECKED):
-            self(**dict(zip(names, values, strict=True)))
 
 
 def value_of(rule: int | Formula, **values: int) -> int:
@@ -483,7 +481,7 @@ class _Parser:
             raise ExplainedError(
                 f"write {function.usage}; this one has {len(values)} between its brackets."
             )
-        if name in self.names and len(values) == 1 and _is_whole(values[0]):
+        if name in self.names and len(values) == 1 and is_whole(values[0]):
             raise ExplainedError(
                 f"{name}(...) has nothing to round. To multiply, write {name}*(...)."
             )
@@ -502,12 +500,3 @@ def _refuse_doubtful_comma(parted: Sequence[str]) -> None:
                 f"{pair} may be one number or two. For one, write {first}.{second}; for two, put a "
                 f"space after the comma: {first}, {second}."
             )
-
-
-def _is_whole(tree: Tree) -> bool:
-    for part in parts_of(tree):
-        if isinstance(part, Fraction) and part.denominator > 1:
-            return False
-        if isinstance(part, Operation) and part.name in ("/", "^"):
-            return False
-    return True

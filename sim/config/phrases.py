@@ -18,7 +18,7 @@ from functools import cache, cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from sim.config.formula import Formula, Operation, Tree, parse, parts_of, value_of
+from sim.config.formula import Formula, Operation, Tree, is_whole, parse, parts_of, uses, value_of
 from sim.errors import InputError
 
 MOST_CASES = 30_000
@@ -165,11 +165,6 @@ class Results:
         return headings
 
 
-def numbers_in(rule: int | Formula) -> set[Fraction]:
-    parts = parts_of(rule.tree) if isinstance(rule, Formula) else ()
-    return {part for part in parts if isinstance(part, Fraction)}
-
-
 def names_in(rule: int | Formula) -> frozenset[str]:
     return rule.names if isinstance(rule, Formula) else frozenset()
 
@@ -178,7 +173,8 @@ def _values_to_try(axis: Axis, rule: int | Formula) -> Sequence[int]:
     """An endless axis is also tried far off, and round each large number in the formula."""
     if not axis.endless:
         return axis.values
-    far = {int(number) + step for number in numbers_in(rule) for step in (-1, 0, 1)}
+    parts = parts_of(rule.tree) if isinstance(rule, Formula) else ()
+    far = {int(part) + step for part in parts if isinstance(part, Fraction) for step in (-1, 0, 1)}
     return [*axis.values, *sorted(n for n in far.union(FAR_VALUES) if n > axis.values[-1])]
 
 
@@ -382,27 +378,23 @@ def unrecognised(lead_in: str, table: Table | None, sum_to_do: str) -> RuleText:
 def working(formula: Formula, names: Vocabulary, most: int | None = None) -> str:
     """The exact sum to do, with words in place of the formula's names."""
     words = _value(formula.tree, names)
-    if _uses(formula.tree, "/", "^") or any(n.denominator > 1 for n in numbers_in(formula)):
+    if not is_whole(formula.tree):
         words += "" if words.endswith(("rounded down", "rounded up")) else ", rounded down"
-    if formula.lowest > 0 or (formula.lowest == 0 and _uses(formula.tree, "-")):
+    if formula.lowest > 0 or (formula.lowest == 0 and uses(formula.tree, "-")):
         words += f", and never less than {formula.lowest}"
     return words if most is None else f"{words}, and never more than {most}"
-
-
-def _uses(tree: Tree, *operations: str) -> bool:
-    return any(isinstance(part, Operation) and part.name in operations for part in parts_of(tree))
 
 
 def _value(tree: Tree, names: Vocabulary) -> str:
     match tree:  # the parser writes every rounding with `floor`, and a sign that is seldom needed
         case Operation("*", (Operation("if", (Operation("<", (value, 0)), -1, 1)), size)):
-            if not _uses(value, "-"):
+            if not uses(value, "-"):
                 return _value(size, names)
         case Operation("-", (0, Operation("floor", (Operation("-", (0, value)),)))):
             return f"{_part(value, names)} rounded up"
         case Operation("-", (0, value)):
             return f"\N{MINUS SIGN}{_part(value, names)}"
-        case Operation("abs", (value,)) if not _uses(value, "-"):
+        case Operation("abs", (value,)) if not uses(value, "-"):
             return _value(value, names)
         case Operation("abs", (Operation("-", (left, right)),)):
             return f"the difference between {_part(left, names)} and {_part(right, names)}"

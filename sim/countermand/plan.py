@@ -62,9 +62,6 @@ class Plan:
         deadlines = np.where(never, math.inf, spins[best] - last_flip)
         return np.clip(deadlines, 0, self.deadline)
 
-    def deadline_at(self, settings: Settings, seat: int, stake: int) -> float:
-        return float(self.deadlines(settings, seat)[min(stake, settings["cards"])])
-
     def quotas(self, settings: Settings, seat: int) -> NDArray[np.int64]:
         """`quota` as an array. On the even table, a fixed deadline is one more quota."""
         most = cards = settings["cards"]

@@ -9,11 +9,12 @@ from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 from sim.config.declaration import Setting
-from sim.config.formula import MAX_CASES_CHECKED, Formula, OrFormula, value_of
+from sim.config.formula import Formula, OrFormula, value_of
 from sim.config.settings import Game, Settings, seat_key
 from sim.config.values import Choice, Kind, Number, OrNone, Several, StrategyName, Whole, word
 from sim.errors import InputError, Remedy
 
+MAX_CASES_CHECKED = 5_000  # of a formula, before play
 ALL_NAMES = ("turn", "round", "cards", "held", "flips", "caught_before", "warned", "dud")
 NAMES = {
     "penalty": ALL_NAMES,

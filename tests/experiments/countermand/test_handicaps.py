@@ -12,6 +12,7 @@ from experiments.countermand.handicaps import (
     Sides,
     ladder,
     pair_handicap,
+    play_unhelped,
     set_ups,
 )
 from experiments.countermand.layouts import layouts
@@ -88,7 +89,7 @@ def test_a_lottery_is_not_offered_though_it_is_even(monkeypatch):
     search = HandicapSearch(lab, lambda changes, count, seed: [pair.changed(changes)] * 4, Sides())
     monkeypatch.setattr(search, "_finalists", lambda *_: [lottery])
     [equals] = play_across(lab, [[lab.settings]], 2000)
-    [tried] = search.remedies(pair, search.unhelped(), equals)
+    [tried] = search.remedies(pair, play_unhelped(lab, search.seating), equals)
     assert tried.across.even
     assert tried.across.first_turn_wins.value > 0.2
     assert not tried.works

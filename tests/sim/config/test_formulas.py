@@ -168,7 +168,7 @@ def test_a_division_by_zero_gives_the_values():
     formula = RULE.read("held / (turn - 2)", "rule")
     for attempt in (
         lambda: compiled(formula, 2, 1),
-        lambda: formula.check({"turn": range(1, 9), "held": range(1, 53)}),
+        lambda: formula(turn=2, held=1),
     ):
         with pytest.raises(InputError, match=r"rule = .* by zero when held is 1 and turn is 2"):
             attempt()

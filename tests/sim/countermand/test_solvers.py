@@ -116,7 +116,7 @@ def test_a_cautious_player_stops_where_the_risk_outweighs_the_flips(caution, sta
     """With no rattle, that is where the stake times the coin's hazard equals the rate of flips."""
     spin, times = stats.lognorm(0.3, scale=8), np.linspace(1, 12, 2000)
     lets_go = times[np.argmax(caution * stake * spin.pdf(times) / spin.sf(times) > 1 / 0.8)]
-    deadline = Plan("", caution=caution).deadline_at(load_settings("countermand", EVEN), 0, stake)
+    deadline = Plan("", caution=caution).deadlines(load_settings("countermand", EVEN), 0)[stake]
     assert deadline == pytest.approx(lets_go - 0.8, abs=0.15)
 
 
