@@ -42,83 +42,68 @@ _import_own_packages()
 from sim import VERSION as __version__  # noqa: E402
 
 if TYPE_CHECKING:
-    from balancelab.api.fit import fit
-    from balancelab.api.report import report
-    from balancelab.api.verbs import (
-        advise,
-        check,
-        compare,
-        init,
-        list_strategies,
-        play,
-        print_kit,
-        replay,
-        sensitivity,
-        solve,
-        sweep,
-        tournament,
-        tune,
-    )
-    from balancelab.output.serialise import to_json
-    from experiments.core.play_result import PlayResult
-    from sim.countermand.view import Turn
-    from sim.durdle.view import Table, durdle, quick
-    from sim.engine.estimates import Rate
-    from sim.errors import InputError
-    from strategies.countermand import CountermandStrategy
-    from strategies.durdle import DurdleStrategy
+    from balancelab.api.fit import fit as fit
+    from balancelab.api.report import report as report
+    from balancelab.api.verbs import advise as advise
+    from balancelab.api.verbs import check as check
+    from balancelab.api.verbs import compare as compare
+    from balancelab.api.verbs import init as init
+    from balancelab.api.verbs import list_strategies as list_strategies
+    from balancelab.api.verbs import play as play
+    from balancelab.api.verbs import print_kit as print_kit
+    from balancelab.api.verbs import replay as replay
+    from balancelab.api.verbs import sensitivity as sensitivity
+    from balancelab.api.verbs import solve as solve
+    from balancelab.api.verbs import sweep as sweep
+    from balancelab.api.verbs import tournament as tournament
+    from balancelab.api.verbs import tune as tune
+    from balancelab.output.serialise import to_json as to_json
+    from experiments.core.play_result import PlayResult as PlayResult
+    from sim.countermand.view import Turn as Turn
+    from sim.durdle.view import Table as Table
+    from sim.durdle.view import durdle as durdle
+    from sim.durdle.view import quick as quick
+    from sim.engine.estimates import Rate as Rate
+    from sim.errors import InputError as InputError
+    from strategies.countermand import CountermandStrategy as CountermandStrategy
+    from strategies.durdle import DurdleStrategy as DurdleStrategy
 
-# Any other name in `__all__` is in `balancelab.api.verbs`.
+# The module that each public name comes from.
 _EXPORTS = {
-    "balancelab.api.fit": ("fit",),
-    "balancelab.api.report": ("report",),
-    "balancelab.output.serialise": ("to_json",),
-    "experiments.core.play_result": ("PlayResult",),
-    "sim.countermand.view": ("Turn",),
-    "sim.durdle.view": ("Table", "durdle", "quick"),
-    "sim.engine.estimates": ("Rate",),
-    "sim.errors": ("InputError",),
-    "strategies.countermand": ("CountermandStrategy",),
-    "strategies.durdle": ("DurdleStrategy",),
+    "fit": "balancelab.api.fit",
+    "report": "balancelab.api.report",
+    "advise": "balancelab.api.verbs",
+    "check": "balancelab.api.verbs",
+    "compare": "balancelab.api.verbs",
+    "init": "balancelab.api.verbs",
+    "list_strategies": "balancelab.api.verbs",
+    "play": "balancelab.api.verbs",
+    "print_kit": "balancelab.api.verbs",
+    "replay": "balancelab.api.verbs",
+    "sensitivity": "balancelab.api.verbs",
+    "solve": "balancelab.api.verbs",
+    "sweep": "balancelab.api.verbs",
+    "tournament": "balancelab.api.verbs",
+    "tune": "balancelab.api.verbs",
+    "to_json": "balancelab.output.serialise",
+    "PlayResult": "experiments.core.play_result",
+    "Turn": "sim.countermand.view",
+    "Table": "sim.durdle.view",
+    "durdle": "sim.durdle.view",
+    "quick": "sim.durdle.view",
+    "Rate": "sim.engine.estimates",
+    "InputError": "sim.errors",
+    "CountermandStrategy": "strategies.countermand",
+    "DurdleStrategy": "strategies.durdle",
 }
 
-__all__ = [
-    "CountermandStrategy",
-    "DurdleStrategy",
-    "InputError",
-    "PlayResult",
-    "Rate",
-    "Table",
-    "Turn",
-    "__version__",
-    "advise",
-    "check",
-    "compare",
-    "durdle",
-    "fit",
-    "init",
-    "list_strategies",
-    "play",
-    "print_kit",
-    "quick",
-    "replay",
-    "report",
-    "sensitivity",
-    "solve",
-    "sweep",
-    "to_json",
-    "tournament",
-    "tune",
-]
+__all__ = ["__version__", *_EXPORTS]
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _EXPORTS.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    if name in __all__:
-        return getattr(import_module("balancelab.api.verbs"), name)
-    raise AttributeError(f"module 'balancelab' has no attribute {name!r}")
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'balancelab' has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)
 
 
 def __dir__() -> list[str]:

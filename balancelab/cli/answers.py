@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from balancelab.api.verbs import InitResult, PrintResult, ReplayResult, StrategiesResult
 from balancelab.cli import terminal
 from balancelab.cli.flags import STUDIO
-from balancelab.cli.terminal import paragraph
+from balancelab.cli.terminal import paragraph, spaced
 from balancelab.output.serialise import to_json
 from experiments.core.findings import Cell, ResultTable, guesses, inputs
 from experiments.core.wording import listed, plural, quoted_for_shell
@@ -64,9 +64,7 @@ def describe_play(result: "PlayResult") -> list[str]:
     if result.interrupted:
         lines += [f"Stopped early: this is from the {result.games:,} games played so far."]
     table = ResultTable(result.settings.game.title, ["", "result"], _play_rows(result))
-    lines += ["", *terminal.table(table)]
-    for caveat in caveats([result.settings]):
-        lines += ["", *paragraph(caveat)]
+    lines = spaced(lines, terminal.table(table), *map(paragraph, caveats([result.settings])))
     return lines + footer(result.settings, result.seed)
 
 
@@ -182,8 +180,7 @@ def describe_sweep(result: "SweepResult") -> list[str]:
     lines = [*paragraph(headline(result)), *resume, "", *terminal.table(table)]
     if len(result.rows) > MOST_ROWS_SHOWN:
         lines.append(f"  ... and {len(result.rows) - MOST_ROWS_SHOWN:,} more rows.")
-    for caveat in caveats([row.result.settings for row in result.rows]):
-        lines += ["", *paragraph(caveat)]
+    lines = spaced(lines, *map(paragraph, caveats([row.result.settings for row in result.rows])))
     if result.files:
         lines += ["", f"Wrote {listed(result.files)}."]
     return lines + footer(result.settings, result.seed, result.rows[0].set)
@@ -210,10 +207,8 @@ def describe_advise(result: "AdviseResult", out: str | None = None) -> list[str]
         for candidate in smaller:
             lines += paragraph(" ".join(candidate.sentences), f"  {candidate.size}: ")
             lines += paragraph(outcome(candidate), "    ")
-    checks, character = result.finding.tables[:2]
-    lines += ["", *terminal.table(checks), "", *terminal.table(character)]
-    for note in result.finding.notes:
-        lines += ["", *paragraph(note)]
+    checks, character = map(terminal.table, result.finding.tables[:2])
+    lines = spaced(lines, checks, character, *map(paragraph, result.finding.notes))
     return [*lines, "", *_after_advice(result, out), f"Repeat this run with --seed {result.seed}."]
 
 
@@ -306,8 +301,7 @@ def describe_fit(result: "FitResult") -> list[str]:
         blocks.append(["As strategies to play against:", *strategies])
     blocks += map(paragraph, result.widened)
     blocks.append([line for note in result.notes for line in paragraph(note, "Note: ")])
-    blocks += [list(_after_fit(result)), _playtest_call(result)]
-    return [line for block in blocks if block for line in ("", *block)][1:]
+    return spaced(*blocks, list(_after_fit(result)), _playtest_call(result))
 
 
 def _files_read(result: "FitResult") -> Iterator[str]:

@@ -4,9 +4,10 @@ import contextlib
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from balancelab.api import Running
 from experiments.core.wording import quoted_for_shell
 from sim.engine.jobs import this_build
 from sim.errors import InputError
@@ -21,18 +22,16 @@ PATIENCE_SECONDS = 60  # without any worker, as while one restarts
 log = logging.getLogger("balancelab")
 
 
-class Cluster:
-    """A connected client's executor, and a watch on its workers."""
+class WorkerWatch:
+    """Passes a run's progress on, and notices lost workers, for whom Dask would wait for ever."""
 
-    def __init__(self, client: "Client", address: str) -> None:
-        self.executor = client.get_executor(pure=False)
-        self.threads: int = sum(client.nthreads().values())  # of all its workers
-        self._client, self._address = client, address
+    def __init__(self, client: "Client", address: str, progress: Callable[..., None]) -> None:
+        self._client, self._address, self._progress = client, address, progress
         self._looked = time.monotonic()
         self._empty_since: float | None = None  # the first look that found no worker
 
-    def look(self) -> None:
-        """Call this often during a run. Dask itself would wait for ever for a worker."""
+    def __call__(self, share: float, doing: str = "") -> None:
+        self._progress(share, doing)
         now = time.monotonic()
         if now < self._looked + LOOK_SECONDS:
             return
@@ -51,7 +50,8 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def connect(address: str) -> Iterator[Cluster]:
+def connect(address: str, progress: Callable[..., None]) -> Iterator[Running]:
+    """The keywords that put a verb on the cluster, with all of its workers' threads."""
     try:
         from distributed import Client, KilledWorker
         from distributed.comm import CommClosedError
@@ -72,7 +72,9 @@ def connect(address: str) -> Iterator[Cluster]:
     with client:
         try:
             _refuse_unfit(client, address)
-            yield Cluster(client, address)
+            executor, threads = client.get_executor(pure=False), sum(client.nthreads().values())
+            watch = WorkerWatch(client, address, progress)
+            yield Running(executor=executor, threads=threads, progress=watch)
         except KilledWorker:
             raise InputError(
                 f"Workers of {address} keep dying on this run. Their own output says why."

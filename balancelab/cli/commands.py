@@ -30,8 +30,36 @@ _PORT = Setting("port", None, Whole(0, 65_535), "limit", "the port to listen on"
 
 
 def carry_out(args: Namespace) -> None:
+    out = getattr(args, "out", None) or ""
     with protecting(_input_files(args)):
-        _SPECIAL_COMMANDS.get(args.command, _answer)(args)
+        match args.command:
+            case "workbench":
+                _workbench(args)
+            case "advise" if out and not out.lower().endswith(".json"):
+                _show(args, _call(args, out=out, force=args.force), out=out)
+            case "tune" if out.lower().endswith(".toml"):
+                _tune_into_settings(args)
+            case "report" if args.redraw:
+                _redraw(args)
+            case "report":
+                # One question must not replace the whole report that is in the usual folder.
+                out = out or (f"{REPORT_FOLDER}-question" if args.questions else REPORT_FOLDER)
+                _show(args, _call(args, out=out, force=args.force), out=out)
+            case "sweep":
+                _show(args, _call(args, out=out or _sweep_folder(), force=args.force))
+            case "replay":
+                _replay(args)
+            case "fit" if args.templates is not None:
+                _templates(args)
+            case "fit" | "print":
+                _show(args, _call(args, out=out or None, force=args.force))
+            case "init":
+                file = args.file or out
+                _show(args, balancelab.init(args.game, file, set=args.set, force=args.force))
+            case "strategies":
+                _show(args, balancelab.list_strategies(args.game))
+            case _:
+                _answer(args)
 
 
 def _input_files(args: Namespace) -> Iterator[str]:
@@ -61,26 +89,6 @@ def _words(args: Namespace, *names: str) -> Iterator[str]:
             yield given
 
 
-@contextlib.contextmanager
-def _running(args: Namespace) -> Iterator[dict[str, Any]]:
-    """The keywords that show a verb's progress, and that put it on the cluster of --scheduler."""
-    # What a user's strategy prints must not get into the answer.
-    with terminal.Progress() as progress, contextlib.redirect_stdout(sys.stderr):
-        if not args.scheduler:
-            yield {"progress": progress}
-            return
-        from balancelab.cli.cluster import connect
-
-        with connect(args.scheduler) as cluster:
-
-            def watchful(share: float, doing: str = terminal.PLAYING) -> None:
-                cluster.look()
-                progress(share, doing)
-
-            threads = args.threads or cluster.threads
-            yield {"executor": cluster.executor, "threads": threads, "progress": watchful}
-
-
 def _call(args: Namespace, **more: Any) -> Any:
     """The result of the command's verb. After Ctrl-C, this shows what the verb had gathered."""
     verb = getattr(balancelab, "print_kit" if args.command == "print" else args.command)
@@ -88,8 +96,14 @@ def _call(args: Namespace, **more: Any) -> Any:
     given = {name: value for name, value in (flags | more).items() if value is not None}
     games = given.pop("of", ())
     try:
-        with _running(args) as running:
-            return verb(*games, **given | running)
+        # What a user's strategy prints must not get into the answer.
+        with terminal.Progress() as progress, contextlib.redirect_stdout(sys.stderr):
+            if not args.scheduler:
+                return verb(*games, progress=progress, **given)
+            from balancelab.cli.cluster import connect
+
+            with connect(args.scheduler, progress) as on_cluster:
+                return verb(*games, **{**on_cluster, **given})
     except KeyboardInterrupt as stop:
         gathered = getattr(stop, "gathered", None)
         if gathered is not None:
@@ -100,7 +114,7 @@ def _call(args: Namespace, **more: Any) -> Any:
 
 def _show(args: Namespace, result: VerbResult, **more: object) -> None:
     if args.json:
-        terminal.say_json(dumps(to_json(result)))
+        print(dumps(to_json(result)))  # not respelt, so the same however the lab was started
     else:
         terminal.say(getattr(answers, f"describe_{result.command}")(result, **more))
 
@@ -116,17 +130,7 @@ def _answer(args: Namespace) -> None:
         _show(args, result)
 
 
-def _advise(args: Namespace) -> None:
-    if args.out and not args.out.lower().endswith(".json"):
-        _show(args, _call(args, out=args.out, force=args.force), out=args.out)
-    else:
-        _answer(args)
-
-
-def _tune(args: Namespace) -> None:
-    if not args.out or not args.out.lower().endswith(".toml"):
-        _answer(args)
-        return
+def _tune_into_settings(args: Namespace) -> None:
     from balancelab.output.settings_files import save_settings
 
     check_file(args.out, args.force)
@@ -137,20 +141,11 @@ def _tune(args: Namespace) -> None:
     _show(args, result)
 
 
-def _sweep(args: Namespace) -> None:
-    out = args.out or (SWEEP_FOLDER if os.access(".", os.W_OK) else None)
-    if out is None:
-        terminal.warn("This folder is read-only, so no files are written. --out names another.")
-    _show(args, _call(args, out=out, force=args.force))
-
-
-def _report(args: Namespace) -> None:
-    if args.redraw:
-        _redraw(args)
-        return
-    # One question must not replace the whole report that is already in the usual folder.
-    out = args.out or (f"{REPORT_FOLDER}-question" if args.questions else REPORT_FOLDER)
-    _show(args, _call(args, out=out, force=args.force), out=out)
+def _sweep_folder() -> str | None:
+    if os.access(".", os.W_OK):
+        return SWEEP_FOLDER
+    terminal.warn("This folder is read-only, so no files are written. --out names another.")
+    return None
 
 
 def _redraw(args: Namespace) -> None:
@@ -166,7 +161,7 @@ def _redraw(args: Namespace) -> None:
     in_place = saved.resolve() == (out / "report.json").resolve()
     write_report(data, out, args.force, keep_json=in_place)
     if args.json:
-        terminal.say_json(dumps(data))
+        print(dumps(data))
     else:
         terminal.say([f"Open {out / 'report.html'}."])
 
@@ -184,27 +179,12 @@ def _replay(args: Namespace) -> None:
     _show(args, result, out=out)
 
 
-def _fit(args: Namespace) -> None:
+def _templates(args: Namespace) -> None:
     from balancelab.api.fit import copy_templates
 
-    if args.templates is None:
-        _show(args, _call(args, out=args.out, force=args.force))
-    elif args.files or args.out:
+    if args.files or args.out:
         raise InputError("--templates only writes blank sheets. Fit files in another command.")
-    else:
-        _show(args, copy_templates(args.templates, args.force))
-
-
-def _print(args: Namespace) -> None:
-    _show(args, _call(args, out=args.out or None, force=args.force))
-
-
-def _init(args: Namespace) -> None:
-    _show(args, balancelab.init(args.game, args.file or args.out, set=args.set, force=args.force))
-
-
-def _strategies(args: Namespace) -> None:
-    _show(args, balancelab.list_strategies(args.game))
+    _show(args, copy_templates(args.templates, args.force))
 
 
 def _workbench(args: Namespace) -> None:
@@ -224,17 +204,3 @@ def _workbench(args: Namespace) -> None:
     from balancelab.workbench import serve
 
     serve(root, args.game, port=port, seed=seed, threads=threads, ready=ready)
-
-
-_SPECIAL_COMMANDS = {
-    "advise": _advise,
-    "tune": _tune,
-    "sweep": _sweep,
-    "report": _report,
-    "replay": _replay,
-    "fit": _fit,
-    "print": _print,
-    "init": _init,
-    "strategies": _strategies,
-    "workbench": _workbench,
-}

@@ -89,22 +89,17 @@ def table(shown: "ResultTable") -> list[str]:
 
 def finding(found: "Finding") -> list[str]:
     """The answer, the tables and the notes."""
-    lines = paragraph(found.answer)
-    for shown in found.tables:
-        lines += ["", *table(shown)]
-    for note in found.notes:
-        lines += ["", *paragraph(note)]
-    return lines
+    return spaced(paragraph(found.answer), *map(table, found.tables), *map(paragraph, found.notes))
+
+
+def spaced(*blocks: Sequence[str]) -> list[str]:
+    """Blocks of lines, with a blank line between each two. Empty blocks are left out."""
+    return [line for block in blocks if block for line in ("", *block)][1:]
 
 
 def say(lines: Iterable[str]) -> None:
     """Part of the answer, on stdout."""
     sys.stdout.write(respelt("".join(inert(line) + "\n" for line in lines)))
-
-
-def say_json(text: str) -> None:
-    """The whole answer, on stdout. It is the same however the lab was started."""
-    sys.stdout.write(text + "\n")
 
 
 def warn(text: str) -> None:

@@ -30,13 +30,14 @@ def to_json(result: VerbResult) -> Json:
     settings = getattr(result, "settings", None)
     if not isinstance(settings, Settings):
         return head | plain(result)
-    given = {key: settings.origin(key) for key in settings.stated}
-    tail = {"settings": settings.flat(), "origins": _default_origins(settings) | given}
+    origins = {key: setting.origin for key, setting in settings.game.declared.items()}
+    origins |= {key: settings.origin(key) for key in settings.stated}
+    tail = {"settings": settings.flat(), "origins": origins}
     return head | {"game": settings.game.name} | plain(result) | tail
 
 
-def dumps(data: object, indent: int | None = 1) -> str:
-    return json.dumps(data, allow_nan=False, indent=indent)
+def dumps(data: object) -> str:
+    return json.dumps(data, allow_nan=False, indent=1)
 
 
 def plain(value: object) -> Any:
@@ -67,7 +68,3 @@ def _fields(value: "DataclassInstance") -> Json:
         else:
             data[field.name] = plain(item)
     return data
-
-
-def _default_origins(settings: Settings) -> dict[str, str]:
-    return {key: setting.origin for key, setting in settings.game.declared.items()}

@@ -1,7 +1,7 @@
 """Pictures as small PNG files: charts, the card's faces and the table to scale; and a coin's spins.
 
-Each kind's function fills a panel and returns the height that it needs. matplotlib's constrained
-layout then places the title, the panel's parts and the footnote.
+Each kind's function fills a panel and returns its height in points and its footnote. matplotlib's
+constrained layout then places the title, the panel's parts and the footnote.
 """
 
 import io
@@ -66,7 +66,13 @@ def png(pictures: Sequence[Picture]) -> bytes:
 
 def lay_out(picture: Picture) -> Figure:
     figure = Figure(dpi=72 * PIXELS_A_POINT, layout="constrained")
-    height, note = _draw(figure.add_subfigure(figure.add_gridspec()[0]), picture)
+    panel = figure.add_subfigure(figure.add_gridspec()[0])
+    if isinstance(picture, TableMap):
+        height, note = _draw_table_map(panel, picture)
+    elif isinstance(picture, CardFace):
+        height, note = _draw_card_face(panel, picture)
+    else:
+        height, note = draw_chart(panel, picture)
     title, note = wrap(picture.title, TITLE_LETTERS), wrap(note, LETTERS_ACROSS, 8)
     figure.suptitle(title, x=0.015, ha="left", wrap=True)
     figure.supxlabel(note, x=0.015, ha="left", color=MUTED)
@@ -78,15 +84,6 @@ def lay_out(picture: Picture) -> Figure:
 def rendered(figure: Figure) -> Image.Image:
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     return Image.frombuffer("RGBA", size, pixels).convert("RGB")
-
-
-def _draw(panel: SubFigure, picture: Picture) -> tuple[float, str]:
-    """The panel's height in points, and the footnote."""
-    if isinstance(picture, TableMap):
-        return _draw_table_map(panel, picture), _table_footnote(picture)
-    if isinstance(picture, CardFace):
-        return _draw_card_face(panel, picture), _card_footnote(picture)
-    return draw_chart(panel, picture)
 
 
 def _with_palette(image: Image.Image) -> Image.Image:
@@ -103,7 +100,7 @@ MOST_IN_A_ROW = 5
 GREYED = "#aab1bb"
 
 
-def _draw_card_face(panel: SubFigure, card: CardFace) -> float:
+def _draw_card_face(panel: SubFigure, card: CardFace) -> tuple[float, str]:
     sides = [[move for move in card.use if move.startswith(side)] for side in SIDES]
     height = HEADING + 14 + ROW * math.ceil(max(map(len, sides)) / MOST_IN_A_ROW)
     faces = zip(panel.subplots(1, 2), SIDES.values(), (ORANGE, GREEN), sides, strict=True)
@@ -114,15 +111,10 @@ def _draw_card_face(panel: SubFigure, card: CardFace) -> float:
         axes.add_patch(Rectangle((0, 0), 1, height, fill=False, color=colour, clip_on=False))
         axes.text(0.06, HEADING / 2, name.upper(), size=12, weight="bold", c="white", va="center")
         for row, start in enumerate(range(0, len(moves), MOST_IN_A_ROW)):
-            _draw_numbers(
-                axes, card, moves[start : start + MOST_IN_A_ROW], HEADING + 24 + row * ROW
-            )
-    return height
-
-
-def _card_footnote(card: CardFace) -> str:
+            y = HEADING + 24 + row * ROW
+            _draw_numbers(axes, card, moves[start : start + MOST_IN_A_ROW], y)
     note = "Under each number: the most that any best play uses it."
-    return f"{note} Grey and struck out: dead numbers." if card.dead else note
+    return height, f"{note} Grey and struck out: dead numbers." if card.dead else note
 
 
 def _draw_numbers(axes: Axes, card: CardFace, moves: list[str], y: float) -> None:
@@ -151,7 +143,7 @@ EDGES: dict[str, dict[str, Any]] = {
 }
 
 
-def _draw_table_map(panel: SubFigure, table: TableMap) -> float:
+def _draw_table_map(panel: SubFigure, table: TableMap) -> tuple[float, str]:
     times = [time for seconds in table.seconds for time in seconds if time is not None] or [0]
     scale = Scale(min(times), max(*times, min(times) + 0.1), share=False, log=False)
     shading = Normalize(scale.low, scale.high)
@@ -162,7 +154,7 @@ def _draw_table_map(panel: SubFigure, table: TableMap) -> float:
     found = {how for access in table.access for how in access}
     key = [(name, Patch(fill=False, **EDGES[how])) for how, name in ACCESS.items() if how in found]
     shading_key = add_shading_key(panel, ScalarMappable(shading, RAMP), scale, "seconds a flip")
-    return height + shading_key + add_key(panel, key)
+    return height + shading_key + add_key(panel, key), _table_footnote(table)
 
 
 def _table_footnote(table: TableMap) -> str:

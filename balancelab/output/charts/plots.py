@@ -234,9 +234,7 @@ def add_key(panel: SubFigure, entries: Sequence[KeyEntry]) -> float:
 def add_shading_key(panel: SubFigure, shading: ScalarMappable, scale: Scale, name: str) -> float:
     """Below all the plots of the panel."""
     bar = panel.colorbar(shading, ax=panel.axes, location="bottom", shrink=0.8, aspect=24, pad=0.02)
-    ticks = scale.ticks(4)
-    bar.set_ticks(list(ticks), labels=list(ticks.values()))
-    bar.minorticks_off()
+    _mark_axis(bar.ax.xaxis, scale, 4)
     return 14 + _label_axis(bar.ax.xaxis, scale.titled(name))
 
 

@@ -13,11 +13,11 @@ from balancelab.output.files import csv_text
 from balancelab.output.narration import film
 from balancelab.output.pages import environment, html, summary
 from balancelab.output.pages.saved import checked_report
-from balancelab.output.pages.summary import ADVISED, GIVEN, GameSummary, Item, Part, named
+from balancelab.output.pages.summary import ADVISED, GIVEN, Item, named
 from balancelab.output.serialise import Json
 from experiments.core.findings import Cell, Chart, Figure, Picture, ResultTable
 from experiments.core.wording import inert
-from experiments.report.shapes import GameReport, Report, Section
+from experiments.report.shapes import GameReport, Section
 
 Exhibit = TypeVar("Exhibit", bound=Picture | ResultTable)
 
@@ -35,14 +35,14 @@ FILTERS = {
 
 def report_files(data: Json) -> dict[str, str | bytes]:
     """Each file's content, by its path within the folder."""
-    report = checked_report(data)
-    chapters = _chapters(report, data["version"])
-    values = {
-        "report": report,
-        "chapters": chapters,
-        "version": data["version"],
-        "origins": ORIGINS,
-    }
+    report, version = checked_report(data), data["version"]
+    footer = f"The evidence is in report.html (balancelab {version}, seed {report.seed})."
+    chapters, seen = [], Counter[str]()
+    for game in report.reports:
+        seen[game.game] += 1  # an edited report may have one game twice
+        name = game.game if seen[game.game] == 1 else f"{game.game}-{seen[game.game]}"
+        chapters.append(Chapter(name, game, footer))
+    values = {"report": report, "chapters": chapters, "version": version, "origins": ORIGINS}
     files: dict[str, str | bytes] = {
         "report.html": html("report.html", FILTERS, **values),
         "report.md": _markdown(**values),
@@ -67,36 +67,41 @@ class DrawnPicture(NamedTuple):
     numbers: ResultTable
 
 
-class Evidence(NamedTuple):
+class Evidence:
     """One question's section. Every answer, picture and table names its rule set."""
 
-    name: str  # of its anchor and its files
-    section: Section
-    answers: list[Item]
-    pictures: list[DrawnPicture]
-    tables: list[ResultTable]
-    notes: list[Item]
+    def __init__(self, name: str, game: GameReport, section: Section) -> None:
+        """`name` is for its anchor and its files."""
+        self.name, self.section = name, section
+        found = {named(GIVEN, game.mark): section.finding}
+        if section.advised and game.verdict and game.verdict.advice:
+            found = {named(ADVISED, game.verdict.advice.mark): section.advised} | found
+        answers = {rules: [each.answer] for rules, each in found.items()}
+        self.answers = _labelled(answers, "Both rule sets:")
+        self.notes = _labelled({rules: each.notes for rules, each in found.items()}, "")
+        self.tables = _side_by_side({rules: each.tables for rules, each in found.items()})
+        pictures = _side_by_side({rules: each.pictures for rules, each in found.items()})
+        self.pictures = [
+            DrawnPicture(f"charts/{name}-{number}.png", png([picture]), numbers(picture))
+            for number, picture in enumerate(pictures, 1)
+        ]
+        self.data_file = f"data/{name}.csv" if self.pictures or self.tables else None
 
-    @property
-    def data_file(self) -> str | None:
-        return f"data/{self.name}.csv" if self.pictures or self.tables else None
 
+class Chapter:
+    """One game's part of the report, with its pictures drawn, ready for either template."""
 
-class Chapter(NamedTuple):
-    """One game's part of the report."""
-
-    name: str
-    game: GameReport
-    evidence: dict[str, Evidence]  # by the question's key
-    summary: GameSummary | None
-    pdf: bytes | None  # of the summary
-    checks: list[Part]
-    checks_table: ResultTable | None
-    choices: list[Part]
-
-    @property
-    def pdf_file(self) -> str:
-        return f"{self.name}-summary.pdf"
+    def __init__(self, name: str, game: GameReport, footer: str) -> None:
+        self.name, self.game = name, game
+        self.evidence = {s.key: Evidence(f"{name}-{s.key}", game, s) for s in game.sections}
+        self.summary = summary.game_summary(game)
+        self.pdf = summary.summary_pdf(self.summary, footer) if self.summary else None
+        self.pdf_file = f"{name}-summary.pdf"
+        self.checks, self.checks_table, self.choices = [], None, []
+        if game.verdict and game.verdict.criteria:
+            self.checks = summary.checks(game, game.verdict)
+            self.checks_table = summary.checks_table(game, game.verdict)
+            self.choices = summary.other_choices(game.verdict)
 
     @property
     def replayed(self) -> str:
@@ -108,48 +113,6 @@ class Chapter(NamedTuple):
 
     def data_file(self, subject: str) -> str:
         return f"data/{self.name}-{subject}.csv"
-
-
-def _chapters(report: Report, version: str) -> list[Chapter]:
-    """With the pictures drawn and the rule sets side by side, ready for either template."""
-    seen: Counter[str] = Counter()
-
-    def unique(name: str) -> str:
-        """An edited report may have one game or question twice."""
-        seen[name] += 1
-        return name if seen[name] == 1 else f"{name}-{seen[name]}"
-
-    footer = f"The evidence is in report.html (balancelab {version}, seed {report.seed})."
-    chapters = []
-    for game in report.reports:
-        name, page, verdict = unique(game.game), summary.game_summary(game), game.verdict
-        evidence = {s.key: _evidence(f"{name}-{s.key}", game, s) for s in game.sections}
-        pdf = summary.summary_pdf(page, footer) if page else None
-        checks, table, choices = [], None, []
-        if verdict and verdict.criteria:
-            checks, choices = summary.checks(game, verdict), summary.other_choices(verdict)
-            table = summary.checks_table(game, verdict)
-        chapters.append(Chapter(name, game, evidence, page, pdf, checks, table, choices))
-    return chapters
-
-
-def _evidence(name: str, game: GameReport, section: Section) -> Evidence:
-    findings = {named(GIVEN, game.mark): section.finding}
-    if section.advised and game.verdict and game.verdict.advice:
-        findings = {named(ADVISED, game.verdict.advice.mark): section.advised} | findings
-    pictures = _side_by_side({rules: each.pictures for rules, each in findings.items()})
-    drawn = [
-        DrawnPicture(f"charts/{name}-{number}.png", png([picture]), numbers(picture))
-        for number, picture in enumerate(pictures, 1)
-    ]
-    return Evidence(
-        name,
-        section,
-        _labelled({rules: [each.answer] for rules, each in findings.items()}, "Both rule sets:"),
-        drawn,
-        _side_by_side({rules: each.tables for rules, each in findings.items()}),
-        _labelled({rules: each.notes for rules, each in findings.items()}, ""),
-    )
 
 
 def _labelled(by_rules: Mapping[str, list[str]], both: str) -> list[Item]:

@@ -150,12 +150,10 @@ def _points(title: str, sentences: Iterable[str]) -> Part:
 
 
 def _answers(title: str, answers: Iterable[ShortAnswer]) -> Part:
-    items = [
-        Item(
-            each.answer, each.question, each.as_given and f"{GIVEN}: {each.as_given}", each.evidence
-        )
-        for each in answers
-    ]
+    items = []
+    for each in answers:
+        aside = each.as_given and f"{GIVEN}: {each.as_given}"
+        items.append(Item(each.answer, each.question, aside, each.evidence))
     return Part(title, items)
 
 
@@ -244,24 +242,18 @@ POINT = _style(9, leftIndent=9, bulletText="•", bulletFontName=PLAIN, spaceAft
 def summary_pdf(page: GameSummary, footer: str) -> bytes:
     """In the largest type that fits. The same summary gives the same bytes."""
     scale = 1.0
-    while (pdf := _at_scale(page, footer, scale)) is None:
+    while True:
+        canvas = new_canvas(file := io.BytesIO(), f"{_printable(page.title)}: summary", A4)
+        canvas.setAuthor("")
+        canvas.setSubject("")
+        canvas.translate(MARGIN, A4[1] - MARGIN - HEIGHT)
+        canvas.scale(scale, scale)
+        unplaced = [*_paragraphs(page), Paragraph(_text(f"{page.basis} {footer}"), FINE)]
+        Frame(0, 0, WIDTH / scale, HEIGHT / scale, 0, 0, 0, 0).addFromList(unplaced, canvas)
+        if not unplaced:
+            canvas.save()
+            return file.getvalue()
         scale *= 0.95 if scale > 0.75 else 0.7
-    return pdf
-
-
-def _at_scale(page: GameSummary, footer: str, scale: float) -> bytes | None:
-    """None if it does not fit."""
-    canvas = new_canvas(file := io.BytesIO(), f"{_printable(page.title)}: summary", A4)
-    canvas.setAuthor("")
-    canvas.setSubject("")
-    canvas.translate(MARGIN, A4[1] - MARGIN - HEIGHT)
-    canvas.scale(scale, scale)
-    unplaced = [*_paragraphs(page), Paragraph(_text(f"{page.basis} {footer}"), FINE)]
-    Frame(0, 0, WIDTH / scale, HEIGHT / scale, 0, 0, 0, 0).addFromList(unplaced, canvas)
-    if unplaced:
-        return None
-    canvas.save()
-    return file.getvalue()
 
 
 def _paragraphs(page: GameSummary) -> list[Paragraph]:
