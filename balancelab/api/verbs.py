@@ -17,6 +17,7 @@ from balancelab.output.files import (
     write_file,
     write_files,
 )
+from balancelab.output.kit import SHEETS, file_names, read_names
 from balancelab.output.serialise import Json, dumps, plain, to_json
 from experiments.core.games import game_module
 from experiments.core.grid import Vary, as_typed, cells_of, read_axes
@@ -454,19 +455,17 @@ def print_kit(
     **running: Unpack[Running],
 ) -> PrintResult:
     """Write a game's sheets as PDF files, in A4 and Letter. `names` is like {"p1": "Sam"}."""
-    from balancelab.output.kit.names import read_names
-
     settings = load_settings(game, set or {})
     refuse_stale_sentences(settings)
-    folder = Folder(out, force, owns=[f"*/{settings.game.name}-*"])
+    name = settings.game.name
     by_seat = read_names(names or {}, settings.players)
     effort = Effort.if_given(games, precision)
+    folder = Folder(out, force, owns=[f"*/{name}-*"])
+    folder.check(file for sheet in SHEETS[name] for file in file_names(name, sheet))
 
-    from balancelab.output.kit.sheets import SHEETS, file_names, make_kit
+    from balancelab.output.kit.sheets import make_kit
     from experiments.core.session import Study
 
-    name = settings.game.name
-    folder.check(file for sheet in SHEETS[name] for file in file_names(name, sheet))
     with open_session(running) as session:
         kit, files = make_kit(Study(session, settings, fixed_effort=effort), by_seat)
     written = list(map(str, folder.write(files)))

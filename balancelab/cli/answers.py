@@ -8,6 +8,7 @@ from balancelab.api.verbs import InitResult, PrintResult, ReplayResult, Strategi
 from balancelab.cli import terminal
 from balancelab.cli.flags import STUDIO
 from balancelab.cli.terminal import paragraph, spaced
+from balancelab.output.kit import studio_line
 from balancelab.output.serialise import to_json
 from experiments.core.findings import Cell, ResultTable, guesses, inputs
 from experiments.core.wording import listed, plural, quoted_for_shell
@@ -366,7 +367,6 @@ def describe_print(result: PrintResult) -> list[str]:
     lines += ["", *terminal.columns(files, header=False)]
     if "card" in kit.sheets:
         from balancelab.output.kit.durdle_card import card_size
-        from balancelab.output.kit.names import studio_line
 
         size = card_size(result.settings)
         shop = (

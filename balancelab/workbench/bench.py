@@ -10,7 +10,7 @@ from flask import Blueprint, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from balancelab.api import Running, open_session
-from balancelab.output.kit.names import MOST_SEATS
+from balancelab.output.kit import MOST_SEATS
 from balancelab.output.serialise import Json, plain
 from balancelab.workbench.folder import GameFolder
 from balancelab.workbench.runs import Run, Runs, Work

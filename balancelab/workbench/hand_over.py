@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from balancelab.api.report import report
 from balancelab.api.verbs import print_kit
-from balancelab.output.kit.names import read_names
+from balancelab.output.kit import SHEETS, read_names
 from balancelab.output.serialise import Json
 from balancelab.workbench import controls
 from balancelab.workbench.bench import SETTINGS, Bench, Outcome, Page, fingerprint
@@ -37,7 +37,7 @@ routes = Page("hand_over", __name__, url_prefix="/hand-over")
 @routes.get("/")
 def page(bench: Bench) -> ResponseReturnValue:
     report, kit = _made(bench, "report"), _made(bench, "kit")
-    has_card = "card" in _titles(bench)
+    has_card = "card" in SHEETS[bench.game.name]
     details = [key for key in KIT_KEYS if has_card or key in ("kit.studio", "kit.address")]
     return bench.page(
         "hand_over.html",
@@ -47,7 +47,6 @@ def page(bench: Bench) -> ResponseReturnValue:
         sheets=_by_sheet(bench),
         details=[controls.control(bench.settings, key, bench.inches) for key in details],
         names=bench.names,
-        seats=bench.seats,
         sentences=own_sentences(bench.settings),
     )
 
@@ -129,15 +128,9 @@ def _files(bench: Bench, what: str) -> dict[str, Path]:
     return {path.relative_to(top).as_posix(): path for path in found}
 
 
-def _titles(bench: Bench) -> dict[str, str]:
-    from balancelab.output.kit.sheets import SHEETS  # reportlab is slow to import
-
-    return SHEETS[bench.game.name]
-
-
 def _by_sheet(bench: Bench) -> dict[str, dict[str, str]]:
     """Under each sheet's title, its files with a label for each: 'A4', 'PDF', 'Quick side'."""
-    titles, sheets = _titles(bench), defaultdict[str, dict[str, str]](dict)
+    titles, sheets = SHEETS[bench.game.name], defaultdict[str, dict[str, str]](dict)
     for path in map(PurePosixPath, _files(bench, "kit")):
         sheet, _, side = path.stem.removeprefix(f"{bench.game.name}-").partition("-")
         label = "PDF" if sheet == "card" else path.parent.name.title()

@@ -210,9 +210,6 @@ def _offered(session: Session, settings: Settings) -> dict[str, RuleChange]:
 
 def _frame(columns: list[Column]) -> tuple[float, float]:
     """A width and depth that hold both tables, so that they are drawn to one scale."""
-    tables = [column.shown for column in columns if isinstance(column.shown, TableMap)]
-    furniture = [table.furniture for table in tables if table.furniture]
-    return (
-        max((each.width for each in furniture), default=1),
-        max((each.depth for each in furniture), default=1),
-    )
+    tables = [side.shown.furniture for side in columns if isinstance(side.shown, TableMap)]
+    width = max((table.width for table in tables), default=1)
+    return width, max((table.depth for table in tables), default=1)

@@ -11,7 +11,7 @@ from reportlab.lib.colors import CMYKColor
 from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from balancelab.output.kit.names import MOST_SEATS, Names, studio_line
+from balancelab.output.kit import MOST_SEATS, Names, studio_line
 from balancelab.output.kit.paper import (
     BOLD,
     DISPLAY,

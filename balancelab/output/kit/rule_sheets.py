@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping
 
 from reportlab.platypus import Flowable
 
-from balancelab.output.kit.aids import round_boxes
-from balancelab.output.kit.countermand_table import first_players_cards, table_plan
-from balancelab.output.kit.names import Names, who
+from balancelab.output.kit import Names, who
+from balancelab.output.kit.aids import first_players_cards, round_boxes, table_plan
 from balancelab.output.kit.paper import Story, number_table, one_page, text
 from sim.config.formula import Formula
 from sim.config.phrases import Table

@@ -3,14 +3,19 @@
 import logging
 from dataclasses import dataclass, field, replace
 
-from balancelab.output.kit.aids import crib, life_trackers
-from balancelab.output.kit.countermand_table import handicap_table, markers, own_table, set_layouts
+from balancelab.output.kit import MOST_SEATS, SHEETS, Names, file_names, player_name, studio_line
+from balancelab.output.kit.aids import (
+    crib,
+    handicap_table,
+    life_trackers,
+    markers,
+    own_table,
+    set_layouts,
+)
 from balancelab.output.kit.durdle_card import Card, card_sheets, design_card, single_card, svg_face
-from balancelab.output.kit.names import MOST_SEATS, Names, player_name, studio_line
 from balancelab.output.kit.paper import (
     PAPERS,
     Heading,
-    Size,
     Story,
     can_print,
     document,
@@ -34,25 +39,6 @@ from sim.countermand.geometry import cannot_win
 from sim.durdle.solvers.duel_analysis import Die, best_die
 from sim.errors import BeyondSolverError, InputError, quoted
 
-SHEETS = {
-    "countermand": {
-        "rules": "Rules",
-        "layouts": "Set layouts",
-        "markers": "Side markers and tracks",
-        "handicaps": "Handicaps",
-        "table": "Your table",
-        "playtest": "Playtest plan",
-    },
-    "durdle": {
-        "rules": "Rules",
-        "card": "The card, for a print shop",
-        "cards": "Cards, for a desk printer",
-        "life": "Life trackers",
-        "crib": "Crib",
-        "playtest": "Playtest plan",
-    },
-}
-PRINT_SHOP = "print-shop"  # the folder of the single card, which is of neither paper size
 SMALL_TABLES = 3  # sizes on the crib, besides the largest
 MOST_MOVES = 16  # on a card whose crib goes past three players
 BLANK = "_" * 14  # to write a name on
@@ -83,39 +69,30 @@ class Kit:
         log.warning(words)
 
 
-def file_names(game: str, sheet: str) -> dict[str, Size]:
-    """Each file of one sheet, with its paper."""
-    if sheet == "card":
-        endings = (".pdf", "-quick.svg", "-durdle.svg")
-        return {f"{PRINT_SHOP}/{game}-card{ending}": PAPERS["a4"] for ending in endings}
-    return {f"{paper}/{game}-{sheet}.pdf": size for paper, size in PAPERS.items()}
-
-
 def make_kit(study: Study, names: Names) -> tuple[Kit, dict[str, bytes]]:
     """What is in the kit, and each file by its path."""
     kit, game = Kit(study.settings.mark), study.settings.game
     if game.name == "countermand":
         kit.cannot_win = cannot_win(study.settings)
     names = _printable_names(names, kit)
-    study = replace(study, settings=_printable_words(study.settings, kit))
-    _note_wording(study.settings, kit)
+    settings = _printable_words(study.settings, kit)
+    study = replace(study, settings=settings)
+    _note_wording(settings, kit)
     own_sheets = _countermand if game.name == "countermand" else _durdle
     contents = own_sheets(study, names, kit) | {"playtest": _playtest(study, names)}
     kit.sheets = {sheet: title for sheet, title in SHEETS[game.name].items() if sheet in contents}
-    files = {}
+    files: dict[str, bytes] = {}
     for sheet, title in kit.sheets.items():
-        heading = Heading(game.title, title, kit.mark, studio_line(study.settings))
+        heading = Heading(game.title, title, kit.mark, studio_line(settings))
         content = contents[sheet]
-        for name, size in file_names(game.name, sheet).items():
-            if not isinstance(content, Card):
-                files[name] = document(heading, size, content)
-            elif sheet == "cards":
-                files[name] = card_sheets(content, study.settings, names, heading, size)
-            elif name.endswith(".svg"):
-                side = name.removesuffix(".svg").rpartition("-")[2]
-                files[name] = svg_face(content, side, heading)
-            else:
-                files[name] = single_card(content, heading)
+        if not isinstance(content, Card):
+            made = [document(heading, size, content) for size in PAPERS.values()]
+        elif sheet == "cards":
+            made = [card_sheets(content, settings, names, heading, s) for s in PAPERS.values()]
+        else:
+            faces = [svg_face(content, side, heading) for side in ("quick", "durdle")]
+            made = [single_card(content, heading), *faces]
+        files |= zip(file_names(game.name, sheet), made, strict=True)
     return kit, files
 
 
