@@ -1,6 +1,7 @@
 """Each command's result as lines for the terminal: `describe_NAME`, for a result's `command`."""
 
 from collections.abc import Collection, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -139,11 +140,10 @@ def describe_tournament(result: "TournamentResult") -> list[str]:
 
 def describe_strategies(result: StrategiesResult) -> list[str]:
     lines = []
-    for game in dict.fromkeys(each.game for each in result.strategies):
+    for game, strategies in groupby(result.strategies, lambda each: each.game):
         lines.append(GAMES[game].title)
-        for each in result.strategies:
-            if each.game == game:
-                lines += paragraph(each.description, f"  {each.example:27}")
+        for each in strategies:
+            lines += paragraph(each.description, f"  {each.example:27}")
         if game == "durdle":
             lines += paragraph(f"Whom they attack is `target`: {', '.join(TARGETS)}.", "  ")
         lines.append("")

@@ -192,11 +192,6 @@ class Scale(NamedTuple):
         return "log" if self.log else "linear"
 
 
-def _needs_key(chart: Chart) -> bool:
-    """Not for a lone series that the axis already names."""
-    return len(chart.series) > 1 or chart.series[0].label not in chart.y_label
-
-
 def _known(chart: Chart) -> list[Figure]:
     """The chart's figures that have a value."""
     return [f for series in chart.series for f in series.figures if f and f.value is not None]
@@ -252,7 +247,6 @@ def _mark_axis(axis: Axis, scale: Scale, most_ticks: int = 6) -> None:
 
 
 HEIGHT = 140
-BAND_SAMPLE = Patch(facecolor=BAND, edgecolor=BAND_INK, linewidth=0.3)  # for a key
 PLOT_LETTERS = 44  # that fit across the plot
 MOST_MARKED = 30  # points on a line; more would hide it
 
@@ -283,6 +277,16 @@ def _footnote(chart: Chart) -> str:
     return " ".join(notes)
 
 
+def _add_series_key(panel: SubFigure, chart: Chart, samples: Sequence[Artist]) -> float:
+    """A lone series that the axis already names is left out."""
+    key: list[KeyEntry] = []
+    if len(chart.series) > 1 or chart.series[0].label not in chart.y_label:
+        key += zip((series.label for series in chart.series), samples, strict=True)
+    if chart.band:
+        key.append((chart.band_label, Patch(facecolor=BAND, edgecolor=BAND_INK, linewidth=0.3)))
+    return add_key(panel, key)
+
+
 def _draw_lines(panel: SubFigure, chart: Chart) -> float:
     up, across = Scale.of(chart), _across(chart.x)
     axes = panel.add_subplot(xscale=across.spacing, yscale=up.spacing)
@@ -294,16 +298,10 @@ def _draw_lines(panel: SubFigure, chart: Chart) -> float:
     axes.grid(axis="y")
     y_label = wrap(up.titled(chart.y_label), PLOT_LETTERS)
     axes.set_title(y_label)
-
-    key: list[KeyEntry] = []
-    for index, series in enumerate(chart.series):
-        line = _draw_series(axes, chart.x, series, look(index), up)
-        if _needs_key(chart):
-            key.append((series.label, line))
+    lines = [_draw_series(axes, chart.x, each, look(n), up) for n, each in enumerate(chart.series)]
     if chart.band:
         axes.axhspan(*chart.band, facecolor=BAND, linewidth=0, zorder=0)
-        key.append((chart.band_label, BAND_SAMPLE))
-    above = add_key(panel, key) + LINE * line_count(y_label)
+    above = _add_series_key(panel, chart, lines) + LINE * line_count(y_label)
     return above + HEIGHT + _label_axis(axes.xaxis, across.titled(chart.x_label), PLOT_LETTERS)
 
 
@@ -367,18 +365,16 @@ def _draw_bars(panel: SubFigure, chart: Chart) -> float:
     axes.grid(axis="x")
     for row in range(0, len(chart.x), 2):
         axes.axhspan(row - 0.5, row + 0.5, facecolor=PALE, linewidth=0, zorder=-2)
-    key: list[KeyEntry] = []
+    samples = []
     for index, series in enumerate(chart.series):
         style, offset = look(index), (index - (count - 1) / 2) * LINE / row_height
         for row, figure in enumerate(series.figures):
             if figure:
                 _draw_mark(axes, row + offset, figure, style, scale)
-        if _needs_key(chart):
-            key.append((series.label, Line2D([], [], color=style.colour, marker=style.marker)))
+        samples.append(Line2D([], [], color=style.colour, marker=style.marker))
     if chart.band:
         axes.axvspan(*chart.band, facecolor=BAND, linewidth=0, zorder=-1)
-        key.append((chart.band_label, BAND_SAMPLE))
-    above = add_key(panel, key) + LINE * line_count(heading)
+    above = _add_series_key(panel, chart, samples) + LINE * line_count(heading)
     return above + row_height * len(names) + _label_axis(axes.xaxis, scale.titled(chart.y_label))
 
 

@@ -4,10 +4,10 @@ import contextlib
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from balancelab.output.files import Place
 from balancelab.output.narration import film
 from balancelab.output.serialise import Json
 from experiments.core.findings import Chart, Finding, Picture, TableMap
@@ -15,7 +15,7 @@ from experiments.core.wording import capitalised, listed
 from experiments.report.shapes import Report
 from sim import FORMAT
 from sim.errors import InputError, quoted
-from sim.files import read_text, user_path
+from sim.files import read_text
 
 MOST_BYTES = 50_000_000
 MOST_PICTURES = 300
@@ -32,10 +32,8 @@ class ShapeError(ValueError):
         super().__init__(f"{where.lstrip('.')[-120:] or 'the whole'} should be {wanted}")
 
 
-def read_report(place: Place) -> Json:
-    """The JSON of a report.json, or of the one in a folder, checked so that it can be drawn."""
-    path = user_path(place)
-    path = path / "report.json" if path.is_dir() else path
+def read_report(path: Path) -> Json:
+    """The JSON of a report.json, checked so that it can be drawn."""
     text = read_text(path, MOST_BYTES)
     try:
         data = json.loads(text)

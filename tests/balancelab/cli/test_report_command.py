@@ -48,7 +48,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def game(folder):
-    return read_report(folder)["reports"][0]
+    return read_report(folder / "report.json")["reports"][0]
 
 
 def all_text(folder):

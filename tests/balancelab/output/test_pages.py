@@ -63,7 +63,7 @@ def test_both_rule_sets_stand_side_by_side_and_each_figure_names_its_own(files):
 
 def test_a_saved_report_is_redrawn_byte_for_byte(data, files, tmp_path):
     save(tmp_path, data)
-    assert report_files(read_report(tmp_path)) == files
+    assert report_files(read_report(tmp_path / "report.json")) == files
 
 
 def test_two_rule_sets_of_one_game_keep_their_own_files(data):

@@ -172,7 +172,7 @@ def test_healing_is_told_and_drawn_beside_the_blow(visit):
 def test_the_replays_in_a_report_of_the_first_release_still_draw(visit, tmp_path):
     saved = Path(__file__).parents[2] / "released/format-1/report.json.gz"
     (tmp_path / "report.json").write_bytes(gzip.decompress(saved.read_bytes()))
-    for game in read_report(tmp_path)["reports"]:
+    for game in read_report(tmp_path / "report.json")["reports"]:
         page = visit(replay_page({"version": "0.1.0"} | game["replay"]))
         page.keyboard.press("ArrowRight")
         assert page.locator(".card, .seat").count() >= 2
