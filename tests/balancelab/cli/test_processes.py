@@ -157,7 +157,7 @@ def signal_at(moment):
     calls = []
     def trace(frame, *_):
         code = frame.f_code
-        if code.co_name == "_running" or (calls and code.co_filename.endswith(WATCHED)):
+        if code.co_name == "_call" or (calls and code.co_filename.endswith(WATCHED)):
             calls.append(frame)
             if len(calls) == moment:
                 signal.raise_signal(signal.SIGINT)
