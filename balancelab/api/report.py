@@ -1,8 +1,10 @@
 """The `report` verb."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -24,6 +26,7 @@ from sim.games import GAMES
 
 if TYPE_CHECKING:
     from experiments.core.session import Study
+    from sim.engine.runner import Runner
 
 MAIN_FILES = ("report.json", "report.md", "report.html")
 DRAWN_FILES = ("charts/*", "data/*", "*-summary.pdf")
@@ -37,6 +40,18 @@ class Subject(NamedTuple):
     name: str  # of the game or its settings file, as given
     settings: Settings
     changes: dict[str, Any]
+
+
+class Assignment(NamedTuple):
+    """What to answer about one game."""
+
+    study: "Study"
+    keys: list[str]  # of the questions
+    words: list[str]  # of the command that asks them again
+    whole: bool  # with the advice, and not only the questions
+
+
+Keep = Callable[[GameReport], None]  # takes a game's answers so far
 
 
 def report(
@@ -78,17 +93,25 @@ def report(
         names = [subject.name for subject in subjects] if of else []
         names += _pairs("--set", changes)
         names += [part for key in questions for part in ("--question", key)]
-        result = Report(session.seed, depth, _command(_renamed(names + flags, files)), [])
+        assignments, answered = [], dict[str, GameReport]()
+        for subject, keys in zip(subjects, asked, strict=True):
+            own = replace(study, settings=subject.settings, known={})
+            words = _renamed([subject.name, *_pairs("--set", subject.changes), *flags], files)
+            assignments.append(Assignment(own, keys, words, whole=not questions))
+
+        def so_far(interrupted: bool) -> Report:
+            reports = [answered[name] for name in game_names if name in answered]
+            remake = _command(_renamed(names + flags, files))
+            return _renamed(Report(session.seed, depth, remake, reports, interrupted), files)
+
         try:
-            for subject, keys in zip(subjects, asked, strict=True):
-                own = replace(study, settings=subject.settings, known={})
-                words = _renamed([subject.name, *_pairs("--set", subject.changes), *flags], files)
-                _answer(result, own, keys, words, whole=not questions)
+            whole_machine = running.get("threads") is None and running.get("executor") is None
+            _answer_all(assignments, lambda new: answered.update({new.game: new}), whole_machine)
         except KeyboardInterrupt:
             from sim.engine.runner import Interrupted
 
-            raise Interrupted(_renamed(replace(result, interrupted=True), files)) from None
-        result = _renamed(result, files)
+            raise Interrupted(so_far(interrupted=True)) from None
+        result = so_far(interrupted=False)
         if out:
             session.runner.progress(0.0, "Drawing the report")
             write_report(to_json(result), out, force)
@@ -103,13 +126,38 @@ def write_report(data: dict[str, Any], out: Place, force: bool, keep_json: bool 
     Folder(out, force, DRAWN_FILES).write({**saved, **report_files(data)})
 
 
-def _answer(result: Report, study: "Study", keys: list[str], words: list[str], whole: bool) -> None:
-    """Adds to `result` as it goes, so that Ctrl-C leaves the answers so far."""
+def _answer_all(assignments: list[Assignment], keep: Keep, whole_machine: bool) -> None:
+    """Given the whole machine, the first of two games is answered in another process meanwhile."""
+    from experiments.core.session import Session
+    from sim.engine.process import in_another_process
+
+    first, runner = assignments[0], assignments[0].study.session.runner
+    settings = first.study.settings
+    # A strategy that is an object may hold what cannot be sent, or count on staying here.
+    can_be_sent = all(isinstance(settings.of(n, "strategy"), str) for n in range(settings.players))
+    with ExitStack() as waiting:
+        if len(assignments) > 1 and whole_machine and runner.workers > 1 and can_be_sent:
+            alone = replace(first.study, session=Session(first.study.session.seed))
+            work = partial(_answer, first._replace(study=alone))
+            runner = waiting.enter_context(in_another_process(work, runner, keep))
+            assignments = assignments[1:]
+        for assignment in assignments:
+            _answer(assignment, runner, keep)
+
+
+def _answer(assignment: Assignment, runner: "Runner", keep: Keep) -> None:
+    """Calls `keep` as it goes, so that Ctrl-C leaves the answers so far."""
     from experiments.advice.advise import advise
     from experiments.core.play_result import barred_from_winning
     from experiments.report.verdict import section, studies, summary_of, verdict_of, with_problems
 
+    study, keys, words, whole = assignment
     settings, game = study.settings, study.settings.game
+
+    def at_stage(rules: "Study", stage: str) -> "Study":
+        staged = _in_words(runner, f"{game.title}, {stage}")
+        return replace(rules, session=replace(rules.session, runner=staged))
+
     sections: list[Section] = []
     begun = GameReport(
         game=game.name,
@@ -122,34 +170,35 @@ def _answer(result: Report, study: "Study", keys: list[str], words: list[str], w
         replay=None,
         warning=barred_from_winning(settings),
     )
-    result.reports.append(begun)
-    advice = advise(_at_stage(study, "advice")) if whole else None
+    keep(begun)
+    advice = advise(at_stage(study, "advice")) if whole else None
     given, advised = studies(study, advice) if advice else (study, None)
     for place, key in enumerate(keys, 1):
         stage, command = f"question {place} of {len(keys)}", _command([*words, "--question", key])
-        rule_sets = _at_stage(given, stage), advised and _at_stage(advised, stage)
+        rule_sets = at_stage(given, stage), advised and at_stage(advised, stage)
         in_depth = study.depth == "thorough" or not whole
         sections += filter(None, [section(key, command, *rule_sets, in_depth)])
+        keep(begun)
     if advice:
         verdict = verdict_of(study, advice)
-        result.reports[-1] = replace(
+        finished = replace(
             begun,
             verdict=verdict,
             sections=with_problems(sections, game.name, verdict),
             summary=summary_of(game.name, sections),
-            replay=_recorded(_at_stage(advised or given, "recording a game")),
+            replay=_recorded(at_stage(advised or given, "recording a game")),
         )
+        keep(finished)
 
 
-def _at_stage(study: "Study", stage: str) -> "Study":
+def _in_words(runner: "Runner", words: str) -> "Runner":
     """Its progress is told in words alone, since no stage can know how long the rest will take."""
-    runner, words = study.session.runner, f"{study.settings.game.title}, {stage}"
 
     def progress(_: float, doing: str = "") -> None:
         runner.progress(0.0, f"{words} ({doing.lower()})" if doing else words)
 
     progress(0.0)
-    return replace(study, session=replace(study.session, runner=replace(runner, progress=progress)))
+    return replace(runner, progress=progress)
 
 
 def _recorded(study: "Study") -> dict[str, Any]:

@@ -39,10 +39,19 @@ class SavedCells:
     """`command` describes the run. Each cell is filed under its job's own key besides."""
 
     def __init__(self, command: object) -> None:
-        self._run = hashlib.sha256(repr((source_key(), command)).encode()).hexdigest()[:32]
+        self._open(hashlib.sha256(repr((source_key(), command)).encode()).hexdigest()[:32], None)
+
+    def __getstate__(self) -> tuple[str, int | None]:
+        """Another process on this machine can join the run."""
+        return self._run, self._seed
+
+    def __setstate__(self, state: tuple[str, int | None]) -> None:
+        self._open(*state)
+
+    def _open(self, run: str, seed: int | None) -> None:
+        self._run, self._seed = run, seed
         self._folder = cache_folder("runs")
         self._database: sqlite3.Connection | None = None
-        self._seed: int | None = None
         self._earlier: set[str] = set()  # the jobs that a broken run finished
         self._unwritten: dict[str, Played] = {}
         self._written_at = time.monotonic()
