@@ -129,11 +129,18 @@ def _watching_ctrl_c(message: str) -> Iterator[None]:
     reader, writer = socket.socketpair()  # Windows accepts no pipe here
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach())
+    sys.unraisablehook = _show_unless_ctrl_c
     left = threading.Event()
     threading.Thread(target=_insist, args=(reader, left, message), daemon=True).start()
     yield
     left.set()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # there is nothing more to save
+
+
+def _show_unless_ctrl_c(swallowed: "sys.UnraisableHookArgs") -> None:
+    """Python prints a traceback for what is raised in a callback, such as LLVM's."""
+    if swallowed.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(swallowed)
 
 
 def _insist(reader: socket.socket, left: threading.Event, message: str) -> None:

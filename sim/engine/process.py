@@ -9,10 +9,12 @@ import os
 import pickle
 import subprocess
 import sys
+import sysconfig
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import cloudpickle
@@ -44,11 +46,13 @@ def in_another_process(
     which raises any error of `work` at once. If the block raises, the other process is ended.
     """
     request = cloudpickle.dumps((work, runner.workers, runner.saved, gc.get_threshold()))
+    # This copy of the lab comes before any other, and before a user's own sim.py.
+    folders = sysconfig.get_path("stdlib"), Path(__file__).parents[2], *sys.path
     process = subprocess.Popen(
         [sys.executable, "-P", "-c", PROGRAM],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))},
         process_group=0,
     )
     listener = _Listener(process, request, keep)

@@ -15,6 +15,7 @@ import pytest
 
 import balancelab
 from sim.engine import saved
+from sim.engine.runner import usable_cores
 from sim.jit.cache import folder_for_this_version
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -22,6 +23,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 ROOT = Path(__file__).parents[3]
 COMMAND = [sys.executable, "-m", "balancelab"]
 SWEEP = "sweep durdle --vary life=11..22 --games 2e5 --threads 1 --json --out out.json"
+LIST_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}  # each process names its modules on stderr
 PATIENCE = 120  # seconds before a test gives up on a process; never a claim about speed
 
 
@@ -184,6 +186,23 @@ def test_ctrl_c_at_each_moment_of_starting_and_waiting_for_threads(machine):
     assert set(statuses) <= {"130", "0"}  # a short run may have ended before a late moment
 
 
+# Python can only print what a callback raises, and LLVM calls back while it loads a kernel.
+IN_A_CALLBACK = """
+import ctypes, time
+from balancelab.cli import commands
+def carry_out(args):
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    time.sleep({patience})
+commands.carry_out = carry_out
+"""
+
+
+def test_ctrl_c_in_a_callback_leaves_no_traceback(machine):
+    command = command_after(IN_A_CALLBACK.format(patience=PATIENCE))
+    _, err, status = machine.run("play durdle", command=command)
+    assert (status, err.strip()) == (130, "Stopped by Ctrl-C.")
+
+
 def test_ctrl_c_gets_out_of_a_strategy_that_never_returns(machine):
     (machine.folder / "bot.py").write_text(
         "from balancelab import *\nclass Bot(DurdleStrategy):\n  def choose(s, t):\n"
@@ -205,6 +224,20 @@ def test_it_works_beside_the_users_own_strategies_file(machine):
     assert (status, "Sneaky" in out) == (0, True)
     _, err, _ = machine.run("", command=[sys.executable, "-c", "import balancelab"])
     assert "sim.py hides balancelab's own `sim` package. Rename it" in err
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="one core is given one process")
+def test_a_report_is_the_same_from_two_processes_as_from_one(machine):
+    (machine.folder / "sim.py").write_text("raise SystemExit('the wrong sim')")
+    line = "report --question layouts --question best_play --games 200 --seed 1"
+    reports = []
+    for flags, processes in [("--out two", 2), ("--out one --threads 2", 1)]:
+        _, err, status = machine.run(f"{line} {flags}", environment=LIST_IMPORTS)
+        assert status == 0, err
+        assert (err.count(" sim.engine.runner\n"), machine.saved_cells()) == (processes, 0)
+        reports.append((machine.folder / flags.split()[1] / "report.json").read_text())
+    assert reports[0] == reports[1]
+    assert [len(game["sections"]) for game in json.loads(reports[0])["reports"]] == [1, 1]
 
 
 def test_a_clone_runs_its_own_packages_though_another_copy_is_installed(machine, tmp_path):
