@@ -15,7 +15,7 @@ from experiments.advice.check import guess_in_words
 from experiments.advice.influences import influences
 from experiments.core.findings import Cell, Chart, Figure, Finding, ResultTable, guesses
 from experiments.core.measurement import even_points
-from experiments.core.measures import Games, Measure, measures_of
+from experiments.core.measures import Games, Measure, measures_of, play_at
 from experiments.core.play_result import first_player, median_minutes, value
 from experiments.core.session import Study
 from experiments.core.variants import difference, effect
@@ -148,10 +148,9 @@ def _pairs(study: Study) -> list[Pair]:
     if study.fixed_effort and study.fixed_effort.most_games > JOINT_GAMES:
         study = replace(study, fixed_effort=None)
     # Each draw has its own luck. Shared, the noise of like draws would pass for an effect.
-    tables, session = [cell for _, cell in cells], study.session
+    tables = [cell for _, cell in cells]
     counts = [effort.most_games for effort in study.efforts(tables, JOINT_GAMES)]
-    tallies = session.tallies_of(session.jobs_at(tables, counts))
-    results = [games.result for games in map(Games, tables, tallies)]
+    results = [games.result for games in play_at(study.session, tables, counts)]
     ended = [
         (change, result)
         for (change, _), result in zip(cells, results, strict=True)

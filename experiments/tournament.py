@@ -23,14 +23,13 @@ from experiments.core.grid import MAX_GAMES_IN_ALL
 from experiments.core.play_result import LEADS_FROM
 from experiments.core.session import GivenStrategy, Session
 from experiments.core.wording import in_100, listed, plural
+from sim.arrays import Floats
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key
 from sim.engine.estimates import Z95, Rate, rate
 from sim.engine.runner import Interrupted
 from sim.engine.tally import DRAW, UNFINISHED, Tally
 from sim.errors import InputError
-
-Floats = NDArray[np.float64]
 
 MOST_STRATEGIES = 30
 TWO_HANDS = 1.5  # roughly the cards of two hands, for each of one

@@ -13,10 +13,10 @@ from experiments.advice.influences import Divide, divides, influences, numbers_o
 from experiments.advice.results import Call, CriterionStanding, GroupStanding, RankedGuess, Trait
 from experiments.core.findings import Cell, Figure, Finding, ResultTable, guesses
 from experiments.core.games import game_module
-from experiments.core.measurement import Floats
 from experiments.core.measures import Budget, amount, bare, spread
 from experiments.core.session import DEPTHS, Study
 from experiments.core.wording import capitalised, in_100, listed, plural
+from sim.arrays import Floats
 from sim.config.settings import Game, Settings
 from sim.engine.estimates import Z95
 

@@ -27,6 +27,7 @@ from experiments.core.measures import (
     at_most,
     gain_of,
     measures_of,
+    play_at,
     share_won,
     unfinished,
 )
@@ -377,10 +378,11 @@ class _Examiner:
     def _play(
         self, session: Session, tables: list[Settings], rival: str | None, counts: list[int]
     ) -> list[Games]:
-        tables = [with_rival(table, rival) for table in tables]
-        tallies = session.tallies_of(session.jobs_at(tables, counts)) if tables else []
-        self.evidence.games += sum(tally.games for tally in tallies)
-        return list(map(Games, tables, tallies))
+        if not tables:
+            return []
+        played = play_at(session, [with_rival(table, rival) for table in tables], counts)
+        self.evidence.games += sum(games.tally.games for games in played)
+        return played
 
     def _samples(
         self, lineup: Lineup, measures: list[Measure], played: list[Games]

@@ -5,13 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from experiments.core.measurement import Floats
+from sim.arrays import Flags, Floats
 from sim.config.settings import Settings
-
-Flags = NDArray[np.bool_]
 
 FALSE_ALARM = 0.01  # the chance that noise alone gets a term, or a dividing line, accepted
 MOST_TERMS = 8

@@ -14,9 +14,9 @@ from scipy import optimize, special
 
 from experiments.advice.results import ShareOfTables
 from experiments.core.findings import Figure
-from experiments.core.measurement import Floats
 from experiments.core.measures import Band
 from experiments.core.variants import CLEARLY
+from sim.arrays import Floats
 from sim.engine.estimates import Z95, rate
 
 

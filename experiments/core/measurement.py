@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, get_type_hints
 
 import numpy as np
-from numpy.typing import NDArray
 
 from experiments.core.games import game_module
+from sim.arrays import Floats
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Flag, Kind, Number, Several, Whole, word
 from sim.errors import InputError, quoted
 
-Floats = NDArray[np.float64]
 Draws = dict[str, Any]  # for each key, one value a draw
 
 DRAWS_FOR_A_RANGE = 4096

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from experiments.core.findings import Figure, Style, Unit
 from experiments.core.games import game_module
 from experiments.core.play_result import PlayResult, decided_share, summarise
-from experiments.core.session import Study
+from experiments.core.session import Session, Study
 from experiments.core.thresholds import Thresholds
 from experiments.core.wording import in_100, minutes, plural, points
 from sim.config.settings import Settings
@@ -72,6 +72,13 @@ class Games:
         """A figure that is never negative, from its value and the half-width of its interval."""
         low, high = max(value - half, 0), value + half
         return Figure(value, low, high, self.tally.games, style, unfinished=unfinished(self.tally))
+
+
+def play_at(
+    session: Session, tables: Sequence[Settings], games: int | Sequence[int]
+) -> list[Games]:
+    """Each table has its own luck. `games` is one number for all, or a number for each."""
+    return list(map(Games, tables, session.tallies_of(session.jobs_at(tables, games))))
 
 
 def unfinished(tally: Tally) -> float:

@@ -15,8 +15,9 @@ from typing import Any, cast
 import numpy as np
 from scipy import special
 
-from experiments.core.measurement import MAX_SPINS, Entry, Floats, damaged, even_points, evidence_of
+from experiments.core.measurement import MAX_SPINS, Entry, damaged, even_points, evidence_of
 from experiments.core.play_result import PlayResult, summarise
+from sim.arrays import Floats
 from sim.config.settings import Settings, seat_key
 from sim.engine.estimates import Z95, Amount, Rate
 from sim.engine.tally import Tally

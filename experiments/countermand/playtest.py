@@ -11,12 +11,13 @@ import numpy as np
 from scipy import optimize, special
 
 from experiments.core import measurement
-from experiments.core.measurement import Draws, Entry, Floats, LoggedGame, Measurement, rounded
+from experiments.core.measurement import Draws, Entry, LoggedGame, Measurement, rounded
 from experiments.core.measures import Games, measures_of
 from experiments.countermand.spin_fit import SpinSample, fit_spins
 from experiments.fitting.judge import Count, Scoresheet
 from experiments.fitting.options import NEAR_MOVE
 from experiments.fitting.records import Correction, Fitting, FlipFit, Playtest, TurnCounts, grouped
+from sim.arrays import Floats
 from sim.config.annotations import BUYERS
 from sim.config.effort import Effort
 from sim.config.settings import Settings, seat_key

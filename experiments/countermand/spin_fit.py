@@ -18,9 +18,10 @@ from numpy.typing import NDArray
 from scipy import special, stats
 
 from experiments.core import measurement
-from experiments.core.measurement import MAX_SPINS, Draws, Estimate, Floats, Measurement, rounded
+from experiments.core.measurement import MAX_SPINS, Draws, Estimate, Measurement, rounded
 from experiments.fitting.options import CURVES, DoubtChoice, DoubtError
 from experiments.fitting.records import Fitting, SpinFit, TimedSpin, grouped
+from sim.arrays import Floats
 from sim.config.settings import Settings, seat_key
 from sim.config.values import Choice, Number, Several
 from sim.errors import InputError, Remedy, quoted

@@ -6,7 +6,7 @@ from experiments.advice.evidence import Evidence, Sample
 from experiments.advice.house_rules import HouseRule, of_a_kind
 from experiments.advice.search import Stage
 from experiments.core.goals import Goal
-from experiments.core.measures import Budget, Games, measures_of
+from experiments.core.measures import Budget, measures_of, play_at
 from experiments.core.session import DEPTHS, Study
 from experiments.durdle.card_search import review, search_cards
 from sim.config.settings import Settings
@@ -88,9 +88,8 @@ def _pace_of_a_crowd(study: Study, settings: Settings, evidence: Evidence) -> No
         strategy = "random"
     tables = [table.changed({"players": size, "strategy": strategy}) for table in evidence.tables]
     games = max(2 * evidence.budget.games // size, 1)
-    tallies = study.session.tallies_of(study.session.jobs_at(tables, games))
     evidence.games += games * len(tables)
-    played = list(map(Games, tables, tallies))
+    played = play_at(study.session, tables, games)
     for measure in measures_of("durdle").values():
         if measure.check and measure.read and measure.check.name in PACE:
             goal = Goal(measure, *measure.check.band(study.thresholds, settings))

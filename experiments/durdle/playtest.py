@@ -10,9 +10,10 @@ import numpy as np
 from scipy import interpolate, special
 
 from experiments.core import measurement
-from experiments.core.measurement import Draws, Entry, Floats, LoggedGame, Measurement, is_mark_of
+from experiments.core.measurement import Draws, Entry, LoggedGame, Measurement, is_mark_of
 from experiments.fitting.judge import Count, Scoresheet
 from experiments.fitting.records import DurdleGame, Fitting, HabitFit, Play, Playtest
+from sim.arrays import Floats
 from sim.config.settings import Settings
 from sim.config.values import Number, PrintedNumbers, Several
 from sim.durdle.rules import Rules, move_name

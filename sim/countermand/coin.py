@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Floats
 from sim.config.settings import Settings
 from sim.jit.streams import ALL_BITS
 
@@ -16,8 +17,6 @@ CELL = np.dtype([("start", "f8"), ("rise", "f8")])  # the rise is for each of AL
 CELLS = 4096
 TYPICAL_SPINS = 100
 NARROWEST_SPREAD = 1e-4  # below this, a spin is as good as fixed
-
-Floats = NDArray[np.float64]
 
 
 class Coin(NamedTuple):

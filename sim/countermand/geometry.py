@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Floats
 from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.kernels.body import REACH_SLACK
@@ -37,7 +38,6 @@ NOWHERE = 1e6  # cm: the distance to a lane that holds no card
 MOST_GOALS_TRIED = 2_000  # turns in which to look for a formula's lowest goal
 
 Access = Literal["easy", "lean", "walk", "out"]
-Floats = NDArray[np.float64]
 Points = NDArray[np.float64]  # [..., (x, y)]
 
 _TO_THE_RIGHT = np.array([0.5, -0.5, 0, 0])  # each arm's shoulder, in shoulder widths

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.arrays import Floats
 from sim.config.formula import Formula
 from sim.config.settings import Settings
 from sim.countermand.coin import Coin
@@ -49,7 +50,6 @@ from sim.errors import BeyondSolverError, InputError, Remedy
 from sim.jit.compiling import kernel
 from sim.jit.formulas import raise_any_fault
 
-Floats = NDArray[np.float64]
 Quota = NDArray[np.int64]
 
 LATE = 10**9  # the number of a turn by which nothing changes any more
