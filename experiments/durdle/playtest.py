@@ -17,7 +17,7 @@ from sim.arrays import Floats
 from sim.config.settings import Settings
 from sim.config.values import Number, PrintedNumbers, Several
 from sim.durdle.rules import Rules, move_name
-from sim.durdle.settings import MAX_NUMBER, MAX_NUMBERS_A_SIDE
+from sim.durdle.settings import MAX_NUMBER, MAX_NUMBERS_A_SIDE, starting_lives
 from sim.durdle.solvers.duel import NO_MOVE, DuelRules, duel_game
 from sim.durdle.solvers.duel_players import logit_mixes
 from sim.engine.estimates import rate
@@ -288,8 +288,7 @@ def _replay(duel: DurdleGame, base: Settings, seats: list[str]) -> dict[str, lis
 
 def _mixes_by_skill(base: Settings) -> Floats:
     """The chance of each move, indexed by skill, my life, their life and move."""
-    most = max(base["life"], *(base.of(seat, "life") for seat in range(base.players)))
-    duel = base.for_all({"life": most})
+    duel = base.for_all({"life": max(base["life"], *starting_lives(base))})
     return np.array([logit_mixes(duel, min(skill, NEARLY_PERFECT)) for skill in SKILLS])
 
 

@@ -18,7 +18,7 @@ from experiments.core.baseline import baseline
 from experiments.core.findings import Cell, Chart, Figure, Finding, Picture, ResultTable, Style
 from experiments.core.games import game_module
 from experiments.core.measurement import MAX_GAMES, LoggedGame, evidence_of, is_mark_of, uncorrected
-from experiments.core.measures import Games, Measure, measures_of
+from experiments.core.measures import Games, Measure, measures_of, play_at
 from experiments.core.plausible import draw_inputs
 from experiments.core.session import Session
 from experiments.core.wording import capitalised, listed, plural
@@ -130,8 +130,8 @@ def predict(session: Session, settings: Settings, evenings: int | None = None) -
     values, pooled = [], []
     for cases in zip(*map(game.cases, drawn), strict=True):
         cells = [cell for cell in cases for _ in range(repeats)]
-        tallies = session.tallies_of(session.jobs_at(cells, EVENING))
-        played = list(map(Games, cells, tallies))
+        played = play_at(session, cells, EVENING)
+        tallies = [games.tally for games in played]
         pooled.append(Games(cases[0], sum(tallies[1:], tallies[0])))
         values.append(
             {c: [_simulated(measures[c.name], each) for each in played] for c in game.COUNTS}

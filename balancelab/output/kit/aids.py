@@ -39,6 +39,7 @@ from experiments.countermand.layouts import SetLayout
 from sim.config.phrases import Results, names_in
 from sim.config.settings import Settings
 from sim.countermand.geometry import Geometry, cannot_win, is_standing, out_of_reach
+from sim.durdle.settings import starting_lives
 from sim.durdle.solvers.duel_analysis import Die
 from sim.durdle.text import results
 
@@ -148,7 +149,7 @@ Row = list[tuple[str, bool]]  # each box's text, and whether the marker starts t
 
 def life_trackers(settings: Settings, names: Names) -> Story:
     seats = range(min(max(settings.players, FEWEST_STRIPS), MOST_SEATS))
-    starts = [starting_lives(settings, seat) for seat in seats]
+    starts = [possible_lives(settings, seat) for seat in seats]
     start = "the dark box" if max(map(len, starts)) == 1 else "your starting life"
     how = f"Cut out a strip each. Put a coin on {start}, and move it as your life changes."
     if max(map(max, starts)) > MOST_COUNTED:
@@ -161,8 +162,8 @@ def life_trackers(settings: Settings, names: Names) -> Story:
     return story + track_story(settings)
 
 
-def starting_lives(settings: Settings, seat: int) -> set[int]:
-    """At this table, and at any other that a sheet of trackers could serve."""
+def possible_lives(settings: Settings, seat: int) -> set[int]:
+    """A seat's starting life at this table, and at any other that the trackers could serve."""
     cases = results(settings, f"p{seat + 1}.life").cases
     lives = {life for case, life in cases if case.get("players", 2) <= MOST_SEATS}
     return lives | {settings.of(seat, "life")}
@@ -214,7 +215,7 @@ def crib(advice: Mapping[int, list[str]], duel: Settings, die: Die | None) -> St
 
 
 def _die(duel: Settings, die: Die) -> Story:
-    lives = [duel.of(seat, "life") for seat in (0, 1)]
+    lives = starting_lives(duel)
     title = f"One die, for a duel at {lives[0]} life"
     if lives[0] != lives[1]:
         title += f", against {lives[1]}"

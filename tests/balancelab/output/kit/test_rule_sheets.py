@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from balancelab.output.kit.aids import starting_lives, tracks
+from balancelab.output.kit.aids import possible_lives, tracks
 from balancelab.output.kit.durdle_card import design_card, rules_in_brief
 from balancelab.output.kit.paper import PAPERS, document
 from balancelab.output.kit.rule_sheets import countermand_rules, durdle_rules
@@ -100,7 +100,7 @@ def test_durdle_played_from_the_sheet_or_the_card_is_the_simulated_game(changes,
         for players in (2, 3, 4, 5, 12):
             life = rule_set.seating(players)["life"]
             assert reader.starting_life(text, players) == life
-            assert life in starting_lives(rule_set, 0)
+            assert life in possible_lives(rule_set, 0)
     for players in (2, 3, 4):
         seats = range(players)
         rounds = [
